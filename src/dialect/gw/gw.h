@@ -1,0 +1,41 @@
+// The attributes that Gangway's passes put on other dialects' ops. docs/architecture.md says at
+// which stage each appears.
+#ifndef GANGWAY_DIALECT_GW_GW_H
+#define GANGWAY_DIALECT_GW_GW_H
+
+#include "ir/builder.h"
+
+// On allocas, globals, loads and data ops: the variable's name in the source (string).
+#define GW_NAME "gw.name"
+// On the alloca or global of a pointer variable, or on an op that yields a pointer: nothing else
+// reaches the memory that the pointer does (unit).
+#define GW_RESTRICT "gw.restrict"
+// On compute constructs, kernel environments, compute regions and routines: "gpu" or "cpu".
+#define GW_TARGET "gw.target"
+// On an outlined SIMT kernel (unit).
+#define GW_KERNEL "gw.kernel"
+
+// On scf.for: the iterations are independent, and each carried value is a reduction (unit).
+#define GW_PARALLEL "gw.parallel"
+// On a parallel scf.for: the reduction kind of each carried value (array of strings).
+#define GW_REDUCTIONS "gw.reductions"
+// On scf.for: the levels that the source names (i32, a set of Level).
+#define GW_LEVELS "gw.levels"
+// On scf.for: `collapse` joins it to the loop around it (unit).
+#define GW_COLLAPSED "gw.collapsed"
+// On a loop that is not parallel: why, in words for -Minfo (string).
+#define GW_SEQUENTIAL "gw.sequential"
+
+typedef enum {
+  LEVEL_VECTOR = 1 << 0,
+  LEVEL_WORKER = 1 << 1,
+  LEVEL_GANG = 1 << 2, // gang(dim:1)
+  LEVEL_GANG_2 = 1 << 3,
+  LEVEL_GANG_3 = 1 << 4,
+  LEVEL_ANY_GANG = LEVEL_GANG | LEVEL_GANG_2 | LEVEL_GANG_3,
+} Level;
+
+// Whether `op`, or the nearest op around it that has a GW_TARGET, is for that target.
+bool is_for_target(const Op *op, const char *target);
+
+#endif
