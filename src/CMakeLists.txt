@@ -16,3 +16,25 @@ add_library(gangway-core STATIC ${core_sources} "${generated}/op_codes.stamp")
 target_include_directories(gangway-core PUBLIC . "${generated}"
                            "${PROJECT_SOURCE_DIR}/runtime/include")
 target_link_libraries(gangway-core PUBLIC m)
+
+# The rest of the compiler, which calls LLVM's C API.
+find_library(LLVM_LIBRARY LLVM-22 HINTS "${LLVM_ROOT}/lib" REQUIRED)
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS frontend/*.c link/*.c driver/*.c)
+add_library(gangway-compiler STATIC ${compiler_sources})
+target_include_directories(gangway-compiler SYSTEM PUBLIC "${LLVM_ROOT}/include")
+target_compile_definitions(gangway-compiler PRIVATE "GANGWAY_LLVM_ROOT=\"${LLVM_ROOT}\"")
+target_compile_definitions(gangway-core PUBLIC "GANGWAY_VERSION=\"${PROJECT_VERSION}\"")
+target_link_libraries(gangway-compiler PUBLIC gangway-core "${LLVM_LIBRARY}")
+
+# Each file of tools/ is a program. Those named gangway-* stay free of LLVM, to start at once.
+file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.c)
+foreach(source IN LISTS tool_sources)
+  get_filename_component(tool "${source}" NAME_WE)
+  add_executable(${tool} "${source}")
+  if(tool MATCHES "^gangway-")
+    target_link_libraries(${tool} PRIVATE gangway-core)
+  else()
+    target_link_libraries(${tool} PRIVATE gangway-compiler)
+  endif()
+  install(TARGETS ${tool})
+endforeach()

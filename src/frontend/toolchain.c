@@ -1,0 +1,41 @@
+// Finds LLVM's tools, CUDA's libdevice and the files installed with the compiler.
+#include "frontend/toolchain.h"
+
+#include "support/arena.h"
+#include "support/files.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+const char *llvm_tool(const char *name) {
+  const char *root = getenv("GANGWAY_LLVM");
+  return format("%s/bin/%s", root && root[0] ? root : GANGWAY_LLVM_ROOT, name);
+}
+
+const char *installed_path(const char *relative) {
+  char program[PATH_MAX] = "";
+  (void)!readlink("/proc/self/exe", program, sizeof program - 1);
+  return format("%s/%s", path_directory(path_directory(program)), relative);
+}
+
+static const char *libdevice_under(const char *toolkit) {
+  const char *path = toolkit ? format("%s/nvvm/libdevice/libdevice.10.bc", toolkit) : NULL;
+  return path && file_exists(path) ? path : NULL;
+}
+
+const char *find_libdevice(void) {
+  // A toolkit named for us is the only one tried, so that a wrong name does not go unnoticed.
+  const char *named = getenv("GANGWAY_CUDA");
+  if (named && named[0])
+    return libdevice_under(named);
+  const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), installed_path("cuda"),
+                            "/usr/local/cuda", getenv("CONDA_PREFIX")};
+  for (int i = 0; i < COUNT_OF(toolkits); i++) {
+    const char *path = libdevice_under(toolkits[i]);
+    if (path)
+      return path;
+  }
+  const char *debian = "/usr/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc";
+  return file_exists(debian) ? debian : NULL;
+}

@@ -1,0 +1,16 @@
+// Where the tools and our own files are. An installation can be moved: its files are found from the
+// running program, in the same places as in the build folder.
+#ifndef GANGWAY_FRONTEND_TOOLCHAIN_H
+#define GANGWAY_FRONTEND_TOOLCHAIN_H
+
+// The path of "clang", "flang", "fir-opt", "mlir-translate"... under $GANGWAY_LLVM, or else under
+// the LLVM that Gangway was built with.
+const char *llvm_tool(const char *name);
+
+// The path of one of our files, such as "lib/libgangway.so" or "include/gangway".
+const char *installed_path(const char *relative);
+
+// CUDA's libm as bitcode, or NULL when there is none.
+const char *find_libdevice(void);
+
+#endif

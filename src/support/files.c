@@ -1,0 +1,127 @@
+// Whole-file input and output, path names and the temporary folder.
+#include "support/files.h"
+
+#include "support/arena.h"
+#include "support/diag.h"
+#include "support/process.h"
+#include "support/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *file_read(const char *path, size_t *size) {
+  FILE *file = equals(path, "-") ? stdin : fopen(path, "rbe");
+  if (!file) {
+    diag_error(NO_LOC, "cannot read '%s': %s", path, strerror(errno));
+    return NULL;
+  }
+  // One byte more than a regular file holds, so that the first read meets its end.
+  struct stat status;
+  size_t capacity = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size + 1 : 1;
+  char *bytes = arena_alloc(capacity);
+  size_t length = fread(bytes, 1, capacity, file);
+  while (length == capacity) {
+    capacity = (2 * capacity) + BUFSIZ;
+    bytes = memcpy(arena_alloc(capacity), bytes, length);
+    length += fread(bytes + length, 1, capacity - length, file);
+  }
+  if (ferror(file)) {
+    diag_error(NO_LOC, "cannot read '%s': %s", path, strerror(errno));
+    bytes = NULL;
+  }
+  if (file != stdin)
+    fclose(file);
+  if (size)
+    *size = length;
+  return bytes;
+}
+
+bool file_write(const char *path, const void *bytes, size_t size) {
+  FILE *file = equals(path, "-") ? stdout : fopen(path, "wbe");
+  bool written = file && fwrite(bytes, 1, size, file) == size;
+  if (file && (file == stdout ? fflush(file) : fclose(file)) != 0)
+    written = false;
+  if (written)
+    return true;
+  diag_error(NO_LOC, "cannot write '%s': %s", path, strerror(errno));
+  struct stat status;
+  if (file && file != stdout && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+    unlink(path);
+  return false;
+}
+
+bool file_exists(const char *path) {
+  return access(path, F_OK) == 0;
+}
+
+const char *path_directory(const char *path) {
+  const char *slash = strrchr(path, '/');
+  if (!slash)
+    return ".";
+  return slash == path ? "/" : arena_string(path, (size_t)(slash - path));
+}
+
+const char *path_base(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path) {
+  const char *dot = strrchr(path_base(path), '.');
+  return dot ? dot : "";
+}
+
+const char *path_stem(const char *path) {
+  const char *base = path_base(path);
+  return arena_string(base, strlen(base) - strlen(path_extension(base)));
+}
+
+// Outside the arena, because a signal handler reads it.
+static char temp_folder[PATH_MAX];
+
+const char *temp_directory(void) {
+  if (temp_folder[0])
+    return temp_folder;
+  const char *parent = getenv("TMPDIR");
+  if (!parent || !parent[0])
+    parent = "/tmp";
+  process_handle_signals();
+  // The path is absolute, since tools may run in another folder.
+  char *made = mkdtemp(format("%s/gangway-XXXXXX", parent));
+  if (!made || !realpath(made, temp_folder)) {
+    diag_error(NO_LOC, "cannot make a temporary folder in '%s': %s", parent, strerror(errno));
+    exit(1);
+  }
+  atexit(temp_remove);
+  return temp_folder;
+}
+
+const char *temp_path(const char *name) {
+  static int serial;
+  return format("%s/%d-%s", temp_directory(), serial++, name);
+}
+
+// readdir() allocates, so this asks the kernel directly.
+void temp_remove(void) {
+  int folder = temp_folder[0] ? open(temp_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+  if (folder < 0)
+    return;
+  _Alignas(struct dirent64) char entries[4096];
+  for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
+    for (ssize_t at = 0; at < size;) {
+      const struct dirent64 *entry = (const void *)(entries + at);
+      unlinkat(folder, entry->d_name, 0);
+      at += entry->d_reclen;
+    }
+  }
+  close(folder);
+  rmdir(temp_folder);
+  temp_folder[0] = '\0';
+}

@@ -1,0 +1,30 @@
+// Reading and writing whole files, and temporary files that never outlive the process: they are
+// removed at exit and on a fatal signal. Failures are reported through support/diag.h.
+#ifndef GANGWAY_SUPPORT_FILES_H
+#define GANGWAY_SUPPORT_FILES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// Returns the bytes and a final NUL, or NULL. "-" is standard input. `size` may be NULL.
+char *file_read(const char *path, size_t *size);
+// "-" is standard output. A regular file that cannot be written whole is removed.
+bool file_write(const char *path, const void *bytes, size_t size);
+bool file_exists(const char *path);
+
+// For "dir/a.tar.gz": "dir", "a.tar.gz", "a.tar" and ".gz". With no folder ".", no extension "".
+const char *path_directory(const char *path);
+const char *path_base(const char *path);
+const char *path_stem(const char *path);
+const char *path_extension(const char *path);
+
+// A private folder under $TMPDIR, made on first use. It may hold files only. Failing to make it
+// ends the process with a message.
+const char *temp_directory(void);
+// A new path in that folder, ending in `name`.
+const char *temp_path(const char *name);
+
+// Removes what is in the temporary folder, and the folder. Safe in a signal handler.
+void temp_remove(void);
+
+#endif

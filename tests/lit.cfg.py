@@ -1,0 +1,40 @@
+"""lit's configuration for everything under tests/. docs/testing.md says how to use it."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
+
+tests = Path(__file__).resolve().parent
+sys.path.insert(0, str(tests / "harness"))
+
+import formats  # noqa: E402
+
+build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()
+llvm = Path(os.environ.get("GANGWAY_LLVM", "/usr/lib/llvm-22"))
+export = lit_config.params.get("export")
+
+config.name = "Gangway"
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "test-output")
+config.suffixes = [".mlir", ".c", ".cpp", ".f", ".F", ".f90", ".F90", ".ll", ".test"]
+config.excludes = ["Inputs", "harness", "tools"]
+
+folders = [build / "bin", build / "test-tools", llvm / "bin", build / "cuda" / "bin"]
+config.environment["PATH"] = os.pathsep.join(
+    [*map(str, folders), os.environ["PATH"], "/usr/local/cuda/bin"]
+)
+for name in ("HOME", "GANGWAY_LLVM", "GANGWAY_CUDA", "CUDA_HOME", "CUDA_VISIBLE_DEVICES"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+config.available_features.update(formats.find_features(config.environment))
+config.substitutions += [
+    ("%build", str(build)),
+    ("%root", str(tests.parent)),
+    ("%python", sys.executable),
+]
+config.test_format = formats.GangwayTests(build, Path(export).resolve() if export else None)
