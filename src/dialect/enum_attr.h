@@ -1,0 +1,37 @@
+// Enumerations whose values are dialect attributes, such as `#acc.device_type<nvidia>`. In the IR
+// they are ATTR_OPAQUE, spelled as LLVM 22 spells them.
+#ifndef GANGWAY_DIALECT_ENUM_ATTR_H
+#define GANGWAY_DIALECT_ENUM_ATTR_H
+
+#include "ir/attr.h"
+
+typedef struct {
+  const char *name;
+  int64_t value;
+} EnumCase;
+
+typedef struct {
+  const char *prefix, *suffix; // what stands around the name in the attribute's text
+  const EnumCase *cases;
+  int count;
+  const char *separator; // for a set of bits: what stands between names; else NULL
+} EnumDef;
+
+// A table of rows `X(ENUMERATOR, "name", value)` gives both the C enum and its EnumDef.
+#define ENUMERATOR(id, name, value) id = (value),
+#define ENUM_CASE(id, name, value) {name, value},
+#define DEFINE_ENUM(variable, TABLE, prefix, suffix, separator)                                    \
+  static const EnumCase variable##_cases[] = {TABLE(ENUM_CASE)};                                   \
+  const EnumDef variable = {prefix, suffix, variable##_cases,                                      \
+                            (int)(sizeof variable##_cases / sizeof(EnumCase)), separator}
+
+enum { ENUM_INVALID = -1 };
+
+const char *enum_name(const EnumDef *def, int64_t value);
+// ENUM_INVALID if no case has that name.
+int64_t enum_named(const EnumDef *def, const char *name);
+const Attr *enum_attr(const EnumDef *def, int64_t value);
+// The fallback if the attribute is NULL or not of this enumeration.
+int64_t enum_value(const EnumDef *def, const Attr *attr, int64_t fallback);
+
+#endif
