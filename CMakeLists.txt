@@ -21,7 +21,6 @@ add_compile_options(-Wall -Wextra -Werror)
 add_compile_definitions(_GNU_SOURCE)
 
 add_subdirectory(src)
-add_subdirectory(runtime)
 file(GLOB parts CONFIGURE_DEPENDS runtime/CMakeLists.txt runtime/devlib/CMakeLists.txt)
 foreach(part IN LISTS parts)
   get_filename_component(folder "${part}" DIRECTORY)
