@@ -1,27 +1,41 @@
-// Enum attributes. Most are an ATTR_OPAQUE in one canonical spelling, so that equal values are
-// equal pointers; some of the llvm dialect's are plain integers.
+// Enumerations whose values are dialect attributes, such as `#acc.device_type<nvidia>`. In the IR
+// they are ATTR_OPAQUE, spelled as LLVM 22 spells them.
 #ifndef GANGWAY_IR_ENUM_H
 #define GANGWAY_IR_ENUM_H
 
 #include "ir/attr.h"
 
 typedef struct {
-  // What stands around the keyword, such as "#acc<data_clause " and ">". NULL for an integer.
-  const char *before, *after;
-  int integer_width;
-  // Separated by spaces. Values count up from 0, and `keyword=N` sets the count. In a set, the
-  // first keyword is the empty set and the rest count bits from 0; `keyword=*` is all of them.
-  const char *keywords;
-  // Makes it a set: what is printed between its members, such as "," or "|" or ", ".
-  const char *separator;
+  const char *name;
+  int64_t value;
+} EnumCase;
+
+typedef struct {
+  const char *prefix, *suffix; // what stands around the name in the attribute's text
+  const EnumCase *cases;
+  int count;
+  const char *separator; // for a set of bits: what stands between names; else NULL
+  int integer_width;     // with no prefix: the attribute is an integer of this width
 } EnumDef;
 
+// A table of rows `X(ENUMERATOR, "name", value)` gives both the C enum and its EnumDef.
+#define ENUMERATOR(id, name, value) id = (value),
+#define ENUM_CASE(id, name, value) {name, value},
+#define DEFINE_ANY_ENUM(variable, TABLE, prefix, suffix, separator, width)                         \
+  static const EnumCase variable##_cases[] = {TABLE(ENUM_CASE)};                                   \
+  const EnumDef variable = {prefix,           suffix,                                              \
+                            variable##_cases, (int)(sizeof variable##_cases / sizeof(EnumCase)),   \
+                            separator,        width}
+#define DEFINE_ENUM(variable, TABLE, prefix, suffix, separator)                                    \
+  DEFINE_ANY_ENUM(variable, TABLE, prefix, suffix, separator, 0)
+
+enum { ENUM_INVALID = -1 };
+
+const char *enum_name(const EnumDef *def, int64_t value);
+// ENUM_INVALID if no case has that name.
+int64_t enum_named(const EnumDef *def, const char *name);
 const Attr *enum_attr(const EnumDef *def, int64_t value);
-// -1 for NULL, or for an attribute that is not of this enum.
-int64_t enum_value(const EnumDef *def, const Attr *attr);
-// The keyword, or a set's keywords joined; NULL if the enum has no such value.
-const char *enum_keyword(const EnumDef *def, int64_t value);
-// The value of one keyword, or -1.
-int64_t enum_lookup(const EnumDef *def, const char *keyword);
+// The fallback if the attribute is NULL or not of this enumeration.
+int64_t enum_value(const EnumDef *def, const Attr *attr, int64_t fallback);
 
 #endif

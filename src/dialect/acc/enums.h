@@ -1,9 +1,9 @@
-// The acc dialect's enumerations; see dialect/enum_attr.h. For example,
+// The acc dialect's enumerations; see ir/enum.h. For example,
 // `enum_attr(&acc_device_types, ACC_DEVICE_NVIDIA)` is `#acc.device_type<nvidia>`.
 #ifndef GANGWAY_DIALECT_ACC_ENUMS_H
 #define GANGWAY_DIALECT_ACC_ENUMS_H
 
-#include "dialect/enum_attr.h"
+#include "ir/enum.h"
 
 // The clause that a data op comes from.
 #define ACC_DATA_CLAUSES(X)                                                                        \

@@ -1,5 +1,5 @@
 // Converts between an enumeration's values, names and attributes.
-#include "dialect/enum_attr.h"
+#include "ir/enum.h"
 
 #include "support/arena.h"
 #include "support/text.h"
@@ -40,10 +40,17 @@ int64_t enum_named(const EnumDef *def, const char *name) {
 }
 
 const Attr *enum_attr(const EnumDef *def, int64_t value) {
+  if (!def->prefix)
+    return attr_int(type_int(def->integer_width), value);
   return attr_opaque(format("%s%s%s", def->prefix, enum_name(def, value), def->suffix));
 }
 
 int64_t enum_value(const EnumDef *def, const Attr *attr, int64_t fallback) {
+  if (!def->prefix) {
+    bool is_case = attr && attr->kind == ATTR_INTEGER &&
+                   attr->type == type_int(def->integer_width) && *enum_name(def, attr->integer);
+    return is_case ? attr->integer : fallback;
+  }
   if (!attr || attr->kind != ATTR_OPAQUE || !starts_with(attr->text, def->prefix))
     return fallback;
   const char *rest = attr->text + strlen(def->prefix);
