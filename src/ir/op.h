@@ -127,6 +127,8 @@ Values op_group(const Op *op, const char *group);
 Value *op_value(const Op *op, const char *group);
 void op_set_group(Op *op, const char *group, Values values);
 void op_add_to_group(Op *op, const char *group, Value *value);
+// Gives a new op its operandSegmentSizes; the first variable group takes all spare operands.
+void op_record_group_sizes(Op *op);
 
 // Attributes. Getters return NULL or the fallback for an absent one; setting NULL removes.
 const Attr *op_attr(const Op *op, const char *name);

@@ -1,0 +1,58 @@
+#include "dialect/gw/compute.h"
+
+Value *compute_operand_of(const Value *value) {
+  const Op *owner = value->block && value->block->region ? value->block->region->op : NULL;
+  return owner && owner->code == OP_ACC_COMPUTE_REGION ? op_operand(owner, value->index) : NULL;
+}
+
+Value *compute_pass_in(Op *region, Value *host_value) {
+  OperandSpan ins = op_group_span(region, "inputArgs");
+  for (int i = ins.start; i < ins.start + ins.count; i++)
+    if (op_operand(region, i) == host_value)
+      return block_arg(op_body(region, 0), i);
+  op_add_to_group(region, "inputArgs", host_value);
+  return block_add_arg(op_body(region, 0), host_value->type);
+}
+
+static bool is_computable(const Op *region, const Value *value, Map *seen) {
+  if (!value->op)
+    return value->block == op_body(region, 0);
+  const Op *op = value->op;
+  // A global's address differs between host and device.
+  if (!op_has_trait(op, PURE) || op->regions.count || op->code == OP_LLVM_ADDRESSOF)
+    return false;
+  // A division that the device would have skipped must not trap on the host.
+  if (op_has_trait(op, MAY_TRAP) && op->block != op_body(region, 0) &&
+      !(op->operands.count == 2 && defined_by(op_operand(op, 1), OP_LLVM_CONSTANT)))
+    return false;
+  if (!set_add(seen, op))
+    return true;
+  VEC_FOR_EACH (use, op->operands)
+    if (!is_computable(region, use.value, seen))
+      return false;
+  return true;
+}
+
+bool is_host_computable(const Op *region, const Value *value) {
+  Map seen = {0};
+  return is_computable(region, value, &seen);
+}
+
+static void repeat_on_host(Op *region, Value *value, Map *mapping) {
+  if (map_get(mapping, value))
+    return;
+  if (!value->op) {
+    map_put(mapping, value, op_operand(region, value->index));
+    return;
+  }
+  VEC_FOR_EACH (use, value->op->operands)
+    repeat_on_host(region, use.value, mapping);
+  Builder b = builder_before(region);
+  build_clone(&b, value->op, mapping)->loc = region->loc;
+}
+
+Value *compute_on_host(Op *region, Value *value) {
+  Map mapping = {0};
+  repeat_on_host(region, value, &mapping);
+  return mapped(&mapping, value);
+}
