@@ -66,3 +66,11 @@ int64_t enum_value(const EnumDef *def, const Attr *attr, int64_t fallback) {
   } while (def->separator && *rest && strchr(",| ", *rest));
   return equals(rest, def->suffix) ? bits : fallback;
 }
+
+EnumSpelling enum_spelling(const EnumDef *def) {
+  if (!def->prefix)
+    return (EnumSpelling){"", 0};
+  const char *separator = def->prefix + strcspn(def->prefix, ".<");
+  const char *opener = separator + 1 + strcspn(separator + 1, " <({[");
+  return (EnumSpelling){opener + (*opener == ' '), strlen(def->suffix) - (*separator == '<')};
+}

@@ -38,4 +38,11 @@ const Attr *enum_attr(const EnumDef *def, int64_t value);
 // The fallback if the attribute is NULL or not of this enumeration.
 int64_t enum_value(const EnumDef *def, const Attr *attr, int64_t fallback);
 
+// What stands around the names once the attribute's mnemonic is left out, as in `<nvidia>`.
+typedef struct {
+  const char *opener;
+  size_t closer_length; // of the start of `suffix`
+} EnumSpelling;
+EnumSpelling enum_spelling(const EnumDef *def);
+
 #endif

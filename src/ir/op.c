@@ -1,6 +1,7 @@
 // Creating, placing and erasing ops, and their results and attributes.
 #include "ir/op.h"
 
+#include "ir/alias.h"
 #include "ir/symbol.h"
 
 #include <string.h>
@@ -8,6 +9,7 @@
 enum { ORDER_GAP = 64 };
 
 void ir_reset(void) {
+  text_reset();
   intern_reset();
   arena_reset();
 }

@@ -27,9 +27,10 @@ typedef VEC(Block *) Blocks;
 struct Value {
   const Type *type;
   Use *uses;
-  Op *op;       // the defining op; NULL for a block argument
-  Block *block; // a block argument's block
-  int index;    // among the results or arguments
+  Op *op;         // the defining op; NULL for a block argument
+  Block *block;   // a block argument's block
+  int index;      // among the results or arguments
+  int print_name; // the printer's scratch
 };
 
 struct Use {
@@ -64,6 +65,7 @@ struct Block {
   Op *first, *last;
   Values args;
   bool is_ordered;
+  int print_name; // the printer's scratch
 };
 
 struct Region {

@@ -92,6 +92,8 @@ typedef struct OpDef {
   void (*infer)(struct Parser *parser, struct Op *op);
   // A name for the results in custom syntax, or NULL for a number.
   const char *(*result_name)(const struct Op *op);
+  // Whether the op has something that its custom syntax would lose.
+  bool (*needs_generic)(const struct Op *op);
   // Ops of this dialect drop its prefix in the op's regions.
   const char *default_dialect;
   // Brings an op just parsed, in any form and generation, to the fields above. It runs before the

@@ -6,7 +6,7 @@
 #include "ir/op.h"
 
 // How deep regions, types, attributes and locations may nest, all together.
-enum { MAX_NESTING = 500 };
+enum { MAX_NESTING = 500, MAX_TEXT_BYTES = INT32_MAX };
 
 typedef struct {
   bool refuse_unknown_dialects;
@@ -30,6 +30,8 @@ const Attr *attr_from_text(const char *text);
 const Attr *opaque_field(const Attr *attr, const char *key);
 // The same, always as a list.
 Attrs opaque_list(const Attr *attr, const char *key);
+// The elements of `dense<...> : vector<N x iW>`, or none.
+Attrs dense_integers(const Attr *attr);
 // The metadata of the outermost `fused<...>` location, which is the debug scope; or NULL.
 const Attr *loc_scope(Loc loc);
 // For an attribute spelled `loc(...)`. A call site gives the callee's place.

@@ -47,12 +47,19 @@ const Attr *parse_string(Parser *p);
 bool next_is_integer(Parser *p);
 int64_t parse_integer(Parser *p);
 
+// For what is no token, such as the `x` of `4xi32`.
+void skip_character(Parser *p);
+
+const Type *accept_type(Parser *p);
 const Type *parse_type(Parser *p);
+// One written without its `!dialect.`.
+const Type *parse_dialect_type(Parser *p, const Dialect *dialect);
 // One or more, separated by commas.
 Types parse_types(Parser *p);
 // What follows `->`: one type, or any number in parentheses.
 Types parse_result_types(Parser *p);
 const Attr *parse_attr(Parser *p);
+const Attr *accept_attr(Parser *p, const Type *type);
 // A number takes this type, and no `: type` follows it.
 const Attr *parse_attr_of_type(Parser *p, const Type *type);
 // The bare keyword, or a set's keywords.
@@ -74,15 +81,16 @@ Block *parse_successor(Parser *p);
 
 // An entry block's argument, named before the region opens.
 typedef struct {
-  const char *name, *position;
+  const char *position;
   const Type *type;
-  const Attr *location;
+  int location; // the parser's note of its `loc(...)`
 } Argument;
 typedef VEC(Argument) Arguments;
 // `%name`; the caller sets the type.
 Argument parse_argument(Parser *p);
 // `%name : type`, with an optional location.
 Argument parse_typed_argument(Parser *p);
+void accept_argument_location(Parser *p, Argument *argument);
 // The op's implicit terminator is added later, if missing.
 void parse_region(Parser *p, Region *region, Arguments entry_args);
 
@@ -93,6 +101,7 @@ const Op *printer_op(const Printer *p);
 
 void print_text(Printer *p, const char *text);
 void print_format(Printer *p, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+void print_integer(Printer *p, int64_t value);
 // Starts an indented line.
 void print_newline(Printer *p);
 void print_symbol_name(Printer *p, const char *name);
@@ -113,6 +122,9 @@ void print_value(Printer *p, const Value *value);
 void print_values(Printer *p, Values values);
 // `%value : type`.
 void print_typed_value(Printer *p, const Value *value);
+// `%value: type`, and its location if those are printed.
+void print_argument(Printer *p, const Value *argument);
+void print_argument_location(Printer *p, const Value *argument);
 void print_successor(Printer *p, const Block *block);
 // Leaves out the op's implicit terminator where that is safe.
 void print_region(Printer *p, const Region *region, bool with_entry_args);

@@ -97,3 +97,14 @@ bool ends_with(const char *string, const char *suffix) {
   size_t length = strlen(string), suffix_length = strlen(suffix);
   return length >= suffix_length && equals(string + length - suffix_length, suffix);
 }
+
+bool has_word(const char *list, const char *word) {
+  size_t length = strlen(word);
+  for (; *list; list += strspn(list, " ")) {
+    size_t size = strcspn(list, " ");
+    if (size == length && memcmp(list, word, length) == 0)
+      return true;
+    list += size;
+  }
+  return false;
+}

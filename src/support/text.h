@@ -25,5 +25,7 @@ void intern_reset(void);
 bool equals(const char *a, const char *b);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
+// Whether the word is one of a list separated by spaces.
+bool has_word(const char *list, const char *word);
 
 #endif

@@ -1,5 +1,5 @@
 // The llvm dialect.
-#include "ir/dialect.h"
+#include "dialect/llvm/type_syntax.h"
 
 static const OpDef ops[] = {
 #define OP OP_ROW
@@ -7,4 +7,5 @@ static const OpDef ops[] = {
     {0},
 };
 
-const Dialect llvm_dialect = {.name = "llvm", .ops = ops};
+const Dialect llvm_dialect = {
+    .name = "llvm", .ops = ops, .parse_type = parse_llvm_type, .print_type = print_llvm_type};
