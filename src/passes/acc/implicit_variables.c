@@ -1,0 +1,343 @@
+// acc-implicit-data for the front ends' LLVM code, where a variable is an untyped address. The
+// region first takes the results of the clauses that it has, or inherits from the directives around
+// it. Each variable whose address still comes in from outside then gets the standard's clause.
+#include "passes/acc/implicit_data.h"
+
+#include "dialect/acc/recipes.h"
+#include "dialect/llvm/build.h"
+#include "passes/acc/legalize.h"
+#include "passes/acc/variables.h"
+
+// How a region uses a variable.
+typedef struct {
+  bool is_needed;  // for more than naming a private copy
+  bool is_written; // or may be
+  bool is_atomic;
+  bool is_reduced, is_reduced_by_gangs;
+  bool has_plain_use; // outside reduction clauses
+} Usage;
+
+typedef struct {
+  const DataScope *scope;
+  Op *construct;
+  Map listed; // the pointer variables whose sections a visible clause names
+} Implicit;
+
+static const char *shown(const char *name) {
+  return name && *name ? name : "a temporary";
+}
+
+static Op *add_copy(const Implicit *state, AccData data, bool copies_out) {
+  diag_remark(state->construct->loc, "implicit %s(%s), unless already present",
+              copies_out ? "copy" : "copyin", shown(data.name));
+  data.clause = copies_out ? ACC_DATA_COPY : ACC_DATA_COPYIN;
+  data.recipe = NULL;
+  return add_implicit_clause(state->construct, OP_ACC_COPYIN, data);
+}
+
+static Op *find_clause(Ops clauses, const Op *like, const Value *address) {
+  VEC_FOR_EACH (clause, clauses)
+    if (clause->code != OP_ACC_ATTACH && is_same_expression(acc_var(clause), address) &&
+        (!like || is_member_clause(clause) == is_member_clause(like)))
+      return clause;
+  return NULL;
+}
+
+static bool is_visible(const Implicit *state, const Value *address) {
+  VEC_FOR_EACH (visible, state->scope->outer)
+    if (is_same_expression(acc_var(visible.clause), address))
+      return true;
+  return find_clause(all_clauses(state->construct), NULL, address) != NULL;
+}
+
+// ---- Clauses of the directives around the construct
+
+static bool starts_at_zero(const Op *clause) {
+  Values bounds = op_group(clause, "bounds");
+  VEC_FOR_EACH (bound, bounds) {
+    Value *lower = bound->op ? op_value(bound->op, "lowerbound") : NULL;
+    if (lower && !is_int(lower, 0))
+      return false;
+  }
+  return true;
+}
+
+// The outer value from which an address is reached, through members and pointers.
+static const void *origin_of(Value *address) {
+  for (address = address_root(address); loaded_from(address) && !variable_at(address).type;)
+    address = address_root(loaded_from(address));
+  return address_key(address);
+}
+
+static void inherit(const Implicit *state, VisibleClause visible, const Map *used) {
+  const Op *clause = visible.clause;
+  AccData data = acc_read_data(clause);
+  data.modifiers = 0;
+  data.clause = 0;
+  bool is_conditional =
+      visible.directive->code == OP_ACC_DATA && op_value(visible.directive, "ifCond");
+  bool is_kept = clause->code == OP_ACC_DEVICEPTR || clause->code == OP_ACC_NOCREATE;
+  OpCode code = is_kept ? clause->code : OP_ACC_NOCREATE;
+  Value *pointer = set_has(used, data.var) ? NULL : loaded_from(data.var);
+  if (pointer && variable_at(pointer).type) {
+    // The present table finds any other section by the pointer alone.
+    if (!is_kept && !is_conditional && starts_at_zero(clause))
+      return;
+    // The pointer may have changed since.
+    Builder b = builder_before(state->construct);
+    data.var = llvm_load(&b, data.var->type, pointer);
+    data.var_ptr_ptr = NULL;
+  } else if (pointer) {
+    // A member, to be attached to a parent that only this construct maps.
+    if (!data.var_ptr_ptr || is_visible(state, address_root(pointer)))
+      return;
+  } else if (!is_kept) {
+    code = OP_ACC_PRESENT;
+  }
+  if (is_conditional && !is_kept)
+    add_copy(state, data, true);
+  else
+    add_implicit_clause(state->construct, code, data);
+}
+
+static void inherit_clauses(Implicit *state) {
+  Map used = {0};
+  Values live_ins = op_live_ins(state->construct);
+  VEC_FOR_EACH (value, live_ins) {
+    set_add(&used, value);
+    if (is_llvm_ptr(value->type))
+      set_add(&used, address_key(address_root(value)));
+  }
+  Ops own = all_clauses(state->construct);
+  VEC_FOR_EACH (visible, state->scope->outer) {
+    Value *address = acc_var(visible.clause);
+    if (loaded_from(address))
+      set_add(&state->listed, address_key(loaded_from(address)));
+    if (visible.clause->code == OP_ACC_ATTACH || !is_llvm_ptr(address->type) ||
+        !(set_has(&used, address) || set_has(&used, origin_of(address))) ||
+        find_clause(own, visible.clause, address))
+      continue;
+    inherit(state, visible, &used);
+    vec_push(&own, visible.clause);
+  }
+  VEC_FOR_EACH (clause, own)
+    if (loaded_from(acc_var(clause)))
+      set_add(&state->listed, address_key(loaded_from(acc_var(clause))));
+}
+
+// A clause on `p->a[0:n]` needs `*p` on the device, to hold the attached pointer.
+static void add_parents(const Implicit *state) {
+  Ops clauses = data_clauses(state->construct);
+  VEC_FOR_EACH (clause, clauses) {
+    Value *member = op_value(clause, "varPtrPtr");
+    Op *element = member ? defined_by(member, OP_LLVM_GETELEMENTPTR) : NULL;
+    int64_t offset = 0;
+    if (!element || !add_constant_offset(element, &offset))
+      continue;
+    Value *parent = op_operand(element, 0), *pointer = loaded_from(parent);
+    const Type *type = op_type_attr(element, "elem_type");
+    if (pointer && variable_at(pointer).type && is_llvm_struct(type) && !is_visible(state, parent))
+      add_copy(state, (AccData){.var = parent, .var_type = type, .name = name_of(pointer)}, true);
+  }
+}
+
+// ---- Reductions
+
+static bool is_written_inside(const Value *address, const Op *construct) {
+  FOR_EACH_USE (use, address)
+    if (use->user->code != OP_LLVM_LOAD && op_is_inside(use->user, construct))
+      return true;
+  return false;
+}
+
+static bool is_known_before(const Value *value, const Op *construct) {
+  const Op *op = value->op;
+  if (!value_is_inside(value, construct))
+    return !acc_is_data_entry(op);
+  if (op && op->code == OP_LLVM_LOAD)
+    return !value_is_inside(op_operand(op, 0), construct) && variable_at(op_operand(op, 0)).type &&
+           !is_written_inside(op_operand(op, 0), construct);
+  if (!op || !op_has_trait(op, PURE))
+    return false;
+  VEC_FOR_EACH (use, op->operands)
+    if (!is_known_before(use.value, construct))
+      return false;
+  return true;
+}
+
+static Value *compute_before(Value *value, Op *construct) {
+  if (!value_is_inside(value, construct))
+    return value;
+  Map operands = {0};
+  VEC_FOR_EACH (use, value->op->operands)
+    map_put(&operands, use.value, compute_before(use.value, construct));
+  Builder b = builder_before(construct);
+  return op_result(build_clone(&b, value->op, &operands), value->index);
+}
+
+// A loop's reduction on a section of a pointer. Variables get their copy with all the others.
+static void copy_reduced_section(Implicit *state, const Op *reduction) {
+  AccData data = acc_read_data(reduction);
+  Op *construct = state->construct;
+  if (variable_at(address_root(data.var)).type || address_root(data.var) != data.var ||
+      !is_known_before(data.var, construct) || is_visible(state, data.var))
+    return;
+  VEC_FOR_EACH (bound, data.bounds)
+    if (!is_known_before(bound, construct))
+      return;
+  data.var = compute_before(data.var, construct);
+  for (int i = 0; i < data.bounds.count; i++)
+    data.bounds.items[i] = compute_before(data.bounds.items[i], construct);
+  if (loaded_from(data.var))
+    set_add(&state->listed, address_key(loaded_from(data.var)));
+  add_copy(state, data, true);
+}
+
+static void copy_reduced_sections(Implicit *state) {
+  Ops nested = ops_with_code(state->construct, OP_ACC_REDUCTION);
+  VEC_FOR_EACH (reduction, nested)
+    copy_reduced_section(state, reduction);
+}
+
+// The construct's own reductions end in the device's copy.
+static void copy_reductions(const Implicit *state) {
+  Values own = op_group(state->construct, "reductionOperands");
+  VEC_FOR_EACH (value, own) {
+    AccData data = acc_read_data(value->op);
+    if (acc_is_data_entry(data.var->op))
+      continue;
+    Op *copy = find_clause(data_clauses(state->construct), NULL, data.var);
+    op_set_group(value->op, "var", (copy ? copy : add_copy(state, data, true))->results);
+    op_move_before(value->op, state->construct);
+  }
+}
+
+// ---- Variables in no clause
+
+static bool may_span_gangs(const Op *reduction) {
+  FOR_EACH_USE (use, op_result(reduction, 0)) {
+    const Op *loop = use->user;
+    if (loop->code != OP_ACC_LOOP)
+      continue;
+    if (acc_entries(loop, ACC_CLAUSE_GANG).count)
+      return true;
+    return !op_enclosing(loop, OP_ACC_LOOP) && !acc_entries(loop, ACC_CLAUSE_WORKER).count &&
+           !acc_entries(loop, ACC_CLAUSE_VECTOR).count;
+  }
+  return false;
+}
+
+static void note_use(Usage *usage, const Op *user, int operand) {
+  if (only_names_private(user))
+    return;
+  usage->is_needed = true;
+  if (user->code == OP_LLVM_GETELEMENTPTR) {
+    FOR_EACH_USE (use, op_result(user, 0))
+      note_use(usage, use->user, use_index(use));
+    return;
+  }
+  bool is_source = operand == 1 && starts_with(user->name, "llvm.intr.mem");
+  usage->is_written |= user->code != OP_LLVM_LOAD && user->code != OP_ACC_CACHE &&
+                       user->code != OP_ACC_FIRSTPRIVATE && !is_source;
+  usage->is_atomic |= operand == 0 && starts_with(user->name, "acc.atomic.");
+  if (user->code == OP_ACC_REDUCTION) {
+    usage->is_reduced = true;
+    usage->is_reduced_by_gangs |= may_span_gangs(user);
+  } else {
+    usage->has_plain_use = true;
+  }
+}
+
+static Map usages_in(const Op *construct) {
+  Map usages = {0};
+  Ops ops = ops_preorder(construct);
+  VEC_FOR_EACH (op, ops)
+    for (int i = 0; i < op->operands.count; i++) {
+      Value *value = op_operand(op, i);
+      if (!is_llvm_ptr(value->type) || value_is_inside(value, construct))
+        continue;
+      if (!map_get(&usages, address_key(value)))
+        map_put(&usages, address_key(value), NEW(Usage));
+      note_use(map_get(&usages, address_key(value)), op, i);
+    }
+  return usages;
+}
+
+// A scalar that is set, reduced within a gang and read again is each gang's own. One that only
+// collects a result is the host's.
+static bool is_firstprivate(const Implicit *state, Variable variable, const Usage *usage) {
+  if (!is_scalar_type(variable.type) || variable.count || usage->is_atomic)
+    return false;
+  if (is_llvm_ptr(variable.type))
+    return true;
+  if (state->construct->code == OP_ACC_KERNELS || acc_declared_clause(variable.definition))
+    return false;
+  return !(usage->is_reduced && state->scope->copies_reductions &&
+           (usage->is_reduced_by_gangs || !usage->has_plain_use));
+}
+
+static void add_variable(const Implicit *state, Variable variable, const Usage *usage) {
+  Op *construct = state->construct;
+  AccDataClause declared = acc_declared_clause(variable.definition);
+  bool is_listed = declared || set_has(&state->listed, address_key(variable.address));
+  if (state->scope->default_clause == ACC_DEFAULT_NONE && variable.name && !is_listed &&
+      !usage->is_reduced) {
+    diag_error(construct->loc, "'%s' is in no data clause, which default(none) requires",
+               variable.name);
+    return;
+  }
+  Builder b = builder_before(construct);
+  AccData data = {.var = variable.address, .var_type = variable.type, .name = variable.name};
+  if (is_firstprivate(state, variable, usage)) {
+    if (!is_listed && variable.name)
+      diag_remark(construct->loc, "implicit firstprivate(%s)", variable.name);
+    ClauseVariable scalar = {.address = data.var, .type = data.var_type, .name = data.name};
+    op_set_attr(acc_add_firstprivate(construct, scalar), "implicit", attr_bool(true));
+    if (declared == ACC_DATA_DEVICEPTR && is_llvm_ptr(variable.type)) {
+      data.var = llvm_load(&b, variable.type, variable.address);
+      data.var_type = I8;
+      add_implicit_clause(state->construct, OP_ACC_DEVICEPTR, data);
+    }
+    return;
+  }
+  if (variable.count) {
+    AccBounds all = {.lower = llvm_i64(&b, 0), .extent = llvm_resize(&b, variable.count, I64)};
+    vec_push(&data.bounds, acc_build_bounds(&b, all));
+  }
+  bool is_aggregate = variable.count || !is_scalar_type(variable.type);
+  if (is_aggregate && state->scope->default_clause == ACC_DEFAULT_PRESENT && !usage->is_reduced)
+    add_implicit_clause(state->construct, OP_ACC_PRESENT, data);
+  else
+    add_copy(state, data, usage->is_written && !is_constant_global(variable.definition));
+}
+
+static bool is_inside_variable(const Value *value) {
+  Value *root = value->op ? address_root(op_result(value->op, 0)) : NULL;
+  return root && root != value && (variable_at(root).type || acc_is_data_entry(root->op));
+}
+
+void add_implicit_llvm_data(const DataScope *scope) {
+  Op *construct = scope->construct;
+  Implicit state = {.scope = scope, .construct = construct};
+  Ops nested = ops_postorder(construct);
+  VEC_FOR_EACH (op, nested)
+    if (op->code == OP_ACC_LOOP)
+      use_clause_results(op);
+  inherit_clauses(&state);
+  add_parents(&state);
+  copy_reduced_sections(&state);
+  use_clause_results(construct);
+  sink_live_ins(construct, is_inside_variable);
+  use_clause_results(construct);
+  copy_reductions(&state);
+
+  Map usages = usages_in(construct), seen = {0};
+  Values live_ins = op_live_ins(construct);
+  VEC_FOR_EACH (value, live_ins) {
+    Variable variable = variable_at(value);
+    const Usage *usage = map_get(&usages, address_key(value));
+    if (variable.type && usage && usage->is_needed && set_add(&seen, address_key(value)))
+      add_variable(&state, variable, usage);
+  }
+  use_clause_results(construct);
+}

@@ -1,0 +1,7 @@
+// From runtime calls to a module that mlir-translate takes.
+#ifndef GANGWAY_PASSES_CONVERT_PIPELINE_H
+#define GANGWAY_PASSES_CONVERT_PIPELINE_H
+
+#define EXPORT_PIPELINE "gw-convert-to-llvm,convert-scf-to-cf,gw-strip"
+
+#endif
