@@ -24,7 +24,8 @@ add_library(gangway-compiler STATIC ${compiler_sources})
 target_include_directories(gangway-compiler SYSTEM PUBLIC "${LLVM_ROOT}/include")
 target_compile_definitions(gangway-compiler PRIVATE "GANGWAY_LLVM_ROOT=\"${LLVM_ROOT}\"")
 target_compile_definitions(gangway-core PUBLIC "GANGWAY_VERSION=\"${PROJECT_VERSION}\"")
-target_link_libraries(gangway-compiler PUBLIC gangway-core "${LLVM_LIBRARY}")
+# libstdc++ demangles names for messages.
+target_link_libraries(gangway-compiler PUBLIC gangway-core "${LLVM_LIBRARY}" -l:libstdc++.so.6)
 
 # Each file of tools/ is a program. Those named gangway-* stay free of LLVM, to start at once.
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.c)
@@ -38,3 +39,17 @@ foreach(source IN LISTS tool_sources)
   endif()
   install(TARGETS ${tool})
 endforeach()
+
+# BEGIN parts that are still to come
+file(GLOB present CONFIGURE_DEPENDS passes/*/pipeline.h frontend/*/*.c)
+set(have "")
+foreach(file IN LISTS present)
+  get_filename_component(folder "${file}" DIRECTORY)
+  get_filename_component(folder "${folder}" NAME)
+  file(STRINGS "${file}" entry REGEX "^bool translate_${folder}\\(|_PIPELINE")
+  if(entry)
+    list(APPEND have "HAVE_${folder}")
+  endif()
+endforeach()
+set_source_files_properties(driver/pipeline.c driver/compile.c PROPERTIES COMPILE_DEFINITIONS "${have}")
+# END

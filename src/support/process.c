@@ -11,12 +11,18 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { MAX_CHILDREN = 16 };
 static volatile pid_t children[MAX_CHILDREN];
+static const char *volatile unfinished_output;
 static bool echo_commands;
+
+void remove_if_interrupted(const char *path) {
+  unfinished_output = path;
+}
 
 void process_set_verbose(bool verbose) {
   echo_commands = verbose;
@@ -43,6 +49,9 @@ static void clean_up_and_die(int number) {
       waitpid(children[i], NULL, 0);
   }
   temp_remove();
+  struct stat status;
+  if (unfinished_output && lstat(unfinished_output, &status) == 0 && S_ISREG(status.st_mode))
+    unlink(unfinished_output);
   static const char stopped[] = "gangway: error: interrupted\n";
   static const char crashed[] = "gangway: error: the compiler crashed; this is a bug in Gangway\n";
   if (number == SIGSEGV || number == SIGABRT || number == SIGBUS || number == SIGILL)

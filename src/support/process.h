@@ -37,5 +37,7 @@ void process_set_verbose(bool verbose);
 
 // From now on a fatal signal stops the children and removes the temporary files first.
 void process_handle_signals(void);
+// It also removes this regular file, which is being written; NULL for none.
+void remove_if_interrupted(const char *path);
 
 #endif

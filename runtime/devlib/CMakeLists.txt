@@ -1,0 +1,33 @@
+# What kernels call, as bitcode that the compiler links into device code. portable/ is compiled for
+# the host, so that its functions have the signatures that the front ends give their calls; both
+# `nvidia` and `sim` use it. nvidia/ holds what `sim` takes from the runtime and the C library.
+set(output "${PROJECT_BINARY_DIR}/lib/gangway")
+file(MAKE_DIRECTORY "${output}")
+set(common_flags -std=c17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -fno-builtin -fno-math-errno
+    -fno-vectorize -fno-slp-vectorize -ffp-contract=off
+    "-I${PROJECT_SOURCE_DIR}/runtime/include" -emit-llvm -c)
+
+function(add_device_library name)
+  file(GLOB sources CONFIGURE_DEPENDS "${name}/*.c")
+  set(parts "")
+  foreach(source IN LISTS sources)
+    get_filename_component(stem "${source}" NAME_WE)
+    set(part "${CMAKE_CURRENT_BINARY_DIR}/${name}-${stem}.bc")
+    add_custom_command(
+      OUTPUT "${part}"
+      COMMAND "${LLVM_ROOT}/bin/clang" ${common_flags} ${ARGN} -MD -MF "${part}.d" "${source}"
+              -o "${part}"
+      DEPENDS "${source}" DEPFILE "${part}.d" VERBATIM)
+    list(APPEND parts "${part}")
+  endforeach()
+  add_custom_command(
+    OUTPUT "${output}/${name}.bc"
+    COMMAND "${LLVM_ROOT}/bin/llvm-link" ${parts} -o "${output}/${name}.bc"
+    DEPENDS ${parts} VERBATIM)
+  add_custom_target(devlib-${name} ALL DEPENDS "${output}/${name}.bc")
+  install(FILES "${output}/${name}.bc" DESTINATION lib/gangway)
+endfunction()
+
+add_device_library(portable -fPIC)
+add_device_library(nvidia --target=nvptx64-nvidia-cuda -march=sm_70 -ffreestanding
+                   -fconvergent-functions -Xclang -target-feature -Xclang +ptx78)

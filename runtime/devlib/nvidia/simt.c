@@ -1,0 +1,49 @@
+// The functions through which kernels use the GPU. docs/architecture.md has their meaning.
+#include "gangway/abi.h"
+
+extern char __gw_shared_memory[] __attribute__((address_space(3), aligned(16)));
+
+int32_t __gw_lane(void) {
+  return __nvvm_read_ptx_sreg_tid_x();
+}
+
+int32_t __gw_lanes(void) {
+  return __nvvm_read_ptx_sreg_ntid_x();
+}
+
+int32_t __gw_row(void) {
+  return __nvvm_read_ptx_sreg_tid_y();
+}
+
+int32_t __gw_rows(void) {
+  return __nvvm_read_ptx_sreg_ntid_y();
+}
+
+int32_t __gw_block(void) {
+  return __nvvm_read_ptx_sreg_ctaid_x();
+}
+
+int32_t __gw_blocks(void) {
+  return __nvvm_read_ptx_sreg_nctaid_x();
+}
+
+void __gw_barrier(void) {
+  __nvvm_barrier_sync(0);
+}
+
+void __gw_warp_barrier(uint32_t mask) {
+  __nvvm_bar_warp_sync(mask);
+}
+
+int32_t __gw_shuffle(uint32_t mask, int32_t value, int32_t from) {
+  enum { LAST_LANE = 31 };
+  return __nvvm_shfl_sync_idx_i32(mask, value, from, LAST_LANE);
+}
+
+void *__gw_shared(void) {
+  return (void *)__gw_shared_memory;
+}
+
+void __gw_fence(void) {
+  __nvvm_membar_gl();
+}

@@ -1,0 +1,208 @@
+// Compiles one source file. One that has directives goes through a front end, the passes and
+// src/link, and clang then compiles the host's LLVM module. Any other goes straight to clang or
+// flang, so it loses nothing.
+#include "driver/driver.h"
+
+#include "ir/verify.h"
+#include "link/llvm.h"
+#include "support/files.h"
+
+#include <string.h>
+
+// The date of OpenACC 3.3.
+static const char OPENACC_MACRO[] = "-D_OPENACC=202211";
+
+#ifndef HAVE_c
+#define translate_c NULL
+#endif
+#ifndef HAVE_fortran
+#define translate_fortran NULL
+#endif
+#ifndef HAVE_mlir
+#define translate_mlir NULL
+#endif
+static Frontend *const front_ends[] = {
+    [LANGUAGE_C] = translate_c,
+    [LANGUAGE_CXX] = translate_c,
+    [LANGUAGE_FORTRAN] = translate_fortran,
+    [LANGUAGE_MLIR] = translate_mlir,
+};
+
+static const char *compiler_for(Language language) {
+  if (language == LANGUAGE_FORTRAN)
+    return llvm_tool("flang");
+  return llvm_tool(language == LANGUAGE_CXX ? "clang++" : "clang");
+}
+
+static Strings language_flags(const Options *options, Language language) {
+  Strings flags = {0};
+  strings_append(&flags, language == LANGUAGE_FORTRAN ? options->fortran_flags : options->c_flags);
+  if (options->openmp)
+    vec_push(&flags, "-fopenmp");
+  return flags;
+}
+
+Command compiler_command(const Options *options, Language language) {
+  Command command = {0};
+  command_add(&command, compiler_for(language));
+  command_add_all(&command, language_flags(options, language));
+  return command;
+}
+
+static Strings source_flags(const Options *options, const Input *input) {
+  Strings flags = language_flags(options, input->language);
+  vec_push(&flags, input->language == LANGUAGE_FORTRAN ? "-I" : "-isystem");
+  vec_push(&flags, installed_path("include/gangway"));
+  if (options->openacc)
+    vec_push(&flags, OPENACC_MACRO);
+  if (input->forced_language) {
+    vec_push(&flags, "-x");
+    vec_push(&flags, input->forced_language);
+  }
+  return flags;
+}
+
+// The run that writes the list does not know the object's name, so both names are spelt out.
+static Strings dependency_flags(const Options *options, const Input *input) {
+  Strings flags = {0};
+  if (input->language == LANGUAGE_FORTRAN) {
+    if (options->dependency_flags.count)
+      diag_warning(NO_LOC, "'%s' is ignored for Fortran", options->dependency_flags.items[0]);
+    return flags;
+  }
+  strings_append(&flags, options->dependency_flags);
+  if (!options->writes_dependencies || options->stage == STAGE_PREPROCESS)
+    return flags;
+  const char *target = options->output ? options->output : format("%s.o", path_stem(input->text));
+  if (!options->dependency_target)
+    vec_push(&flags, format("-MQ%s", target));
+  if (!options->dependency_file)
+    vec_push(&flags, format("-MF%s/%s.d", path_directory(target), path_stem(target)));
+  return flags;
+}
+
+static const char *stage_flag(Stage stage) {
+  static const char *const flags[] = {
+      [STAGE_PROGRAM] = "-c",           [STAGE_OBJECT] = "-c",     [STAGE_ASSEMBLY] = "-S",
+      [STAGE_SYNTAX] = "-fsyntax-only", [STAGE_PREPROCESS] = "-E",
+  };
+  return flags[stage];
+}
+
+static bool compile_plainly(const Options *options, const Source *source, const char *output) {
+  if (options->stage == STAGE_ENTRY_FORM) {
+    diag_error(NO_LOC, "'%s' has no directives to compile, so there is no IR", source->path);
+    return false;
+  }
+  Command command = {0};
+  command_add(&command, compiler_for(source->language), stage_flag(options->stage));
+  if (source->language == LANGUAGE_FORTRAN && options->openacc &&
+      options->stage == STAGE_PREPROCESS)
+    command_add(&command, "-fopenacc");
+  if (options->optimisation)
+    command_add(&command, format("-O%s", options->optimisation));
+  if (source->language != LANGUAGE_FORTRAN)
+    command_add_all(&command, options->debug_flags);
+  else if (options->link.debug != DEBUG_NONE)
+    command_add(&command, options->link.debug == DEBUG_LINES ? "-g1" : "-g");
+  if (options->emits_llvm)
+    command_add(&command, "-emit-llvm");
+  if (options->verbose)
+    command_add(&command, "-v");
+  command_add_all(&command, source->dependency_flags);
+  command_add_all(&command, source->flags);
+  command_add(&command, source->path);
+  if (output)
+    command_add(&command, "-o", output);
+  return command_run(&command) == 0;
+}
+
+bool compile_llvm_module(LLVMModuleRef module, Strings flags, const char *output) {
+  const char *bitcode = temp_path("host.bc");
+  bool written = write_bitcode(module, bitcode);
+  LLVMDisposeModule(module);
+  Command command = {0};
+  command_add(&command, llvm_tool("clang"), "-Qunused-arguments");
+  command_add_all(&command, flags);
+  command_add(&command, "-Wno-override-module", "-Wno-pass-failed", bitcode, "-o", output);
+  return written && command_run(&command) == 0;
+}
+
+// Loops on the host's cores are worth optimising unless the user is debugging.
+static const char *host_optimisation(const Options *options) {
+  if (!options->optimisation)
+    return options->link.debug == DEBUG_NONE ? "2" : "0";
+  return equals(options->optimisation, "1") ? "2" : options->optimisation;
+}
+
+static Strings backend_flags(const Options *options, Language language) {
+  Strings flags = {0};
+  bool is_c = language == LANGUAGE_C || language == LANGUAGE_CXX;
+  strings_append(&flags, is_c ? options->c_flags : options->backend_flags);
+  vec_push(&flags, stage_flag(options->stage));
+  vec_push(&flags, format("-O%s", host_optimisation(options)));
+  if (options->emits_llvm)
+    vec_push(&flags, "-emit-llvm");
+  return flags;
+}
+
+bool keep_ptx(const Options *options, const char *name, const char *ptx) {
+  return !ptx || !options->keeps_ptx || file_write(format("%s.ptx", name), ptx, strlen(ptx));
+}
+
+static bool compile_translation(const Options *options, const Source *source,
+                                const Translation *translation, const char *output) {
+  Op *module = translation->module;
+  if (module && !verify(module))
+    return false;
+  if (options->stage == STAGE_ENTRY_FORM)
+    return module ? print_to_file(module, output, options->pipeline.print)
+                  : compile_plainly(options, source, output);
+  Strings routines = module ? declared_routines(module) : (Strings){0};
+  if (module && !run_passes(module, options))
+    return false;
+  if (options->stage == STAGE_SYNTAX)
+    return true;
+  LLVMModuleRef host = export_translation(translation, source->context);
+  const char *ptx;
+  return host && build_object(host, source->path, routines, &options->link, &ptx) &&
+         keep_ptx(options, path_stem(source->path), ptx) &&
+         compile_llvm_module(host, backend_flags(options, source->language), output);
+}
+
+// Front ends read their source more than once.
+static const char *save_standard_input(void) {
+  size_t size;
+  const char *text = file_read("-", &size);
+  const char *path = temp_path("stdin");
+  return text && file_write(path, text, size) ? path : NULL;
+}
+
+bool compile_input(const Options *options, const Input *input, const char *output) {
+  Source source = {.path = input->text,
+                   .language = input->language,
+                   .flags = source_flags(options, input),
+                   .dependency_flags = dependency_flags(options, input),
+                   .openacc = options->openacc,
+                   .openmp = options->openmp,
+                   .openmp_offload = options->openmp_offload,
+                   .stdpar = options->stdpar,
+                   .managed = options->managed,
+                   .no_alias = options->no_alias,
+                   .debug_info = options->link.debug != DEBUG_NONE};
+  if (input->kind == INPUT_PLAIN_SOURCE || options->stage == STAGE_PREPROCESS)
+    return compile_plainly(options, &source, output);
+  if (equals(source.path, "-") && !(source.path = save_standard_input()))
+    return false;
+  if (!offloads(options) && source.language != LANGUAGE_MLIR) {
+    warn_of_ignored_directives(options, &source);
+    return diag_error_count() == 0 && compile_plainly(options, &source, output);
+  }
+  Translation translation = {0};
+  source.context = create_llvm_context();
+  if (!front_ends[source.language](&source, &translation) || diag_error_count())
+    return false;
+  if (!translation.module && !translation.rest)
+    return compile_plainly(options, &source, output);
+  return compile_translation(options, &source, &translation, output);
+}

@@ -1,0 +1,33 @@
+// The compiler as users run it. driver.c takes each source through compile.c, which calls a front
+// end, pipeline.c and src/link; then program.c links.
+#ifndef GANGWAY_DRIVER_DRIVER_H
+#define GANGWAY_DRIVER_DRIVER_H
+
+#include "driver/options.h"
+#include "support/process.h"
+
+// Returns the exit status.
+int driver_main(const char *program, Language language, int argc, char **argv);
+
+// `output` is NULL where the stage writes to standard output, or nothing.
+bool compile_input(const Options *options, const Input *input, const char *output);
+// Compiles host code to `output`. `flags` are for clang.
+bool compile_llvm_module(LLVMModuleRef module, Strings flags, const char *output);
+// Writes NAME.ptx if asked to.
+bool keep_ptx(const Options *options, const char *name, const char *ptx);
+
+bool run_passes(Op *module, const Options *options);
+
+// `inputs` are the objects and the linker's flags, in order.
+bool link_program(const Options *options, Strings inputs);
+
+// Starts a command of clang, clang++ or flang, with the user's flags for that language.
+Command compiler_command(const Options *options, Language language);
+
+void warn_of_ignored_directives(const Options *options, const Source *source);
+
+// Messages: no repeats, and -Minfo's remarks in the order of the source.
+void messages_begin(const Options *options);
+void messages_flush(void);
+
+#endif

@@ -1,0 +1,324 @@
+// Every flag of gwcc, gwc++ and gwfc, with the small actions that the rows name. Most rows set a
+// field, pass the flag on to LLVM's tools, or stand for other flags.
+#include "driver/flags.h"
+
+#include "gangway/abi.h"
+#include "support/files.h"
+#include "support/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TO_C = 1, TO_FORTRAN = 2, TO_BACKEND = 4, TO_LINK = 8 };
+enum { TO_SOURCES = TO_C | TO_FORTRAN, TO_ALL = TO_SOURCES | TO_BACKEND };
+
+static void *field(Options *options, const Match *match) {
+  return (char *)options + match->flag->number;
+}
+
+// The row's text is flags to apply as well, in which % stands for the value.
+static void expand(Options *options, const Match *match) {
+  Strings words = {0};
+  for (const char *word = match->flag->text; word && *word; word += strspn(word, " ")) {
+    int length = (int)strcspn(word, " ");
+    int before = (int)strcspn(word, "% ");
+    vec_push(&words, before == length ? format("%.*s", length, word)
+                                      : format("%.*s%s%.*s", before, word, match->value,
+                                               length - before - 1, word + before + 1));
+    word += length;
+  }
+  apply_arguments(options, words);
+}
+
+static void turn_on(Options *options, const Match *match) {
+  *(bool *)field(options, match) = true;
+  expand(options, match);
+}
+
+static void turn_off(Options *options, const Match *match) {
+  *(bool *)field(options, match) = false;
+}
+
+static void set_text(Options *options, const Match *match) {
+  *(const char **)field(options, match) = match->value;
+}
+
+static void set_count(Options *options, const Match *match) {
+  char *end;
+  long count = strtol(match->value, &end, 10);
+  if (*end || count < 1 || count > 1000)
+    diag_error(NO_LOC, "'%s' needs a number from 1 to 1000", match->words.items[0]);
+  *(int *)field(options, match) = (int)count;
+}
+
+static void forward_words(Options *options, size_t tools, Strings words) {
+  if (tools & TO_C)
+    strings_append(&options->c_flags, words);
+  if (tools & TO_FORTRAN)
+    strings_append(&options->fortran_flags, words);
+  if (tools & TO_BACKEND)
+    strings_append(&options->backend_flags, words);
+  if (tools & TO_LINK)
+    strings_append(&options->link_flags, words);
+}
+
+static void forward(Options *options, const Match *match) {
+  forward_words(options, match->flag->number, match->words);
+  expand(options, match);
+}
+
+static void set_and_link(Options *options, const Match *match) {
+  turn_on(options, match);
+  forward_words(options, TO_LINK, match->words);
+}
+
+static void ask_llvm(Options *options, const Match *match) {
+  options->asks_llvm = true;
+  forward_words(options, TO_LINK, match->words);
+}
+
+static void add_linker_flag(Options *options, const Match *match) {
+  VEC_FOR_EACH (word, match->words)
+    vec_push(&options->inputs, (Input){.kind = INPUT_LINKER_FLAG, .text = word});
+}
+
+static void stop_at(Options *options, const Match *match) {
+  if (options->stage < (Stage)match->flag->number)
+    options->stage = (Stage)match->flag->number;
+}
+
+static void list_dependencies(Options *options, const Match *match) {
+  options->stage = STAGE_PREPROCESS;
+  strings_append(&options->dependency_flags, match->words);
+}
+
+static void write_dependencies(Options *options, const Match *match) {
+  options->writes_dependencies = true;
+  strings_append(&options->dependency_flags, match->words);
+}
+
+static void name_dependencies(Options *options, const Match *match) {
+  if (match->flag->number)
+    set_text(options, match);
+  strings_append(&options->dependency_flags, match->words);
+}
+
+static void set_optimisation(Options *options, const Match *match) {
+  options->optimisation = match->value[0] ? match->value : "2";
+}
+
+static void set_debug(Options *options, const Match *match) {
+  options->link.debug = (DebugLevel)match->flag->number;
+  strings_append(&options->debug_flags, match->words);
+}
+
+static void add_device(Options *options, const Match *match) {
+  options->openacc = true;
+  options->link.devices |= (uint32_t)match->flag->number;
+}
+
+static void without_gpu(Options *options, const Match *match) {
+  (void)match;
+  options->link.devices = GW_FOR_MULTICORE | GW_FOR_HOST;
+}
+
+// PTX for the oldest GPU that is named runs on all the others.
+static void add_capability(Options *options, const Match *match) {
+  static const int known[] = {70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 103, 110, 120, 121};
+  enum { OLDEST_CUDA_CAPABILITY = 20 };
+  char *end;
+  long capability = strtol(match->value, &end, 10);
+  if (!*end && capability >= OLDEST_CUDA_CAPABILITY && capability < known[0]) {
+    diag_warning(NO_LOC, "'%s' is ignored: Gangway needs a GPU of cc%d or later",
+                 match->words.items[0], known[0]);
+    return;
+  }
+  for (int i = 0; i < COUNT_OF(known); i++) {
+    if (capability != known[i] || (*end && !equals(end, "a")))
+      continue;
+    if (!options->link.compute_capability || known[i] < options->link.compute_capability)
+      options->link.compute_capability = known[i];
+    return;
+  }
+  diag_error(NO_LOC, "'%s' names no known compute capability", match->words.items[0]);
+}
+
+static void add_native_capability(Options *options, const Match *match) {
+  Command command = {.output = temp_path("gpus"), .errors = "/dev/null"};
+  command_add(&command, llvm_tool("nvptx-arch"));
+  const char *gpus = command_run(&command) == 0 ? file_read(command.output, NULL) : NULL;
+  if (!gpus || !starts_with(gpus, "sm_"))
+    diag_warning(NO_LOC, "'%s' finds no GPU here, so the code is for any", match->words.items[0]);
+  for (const char *gpu = gpus; gpu && (gpu = strstr(gpu, "sm_")); gpu++) {
+    const char *flag = format("-gpu=cc%ld", strtol(gpu + strlen("sm_"), NULL, 10));
+    apply_arguments(options, (Strings){&flag, 1, 0});
+  }
+}
+
+static void set_pass_option(Options *options, const Match *match) {
+  const char *option = match->flag->text ? match->flag->text : match->value;
+  if (check_pipeline(option))
+    vec_push(&options->pipeline.overrides, option);
+}
+
+static void ignore(Options *options, const Match *match) {
+  diag_warning(NO_LOC, "'%s' has no meaning for Gangway and is ignored", match->words.items[0]);
+  expand(options, match);
+}
+
+static void refuse(Options *options, const Match *match) {
+  (void)options;
+  diag_error(NO_LOC, "unknown value in '%s'; %s", match->words.items[0], match->flag->text);
+}
+
+#define HEADING(title) {.help = (title)}
+#define SAME_AS(other_flags) .action = expand, .text = (other_flags)
+#define ACCEPTED .action = expand
+#define ON(name) .action = turn_on, .number = offsetof(Options, name)
+#define OFF(name) .action = turn_off, .number = offsetof(Options, name)
+#define TEXT(name) .action = set_text, .number = offsetof(Options, name)
+#define WITH(function, name) .action = (function), .number = offsetof(Options, name)
+#define DO(function, value) .action = (function), .number = (value)
+#define FORWARD(tools) .action = forward, .number = (tools)
+// Such as PASS_OPTION("gw-schedule{tile=false}").
+#define PASS_OPTION(option) .action = set_pass_option, .text = (option)
+
+// clang-format off
+const Flag flags[] = {
+  HEADING("Directives and devices"),
+  {"-acc|-fopenacc", "Compile OpenACC, by default for gpu, multicore and host.", ON(openacc)},
+  {"-acc=<devices>", "Compile OpenACC for these devices only, separated by commas.",
+   .action = refuse, .text = "the devices are gpu, multicore, host and sim", .is_list = true},
+  {"-acc=gpu|-acc=nvidia", "NVIDIA GPUs.", DO(add_device, GW_FOR_NVIDIA)},
+  {"-acc=multicore", "All of the host's cores.", DO(add_device, GW_FOR_MULTICORE)},
+  {"-acc=host", "One host thread.", DO(add_device, GW_FOR_HOST)},
+  {"-acc=sim", "A stand-in GPU on the host, with its own memory.", DO(add_device, GW_FOR_SIM)},
+  {"-noacc|-fno-openacc", "Ignore OpenACC directives.", OFF(openacc)},
+  {"-mp|-mp=multicore|-fopenmp|-fopenmp=libomp", "Compile host OpenMP; with -acc, offload its target regions too.", ON(openmp)},
+  {"-mp=gpu|-fopenmp-targets=<triples>", "Compile OpenMP and offload its target regions.", ON(openmp_offload), .text = "-mp"},
+  {"-nomp|-fno-openmp", "Ignore OpenMP directives.", OFF(openmp)},
+  {"-stdpar|-stdpar=gpu", "Offload Fortran's do concurrent.", ON(stdpar)},
+  {"-stdpar=multicore", "Run do concurrent on the host's cores.", ON(stdpar), .text = "-foffload=disable"},
+  {"-foffload=disable", "Build for multicore and host only.", .action = without_gpu},
+  {"-foffload=nvptx-none|-foffload=default", "The default.", ACCEPTED},
+  {"-target=<devices>", "The same as -acc=.", SAME_AS("-acc=%")},
+  {"-ta=<options>", "The old spelling of -acc= and -gpu=.", SAME_AS("-gpu=%"), .is_list = true},
+  {"-ta=tesla|-ta=nvidia", "The same as -acc=gpu.", SAME_AS("-acc=gpu")},
+  {"-ta=tesla:<option>|-ta=nvidia:<option>", "The same as -acc=gpu -gpu=option.", SAME_AS("-acc=gpu -gpu=%")},
+  {"-ta=multicore", "The same as -acc=multicore.", SAME_AS("-acc=multicore")},
+  {"-ta=host", "The same as -acc=host.", SAME_AS("-acc=host")},
+  {"-Minfo|-Minfo=<topics>|-fopt-info-optimized-omp", "Say how each loop is mapped and which data moves implicitly.", ON(remarks)},
+  {"-Msafeptr|-Msafeptr=<kinds>", "Assume that different pointers never reach the same data.", ON(no_alias)},
+
+  HEADING("GPU code"),
+  {"-gpu=<options>", "The options below, separated by commas. Any other gets a warning.", .action = ignore, .is_list = true},
+  {"-gpu=cc<NN>|-gpu=sm_<NN>", "The oldest compute capability to run on. The default is cc75.", .action = add_capability},
+  {"-gpu=ccnative", "That of the GPUs in this machine.", .action = add_native_capability},
+  {"-gpu=ccall|-gpu=ccall-major|-gpu=rdc|-gpu=fma|-gpu=mem:separate|-gpu=nomanaged", "The default.", ACCEPTED},
+  {"-gpu=fastmath", "Approximate single-precision division, roots and functions, and flush tiny values to zero.", ON(link.fast_math)},
+  {"-gpu=nofma", "Do not fuse multiplications with additions.", ON(link.no_fma)},
+  {"-gpu=lineinfo|-gpu=debug", "Add line tables for NVIDIA's tools, as -g does.", ON(link.line_info)},
+  {"-gpu=maxregcount:<N>", "Limit each thread's registers.", WITH(set_count, link.max_registers)},
+  {"-gpu=managed|-gpu=mem:managed", "Put the heap in memory that the GPU shares, so that it needs no data clauses. Needed when linking.", ON(managed)},
+  {"-gpu=pinned|-gpu=mem:separate:pinnedalloc", "Accepted: large copies always go through pinned buffers.", ACCEPTED},
+  {"-gpu=keep|-gpu=keepptx", "Write each file's PTX to NAME.ptx in the current folder.", ON(keeps_ptx)},
+
+  HEADING("Optimisation"),
+  {"-O<level>", "As for cc. With none, a file that has directives gets -O2, or -O0 under -g. GPU code is always optimised.", .action = set_optimisation},
+  {"-O4", "The same as -O3.", SAME_AS("-O3")},
+  {"-fast|-fastsse", "The same as -O3 -fno-math-errno.", SAME_AS("-O3 -fno-math-errno")},
+  {"-Ofast", "The same as -O3 -ffast-math.", SAME_AS("-O3 -ffast-math")},
+  {"-ffast-math", "Relax floating-point rules on every device, and vectorise libm calls with libmvec.", FORWARD(TO_ALL), .text = "-gpu=fastmath -fveclib=libmvec"},
+  {"-Mfprelaxed|-Mfprelaxed=<kinds>", "The same as -ffast-math.", SAME_AS("-ffast-math")},
+  {"-fno-fast-math", "Undo -ffast-math.", FORWARD(TO_ALL), .text = "-gpu=nofastmath -fveclib=none"},
+  {"-gpu=nofastmath", "Undo -gpu=fastmath.", OFF(link.fast_math)},
+  {"-Kieee", "The same as -fno-fast-math.", SAME_AS("-fno-fast-math")},
+  {"-ffp-contract=off", "Do not fuse multiplications with additions on any device.", FORWARD(TO_ALL), .text = "-gpu=nofma"},
+  {"-Mnofma", "The same as -ffp-contract=off.", SAME_AS("-ffp-contract=off")},
+  {"-tp <cpu>", "The same as -march=cpu.", SAME_AS("-march=%")},
+  {"-tp=host|-tp=native", "The same as -march=native.", SAME_AS("-march=native")},
+  {"-tp=px", "Any processor, which is the default.", ACCEPTED},
+  {"-tp=zen<N>", "The same as -march=znverN.", SAME_AS("-march=znver%")},
+  {"-tp=zen", "The same as -march=znver1.", SAME_AS("-march=znver1")},
+  {"-tp=skylake", "The server processor, as for nvc.", SAME_AS("-march=skylake-avx512")},
+  {"-tp=icelake", "The server processor, as for nvc.", SAME_AS("-march=icelake-server")},
+  {"-Minline|-Minline=<options>|-Mautoinline|-Mfma|-Mlarge_arrays", "Accepted: these are always on.", ACCEPTED},
+
+  HEADING("Stages and output"),
+  {"-o <file>", "Where to write.", TEXT(output)},
+  {"-c", "Make object files and do not link.", DO(stop_at, STAGE_OBJECT)},
+  {"-S", "Make assembly code.", DO(stop_at, STAGE_ASSEMBLY)},
+  {"-E", "Only preprocess.", DO(stop_at, STAGE_PREPROCESS)},
+  {"-fsyntax-only", "Only check the source and its directives.", DO(stop_at, STAGE_SYNTAX)},
+  {"-x <language>", "The language of the files that follow: one of cc's, mlir, or none.", TEXT(forced_language)},
+  {"-g|-g<format>", "Keep debug information.", DO(set_debug, DEBUG_FULL)},
+  {"-gopt", "The same as -g.", SAME_AS("-g")},
+  {"-g1|-gline-tables-only", "Keep only line tables.", DO(set_debug, DEBUG_LINES)},
+  {"-g0", "Keep none.", DO(set_debug, DEBUG_NONE)},
+  {"-M|-MM", "Only list the headers that each file needs.", .action = list_dependencies},
+  {"-MD|-MMD", "List them in a .d file while compiling.", .action = write_dependencies},
+  {"-MF <file>", "Where that list goes.", WITH(name_dependencies, dependency_file)},
+  {"-MT <target>|-MQ <target>", "Its target.", WITH(name_dependencies, dependency_target)},
+  {"-MP|-MG", "As for cc.", .action = name_dependencies},
+  {"-w", "Print no warnings.", FORWARD(TO_SOURCES), .text = "-Wno-gangway"},
+  {"-Wno-gangway", "Print none of Gangway's own warnings.", ON(no_warnings)},
+
+  HEADING("Passed on to Clang or Flang"),
+  {"-I <dir>|-D <macro>|-U <macro>|-P|-dM|-pedantic|-Werror", "As for cc, in every language.", FORWARD(TO_SOURCES)},
+  {"-include <file>|-imacros <file>|-isystem <dir>|-iquote <dir>|-idirafter <dir>|-isysroot <dir>|-include-pch <file>|-Xclang <flag>|-Xpreprocessor <flag>|-Xassembler <flag>|--param <setting>|-undef|-W<warning>|-std=<standard>",
+   "As for cc, in C and C++.", FORWARD(TO_C)},
+  {"-fno-math-errno|-fno-strict-aliasing|-fstack-protector<kind>|-fdiagnostics-color<when>|-pipe|-pthread", "As for cc; Fortran needs none of these.", FORWARD(TO_C)},
+  {"-f<feature>|-<flag>|--sysroot <dir>|-B <dir>", "Any flag that is not listed here.", FORWARD(TO_SOURCES)},
+  {"-m<feature>|-mllvm <flag>|-fPIC|-fpic|-fPIE|-fpie|-fno-pic|-fno-pie|-fno-PIC|-fno-PIE|-flto<kind>|-fveclib=<library>|-funroll-loops|-fno-omit-frame-pointer", "As for cc; they shape the host's code.", FORWARD(TO_ALL)},
+  {"-ffunction-sections|-fdata-sections", "As for cc.", FORWARD(TO_C | TO_BACKEND)},
+  {"-c99|-c11|-c17", "nvc's spellings of -std=gnu17 and its subsets.", SAME_AS("-std=gnu17")},
+  {"--c++<NN>", "The same as -std=gnu++NN.", SAME_AS("-std=gnu++%")},
+
+  HEADING("Fortran"),
+  {"-J <dir>|-module-dir <dir>", "Where to write modules, and one place to look for them.", FORWARD(TO_FORTRAN)},
+  {"-module <dir>", "The same as -J.", SAME_AS("-J%")},
+  {"-cpp|-nocpp|-ffree-form|-ffixed-form|-ffixed-line-length-<N>|-fdefault-<kind>|-fbackslash|-fconvert=<order>|-fimplicit-none|-std=f2018|-Xflang <flag>|-mmlir <flag>", "As for Flang.", FORWARD(TO_FORTRAN)},
+  {"-Mpreprocess", "The same as -cpp.", SAME_AS("-cpp")},
+  {"-Mfree|-Mfreeform", "The same as -ffree-form.", SAME_AS("-ffree-form")},
+  {"-Mfixed", "The same as -ffixed-form.", SAME_AS("-ffixed-form")},
+  {"-Mextend", "The same as -ffixed-line-length-132.", SAME_AS("-ffixed-line-length-132")},
+  {"-r8|-Mr8", "The same as -fdefault-real-8 -fdefault-double-8.", SAME_AS("-fdefault-real-8 -fdefault-double-8")},
+  {"-i8", "The same as -fdefault-integer-8.", SAME_AS("-fdefault-integer-8")},
+  {"-byteswapio|-Mbyteswapio", "The same as -fconvert=swap.", SAME_AS("-fconvert=swap")},
+  {"-Mdclchk", "The same as -fimplicit-none.", SAME_AS("-fimplicit-none")},
+  {"-ffree-line-length-<N>|-fallow-argument-mismatch|-std=legacy|-std=f2003|-std=f2008|-Mbackslash|-Mnomain", "Accepted: Flang needs none of these.", ACCEPTED},
+
+  HEADING("Linking"),
+  {"-l <library>|-Wl,<flags>|-Xlinker <flag>|-u <symbol>|-z <keyword>", "As for cc, in order among the files.", .action = add_linker_flag},
+  {"-L <dir>|-T <script>|-static|-static-lib<name>|-rdynamic|-pie|-no-pie|-s|-nostdlib|-nostartfiles|-nodefaultlibs|-fuse-ld=<linker>", "As for cc.", FORWARD(TO_LINK)},
+  {"-shared", "Make a shared library, which uses libgangway.so.", WITH(set_and_link, shared)},
+  {"-r", "Join objects into one.", WITH(set_and_link, relocatable)},
+  {"-shared-libgangway", "Make a program use libgangway.so. By default it holds the runtime, and runs where Gangway is not installed.", ON(shared_runtime)},
+  {"-static-nvidia|-c++libs|-fortranlibs|-acclibs", "Accepted.", ACCEPTED},
+
+  HEADING("Ignored with a warning"),
+  {"-M<option>|-K<option>|-foffload=<options>|-foffload-options=<options>|-fopenacc-dim=<sizes>|-fopt-info<kind>|-fbacktrace|-fcheck=<checks>|-ffpe-trap=<traps>|-cuda|-cudalib<names>|-traceback|--diag_suppress <numbers>",
+   "Other flags of nvc and GCC.", .action = ignore},
+  {"-acc=autopar|-acc=noautopar|-acc=legacy|-acc=strict|-acc=verystrict|-acc=sync|-acc=wait|-acc=nowait|-acc=required|-acc=norequired|-acc=routineseq|-acc=noroutineseq",
+   "Each still turns OpenACC on.", .action = ignore, .text = "-acc"},
+  {"-mp=<options>", "Any other value; it still turns OpenMP on.", .action = ignore, .text = "-mp", .is_list = true},
+
+  HEADING("Looking inside"),
+  {"--help", "Print this list.", SAME_AS("--help=text")},
+  {"--help=<style>", "Print it as text, man or markdown.", TEXT(help)},
+  {"--version|-V", "Print the version.", ON(prints_version)},
+  {"-v", "Print each command that is run.", WITH(set_and_link, verbose)},
+  {"-dumpversion|-dumpmachine|-print-<what>", "Ask Clang or Flang.", .action = ask_llvm},
+  {"-print-libdevice", "Print where CUDA's libdevice was found, or fail.", ON(prints_libdevice)},
+  {"-emit-mlir", "Write the IR as the front end leaves it, to NAME.mlir.", DO(stop_at, STAGE_ENTRY_FORM)},
+  {"-emit-llvm", "With -S or -c, write the host's LLVM IR.", ON(emits_llvm)},
+  {"-print-ir-after-all|--mlir-print-ir-after-all", "Print the IR after each pass.", ON(pipeline.print_after_all)},
+  {"-print-ir-after=<pass>", "Print it after one pass.", TEXT(pipeline.print_after)},
+  {"-print-ir-generic", "Print it in generic form.", ON(pipeline.print.generic)},
+  {"-print-ir-locations", "Print it with locations.", ON(pipeline.print.debuginfo)},
+  {"-verify-each", "Verify the IR after each pass.", ON(pipeline.verify_each)},
+  {"-time-passes", "Print the time that each pass takes.", ON(pipeline.timing)},
+  {"-pass-option=<pass{option=value}>", "Set an option of a pass.", .action = set_pass_option},
+  {0},
+};
+// clang-format on

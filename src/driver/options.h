@@ -1,0 +1,66 @@
+// What a command line asks for. flags.c has the table that fills this in.
+#ifndef GANGWAY_DRIVER_OPTIONS_H
+#define GANGWAY_DRIVER_OPTIONS_H
+
+#include "link/link.h"
+#include "passes/manager.h"
+
+// Where to stop. When several are asked for, the earliest wins.
+typedef enum {
+  STAGE_PROGRAM,
+  STAGE_OBJECT,
+  STAGE_ASSEMBLY,
+  STAGE_ENTRY_FORM,
+  STAGE_SYNTAX,
+  STAGE_PREPROCESS,
+} Stage;
+
+typedef enum {
+  INPUT_SOURCE,       // may hold directives
+  INPUT_PLAIN_SOURCE, // assembly or a header, which is clang's business alone
+  INPUT_LINKER_FILE,
+  INPUT_LINKER_FLAG, // one whose place among the files matters
+} InputKind;
+
+typedef struct {
+  InputKind kind;
+  const char *text;
+  Language language;
+  const char *forced_language; // the argument of -x, or NULL
+} Input;
+
+typedef struct {
+  const char *program; // gwcc, gwc++ or gwfc
+  Language language;   // the program's own
+  VEC(Input) inputs;
+  const char *output;
+  Stage stage;
+  const char *forced_language;
+
+  // Flags for clang, for flang, for compiling LLVM's IR whatever its source, and for linking.
+  Strings c_flags, fortran_flags, backend_flags, link_flags;
+  Strings dependency_flags;
+  bool writes_dependencies;
+  const char *dependency_file, *dependency_target;
+  const char *optimisation; // what follows -O, or NULL
+  Strings debug_flags;
+
+  bool openacc, openmp, openmp_offload, stdpar, managed, no_alias;
+  LinkOptions link; // its `devices` is 0 until a flag names some
+  PipelineOptions pipeline;
+
+  bool shared, relocatable, shared_runtime, emits_llvm, keeps_ptx;
+  bool verbose, remarks, no_warnings;
+  bool asks_llvm;   // a flag such as -dumpmachine, which clang answers with no input
+  const char *help; // the format of the help to print, or NULL
+  bool prints_version, prints_libdevice;
+} Options;
+
+// Reports what is wrong and returns false.
+bool parse_options(Options *options, int count, char **arguments);
+
+static inline bool offloads(const Options *options) {
+  return options->openacc || options->openmp_offload || options->stdpar;
+}
+
+#endif

@@ -1,0 +1,48 @@
+// The passes, in the order that they run. Each folder's pipeline.h lists its own, and
+// docs/architecture.md describes the form of the IR between them.
+#include "driver/driver.h"
+
+#include "gangway/abi.h"
+#include "passes/acc/pipeline.h"
+#include "passes/convert/pipeline.h"
+#ifdef HAVE_host
+#include "passes/host/pipeline.h"
+#else
+#define HOST_PIPELINE "gw-convert-to-llvm"
+#endif
+#ifdef HAVE_parallel
+#include "passes/parallel/pipeline.h"
+#else
+#define ANALYSIS_PIPELINE "gw-convert-to-llvm"
+#endif
+#ifdef HAVE_schedule
+#include "passes/schedule/pipeline.h"
+#else
+#define KERNEL_PIPELINE "gw-convert-to-llvm"
+#endif
+
+static const char *const stages[] = {
+    ACC_PIPELINE,      // entry form to compute form
+    ANALYSIS_PIPELINE, // to loop form
+    KERNEL_PIPELINE,   // to SIMT kernels and thread functions
+    HOST_PIPELINE,     // directives and launches to runtime calls
+    EXPORT_PIPELINE,   // to the llvm dialect alone
+};
+
+static const char *targets(uint32_t devices) {
+  if (!(devices & (GW_FOR_NVIDIA | GW_FOR_SIM)))
+    return "cpu";
+  return devices & (GW_FOR_MULTICORE | GW_FOR_HOST) ? "gpu,cpu" : "gpu";
+}
+
+bool run_passes(Op *module, const Options *options) {
+  PipelineOptions settings = options->pipeline;
+  settings.overrides = (Strings){0};
+  vec_push(&settings.overrides,
+           format("gw-split-targets{targets=%s}", targets(options->link.devices)));
+  strings_append(&settings.overrides, options->pipeline.overrides);
+  Text pipeline = {0};
+  for (int i = 0; i < COUNT_OF(stages); i++)
+    text_format(&pipeline, "%s%s", i ? "," : "", stages[i]);
+  return run_pipeline(module, text_string(&pipeline), &settings);
+}

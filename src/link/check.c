@@ -1,0 +1,168 @@
+// Refuses what a GPU cannot do. It looks at optimised code, so that what can never run does not
+// count, and reports at the user's line with the calls that lead there.
+#include "link/device.h"
+
+#include "link/libm.h"
+#include "link/location.h"
+
+#include <string.h>
+
+typedef struct {
+  const Map *provided;
+  Map reported;
+  bool takes_function_addresses;
+} Checker;
+
+// Calls that compilers make for a language feature, by the start of their name.
+static const struct {
+  const char *prefix, *problem;
+} features[] = {
+    {"__cxa_allocate_exception", "device code cannot throw an exception"},
+    {"__cxa_throw", "device code cannot throw an exception"},
+    {"__cxa_rethrow", "device code cannot throw an exception"},
+    {"__cxa_guard", "device code cannot initialise a static local variable"},
+    {"__dynamic_cast", "device code cannot use dynamic_cast"},
+    {"__kmpc_", "device code cannot call a function that uses host OpenMP"},
+    {"__gw_begin", "device code cannot reach another compute or data directive"},
+    {"__atomic_", "a GPU has no atomic operation of this size"},
+    {"llvm.va_start", "device code cannot call a function with variable arguments"},
+    {"llvm.threadlocal", "device code cannot use a thread-local variable"},
+    {"llvm.x86.", "device code cannot use the host processor's intrinsics"},
+    {"llvm.aarch64.", "device code cannot use the host processor's intrinsics"},
+};
+
+static const char *call_problem(const Checker *checker, LLVMValueRef callee) {
+  const char *name = llvm_name(callee);
+  for (int i = 0; i < COUNT_OF(features); i++) {
+    if (starts_with(name, features[i].prefix))
+      return features[i].problem;
+  }
+  if (!LLVMIsDeclaration(callee) || LLVMGetIntrinsicID(callee) || is_imported(callee) ||
+      set_has(checker->provided, name) || find_math_function(name))
+    return NULL;
+  // The rest of a nested directive; its first call has been reported.
+  if (starts_with(name, "__gw_") && checker->reported.count)
+    return NULL;
+  if (starts_with(name, "_Fortran"))
+    return format("device code cannot call '%s' of the Fortran runtime", name);
+  return format("device code cannot call '%s', which has no body here and no routine directive",
+                symbol_source_name(name));
+}
+
+static bool is_extended(LLVMTypeRef type) {
+  LLVMTypeKind kind = LLVMGetTypeKind(type);
+  return kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind;
+}
+
+// Copying such a value is fine.
+static bool computes_extended(LLVMValueRef instruction) {
+  if (!LLVMIsABinaryOperator(instruction) && !LLVMIsAUnaryOperator(instruction) &&
+      !LLVMIsACastInst(instruction) && !LLVMIsAFCmpInst(instruction) &&
+      !LLVMIsACallInst(instruction) && !LLVMIsAAtomicRMWInst(instruction))
+    return false;
+  return is_extended(LLVMTypeOf(instruction)) ||
+         is_extended(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
+}
+
+// Clang marks every x86 asm statement so; libdevice's own are PTX.
+static bool is_host_assembly(LLVMValueRef assembly) {
+  size_t length;
+  LLVMGetInlineAsmAsmString(assembly, &length);
+  return length && strstr(LLVMGetInlineAsmConstraintString(assembly, &length), "~{dirflag}");
+}
+
+static const char *instruction_problem(const Checker *checker, LLVMValueRef instruction) {
+  if (computes_extended(instruction))
+    return "a GPU has no arithmetic wider than double precision, such as long double";
+  if (!LLVMIsACallInst(instruction))
+    return NULL;
+  LLVMValueRef callee = LLVMGetCalledValue(instruction);
+  if (LLVMIsAFunction(callee))
+    return call_problem(checker, callee);
+  if (LLVMIsAInlineAsm(callee))
+    return is_host_assembly(callee) ? "device code cannot hold the host's assembly code" : NULL;
+  if (checker->takes_function_addresses)
+    return NULL;
+  return "device code cannot call through a pointer or virtual table that the host made";
+}
+
+// Follows one chain of calls out to a kernel or an exported routine.
+static Frames call_chain(LLVMValueRef instruction) {
+  Frames frames = {0};
+  Map seen = {0};
+  while (instruction) {
+    add_frames(&frames, instruction);
+    set_add(&seen, function_holding(instruction));
+    LlvmValues calls = calls_of(function_holding(instruction));
+    instruction = NULL;
+    VEC_FOR_EACH (call, calls) {
+      if (!set_has(&seen, function_holding(call)))
+        instruction = call;
+    }
+  }
+  return frames;
+}
+
+static void report(Checker *checker, LLVMValueRef instruction, const char *problem) {
+  Frames frames = call_chain(instruction);
+  int first = first_user_frame(frames);
+  Loc loc = frames.items[first].loc;
+  if (!set_add(&checker->reported, intern(format("%s:%u", loc.file ? loc.file : "", loc.line))))
+    return;
+  diag_error(loc, "%s", problem);
+  for (int i = 0; i < first; i++) {
+    if (frames.items[i].loc.file && frames.items[i].function)
+      diag_note(frames.items[i].loc, "inside '%s'", frames.items[i].function);
+  }
+  for (int i = first + 1; i < frames.count; i++) {
+    if (frames.items[i - 1].function)
+      diag_note(frames.items[i].loc, "'%s' is called here", frames.items[i - 1].function);
+  }
+}
+
+// Slots cannot help a constant, such as a table of pointers, that holds a variable's address.
+static void check_variable(Checker *checker, LLVMValueRef variable) {
+  if (!LLVMIsDeclaration(variable) || LLVMIsThreadLocal(variable) ||
+      starts_with(llvm_name(variable), "__gw_"))
+    return;
+  LLVMValueRef user = variable;
+  Map seen = {0};
+  while (!LLVMIsAInstruction(user) && LLVMGetFirstUse(user) && set_add(&seen, user))
+    user = LLVMGetUser(LLVMGetFirstUse(user));
+  if (LLVMIsAInstruction(user))
+    report(checker, user,
+           format("device code cannot use a constant that holds the host's address of '%s'",
+                  variable_source_name(variable)));
+}
+
+// A function that is only named must exist on the device as well.
+static void check_addresses_of(Checker *checker, LLVMValueRef function) {
+  LlvmValues users = users_of(function);
+  VEC_FOR_EACH (user, users) {
+    if (direct_callee(user) == function)
+      continue;
+    checker->takes_function_addresses = true;
+    const char *problem = call_problem(checker, function);
+    if (problem && LLVMIsAInstruction(user))
+      report(checker, user, problem);
+    else if (problem)
+      diag_error(NO_LOC, "%s", problem);
+  }
+}
+
+bool check_device_module(LLVMModuleRef module, const Map *provided) {
+  Checker checker = {.provided = provided};
+  LlvmValues functions = functions_of(module);
+  VEC_FOR_EACH (function, functions)
+    check_addresses_of(&checker, function);
+  LlvmValues instructions = all_instructions(module);
+  VEC_FOR_EACH (instruction, instructions) {
+    const char *problem = instruction_problem(&checker, instruction);
+    if (problem)
+      report(&checker, instruction, problem);
+  }
+  LlvmValues variables = variables_of(module);
+  VEC_FOR_EACH (variable, variables)
+    check_variable(&checker, variable);
+  return diag_error_count() == 0;
+}

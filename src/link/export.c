@@ -1,0 +1,65 @@
+// From our IR to LLVM's, through mlir-translate.
+#include "link/link.h"
+
+#include "ir/print.h"
+#include "link/llvm.h"
+#include "link/scopes.h"
+#include "support/files.h"
+#include "support/process.h"
+
+#include <llvm-c/Linker.h>
+
+static void add_bound_names(Strings *names, const Attr *list) {
+  for (int i = 0; list && i < list->elements.count; i++)
+    vec_push(names, list->elements.items[i]->text);
+}
+
+Strings declared_routines(const Op *module) {
+  Strings names = {0};
+  FOR_EACH_OP (op, op_body(module, 0)) {
+    if (op->code == OP_ACC_ROUTINE && !op_attr(op, "implicit")) {
+      vec_push(&names, op_text_attr(op, "func_name"));
+      add_bound_names(&names, op_attr(op, "bindIdName"));
+      add_bound_names(&names, op_attr(op, "bindStrName"));
+    } else if (op_attr(op, "function_type") &&
+               (op_attr(op, "acc.routine_info") || op_attr(op, "omp.declare_target"))) {
+      vec_push(&names, op_text_attr(op, "sym_name"));
+    }
+  }
+  return names;
+}
+
+static LLVMModuleRef export_module(Op *module, LLVMContextRef context) {
+  const char *input = temp_path("export.mlir");
+  const char *output = temp_path("export.ll");
+  repair_debug_scopes(module);
+  if (!print_to_file(module, input, PRINT_FOR_LLVM))
+    return NULL;
+  Command command = {0};
+  command_add(&command, llvm_tool("mlir-translate"), "--allow-unregistered-dialect",
+              "--mlir-to-llvmir", "--mlir-disable-threading", input, "-o", output);
+  int status = command_run(&command);
+  if (status > 0)
+    diag_error(NO_LOC, "cannot translate the compiled module to LLVM's IR");
+  size_t size;
+  const char *text = status == 0 ? file_read(output, &size) : NULL;
+  return text ? parse_llvm(context, text, size) : NULL;
+}
+
+LLVMModuleRef export_translation(const Translation *translation, LLVMContextRef context) {
+  LLVMModuleRef module = translation->rest;
+  if (translation->module) {
+    LLVMModuleRef exported = export_module(translation->module, context);
+    if (!exported || (module && LLVMLinkModules2(module, exported)))
+      return NULL;
+    module = module ? module : exported;
+  }
+  VEC_FOR_EACH (name, translation->internal_names) {
+    LLVMValueRef symbol = find_symbol(module, name);
+    if (symbol && !LLVMIsDeclaration(symbol))
+      make_internal(symbol);
+  }
+  if (!LLVMGetTarget(module)[0])
+    target_host(module);
+  return module;
+}

@@ -1,0 +1,38 @@
+// The compiler's last stage: from the module that the passes leave to one LLVM module of host code
+// that embeds the code of the other devices. docs/objects.md describes the result.
+#ifndef GANGWAY_LINK_LINK_H
+#define GANGWAY_LINK_LINK_H
+
+#include "frontend/frontend.h"
+
+// The oldest GPU that CUDA 13 supports. Newer ones compile the same PTX when they load it.
+enum { DEFAULT_COMPUTE_CAPABILITY = 75 };
+
+typedef enum { DEBUG_NONE, DEBUG_LINES, DEBUG_FULL } DebugLevel;
+
+typedef struct {
+  uint32_t devices;       // a set of GW_FOR_*
+  int compute_capability; // 90 for sm_90; 0 for the default
+  int max_registers;      // 0 for no limit
+  bool fast_math;
+  bool no_fma;
+  bool line_info;
+  DebugLevel debug;
+} LinkOptions;
+
+// The functions that the source declares for devices (`acc routine`, `omp declare target`), which
+// other files may define or call. Ask before the passes run, since they add implicit ones.
+Strings declared_routines(const Op *module);
+
+// Translates the module, which must hold only the llvm dialect, and joins `rest` to it.
+LLVMModuleRef export_translation(const Translation *translation, LLVMContextRef context);
+
+// Moves the kernels into embedded device code. Sets `ptx` to the GPU's, or to NULL.
+bool build_object(LLVMModuleRef host, const char *source, Strings routines,
+                  const LinkOptions *options, const char **ptx);
+
+// Joins the GPU code of the files in a linked program or library that call each other, inlining
+// across them. Returns a host module to link in as well; NULL if there is no need, or on an error.
+LLVMModuleRef join_device_code(const char *program, LLVMContextRef context, const char **ptx);
+
+#endif

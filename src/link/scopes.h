@@ -1,0 +1,9 @@
+#ifndef GANGWAY_LINK_SCOPES_H
+#define GANGWAY_LINK_SCOPES_H
+
+#include "ir/op.h"
+
+// Gives every function a debug scope of its own, and places each of its ops in that scope.
+void repair_debug_scopes(Op *module);
+
+#endif
