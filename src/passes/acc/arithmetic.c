@@ -85,3 +85,36 @@ Value *arith_by_sign(Builder *b, Value *value, Value *if_negative, Value *otherw
   Values operands = VALUES(op_result(is_negative, 0), if_negative, otherwise);
   return op_result(build(b, OP_ARITH_SELECT, operands, TYPES(otherwise->type)), 0);
 }
+
+typedef struct {
+  Map by_value;
+  Op *last;
+} ConstantPool;
+
+static void add_to_pool(ConstantPool *pool, Block *entry, Op *constant) {
+  const Op *equal = map_get(&pool->by_value, op_attr(constant, "value"));
+  if (equal)
+    value_replace(op_result(constant, 0), op_result(equal, 0));
+  if (!op_result(constant, 0)->uses) {
+    op_erase(constant);
+    return;
+  }
+  op_insert(constant, entry, pool->last ? pool->last->next : entry->first);
+  pool->last = constant;
+  map_put(&pool->by_value, op_attr(constant, "value"), constant);
+}
+
+void merge_constants(Op *root) {
+  Map pools = {0};
+  Ops constants = ops_with_code(root, OP_ARITH_CONSTANT);
+  VEC_FOR_EACH (constant, constants) {
+    Op *owner = op_parent(constant);
+    while (!op_has_trait(owner, ISOLATED) && op_parent(owner))
+      owner = op_parent(owner);
+    if (owner->code != OP_FUNC_FUNC && owner->code != OP_ACC_COMPUTE_REGION)
+      continue;
+    if (!map_get(&pools, owner))
+      map_put(&pools, owner, NEW(ConstantPool));
+    add_to_pool(map_get(&pools, owner), op_body(owner, 0), constant);
+  }
+}

@@ -13,4 +13,8 @@ Value *arith_exact(Builder *b, OpCode code, Value *lhs, Value *rhs);
 // `value < 0 ? if_negative : otherwise`
 Value *arith_by_sign(Builder *b, Value *value, Value *if_negative, Value *otherwise);
 
+// As upstream's rewrite driver does: each func.func and compute region keeps one of each
+// arith.constant that it uses, at its start.
+void merge_constants(Op *root);
+
 #endif

@@ -177,4 +177,5 @@ void pass_acc_compute_lowering(Op *root, const PassOptions *options) {
   }
   for (int i = constructs.count - 1; i >= 0; i--)
     lower_construct(constructs.items[i], &launches[i], device);
+  merge_constants(root);
 }

@@ -217,9 +217,7 @@ static Value *materialize(Op *construct, Op *clause, bool on_host) {
 
 static void materialize_all(Op *construct, bool on_host) {
   Ops clauses = private_clauses(construct);
-  op_set_group(construct, "privateOperands", NO_VALUES);
-  op_set_group(construct, "firstprivateOperands", NO_VALUES);
-  op_set_group(construct, "reductionOperands", NO_VALUES);
+  clear_private_clauses(construct);
   VEC_FOR_EACH (clause, clauses) {
     value_replace_inside(op_result(clause, 0), materialize(construct, clause, on_host), construct);
     // Another construct may share the clause's op.

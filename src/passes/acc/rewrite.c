@@ -60,6 +60,12 @@ Ops private_clauses(const Op *construct) {
   return ops;
 }
 
+void clear_private_clauses(Op *construct) {
+  op_set_group(construct, "privateOperands", NO_VALUES);
+  op_set_group(construct, "firstprivateOperands", NO_VALUES);
+  op_set_group(construct, "reductionOperands", NO_VALUES);
+}
+
 Ops data_clauses(const Op *directive) {
   Ops ops = {0};
   add_clauses(&ops, directive, "dataClauseOperands");

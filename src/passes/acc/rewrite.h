@@ -22,6 +22,7 @@ bool is_device_code(const Op *op);
 
 // The ops of the private, firstprivate and reduction clauses.
 Ops private_clauses(const Op *construct);
+void clear_private_clauses(Op *construct);
 Ops data_clauses(const Op *directive);
 Ops all_clauses(const Op *construct);
 

@@ -3,6 +3,7 @@
 // constructs and their data ops go as well.
 #include "passes/acc/strip.h"
 
+#include "passes/acc/arithmetic.h"
 #include "passes/acc/atomics.h"
 #include "passes/acc/loops.h"
 #include "passes/acc/materialize.h"
@@ -95,4 +96,5 @@ static bool is_orphan(const Op *op) {
 void pass_acc_specialize_for_host(Op *root, const PassOptions *options) {
   bool is_fallback = option_bool(options, "enable-host-fallback");
   specialize(ops_where(root, is_fallback ? is_in_host_function : is_orphan), is_fallback);
+  merge_constants(root);
 }
