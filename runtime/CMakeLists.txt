@@ -4,24 +4,32 @@ find_package(Threads REQUIRED)
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS core/*.c api/*.c device/*.c tools/*.c)
 
 add_library(gangway-runtime-objects OBJECT ${runtime_sources})
-set_target_properties(gangway-runtime-objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(gangway-runtime-objects PUBLIC . include)
-target_compile_options(gangway-runtime-objects PRIVATE -O2 -fno-semantic-interposition)
-target_link_libraries(gangway-runtime-objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(gangway-runtime-objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+                      C_VISIBILITY_PRESET hidden)
+target_include_directories(gangway-runtime-objects PRIVATE . include)
+target_compile_definitions(gangway-runtime-objects PRIVATE "GANGWAY_VERSION=\"${PROJECT_VERSION}\"")
+target_compile_options(gangway-runtime-objects PRIVATE -O2 -fno-semantic-interposition
+                       -ftls-model=initial-exec)
 
-add_library(gangway SHARED)
-add_library(gangway-static STATIC)
+# One object whose internal names are local, so that they cannot clash with a program's.
+set(runtime_object "${CMAKE_CURRENT_BINARY_DIR}/gangway.o")
+add_custom_command(
+  OUTPUT "${runtime_object}"
+  COMMAND ${CMAKE_LINKER} -r -o "${runtime_object}" "$<TARGET_OBJECTS:gangway-runtime-objects>"
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden "${runtime_object}"
+  DEPENDS gangway-runtime-objects "$<TARGET_OBJECTS:gangway-runtime-objects>"
+  COMMAND_EXPAND_LISTS VERBATIM)
+
+add_library(gangway SHARED $<TARGET_OBJECTS:gangway-runtime-objects>)
+add_library(gangway-static STATIC "${runtime_object}")
 foreach(library gangway gangway-static)
-  target_link_libraries(${library} PUBLIC gangway-runtime-objects)
-  set_target_properties(${library} PROPERTIES OUTPUT_NAME gangway
-                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
-                        ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  target_include_directories(${library} INTERFACE . include)
+  target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME gangway LINKER_LANGUAGE C)
 endforeach()
-set_target_properties(gangway PROPERTIES SOVERSION 1
-                      LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(gangway PROPERTIES SOVERSION 1)
 # The library's threads outlive a dlclose, so its code must too.
-target_link_options(gangway PRIVATE "LINKER:-z,nodelete"
-                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+target_link_options(gangway PRIVATE "LINKER:-z,nodelete")
 install(TARGETS gangway gangway-static DESTINATION lib)
 
 file(GLOB runtime_headers CONFIGURE_DEPENDS include/*.h)
@@ -29,4 +37,4 @@ foreach(header ${runtime_headers})
   get_filename_component(name "${header}" NAME)
   configure_file("${header}" "${GANGWAY_USER_INCLUDE_DIR}/${name}" COPYONLY)
 endforeach()
-install(FILES ${runtime_headers} DESTINATION lib/gangway/include)
+install(FILES ${runtime_headers} DESTINATION include/gangway)

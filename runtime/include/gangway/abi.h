@@ -29,10 +29,11 @@ enum { GW_FOR_NVIDIA = 1, GW_FOR_MULTICORE = 2, GW_FOR_HOST = 4, GW_FOR_SIM = 8 
 
 // GwImage.flags
 enum {
-  GW_IMAGE_LINKED = 1,  // made at link time; its code replaces that of the unit's other images
-  GW_IMAGE_OPEN = 2,    // its PTX calls functions of other files, so the unit's PTX is joined
+  GW_IMAGE_LINKED = 1,  // made at link time; its code replaces that of the unit's open images
+  GW_IMAGE_OPEN = 2,    // its PTX calls functions of other files, and is joined with theirs
   GW_IMAGE_LIBRARY = 4, // it has no directive, so it has no say in the choice of device
   GW_IMAGE_UNIFIED = 8, // OpenMP's `requires unified_shared_memory`
+  GW_IMAGE_ROUTINES = 16, // its PTX defines functions for other files
 };
 
 // GwGlobal.flags
@@ -65,7 +66,7 @@ typedef struct {
 } GwImage;
 
 // GwKernel.flags
-enum { GW_KERNEL_CALLS_OUT = 1 }; // it calls other files, so it may reach any global of the unit
+enum { GW_KERNEL_CALLS_OUT = 1 }; // it calls other files, so it may reach any image's globals
 
 // gw-runtime-calls passes the kernel function's own address to __gw_launch. In host code, src/link
 // replaces every use of that function by the address of this record.
@@ -128,6 +129,8 @@ enum {
   GW_RESIDENT = 1 << 13,     // declare device_resident
   GW_LINK = 1 << 14,         // declare link
   GW_OPENMP = 1 << 15,       // OpenMP's rules: an empty section looks its address up
+  GW_RECORD = 1 << 16, // a whole struct, of which only some members may be present
+  GW_INFERRED = 1 << 17, // from loop bounds: if any of it is on the device, only translate `base`
 };
 
 enum { GW_ASYNC_NOVAL = -1, GW_ASYNC_SYNC = -2, GW_ASYNC_DEFAULT = -3 };
@@ -182,6 +185,12 @@ void __gw_init(int32_t type, int32_t number, const char *file, int32_t line);
 void __gw_shutdown(int32_t type, int32_t number, const char *file, int32_t line);
 void __gw_set_device(int32_t type, int32_t number, const char *file, int32_t line);
 void __gw_set_default_async(int64_t queue);
+
+// Around an OpenMP device construct. The first makes that device current and returns a token for the
+// second, or 0 if the construct must run on the host.
+enum { GW_OMP_DEFAULT_DEVICE = INT32_MIN };
+int32_t __gw_omp_select(int32_t device, const char *file, int32_t line);
+void __gw_omp_restore(int32_t token);
 
 // ---- Kernels on sim; docs/architecture.md has the meaning of the first eleven ----
 

@@ -1,0 +1,47 @@
+// The routines through which CUDA's libraries share our context and streams.
+#include "core/queue.h"
+
+// NULL unless the current device is a GPU.
+static Device *current_gpu(const char *routine) {
+  enter_routine(routine);
+  Device *device = device_current();
+  if (device->kind != &nvidia_kind)
+    return NULL;
+  device->kind->bind_thread(device);
+  return device;
+}
+
+EXPORT void *acc_get_current_cuda_device(void) {
+  const Device *device = current_gpu(__func__);
+  return device ? (void *)(intptr_t) * (const int *)device->handle : NULL;
+}
+
+EXPORT void *acc_get_current_cuda_context(void) {
+  const Device *device = current_gpu(__func__);
+  return device ? (void *)device->context : NULL;
+}
+
+EXPORT void *acc_get_cuda_stream(int async) {
+  Device *device = current_gpu(__func__);
+  if (!device)
+    return NULL;
+  device_lock(device);
+  Queue *queue = queue_get(device, queue_resolve(async));
+  queue->is_shared = true;
+  void *stream = queue->handle;
+  device_unlock(device);
+  return stream;
+}
+
+EXPORT int acc_set_cuda_stream(int async, void *stream) {
+  Device *device = current_gpu(__func__);
+  if (!device)
+    return 0;
+  device_lock(device);
+  Queue *queue = queue_get(device, queue_resolve(async));
+  queue_drain(queue);
+  queue->is_shared = true;
+  queue->handle = stream;
+  device_unlock(device);
+  return 1;
+}

@@ -1,0 +1,126 @@
+// The registry of images, and of the read-only segments of the libraries that are loaded.
+#include "core/image.h"
+
+#include "core/directive.h"
+#include "core/queue.h"
+
+#include <link.h>
+#include <stdlib.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Images images;
+static LIST(Range) segments; // empty if they must be listed again
+
+static const char *source_of(const GwImage *image) {
+  return image->source ? image->source : "the program";
+}
+
+static bool rules_out(const GwImage *image, const DeviceKind *kind) {
+  return !(image->flags & (GW_IMAGE_LIBRARY | GW_IMAGE_LINKED)) && !(image->devices & kind->built_as);
+}
+
+EXPORT void __gw_register(GwImage *image) {
+  if (image->version > GW_ABI_VERSION)
+    fail(acc_error_other, "%s needs version %u of Gangway's runtime, but this is version %d",
+         source_of(image), image->version, GW_ABI_VERSION);
+  const DeviceKind *kind = kind_in_use();
+  if (kind && rules_out(image, kind))
+    fail(acc_error_wrong_device_type, "%s was not compiled for device '%s', which is in use",
+         source_of(image), kind->name);
+
+  image->runtime = allocate(sizeof(ImageState));
+  pthread_mutex_lock(&lock);
+  list_push(&images, image);
+  segments.count = 0;
+  pthread_mutex_unlock(&lock);
+}
+
+static void finish_kernels(Device *device, void *context) {
+  (void)context;
+  queues_drain(device);
+}
+
+// The first image of a unit to go does the work for all.
+EXPORT void __gw_unregister(GwImage *image) {
+  if (!image_state(image)->is_unloading && !has_failed()) {
+    for_each_open_device(finish_kernels, NULL);
+    declarations_drop(image);
+  }
+  pthread_mutex_lock(&lock);
+  int kept = 0;
+  for (int i = 0; i < images.count; i++) {
+    image_state(images.items[i])->is_unloading |= images.items[i]->unit == image->unit;
+    if (images.items[i] != image)
+      images.items[kept++] = images.items[i];
+  }
+  images.count = kept;
+  segments.count = 0;
+  pthread_mutex_unlock(&lock);
+  free(image->runtime);
+  image->runtime = NULL;
+}
+
+Images images_visible_from(const GwImage *image) {
+  Images visible = {0};
+  pthread_mutex_lock(&lock);
+  // Those of its own unit come first, so that their definitions win.
+  for (int is_own = 1; is_own >= 0; is_own--)
+    for (int i = 0; i < images.count; i++)
+      if ((images.items[i]->unit == image->unit) == is_own)
+        list_push(&visible, images.items[i]);
+  pthread_mutex_unlock(&lock);
+  return visible;
+}
+
+const char *image_not_built_for(const DeviceKind *kind) {
+  const char *source = NULL;
+  pthread_mutex_lock(&lock);
+  for (int i = 0; i < images.count && !source; i++)
+    if (rules_out(images.items[i], kind))
+      source = source_of(images.items[i]);
+  pthread_mutex_unlock(&lock);
+  return source;
+}
+
+static int add_segments(struct dl_phdr_info *library, size_t size, void *list) {
+  (void)size;
+  for (int i = 0; i < library->dlpi_phnum; i++) {
+    const ElfW(Phdr) *header = &library->dlpi_phdr[i];
+    if (header->p_type == PT_GNU_RELRO || (header->p_type == PT_LOAD && !(header->p_flags & PF_W)))
+      list_push((__typeof__(segments) *)list,
+                (Range){.start = library->dlpi_addr + header->p_vaddr, .size = header->p_memsz});
+  }
+  return 0;
+}
+
+static bool find_segment(uintptr_t address, Range *segment) {
+  for (int i = 0; i < segments.count; i++)
+    if (address - segments.items[i].start < segments.items[i].size) {
+      if (segment)
+        *segment = segments.items[i];
+      return true;
+    }
+  return false;
+}
+
+// A hit is confirmed against a fresh list, since any library may have been unloaded.
+bool is_read_only(uintptr_t address, Range *segment) {
+  pthread_mutex_lock(&lock);
+  bool found = !segments.count || find_segment(address, NULL);
+  if (found) {
+    segments.count = 0;
+    dl_iterate_phdr(add_segments, &segments);
+    found = find_segment(address, segment);
+  }
+  pthread_mutex_unlock(&lock);
+  return found;
+}
+
+bool is_managed(const void *address) {
+  return find_managed((uintptr_t)address, NULL);
+}
+
+bool find_managed(uintptr_t address, Range *extent) {
+  (void)address, (void)extent;
+  return false;
+}

@@ -1,0 +1,125 @@
+// The geometry of array sections. The device holds the whole span from a section's first byte to
+// its last, so that subscripts mean the same on both sides; only the section itself is copied.
+#include "core/directive.h"
+
+#include <inttypes.h>
+
+enum { MAX_RANK = 16 };
+
+static Bound *bounds_of(const GwDirective *directive, const Clause *clause) {
+  return clause->rank ? &directive->bounds.items[clause->first_bound] : NULL;
+}
+
+// Adds a clause for the row behind each pointer that bounds `level` down to `innermost` select.
+static void add_rows(GwDirective *directive, Clause row, char *pointers, int level, int innermost) {
+  Bound bound = directive->bounds.items[level];
+  for (int64_t i = bound.lower; i < bound.lower + bound.count; i++) {
+    char *element = pointers + i * bound.stride;
+    if (level > innermost) {
+      add_rows(directive, row, element, level - 1, innermost);
+      continue;
+    }
+    row.pointer = (void **)element;
+    row.base = *row.pointer;
+    list_push(&directive->clauses, row);
+  }
+}
+
+// Leaves the clause with the outermost array of pointers, whose device copy only ever holds what
+// attaching writes.
+static void split_rows(GwDirective *directive, int index) {
+  Clause *clause = &directive->clauses.items[index];
+  int level = clause->rank - 1;
+  while (level >= 0 && !bounds_of(directive, clause)[level].is_indirect)
+    level--;
+  if (level < 0 || !clause->base)
+    return;
+
+  Clause row = *clause;
+  row.rank = level;
+  row.pointer_bytes = sizeof(void *);
+  clause->first_bound += level;
+  clause->rank -= level;
+  clause->element_bytes = sizeof(void *);
+  if (!(clause->flags & GW_FIRSTPRIVATE))
+    clause->flags &= ~(uint32_t)(GW_TO | GW_FROM | GW_ALWAYS_TO | GW_ALWAYS_FROM);
+  add_rows(directive, row, clause->base, clause->first_bound + clause->rank - 1,
+           clause->first_bound);
+}
+
+static void measure(const GwDirective *directive, Clause *clause) {
+  if (clause->rank > MAX_RANK)
+    fail(acc_error_invalid_data_section, "%s has more than %d dimensions",
+         variable_phrase(clause->name).text, MAX_RANK);
+  int64_t first = 0, bytes = (int64_t)clause->element_bytes;
+  bool is_empty = !clause->base, overflows = false;
+  for (int i = 0; i < clause->rank; i++) {
+    Bound bound = bounds_of(directive, clause)[i];
+    int64_t offset, length = 0;
+    is_empty |= bound.count <= 0;
+    overflows |= __builtin_mul_overflow(bound.lower, bound.stride, &offset) ||
+                 (bound.count > 0 && __builtin_mul_overflow(bound.count - 1, bound.stride, &length));
+    overflows |= __builtin_add_overflow(first, offset, &first) ||
+                 __builtin_add_overflow(first, length < 0 ? length : 0, &first) ||
+                 __builtin_add_overflow(bytes, imaxabs(length), &bytes);
+  }
+  if (!is_empty && (overflows || bytes < 0))
+    fail(acc_error_invalid_data_section, "the section of %s is larger than any memory",
+         variable_phrase(clause->name).text);
+  clause->start = (uintptr_t)clause->base + (uintptr_t)first;
+  clause->bytes = is_empty ? 0 : (size_t)bytes;
+}
+
+void sections_measure(GwDirective *directive) {
+  for (int i = 0; i < directive->clauses.count; i++) {
+    split_rows(directive, i);
+    measure(directive, &directive->clauses.items[i]);
+  }
+}
+
+// A section as runs of adjacent bytes, repeated along the remaining dimensions.
+typedef struct {
+  Queue *queue;
+  const Clause *clause;
+  Direction direction;
+  size_t run_bytes;
+  size_t counts[MAX_RANK], strides[MAX_RANK];
+} Runs;
+
+static void copy_runs(const Runs *runs, uintptr_t start, int rank) {
+  if (rank > 1) {
+    for (size_t i = 0; i < runs->counts[rank - 1]; i++)
+      copy_runs(runs, start + i * runs->strides[rank - 1], rank - 1);
+    return;
+  }
+  mapping_copy(runs->queue, runs->clause->mapping, runs->direction, runs->clause->name, start,
+               runs->run_bytes, rank ? runs->counts[0] : 1,
+               rank ? runs->strides[0] : runs->run_bytes);
+}
+
+void section_copy(GwDirective *directive, const Clause *clause, Direction direction) {
+  const Mapping *mapping = clause->mapping;
+  if (!mapping_covers(mapping, clause->start, clause->bytes)) {
+    uintptr_t start = max_size(clause->start, mapping->host.start);
+    size_t bytes = min_size(clause->start + clause->bytes, range_end(&mapping->host)) - start;
+    mapping_copy(directive->queue, mapping, direction, clause->name, start, bytes, 1, bytes);
+    return;
+  }
+  Runs runs = {directive->queue, clause, direction, clause->element_bytes, {0}, {0}};
+  int rank = 0;
+  for (int i = 0; i < clause->rank; i++) {
+    Bound bound = bounds_of(directive, clause)[i];
+    size_t count = (size_t)bound.count, stride = (size_t)imaxabs(bound.stride);
+    if (count == 1)
+      continue;
+    if (stride <= runs.run_bytes) {
+      runs.run_bytes += (count - 1) * stride;
+    } else if (rank && stride == runs.counts[rank - 1] * runs.strides[rank - 1]) {
+      runs.counts[rank - 1] *= count;
+    } else {
+      runs.counts[rank] = count;
+      runs.strides[rank++] = stride;
+    }
+  }
+  copy_runs(&runs, clause->start, rank);
+}

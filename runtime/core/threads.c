@@ -1,0 +1,186 @@
+// A program with host OpenMP lends us libomp's threads, so that two pools do not fight for the
+// cores. Any other gets the pool below, and so needs no library. Its threads spin for a moment
+// between jobs and then sleep.
+#include "core/threads.h"
+
+#include "core/base.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MAX_THREADS = 4096, CACHE_LINE = 64, SPINS = 1 << 15, SPINS_PER_YIELD = 1 << 10 };
+
+typedef struct {
+  TeamFunction *function;
+  void *context;
+  int members;
+} Job;
+
+// A number that one thread changes and another waits on.
+typedef struct {
+  atomic_uint value;
+  atomic_bool has_sleeper;
+} Signal;
+
+typedef struct {
+  _Alignas(CACHE_LINE) Signal started;
+  Job job;
+  int member;
+  _Alignas(CACHE_LINE) Signal finished;
+} Worker;
+
+static atomic_flag is_taken = ATOMIC_FLAG_INIT;
+static LIST(Worker *) workers;
+
+// A container's share of the machine, in processors; 0 if it has no limit.
+static long processor_quota(void) {
+  char line[64] = "";
+  FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+  if (!file)
+    return 0;
+  char *rest = fgets(line, sizeof line, file);
+  fclose(file);
+  long quota = rest ? strtol(line, &rest, 10) : 0, period = rest ? strtol(rest, NULL, 10) : 0;
+  return quota > 0 && period > 0 ? (quota + period - 1) / period : 0;
+}
+
+int team_size(void) {
+  static atomic_int size;
+  if (size)
+    return size;
+  cpu_set_t allowed;
+  long count = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN)
+                                                              : CPU_COUNT(&allowed);
+  long quota = processor_quota();
+  size = (int)setting_number("ACC_NUM_CORES", quota && quota < count ? quota : count, 1, MAX_THREADS);
+  return size;
+}
+
+// ---- Our own pool
+
+static void signal_set(Signal *signal, unsigned value) {
+  signal->value = value;
+  if (signal->has_sleeper)
+    syscall(SYS_futex, &signal->value, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+static void signal_await(Signal *signal, unsigned value) {
+  for (int spin = 1; spin <= SPINS; spin++) {
+    if (signal->value == value)
+      return;
+    if (spin % SPINS_PER_YIELD)
+      __builtin_ia32_pause();
+    else
+      sched_yield();
+  }
+  signal->has_sleeper = true;
+  while (signal->value != value)
+    syscall(SYS_futex, &signal->value, FUTEX_WAIT_PRIVATE, value - 1, NULL, NULL, 0);
+  signal->has_sleeper = false;
+}
+
+static void *work(void *argument) {
+  Worker *worker = argument;
+  for (unsigned job = 1;; job++) {
+    signal_await(&worker->started, job);
+    worker->job.function(worker->member, worker->job.members, worker->job.context);
+    signal_set(&worker->finished, job);
+  }
+  return NULL;
+}
+
+static void forget_workers(void) {
+  workers.count = 0;
+  atomic_flag_clear(&is_taken);
+}
+
+// Private arrays live on these stacks, which take memory only as far as they are used.
+static size_t stack_bytes(void) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_STACK, &limit);
+  return max_size(64 * MIB, min_size(limit.rlim_cur, 1024 * MIB));
+}
+
+static void add_worker(void) {
+  if (!workers.capacity)
+    pthread_atfork(NULL, NULL, forget_workers);
+  Worker *worker = aligned_alloc(CACHE_LINE, sizeof *worker);
+  int error = ENOMEM;
+  if (worker) {
+    *worker = (Worker){.member = workers.count + 1};
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes());
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    error = pthread_create(&thread, &attributes, work, worker);
+    pthread_attr_destroy(&attributes);
+  }
+  if (error)
+    fail(acc_error_system, "cannot start thread %d: %s; ACC_NUM_CORES sets how many there are",
+         workers.count + 2, strerror(error));
+  list_push(&workers, worker);
+}
+
+static void run_on_pool(Job job) {
+  while (workers.count < job.members - 1)
+    add_worker();
+  for (int i = 0; i < job.members - 1; i++) {
+    workers.items[i]->job = job;
+    signal_set(&workers.items[i]->started, workers.items[i]->started.value + 1);
+  }
+  job.function(0, job.members, job.context);
+  for (int i = 0; i < job.members - 1; i++)
+    signal_await(&workers.items[i]->finished, workers.items[i]->started.value);
+}
+
+// ---- libomp's pool
+
+typedef struct {
+  int32_t reserved, flags, reserved_2, reserved_3;
+  const char *source;
+} OmpLocation;
+
+#define FROM_LIBOMP __attribute__((weak, visibility("default")))
+FROM_LIBOMP int32_t __kmpc_global_thread_num(OmpLocation *location);
+FROM_LIBOMP int32_t __kmpc_in_parallel(OmpLocation *location);
+FROM_LIBOMP int32_t __kmpc_bound_num_threads(OmpLocation *location);
+FROM_LIBOMP void __kmpc_push_num_threads(OmpLocation *location, int32_t thread, int32_t count);
+FROM_LIBOMP void __kmpc_fork_call(OmpLocation *location, int32_t count,
+                                  void (*task)(const int32_t *, const int32_t *, const Job *), ...);
+
+static OmpLocation location = {.flags = 2, .source = ";gangway;gangway;0;0;;"};
+
+static void run_omp_member(const int32_t *thread, const int32_t *member, const Job *job) {
+  (void)thread;
+  job->function(*member, __kmpc_bound_num_threads(&location), job->context);
+}
+
+// Inside a parallel region, libomp would give the team one thread.
+static bool can_use_libomp(void) {
+  return __kmpc_fork_call && __kmpc_in_parallel && __kmpc_bound_num_threads &&
+         __kmpc_push_num_threads && __kmpc_global_thread_num &&
+         __kmpc_global_thread_num(&location) >= 0 && !__kmpc_in_parallel(&location);
+}
+
+void team_run(TeamFunction *function, void *context, int members) {
+  Job job = {function, context, members};
+  if (members > 1 && can_use_libomp()) {
+    __kmpc_push_num_threads(&location, __kmpc_global_thread_num(&location), members);
+    __kmpc_fork_call(&location, 1, run_omp_member, &job);
+  } else if (members > 1 && !atomic_flag_test_and_set(&is_taken)) {
+    run_on_pool(job);
+    atomic_flag_clear(&is_taken);
+  } else {
+    function(0, 1, context);
+  }
+}

@@ -1,0 +1,12 @@
+// A team of host threads, for the multicore device and for large copies.
+#ifndef GANGWAY_CORE_THREADS_H
+#define GANGWAY_CORE_THREADS_H
+
+typedef void TeamFunction(int member, int members, void *context);
+
+// ACC_NUM_CORES, or else the processors that the process may use.
+int team_size(void);
+// Calls `function` on up to `members` threads, the caller among them, and waits for all.
+void team_run(TeamFunction *function, void *context, int members);
+
+#endif

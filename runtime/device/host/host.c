@@ -1,0 +1,78 @@
+// The `multicore` and `host` devices. They share the host's memory and finish every construct
+// before they return, so they have no present table and no queues.
+#include "device/host/host.h"
+
+#include "core/events.h"
+#include "core/threads.h"
+
+#include <unistd.h>
+
+static int count_one(const char **reason) {
+  (void)reason;
+  return 1;
+}
+
+static void open_host(Device *device) {
+  device->resident_threads = device->kind == &multicore_kind ? team_size() : 1;
+}
+
+DeviceInfo describe_host(Device *device) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  return (DeviceInfo){device->kind->name, "Gangway", GANGWAY_VERSION,
+                      (size_t)sysconf(_SC_PHYS_PAGES) * page,
+                      (size_t)sysconf(_SC_AVPHYS_PAGES) * page};
+}
+
+const DeviceKind multicore_kind = {.name = "multicore",
+                                   .type = acc_device_multicore,
+                                   .built_as = GW_FOR_MULTICORE,
+                                   .shares_memory = true,
+                                   .count = count_one,
+                                   .open = open_host,
+                                   .describe = describe_host};
+
+const DeviceKind host_kind = {.name = "host",
+                              .type = acc_device_host,
+                              .built_as = GW_FOR_HOST | GW_FOR_MULTICORE,
+                              .shares_memory = true,
+                              .count = count_one,
+                              .open = open_host,
+                              .describe = describe_host};
+
+typedef struct {
+  GwGangFunction *function;
+  void *arguments;
+  int64_t gangs; // 0: one for each thread
+  acc_device_t type;
+} Gangs;
+
+static void run_share(int member, int members, void *context) {
+  const Gangs *work = context;
+  int64_t gangs = work->gangs ? work->gangs : members;
+  acc_device_t outer = running_on;
+  running_on = work->type;
+  for (int64_t gang = gangs * member / members; gang < gangs * (member + 1) / members; gang++)
+    work->function(gang, gangs, work->arguments);
+  running_on = outer;
+}
+
+EXPORT void __gw_run_gangs(GwGangFunction *function, int64_t gangs, void *arguments,
+                           const char *file, int32_t line, const char *caller) {
+  Gangs work = {function, arguments, gangs > 0 ? gangs : 0, running_on};
+  if (running_on) {
+    run_share(0, 1, &work);
+    return;
+  }
+  Site site = here = (Site){file, caller, line, acc_construct_parallel};
+  Device *device = device_current();
+  int threads = device->kind == &host_kind ? 1 : team_size();
+  work.type = device->kind == &host_kind ? acc_device_host : acc_device_multicore;
+
+  acc_event_info info = launch_event(caller, (size_t)(work.gangs ? work.gangs : threads), 1, 1);
+  emit(acc_ev_compute_construct_start, device, NULL);
+  emit_with(acc_ev_enqueue_launch_start, device, NULL, &info);
+  team_run(run_share, &work, work.gangs && work.gangs < threads ? (int)work.gangs : threads);
+  here = site;
+  emit_with(acc_ev_enqueue_launch_end, device, NULL, &info);
+  emit(acc_ev_compute_construct_end, device, NULL);
+}

@@ -1,0 +1,9 @@
+// What the devices that run on the host's processors have in common.
+#ifndef GANGWAY_DEVICE_HOST_HOST_H
+#define GANGWAY_DEVICE_HOST_HOST_H
+
+#include "core/device.h"
+
+DeviceInfo describe_host(Device *device);
+
+#endif
