@@ -103,6 +103,8 @@ typedef struct {
 } DeviceKind;
 
 extern const DeviceKind nvidia_kind, multicore_kind, host_kind, sim_kind;
+// The number of the device whose kernel is running on sim.
+int sim_running_number(void);
 
 typedef struct {
   Ranges live;           // by address

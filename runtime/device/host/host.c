@@ -46,13 +46,29 @@ typedef struct {
   acc_device_t type;
 } Gangs;
 
+static _Thread_local struct {
+  int64_t gang, gangs;
+} position = {0, 1};
+
+EXPORT int64_t __gw_gang(void) {
+  return position.gang;
+}
+
+EXPORT int64_t __gw_gangs(void) {
+  return position.gangs;
+}
+
 static void run_share(int member, int members, void *context) {
   const Gangs *work = context;
   int64_t gangs = work->gangs ? work->gangs : members;
   acc_device_t outer = running_on;
+  __typeof__(position) outer_position = position;
   running_on = work->type;
-  for (int64_t gang = gangs * member / members; gang < gangs * (member + 1) / members; gang++)
-    work->function(gang, gangs, work->arguments);
+  position.gangs = gangs;
+  int64_t end = gangs * (member + 1) / members;
+  for (position.gang = gangs * member / members; position.gang < end; position.gang++)
+    work->function(position.gang, gangs, work->arguments);
+  position = outer_position;
   running_on = outer;
 }
 

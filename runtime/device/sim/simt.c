@@ -241,3 +241,7 @@ EXPORT void __gw_fence(void) {
   if (is_checking)
     check_fence();
 }
+
+int sim_running_number(void) {
+  return running.device->number;
+}

@@ -1,0 +1,249 @@
+// Describes a directive and its data clauses to the runtime. An entry op and the exit ops that use
+// its result make one clause.
+#include "passes/host/host.h"
+
+#include "dialect/gw/gw.h"
+
+Value *name_or_null(Builder *b, const char *name) {
+  return name && *name ? llvm_string(b, name) : llvm_zero(b, PTR);
+}
+
+Value *file_name_of(Builder *b, const Op *op) {
+  return llvm_string(b, op->loc.file ? op->loc.file : "<unknown>");
+}
+
+Value *function_name_of(Builder *b, const Op *op) {
+  const Op *function = op_enclosing(op, OP_LLVM_FUNC);
+  return name_or_null(b, function ? op_text_attr(function, "sym_name") : NULL);
+}
+
+Value *to_integer(Builder *b, Value *value, const Type *type) {
+  if (value->type->kind == TYPE_INDEX)
+    value = op_result(build(b, OP_ARITH_INDEX_CAST, VALUES(value), TYPES(I64)), 0);
+  return value->type == I1 ? llvm_resize_unsigned(b, value, type) : llvm_resize(b, value, type);
+}
+
+// ---- async and wait
+
+// Only a GPU has queues, so its device_type is the one that counts.
+static AccEntries gpu_entries(const Op *op, AccClause clause) {
+  static const AccDeviceType preference[] = {ACC_DEVICE_NVIDIA, ACC_DEVICE_STAR, ACC_DEVICE_NONE};
+  AccEntries chosen = {0}, entries = acc_takes_clause(op, clause) ? acc_entries(op, clause) : chosen;
+  for (int i = 0; i < COUNT_OF(preference) && !chosen.count; i++)
+    VEC_FOR_EACH (entry, entries)
+      if (entry.device == preference[i])
+        vec_push(&chosen, entry);
+  return chosen;
+}
+
+static Value *queue_of(Builder *b, const Op *op) {
+  AccEntries entries = gpu_entries(op, ACC_CLAUSE_ASYNC);
+  if (entries.count && entries.items[0].values.count)
+    return to_integer(b, entries.items[0].values.items[0], I64);
+  return llvm_i64(b, entries.count ? GW_ASYNC_NOVAL : GW_ASYNC_SYNC);
+}
+
+static void add_waits(Builder *b, const Op *op, Value *directive) {
+  AccEntries entries = gpu_entries(op, ACC_CLAUSE_WAIT);
+  if (op->code == OP_ACC_WAIT && !entries.count)
+    vec_push(&entries, (AccEntry){0});
+  VEC_FOR_EACH (entry, entries) {
+    Value *device = entry.has_devnum ? to_integer(b, entry.values.items[0], I32) : llvm_i32(b, GW_THIS_DEVICE);
+    if (entry.values.count == entry.has_devnum)
+      llvm_call(b, "__gw_wait", NULL, VALUES(directive, device, llvm_i64(b, GW_ALL_QUEUES)));
+    for (int i = entry.has_devnum; i < entry.values.count; i++)
+      llvm_call(b, "__gw_wait", NULL, VALUES(directive, device, to_integer(b, entry.values.items[i], I64)));
+  }
+}
+
+// ---- Data clauses
+
+static uint32_t action_of(const Op *op) {
+  int modifiers = acc_modifiers_of(op);
+  switch (op->code) {
+  case OP_ACC_COPYIN:
+    return GW_TO | (modifiers & ACC_MODIFIER_ALWAYSIN ? GW_ALWAYS_TO : 0);
+  case OP_ACC_COPYOUT:
+    return GW_FROM | (modifiers & ACC_MODIFIER_ALWAYSOUT ? GW_ALWAYS_FROM : 0);
+  case OP_ACC_CREATE:
+    return modifiers & ACC_MODIFIER_ZERO || acc_data_clause(op) == ACC_DATA_CREATE_ZERO ||
+                   acc_data_clause(op) == ACC_DATA_COPYOUT_ZERO
+               ? GW_ZERO
+               : 0;
+  case OP_ACC_UPDATE_DEVICE:
+    return GW_TO;
+  case OP_ACC_UPDATE_HOST:
+    return GW_FROM;
+  case OP_ACC_PRESENT:
+    return GW_PRESENT;
+  case OP_ACC_NOCREATE:
+    return GW_NO_CREATE;
+  case OP_ACC_ATTACH:
+  case OP_ACC_DETACH:
+    return GW_ATTACH_ONLY;
+  case OP_ACC_DEVICEPTR:
+    return GW_DEVICEPTR;
+  case OP_ACC_FIRSTPRIVATE_MAP:
+    return GW_FIRSTPRIVATE;
+  case OP_ACC_DECLARE_DEVICE_RESIDENT:
+    return GW_RESIDENT;
+  case OP_ACC_DECLARE_LINK:
+    return GW_LINK;
+  default:
+    return 0;
+  }
+}
+
+static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *data) {
+  static const struct {
+    const char *name;
+    uint32_t flag;
+  } marks[] = {{"finalize", GW_FINALIZE},
+               {"ifPresent", GW_IF_PRESENT},
+               {"gw.openmp", GW_OPENMP},
+               {"gw.inferred", GW_INFERRED}};
+  uint32_t flags = action_of(entry);
+  FOR_EACH_USE (use, op_result(entry, 0))
+    if (acc_is_data_exit(use->user))
+      flags |= action_of(use->user);
+  for (int i = 0; i < COUNT_OF(marks); i++)
+    if (op_attr(directive, marks[i].name) || op_attr(entry, marks[i].name))
+      flags |= marks[i].flag;
+  if (data->is_implicit)
+    flags |= GW_IMPLICIT | (is_llvm_struct(data->var_type) && !data->bounds.count ? GW_RECORD : 0);
+  return flags;
+}
+
+static void add_bounds(Builder *b, Value *directive, Values all_bounds, Value *element_bytes) {
+  Value *dense_stride = element_bytes;
+  VEC_FOR_EACH (value, all_bounds) {
+    AccBounds bounds = acc_read_bounds(value->op);
+    bool is_indirect = op_attr(value->op, "gw.indirect");
+    Value *lower = bounds.lower ? to_integer(b, bounds.lower, I64) : llvm_i64(b, 0);
+    Value *extent = bounds.extent ? to_integer(b, bounds.extent, I64) : NULL, *count = extent;
+    if (bounds.upper)
+      count = llvm_add(b, llvm_sub(b, to_integer(b, bounds.upper, I64), lower), llvm_i64(b, 1));
+
+    if (is_indirect)
+      dense_stride = element_bytes = llvm_i64(b, llvm_size_of(PTR));
+    Value *stride = dense_stride;
+    if (bounds.stride && !is_indirect) {
+      stride = to_integer(b, bounds.stride, I64);
+      stride = bounds.stride_in_bytes ? stride : llvm_mul(b, stride, element_bytes);
+    }
+    llvm_call(b, "__gw_bound", NULL, VALUES(directive, lower, count, stride, llvm_i32(b, is_indirect)));
+    if (value_index + 1 < all_bounds.count)
+      dense_stride = llvm_mul(b, stride, extent ? extent : count);
+  }
+}
+
+static bool is_describable(const Op *entry, const AccData *data) {
+  bool has_bounds = true;
+  VEC_FOR_EACH (bounds, data->bounds)
+    has_bounds &= defined_by(bounds, OP_ACC_BOUNDS) != NULL;
+  if (!is_llvm_ptr(data->var->type) || !data->var_type || !has_bounds) {
+    diag_error(entry->loc, "cannot map '%s': it needs an LLVM pointer, a type and bounds from acc.bounds",
+               data->name ? data->name : "a variable");
+    return false;
+  }
+  return true;
+}
+
+static void add_clause(Builder *b, const Op *op, Value *directive, const Op *entry) {
+  AccData data = acc_read_data(entry);
+  if (!is_describable(entry, &data))
+    return;
+  uint32_t flags = flags_of(op, entry, &data);
+  Value *pointer = data.var_ptr_ptr;
+  if (!pointer)
+    pointer = flags & GW_ATTACH_ONLY ? data.var : llvm_zero(b, PTR);
+  bool has_extent = !(flags & (GW_ATTACH_ONLY | GW_DEVICEPTR));
+  Value *bytes = llvm_i64(b, has_extent ? llvm_size_of(data.var_type) : 0);
+  Value *name = name_or_null(b, data.name ? data.name : op_text_attr(entry, GW_NAME));
+  llvm_call(b, "__gw_clause", NULL, VALUES(directive, llvm_i32(b, flags), name, data.var, bytes, pointer));
+  if (has_extent)
+    add_bounds(b, directive, data.bounds, bytes);
+  int64_t descriptor_bytes = op_int_attr(entry, "gw.descriptor_bytes", 0);
+  if (descriptor_bytes)
+    llvm_call(b, "__gw_descriptor", NULL, VALUES(directive, llvm_i64(b, descriptor_bytes)));
+}
+
+// ---- Device addresses
+
+static bool is_in_gpu_environment(const Op *op) {
+  const Op *environment = op_enclosing(op, OP_ACC_KERNEL_ENVIRONMENT);
+  return environment && !is_for_target(environment, "cpu");
+}
+
+// Host code inside a data region goes on using the host's address, except under host_data.
+static bool wants_device_address(const Op *op, const Op *user) {
+  if (op->code == OP_ACC_HOST_DATA)
+    return op_is_inside(user, op);
+  return is_in_gpu_environment(user) && !acc_is_data_exit(user) && (!op->regions.count || op_is_inside(user, op));
+}
+
+// Redirects uses to `device`, also through address arithmetic that was left outside the construct.
+static void redirect_uses(Builder *b, const Op *op, Value *host, Value *device) {
+  FOR_EACH_USE (use, host) {
+    Op *user = use->user;
+    if (wants_device_address(op, user)) {
+      use_set(use, device);
+    } else if (user->code == OP_LLVM_GETELEMENTPTR && user->block == op->block && op_comes_before(user, op)) {
+      Map mapping = {0};
+      map_put(&mapping, host, device);
+      redirect_uses(b, op, op_result(user, 0), op_result(build_clone(b, user, &mapping), 0));
+    }
+  }
+}
+
+static void supply_address(Builder *b, const Op *op, Value *directive, Value *result, int index) {
+  Value *address = llvm_call(b, "__gw_address", PTR, VALUES(directive, llvm_i32(b, index)));
+  redirect_uses(b, op, result, address);
+  if (!address->uses)
+    op_erase(address->op);
+}
+
+static Ops entries_of(const Op *op) {
+  Ops entries = {0};
+  Map seen = {0};
+  Values operands = op_has_group(op, "dataClauseOperands") ? op_group(op, "dataClauseOperands") : NO_VALUES;
+  if (op->code == OP_ACC_KERNEL_ENVIRONMENT) {
+    Values live_ins = op_live_ins(op);
+    Ops inner = ops_with_code(op, OP_ACC_FIRSTPRIVATE_MAP);
+    if (inner.count)
+      diag_error(inner.items[0]->loc, "'acc.firstprivate_map' must come before its kernel environment");
+    VEC_FOR_EACH (value, live_ins)
+      if (defined_by(value, OP_ACC_FIRSTPRIVATE_MAP))
+        vec_push(&operands, value);
+  }
+  VEC_FOR_EACH (value, operands)
+    if (!acc_is_data_entry(value->op))
+      diag_error(op->loc, "a data operand of '%s' does not come from a data clause", op->name);
+    else if (value->op->code != OP_ACC_CACHE && set_add(&seen, value))
+      vec_push(&entries, value->op);
+  return entries;
+}
+
+Value *begin_directive(Op *op, GwDirectiveKind kind) {
+  Builder b = builder_before(op);
+  Value *condition = op_has_group(op, "ifCond") ? op_value(op, "ifCond") : NULL;
+  Value *enabled = condition ? to_integer(&b, condition, I32) : llvm_i32(&b, 1);
+  Value *which = llvm_i32(&b, kind), *queue = queue_of(&b, op), *file = file_name_of(&b, op);
+  Value *line = llvm_i32(&b, op->loc.line), *function = function_name_of(&b, op);
+  Value *directive = llvm_call(&b, "__gw_begin", PTR, VALUES(which, enabled, queue, file, line, function));
+  add_waits(&b, op, directive);
+
+  Ops entries = entries_of(op);
+  VEC_FOR_EACH (entry, entries)
+    add_clause(&b, op, directive, entry);
+  if (entries.count)
+    llvm_call(&b, "__gw_enter", NULL, VALUES(directive));
+  VEC_FOR_EACH (entry, entries)
+    if (kind <= GW_HOST_DATA)
+      supply_address(&b, op, directive, op_result(entry, 0), entry_index);
+  return directive;
+}
+
+void end_directive(Builder *b, Value *directive) {
+  llvm_call(b, "__gw_end", NULL, VALUES(directive));
+}

@@ -1,0 +1,166 @@
+// Lowers the ops that start kernels, and those that fetch their operands from the device.
+#include "passes/host/host.h"
+
+#include "dialect/gw/gw.h"
+
+// Whether the op's body becomes a function of its own, with its own stack frame.
+static bool has_frame(const Op *op) {
+  static const char *const names[] = {"llvm.func", "func.func", "omp.parallel", "omp.teams",
+                                      "omp.task", "omp.taskloop"};
+  for (int i = 0; i < COUNT_OF(names); i++)
+    if (equals(op->name, names[i]))
+      return true;
+  return false;
+}
+
+// Stack memory that is allocated once, even if the op is in a loop.
+static Value *temporary(const Op *op, const Type *type) {
+  const Op *inner = op;
+  Op *frame = op_parent(op);
+  for (; !has_frame(frame) && op_parent(frame); frame = op_parent(frame))
+    inner = frame;
+  // A taskloop holds nothing but its loop.
+  const Op *owner = equals(frame->name, "omp.taskloop") ? inner : frame;
+  Builder b = builder_at_start(op_body(owner, 0), op->loc);
+  return llvm_alloca(&b, type, NULL);
+}
+
+static Value *field(Builder *b, Value *record, const Type *type, int index) {
+  return llvm_offset(b, record, llvm_member_offset(type, index));
+}
+
+// A temporary struct that holds the values.
+static Value *pack(Builder *b, const Op *op, Values values, const Type *type) {
+  if (!values.count)
+    return llvm_zero(b, PTR);
+  Value *record = temporary(op, type);
+  VEC_FOR_EACH (value, values)
+    llvm_store(b, value, field(b, record, type, value_index));
+  return record;
+}
+
+static Value *parameter_table(Builder *b, const Op *launch, Values args) {
+  const Type *type = llvm_struct_type(value_types(args));
+  const Type *table_type = llvm_array_type(PTR, 1 + args.count);
+  Value *record = pack(b, launch, args, type), *table = temporary(launch, table_type);
+  for (int i = 0; i < args.count; i++) {
+    Value *address = field(b, record, type, i);
+    llvm_store(b, address, field(b, table, table_type, 1 + i));
+  }
+  return table;
+}
+
+static void add_size(Text *name, Text *bytes, int64_t size) {
+  uint16_t value = (uint16_t)size;
+  text_format(name, ".%u", value);
+  text_append(bytes, (const char *)&value, sizeof value);
+}
+
+static Value *parameter_sizes(Builder *b, const Op *launch, Values args) {
+  Text name = {0}, bytes = {0};
+  text_add(&name, "__gw_sizes");
+  add_size(&name, &bytes, llvm_size_of(PTR));
+  VEC_FOR_EACH (arg, args)
+    add_size(&name, &bytes, llvm_size_of(arg->type) ? llvm_size_of(arg->type) : 1);
+  add_size(&name, &bytes, 0);
+
+  Op *module = op_root(launch);
+  const char *symbol = intern(text_string(&name));
+  if (!symbol_lookup(module, symbol)) {
+    Op *global = op_create("llvm.mlir.global", NO_LOC);
+    op_add_region(global);
+    op_set_attr(global, "sym_name", attr_string(symbol));
+    op_set_attr(global, "global_type", attr_type(llvm_array_type(I8, (int64_t)bytes.length)));
+    op_set_attr(global, "constant", attr_unit());
+    op_set_attr(global, "linkage", attr_opaque("#llvm.linkage<private>"));
+    op_set_attr(global, "value", attr_bytes(bytes.bytes, bytes.length));
+    op_set_attr(global, "alignment", attr_int(I64, sizeof(uint16_t)));
+    op_insert(global, op_body(module, 0), NULL);
+  }
+  return llvm_address_of(b, symbol);
+}
+
+void lower_launch(Op *op, Value *directive) {
+  Builder b = builder_before(op);
+  Values args = op_group(op, "args"), call = {0};
+  vec_push(&call, directive ? directive : llvm_zero(&b, PTR));
+  vec_push(&call, llvm_address_of(&b, op_attr(op, "kernel")->text));
+  vec_push(&call, llvm_i32(&b, op->loc.line));
+  vec_push(&call, llvm_i32(&b, op_attr(op, "synchronizes") ? GW_LAUNCH_SYNCHRONIZES : 0));
+  vec_push(&call, to_integer(&b, op_value(op, "blocks"), I64));
+  vec_push(&call, to_integer(&b, op_value(op, "lanes"), I32));
+  vec_push(&call, to_integer(&b, op_value(op, "rows"), I32));
+  vec_push(&call, to_integer(&b, op_value(op, "sharedBytes"), I64));
+  vec_push(&call, to_integer(&b, op_value(op, "scratchBytes"), I64));
+  vec_push(&call, parameter_table(&b, op, args));
+  vec_push(&call, parameter_sizes(&b, op, args));
+  llvm_call(&b, "__gw_launch", NULL, call);
+  op_erase(op);
+}
+
+// A GwGangFunction that unpacks a struct of that type and calls `function`.
+static const char *define_gang_entry(const Op *function, const Type *type, Loc loc) {
+  static const char *const inherited[] = {"target_cpu", "tune_cpu", "target_features"};
+  Op *module = op_root(function);
+  const char *callee = op_text_attr(function, "sym_name"), *name = intern(format("%s.entry", callee));
+  if (symbol_lookup(module, name))
+    return name;
+  loc.full = NULL;
+  Op *entry = llvm_define(module, loc, name, llvm_function_type(NULL, TYPES(I64, I64, PTR)), true);
+  for (int i = 0; i < COUNT_OF(inherited); i++)
+    op_set_attr(entry, inherited[i], op_attr(function, inherited[i]));
+
+  Block *body = op_body(entry, 0);
+  Builder b = builder_at_end(body, loc);
+  const Type *signature = op_type_attr(function, "function_type");
+  Values args = {0};
+  for (int i = 0; i < 2; i++)
+    vec_push(&args, llvm_resize(&b, block_arg(body, i), signature->types.items[1 + i]));
+  for (int i = 0; i < llvm_member_count(type); i++)
+    vec_push(&args, llvm_load(&b, llvm_member_type(type, i), field(&b, block_arg(body, 2), type, i)));
+  llvm_call(&b, callee, NULL, args);
+  build(&b, OP_LLVM_RETURN, NO_VALUES, NO_TYPES);
+  return name;
+}
+
+void lower_run_gangs(Op *op) {
+  const char *name = op_attr(op, "function")->text;
+  const Op *function = symbol_lookup(op_root(op), name);
+  if (!function || function->code != OP_LLVM_FUNC || op_type_attr(function, "function_type")->types.count != 2 + op->operands.count) {
+    diag_error(op->loc, "'%s' is not an llvm.func that takes the gang, the gangs and the arguments", name);
+    return;
+  }
+  Builder b = builder_before(op);
+  Values args = op_group(op, "args"), call = {0};
+  const Type *type = llvm_struct_type(value_types(args));
+  vec_push(&call, llvm_address_of(&b, define_gang_entry(function, type, op->loc)));
+  vec_push(&call, to_integer(&b, op_value(op, "gangs"), I64));
+  vec_push(&call, pack(&b, op, args, type));
+  vec_push(&call, file_name_of(&b, op));
+  vec_push(&call, llvm_i32(&b, op->loc.line));
+  vec_push(&call, function_name_of(&b, op));
+  llvm_call(&b, "__gw_run_gangs", NULL, call);
+  op_erase(op);
+}
+
+void lower_device_pointer(Op *op, Value *directive) {
+  Builder b = builder_before(op);
+  Value *pointer = op_operand(op, 0);
+  if (!is_for_target(op, "cpu")) {
+    Value *name = name_or_null(&b, op_text_attr(op, "name"));
+    pointer = llvm_call(&b, "__gw_device_pointer", PTR, VALUES(directive ? directive : llvm_zero(&b, PTR), pointer, name));
+  }
+  op_replace(op, VALUES(pointer));
+}
+
+void lower_device_value(Op *op, Value *directive) {
+  Builder b = builder_before(op);
+  const Type *type = op_result(op, 0)->type;
+  Value *address = op_operand(op, 0);
+  if (!is_for_target(op, "cpu")) {
+    Value *copy = temporary(op, type), *bytes = llvm_i64(&b, llvm_size_of(type));
+    llvm_call(&b, "__gw_device_value", NULL, VALUES(directive ? directive : llvm_zero(&b, PTR), copy, address, bytes));
+    address = copy;
+  }
+  op_replace(op, VALUES(llvm_load(&b, type, address)));
+}
