@@ -21,7 +21,7 @@ add_compile_options(-Wall -Wextra -Werror)
 add_compile_definitions(_GNU_SOURCE)
 
 add_subdirectory(src)
-file(GLOB parts CONFIGURE_DEPENDS runtime/CMakeLists.txt runtime/devlib/CMakeLists.txt)
+file(GLOB parts CONFIGURE_DEPENDS runtime/CMakeLists.txt runtime/*/CMakeLists.txt)
 foreach(part IN LISTS parts)
   get_filename_component(folder "${part}" DIRECTORY)
   add_subdirectory("${folder}")

@@ -10,6 +10,10 @@
 // On the alloca or global of a pointer variable, or on an op that yields a pointer: nothing else
 // reaches the memory that the pointer does (unit).
 #define GW_RESTRICT "gw.restrict"
+// On a data op with a varPtrPtr: the size of the Fortran descriptor that begins there (i64).
+#define GW_DESCRIPTOR_BYTES "gw.descriptor_bytes"
+// On a getelementptr: it steps along this dimension of a Fortran array, and stays within it (i32).
+#define GW_DIMENSION "gw.dimension"
 // On compute constructs, kernel environments, compute regions and routines: "gpu" or "cpu".
 #define GW_TARGET "gw.target"
 // On an outlined SIMT kernel (unit).

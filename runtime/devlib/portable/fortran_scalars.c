@@ -1,0 +1,87 @@
+// The routines of Flang's runtime behind intrinsics on numbers and strings, for device code.
+#include <complex.h>
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+static int clamped(int64_t exponent) {
+  enum { BEYOND_ANY_REAL = 1 << 14 };
+  return exponent > BEYOND_ANY_REAL    ? BEYOND_ANY_REAL
+         : exponent < -BEYOND_ANY_REAL ? -BEYOND_ANY_REAL
+                                       : (int)exponent;
+}
+
+#define REAL_ROUTINES(kind, Real, f, LIMITS)                                                       \
+  Real _FortranAModReal##kind(Real x, Real y, const char *file, int line) {                        \
+    (void)file, (void)line;                                                                        \
+    return fmod##f(x, y);                                                                          \
+  }                                                                                                \
+  Real _FortranAModuloReal##kind(Real x, Real y, const char *file, int line) {                     \
+    Real rest = _FortranAModReal##kind(x, y, file, line);                                          \
+    return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;                                   \
+  }                                                                                                \
+  int32_t _FortranAExponent##kind##_4(Real x) {                                                    \
+    int exponent;                                                                                  \
+    frexp##f(x, &exponent);                                                                        \
+    return isfinite(x) ? exponent : INT32_MAX;                                                     \
+  }                                                                                                \
+  Real _FortranAFraction##kind(Real x) {                                                           \
+    int exponent;                                                                                  \
+    return isfinite(x) ? frexp##f(x, &exponent) : NAN;                                             \
+  }                                                                                                \
+  Real _FortranAScale##kind(Real x, int64_t exponent) {                                            \
+    return ldexp##f(x, clamped(exponent));                                                         \
+  }                                                                                                \
+  Real _FortranASetExponent##kind(Real x, int64_t exponent) {                                      \
+    return _FortranAScale##kind(_FortranAFraction##kind(x), exponent);                             \
+  }                                                                                                \
+  Real _FortranARRSpacing##kind(Real x) {                                                          \
+    return _FortranASetExponent##kind(fabs##f(x), LIMITS##_MANT_DIG);                              \
+  }                                                                                                \
+  Real _FortranASpacing##kind(Real x) {                                                            \
+    if (!isfinite(x))                                                                              \
+      return NAN;                                                                                  \
+    Real spacing = ldexp##f(1, _FortranAExponent##kind##_4(x) - LIMITS##_MANT_DIG);                \
+    return x == 0 || spacing < LIMITS##_MIN ? LIMITS##_MIN : spacing;                              \
+  }                                                                                                \
+  Real _FortranANearest##kind(Real x, bool upwards) {                                              \
+    return nextafter##f(x, upwards ? INFINITY : -INFINITY);                                        \
+  }
+REAL_ROUTINES(4, float, f, FLT)
+REAL_ROUTINES(8, double, , DBL)
+
+#define COMPLEX_POWER(name, Complex, Integer)                                                      \
+  Complex _FortranA##name(Complex z, Integer power) {                                              \
+    Complex result = 1;                                                                            \
+    for (uint64_t n = power < 0 ? -(uint64_t)power : (uint64_t)power; n; n /= 2, z *= z)           \
+      if (n % 2)                                                                                   \
+        result *= z;                                                                               \
+    return power < 0 ? 1 / result : result;                                                        \
+  }
+COMPLEX_POWER(cpowi, float complex, int32_t)
+COMPLEX_POWER(cpowk, float complex, int64_t)
+COMPLEX_POWER(zpowi, double complex, int32_t)
+COMPLEX_POWER(zpowk, double complex, int64_t)
+
+// The shorter string is padded with blanks.
+int _FortranACharacterCompareScalar1(const unsigned char *x, const unsigned char *y,
+                                     size_t x_length, size_t y_length) {
+  for (size_t i = 0; i < x_length || i < y_length; i++) {
+    int difference = (i < x_length ? x[i] : ' ') - (i < y_length ? y[i] : ' ');
+    if (difference)
+      return difference < 0 ? -1 : 1;
+  }
+  return 0;
+}
+
+size_t _FortranAIndex1(const unsigned char *text, size_t length, const unsigned char *part,
+                       size_t part_length, bool from_back) {
+  for (size_t i = 0; i + part_length <= length; i++) {
+    size_t at = from_back ? length - part_length - i : i;
+    if (_FortranACharacterCompareScalar1(text + at, part, part_length, part_length) == 0)
+      return at + 1;
+  }
+  return 0;
+}

@@ -1,0 +1,24 @@
+# The openacc module and openacc_lib.h, and the part of the runtime library that they call.
+find_program(GANGWAY_FLANG flang PATHS "${LLVM_ROOT}/bin" NO_DEFAULT_PATH)
+if(NOT GANGWAY_FLANG)
+  message(STATUS "No flang in ${LLVM_ROOT}: building without the Fortran modules")
+  return()
+endif()
+
+target_sources(gangway-runtime-objects PRIVATE routines.c)
+target_include_directories(gangway-runtime-objects SYSTEM PRIVATE "${LLVM_ROOT}/include/flang")
+
+set(header "${GANGWAY_USER_INCLUDE_DIR}/openacc_lib.h")
+set(module "${GANGWAY_USER_INCLUDE_DIR}/openacc.mod")
+set(c_header "${PROJECT_SOURCE_DIR}/runtime/include/openacc.h")
+add_custom_command(
+  OUTPUT "${header}" "${module}"
+  COMMAND ${CMAKE_COMMAND} "-DHEADER=${c_header}" "-DOUTPUT=${header}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/Interfaces.cmake"
+  COMMAND "${GANGWAY_FLANG}" -fsyntax-only -w "-I${GANGWAY_USER_INCLUDE_DIR}"
+          "-J${GANGWAY_USER_INCLUDE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/openacc.f90"
+  COMMAND ${CMAKE_COMMAND} -E touch "${module}"
+  DEPENDS Interfaces.cmake openacc.f90 "${c_header}"
+  VERBATIM)
+add_custom_target(gangway-fortran-modules ALL DEPENDS "${header}" "${module}")
+install(FILES "${header}" "${module}" DESTINATION include/gangway)

@@ -1,0 +1,167 @@
+// Helpers for Flang's ops; see fir.h.
+#include "frontend/fortran/fir.h"
+
+#include "dialect/acc/acc.h"
+#include "dialect/gw/gw.h"
+#include "ir/print.h"
+
+#include <string.h>
+
+// Whether `word` is in the list, bounded by characters of `separators` or by its ends.
+static bool lists(const char *list, const char *word, const char *separators) {
+  size_t length = strlen(word);
+  for (const char *at = strstr(list, word); at; at = strstr(at + length, word))
+    if ((at == list || strchr(separators, at[-1])) && strchr(separators, at[length]))
+      return true;
+  return false;
+}
+
+bool is_op(const Op *op, const char *names) {
+  return op && lists(names, op->name, " ");
+}
+
+Op *made_by(const Value *value, const char *names) {
+  return value && is_op(value->op, names) ? value->op : NULL;
+}
+
+Ops ops_named(const Op *root, const char *names) {
+  Ops all = ops_preorder(root), found = {0};
+  VEC_FOR_EACH (op, all)
+    if (is_op(op, names))
+      vec_push(&found, op);
+  return found;
+}
+
+Values fir_segment(const Op *op, int index) {
+  Attrs sizes = op_attr(op, "operandSegmentSizes")->elements;
+  int start = 0;
+  for (int i = 0; i < index; i++)
+    start += (int)sizes.items[i]->integer;
+  Values values = {0};
+  for (int i = 0; i < sizes.items[index]->integer; i++)
+    vec_push(&values, op_operand(op, start + i));
+  return values;
+}
+
+Value *fir_segment_value(const Op *op, int index) {
+  Values values = fir_segment(op, index);
+  return values.count ? values.items[0] : NULL;
+}
+
+void fir_set_segments(Op *op, const int32_t *sizes, int count) {
+  op_set_attr(op, "operandSegmentSizes", attr_i32_array(sizes, count));
+}
+
+const char *fir_callee(const Op *op) {
+  const Attr *callee = is_op(op, "fir.call") ? op_attr(op, "callee") : NULL;
+  return callee ? callee->text : "";
+}
+
+int fir_component(const Op *op) {
+  const Attr *fields = is_op(op, "fir.coordinate_of") ? op_attr(op, "field_indices") : NULL;
+  if (!fields || fields->elements.count != 1 || op->operands.count != 1)
+    return -1;
+  return (int)fields->elements.items[0]->integer;
+}
+
+bool fir_declares(const Op *declare, const char *attribute) {
+  const Attr *attributes = op_attr(declare, "fortran_attrs");
+  return attributes && lists(attr_to_text(attributes), attribute, "<>, ");
+}
+
+Value *without_converts(Value *value) {
+  while (made_by(value, "fir.convert"))
+    value = op_operand(value->op, 0);
+  return value;
+}
+
+Builder builder_after_value(Value *value) {
+  return value->op ? builder_after(value->op)
+                   : builder_at_start(value->block, value->block->region->op->loc);
+}
+
+Value *fir_build(Builder *b, const char *name, Values operands, const Type *result) {
+  return op_result(build_named(b, name, operands, TYPES(result)), 0);
+}
+
+static bool is_signless(const Type *type) {
+  return type->kind == TYPE_INTEGER && type->flags == SIGNLESS && type->width > 1;
+}
+
+// Whether converting a value there and back gives it again.
+static bool holds(const Type *wide, const Type *narrow) {
+  if (wide->kind == TYPE_INDEX || is_signless(wide))
+    return is_signless(narrow) && narrow->width <= wide->width;
+  return is_llvm_ptr(narrow) && fir_type(wide)->kind == FIR_REFERENCE;
+}
+
+Value *fir_convert(Builder *b, Value *value, const Type *type) {
+  if (value->type == type)
+    return value;
+  int64_t constant;
+  if (is_signless(type) && value->type != I1 && match_int(value, &constant))
+    return llvm_int(b, type, constant);
+  if (made_by(value, "fir.convert") && holds(value->type, op_operand(value->op, 0)->type))
+    return fir_convert(b, op_operand(value->op, 0), type);
+  return fir_build(b, "fir.convert", VALUES(value), type);
+}
+
+Value *fir_load(Builder *b, Value *reference) {
+  return fir_build(b, "fir.load", VALUES(reference), fir_unwrap(reference->type));
+}
+
+Op *fir_store(Builder *b, Value *value, Value *reference) {
+  return build_named(b, "fir.store", VALUES(value, reference), NO_TYPES);
+}
+
+Value *fir_is_null(Builder *b, Value *reference) {
+  return llvm_icmp(b, EQ, fir_convert(b, reference, PTR), llvm_zero(b, PTR));
+}
+
+Value *fir_temporary(Builder *b, const Type *type) {
+  Value *temporary = fir_build(b, "fir.alloca", NO_VALUES, fir_wrap("ref", type));
+  op_set_attr(temporary->op, "in_type", attr_type(type));
+  fir_set_segments(temporary->op, (int32_t[]){0, 0}, 2);
+  return temporary;
+}
+
+Value *fir_local(Builder *b, const Type *type, const char *name) {
+  Value *address = llvm_alloca(b, fir_type(type)->llvm, NULL);
+  if (name)
+    op_set_attr(address->op, GW_NAME, attr_string(name));
+  return fir_convert(b, address, fir_wrap("ref", type));
+}
+
+bool fir_is_addressing(const Op *op) {
+  return is_op(op, "fir.convert fir.embox fir.rebox fir.box_addr fir.coordinate_of fir.array_coor "
+                   "fir.shape fir.shape_shift fir.shift fir.slice fir.field_index fir.emboxchar "
+                   "fir.unboxchar fir.emboxproc fir.address_of fir.zero_bits fir.absent "
+                   "fir.dummy_scope fir.type_desc");
+}
+
+static bool is_removable(const Op *op) {
+  if (op->code != OP_UNKNOWN)
+    return op_has_trait(op, PURE) || op->code == OP_LLVM_LOAD;
+  return fir_is_addressing(op) ||
+         is_op(op, "fir.load fir.box_dims fir.box_elesize fir.is_present fir.undefined fir.alloca");
+}
+
+void fir_erase_dead_code(Op *scope) {
+  Ops ops = ops_preorder(scope);
+  while (ops.count) {
+    Op *op = vec_pop(&ops);
+    bool is_used = op->results.count == 0;
+    VEC_FOR_EACH (result, op->results)
+      is_used |= result->uses != NULL;
+    if (!is_used && is_removable(op))
+      op_erase(op);
+  }
+}
+
+Ops device_scopes(const Op *module) {
+  Ops all = ops_preorder(module), scopes = {0};
+  VEC_FOR_EACH (op, all)
+    if (acc_is_compute(op) || (op->code == OP_FUNC_FUNC && op_attr(op, ACC_ROUTINE_INFO_ATTR)))
+      vec_push(&scopes, op);
+  return scopes;
+}

@@ -1,0 +1,49 @@
+// Reading and building Flang's ops, which the IR knows only by name. llvm ops may stand among them:
+// fir.convert joins the two worlds, and Flang's lowering leaves nothing of it.
+#ifndef GANGWAY_FRONTEND_FORTRAN_FIR_H
+#define GANGWAY_FRONTEND_FORTRAN_FIR_H
+
+#include "dialect/llvm/build.h"
+#include "frontend/fortran/fir_type.h"
+
+// These take NULL. `names` is one name, or several with spaces between them.
+bool is_op(const Op *op, const char *names);
+Op *made_by(const Value *value, const char *names);
+Ops ops_named(const Op *root, const char *names);
+
+// Operand groups, by position in `operandSegmentSizes`.
+enum { SEGMENT_SHAPE = 1, SEGMENT_SLICE = 2 }; // embox, rebox, array_coor; declare has a shape
+enum { EMBOX_LENGTHS = 3, COOR_INDICES = 3, COOR_LENGTHS = 4 };
+enum { DECLARE_LENGTHS = 2, DECLARE_SCOPE = 3, DECLARE_STORAGE = 4 };
+enum { ALLOCATE_LENGTHS = 0, ALLOCATE_EXTENTS = 1 }; // alloca, allocmem
+Values fir_segment(const Op *op, int index);
+Value *fir_segment_value(const Op *op, int index); // the first, or NULL
+void fir_set_segments(Op *op, const int32_t *sizes, int count);
+
+// The called symbol, or "" if the op is no direct call.
+const char *fir_callee(const Op *op);
+// The component that a fir.coordinate_of selects, or -1 if it does something else.
+int fir_component(const Op *op);
+// Whether a fir.declare lists the attribute, such as "optional".
+bool fir_declares(const Op *declare, const char *attribute);
+Value *without_converts(Value *value);
+
+Builder builder_after_value(Value *value);
+Value *fir_build(Builder *b, const char *name, Values operands, const Type *result);
+Value *fir_convert(Builder *b, Value *value, const Type *type);
+Value *fir_load(Builder *b, Value *reference);
+Op *fir_store(Builder *b, Value *value, Value *reference);
+Value *fir_is_null(Builder *b, Value *reference);
+// A temporary, which ends up in the innermost loop or construct that holds its uses.
+Value *fir_temporary(Builder *b, const Type *type);
+// A variable that stays where it is put. `name` may be NULL.
+Value *fir_local(Builder *b, const Type *type, const char *name);
+
+// Whether the op computes an address, a shape or a descriptor without reading or writing data.
+bool fir_is_addressing(const Op *op);
+void fir_erase_dead_code(Op *scope);
+
+// The compute constructs, and the functions that have a routine directive.
+Ops device_scopes(const Op *module);
+
+#endif

@@ -1,0 +1,116 @@
+// Runs Flang's stages, exchanging generic MLIR text with it; see flang.h.
+#include "frontend/fortran/flang.h"
+
+#include "ir/parse.h"
+#include "ir/print.h"
+#include "support/files.h"
+#include "support/process.h"
+
+#include <string.h>
+
+// The words of the last line of `flang -###`, which quotes each and escapes with a backslash.
+static Strings quoted_words(const char *text) {
+  Strings words = {0};
+  for (const char *at = strstr(text, "\n \""); at && (at = strchr(at, '"')); at++) {
+    Text word = {0};
+    for (at++; *at && *at != '"'; at++) {
+      at += *at == '\\' && at[1];
+      text_add_char(&word, *at);
+    }
+    vec_push(&words, text_string(&word));
+    if (!*at || at[1] == '\n')
+      break;
+  }
+  return words;
+}
+
+void flang_show_messages(const Flang *flang) {
+  const char *text = file_read(flang->messages, NULL);
+  if (text)
+    fputs(text, stderr);
+}
+
+bool flang_prepare(Flang *flang, const Source *source) {
+  *flang = (Flang){.source = source, .messages = temp_path("flang.txt")};
+  Command command = {.errors = flang->messages};
+  command_add(&command, llvm_tool("flang"), "-###", "-O2", "-c", "-o", "-");
+  command_add(&command, source->debug_info ? "-g" : "-gline-tables-only");
+  command_add_all(&command, source->flags);
+  command_add_all(&command, source->dependency_flags);
+  if (source->openacc)
+    command_add(&command, "-fopenacc");
+  command_add(&command, source->path);
+  int status = command_run(&command);
+  const char *text = status == 0 ? file_read(flang->messages, NULL) : NULL;
+  Strings words = text ? quoted_words(text) : (Strings){0};
+  enum { INPUT_WORDS = 3 }; // -x LANGUAGE PATH
+  if (words.count <= INPUT_WORDS) {
+    flang_show_messages(flang);
+    return false;
+  }
+  for (int i = 0; i < words.count; i++) {
+    if (equals(words.items[i], "-o"))
+      i++;
+    else if (!equals(words.items[i], "-emit-obj"))
+      vec_push(i < words.count - INPUT_WORDS ? &flang->command : &flang->input, words.items[i]);
+  }
+  return true;
+}
+
+static Command stage(const Flang *flang, const char *action, const char *output) {
+  Command command = {.errors = flang->messages};
+  command_add_all(&command, flang->command);
+  command_add(&command, action, "-o", output, "-mmlir", "--mlir-print-op-generic", "-mmlir",
+              "--mlir-print-debuginfo");
+  return command;
+}
+
+const char *flang_to_hlfir(Flang *flang) {
+  const char *output = temp_path("hlfir.mlir");
+  Command command = stage(flang, "-emit-hlfir", output);
+  // Left to itself, Flang refuses loops with jumps in `kernels`, crashes on some DO CONCURRENT
+  // loops, and makes some loops use the shared variable in place of their private copy.
+  command_add(&command, "-mllvm", "--openacc-do-loop-to-acc-loop=false", "-mllvm",
+              "--openacc-remap-symbols=false");
+  command_add_all(&command, flang->input);
+  if (command_run(&command) == 0)
+    return output;
+  flang_show_messages(flang);
+  return NULL;
+}
+
+static Op *failed(const Flang *flang) {
+  flang_show_messages(flang);
+  diag_error((Loc){.file = intern(flang->source->path)}, "Flang could not lower this file");
+  return NULL;
+}
+
+Op *flang_to_fir(Flang *flang, const Op *hlfir) {
+  const char *input = temp_path("changed.mlir"), *output = temp_path("fir.mlir");
+  if (!print_to_file(hlfir, input, PRINT_FOR_LLVM))
+    return NULL;
+  Command command = stage(flang, "-emit-fir", output);
+  command_add(&command, input);
+  return command_run(&command) == 0 ? parse_file(output) : failed(flang);
+}
+
+Op *flang_to_llvm(Flang *flang, const Op *fir) {
+  const char *input = temp_path("source.mlir");
+  if (!print_to_file(fir, input, PRINT_FOR_LLVM))
+    return NULL;
+  // Only -save-temps gives the llvm dialect. Flang then fails on the acc ops, and it writes the
+  // file even if its own lowering has failed, so the result is judged by what is left in it.
+  Command command = stage(flang, "-emit-llvm", "/dev/null");
+  command_add(&command, "-save-temps=cwd", input);
+  command.directory = temp_directory();
+  if (command_run(&command) < 0)
+    return failed(flang);
+  const char *output = format("%s/%s-llvmir.mlir", temp_directory(), path_stem(input));
+  Op *module = file_exists(output) ? parse_file(output) : NULL;
+  if (!module)
+    return failed(flang);
+  FOR_EACH_OP (op, op_body(module, 0))
+    if (op->code == OP_FUNC_FUNC || starts_with(op->name, "fir."))
+      return failed(flang);
+  return module;
+}

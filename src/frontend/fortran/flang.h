@@ -1,0 +1,22 @@
+// Running Flang one stage at a time. Each function returns NULL or false after an error message.
+#ifndef GANGWAY_FRONTEND_FORTRAN_FLANG_H
+#define GANGWAY_FRONTEND_FORTRAN_FLANG_H
+
+#include "frontend/frontend.h"
+
+typedef struct {
+  const Source *source;
+  Strings command;      // `flang -fc1` with its flags
+  Strings input;        // the arguments that name the source file
+  const char *messages; // the file that holds the last run's
+} Flang;
+
+bool flang_prepare(Flang *flang, const Source *source);
+// Returns the file that holds the HLFIR. Warnings wait for flang_show_messages().
+const char *flang_to_hlfir(Flang *flang);
+void flang_show_messages(const Flang *flang);
+Op *flang_to_fir(Flang *flang, const Op *hlfir);
+// The module must hold an acc op, which stops Flang before it goes on to LLVM.
+Op *flang_to_llvm(Flang *flang, const Op *fir);
+
+#endif

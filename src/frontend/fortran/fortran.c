@@ -1,0 +1,71 @@
+// Fortran source to the entry form. Flang lowers the language in three stages, and between them the
+// steps of passes.h lower what concerns the directives. docs/fortran.md has the outline.
+#include "frontend/fortran/fir_type.h"
+#include "frontend/fortran/flang.h"
+#include "frontend/fortran/passes.h"
+#include "ir/parse.h"
+#include "support/files.h"
+
+#include <string.h>
+
+static bool needs_passes(const Source *source, const char *hlfir) {
+  const char *text = file_read(source->path, NULL);
+  // A directive in an interface leaves no op, but must reach the module file.
+  return strstr(hlfir, "\"acc.") || strstr(hlfir, "#acc.") || strstr(hlfir, "@acc_on_device") ||
+         strstr(hlfir, "@__gw_fortran_") || (source->openacc && text && strcasestr(text, "$acc")) ||
+         (source->stdpar && strstr(hlfir, "\"fir.do_concurrent\"")) ||
+         (source->openmp_offload &&
+          (strstr(hlfir, "\"omp.target") || strstr(hlfir, "omp.declare_target")));
+}
+
+static bool has_flag(const Source *source, const char *wanted) {
+  VEC_FOR_EACH (flag, source->flags)
+    if (equals(flag, wanted))
+      return true;
+  return false;
+}
+
+static void change_hlfir(const Source *source, Op *module) {
+  if (source->stdpar)
+    offload_concurrent_loops(module);
+  simplify_assignments(module);
+  raise_unstructured_loops(module);
+}
+
+static void change_fir(const Source *source, Op *module) {
+  replace_recipes(module);
+  follow_allocations(module);
+  lower_attach_calls(module);
+  inline_runtime_assignments(module);
+  raise_loops(module);
+  place_temporaries(module);
+  if (!has_flag(source, "-fwrapv"))
+    promise_no_overflow(module);
+  lower_directives(module);
+}
+
+bool translate_fortran(const Source *source, Translation *result) {
+  Flang flang;
+  const char *path = flang_prepare(&flang, source) ? flang_to_hlfir(&flang) : NULL;
+  size_t length;
+  const char *text = path ? file_read(path, &length) : NULL;
+  if (!text)
+    return false;
+  if (!needs_passes(source, text))
+    return true;
+  flang_show_messages(&flang);
+
+  fir_types_reset();
+  int errors = diag_error_count();
+  Op *module = parse_module(text, length, path, (ParseOptions){0});
+  if (module)
+    change_hlfir(source, module);
+  module = module ? flang_to_fir(&flang, module) : NULL;
+  if (module)
+    change_fir(source, module);
+  module = module && diag_error_count() == errors ? flang_to_llvm(&flang, module) : NULL;
+  if (module)
+    finish_entry_form(module);
+  result->module = module;
+  return module && diag_error_count() == errors;
+}

@@ -1,0 +1,365 @@
+// Turns the DO loops of device code, and the loops that Flang makes of array expressions, into
+// acc.loop. Flang's lowering would leave only branches of them, and forget which are independent.
+#include "frontend/fortran/loops.h"
+
+#include "dialect/acc/acc.h"
+#include "frontend/fortran/passes.h"
+#include "frontend/fortran/variable.h"
+#include "ir/print.h"
+
+#include <string.h>
+
+Op *build_do_loop(Builder *b) {
+  Op *loop = build(b, OP_ACC_LOOP, NO_VALUES, NO_TYPES);
+  region_add_block(op_region(loop, 0));
+  acc_add_clause(loop, ACC_CLAUSE_SEQ, ACC_DEVICE_NONE, NO_VALUES);
+  op_set_attr(loop, UNDIRECTED_LOOP, attr_unit());
+  return loop;
+}
+
+Value *add_loop_index(Op *loop, Control control) {
+  op_add_to_group(loop, "lowerbound", control.first);
+  op_add_to_group(loop, "upperbound", control.last);
+  op_add_to_group(loop, "step", control.step);
+  Attrs inclusive = {0};
+  while (inclusive.count < op_group(loop, "step").count)
+    vec_push(&inclusive, attr_bool(true));
+  op_set_attr(loop, "inclusiveUpperbound",
+              attr_get((Attr){.kind = ATTR_DENSE_ARRAY, .type = I1, .elements = inclusive}));
+  return block_add_arg(op_body(loop, 0), control.first->type);
+}
+
+void store_final_index(Builder *b, Control control, Value *variable) {
+  Value *span = llvm_add(b, llvm_sub(b, control.last, control.first), control.step);
+  Value *trips =
+      llvm_max(b, llvm_binary(b, OP_LLVM_SDIV, span, control.step), llvm_int(b, span->type, 0));
+  Value *value = llvm_add(b, control.first, llvm_mul(b, trips, control.step));
+  op_set_attr(fir_store(b, fir_convert(b, value, fir_unwrap(variable->type)), variable),
+              INDEX_STORE, attr_unit());
+}
+
+static Control control_of(Builder *b, Value *first, Value *last, Value *step, const Type *type) {
+  return (Control){fir_convert(b, first, type), fir_convert(b, last, type),
+                   fir_convert(b, step, type)};
+}
+
+// Moves all but the terminator of `body` to the end of the loop, and ends the loop.
+static void move_body(Block *body, Op *loop, bool has_terminator) {
+  Builder b = builder_at_end(op_body(loop, 0), loop->loc);
+  ops_move(body->first, has_terminator ? body->last : NULL, b.block, NULL);
+  build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES);
+}
+
+// ---- fir.do_loop
+
+// MAXVAL and MINVAL of reals skip NaNs by comparisons that hide the reduction.
+static void simplify_extremum(Op *select, Value *carried) {
+  const Op *either = made_by(op_operand(select, 0), "arith.ori");
+  const Op *compare = either ? made_by(op_operand(either, 0), "arith.cmpf") : NULL;
+  Value *element = op_operand(select, 1);
+  if (!compare || op_operand(select, 2) != carried || op_operand(compare, 0) != element ||
+      op_operand(compare, 1) != carried)
+    return;
+  int64_t predicate = op_int_attr(compare, "predicate", 0);
+  if (predicate != FCMP_OGT && predicate != FCMP_OLT)
+    return;
+  Builder b = builder_before(select);
+  const char *name = predicate == FCMP_OGT ? "llvm.intr.maxnum" : "llvm.intr.minnum";
+  value_replace(op_result(select, 0), llvm_intrinsic(&b, name, VALUES(carried, element)));
+}
+
+// The store by which a DO statement's loop gives its carried index to the variable, or NULL.
+static Op *index_store(const Op *old) {
+  const Block *body = op_body(old, 0);
+  Op *store = body->first;
+  bool is_do = body->args.count == 2 && is_op(store, "fir.store") &&
+               op_operand(store, 0) == block_arg(body, 1) && !block_arg(body, 0)->uses;
+  return is_do && fir_type_of(block_arg(body, 1))->kind == FIR_INTEGER ? store : NULL;
+}
+
+static void raise_do_statement(Op *old, Op *store) {
+  Builder b = builder_before(old);
+  Control control = control_of(&b, op_operand(old, 0), op_operand(old, 1), op_operand(old, 2),
+                               op_operand(store, 0)->type);
+  Op *loop = build_do_loop(&b);
+  op_set_operand(store, 0, add_loop_index(loop, control));
+  move_body(op_body(old, 0), loop, true);
+  store_final_index(&b, control, op_operand(store, 1));
+  Value *final = op_operand(old->prev, 0);
+  op_erase(old->prev);
+  FOR_EACH_USE (use, vec_last(&old->results)) {
+    if (is_op(use->user, "fir.store"))
+      op_set_attr(use->user, INDEX_STORE, attr_unit());
+    use_set(use, final);
+  }
+  op_erase(old);
+}
+
+// Carried values go through variables, where the analysis looks for reductions.
+static void raise_expression_loop(Op *old) {
+  Builder b = builder_before(old);
+  Block *body = op_body(old, 0);
+  Values inits = fir_segment(old, 4), variables = {0};
+  VEC_FOR_EACH (init, inits) {
+    if (made_by(op_operand(body->last, init_index), "arith.select"))
+      simplify_extremum(op_operand(body->last, init_index)->op, block_arg(body, 1 + init_index));
+    vec_push(&variables, fir_local(&b, init->type, NULL));
+    fir_store(&b, init, vec_last(&variables));
+  }
+  Control control = control_of(&b, op_operand(old, 0), op_operand(old, 1), op_operand(old, 2), I64);
+  Op *loop = build_do_loop(&b);
+  if (op_attr(old, "unordered") && !inits.count)
+    op_set_attr(loop, UNORDERED_LOOP, attr_unit());
+  Builder start = builder_at_end(op_body(loop, 0), old->loc), end = builder_before(body->last);
+  value_replace(block_arg(body, 0),
+                fir_convert(&start, add_loop_index(loop, control), type_index()));
+  VEC_FOR_EACH (variable, variables) {
+    value_replace(block_arg(body, 1 + variable_index), fir_load(&start, variable));
+    fir_store(&end, op_operand(body->last, variable_index), variable);
+    value_replace(op_result(old, variable_index), fir_load(&b, variable));
+  }
+  move_body(body, loop, true);
+  op_erase(old);
+}
+
+static void raise_do_loop(Op *old) {
+  Values inits = fir_segment(old, 4);
+  if (old->results.count != inits.count)
+    return;
+  VEC_FOR_EACH (init, inits)
+    if (!fir_is_number(fir_type_of(init)))
+      return;
+  if (index_store(old))
+    raise_do_statement(old, index_store(old));
+  else
+    raise_expression_loop(old);
+}
+
+// ---- do concurrent
+
+static Op *add_locality(Op *loop, OpCode code, const char *group, Value *variable, Value *inside) {
+  Builder b = builder_before(loop);
+  Op *op = acc_build_entry(&b, code, (AccData){.var = variable, .var_type = I8});
+  op_add_to_group(loop, group, op_result(op, 0));
+  value_replace(inside, variable);
+  return op;
+}
+
+static const Attr *operator_of(const Attr *reduce) {
+  static const char *const names[][2] = {
+      {"multiply", "mul"}, {"and", "land"}, {"or", "lor"}, {"ieor", "xor"}};
+  const char *text = strchr(attr_to_text(reduce), '<') + 1;
+  const char *name = arena_string(text, strcspn(text, ">"));
+  for (int i = 0; i < COUNT_OF(names); i++)
+    name = equals(name, names[i][0]) ? names[i][1] : name;
+  return enum_attr(&acc_operators, enum_named(&acc_operators, name));
+}
+
+static void raise_concurrent(Op *old) {
+  Op *wrapper = op_parent(old);
+  ops_move(op_body(wrapper, 0)->first, NULL, wrapper->block, wrapper);
+  op_erase(wrapper);
+  Builder b = builder_before(old);
+  Block *body = op_body(old, 0);
+  Values first = fir_segment(old, 0), last = fir_segment(old, 1), step = fir_segment(old, 2);
+  Op *loop = build_do_loop(&b);
+  op_set_attr(loop, UNORDERED_LOOP, attr_string("concurrent"));
+  b = builder_before(loop);
+  Builder start = builder_at_end(op_body(loop, 0), old->loc);
+  for (int k = 0; k < first.count; k++) {
+    Value *index = block_arg(body, k);
+    const Op *user = value_has_one_use(index) ? index->uses->user : NULL;
+    const Type *type = is_op(user, "fir.convert") ? op_result(user, 0)->type : I64;
+    Control control = control_of(&b, first.items[k], last.items[k], step.items[k], type);
+    Value *counter = add_loop_index(loop, control);
+    if (is_op(user, "fir.convert"))
+      value_replace(op_result(user, 0), counter);
+    value_replace(index, fir_convert(&start, counter, index->type));
+  }
+  Values locals = fir_segment(old, 3), reductions = fir_segment(old, 4);
+  VEC_FOR_EACH (local, locals) {
+    const Attr *symbol = op_attr(old, "local_syms")->elements.items[local_index];
+    const Op *localizer = symbol_lookup(op_root(old), symbol->text);
+    bool is_copied = strstr(attr_to_text(op_attr(localizer, "locality_specifier_type")), "init");
+    add_locality(loop, is_copied ? OP_ACC_FIRSTPRIVATE : OP_ACC_PRIVATE,
+                 is_copied ? "firstprivateOperands" : "privateOperands", local,
+                 block_arg(body, first.count + local_index));
+  }
+  VEC_FOR_EACH (reduction, reductions) {
+    Op *op = add_locality(loop, OP_ACC_REDUCTION, "reductionOperands", reduction,
+                          block_arg(body, first.count + locals.count + reduction_index));
+    op_set_attr(op, PENDING_OPERATOR,
+                operator_of(op_attr(old, "reduce_attrs")->elements.items[reduction_index]));
+  }
+  move_body(body, loop, false);
+  op_erase(old);
+}
+
+void offload_concurrent_loops(Op *module) {
+  Ops loops = ops_named(module, "fir.do_concurrent");
+  VEC_FOR_EACH (loop, loops) {
+    const Op *function = op_enclosing(loop, OP_FUNC_FUNC);
+    const Attr *kind = op_attr(function, "fir.proc_attrs");
+    // A pure procedure may be called from such a loop.
+    if (acc_enclosing_compute(loop) || op_enclosing(loop, OP_OMP_TARGET) ||
+        op_attr(function, ACC_ROUTINE_INFO_ATTR) || (kind && strstr(attr_to_text(kind), "pure")))
+      continue;
+    Builder b = builder_before(loop);
+    Op *construct = build(&b, OP_ACC_PARALLEL, NO_VALUES, NO_TYPES);
+    op_set_group(construct, "dataClauseOperands", NO_VALUES);
+    op_set_attr(construct, FROM_STDPAR, attr_unit());
+    b = builder_at_end(region_add_block(op_region(construct, 0)), loop->loc);
+    op_insert(loop, b.block, NULL);
+    build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES);
+  }
+}
+
+// ---- DO variables
+
+static void drop_private_clause(Op *loop, const Value *variable) {
+  Values clauses = op_group(loop, "privateOperands"), kept = {0};
+  VEC_FOR_EACH (clause, clauses)
+    if (acc_var(clause->op) != variable)
+      vec_push(&kept, clause);
+  op_set_group(loop, "privateOperands", kept);
+  VEC_FOR_EACH (clause, clauses)
+    if (!clause->uses)
+      op_erase(clause->op);
+}
+
+static const char *name_of(const Value *variable) {
+  const char *name = variable->op ? op_text_attr(variable->op, "uniq_name") : NULL;
+  return name ? source_name(name) : NULL;
+}
+
+static Op *store_of(const Value *index) {
+  FOR_EACH_USE (use, index)
+    if (is_op(use->user, "fir.store") && use_index(use) == 0 && use->user->block == index->block)
+      return use->user;
+  return NULL;
+}
+
+// Gives each iteration a variable of its own for each index that the source names.
+static void privatize_indices(Op *loop) {
+  Block *body = op_body(loop, 0);
+  VEC_FOR_EACH (index, body->args) {
+    const Op *store = store_of(index);
+    Value *variable = store ? op_operand(store, 1) : NULL;
+    if (!variable || value_is_inside(variable, loop))
+      continue;
+    Builder b = builder_at_start(body, loop->loc);
+    value_replace_inside(variable, fir_local(&b, fir_unwrap(variable->type), name_of(variable)),
+                         loop);
+    drop_private_clause(loop, variable);
+    b = builder_after(loop);
+    if (!op_attr(loop, UNDIRECTED_LOOP) && body->args.count == 1 &&
+        acc_find_entry(loop, ACC_CLAUSE_SEQ, ACC_DEVICE_NONE))
+      store_final_index(&b,
+                        (Control){op_value(loop, "lowerbound"), op_value(loop, "upperbound"),
+                                  op_value(loop, "step")},
+                        variable);
+  }
+}
+
+static bool is_in_data_clause(const Op *construct, const Value *variable) {
+  VEC_FOR_EACH (use, construct->operands)
+    if (acc_is_data_entry(use.value->op) && acc_var(use.value->op) == variable)
+      return true;
+  return false;
+}
+
+// A DO variable is private to the construct, which seldom needs its value after a loop.
+static void privatize_final_indices(Op *construct) {
+  Ops ops = ops_preorder(construct), stores = {0};
+  Map is_read = {0}, done = {0};
+  VEC_FOR_EACH (op, ops) {
+    if (op_attr(op, INDEX_STORE))
+      vec_push(&stores, op);
+    else
+      VEC_FOR_EACH (use, op->operands)
+        set_add(&is_read, use.value);
+  }
+  VEC_FOR_EACH (store, stores) {
+    Value *variable = op_operand(store, 1);
+    if (value_is_inside(variable, construct) || is_in_data_clause(construct, variable))
+      continue;
+    if (!set_has(&is_read, variable)) {
+      op_erase(store);
+    } else if (set_add(&done, variable)) {
+      Builder outside = builder_before(construct);
+      Builder b = builder_at_start(op_body(construct, 0), construct->loc);
+      Value *local = fir_local(&b, fir_unwrap(variable->type), name_of(variable));
+      value_replace_inside(variable, local, construct);
+      fir_store(&b, fir_load(&outside, variable), local);
+    }
+  }
+}
+
+// ---- What may run in parallel
+
+static bool has_clause(const Op *loop, AccClause clause) {
+  return acc_entries(loop, clause).count > 0;
+}
+
+// Whether the loops around leave the vector level unused, and at least one is shared among gangs.
+static bool has_idle_lanes(const Op *loop) {
+  bool is_in_gang = false;
+  for (const Op *op = loop; (op = op_enclosing(op, OP_ACC_LOOP));) {
+    bool is_coarse = has_clause(op, ACC_CLAUSE_GANG) || has_clause(op, ACC_CLAUSE_WORKER);
+    if (has_clause(op, ACC_CLAUSE_VECTOR) || (!is_coarse && !has_clause(op, ACC_CLAUSE_SEQ)))
+      return false;
+    is_in_gang |= is_coarse;
+  }
+  return is_in_gang || op_attr(loop, UNORDERED_LOOP);
+}
+
+static void choose_parallelism(Op *loop, const Op *construct) {
+  const Attr *unordered = op_attr(loop, UNORDERED_LOOP);
+  bool is_free = construct->code == OP_ACC_KERNELS || (unordered && unordered != attr_unit());
+  bool is_innermost = !ops_named(loop, "acc.loop fir.call").count;
+  if (construct->code == OP_ACC_SERIAL || (!is_free && !(is_innermost && has_idle_lanes(loop))))
+    return;
+  acc_set_entries(loop, ACC_CLAUSE_SEQ, (AccEntries){0});
+  acc_add_clause(loop, unordered ? ACC_CLAUSE_INDEPENDENT : ACC_CLAUSE_AUTO, ACC_DEVICE_NONE,
+                 NO_VALUES);
+  if (!is_free)
+    acc_add_clause(loop, ACC_CLAUSE_VECTOR, ACC_DEVICE_NONE, NO_VALUES);
+}
+
+static void raise_in(Op *scope) {
+  bool is_construct = acc_is_compute(scope);
+  Ops ops = ops_preorder(scope);
+  VEC_FOR_EACH (op, ops) {
+    // A routine's other loops may stay as they are, unless their variable is shared among lanes.
+    if (is_op(op, "fir.do_loop") && (is_construct || op_enclosing(op, OP_ACC_LOOP)))
+      raise_do_loop(op);
+    else if (is_op(op, "fir.do_concurrent.loop") && is_construct)
+      raise_concurrent(op);
+  }
+  Ops loops = ops_with_code(scope, OP_ACC_LOOP);
+  VEC_FOR_EACH (loop, loops) {
+    privatize_indices(loop);
+    if (is_construct && op_attr(loop, UNDIRECTED_LOOP))
+      choose_parallelism(loop, scope);
+  }
+  if (is_construct)
+    privatize_final_indices(scope);
+  fir_erase_dead_code(scope);
+}
+
+void raise_loops(Op *module) {
+  Ops scopes = device_scopes(module);
+  VEC_FOR_EACH (scope, scopes)
+    raise_in(scope);
+}
+
+// Flang makes the promise only for subscripts, so that `k = i + n * j; a(k)` would hide its form.
+void promise_no_overflow(Op *module) {
+  Ops scopes = device_scopes(module);
+  VEC_FOR_EACH (scope, scopes) {
+    Ops ops = ops_named(scope, "arith.addi arith.subi arith.muli");
+    VEC_FOR_EACH (op, ops)
+      if (op_result(op, 0)->type->width >= 32)
+        op_set_attr(op, "overflowFlags", attr_opaque("#arith.overflow<nsw>"));
+  }
+}

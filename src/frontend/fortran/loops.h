@@ -1,0 +1,19 @@
+// Building the acc.loop of a DO loop.
+#ifndef GANGWAY_FRONTEND_FORTRAN_LOOPS_H
+#define GANGWAY_FRONTEND_FORTRAN_LOOPS_H
+
+#include "frontend/fortran/fir.h"
+
+// The control of one DO loop. All three have one type, and the last value is included.
+typedef struct {
+  Value *first, *last, *step;
+} Control;
+
+// A sequential loop, marked as having no directive, with an empty block and no index yet.
+Op *build_do_loop(Builder *b);
+// Makes the loop count over one more index, which it returns.
+Value *add_loop_index(Op *loop, Control control);
+// Stores the value that the index has after the loop.
+void store_final_index(Builder *b, Control control, Value *variable);
+
+#endif

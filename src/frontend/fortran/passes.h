@@ -1,0 +1,34 @@
+// The steps that take Flang's IR to the entry form, in the order that fortran.c runs them.
+#ifndef GANGWAY_FRONTEND_FORTRAN_PASSES_H
+#define GANGWAY_FRONTEND_FORTRAN_PASSES_H
+
+#include "ir/op.h"
+
+// Marks that pass from one step to a later one.
+#define UNDIRECTED_LOOP "gw.undirected" // on an acc.loop that was a DO with no directive
+#define UNORDERED_LOOP "gw.unordered"   // the same, if the language lets it run in any order
+#define INDEX_STORE "gw.index"          // on a store that sets a DO variable outside its loop
+#define FROM_STDPAR "gw.stdpar"         // on a construct that was a DO CONCURRENT
+#define PENDING_CLAUSE "gw.clause"      // on an acc.private: the AccDataClause it stands for
+#define PENDING_OPERATOR "gw.operator"  // on a reduction: its AccOperator, then its ReductionKind
+#define PENDING_RECIPE "gw.pending"     // the symbol of the recipe that such ops name
+
+// On HLFIR, as Flang lowers the source.
+void offload_concurrent_loops(Op *module);
+void simplify_assignments(Op *module);
+void raise_unstructured_loops(Op *module);
+
+// On FIR, once Flang has turned array expressions into loops.
+void replace_recipes(Op *module);
+void follow_allocations(Op *module);
+void lower_attach_calls(Op *module);
+void inline_runtime_assignments(Op *module);
+void raise_loops(Op *module);
+void place_temporaries(Op *module);
+void promise_no_overflow(Op *module);
+void lower_directives(Op *module);
+
+// On the llvm dialect.
+void finish_entry_form(Op *module);
+
+#endif

@@ -1,0 +1,251 @@
+// Array assignments and temporaries in device code, which has no Fortran runtime and no heap to
+// speak of.
+#include "dialect/acc/acc.h"
+#include "frontend/fortran/passes.h"
+#include "frontend/fortran/variable.h"
+
+// ---- Assignments
+
+// As with other compilers, an assignment in a compute construct never reallocates its left side.
+void simplify_assignments(Op *module) {
+  Ops assignments = ops_named(module, "hlfir.assign");
+  VEC_FOR_EACH (assignment, assignments) {
+    Value *to = op_operand(assignment, 1);
+    const Op *construct = acc_enclosing_compute(assignment);
+    if (!op_attr(assignment, "realloc") || !construct ||
+        (made_by(to, "hlfir.declare") && value_is_inside(to, construct)))
+      continue;
+    Builder b = builder_before(assignment);
+    Value *box = fir_load(&b, to);
+    if (fir_is_number(fir_data(fir_type_of(box))))
+      box = fir_build(&b, "fir.box_addr", VALUES(box), fir_unwrap(box->type));
+    op_set_operand(assignment, 1, box);
+    op_set_attr(assignment, "realloc", NULL);
+    op_set_attr(assignment, "keep_lhs_length_if_realloc", NULL);
+  }
+}
+
+static Value *index_constant(Builder *b, int64_t value) {
+  return fir_build(b, "fir.convert", VALUES(llvm_i64(b, value)), type_index());
+}
+
+// An array with the shape to index it by, which a box does not need.
+typedef struct {
+  Value *array, *shape;
+} Operand;
+
+static Value *element_of(Builder *b, Operand operand, Values indices) {
+  const Type *type = fir_wrap("ref", fir_element_type(operand.array->type));
+  if (!fir_rank(fir_type_of(operand.array)))
+    return fir_build(b, "fir.box_addr", VALUES(operand.array), type);
+  Op *coor = fir_build(b, "fir.array_coor", VALUES(operand.array), type)->op;
+  if (operand.shape)
+    op_add_operand(coor, operand.shape);
+  VEC_FOR_EACH (index, indices)
+    op_add_operand(coor, index);
+  fir_set_segments(coor, (int32_t[]){1, operand.shape != NULL, 0, indices.count, 0}, 5);
+  return op_result(coor, 0);
+}
+
+static void copy_elements(Builder b, Operand to, Operand from, Values extents) {
+  Values indices = {.items = NEW_ARRAY(Value *, extents.count), .count = extents.count};
+  Value *one = index_constant(&b, 1);
+  for (int k = extents.count - 1; k >= 0; k--) {
+    Op *loop = build_named(&b, "fir.do_loop", VALUES(one, extents.items[k], one), NO_TYPES);
+    fir_set_segments(loop, (int32_t[]){1, 1, 1, 0, 0}, 5);
+    op_set_attr(loop, "unordered", attr_unit());
+    b = builder_at_end(region_add_block(op_add_region(loop)), b.loc);
+    indices.items[k] = block_add_arg(b.block, type_index());
+    b.before = build_named(&b, "fir.result", NO_VALUES, NO_TYPES);
+  }
+  fir_store(&b, fir_load(&b, element_of(&b, from, indices)), element_of(&b, to, indices));
+}
+
+static Operand heap_array(Builder *b, const Type *element, Values extents) {
+  Text dimensions = {0};
+  for (int k = 0; k < extents.count; k++)
+    text_add(&dimensions, "?x");
+  const char *inner = fir_wrap("array", element)->name + sizeof "!fir.array";
+  const Type *type = type_opaque(format("!fir.array<%s%s", text_string(&dimensions), inner));
+  Value *array = fir_build(b, "fir.allocmem", extents, fir_wrap("heap", type));
+  op_set_attr(array->op, "in_type", attr_type(type));
+  fir_set_segments(array->op, (int32_t[]){0, extents.count}, 2);
+  const Type *shape = type_opaque(format("!fir.shape<%d>", extents.count));
+  return (Operand){array, fir_build(b, "fir.shape", extents, shape)};
+}
+
+static bool is_temporary(Value *value) {
+  while (value->op && value->op->operands.count && fir_is_addressing(value->op))
+    value = op_operand(value->op, 0);
+  if (made_by(value, "fir.declare"))
+    return starts_with(op_text_attr(value->op, "uniq_name"), ".tmp");
+  return made_by(value, "fir.allocmem");
+}
+
+// Flang passes the left side as a descriptor that it stores just before the call.
+static Op *store_before(const Op *call, const Value *reference) {
+  for (Op *op = call->prev; op && !is_op(op, "fir.call"); op = op->prev)
+    if (is_op(op, "fir.store") && op_operand(op, 1) == reference)
+      return op;
+  return NULL;
+}
+
+static void inline_assignment(Op *call) {
+  Value *reference = without_converts(op_operand(call, 0));
+  Op *store = made_by(reference, "fir.alloca") ? store_before(call, reference) : NULL;
+  if (!store)
+    return;
+  Operand to = {op_operand(store, 0), NULL}, from = {without_converts(op_operand(call, 1)), NULL};
+  const FirType *type = fir_type_of(to.array);
+  const Type *element = fir_element_type(to.array->type), *index = type_index();
+  if (type->is_polymorphic || !fir_element(type)->llvm || fir_has_allocatable(fir_element(type)) ||
+      element != fir_element_type(from.array->type))
+    return;
+  Builder b = builder_before(call);
+  Values extents = {0};
+  for (int k = 0; k < fir_rank(type); k++) {
+    Values operands = VALUES(to.array, llvm_i64(&b, k));
+    Op *dims = build_named(&b, "fir.box_dims", operands, TYPES(index, index, index));
+    vec_push(&extents, op_result(dims, 1));
+  }
+  if (!fir_rank(fir_type_of(from.array)) || is_temporary(from.array) || is_temporary(to.array)) {
+    copy_elements(b, to, from, extents);
+  } else { // the two sides may overlap
+    Operand copy = heap_array(&b, element, extents);
+    copy_elements(b, copy, from, extents);
+    copy_elements(b, to, copy, extents);
+    build_named(&b, "fir.freemem", VALUES(copy.array), NO_TYPES);
+  }
+  op_erase(call);
+  op_erase(store);
+}
+
+void inline_runtime_assignments(Op *module) {
+  Ops scopes = device_scopes(module);
+  VEC_FOR_EACH (scope, scopes) {
+    Ops calls = ops_named(scope, "fir.call");
+    VEC_FOR_EACH (call, calls)
+      if (equals(fir_callee(call), "_FortranAAssign") ||
+          equals(fir_callee(call), "_FortranAAssignTemporary"))
+        inline_assignment(call);
+  }
+}
+
+// ---- Storage
+
+// The fir.freemem of an allocation, if that is in the same block; else NULL.
+static Op *release_of(Value *address, const Block *block) {
+  FOR_EACH_USE (use, address) {
+    Op *user = use->user;
+    if (is_op(user, "fir.freemem"))
+      return user->block == block ? user : NULL;
+    Op *release = derives_address(user) ? release_of(op_result(user, 0), block) : NULL;
+    if (release)
+      return release;
+  }
+  return NULL;
+}
+
+static bool is_only_read_in(const Value *variable, const Op *construct) {
+  FOR_EACH_USE (use, variable)
+    if (op_is_inside(use->user, construct) && !is_op(use->user, "fir.load"))
+      return false;
+  return true;
+}
+
+// The same value, computed before the construct; or NULL if it depends on what happens there.
+static Value *on_host(Builder *b, Value *value, const Op *construct, Map *copies) {
+  Op *op = value->op;
+  if (!value_is_inside(value, construct) || map_get(copies, value))
+    return mapped(copies, value);
+  bool is_invariant_load = is_op(op, "fir.load") &&
+                           !value_is_inside(op_operand(op, 0), construct) &&
+                           is_only_read_in(op_operand(op, 0), construct);
+  if (!op || !(is_invariant_load || op_has_trait(op, PURE) || fir_is_addressing(op) ||
+               is_op(op, "fir.box_dims fir.undefined")))
+    return NULL;
+  VEC_FOR_EACH (use, op->operands)
+    if (!on_host(b, use.value, construct, copies))
+      return NULL;
+  build_clone(b, op, copies);
+  return mapped(copies, value);
+}
+
+// A temporary that the whole construct shares becomes an array that it creates on the device.
+static bool share(Op *allocation, Op *release, Op *construct) {
+  Builder b = builder_before(construct);
+  Map copies = {0};
+  VEC_FOR_EACH (use, allocation->operands)
+    if (!on_host(&b, use.value, construct, &copies))
+      return false;
+  Value *array = op_result(build_clone(&b, allocation, &copies), 0);
+  op_replace(allocation, VALUES(array));
+  op_set_operand(release, 0, array);
+  op_move_after(release, construct);
+  return true;
+}
+
+static void move_to_stack(Op *allocation, Op *release) {
+  Builder b = builder_before(allocation);
+  const FirType *type = fir_type(op_type_attr(allocation, "in_type"));
+  Value *count = NULL;
+  if (!type->llvm) {
+    Views views = {0};
+    View view = view_of_variable(&views, &b, op_result(allocation, 0), false);
+    count = view.rank ? llvm_i64(&b, 1) : view.element_bytes;
+    if (view.rank)
+      count = llvm_mul(&b, view.dims[view.rank - 1].stride, view.dims[view.rank - 1].extent);
+    count = llvm_max(&b, count, llvm_i64(&b, 0));
+    op_erase(view.base->op);
+    type = fir_element(type);
+  }
+  Value *address = llvm_alloca(&b, type->llvm ? type->llvm : I8, count);
+  op_replace(allocation, VALUES(fir_convert(&b, address, op_result(allocation, 0)->type)));
+  op_erase(release);
+}
+
+static bool is_in_parallel_loop(const Op *op, bool is_fixed_size) {
+  while ((op = op_enclosing(op, OP_ACC_LOOP)))
+    if (is_fixed_size || !op_attr(op, UNDIRECTED_LOOP) || op_attr(op, UNORDERED_LOOP))
+      return true;
+  return false;
+}
+
+static void place_allocation(Op *allocation, Op *scope) {
+  Op *release = release_of(op_result(allocation, 0), allocation->block);
+  if (!release || op_attr(allocation, "fir.must_be_heap"))
+    return;
+  bool is_fixed_size = allocation->operands.count == 0;
+  if (acc_is_compute(scope) && !is_in_parallel_loop(allocation, is_fixed_size) &&
+      share(allocation, release, scope))
+    return;
+  // A routine also runs on the host, where its temporaries may be too large for a stack.
+  if (acc_is_compute(scope) || is_fixed_size)
+    move_to_stack(allocation, release);
+}
+
+// A variable of a BLOCK construct belongs where the source declares it.
+static void place_declaration(Op *declare) {
+  Value *storage = op_operand(declare, 0);
+  Op *alloca = made_by(storage, "fir.alloca");
+  if (alloca && value_has_one_use(storage) && fir_type_of(storage)->target->llvm) {
+    Builder b = builder_before(declare);
+    const char *name = op_text_attr(alloca, "bindc_name");
+    storage = fir_local(&b, op_type_attr(alloca, "in_type"), name);
+    op_replace(alloca, VALUES(storage));
+  }
+  op_replace(declare, VALUES(storage));
+}
+
+void place_temporaries(Op *module) {
+  Ops scopes = device_scopes(module);
+  VEC_FOR_EACH (scope, scopes) {
+    Ops ops = ops_preorder(scope);
+    VEC_FOR_EACH (op, ops) {
+      if (is_op(op, "fir.declare") && (acc_is_compute(scope) || op_enclosing(op, OP_ACC_LOOP)))
+        place_declaration(op);
+      else if (is_op(op, "fir.allocmem"))
+        place_allocation(op, scope);
+    }
+  }
+}

@@ -1,0 +1,218 @@
+// Recovers DO loops from branches. Flang gives up a loop's structure, and a loop directive its
+// bounds, if the body holds an EXIT, a DO WHILE, a SELECT CASE, a STOP or any other jump. What it
+// writes in their place has one shape:
+//
+//   entry:   trips = (last - first + step) / step;  variable = first;  br header
+//   header:  cond_br trips > 0, body, exit
+//   latch:   trips -= 1;  variable += step;  br header
+#include "dialect/acc/acc.h"
+#include "frontend/fortran/loops.h"
+#include "frontend/fortran/passes.h"
+
+typedef struct {
+  Block *entry, *header, *latch, *exit;
+  Op *set_trips, *count_down;
+  Control control;
+  Value *variable;
+  Blocks body;
+} DoLoop;
+
+static bool match_control(DoLoop *loop) {
+  const Op *divide = made_by(without_converts(op_operand(loop->set_trips, 0)), "arith.divsi");
+  const Op *add = divide ? made_by(op_operand(divide, 0), "arith.addi") : NULL;
+  const Op *subtract = add ? made_by(op_operand(add, 0), "arith.subi") : NULL;
+  Op *set_variable = loop->entry->last->prev;
+  if (!subtract || !is_op(set_variable, "fir.store") || set_variable == loop->set_trips)
+    return false;
+  loop->control = (Control){op_operand(subtract, 1), op_operand(subtract, 0), op_operand(add, 1)};
+  loop->variable = op_operand(set_variable, 1);
+  op_set_attr(set_variable, INDEX_STORE, attr_unit());
+  return fir_unwrap(loop->variable->type) == loop->control.first->type;
+}
+
+static bool match_header(Block *header, DoLoop *loop) {
+  const Op *branch = header->last, *load = header->first;
+  if (!is_op(branch, "cf.cond_br") || !is_op(load, "fir.load") ||
+      !made_by(op_operand(load, 0), "fir.alloca") || !made_by(op_operand(branch, 0), "arith.cmpi"))
+    return false;
+  *loop = (DoLoop){.header = header, .exit = branch->successors.items[1]};
+  FOR_EACH_USE (use, op_operand(load, 0)) {
+    Op *user = use->user;
+    if (is_op(user, "fir.store") && made_by(op_operand(user, 0), "arith.subi"))
+      loop->count_down = op_operand(op_operand(user, 0)->op, 0)->op;
+    else if (is_op(user, "fir.store"))
+      loop->set_trips = user;
+  }
+  if (!loop->set_trips || !loop->count_down)
+    return false;
+  loop->entry = loop->set_trips->block;
+  loop->latch = loop->count_down->block;
+  return match_control(loop);
+}
+
+// Whether the body is left only through the latch or by ending the program, and entered only from
+// the header. `edges` counts each block's predecessors.
+static bool find_body(DoLoop *loop, const Map *edges) {
+  Map seen = {0};
+  int inner_edges = 0, all_edges = 0;
+  vec_push(&loop->body, loop->header->last->successors.items[0]);
+  set_add(&seen, loop->body.items[0]);
+  VEC_FOR_EACH (block, loop->body) {
+    if (block == loop->exit || block == loop->entry ||
+        (!block->last->successors.count && !is_op(block->last, "fir.unreachable")))
+      return false;
+    all_edges += *(int *)map_get(edges, block);
+    VEC_FOR_EACH (next, block->last->successors) {
+      inner_edges += next != loop->header;
+      if (next != loop->header && set_add(&seen, next))
+        vec_push(&loop->body, next);
+    }
+  }
+  return all_edges == inner_edges + 1 && *(int *)map_get(edges, loop->exit) == 1;
+}
+
+static void erase_from(Op *first) {
+  for (Block *block = first->block; first->block;)
+    op_erase(block->last);
+}
+
+static void raise_loop(const DoLoop *loop) {
+  Op *branch = loop->entry->last;
+  Builder b = builder_before(branch);
+  b.loc = loop->set_trips->loc;
+  op_erase(branch->prev);
+  op_erase(loop->set_trips);
+  Op *raised = build_do_loop(&b);
+  store_final_index(&b, loop->control, loop->variable);
+
+  Builder inside = builder_at_end(loop->latch, b.loc);
+  erase_from(loop->count_down);
+  build(&inside, OP_ACC_YIELD, NO_VALUES, NO_TYPES);
+  inside = builder_at_end(op_body(raised, 0), b.loc);
+  fir_store(&inside, add_loop_index(raised, loop->control), loop->variable);
+  ops_move(loop->body.items[0]->first, NULL, inside.block, NULL);
+  for (int i = 1; i < loop->body.count; i++)
+    block_insert(loop->body.items[i], op_region(raised, 0), NULL);
+
+  op_erase(branch);
+  ops_move(loop->exit->first, NULL, loop->entry, NULL);
+  block_erase(loop->header);
+  block_erase(loop->body.items[0]);
+  block_erase(loop->exit);
+}
+
+static void raise_region(Region *region) {
+  Map edges = {0};
+  Blocks blocks = {0};
+  FOR_EACH_BLOCK (block, region) {
+    vec_push(&blocks, block);
+    map_put(&edges, block, NEW(int));
+  }
+  VEC_FOR_EACH (block, blocks)
+    VEC_FOR_EACH (next, block->last->successors)
+      ++*(int *)map_get(&edges, next);
+  // From the last header to the first, which takes inner loops before outer ones.
+  while (blocks.count > 1) {
+    Block *block = vec_pop(&blocks);
+    DoLoop loop;
+    if (block->region == region && match_header(block, &loop) && find_body(&loop, &edges))
+      raise_loop(&loop);
+  }
+}
+
+// ---- Loop directives
+
+static bool stores_index_of(const Op *op, const Op *loop) {
+  return is_op(op, "fir.store") && !op_operand(op, 0)->op &&
+         op_operand(op, 0)->block == op_body(loop, 0);
+}
+
+// The loop that is all `outer` does, but for computing its bounds and keeping indices; or NULL.
+static Op *only_loop(const Op *outer) {
+  Op *inner = NULL;
+  if (op_body(outer, 0)->next)
+    return NULL;
+  FOR_EACH_OP (op, op_body(outer, 0)) {
+    if (op_attr(op, UNDIRECTED_LOOP) && !inner)
+      inner = op;
+    else if (op_attr(outer, "unstructured") && !inner)
+      continue; // bounds may call functions
+    else if (!op_has_trait(op, PURE | TERMINATOR) && !fir_is_addressing(op) &&
+             !is_op(op, "fir.load fir.alloca fir.box_dims hlfir.designate hlfir.no_reassoc "
+                        "llvm.intr.smax") &&
+             !op_attr(op, INDEX_STORE) && !stores_index_of(op, outer))
+      return NULL;
+  }
+  return inner;
+}
+
+static bool reads_index(const Op *op, const Op *loop) {
+  for (const Op *store = op_body(loop, 0)->first; store != op; store = store->next)
+    if (stores_index_of(store, loop) && is_op(op, "fir.load") &&
+        op_operand(op, 0) == op_operand(store, 1))
+      return true;
+  return false;
+}
+
+// Makes the inner loop's index one more of the outer loop's.
+static bool absorb(Op *outer, Op *inner) {
+  Block *body = op_body(outer, 0);
+  for (Op *op = body->first; op != inner; op = op->next)
+    if (reads_index(op, outer))
+      return false;
+  for (Op *op = body->first, *next; op != inner; op = next) {
+    next = op->next;
+    if (!stores_index_of(op, outer))
+      op_move_before(op, outer);
+  }
+  Block *first = op_body(inner, 0);
+  Control control = {op_value(inner, "lowerbound"), op_value(inner, "upperbound"),
+                     op_value(inner, "step")};
+  value_replace(block_arg(first, 0), add_loop_index(outer, control));
+  erase_from(inner->next);
+  ops_move(first->first, NULL, body, NULL);
+  while (first->next)
+    block_insert(first->next, op_region(outer, 0), NULL);
+  op_erase(inner);
+  return true;
+}
+
+static int64_t associated_loops(const Op *loop) {
+  int64_t count = 1;
+  AccEntries collapses = acc_entries(loop, ACC_CLAUSE_COLLAPSE);
+  AccEntries tiles = acc_entries(loop, ACC_CLAUSE_TILE);
+  VEC_FOR_EACH (entry, collapses)
+    count = entry.constant->integer > count ? entry.constant->integer : count;
+  VEC_FOR_EACH (entry, tiles)
+    count = entry.values.count > count ? entry.values.count : count;
+  return count;
+}
+
+static void restore_bounds(Op *loop) {
+  int64_t missing = associated_loops(loop);
+  for (Op *inner; missing > 0 && (inner = only_loop(loop)) && absorb(loop, inner); missing--)
+    op_set_attr(loop, "unstructured", NULL);
+  if (missing > 0 && !op_attr(loop, "unstructured")) {
+    diag_warning(loop->loc,
+                 "only %d of the loops can be joined: the others are not tightly nested, "
+                 "depend on an outer index or are left by a jump",
+                 op_body(loop, 0)->args.count);
+    acc_set_entries(loop, ACC_CLAUSE_COLLAPSE, (AccEntries){0});
+    acc_set_entries(loop, ACC_CLAUSE_TILE, (AccEntries){0});
+  }
+}
+
+void raise_unstructured_loops(Op *module) {
+  Ops scopes = device_scopes(module);
+  VEC_FOR_EACH (scope, scopes) {
+    Ops loops = ops_with_code(scope, OP_ACC_LOOP);
+    while (loops.count) {
+      Op *loop = vec_pop(&loops);
+      raise_region(op_region(loop, 0));
+      if (op_attr(loop, "unstructured"))
+        restore_bounds(loop);
+    }
+    if (acc_is_compute(scope))
+      raise_region(op_region(scope, 0));
+  }
+}

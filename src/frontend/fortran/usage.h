@@ -1,0 +1,31 @@
+// What a construct does with the variables around it, and which clauses speak of them.
+#ifndef GANGWAY_FRONTEND_FORTRAN_USAGE_H
+#define GANGWAY_FRONTEND_FORTRAN_USAGE_H
+
+#include "frontend/fortran/clause.h"
+
+typedef struct {
+  bool is_touched;         // its data is read or written, other than in a loop's private copy
+  bool is_written;         // or may be
+  bool is_shared;          // reduced by a loop that may span gangs, or changed atomically
+  bool has_plain_use;      // outside the loops that reduce it
+  bool is_used_whole;      // a record, other than to select a component
+  bool changes_descriptor; // or may
+} Usage;
+
+// Adds what happens to `value` inside `scope`.
+void note_usage(Lowering *lowering, Usage *usage, Value *value, const Op *scope);
+
+// The directive's first clause on the variable, or NULL.
+Op *clause_on(Lowering *lowering, const Op *directive, const Variable *variable);
+// The nearest clause on the variable in a data construct around `op` or a declare, or NULL.
+Op *visible_clause(Lowering *lowering, const Op *op, const Variable *variable);
+
+// Copies the addressing that `op` uses from outside into it, until only variables are left there.
+void sink_addressing(Op *op);
+
+// Makes a variable of its own, addressed on the host, of each component that a compute construct
+// can map without the record around it.
+void hoist_components(Lowering *lowering, Op *construct);
+
+#endif

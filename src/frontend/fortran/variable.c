@@ -1,0 +1,126 @@
+// Finds the variable behind a value, and what its declaration says; see variable.h.
+#include "frontend/fortran/variable.h"
+
+#include "dialect/acc/acc.h"
+
+#include <ctype.h>
+#include <string.h>
+
+const char *source_name(const char *unique_name) {
+  // Flang spells names in lower case, and the marks between them in upper case.
+  const char *name = unique_name + strlen(unique_name);
+  while (name > unique_name && !isupper((unsigned char)name[-1]))
+    name--;
+  return name;
+}
+
+Op *global_of(const Op *op) {
+  if (is_op(op, "fir.declare")) {
+    Value *storage = fir_segment_value(op, DECLARE_STORAGE);
+    op = without_converts(storage ? storage : op_operand(op, 0))->op;
+  }
+  const Attr *symbol = is_op(op, "fir.address_of") ? op_attr(op, "symbol") : NULL;
+  Op *global = symbol ? symbol_lookup(op_root(op), symbol->text) : NULL;
+  return is_op(global, "fir.global") ? global : NULL;
+}
+
+bool derives_address(const Op *op) {
+  if (is_op(op, "fir.load"))
+    return fir_type_of(op_result(op, 0))->kind == FIR_BOX;
+  return fir_is_addressing(op) || is_op(op, "fir.declare");
+}
+
+// The value that this one is all of, in another form; or NULL.
+static Value *same_data(const Value *value) {
+  const Op *op = value->op;
+  if (is_op(op, "fir.embox fir.rebox"))
+    return fir_segment_value(op, SEGMENT_SLICE) ? NULL : op_operand(op, 0);
+  if (is_op(op, "fir.convert fir.box_addr fir.emboxchar fir.unboxchar") ||
+      (is_op(op, "fir.load") && derives_address(op)))
+    return op_operand(op, 0);
+  // An optional argument's box is made only if it is present.
+  if (is_op(op, "fir.if arith.select") && made_by(op_operand(op, 0), "fir.is_present"))
+    return op_operand(made_by(op_operand(op, 0), "fir.is_present"), 0);
+  return NULL;
+}
+
+static bool is_part_of_declared(Value *value) {
+  while (value->op && value->op->operands.count && derives_address(value->op)) {
+    if (is_op(value->op, "fir.declare"))
+      return true;
+    value = op_operand(value->op, 0);
+  }
+  return false;
+}
+
+static void read_declaration(Lowering *lowering, Variable *variable, const Op *declare) {
+  const FirType *type = fir_type_of(op_result(declare, 0));
+  Value *storage = fir_segment_value(declare, DECLARE_STORAGE);
+  variable->name = source_name(op_text_attr(declare, "uniq_name"));
+  variable->parent = storage ? variable_of(lowering, storage) : NULL;
+  variable->may_be_absent = fir_declares(declare, "optional");
+  variable->is_association = is_part_of_declared(op_operand(declare, 0));
+  variable->is_contiguous |= fir_declares(declare, "contiguous");
+  variable->is_read_only =
+      fir_declares(declare, "parameter") ||
+      (fir_declares(declare, "intent_in") && !fir_declares(declare, "pointer"));
+  // The variables of an equivalence have pointer types.
+  variable->may_alias = fir_declares(declare, "target") || fir_declares(declare, "pointer") ||
+                        type->is_pointer || variable->is_association;
+}
+
+static Variable *new_variable(Lowering *lowering, Value *value) {
+  const FirType *type = fir_type_of(value), *box = fir_referenced_box(type);
+  const Op *global = global_of(value->op);
+  Variable *variable = NEW(Variable);
+  variable->name = global ? source_name(op_text_attr(global, "sym_name")) : "a temporary";
+  variable->declaration = value->op;
+  variable->is_contiguous = box ? box->is_allocatable : type->kind != FIR_BOX;
+  variable->may_alias = !made_by(value, "fir.allocmem");
+  variable->is_global = global != NULL;
+  variable->is_declared = (global && op_attr(global, ACC_DECLARE_ATTR)) ||
+                          (value->op && op_attr(value->op, ACC_DECLARE_ATTR));
+  if (made_by(value, "fir.declare"))
+    read_declaration(lowering, variable, value->op);
+  return variable;
+}
+
+Variable *variable_component(Variable *record, const FirType *type, int field) {
+  if (!record->components)
+    record->components = NEW_ARRAY(Variable *, type->fields.count);
+  if (!record->components[field]) {
+    const FirType *member = type->fields.items[field];
+    Variable *component = record->components[field] = NEW(Variable);
+    *component = (Variable){
+        .name = format("%s%%%s", record->name, type->field_names.items[field]),
+        .parent = record,
+        .is_component = true,
+        .may_be_absent = true, // along with a record that is absent or not allocated
+        .is_contiguous = !member->is_pointer,
+        .is_read_only = record->is_read_only && !member->is_pointer,
+        .may_alias = record->may_alias || member->is_pointer,
+        .is_global = record->is_global,
+    };
+  }
+  return record->components[field];
+}
+
+Variable *variable_of(Lowering *lowering, Value *value) {
+  const void *key = made_by(value, "fir.address_of") ? (const void *)op_attr(value->op, "symbol")
+                                                     : (const void *)value;
+  Variable *variable = map_get(&lowering->variables, key);
+  if (variable)
+    return variable;
+  Value *same = same_data(value);
+  if (same) {
+    variable = variable_of(lowering, same);
+  } else if (value->op && fir_component(value->op) >= 0) {
+    Value *record = op_operand(value->op, 0);
+    variable = variable_component(variable_of(lowering, record), fir_data(fir_type_of(record)),
+                                  fir_component(value->op));
+  } else {
+    variable = new_variable(lowering, value);
+  }
+  map_put(&lowering->variables, key, variable);
+  return variable;
+}
