@@ -141,7 +141,7 @@ static void tidy_host(LLVMModuleRef host, DebugLevel debug) {
 static uint32_t image_flags(LLVMModuleRef host, const DeviceCode *code) {
   uint32_t flags = code->imports.count ? GW_IMAGE_OPEN : 0;
   if (code->exports.count)
-    flags |= 16;
+    flags |= GW_IMAGE_ROUTINES;
   if (!LLVMGetNamedFunction(host, "__gw_begin"))
     flags |= GW_IMAGE_LIBRARY;
   return flags;
