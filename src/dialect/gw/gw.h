@@ -14,6 +14,11 @@
 #define GW_DESCRIPTOR_BYTES "gw.descriptor_bytes"
 // On a getelementptr: it steps along this dimension of a Fortran array, and stays within it (i32).
 #define GW_DIMENSION "gw.dimension"
+// On a getelementptr: its result is the address of a variable of its `elem_type`, such as a C++
+// reference. On another op, its value is the variable's type.
+#define GW_VARIABLE "gw.variable"
+// On acc.bounds: the dimension's elements are pointers to the next one's (unit).
+#define GW_INDIRECT "gw.indirect"
 // On compute constructs, kernel environments, compute regions and routines: "gpu" or "cpu".
 #define GW_TARGET "gw.target"
 // On an outlined SIMT kernel (unit).

@@ -2,11 +2,7 @@
 #ifndef GANGWAY_PASSES_ACC_VARIABLES_H
 #define GANGWAY_PASSES_ACC_VARIABLES_H
 
-#include "ir/builder.h"
-
-// On a getelementptr: its result is the address of a variable of its `elem_type`, such as a C++
-// reference. On another op, its value is the variable's type.
-#define GW_VARIABLE "gw.variable"
+#include "dialect/gw/gw.h"
 
 typedef struct {
   Value *address;

@@ -1,0 +1,56 @@
+// C and C++ to the entry form. Clang cannot compile the directives, so they pass through it in
+// disguise:
+//
+//   preprocess -> parse the directives -> rewrite them as marker calls and outlined bodies
+//     -> clang -> inline and simplify device code -> import -> raise the markers to ops
+#include "frontend/c/clang.h"
+#include "frontend/c/raise.h"
+#include "frontend/c/rewrite.h"
+
+typedef struct {
+  VEC(Token *) pragmas;
+  VEC(Tokens) lines;
+} Pragmas;
+
+static Pragmas find_pragmas(Tokens source) {
+  Pragmas found = {0};
+  for (Token *at = source.begin; at < source.end; at++) {
+    Tokens line = at->kind == TOKEN_PRAGMA ? pragma_tokens(at) : (Tokens){0};
+    if (line.begin && is(line.begin, "acc")) {
+      vec_push(&found.pragmas, at);
+      vec_push(&found.lines, line);
+    }
+  }
+  return found;
+}
+
+static bool parse_directives(Pragmas found, Directives *directives) {
+  VEC_FOR_EACH (pragma, found.pragmas) {
+    pragma->directive = parse_directive(pragma, found.lines.items[pragma_index]);
+    if (pragma->directive)
+      vec_push(directives, pragma->directive);
+  }
+  return directives->count == found.pragmas.count;
+}
+
+bool translate_c(const Source *source, Translation *result) {
+  Clang clang = {.source = source};
+  char *text = clang_preprocess(&clang);
+  if (!text)
+    return false;
+  Lexed lexed = lex_source(text, source->path);
+  Pragmas found = find_pragmas(lexed.tokens);
+
+  if (!found.pragmas.count || !source->openacc)
+    return true;
+
+  Import import = {.source = source};
+  if (!clang_expand_macros(&clang, &lexed, found.pragmas.items, found.lines.items,
+                           found.lines.count) ||
+      !parse_directives(found, &import.directives))
+    return false;
+  const char *rewritten =
+      rewrite_source(lexed.tokens, import.directives, source->language == LANGUAGE_CXX);
+  LLVMModuleRef module = rewritten ? clang_compile(&clang, rewritten) : NULL;
+  return module && import_module(&import, module, result) && raise_module(&import, result->module);
+}
