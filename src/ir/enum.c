@@ -57,7 +57,7 @@ int64_t enum_value(const EnumDef *def, const Attr *attr, int64_t fallback) {
   int64_t bits = 0;
   do {
     rest += strspn(rest, ",| ");
-    size_t length = strcspn(rest, ",| )>");
+    size_t length = strcspn(rest, ",| )}>");
     int64_t value = case_value(def, rest, length);
     if (value == ENUM_INVALID)
       return fallback;
