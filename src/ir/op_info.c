@@ -45,6 +45,8 @@ const AttrConstraint *find_attr_constraint(const Dialect *dialect, const char *n
 static const Attr *default_attr(const AttrConstraint *constraint, const char *text) {
   if (constraint && constraint->enumeration)
     return enum_attr(constraint->enumeration, enum_named(constraint->enumeration, text));
+  if (equals(text, "true") || equals(text, "false"))
+    return attr_bool(equals(text, "true"));
   if (constraint && constraint->integer_type)
     return attr_from_text(format("%s : %s", text, constraint->integer_type));
   return attr_from_text(text);

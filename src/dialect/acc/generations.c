@@ -64,6 +64,8 @@ void acc_downgrade_kernel_environment(Op *copy, Syntax syntax, bool is_generic) 
   sizes[1] = acc_write_entries(copy, acc_usual_layout(ACC_CLAUSE_ASYNC), asyncs).count;
   sizes[2] = acc_write_entries(copy, acc_usual_layout(ACC_CLAUSE_WAIT), waits).count;
   set_segments(copy, sizes, COUNT_OF(sizes));
+  for (NamedAttr *attr = copy->attrs.items; attr < copy->attrs.items + copy->attrs.count; attr++)
+    attr->is_property |= starts_with(attr->name, "asyncOperands") || starts_with(attr->name, "waitOperands") || equals(attr->name, "hasWaitDevnum");
 }
 
 static void rename_attr(Op *op, const char *from, const char *to) {

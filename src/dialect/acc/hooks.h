@@ -27,6 +27,7 @@ bool acc_has_own_var_type(const Op *op);
 
 // verify_constructs.c
 bool acc_verify_compute(const Op *op);
+bool acc_verify_yields(const Op *op);
 bool acc_verify_loop(const Op *op);
 bool acc_verify_data(const Op *op);
 bool acc_verify_host_data(const Op *op);

@@ -107,6 +107,23 @@ static bool verify_privates(const Op *op) {
          verify_copies(op, "reductionOperands", OP_ACC_REDUCTION);
 }
 
+static bool verify_edge(const Op *op, const char *edge, int operands, int inputs) {
+  return operands == inputs ||
+         op_error(op, "along control flow edge from %s: region branch point has %d operands, but region successor needs %d inputs", edge, operands, inputs);
+}
+
+// Only a loop that is sure to run its body once, an unstructured one, can have results.
+bool acc_verify_yields(const Op *op) {
+  bool repeats = op->code == OP_ACC_LOOP && !op_attr(op, "unstructured");
+  if (repeats && !verify_edge(op, "parent to parent", 0, op->results.count))
+    return false;
+  const char *edge = repeats ? "Operation acc.yield to Region #0" : "Operation acc.yield to parent";
+  FOR_EACH_BLOCK(block, op_region(op, 0))
+    if (block->last && block->last->code == OP_ACC_YIELD && !verify_edge(op, edge, block->last->operands.count, op->results.count))
+      return false;
+  return true;
+}
+
 bool acc_verify_compute(const Op *op) {
   return (op->code == OP_ACC_KERNELS || verify_privates(op)) &&
          verify_counts(op, ACC_CLAUSE_NUM_GANGS) && verify_counts(op, ACC_CLAUSE_WAIT) &&

@@ -102,10 +102,8 @@ def run(tool: str, modules: list[str], *flags: str) -> list[Outcome]:
 
 
 def meaning(generic: str) -> str:
-    """Leaves out what mlir-opt's parsers write for nothing: empty lists, and zero hints."""
-    return re.sub(r"\b(gang|worker|vector|waitOnly|asyncOnly) = \[\](, )?", "", generic).replace(
-        ", }>", "}>"
-    )
+    """Leaves out the empty lists that mlir-opt's parsers write for what is absent."""
+    return re.sub(r"\w+ = (\[\]|array<i32>)(, )?", "", generic).replace(", }>", "}>")
 
 
 def is_syntax_error(message: str) -> bool:
