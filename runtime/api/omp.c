@@ -3,7 +3,7 @@
 // target regions run on it as the initial device.
 #include "gangway_omp.h"
 
-#include "core/image.h"
+#include "core/heap.h"
 #include "core/memory.h"
 
 #include <errno.h>
@@ -83,7 +83,8 @@ EXPORT int32_t __gw_omp_select(int32_t number, const char *file, int32_t line) {
 
 EXPORT void __gw_omp_restore(int32_t token) {
   if (token >= WAS_UNCHOSEN)
-    device_override(token == WAS_UNCHOSEN ? NULL : device_get(device_selected()->kind, token - WAS_DEVICE));
+    device_override(
+        token == WAS_UNCHOSEN ? NULL : device_get(device_selected()->kind, token - WAS_DEVICE));
 }
 
 EXPORT void *__gw_omp_target_alloc(size_t bytes, int number) {
@@ -151,8 +152,9 @@ EXPORT int __gw_omp_target_memcpy_rect(void *to, const void *from, size_t elemen
   if (!to || !from || rank < 1)
     return EINVAL;
   if (rank == 1)
-    return __gw_omp_target_memcpy(to, from, volume[0] * element_bytes, to_offsets[0] * element_bytes,
-                                  from_offsets[0] * element_bytes, to_number, from_number);
+    return __gw_omp_target_memcpy(to, from, volume[0] * element_bytes,
+                                  to_offsets[0] * element_bytes, from_offsets[0] * element_bytes,
+                                  to_number, from_number);
   int error = 0;
   for (size_t i = 0; i < volume[0] && !error; i++)
     error = __gw_omp_target_memcpy_rect(
@@ -170,7 +172,9 @@ EXPORT int __gw_omp_target_associate_ptr(const void *host, const void *address, 
   if (!device || !host || !address)
     return EINVAL;
   char *start = (char *)address + offset;
-  return memory_map(device, host, start, bytes) || memory_device_address(device, host) == start ? 0 : EINVAL;
+  return memory_map(device, host, start, bytes) || memory_device_address(device, host) == start
+             ? 0
+             : EINVAL;
 }
 
 EXPORT int __gw_omp_target_disassociate_ptr(const void *host, int number) {

@@ -54,7 +54,7 @@ bool has_failed(void) {
 }
 
 void *reallocate(void *memory, size_t bytes) {
-  memory = realloc(memory, max_size(bytes, 1));
+  memory = reallocarray(memory, 1, max_size(bytes, 1));
   if (!memory)
     fail(acc_error_out_of_memory, "the host has no memory for %zu more bytes", bytes);
   return memory;

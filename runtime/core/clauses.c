@@ -2,6 +2,7 @@
 // their order never matters: one variable may appear twice, or a struct beside its members.
 #include "core/directive.h"
 
+#include "core/heap.h"
 #include "core/image.h"
 #include "core/queue.h"
 
@@ -85,9 +86,9 @@ static void copy_pieces(GwDirective *directive, const Clause *clause, bool is_en
 static void make_copy(GwDirective *directive, Clause *clause) {
   enum { ALIGNMENT = 64 };
   size_t offset = clause->start - (uintptr_t)clause->base;
-  clause->copy =
-      pool_take(directive->device, directive->queue,
-                (Request){.name = clause->name, .bytes = clause->bytes, .skip = offset % ALIGNMENT});
+  clause->copy = pool_take(
+      directive->device, directive->queue,
+      (Request){.name = clause->name, .bytes = clause->bytes, .skip = offset % ALIGNMENT});
   clause->address = (char *)((uintptr_t)block_data(clause->copy) - offset);
   if (clause->flags & GW_FIRSTPRIVATE)
     queue_copy_bytes(directive->queue, TO_DEVICE, block_data(clause->copy), (void *)clause->start,
@@ -98,7 +99,8 @@ static void make_copy(GwDirective *directive, Clause *clause) {
 
 // One address cannot reach several mappings, nor the absent members of a struct.
 static bool is_in_pieces(const GwDirective *directive, const Clause *clause) {
-  return is_structured(directive) && !mapping_covers(clause->mapping, clause->start, clause->bytes) &&
+  return is_structured(directive) &&
+         !mapping_covers(clause->mapping, clause->start, clause->bytes) &&
          (clause->flags & GW_RECORD ||
           present_next(directive->device, clause->mapping, end_of(clause)));
 }
@@ -307,7 +309,8 @@ void clauses_use_device(GwDirective *directive) {
     const void *start = (const void *)clause->start;
     if (!clause->base || is_managed(start))
       continue;
-    const Mapping *mapping = clause->rank ? present_overlap(directive->device, clause->start, clause->bytes) : NULL;
+    const Mapping *mapping =
+        clause->rank ? present_overlap(directive->device, clause->start, clause->bytes) : NULL;
     if (!mapping)
       mapping = present_find_pointer(directive->device, start);
     if (mapping)

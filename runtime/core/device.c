@@ -4,6 +4,7 @@
 
 #include "core/directive.h"
 #include "core/events.h"
+#include "core/heap.h"
 #include "core/image.h"
 #include "core/pool.h"
 #include "core/present.h"
@@ -200,18 +201,31 @@ static void finish_all_work(void) {
     for_each_open_device(finish_work, NULL);
 }
 
-static void open_locked(Device *device) {
-  device->is_open = true;
-  emit(acc_ev_device_init_start, device, NULL);
-  if (!device->memory) {
+Device *device_open_quietly(Device *device) {
+  if (device->is_started)
+    return device;
+  device_lock(device);
+  if (!device->is_started) {
     device->kind->open(device);
     device->memory = device->kind->describe(device).memory;
     // Registered after the driver's own handlers, so that it runs before them.
     if (!device->kind->shares_memory)
       atexit(finish_all_work);
+    device->is_started = true;
   }
-  if (!device->kind->shares_memory)
+  device_unlock(device);
+  return device;
+}
+
+static void open_locked(Device *device) {
+  device->is_open = true;
+  emit(acc_ev_device_init_start, device, NULL);
+  device_open_quietly(device);
+  if (!device->kind->shares_memory) {
     device->sync_queue = queue_get(device, acc_async_sync);
+    if (wants_unified_memory)
+      heap_unify(device);
+  }
   emit(acc_ev_device_init_end, device, NULL);
 }
 

@@ -16,6 +16,7 @@ typedef struct Queue Queue;
 enum { MAX_DEVICES = 32 }; // of one kind
 enum { WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024 };
 
+typedef enum { MANAGED_HEAP, PINNED_HEAP } HeapKind;
 typedef enum { TO_DEVICE, TO_HOST, WITHIN_DEVICE } Direction;
 
 // `rows` runs of `bytes`, which start `pitch` apart on both sides.
@@ -69,9 +70,9 @@ typedef struct {
 typedef struct {
   const char *name;
   acc_device_t type;
-  uint32_t built_as;   // the GW_FOR_* bits of code that it can run
-  bool shares_memory;  // with the host; such a device has only the first three operations
-  bool reuses_memory;  // the pool may keep freed blocks
+  uint32_t built_as;  // the GW_FOR_* bits of code that it can run
+  bool shares_memory; // with the host; such a device has only the first three operations
+  bool reuses_memory; // the pool may keep freed blocks
 
   // If there are none, says why.
   int (*count)(const char **reason);
@@ -83,6 +84,9 @@ typedef struct {
   // NULL when memory is exhausted.
   void *(*allocate)(Device *device, const Block *block);
   void (*release)(Device *device, void *address);
+  // Memory that the host reaches too. These need no lock.
+  void *(*allocate_heap)(Device *device, HeapKind kind, size_t bytes);
+  void (*release_heap)(Device *device, HeapKind kind, void *address);
   // Loads a kernel's code.
   void (*prepare)(Device *device, GwKernel *kernel);
   // Whether the code of a prepared kernel has a slot for the global.
@@ -123,9 +127,11 @@ struct Device {
   const void *handle, *context;
   int64_t resident_threads;
   size_t memory;
+  bool reaches_host_memory; // if the program requires it
 
+  atomic_bool is_started; // the kind's open() has run
   bool is_open;
-  bool is_exiting; // main has returned, so queued copies may aim at dead variables
+  bool is_exiting;         // main has returned, so queued copies may aim at dead variables
   atomic_int declarations; // how many global declarations it has carried out; -1 until it is open
 
   uint64_t clock; // counts the work added to queues
@@ -136,7 +142,7 @@ struct Device {
   Pool pool;
   Ranges mappings; // by host address
   Ranges bases;    // the mappings that do not start at their base pointer, by that pointer
-  int borrowed; // how many mappings are of memory that the program supplied
+  int borrowed;    // how many mappings are of memory that the program supplied
 };
 
 static inline void device_lock(Device *device) {
@@ -152,6 +158,8 @@ static inline void device_unlock(Device *device) {
 Device *device_selected(void);
 Device *device_current(void);
 Device *device_open(Device *device);
+// Only starts the driver, which is enough for the heap; tools and declarations come later.
+Device *device_open_quietly(Device *device);
 void device_shut_down(Device *device);
 
 // The kind that a type stands for, or NULL if the type has no usable device.

@@ -2,7 +2,7 @@
 #include "core/directive.h"
 
 #include "core/events.h"
-#include "core/image.h"
+#include "core/heap.h"
 #include "core/queue.h"
 
 #include <stdlib.h>
@@ -207,7 +207,8 @@ EXPORT void __gw_device_value(GwDirective *directive, void *result, const void *
   }
   device_lock(queue->device);
   const Block *block = pool_find(queue->device, address);
-  const Mapping *mapping = block ? block->mapping : present_find(queue->device, address, (size_t)bytes);
+  const Mapping *mapping =
+      block ? block->mapping : present_find(queue->device, address, (size_t)bytes);
   const void *host = block && mapping ? (const char *)address - mapping->offset : address;
   if (is_unchanged(directive, mapping) || (!block && !mapping)) {
     if (is_managed(host) && queue->busy_since)

@@ -2,6 +2,7 @@
 #include "core/image.h"
 
 #include "core/directive.h"
+#include "core/heap.h"
 #include "core/queue.h"
 
 #include <link.h>
@@ -16,7 +17,8 @@ static const char *source_of(const GwImage *image) {
 }
 
 static bool rules_out(const GwImage *image, const DeviceKind *kind) {
-  return !(image->flags & (GW_IMAGE_LIBRARY | GW_IMAGE_LINKED)) && !(image->devices & kind->built_as);
+  return !(image->flags & (GW_IMAGE_LIBRARY | GW_IMAGE_LINKED)) &&
+         !(image->devices & kind->built_as);
 }
 
 EXPORT void __gw_register(GwImage *image) {
@@ -28,6 +30,8 @@ EXPORT void __gw_register(GwImage *image) {
     fail(acc_error_wrong_device_type, "%s was not compiled for device '%s', which is in use",
          source_of(image), kind->name);
 
+  if (image->flags & GW_IMAGE_UNIFIED)
+    wants_unified_memory = true;
   image->runtime = allocate(sizeof(ImageState));
   pthread_mutex_lock(&lock);
   list_push(&images, image);
@@ -114,13 +118,4 @@ bool is_read_only(uintptr_t address, Range *segment) {
   }
   pthread_mutex_unlock(&lock);
   return found;
-}
-
-bool is_managed(const void *address) {
-  return find_managed((uintptr_t)address, NULL);
-}
-
-bool find_managed(uintptr_t address, Range *extent) {
-  (void)address, (void)extent;
-  return false;
 }

@@ -17,16 +17,14 @@ static inline ImageState *image_state(const GwImage *image) {
   return image->runtime;
 }
 
-// The images whose routines the code of `image` may call, itself included. The caller frees the list.
+// The images whose routines the code of `image` may call, itself included. The caller frees the
+// list.
 Images images_visible_from(const GwImage *image);
 // The source of an image that has no code for that kind of device, or NULL.
 const char *image_not_built_for(const DeviceKind *kind);
 
-// Whether the address is of code or constants; if so, `segment` (which may be NULL) gets the extent.
+// Whether the address is of code or constants; if so, `segment` (which may be NULL) gets the
+// extent.
 bool is_read_only(uintptr_t address, Range *segment);
-
-// Whether the host and the devices share the memory. The second also gives its extent.
-bool is_managed(const void *address);
-bool find_managed(uintptr_t address, Range *extent);
 
 #endif

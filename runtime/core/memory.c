@@ -1,7 +1,7 @@
 // Allocating, mapping and copying device memory outside any directive.
 #include "core/memory.h"
 
-#include "core/image.h"
+#include "core/heap.h"
 #include "core/present.h"
 #include "core/queue.h"
 
@@ -12,7 +12,7 @@ void *memory_allocate(Device *device, size_t bytes) {
   if (!bytes)
     return NULL;
   if (device->kind->shares_memory)
-    return malloc(bytes);
+    return reallocarray(NULL, 1, bytes);
   device_lock(device);
   Block *block = pool_try(device, NULL, (Request){.bytes = bytes});
   if (block)

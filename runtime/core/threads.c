@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -61,7 +62,8 @@ int team_size(void) {
   long count = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN)
                                                               : CPU_COUNT(&allowed);
   long quota = processor_quota();
-  size = (int)setting_number("ACC_NUM_CORES", quota && quota < count ? quota : count, 1, MAX_THREADS);
+  size =
+      (int)setting_number("ACC_NUM_CORES", quota && quota < count ? quota : count, 1, MAX_THREADS);
   return size;
 }
 
@@ -113,7 +115,7 @@ static size_t stack_bytes(void) {
 static void add_worker(void) {
   if (!workers.capacity)
     pthread_atfork(NULL, NULL, forget_workers);
-  Worker *worker = aligned_alloc(CACHE_LINE, sizeof *worker);
+  Worker *worker = memalign(CACHE_LINE, sizeof *worker);
   int error = ENOMEM;
   if (worker) {
     *worker = (Worker){.member = workers.count + 1};

@@ -1,5 +1,5 @@
-// Opens the driver and each device's primary context, which CUDA's libraries share. Synchronous work
-// goes to the default stream, so it is ordered with theirs; each async queue has its own.
+// Opens the driver and each device's primary context, which CUDA's libraries share. Synchronous
+// work goes to the default stream, so it is ordered with theirs; each async queue has its own.
 #include "device/nvidia/nvidia.h"
 
 #include "core/pool.h"
@@ -70,9 +70,11 @@ void gpu_check(const Device *device, CUresult result, const char *call) {
     fail(acc_error_other, "%s failed with CUDA error %u: %s", call, result, error_text(result));
   Phrase strays = {""};
   if (gpu->stray_count && result == CUDA_ERROR_ILLEGAL_ADDRESS)
-    strays = phrase("%s (in kernel %s, %s)", strays_phrase(gpu->strays, gpu->stray_count, NULL).text,
-                    gpu->stray_kernel->symbol, site_phrase(gpu->stray_site).text);
-  fail(acc_error_execution, "kernel %s (%s), or an asynchronous one before it, failed with CUDA error %u: %s%s",
+    strays =
+        phrase("%s (in kernel %s, %s)", strays_phrase(gpu->strays, gpu->stray_count, NULL).text,
+               gpu->stray_kernel->symbol, site_phrase(gpu->stray_site).text);
+  fail(acc_error_execution,
+       "kernel %s (%s), or an asynchronous one before it, failed with CUDA error %u: %s%s",
        gpu->last_kernel->symbol, site_phrase(gpu->last_site).text, result, error_text(result),
        strays.text);
 }
@@ -94,15 +96,20 @@ static void set_limit(const Device *device, CUlimit limit, const char *setting) 
 
 static void open_device(Device *device) {
   Gpu *gpu = device->state = allocate(sizeof *gpu);
-  int version = 0, processors = 0, threads = 0;
+  int version = 0, processors = 0, threads = 0, pageable = 0;
   CUDA(device, cuDeviceGet, &gpu->device, device->number);
   CUDA(device, cuDevicePrimaryCtxRetain, &gpu->context, gpu->device);
   gpu_enter(device);
   CUDA(device, cuDeviceGetName, gpu->name, sizeof gpu->name, gpu->device);
   CUDA(device, cuDriverGetVersion, &version);
   snprintf(gpu->driver, sizeof gpu->driver, "CUDA %d.%d", version / 1000, version % 1000 / 10);
-  CUDA(device, cuDeviceGetAttribute, &processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->device);
-  CUDA(device, cuDeviceGetAttribute, &threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, gpu->device);
+  CUDA(device, cuDeviceGetAttribute, &processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+       gpu->device);
+  CUDA(device, cuDeviceGetAttribute, &threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+       gpu->device);
+  CUDA(device, cuDeviceGetAttribute, &pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
+       gpu->device);
+  device->reaches_host_memory = pageable;
   device->resident_threads = (int64_t)processors * threads;
   device->handle = &gpu->device;
   device->context = gpu->context;
@@ -131,6 +138,23 @@ static void *allocate_block(Device *device, const Block *block) {
 static void release(Device *device, void *address) {
   gpu_enter(device);
   CUDA(device, cuMemFree, (CUdeviceptr)address);
+}
+
+static void *allocate_heap(Device *device, HeapKind kind, size_t bytes) {
+  gpu_enter(device);
+  CUdeviceptr managed = 0;
+  void *pinned = NULL;
+  if (kind == MANAGED_HEAP)
+    return cuda.cuMemAllocManaged(&managed, bytes, CU_MEM_ATTACH_GLOBAL) ? NULL : (void *)managed;
+  return cuda.cuMemHostAlloc(&pinned, bytes, CU_MEMHOSTALLOC_PORTABLE) ? NULL : pinned;
+}
+
+static void release_heap(Device *device, HeapKind kind, void *address) {
+  gpu_enter(device);
+  if (kind == MANAGED_HEAP)
+    CUDA(device, cuMemFree, (CUdeviceptr)address);
+  else
+    CUDA(device, cuMemFreeHost, address);
 }
 
 static void open_queue(Queue *queue) {
@@ -194,6 +218,8 @@ const DeviceKind nvidia_kind = {.name = "nvidia",
                                 .bind_thread = bind_thread,
                                 .allocate = allocate_block,
                                 .release = release,
+                                .allocate_heap = allocate_heap,
+                                .release_heap = release_heap,
                                 .prepare = gpu_prepare,
                                 .has_slot = gpu_has_slot,
                                 .open_queue = open_queue,

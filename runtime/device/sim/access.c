@@ -3,6 +3,7 @@
 // last touched, which makes the usual check two comparisons.
 #include "device/sim/sim.h"
 
+#include "core/heap.h"
 #include "core/image.h"
 #include "core/present.h"
 
@@ -45,7 +46,8 @@ static const Region *nearest_region(uintptr_t address) {
   const Range *before = ranges_floor(regions, address), *after = ranges_ceiling(regions, address);
   size_t past = !before ? SIZE_MAX : address - min_size(address, range_end(before));
   size_t ahead = after ? after->start - address : SIZE_MAX;
-  return min_size(past, ahead) > NEARBY_BYTES ? NULL : (const Region *)(past <= ahead ? before : after);
+  return min_size(past, ahead) > NEARBY_BYTES ? NULL
+                                              : (const Region *)(past <= ahead ? before : after);
 }
 
 static Phrase describe_address(uintptr_t address) {
@@ -61,8 +63,8 @@ static Phrase describe_address(uintptr_t address) {
     return phrase("past the end of the gang's shared memory");
   bool is_adjacent = region && address + 256 - region->range.start < region->range.size + 512;
   if (is_adjacent || (region && !launch->stray_count))
-    return phrase("at offset %td of %s, which is outside it", (ptrdiff_t)(address - region->range.start),
-                  region_phrase(region).text);
+    return phrase("at offset %td of %s, which is outside it",
+                  (ptrdiff_t)(address - region->range.start), region_phrase(region).text);
   return phrase("of host memory at %p%s", (void *)address,
                 strays_phrase(launch->strays, launch->stray_count, (void *)address).text);
 }
@@ -80,7 +82,8 @@ static void check_slowly(uintptr_t address, size_t bytes, AccessKind kind, const
   if (!holds(range.start, range.size, address, bytes) && !find_managed(address, &range) &&
       !(kind == LOAD && is_read_only(address, &range)))
     fail_in_kernel(where, phrase("it %s %zu bytes %s", kind == LOAD ? "reads" : "writes", bytes,
-                                 describe_address(address).text).text);
+                                 describe_address(address).text)
+                              .text);
   *found = (Extent){range.start, range.size};
 }
 
@@ -107,13 +110,15 @@ EXPORT void __gw_sim_atomic(const void *address, uint64_t bytes, const char *whe
 
 EXPORT void *__gw_sim_malloc(uint64_t bytes) {
   return region_create(running.device,
-                       (Request){.name = "the kernel's heap", .bytes = bytes, .is_scratch = true}, here);
+                       (Request){.name = "the kernel's heap", .bytes = bytes, .is_scratch = true},
+                       here);
 }
 
 EXPORT void __gw_sim_free(void *address) {
   if (!address)
     return;
-  const Range *range = ranges_floor(&((SimMemory *)running.device->state)->regions, (uintptr_t)address);
+  const Range *range =
+      ranges_floor(&((SimMemory *)running.device->state)->regions, (uintptr_t)address);
   if (!range || range->start != (uintptr_t)address || pool_find(running.device, address))
     fail_in_kernel(NULL, "it frees memory that no kernel allocated");
   region_destroy(running.device, address);

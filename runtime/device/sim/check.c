@@ -1,11 +1,12 @@
 // GANGWAY_CHECK. Each byte of device memory knows who wrote it last, and each word knows its last
 // reader and writer in the running kernel. Two accesses by different threads conflict unless a
-// barrier came between them; since every gang runs the code outside gang loops, a write that changes
-// nothing conflicts with nothing.
+// barrier came between them; since every gang runs the code outside gang loops, a write that
+// changes nothing conflicts with nothing.
 #include "device/sim/sim.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { WORD = 4, MAX_WATCHED = 16 };
 
@@ -43,19 +44,28 @@ static struct {
   bool other_wrote;
 } watched;
 
+static size_t word_count(const Region *region) {
+  return region->range.size / WORD + 1;
+}
+
+static size_t shadow_bytes(const Region *region) {
+  return word_count(region) * (sizeof(Word) + WORD);
+}
+
+// Only the pages that describe memory in use are ever touched.
 void check_create(Region *region) {
-  Shadow *shadow = region->shadow = allocate(sizeof *shadow);
-  shadow->origins = calloc(region->range.size + 1, 1);
-  shadow->words = calloc(region->range.size / WORD + 1, sizeof(Word));
-  if (!shadow->origins || !shadow->words)
-    fail(acc_error_out_of_memory, "GANGWAY_CHECK has no memory to watch %s", region_phrase(region).text);
+  Word *words = mmap(NULL, shadow_bytes(region), PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (words == MAP_FAILED)
+    fail(acc_error_out_of_memory, "GANGWAY_CHECK has no memory to watch %s",
+         region_phrase(region).text);
+  region->shadow =
+      duplicate(&(Shadow){(uint8_t *)(words + word_count(region)), words}, sizeof(Shadow));
 }
 
 void check_destroy(Region *region) {
-  if (!region->shadow)
-    return;
-  free(region->shadow->origins);
-  free(region->shadow->words);
+  if (region->shadow)
+    munmap(region->shadow->words, shadow_bytes(region));
   free(region->shadow);
 }
 
@@ -79,15 +89,17 @@ void check_transfer(Region *region, const char *address, size_t bytes, const voi
 
 static _Noreturn void report(const Region *region, const char *address, const char *where,
                              const char *action, const char *problem) {
-  fail_in_kernel(where, phrase("it %s offset %zu of %s, which %s", action, offset_in(region, address),
-                               region_phrase(region).text, problem).text);
+  fail_in_kernel(where, phrase("it %s offset %zu of %s, which %s", action,
+                               offset_in(region, address), region_phrase(region).text, problem)
+                            .text);
 }
 
 static _Noreturn void report_conflict(const Region *region, const char *address, const char *where,
                                       bool writes, Access other, bool other_wrote) {
   report(region, address, where, writes ? "writes" : "reads",
          phrase("another iteration %s at %s, so the loop is not independent",
-                other_wrote ? "writes" : "reads", other.where ? other.where : "an unknown line").text);
+                other_wrote ? "writes" : "reads", other.where ? other.where : "an unknown line")
+             .text);
 }
 
 static void judge_watched(void) {
@@ -98,13 +110,14 @@ static void judge_watched(void) {
 }
 
 static bool conflicts(Access earlier, Access access) {
-  if (earlier.time < kernel_start || earlier.thread == access.thread || earlier.byte != access.byte ||
-      earlier.time < fences[running.thread])
+  if (earlier.time < kernel_start || earlier.thread == access.thread ||
+      earlier.byte != access.byte || earlier.time < fences[running.thread])
     return false;
   if (earlier.thread / MAX_BLOCK_THREADS != access.thread / MAX_BLOCK_THREADS)
     return true;
   bool same_warp = earlier.thread / WARP_SIZE == access.thread / WARP_SIZE;
-  return earlier.time >= block_barrier && !(same_warp && earlier.time < warp_barriers[running.thread]);
+  return earlier.time >= block_barrier &&
+         !(same_warp && earlier.time < warp_barriers[running.thread]);
 }
 
 static void check_conflicts(Region *region, const char *address, size_t bytes, bool writes,
@@ -117,8 +130,10 @@ static void check_conflicts(Region *region, const char *address, size_t bytes, b
   if (!writes && after_write)
     report_conflict(region, address, where, false, word->write, true);
   if (writes && (after_write || conflicts(word->read, access))) {
-    watched = (__typeof__(watched)){region, address, where, min_size(bytes, MAX_WATCHED), {0},
-                                    after_write ? word->write : word->read, after_write};
+    watched = (__typeof__(watched)){region,     address,
+                                    where,      min_size(bytes, MAX_WATCHED),
+                                    {0},        after_write ? word->write : word->read,
+                                    after_write};
     memcpy(watched.before, address, watched.bytes);
   }
   // Another thread's read is kept in preference, since this one may write next.
@@ -128,12 +143,14 @@ static void check_conflicts(Region *region, const char *address, size_t bytes, b
     word->read = access;
 }
 
-static void check_value(const Region *region, const char *address, size_t bytes, const char *where) {
+static void check_value(const Region *region, const char *address, size_t bytes,
+                        const char *where) {
   size_t offset = offset_in(region, address), unwritten = 0;
   const uint8_t *origins = region->shadow->origins + offset;
   for (size_t i = 0; i < bytes; i++) {
     unwritten += origins[i] == NEVER_WRITTEN;
-    if (origins[i] == SAME_AS_HOST && address[i] != ((const char *)region->request.host)[offset + i])
+    if (origins[i] == SAME_AS_HOST &&
+        address[i] != ((const char *)region->request.host)[offset + i])
       report(region, address, where, "reads", "the host has changed since it was last copied");
   }
   // A struct's padding is never written.

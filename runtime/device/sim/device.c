@@ -2,10 +2,11 @@
 // for it, so a missing wait gives stale data every time, not just sometimes.
 #include "device/sim/sim.h"
 
-#include "core/image.h"
+#include "core/heap.h"
 #include "core/queue.h"
 #include "device/host/host.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,7 +41,8 @@ static int count_devices(const char **reason) {
 static DeviceInfo describe(Device *device) {
   const SimMemory *memory = device->state;
   DeviceInfo info = describe_host(device);
-  info.memory = (size_t)setting_number("GANGWAY_SIM_MEMORY", (long)(info.memory / MIB), 1, INT32_MAX) * MIB;
+  info.memory =
+      (size_t)setting_number("GANGWAY_SIM_MEMORY", (long)(info.memory / MIB), 1, INT32_MAX) * MIB;
   info.free_memory = info.memory - memory->used_bytes;
   return info;
 }
@@ -53,6 +55,7 @@ static void open_device(Device *device) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, read_settings);
   device->state = allocate(sizeof(SimMemory));
+  device->reaches_host_memory = true;
   device->resident_threads = RESIDENT_THREADS;
 }
 
@@ -61,11 +64,12 @@ void *region_create(Device *device, Request request, Site site) {
   SimMemory *memory = device->state;
   if (request.bytes > device->memory - memory->used_bytes)
     return NULL;
-  char *start = aligned_alloc(ALIGNMENT, round_up(request.skip + request.bytes, ALIGNMENT) + ALIGNMENT);
+  char *start = memalign(ALIGNMENT, round_up(request.skip + request.bytes, ALIGNMENT) + ALIGNMENT);
   if (!start)
     return NULL;
   Region *region = allocate(sizeof *region);
-  *region = (Region){{.start = (uintptr_t)start + request.skip, .size = request.bytes}, request, site, NULL};
+  *region = (Region){
+      {.start = (uintptr_t)start + request.skip, .size = request.bytes}, request, site, NULL};
   if (is_checking && !request.is_scratch)
     check_create(region);
   ranges_insert(&memory->regions, &region->range);
@@ -85,7 +89,9 @@ void region_destroy(Device *device, void *start) {
 
 Region *region_find(const Device *device, uintptr_t address, size_t bytes) {
   Range *range = ranges_floor(&((const SimMemory *)device->state)->regions, address);
-  return range && address < range_end(range) && bytes <= range_end(range) - address ? (Region *)range : NULL;
+  return range && address < range_end(range) && bytes <= range_end(range) - address
+             ? (Region *)range
+             : NULL;
 }
 
 Phrase region_phrase(const Region *region) {
@@ -95,6 +101,16 @@ Phrase region_phrase(const Region *region) {
 
 static void *allocate_block(Device *device, const Block *block) {
   return region_create(device, block->request, block->site);
+}
+
+static void *allocate_heap(Device *device, HeapKind kind, size_t bytes) {
+  (void)device, (void)kind;
+  return memalign(ALIGNMENT, bytes);
+}
+
+static void release_heap(Device *device, HeapKind kind, void *address) {
+  (void)device, (void)kind;
+  free(address);
 }
 
 // ---- Running tasks
@@ -213,7 +229,8 @@ static void open_queue(Queue *queue) {
 
 static void require_device_memory(const Device *device, const void *address, size_t bytes) {
   if (!region_find(device, (uintptr_t)address, bytes) && !is_managed(address))
-    fail(acc_error_invalid_argument, "the %zu bytes at %p are not memory of the device", bytes, address);
+    fail(acc_error_invalid_argument, "the %zu bytes at %p are not memory of the device", bytes,
+         address);
 }
 
 static void add_copy(Queue *queue, const Copy *copy) {
@@ -255,6 +272,8 @@ const DeviceKind sim_kind = {.name = "sim",
                              .describe = describe,
                              .allocate = allocate_block,
                              .release = region_destroy,
+                             .allocate_heap = allocate_heap,
+                             .release_heap = release_heap,
                              .prepare = prepare,
                              .has_slot = has_slot,
                              .open_queue = open_queue,
