@@ -6,6 +6,7 @@
 #include "dialect/acc/recipes.h"
 #include "dialect/llvm/build.h"
 #include "passes/acc/legalize.h"
+#include "passes/acc/routines.h"
 #include "passes/acc/variables.h"
 
 // How a region uses a variable.
@@ -20,7 +21,9 @@ typedef struct {
 typedef struct {
   const DataScope *scope;
   Op *construct;
-  Map listed; // the pointer variables whose sections a visible clause names
+  Map listed;             // the pointer variables whose sections a visible clause names
+  bool has_loose_pointer; // one in no clause, which may point into any array
+  bool has_call;
 } Implicit;
 
 static const char *shown(const char *name) {
@@ -276,6 +279,14 @@ static bool is_firstprivate(const Implicit *state, Variable variable, const Usag
            (usage->is_reduced_by_gangs || !usage->has_plain_use));
 }
 
+static bool may_change(const Implicit *state, Variable variable, const Usage *usage) {
+  if (is_constant_global(variable.definition))
+    return false;
+  bool is_array = variable.count || !is_scalar_type(variable.type);
+  return usage->is_written || (is_array && state->has_loose_pointer) ||
+         (is_array && state->has_call && variable.definition->code == OP_LLVM_GLOBAL);
+}
+
 static void add_variable(const Implicit *state, Variable variable, const Usage *usage) {
   Op *construct = state->construct;
   AccDataClause declared = acc_declared_clause(variable.definition);
@@ -308,7 +319,17 @@ static void add_variable(const Implicit *state, Variable variable, const Usage *
   if (is_aggregate && state->scope->default_clause == ACC_DEFAULT_PRESENT && !usage->is_reduced)
     add_implicit_clause(state->construct, OP_ACC_PRESENT, data);
   else
-    add_copy(state, data, usage->is_written && !is_constant_global(variable.definition));
+    add_copy(state, data, may_change(state, variable, usage));
+}
+
+static void find_other_writers(Implicit *state, Values live_ins) {
+  VEC_FOR_EACH (value, live_ins) {
+    const Type *type = variable_at(value).type;
+    if (type ? is_llvm_ptr(type) && !set_has(&state->listed, address_key(value))
+             : is_llvm_ptr(value->type) && !acc_is_data_entry(value->op))
+      state->has_loose_pointer = true;
+  }
+  state->has_call = ops_where(state->construct, is_direct_call).count > 0;
 }
 
 static bool is_inside_variable(const Value *value) {
@@ -333,6 +354,7 @@ void add_implicit_llvm_data(const DataScope *scope) {
 
   Map usages = usages_in(construct), seen = {0};
   Values live_ins = op_live_ins(construct);
+  find_other_writers(&state, live_ins);
   VEC_FOR_EACH (value, live_ins) {
     Variable variable = variable_at(value);
     const Usage *usage = map_get(&usages, address_key(value));
