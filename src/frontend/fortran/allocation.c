@@ -65,7 +65,19 @@ static void erase_flang_actions(Op *module) {
       op_erase(op);
 }
 
+static void warn_of_constants(Op *module) {
+  Ops declares = ops_with_code(module, OP_ACC_DECLARE_ENTER);
+  VEC_FOR_EACH (declare, declares)
+    VEC_FOR_EACH (use, declare->operands) {
+      const Op *clause = use.value->op, *global = global_of(acc_var(clause)->op);
+      if (global && op_attr(global, "constant"))
+        diag_warning(clause->loc, "'%s' is a named constant, which needs no declare directive",
+                     op_text_attr(clause, "name"));
+    }
+}
+
 void follow_allocations(Op *module) {
+  warn_of_constants(module);
   erase_flang_actions(module);
   Lowering lowering = {.module = module};
   Ops ops = ops_preorder(module);

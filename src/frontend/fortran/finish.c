@@ -78,12 +78,29 @@ static void lower_on_device(Op *call) {
   op_replace(call, VALUES(llvm_resize_unsigned(&b, op_result(test, 0), op_result(call, 0)->type)));
 }
 
+// Flang promises that a procedure keeps no argument's address. But a directive may keep one, for a
+// copy that ends after the procedure has returned.
+static void allow_capture(Op *function) {
+  const Attr *old = op_attr(function, "arg_attrs");
+  Attrs arguments = {0};
+  for (int i = 0; old && i < old->elements.count; i++) {
+    Attrs entries = old->elements.items[i]->elements, kept = {0};
+    for (int k = 0; k < entries.count; k++)
+      if (!equals(entries.items[k - k % 2]->text, "llvm.nocapture"))
+        vec_push(&kept, entries.items[k]);
+    vec_push(&arguments, attr_get((Attr){.kind = ATTR_DICTIONARY, .elements = kept}));
+  }
+  op_set_attr(function, "arg_attrs", old ? attr_array(arguments) : NULL);
+}
+
 static void finish_op(Op *op) {
   static const char *const marks[] = {UNDIRECTED_LOOP, UNORDERED_LOOP, INDEX_STORE};
   for (int i = 0; i < COUNT_OF(marks); i++)
     op_set_attr(op, marks[i], NULL);
   if (op->code == OP_ACC_LOOP || acc_is_compute(op)) {
     add_recipes(op);
+  } else if (op->code == OP_LLVM_FUNC) {
+    allow_capture(op);
   } else if (op->code == OP_LLVM_CALL && llvm_callee(op) &&
              equals(llvm_callee(op), "acc_on_device")) {
     lower_on_device(op);

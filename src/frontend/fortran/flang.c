@@ -1,6 +1,7 @@
 // Runs Flang's stages, exchanging generic MLIR text with it; see flang.h.
 #include "frontend/fortran/flang.h"
 
+#include "frontend/fortran/repair.h"
 #include "ir/parse.h"
 #include "ir/print.h"
 #include "support/files.h"
@@ -27,7 +28,7 @@ static Strings quoted_words(const char *text) {
 void flang_show_messages(const Flang *flang) {
   const char *text = file_read(flang->messages, NULL);
   if (text)
-    fputs(text, stderr);
+    print_flang_messages(text);
 }
 
 bool flang_prepare(Flang *flang, const Source *source) {
@@ -65,15 +66,36 @@ static Command stage(const Flang *flang, const char *action, const char *output)
   return command;
 }
 
-const char *flang_to_hlfir(Flang *flang) {
-  const char *output = temp_path("hlfir.mlir");
+static int lower_source(const Flang *flang, const char *output) {
   Command command = stage(flang, "-emit-hlfir", output);
   // Left to itself, Flang refuses loops with jumps in `kernels`, crashes on some DO CONCURRENT
   // loops, and makes some loops use the shared variable in place of their private copy.
   command_add(&command, "-mllvm", "--openacc-do-loop-to-acc-loop=false", "-mllvm",
               "--openacc-remap-symbols=false");
   command_add_all(&command, flang->input);
-  if (command_run(&command) == 0)
+  return command_run(&command);
+}
+
+// Makes Flang read a repaired copy of the source, if anything in it can be repaired.
+static bool use_repaired_source(Flang *flang) {
+  const char *path = flang->source->path, *messages = file_read(flang->messages, NULL);
+  char *text = file_read(path, NULL);
+  if (text && starts_with(text, "\xEF\xBB\xBF"))
+    text += 3;
+  if (!text || !messages || strpbrk(path, "\"\n") || !repair_directives(text, path, messages))
+    return false;
+  const char *copy = format("#line 1 \"%s\"\n%s", path, text);
+  vec_last(&flang->input) = temp_path(path_base(path));
+  vec_push(&flang->command, format("-I%s", path_directory(path)));
+  return file_write(vec_last(&flang->input), copy, strlen(copy));
+}
+
+const char *flang_to_hlfir(Flang *flang) {
+  const char *output = temp_path("hlfir.mlir");
+  int status = lower_source(flang, output);
+  if (status > 0 && use_repaired_source(flang))
+    status = lower_source(flang, output);
+  if (status == 0)
     return output;
   flang_show_messages(flang);
   return NULL;

@@ -37,6 +37,7 @@ static void change_fir(const Source *source, Op *module) {
   follow_allocations(module);
   lower_attach_calls(module);
   inline_runtime_assignments(module);
+  pass_host_variables(module);
   raise_loops(module);
   place_temporaries(module);
   if (!has_flag(source, "-fwrapv"))

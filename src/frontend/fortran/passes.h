@@ -23,6 +23,7 @@ void replace_recipes(Op *module);
 void follow_allocations(Op *module);
 void lower_attach_calls(Op *module);
 void inline_runtime_assignments(Op *module);
+void pass_host_variables(Op *module);
 void raise_loops(Op *module);
 void place_temporaries(Op *module);
 void promise_no_overflow(Op *module);
