@@ -4,7 +4,7 @@
 #include "driver/driver.h"
 
 #include "ir/verify.h"
-#include "link/llvm.h"
+#include "libllvm/llvm.h"
 #include "support/files.h"
 
 #include <string.h>
@@ -55,6 +55,8 @@ static Strings source_flags(const Options *options, const Input *input) {
   vec_push(&flags, installed_path("include/gangway"));
   if (options->openacc)
     vec_push(&flags, OPENACC_MACRO);
+  if (options->openmp_offload)
+    vec_push(&flags, "-D__GANGWAY_OMP_OFFLOAD__");
   if (input->forced_language) {
     vec_push(&flags, "-x");
     vec_push(&flags, input->forced_language);
@@ -158,14 +160,14 @@ static bool compile_translation(const Options *options, const Source *source,
   if (options->stage == STAGE_ENTRY_FORM)
     return module ? print_to_file(module, output, options->pipeline.print)
                   : compile_plainly(options, source, output);
-  Strings routines = module ? declared_routines(module) : (Strings){0};
+  Declarations declarations = read_declarations(module, source->path);
   if (module && !run_passes(module, options))
     return false;
   if (options->stage == STAGE_SYNTAX)
     return true;
   LLVMModuleRef host = export_translation(translation, source->context);
   const char *ptx;
-  return host && build_object(host, source->path, routines, &options->link, &ptx) &&
+  return host && build_object(host, &declarations, &options->link, &ptx) &&
          keep_ptx(options, path_stem(source->path), ptx) &&
          compile_llvm_module(host, backend_flags(options, source->language), output);
 }

@@ -220,7 +220,7 @@ const Flag flags[] = {
   {"-gpu=lineinfo|-gpu=debug", "Add line tables for NVIDIA's tools, as -g does.", ON(link.line_info)},
   {"-gpu=maxregcount:<N>", "Limit each thread's registers.", WITH(set_count, link.max_registers)},
   {"-gpu=managed|-gpu=mem:managed", "Put the heap in memory that the GPU shares, so that it needs no data clauses. Needed when linking.", ON(managed)},
-  {"-gpu=pinned|-gpu=mem:separate:pinnedalloc", "Accepted: large copies always go through pinned buffers.", ACCEPTED},
+  {"-gpu=pinned|-gpu=mem:separate:pinnedalloc", "Put the heap in pinned memory, which is copied faster. Needed when linking.", ON(pinned)},
   {"-gpu=keep|-gpu=keepptx", "Write each file's PTX to NAME.ptx in the current folder.", ON(keeps_ptx)},
 
   HEADING("Optimisation"),

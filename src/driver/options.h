@@ -45,7 +45,7 @@ typedef struct {
   const char *optimisation; // what follows -O, or NULL
   Strings debug_flags;
 
-  bool openacc, openmp, openmp_offload, stdpar, managed, no_alias;
+  bool openacc, openmp, openmp_offload, stdpar, managed, pinned, no_alias;
   LinkOptions link; // its `devices` is 0 until a flag names some
   PipelineOptions pipeline;
 

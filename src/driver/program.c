@@ -2,7 +2,7 @@
 // it again with that code joined and inlined.
 #include "driver/driver.h"
 
-#include "link/llvm.h"
+#include "libllvm/llvm.h"
 #include "support/files.h"
 
 #include <sys/stat.h>
@@ -17,16 +17,33 @@ static Language linking_language(const Options *options) {
   return options->language;
 }
 
+// The linker sends the allocations of everything in this link to the runtime's heap.
+static void add_heap(Command *command, const Options *options) {
+  static const char *const allocators[] = {"malloc",
+                                           "calloc",
+                                           "realloc",
+                                           "aligned_alloc",
+                                           "posix_memalign",
+                                           "_Znwm",
+                                           "_Znam",
+                                           "_ZnwmSt11align_val_t",
+                                           "_ZnamSt11align_val_t"};
+  for (int i = 0; i < COUNT_OF(allocators); i++)
+    command_add(command, format("-Wl,--wrap=%s", allocators[i]));
+  const char *heap = options->managed ? "lib/libgangway-managed.a" : "lib/libgangway-pinned.a";
+  if (!options->shared)
+    command_add(command, "-Wl,--whole-archive", installed_path(heap), "-Wl,--no-whole-archive");
+}
+
 // A program holds the whole runtime and exports it. Shared libraries then bind to that copy, so a
 // process has one present table.
 static void add_runtime(Command *command, const Options *options) {
-  if (options->managed && !options->shared)
-    command_add(command, "-Wl,--whole-archive", installed_path("lib/libgangway-managed.a"),
-                "-Wl,--no-whole-archive");
+  if (options->managed || options->pinned)
+    add_heap(command, options);
   if (offloads(options) && !options->shared && !options->shared_runtime) {
     command_add(command, "-Wl,--whole-archive", installed_path("lib/libgangway.a"),
                 "-Wl,--no-whole-archive", "-Wl,--export-dynamic-symbol=__gw_*",
-                "-Wl,--export-dynamic-symbol=acc_*");
+                "-Wl,--export-dynamic-symbol=acc_*", "-Wl,--export-dynamic-symbol=__wrap_*");
     return;
   }
   // Without -acc, the objects may still have been compiled with it.

@@ -2,7 +2,7 @@
 // count, and reports at the user's line with the calls that lead there.
 #include "link/device.h"
 
-#include "link/libm.h"
+#include "libllvm/libm.h"
 #include "link/location.h"
 
 #include <string.h>

@@ -2,19 +2,21 @@
 #include "link/link.h"
 
 #include "ir/print.h"
-#include "link/llvm.h"
+#include "libllvm/llvm.h"
 #include "link/scopes.h"
 #include "support/files.h"
 #include "support/process.h"
 
 #include <llvm-c/Linker.h>
 
+#include <string.h>
+
 static void add_bound_names(Strings *names, const Attr *list) {
   for (int i = 0; list && i < list->elements.count; i++)
     vec_push(names, list->elements.items[i]->text);
 }
 
-Strings declared_routines(const Op *module) {
+static Strings declared_routines(const Op *module) {
   Strings names = {0};
   FOR_EACH_OP (op, op_body(module, 0)) {
     if (op->code == OP_ACC_ROUTINE && !op_attr(op, "implicit")) {
@@ -27,6 +29,14 @@ Strings declared_routines(const Op *module) {
     }
   }
   return names;
+}
+
+Declarations read_declarations(const Op *module, const char *source) {
+  if (!module)
+    return (Declarations){.source = source};
+  const char *requires = op_text_attr(module, "omp.requires");
+  return (Declarations){source, declared_routines(module),
+                        requires && strstr(requires, "unified_shared_memory")};
 }
 
 static LLVMModuleRef export_module(Op *module, LLVMContextRef context) {

@@ -2,7 +2,7 @@
 // it everything that ties it to the host: constructors, sections, aliases and exceptions.
 #include "link/device.h"
 
-#include "link/libm.h"
+#include "libllvm/libm.h"
 
 #include <llvm-c/Comdat.h>
 

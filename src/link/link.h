@@ -20,16 +20,22 @@ typedef struct {
   DebugLevel debug;
 } LinkOptions;
 
-// The functions that the source declares for devices (`acc routine`, `omp declare target`), which
-// other files may define or call. Ask before the passes run, since they add implicit ones.
-Strings declared_routines(const Op *module);
+// What a file declares for its device code.
+typedef struct {
+  const char *source;
+  Strings routines; // `acc routine` and `omp declare target`: other files may define or call them
+  bool unified_memory;
+} Declarations;
+
+// Ask before the passes run, since they add implicit routines. `module` may be NULL.
+Declarations read_declarations(const Op *module, const char *source);
 
 // Translates the module, which must hold only the llvm dialect, and joins `rest` to it.
 LLVMModuleRef export_translation(const Translation *translation, LLVMContextRef context);
 
 // Moves the kernels into embedded device code. Sets `ptx` to the GPU's, or to NULL.
-bool build_object(LLVMModuleRef host, const char *source, Strings routines,
-                  const LinkOptions *options, const char **ptx);
+bool build_object(LLVMModuleRef host, const Declarations *declarations, const LinkOptions *options,
+                  const char **ptx);
 
 // Joins the GPU code of the files in a linked program or library that call each other, inlining
 // across them. Returns a host module to link in as well; NULL if there is no need, or on an error.

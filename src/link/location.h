@@ -2,7 +2,7 @@
 #ifndef GANGWAY_LINK_LOCATION_H
 #define GANGWAY_LINK_LOCATION_H
 
-#include "link/llvm.h"
+#include "libllvm/llvm.h"
 
 typedef struct {
   Loc loc;

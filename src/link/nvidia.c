@@ -2,7 +2,7 @@
 #include "link/device.h"
 
 #include "gangway/abi.h"
-#include "link/libm.h"
+#include "libllvm/libm.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
@@ -61,9 +61,7 @@ static void set_arithmetic(LLVMValueRef instruction, const LinkOptions *options)
   LLVMFastMathFlags flags = LLVMGetFastMathFlags(instruction);
   if (!options->no_fma)
     flags |= LLVMFastMathAllowContract;
-  if (LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMFloatTypeKind)
-    flags &= ~(unsigned)LLVMFastMathApproxFunc;
-  else if (options->fast_math)
+  if (options->fast_math && LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMFloatTypeKind)
     flags |= LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal;
   LLVMSetFastMathFlags(instruction, flags);
 }

@@ -2,7 +2,7 @@
 #include "link/device.h"
 
 #include "gangway/abi.h"
-#include "link/libm.h"
+#include "libllvm/libm.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
@@ -138,23 +138,26 @@ static void tidy_host(LLVMModuleRef host, DebugLevel debug) {
   free_regions_from_errno(host);
 }
 
-static uint32_t image_flags(LLVMModuleRef host, const DeviceCode *code) {
+static uint32_t image_flags(LLVMModuleRef host, const DeviceCode *code,
+                            const Declarations *declarations) {
   uint32_t flags = code->imports.count ? GW_IMAGE_OPEN : 0;
   if (code->exports.count)
     flags |= GW_IMAGE_ROUTINES;
   if (!LLVMGetNamedFunction(host, "__gw_begin"))
     flags |= GW_IMAGE_LIBRARY;
+  if (declarations->unified_memory)
+    flags |= GW_IMAGE_UNIFIED;
   return flags;
 }
 
-bool build_object(LLVMModuleRef host, const char *source, Strings routines,
-                  const LinkOptions *options, const char **ptx) {
+bool build_object(LLVMModuleRef host, const Declarations *declarations, const LinkOptions *options,
+                  const char **ptx) {
   DeviceCode code = {.options = options};
-  mark_routines(host, routines);
+  mark_routines(host, declarations->routines);
   if ((options->devices & (GW_FOR_NVIDIA | GW_FOR_SIM)) && has_device_code(host) &&
-      !build_device_code(host, source, &code))
+      !build_device_code(host, declarations->source, &code))
     return false;
-  emit_image(host, &code, source, image_flags(host, &code));
+  emit_image(host, &code, declarations->source, image_flags(host, &code, declarations));
   if (code.bitcode) {
     embed_bitcode(host, &code);
     LLVMDisposeMemoryBuffer(code.bitcode);

@@ -15,6 +15,6 @@ FOLDED int acc_on_device(int type) {
   return __gw_on_device(type);
 }
 
-FOLDED int omp_is_initial_device(void) {
+FOLDED int __gw_omp_is_initial_device(void) {
   return 0;
 }

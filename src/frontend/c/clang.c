@@ -3,7 +3,7 @@
 #include "frontend/c/clang.h"
 
 #include "frontend/c/rewrite.h"
-#include "link/llvm.h"
+#include "libllvm/llvm.h"
 #include "support/files.h"
 #include "support/process.h"
 

@@ -6,7 +6,7 @@
 #include "frontend/c/directive.h"
 #include "frontend/c/markers.h"
 #include "frontend/frontend.h"
-#include "link/llvm.h"
+#include "libllvm/llvm.h"
 
 typedef enum { NUMBER_PLAIN, NUMBER_UNSIGNED, NUMBER_BOOLEAN, NUMBER_COMPLEX } NumberKind;
 

@@ -1,8 +1,8 @@
 // The C library's mathematical functions in compute regions, where they never set errno.
-#ifndef GANGWAY_LINK_LIBM_H
-#define GANGWAY_LINK_LIBM_H
+#ifndef GANGWAY_LIBLLVM_LIBM_H
+#define GANGWAY_LIBLLVM_LIBM_H
 
-#include "link/llvm.h"
+#include "libllvm/llvm.h"
 
 typedef struct MathFunction MathFunction;
 

@@ -1,6 +1,6 @@
 // What LLVM's C API lacks or makes long-winded.
-#ifndef GANGWAY_LINK_LLVM_H
-#define GANGWAY_LINK_LLVM_H
+#ifndef GANGWAY_LIBLLVM_LLVM_H
+#define GANGWAY_LIBLLVM_LLVM_H
 
 #include "support/arena.h"
 #include "support/diag.h"
