@@ -2,6 +2,7 @@
 #include "dialect/acc/acc.h"
 #include "dialect/acc/recipes.h"
 #include "dialect/gw/gw.h"
+#include "dialect/omp/omp.h"
 #include "frontend/fortran/fir.h"
 #include "frontend/fortran/passes.h"
 
@@ -119,4 +120,31 @@ void finish_entry_form(Op *module) {
     if (op->block)
       finish_op(op);
   op_erase(symbol_lookup(module, PENDING_RECIPE));
+}
+
+// The routines of gangway_omp.h. Flang's omp_lib binds them to libomp, which knows no devices.
+static bool is_device_routine(const char *name) {
+  static const char *const names[] = {"omp_get_num_devices",    "omp_get_initial_device",
+                                      "omp_get_default_device", "omp_set_default_device",
+                                      "omp_get_device_num",     "omp_is_initial_device",
+                                      "omp_get_mapped_ptr"};
+  for (int i = 0; i < COUNT_OF(names); i++)
+    if (equals(name, names[i]))
+      return true;
+  return starts_with(name, "omp_target_");
+}
+
+void finish_openmp(Op *module) {
+  omp_tag_combined(module);
+  Ops ops = ops_preorder(module);
+  VEC_FOR_EACH (op, ops) {
+    const char *key = op->code == OP_LLVM_FUNC   ? "sym_name"
+                      : op->code == OP_LLVM_CALL ? "callee"
+                                                 : "global_name";
+    const Attr *name = op_attr(op, key);
+    if (!name || !is_device_routine(name->text))
+      continue;
+    const char *ours = format("__gw_%s", name->text);
+    op_set_attr(op, key, op->code == OP_LLVM_FUNC ? attr_string(ours) : attr_symbol(ours));
+  }
 }

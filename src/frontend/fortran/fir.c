@@ -161,7 +161,9 @@ void fir_erase_dead_code(Op *scope) {
 Ops device_scopes(const Op *module) {
   Ops all = ops_preorder(module), scopes = {0};
   VEC_FOR_EACH (op, all)
-    if (acc_is_compute(op) || (op->code == OP_FUNC_FUNC && op_attr(op, ACC_ROUTINE_INFO_ATTR)))
+    if (acc_is_compute(op) || op->code == OP_OMP_TARGET ||
+        (op->code == OP_FUNC_FUNC &&
+         (op_attr(op, ACC_ROUTINE_INFO_ATTR) || op_attr(op, "omp.declare_target"))))
       vec_push(&scopes, op);
   return scopes;
 }

@@ -43,7 +43,7 @@ Value *fir_local(Builder *b, const Type *type, const char *name);
 bool fir_is_addressing(const Op *op);
 void fir_erase_dead_code(Op *scope);
 
-// The compute constructs, and the functions that have a routine directive.
+// The compute and target constructs, and the functions that a directive puts on the device.
 Ops device_scopes(const Op *module);
 
 #endif

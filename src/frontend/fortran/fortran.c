@@ -15,7 +15,8 @@ static bool needs_passes(const Source *source, const char *hlfir) {
          strstr(hlfir, "@__gw_fortran_") || (source->openacc && text && strcasestr(text, "$acc")) ||
          (source->stdpar && strstr(hlfir, "\"fir.do_concurrent\"")) ||
          (source->openmp_offload &&
-          (strstr(hlfir, "\"omp.target") || strstr(hlfir, "omp.declare_target")));
+          (strstr(hlfir, "\"omp.target") || strstr(hlfir, "omp.declare_target") ||
+           strstr(hlfir, "@omp_")));
 }
 
 static bool has_flag(const Source *source, const char *wanted) {
@@ -67,6 +68,8 @@ bool translate_fortran(const Source *source, Translation *result) {
   module = module && diag_error_count() == errors ? flang_to_llvm(&flang, module) : NULL;
   if (module)
     finish_entry_form(module);
+  if (module && source->openmp_offload)
+    finish_openmp(module);
   result->module = module;
   return module && diag_error_count() == errors;
 }

@@ -31,5 +31,6 @@ void lower_directives(Op *module);
 
 // On the llvm dialect.
 void finish_entry_form(Op *module);
+void finish_openmp(Op *module);
 
 #endif

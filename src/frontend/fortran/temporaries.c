@@ -12,6 +12,7 @@ void simplify_assignments(Op *module) {
   VEC_FOR_EACH (assignment, assignments) {
     Value *to = op_operand(assignment, 1);
     const Op *construct = acc_enclosing_compute(assignment);
+    construct = construct ? construct : op_enclosing(assignment, OP_OMP_TARGET);
     if (!op_attr(assignment, "realloc") || !construct ||
         (made_by(to, "hlfir.declare") && value_is_inside(to, construct)))
       continue;
