@@ -1,0 +1,136 @@
+// A libcuda.so.1 without a GPU, for the runtime's copies and streams. Work on pinned memory is put
+// off for as long as CUDA allows, and other host memory is handled as the real driver does.
+#include "device/nvidia/driver.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Work {
+  struct Work *next;
+  long number;
+  CUhostFn function;
+  void *to;
+  const void *from;
+  size_t bytes;
+  CUstream other;
+  long until;
+} Work;
+
+struct CUstream_st {
+  Work *first, *last;
+};
+struct CUevent_st {
+  CUstream stream;
+  long number;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct CUstream_st default_stream;
+static long last_number;
+static struct {
+  const char *start, *end;
+} pinned[64];
+static int pinned_count;
+
+static bool is_pinned(const char *host) {
+  for (int i = 0; i < pinned_count; i++)
+    if (host >= pinned[i].start && host < pinned[i].end)
+      return true;
+  return false;
+}
+
+static CUresult add(CUstream stream, Work work) {
+  stream = stream ? stream : &default_stream;
+  pthread_mutex_lock(&lock);
+  work.number = ++last_number;
+  Work *added = memcpy(malloc(sizeof work), &work, sizeof work);
+  *(stream->first ? &stream->last->next : &stream->first) = added;
+  stream->last = added;
+  pthread_mutex_unlock(&lock);
+  return 0;
+}
+
+static void run(CUstream stream, long until) {
+  stream = stream ? stream : &default_stream;
+  for (Work *work; (work = stream->first) && work->number <= until; free(work)) {
+    stream->first = work->next;
+    if (work->function)
+      work->function(work->to);
+    else if (work->bytes)
+      memcpy(work->to, work->from, work->bytes);
+    else if (work->until)
+      run(work->other, work->until);
+  }
+}
+
+CUresult cuEventSynchronize(CUevent event) {
+  pthread_mutex_lock(&lock);
+  run(event->stream, event->number);
+  pthread_mutex_unlock(&lock);
+  return 0;
+}
+CUresult cuStreamSynchronize(CUstream stream) {
+  return cuEventSynchronize(&(struct CUevent_st){stream, __LONG_MAX__});
+}
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  pthread_mutex_lock(&lock);
+  *event = (struct CUevent_st){stream, last_number};
+  pthread_mutex_unlock(&lock);
+  return 0;
+}
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+  return add(stream, (Work){.other = event->stream, .until = event->number});
+}
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *argument) {
+  return add(stream, (Work){.function = function, .to = argument});
+}
+CUresult cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, CUstream stream) {
+  return add(stream, (Work){.to = to, .from = from, .bytes = bytes});
+}
+CUresult cuMemcpyHtoDAsync_v2(void *to, void *from, size_t bytes, CUstream stream) {
+  if (is_pinned(from))
+    return cuMemcpyDtoDAsync_v2(to, from, bytes, stream);
+  void *staged = memcpy(malloc(bytes), from, bytes);
+  cuMemcpyDtoDAsync_v2(to, staged, bytes, stream);
+  return cuLaunchHostFunc(stream, free, staged);
+}
+CUresult cuMemcpyDtoHAsync_v2(void *to, void *from, size_t bytes, CUstream stream) {
+  cuMemcpyDtoDAsync_v2(to, from, bytes, stream);
+  return is_pinned(to) ? 0 : cuStreamSynchronize(stream);
+}
+CUresult cuMemHostAlloc(char **memory, size_t bytes, unsigned flags) {
+  pinned[pinned_count].start = *memory = malloc(bytes);
+  pinned[pinned_count++].end = *memory + bytes;
+  return 0;
+}
+CUresult cuMemAlloc_v2(void **memory, size_t bytes) {
+  *memory = malloc(bytes);
+  return 0;
+}
+CUresult cuMemFree_v2(void *memory) {
+  free(memory);
+  return 0;
+}
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
+  *stream = calloc(1, sizeof **stream);
+  return 0;
+}
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+  *event = calloc(1, sizeof **event);
+  return 0;
+}
+CUresult cuDeviceGetCount(int *count) {
+  *count = 1;
+  return 0;
+}
+CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
+  *available = *total = 1 << 30;
+  return 0;
+}
+
+// The test links every other function to this one.
+CUresult succeed(void) {
+  return 0;
+}

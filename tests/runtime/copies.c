@@ -1,0 +1,55 @@
+// The nvidia device's ways of copying, and its pool, on a mock of the driver.
+// RUN: rm -rf %t && mkdir %t && cd %t
+// RUN: clang -c -fPIC -I %root/runtime %S/Inputs/mock_cuda.c
+// RUN: sed -nE 's/^ *X\((cu\w+), "(\w*)".*/PROVIDE(\1\2 = succeed); EXTERN(\1\2);/p' \
+// RUN:   %root/runtime/device/nvidia/driver.h > rest.ld
+// RUN: clang -shared mock_cuda.o rest.ld -o libcuda.so.1
+// RUN: clang -O1 -I %root/runtime/include %s -L %build/lib -lgangway -o copies
+// RUN: env LD_LIBRARY_PATH=%t:%build/lib ACC_DEVICE_TYPE=nvidia ACC_NUM_CORES=3 ./copies
+#include <assert.h>
+#include <openacc.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void round_trip(size_t count, int queue) {
+  size_t bytes = count * sizeof(int);
+  int *a = malloc(bytes), *b = calloc(count, sizeof(int)), *c = calloc(count, sizeof(int));
+  for (size_t i = 0; i < count; i++)
+    a[i] = (int)i + queue;
+  acc_copyin_async(a, bytes, queue);
+  acc_memcpy_from_device_async(b, acc_deviceptr(a), bytes, queue);
+  acc_delete_async(a, bytes, queue);
+  // This must neither reuse the block that is still being read, nor let `b` be uploaded early.
+  acc_copyin(c, bytes);
+  acc_memcpy_to_device_async(acc_deviceptr(c), b, bytes, queue);
+  acc_copyout_async(c, bytes, queue);
+  acc_wait_async(queue, 9);
+  acc_wait(9);
+  assert(!memcmp(a, b, bytes) && !memcmp(a, c, bytes));
+  free(a), free(b), free(c);
+}
+
+static void *small_trips(void *queue) {
+  for (int i = 0; i < 100; i++)
+    round_trip(10, i % 2 ? (int)(size_t)queue : acc_async_sync);
+  return NULL;
+}
+
+int main(void) {
+  size_t counts[] = {1, 16384, 16385, 600001, 3000001};
+  for (int i = 0; i < 5; i++) {
+    round_trip(counts[i], acc_async_sync);
+    round_trip(counts[i], 1);
+  }
+  pthread_t threads[4];
+  for (size_t i = 0; i < 4; i++)
+    pthread_create(&threads[i], NULL, small_trips, (void *)i);
+  for (int i = 0; i < 4; i++)
+    pthread_join(threads[i], NULL);
+
+  void *block = acc_malloc(1 << 20);
+  acc_wait_all();
+  acc_free(block);
+  assert(acc_malloc(1 << 20) == block);
+}
