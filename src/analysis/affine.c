@@ -159,7 +159,8 @@ Polynomial polynomial_of(Value *integer) {
   return take_apart(integer, &visits);
 }
 
-static Polynomial gep_offset(const Op *gep) {
+Polynomial polynomial_of_step(const Value *pointer) {
+  const Op *gep = pointer->op;
   const Type *type = op_type_attr(gep, "elem_type");
   Polynomial offset = {0};
   int next_operand = 1;
@@ -184,7 +185,7 @@ static Polynomial gep_offset(const Op *gep) {
 Polynomial polynomial_of_address(Value *pointer, Value **base) {
   Polynomial offset = {0};
   for (; defined_by(pointer, OP_LLVM_GETELEMENTPTR); pointer = op_operand(pointer->op, 0))
-    offset = polynomial_add(offset, gep_offset(pointer->op));
+    offset = polynomial_add(offset, polynomial_of_step(pointer));
   *base = pointer;
   return offset;
 }

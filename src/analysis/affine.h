@@ -24,6 +24,9 @@ Polynomial polynomial_of(Value *integer);
 // getelementptr.
 Polynomial polynomial_of_address(Value *pointer, Value **base);
 
+// What one getelementptr adds.
+Polynomial polynomial_of_step(const Value *pointer);
+
 Polynomial polynomial_add(Polynomial a, Polynomial b);
 Polynomial polynomial_sub(Polynomial a, Polynomial b);
 Polynomial polynomial_mul(Polynomial a, Polynomial b);

@@ -28,6 +28,8 @@
 #define GW_PARALLEL "gw.parallel"
 // On scf.for: the source leaves it to the analysis whether the iterations are independent (unit).
 #define GW_AUTO "gw.auto"
+// On a parallel scf.for: no directive lets it be shared among gangs (unit).
+#define GW_PROVED "gw.proved"
 // On a parallel scf.for: the reduction kind of each carried value (array of strings).
 #define GW_REDUCTIONS "gw.reductions"
 // On scf.for: the levels that the source names (i32, a set of Level).

@@ -1,0 +1,342 @@
+// A pointer is traced back through address arithmetic, a compute region's arguments, data clauses
+// and variables that are assigned once. Two pointers are apart if that ends at two allocations, at
+// one whose address nobody else has, or passes `restrict` on the way.
+#include "analysis/alias.h"
+
+#include "analysis/affine.h"
+#include "analysis/type_tags.h"
+#include "dialect/acc/acc.h"
+#include "dialect/gw/compute.h"
+#include "dialect/gw/gw.h"
+#include "dialect/llvm/build.h"
+
+// These keep a query's cost constant in functions with very many regions.
+enum { MAX_USES_FOLLOWED = 600, MAX_TRACE_STEPS = 32 };
+
+typedef struct {
+  Value *origin;
+  Value *restricted; // the nearest restrict variable, argument or result on the way
+  const Op *disjoint;
+} Trace;
+
+static bool is_address_arithmetic(const Op *op) {
+  return op && (op->code == OP_LLVM_GETELEMENTPTR || op->code == OP_LLVM_ADDRSPACECAST ||
+                op->code == OP_ACC_CACHE);
+}
+
+// The pointer that this one is an offset or the device's twin of, or NULL.
+static Value *derived_from(const Value *pointer) {
+  const Op *op = pointer->op;
+  if (!op)
+    return compute_operand_of(pointer);
+  bool is_twin = op->code == OP_GW_DEVICE_POINTER ||
+                 (acc_is_data_entry(op) && op->code != OP_ACC_FIRSTPRIVATE_MAP);
+  return is_twin || is_address_arithmetic(op) ? op_operand(op, 0) : NULL;
+}
+
+Value *pointer_base(Value *pointer) {
+  while (is_address_arithmetic(pointer->op))
+    pointer = op_operand(pointer->op, 0);
+  return pointer;
+}
+
+Value *strip_constant_offsets(Value *pointer, int64_t *offset) {
+  while (defined_by(pointer, OP_LLVM_GETELEMENTPTR)) {
+    int64_t bytes = 0;
+    if (!polynomial_is_constant(polynomial_of_step(pointer), &bytes))
+      break;
+    *offset += bytes;
+    pointer = op_operand(pointer->op, 0);
+  }
+  return pointer;
+}
+
+const char *pointer_name(Value *pointer) {
+  while (pointer) {
+    const Op *op = pointer->op;
+    const char *name = op ? op_text_attr(op, GW_NAME) : NULL;
+    if (op && !name)
+      name = op_text_attr(op, op->code == OP_LLVM_ADDRESSOF ? "global_name" : "name");
+    if (name && *name)
+      return name;
+    bool is_read = op && (op->code == OP_LLVM_LOAD || op->code == OP_GW_DEVICE_VALUE);
+    pointer = is_read ? op_operand(op, 0) : derived_from(pointer);
+  }
+  return NULL;
+}
+
+static bool only_accesses(const Use *use) {
+  const Op *op = use->user;
+  switch (op->code) {
+  case OP_LLVM_STORE:
+  case OP_GW_ACCUMULATE:
+    return use_index(use) == 1;
+  case OP_LLVM_ATOMICRMW:
+  case OP_LLVM_CMPXCHG:
+    return use_index(use) == 0;
+  case OP_LLVM_LOAD:
+  case OP_LLVM_ICMP:
+  case OP_GW_DEVICE_VALUE:
+  case OP_GW_REDUCTION_COPY:
+  case OP_GW_REDUCTION_MERGE:
+    return true;
+  default:
+    return is_annotation(op) || is_memory_copy(op) || is_intrinsic(op, "memset") ||
+           op_has_group(op, "dataClauseOperands") || acc_is_data_exit(op);
+  }
+}
+
+static bool follow_uses(Value *pointer, Ops *users, int *budget) {
+  FOR_EACH_USE(use, pointer) {
+    Op *op = use->user;
+    if (--*budget < 0)
+      return false;
+    if (users)
+      vec_push(users, op);
+    Value *derived = NULL;
+    if (op->code == OP_ACC_COMPUTE_REGION)
+      derived = block_arg(op_body(op, 0), use_index(use));
+    else if (op->code == OP_ACC_USE_DEVICE || (acc_is_data_entry(op) && op_value(op, "varPtrPtr")))
+      return false;
+    else if (op->results.count == 1 && (derived_from(op_result(op, 0)) || acc_is_data_entry(op)))
+      derived = op_result(op, 0);
+    if (derived ? !follow_uses(derived, users, budget) : !only_accesses(use))
+      return false;
+  }
+  return true;
+}
+
+bool find_pointer_users(Value *pointer, Ops *users) {
+  int budget = MAX_USES_FOLLOWED;
+  return follow_uses(pointer, users, &budget);
+}
+
+bool find_all_pointer_users(Value *pointer, Ops *users) {
+  int budget = INT32_MAX;
+  return follow_uses(pointer, users, &budget);
+}
+
+// What a pointer variable holds if it is assigned just once, else NULL.
+static Value *only_assignment(Value *variable) {
+  Ops users = {0};
+  if (!defined_by(variable, OP_LLVM_ALLOCA) || !find_pointer_users(variable, &users))
+    return NULL;
+  Value *assigned = NULL;
+  VEC_FOR_EACH(user, users) {
+    if (user->code == OP_LLVM_LOAD || user->code == OP_ACC_FIRSTPRIVATE_MAP || is_annotation(user))
+      continue;
+    if (assigned || user->code != OP_LLVM_STORE || accessed_address(user) != variable)
+      return NULL;
+    assigned = op_operand(user, 0);
+  }
+  return assigned && is_llvm_ptr(assigned->type) ? assigned : NULL;
+}
+
+static bool is_function_argument(const Value *value) {
+  return !value->op && value->block->region->op->code == OP_LLVM_FUNC && !value->block->prev;
+}
+
+static bool says_noalias(const Op *op, const char *list, int index) {
+  const Attr *attrs = op_attr(op, list);
+  return attrs && index < attrs->elements.count &&
+         dictionary_get(attrs->elements.items[index], "llvm.noalias");
+}
+
+static const Op *global_of(const Value *address) {
+  const Op *op = defined_by(address, OP_LLVM_ADDRESSOF);
+  return op ? symbol_lookup(op_root(op), op_text_attr(op, "global_name")) : NULL;
+}
+
+static bool is_variable(const Value *value) {
+  return defined_by(value, OP_LLVM_ALLOCA) || defined_by(value, OP_LLVM_ADDRESSOF);
+}
+
+static Value *restriction_of(Value *pointer) {
+  const Op *op = pointer->op;
+  if (is_function_argument(pointer))
+    return says_noalias(pointer->block->region->op, "arg_attrs", pointer->index) ? pointer : NULL;
+  if (!op || is_variable(pointer))
+    return NULL;
+  if (op->code == OP_LLVM_LOAD && is_variable(op_operand(op, 0))) {
+    Value *variable = op_operand(op, 0);
+    const Op *declaration = global_of(variable) ? global_of(variable) : variable->op;
+    if (op_attr(declaration, GW_RESTRICT))
+      return variable;
+  }
+  return op_attr(op, GW_RESTRICT) ? pointer : NULL;
+}
+
+static Trace trace(Value *pointer) {
+  Trace result = {0};
+  for (int step = 0; pointer && step < MAX_TRACE_STEPS; step++) {
+    result.origin = pointer;
+    if (pointer->op && !result.disjoint && op_attr(pointer->op, GW_DISJOINT))
+      result.disjoint = pointer->op;
+    // A mark on a twin only repeats what the variable behind it says.
+    bool is_mark_on_twin = result.restricted && derived_from(result.restricted);
+    if ((!result.restricted || is_mark_on_twin) && restriction_of(pointer))
+      result.restricted = restriction_of(pointer);
+    pointer = defined_by(pointer, OP_LLVM_LOAD) ? only_assignment(op_operand(pointer->op, 0))
+                                                : derived_from(pointer);
+  }
+  return result;
+}
+
+static bool is_allocation(const Value *origin) {
+  const Op *op = origin->op;
+  return op && (is_variable(origin) || op->code == OP_GW_REDUCTION_COPY ||
+                op->code == OP_ACC_FIRSTPRIVATE_MAP ||
+                (op->code == OP_LLVM_CALL && says_noalias(op, "res_attrs", 0)));
+}
+
+static bool is_same_object(const Value *a, const Value *b) {
+  return a == b || (global_of(a) && global_of(a) == global_of(b));
+}
+
+static bool is_local(const Value *origin) {
+  return defined_by(origin, OP_LLVM_ALLOCA) || defined_by(origin, OP_GW_REDUCTION_COPY);
+}
+
+static bool is_hidden_from(Value *local, const Value *other) {
+  if (!is_local(local))
+    return false;
+  const Op *region = op_enclosing(local->op, OP_ACC_COMPUTE_REGION);
+  return is_function_argument(other) || (region && !value_is_inside(other, region)) ||
+         find_pointer_users(local, NULL);
+}
+
+// Whether some other pointer could have been made from the restricted one.
+static bool is_passed_on(Value *restricted) {
+  if (!is_variable(restricted))
+    return !find_pointer_users(restricted, NULL);
+  Ops users = {0};
+  if (global_of(restricted) || !find_pointer_users(restricted, &users))
+    return true;
+  VEC_FOR_EACH(user, users) {
+    if (user->code == OP_LLVM_LOAD && !find_pointer_users(op_result(user, 0), NULL))
+      return true;
+  }
+  return false;
+}
+
+static bool restrict_excludes(Trace restricted, Trace other) {
+  return restricted.restricted &&
+         (is_allocation(other.origin) || is_function_argument(other.origin) ||
+          (!defined_by(restricted.restricted, OP_LLVM_LOAD) &&
+           !is_passed_on(restricted.restricted)));
+}
+
+// The address on the host, through constant offsets.
+static Value *host_location(Value *address, int64_t *offset) {
+  for (;;) {
+    address = strip_constant_offsets(address, offset);
+    if (is_address_arithmetic(address->op) || !derived_from(address))
+      return address;
+    address = derived_from(address);
+  }
+}
+
+// Two reads of one restrict member give the same pointer.
+static bool may_be_same_restriction(Value *a, Value *b) {
+  if (derived_from(a) || derived_from(b))
+    return a == b || is_same_object(trace(a).origin, trace(b).origin);
+  if (!defined_by(a, OP_LLVM_LOAD) || !defined_by(b, OP_LLVM_LOAD))
+    return is_same_object(a, b);
+  int64_t offset_a = 0;
+  int64_t offset_b = 0;
+  Value *holder_a = host_location(op_operand(a->op, 0), &offset_a);
+  Value *holder_b = host_location(op_operand(b->op, 0), &offset_b);
+  return is_same_object(holder_a, holder_b) ? offset_a == offset_b : may_alias(holder_a, holder_b);
+}
+
+bool may_alias(Value *a, Value *b) {
+  if (pointer_base(a) == pointer_base(b))
+    return true;
+  Trace x = trace(a);
+  Trace y = trace(b);
+  if (x.disjoint && y.disjoint)
+    return x.disjoint == y.disjoint;
+  if (x.restricted && y.restricted)
+    return may_be_same_restriction(x.restricted, y.restricted);
+  if (is_same_object(x.origin, y.origin))
+    return true;
+  if (is_allocation(x.origin) && is_allocation(y.origin))
+    return false;
+  return !is_hidden_from(x.origin, y.origin) && !is_hidden_from(y.origin, x.origin) &&
+         !restrict_excludes(x, y) && !restrict_excludes(y, x);
+}
+
+static bool is_constant_memory(Value *address) {
+  const Op *global = global_of(pointer_base(address));
+  return global && op_attr(global, "constant");
+}
+
+// Nobody indexes a pointer to reach a scalar that the region also names.
+static bool is_scalar_beside_array(Value *scalar, Value *element) {
+  const Value *host = compute_operand_of(scalar);
+  const Op *clause = host ? host->op : NULL;
+  int64_t offset = 0;
+  return acc_is_data_entry(clause) && op_group(clause, "bounds").count == 0 &&
+         is_variable(op_operand(clause, 0)) && op_type_attr(clause, "varType") &&
+         !is_llvm_aggregate(op_type_attr(clause, "varType")) && pointer_base(element) != scalar &&
+         strip_constant_offsets(element, &offset) != pointer_base(element);
+}
+
+bool objects_may_alias(MemoryAccess a, MemoryAccess b) {
+  if ((a.address && is_constant_memory(a.address)) || (b.address && is_constant_memory(b.address)))
+    return false;
+  if (a.address && b.address)
+    return may_alias(a.address, b.address) && type_tags_may_alias(a.op, b.op) &&
+           !is_scalar_beside_array(a.address, b.address) &&
+           !is_scalar_beside_array(b.address, a.address);
+  Value *known = a.address ? a.address : b.address;
+  Value *origin = known ? trace(known).origin : NULL;
+  return !origin || !is_local(origin) || !find_pointer_users(origin, NULL);
+}
+
+// Whether `a` lies a constant number of bytes past `b`.
+static bool constant_distance(Value *a, Value *b, int64_t *distance) {
+  if (pointer_base(a) != pointer_base(b))
+    return false;
+  Value *base_a = NULL;
+  Value *base_b = NULL;
+  Polynomial difference =
+      polynomial_sub(polynomial_of_address(a, &base_a), polynomial_of_address(b, &base_b));
+  return base_a == base_b && polynomial_is_constant(difference, distance);
+}
+
+bool accesses_may_alias(MemoryAccess a, MemoryAccess b) {
+  int64_t distance = 0;
+  if (a.size && b.size && constant_distance(a.address, b.address, &distance))
+    return distance < b.size && -distance < a.size;
+  return objects_may_alias(a, b);
+}
+
+bool is_same_address(Value *a, Value *b) {
+  int64_t distance = 0;
+  return a == b || (constant_distance(a, b, &distance) && distance == 0);
+}
+
+bool is_clobbered(MemoryAccess access, MemoryAccesses others) {
+  VEC_FOR_EACH(other, others) {
+    if (other.writes && accesses_may_alias(access, other))
+      return true;
+  }
+  return false;
+}
+
+Readability readability_of(const Op *access) {
+  int64_t offset = 0;
+  Value *base = strip_constant_offsets(accessed_address(access), &offset);
+  const Op *object = compute_operand_of(base) ? compute_operand_of(base)->op : base->op;
+  const Type *type = NULL;
+  if (acc_is_data_entry(object) && object->code != OP_ACC_NOCREATE &&
+      op_group(object, "bounds").count == 0)
+    type = op_type_attr(object, "varType");
+  else if (object && object->code == OP_LLVM_ALLOCA && is_int(op_operand(object, 0), 1))
+    type = op_type_attr(object, "elem_type");
+  if (!type || offset < 0 || offset + llvm_size_of(accessed_type(access)) > llvm_size_of(type))
+    return MAYBE_UNMAPPED;
+  const Value *variable = acc_is_data_entry(object) ? op_operand(object, 0) : base;
+  return is_variable(variable) ? ALWAYS_MAPPED : MAPPED_UNLESS_ABSENT;
+}

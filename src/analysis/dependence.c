@@ -1,0 +1,131 @@
+// Looks at each pair of accesses in the loop of which one writes.
+#include "analysis/dependence.h"
+
+#include "analysis/alias.h"
+#include "analysis/loops.h"
+#include "analysis/subscripts.h"
+#include "dialect/gw/compute.h"
+#include "dialect/gw/reduction.h"
+#include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
+
+const char *quoted_name(const char *name, const char *fallback) {
+  return name ? format("'%s'", name) : fallback;
+}
+
+static const char *name_of(MemoryAccess access) {
+  return quoted_name(pointer_name(access.address), "an array");
+}
+
+static bool is_private(MemoryAccess access, const Op *loop) {
+  const Value *base = access.address ? pointer_base(access.address) : NULL;
+  return base && (defined_by(base, OP_LLVM_ALLOCA) || defined_by(base, OP_GW_REDUCTION_COPY)) &&
+         value_is_inside(base, loop);
+}
+
+static bool is_atomic(const Op *op) {
+  return op->code == OP_LLVM_ATOMICRMW || op->code == OP_LLVM_CMPXCHG ||
+         op_int_attr(op, "ordering", 0) != 0;
+}
+
+static ReductionKind accumulated_kind(const Op *op) {
+  if (op->code == OP_GW_REDUCTION_MERGE && op_operand(op, 0)->op)
+    return reduction_of(op_operand(op, 0)->op);
+  return op->code == OP_GW_ACCUMULATE ? reduction_of(op) : REDUCE_NONE;
+}
+
+// Whether the order of the two does not matter, wherever they fall.
+static bool commute(const Op *a, const Op *b, Op *loop) {
+  if (is_plain_store(a) && is_plain_store(b))
+    return op_operand(a, 0) == op_operand(b, 0) && !is_llvm_aggregate(accessed_type(a)) &&
+           is_loop_invariant(op_operand(a, 0), loop);
+  return (is_atomic(a) && is_atomic(b)) ||
+         (accumulated_kind(a) != REDUCE_NONE && accumulated_kind(a) == accumulated_kind(b));
+}
+
+// How many iterations after `write` the other reaches the same address; 0 if that is not constant.
+static int64_t distance_between(const Op *loop, MemoryAccess write, MemoryAccess other) {
+  Value *base = NULL;
+  Polynomial written = polynomial_of_address(write.address, &base);
+  Polynomial gap = polynomial_sub(written, polynomial_of_address(other.address, &base));
+  Polynomial stride;
+  Polynomial rest;
+  if (!polynomial_split(written, for_index(loop), &stride, &rest) || stride.terms.count != 1)
+    return 0;
+  VEC_FOR_EACH(term, gap.terms) {
+    int64_t distance = term.coefficient / stride.terms.items[0].coefficient;
+    if (polynomial_is_zero(polynomial_sub(gap, polynomial_mul(stride, polynomial_constant(distance)))))
+      return distance;
+  }
+  return 0;
+}
+
+static const char *describe(Op *loop, MemoryAccess write, MemoryAccess other) {
+  const char *name = name_of(write);
+  if (is_loop_invariant(write.address, loop) && is_loop_invariant(other.address, loop))
+    return format("every iteration may write the same place in %s", name);
+  int64_t distance = distance_between(loop, write, other);
+  if (distance == 0 || other.writes)
+    return format(other.writes ? "two iterations may write the same element of %s"
+                               : "one iteration may write an element of %s that another reads",
+                  name);
+  return format("dependence on %s: an iteration reads what %s one writes (distance %lld)", name,
+                distance > 0 ? "an earlier" : "a later",
+                (long long)(distance > 0 ? distance : -distance));
+}
+
+static void add_separate(Conditions *conditions, Value *base) {
+  VEC_FOR_EACH(known, conditions->separate) {
+    if (known == base)
+      return;
+  }
+  vec_push(&conditions->separate, base);
+}
+
+static const char *dependence_between(Op *loop, MemoryAccess write, MemoryAccess other,
+                                      Conditions *conditions) {
+  if (!write.address || !other.address) {
+    const Op *op = write.address ? other.op : write.op;
+    return op->code == OP_LLVM_CALL
+               ? format("it calls %s", quoted_name(llvm_callee(op), "through a pointer"))
+               : format("it holds %s", op->name);
+  }
+  Value *base = pointer_base(write.address);
+  Value *other_base = pointer_base(other.address);
+  if (base != other_base) {
+    if (!conditions || !compute_operand_of(base) || !compute_operand_of(other_base))
+      return format("%s may overlap %s", name_of(write), name_of(other));
+    add_separate(conditions, base);
+    add_separate(conditions, other_base);
+    return NULL;
+  }
+  if (!is_loop_invariant(base, loop))
+    return format("the pointers that it takes from %s may overlap", name_of(write));
+  bool is_one_place = is_loop_invariant(write.address, loop) && is_same_address(write.address, other.address);
+  if (is_one_place ? conditions != NULL : op_attr(loop, GW_SUBSCRIPTS_TESTED) != NULL)
+    return NULL;
+  return never_meet(loop, write, other, conditions ? &conditions->nonnegative : NULL)
+             ? NULL
+             : describe(loop, write, other);
+}
+
+const char *find_dependence(Op *loop, const Map *excused, Conditions *conditions) {
+  MemoryAccesses all = memory_accesses(loop);
+  MemoryAccesses shared = {0};
+  VEC_FOR_EACH(access, all) {
+    if (!is_private(access, loop) && !(excused && set_has(excused, access.op)))
+      vec_push(&shared, access);
+  }
+  VEC_FOR_EACH(write, shared) {
+    for (int i = 0; write.writes && i < shared.count; i++) {
+      MemoryAccess other = shared.items[i];
+      if ((other.writes && i < write_index) || commute(write.op, other.op, loop) ||
+          !objects_may_alias(write, other))
+        continue;
+      const char *reason = dependence_between(loop, write, other, conditions);
+      if (reason)
+        return reason;
+    }
+  }
+  return NULL;
+}

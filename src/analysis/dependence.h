@@ -1,0 +1,23 @@
+// Whether the iterations of an scf.for depend on one another through memory.
+#ifndef GANGWAY_ANALYSIS_DEPENDENCE_H
+#define GANGWAY_ANALYSIS_DEPENDENCE_H
+
+#include "analysis/ranges.h"
+
+// On scf.for: a test at run time has shown that subscripts that vary never meet (unit).
+#define GW_SUBSCRIPTS_TESTED "gw.subscripts_tested"
+
+// What a test on the host would have to show.
+typedef struct {
+  Polynomials nonnegative;
+  Values separate; // arguments of the compute region that must not overlap
+} Conditions;
+
+// The first dependence in words, or NULL. Ops in the set `excused` are left out. If `conditions` is
+// not NULL, what a test could settle goes there instead.
+const char *find_dependence(Op *loop, const Map *excused, Conditions *conditions);
+
+// The variable's name in quotes, or else `fallback`.
+const char *quoted_name(const char *name, const char *fallback);
+
+#endif

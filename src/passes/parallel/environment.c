@@ -1,0 +1,114 @@
+// Helpers for the passes that change what crosses a compute region's boundary.
+#include "passes/parallel/environment.h"
+
+#include "analysis/alias.h"
+#include "analysis/loops.h"
+#include "dialect/gw/compute.h"
+#include "dialect/gw/gw.h"
+#include "dialect/llvm/build.h"
+
+static int dimension_of(const Value *width) {
+  return enum_value(&acc_par_dims, op_attr(width->op, "par_dim"), ENUM_INVALID);
+}
+
+bool is_kernels_region(const Op *region) {
+  return has_origin(region, "acc.kernels");
+}
+
+bool is_single_thread_region(const Op *region) {
+  Values widths = op_group(region, "launchArgs");
+  return widths.count == 1 && dimension_of(widths.items[0]) == ACC_DIM_SEQUENTIAL;
+}
+
+void confine_to_one_gang(Op *region) {
+  Values widths = op_group(region, "launchArgs");
+  Values kept = {0};
+  VEC_FOR_EACH(width, widths) {
+    if (dimension_of(width) < ACC_DIM_BLOCK_X)
+      vec_push(&kept, width);
+    else
+      block_erase_arg(op_body(region, 0), kept.count);
+  }
+  op_set_group(region, "launchArgs", kept);
+  Ops loops = loops_in(region);
+  VEC_FOR_EACH(loop, loops) {
+    int64_t levels = op_int_attr(loop, GW_LEVELS, 0) & ~(int64_t)LEVEL_ANY_GANG;
+    if (op_attr(loop, GW_PARALLEL))
+      op_set_attr(loop, GW_LEVELS, attr_int(I32, levels ? levels : LEVEL_VECTOR));
+  }
+}
+
+Op *clause_behind(const Value *arg) {
+  const Value *host = compute_operand_of(arg);
+  return host && acc_is_data_entry(host->op) ? host->op : NULL;
+}
+
+Op *add_environment_clause(Op *region, OpCode entry, AccData data, OpCode exit) {
+  Op *environment = op_enclosing(region, OP_ACC_KERNEL_ENVIRONMENT);
+  Builder b = builder_before(environment);
+  data.is_implicit = true;
+  Op *clause = acc_build_entry(&b, entry, data);
+  acc_set_entries(clause, ACC_CLAUSE_ASYNC, acc_entries(environment, ACC_CLAUSE_ASYNC));
+  op_add_to_group(environment, "dataClauseOperands", op_result(clause, 0));
+  b = builder_after(environment);
+  acc_build_exit(&b, exit, clause);
+  return clause;
+}
+
+void drop_clause_if_unused(Op *clause) {
+  Value *result = op_result(clause, 0);
+  FOR_EACH_USE(use, result) {
+    if (use->user->code != OP_ACC_KERNEL_ENVIRONMENT && !acc_is_data_exit(use->user))
+      return;
+  }
+  while (result->uses) {
+    Op *user = result->uses->user;
+    if (acc_is_data_exit(user)) {
+      op_erase(user);
+      continue;
+    }
+    Values clauses = op_group(user, "dataClauseOperands");
+    Values kept = {0};
+    VEC_FOR_EACH(other, clauses) {
+      if (other != result)
+        vec_push(&kept, other);
+    }
+    op_set_group(user, "dataClauseOperands", kept);
+  }
+  op_erase(clause);
+}
+
+void read_device_value_on_host(Op *region, Op *load) {
+  int64_t offset = 0;
+  const Op *clause = clause_behind(strip_constant_offsets(accessed_address(load), &offset));
+  Builder b = builder_before(region);
+  Op *read = build(&b, OP_GW_DEVICE_VALUE, VALUES(llvm_offset(&b, acc_var(clause), offset)),
+                   TYPES(accessed_type(load)));
+  op_set_attr(read, "name", op_attr(load, GW_NAME) ? op_attr(load, GW_NAME) : op_attr(clause, "name"));
+  op_replace(load, VALUES(compute_pass_in(region, op_result(read, 0))));
+}
+
+Value *polynomial_on_host(Op *region, Polynomial p) {
+  Map mapping = {0};
+  VEC_FOR_EACH(term, p.terms) {
+    VEC_FOR_EACH(atom, term.atoms) {
+      if (!value_is_inside(atom, region) || map_get(&mapping, atom))
+        continue;
+      if (!is_host_computable(region, atom))
+        return NULL;
+      map_put(&mapping, atom, compute_on_host(region, atom));
+    }
+  }
+  Builder b = builder_before(region);
+  return p.is_unknown ? NULL : build_polynomial(&b, p, &mapping);
+}
+
+Value *all_nonnegative_on_host(Op *region, Polynomials polynomials) {
+  Builder b = builder_before(region);
+  Value *holds = llvm_int(&b, I1, 1);
+  VEC_FOR_EACH(p, polynomials) {
+    Value *value = polynomial_on_host(region, p);
+    holds = llvm_and(&b, holds, llvm_icmp(&b, SGE, value, llvm_i64(&b, 0)));
+  }
+  return holds;
+}

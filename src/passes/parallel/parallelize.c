@@ -1,0 +1,106 @@
+// gw-parallelize: decides each loop, outermost first. The user's word settles what happens in
+// memory; for any other loop that takes a proof. Either way it may carry only reductions and values
+// that are just assigned.
+#include "analysis/alias.h"
+#include "analysis/dependence.h"
+#include "analysis/loops.h"
+#include "dialect/gw/gw.h"
+#include "passes/parallel/accumulations.h"
+#include "passes/parallel/carried.h"
+#include "passes/parallel/environment.h"
+#include "passes/scalar/scalar.h"
+
+static bool is_in_parallel_loop(const Op *op) {
+  const Op *loop = op_enclosing(op, OP_SCF_FOR);
+  return loop && (op_attr(loop, GW_PARALLEL) || is_in_parallel_loop(loop));
+}
+
+static bool has_directive(const Op *loop, const Op *region) {
+  return is_independent(loop) || op_attr(loop, GW_AUTO) || is_kernels_region(region);
+}
+
+static const char *obstacle_to(Op *loop, const Op *region, Updates updates) {
+  if (loop->code != OP_SCF_FOR)
+    return "its trip count is not known on entry";
+  const char *reason = carried_obstacle(loop, !has_directive(loop, region));
+  if (reason || is_independent(loop))
+    return reason;
+  Map excused = {0};
+  VEC_FOR_EACH(update, updates) {
+    set_add(&excused, update.load);
+    set_add(&excused, update.store);
+  }
+  return find_dependence(loop, &excused, NULL);
+}
+
+static void make_parallel(Op *loop, Op *region, Updates updates) {
+  bool is_directed = has_directive(loop, region);
+  op_set_attr(loop, GW_INDEPENDENT, attr_unit());
+  VEC_FOR_EACH(update, updates) {
+    diag_remark(loop->loc, "implicit reduction(%s) on %s", reduction_spelling(update.chain.kind),
+                quoted_name(pointer_name(accessed_address(update.store)), "an element"));
+    replace_with_accumulation(update);
+  }
+  if (hoist_accumulations(loop))
+    promote_allocas(region);
+  lower_carried(loop, is_directed);
+  op_set_attr(loop, GW_PARALLEL, attr_unit());
+  op_set_attr(loop, GW_PROVED, is_directed ? NULL : attr_unit());
+  remove_dead_code(region);
+}
+
+// Whether gangs were meant to share the loop, so that they must not all run the whole of it.
+static bool was_for_gangs(const Op *loop) {
+  int64_t levels = op_int_attr(loop, GW_LEVELS, 0);
+  return is_independent(loop) && !is_in_parallel_loop(loop) &&
+         (levels == 0 || (levels & LEVEL_ANY_GANG));
+}
+
+static void forget_requests(Op *loop) {
+  op_set_attr(loop, GW_INDEPENDENT, NULL);
+  op_set_attr(loop, GW_AUTO, NULL);
+  op_set_attr(loop, GW_SUBSCRIPTS_TESTED, NULL);
+}
+
+// Returns whether the region has to keep to one gang.
+static bool decide(Op *loop, Op *region) {
+  bool is_counted = loop->code == OP_SCF_FOR;
+  if (is_counted && is_independent(loop) && drop_conditional_temporaries(loop))
+    remove_dead_code(region);
+  if (!op_is_inside(loop, region))
+    return false;
+  // Within another parallel loop, a sum in memory is better left to one thread.
+  bool seeks_updates = is_independent(loop) || (has_directive(loop, region) && !is_in_parallel_loop(loop));
+  Updates updates = is_counted && seeks_updates ? find_updates(loop) : (Updates){0};
+  const char *reason = obstacle_to(loop, region, updates);
+  if (!reason) {
+    make_parallel(loop, region, updates);
+    return false;
+  }
+  op_set_attr(loop, GW_SEQUENTIAL, attr_string(reason));
+  if (is_independent(loop))
+    diag_warning(loop->loc, "the loop runs sequentially, since %s", reason);
+  return was_for_gangs(loop) && !is_kernels_region(region);
+}
+
+static void parallelize(Op *region) {
+  Ops loops = loops_in(region);
+  bool needs_one_gang = false;
+  VEC_FOR_EACH(loop, loops) {
+    if (!op_is_inside(loop, region))
+      continue;
+    if (is_single_thread_region(region) && !op_attr(loop, GW_SEQUENTIAL))
+      op_set_attr(loop, GW_SEQUENTIAL, attr_string("the region has one thread"));
+    if (!op_attr(loop, GW_SEQUENTIAL))
+      needs_one_gang |= decide(loop, region);
+    forget_requests(loop);
+  }
+  if (needs_one_gang)
+    confine_to_one_gang(region);
+  simplify_region(region);
+}
+
+void pass_gw_parallelize(Op *root, const PassOptions *options) {
+  (void)options;
+  for_each_compute_region(root, parallelize);
+}

@@ -1,0 +1,129 @@
+// gw-scalarize-reductions: a small gw.reduction_copy becomes an alloca, and its merge becomes a
+// gw.accumulate of each scalar, which then leaves the loops as a carried value.
+//
+// For a while each scalar starts as a load from the old copy and ends in an llvm.freeze. Between
+// those two marks the source's own arithmetic is recognised and turned into gw.combine, so that
+// the identity folds away and the loop is left with one step for each of the source's.
+#include "analysis/loops.h"
+#include "dialect/gw/gw.h"
+#include "dialect/llvm/build.h"
+#include "passes/parallel/accumulations.h"
+#include "passes/scalar/scalar.h"
+
+#define END_MARK "gw.reduction_end"
+enum { MAX_SCALARS = 16 };
+
+typedef struct {
+  int64_t offset;
+  const Type *type;
+  ReductionKind kind;
+  Op *start, *end;
+} Total;
+typedef VEC(Total) Totals;
+
+static bool list_totals(Totals *totals, ReductionKind kind, const Type *type, int64_t offset) {
+  bool is_whole = !is_llvm_aggregate(type) ||
+                  (kind == REDUCE_COMPLEX_MUL && !is_llvm_aggregate(llvm_member_type(type, 0)));
+  if (is_whole && !is_llvm_ptr(type))
+    vec_push(totals, (Total){offset, type, kind, NULL, NULL});
+  for (int64_t i = 0; !is_whole && i < llvm_member_count(type); i++) {
+    if (!list_totals(totals, kind, llvm_member_type(type, i), offset + llvm_member_offset(type, i)))
+      return false;
+  }
+  return totals->count <= MAX_SCALARS;
+}
+
+static void replace_merge(Op *merge, Value *storage, Value *target, Totals totals) {
+  Builder b = builder_before(merge);
+  VEC_FOR_EACH(total, totals) {
+    Value *value = llvm_load(&b, total.type, llvm_offset(&b, storage, total.offset));
+    Op *end = build(&b, OP_LLVM_FREEZE, VALUES(value), TYPES(total.type));
+    op_set_attr(end, END_MARK, attr_unit());
+    build_accumulate(&b, total.kind, op_result(end, 0), llvm_offset(&b, target, total.offset));
+    totals.items[total_index].end = end;
+  }
+  op_erase(merge);
+}
+
+static bool replace_copy(Op *copy, Totals *all) {
+  int64_t count = 0;
+  Totals totals = {0};
+  if (!match_int(op_value(copy, "count"), &count) || count < 1)
+    return false;
+  const Type *element = op_type_attr(copy, "elem_type");
+  for (int64_t i = 0; i < count; i++) {
+    if (i > MAX_SCALARS || !list_totals(&totals, reduction_of(copy), element, i * llvm_size_of(element)))
+      return false;
+  }
+  Builder b = builder_after(copy);
+  Value *storage = llvm_alloca(&b, count == 1 ? element : llvm_array_type(element, count), NULL);
+  op_set_attr(storage->op, GW_NAME, op_attr(copy, GW_NAME));
+  value_replace(op_result(copy, 0), storage);
+  VEC_FOR_EACH(total, totals) {
+    Value *start = llvm_load(&b, total.type, llvm_offset(&b, op_result(copy, 0), total.offset));
+    llvm_store(&b, start, llvm_offset(&b, storage, total.offset));
+    totals.items[total_index].start = start->op;
+  }
+  Ops merges = {0};
+  FOR_EACH_USE(use, storage) {
+    if (use->user->code == OP_GW_REDUCTION_MERGE)
+      vec_push(&merges, use->user);
+  }
+  VEC_FOR_EACH(merge, merges) {
+    replace_merge(merge, storage, op_value(copy, "target"), totals);
+  }
+  b = builder_before(copy);
+  op_set_operand(copy, 0, llvm_zero(&b, PTR));
+  VEC_FOR_EACH(total, totals) {
+    vec_push(all, total);
+  }
+  return true;
+}
+
+static void remove_start(Total total, const Op *region) {
+  if (!op_is_inside(total.start, region))
+    return;
+  Chain chain;
+  if (total.end && op_is_inside(total.end, region) &&
+      match_chain(op_result(total.start, 0), &total.end->operands.items[0], &chain) &&
+      chain.kind == total.kind)
+    combine_steps(chain);
+  Builder b = builder_before(total.start);
+  op_replace(total.start, VALUES(build_identity(&b, total.kind, total.type)));
+}
+
+static void scalarize_reductions(Op *region) {
+  Ops copies = ops_with_code(region, OP_GW_REDUCTION_COPY);
+  Ops replaced = {0};
+  Totals totals = {0};
+  VEC_FOR_EACH(copy, copies) {
+    if (replace_copy(copy, &totals))
+      vec_push(&replaced, copy);
+  }
+  if (replaced.count == 0 && ops_with_code(region, OP_GW_ACCUMULATE).count == 0)
+    return;
+  simplify_region(region);
+  Ops loops = loops_in(region);
+  while (loops.count > 0)
+    hoist_accumulations(vec_pop(&loops));
+  clean_region(region);
+
+  VEC_FOR_EACH(total, totals) {
+    remove_start(total, region);
+  }
+  Ops marks = ops_with_code(region, OP_LLVM_FREEZE);
+  VEC_FOR_EACH(mark, marks) {
+    if (op_attr(mark, END_MARK))
+      op_replace(mark, VALUES(op_operand(mark, 0)));
+  }
+  remove_dead_code(region);
+  VEC_FOR_EACH(copy, replaced) {
+    op_erase(copy);
+  }
+  simplify_region(region);
+}
+
+void pass_gw_scalarize_reductions(Op *root, const PassOptions *options) {
+  (void)options;
+  for_each_compute_region(root, scalarize_reductions);
+}

@@ -1,0 +1,240 @@
+// gw-version-regions: where only what the host can test keeps a loop from being parallel, the host
+// tests it and runs one of two copies of the region. The tests are that arrays do not overlap, and
+// that rows are no longer than their stride.
+#include "analysis/alias.h"
+#include "analysis/dependence.h"
+#include "analysis/loops.h"
+#include "dialect/gw/compute.h"
+#include "dialect/gw/gw.h"
+#include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
+#include "passes/parallel/carried.h"
+#include "passes/parallel/environment.h"
+#include "passes/scalar/scalar.h"
+
+// What the region touches through one of its arguments, as addresses that the host has computed.
+typedef struct {
+  Value *base;
+  MemoryAccesses accesses;
+  Value *start, *end;
+} Footprint;
+typedef VEC(Footprint) Footprints;
+
+typedef struct {
+  Op *region;
+  Conditions conditions;
+  Ops tested;     // the loops that the conditions free
+  bool is_foiled; // some outermost loop stays sequential whatever the host finds
+} Plan;
+
+static bool is_candidate(const Op *loop, const Op *region) {
+  return loop->code == OP_SCF_FOR && !op_attr(loop, GW_SEQUENTIAL) && !is_independent(loop) &&
+         (is_kernels_region(region) || op_attr(loop, GW_AUTO));
+}
+
+// The bytes of the section that a clause names, if it has one dimension.
+static bool section_of(const Op *clause, Interval *section) {
+  Values bounds = clause ? op_group(clause, "bounds") : NO_VALUES;
+  const Type *type = clause ? op_type_attr(clause, "varType") : NULL;
+  if (!type || bounds.count > 1 || op_attr(clause, GW_INFERRED_SECTION))
+    return false;
+  Polynomial size = polynomial_constant(llvm_size_of(type));
+  *section = (Interval){polynomial_constant(0), size};
+  if (bounds.count == 0)
+    return defined_by(acc_var(clause), OP_LLVM_ALLOCA) || defined_by(acc_var(clause), OP_LLVM_ADDRESSOF);
+  AccBounds fields = acc_read_bounds(bounds.items[0]->op);
+  // `present(p[0:1])` often stands for all of p.
+  if (!fields.extent || fields.stride || is_int(fields.extent, 0) || is_int(fields.extent, 1))
+    return false;
+  if (fields.lower)
+    section->start = polynomial_mul(polynomial_of(fields.lower), size);
+  section->end = polynomial_add(section->start, polynomial_mul(polynomial_of(fields.extent), size));
+  return true;
+}
+
+static bool is_on_host(const Op *region, Polynomial p) {
+  VEC_FOR_EACH(term, p.terms) {
+    VEC_FOR_EACH(atom, term.atoms) {
+      if (value_is_inside(atom, region) && !is_host_computable(region, atom))
+        return false;
+    }
+  }
+  return !p.is_unknown;
+}
+
+static bool range_of(Op *region, MemoryAccess access, Polynomials *assumed, Interval *range) {
+  Prover prover = {.scope = region, .assumed = assumed};
+  assume_reached(&prover, access.op);
+  return (find_range(&prover, access, region, range) && is_on_host(region, range->start) &&
+          is_on_host(region, range->end)) ||
+         section_of(clause_behind(pointer_base(access.address)), range);
+}
+
+static MemoryAccesses accesses_through(Op *region, Value *base) {
+  MemoryAccesses all = memory_accesses(region);
+  MemoryAccesses through = {0};
+  VEC_FOR_EACH(access, all) {
+    if (access.address && pointer_base(access.address) == base)
+      vec_push(&through, access);
+  }
+  return through;
+}
+
+static bool is_measurable(Op *region, Value *base) {
+  MemoryAccesses accesses = accesses_through(region, base);
+  Polynomials assumed = {0};
+  Interval range;
+  VEC_FOR_EACH(access, accesses) {
+    if (!range_of(region, access, &assumed, &range))
+      return false;
+  }
+  return find_all_pointer_users(base, NULL);
+}
+
+static bool try_loop(Plan *plan, Op *loop) {
+  Conditions before = plan->conditions;
+  bool succeeds = !carried_obstacle(loop, false) && !find_dependence(loop, NULL, &plan->conditions);
+  for (int i = before.separate.count; succeeds && i < plan->conditions.separate.count; i++)
+    succeeds = is_measurable(plan->region, plan->conditions.separate.items[i]);
+  if (succeeds) {
+    vec_push(&plan->tested, loop);
+  } else {
+    plan->conditions.separate.count = before.separate.count;
+    plan->conditions.nonnegative.count = before.nonnegative.count;
+  }
+  return succeeds;
+}
+
+static void plan_loops(Plan *plan, const Op *scope, bool is_in_parallel) {
+  VEC_FOR_EACH(region, scope->regions) {
+    FOR_EACH_OP(op, region->first) {
+      bool is_parallel = is_loop(op) && is_independent(op);
+      if (is_candidate(op, plan->region)) {
+        is_parallel = try_loop(plan, op);
+        plan->is_foiled |= !is_parallel && !is_in_parallel;
+      }
+      plan_loops(plan, op, is_in_parallel || is_parallel);
+    }
+  }
+}
+
+static Plan plan_for(Op *region) {
+  Plan plan = {.region = region};
+  plan_loops(&plan, region, false);
+  return plan;
+}
+
+// Bounds and pointers that the region reads from the device's memory as it starts.
+static bool read_entry_values(Op *region) {
+  bool changed = false;
+  FOR_EACH_OP(op, op_body(region, 0)) {
+    int64_t offset = 0;
+    MemoryAccesses accesses = memory_accesses(op);
+    VEC_FOR_EACH(access, accesses) {
+      if (access.writes)
+        return changed;
+    }
+    if (!is_plain_load(op) || (accessed_type(op)->kind != TYPE_INTEGER && !is_llvm_ptr(accessed_type(op))))
+      continue;
+    const Op *clause = clause_behind(strip_constant_offsets(accessed_address(op), &offset));
+    if (clause && clause->code != OP_ACC_DEVICEPTR && clause->code != OP_ACC_FIRSTPRIVATE_MAP) {
+      read_device_value_on_host(region, op);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+static Footprint measure(Plan *plan, Value *base) {
+  Op *region = plan->region;
+  Footprint footprint = {base, accesses_through(region, base), NULL, NULL};
+  Builder b = builder_before(region);
+  VEC_FOR_EACH(access, footprint.accesses) {
+    Interval range;
+    range_of(region, access, &plan->conditions.nonnegative, &range);
+    Value *start = polynomial_on_host(region, range.start);
+    Value *end = polynomial_on_host(region, range.end);
+    footprint.start = footprint.start ? llvm_min(&b, footprint.start, start) : start;
+    footprint.end = footprint.end ? llvm_max(&b, footprint.end, end) : end;
+  }
+  Value *address = llvm_cast(&b, OP_LLVM_PTRTOINT, compute_operand_of(base), I64);
+  footprint.start = llvm_binary(&b, OP_LLVM_ADD, address, footprint.start);
+  footprint.end = llvm_binary(&b, OP_LLVM_ADD, address, footprint.end);
+  return footprint;
+}
+
+static bool may_conflict(Footprint a, Footprint b) {
+  VEC_FOR_EACH(x, a.accesses) {
+    VEC_FOR_EACH(y, b.accesses) {
+      if ((x.writes || y.writes) && objects_may_alias(x, y))
+        return true;
+    }
+  }
+  return false;
+}
+
+static Value *build_test(Plan *plan) {
+  Footprints footprints = {0};
+  VEC_FOR_EACH(base, plan->conditions.separate) {
+    vec_push(&footprints, measure(plan, base));
+  }
+  Value *holds = all_nonnegative_on_host(plan->region, plan->conditions.nonnegative);
+  Builder b = builder_before(plan->region);
+  VEC_FOR_EACH(x, footprints) {
+    for (int i = 0; i < x_index; i++) {
+      Footprint y = footprints.items[i];
+      if (!may_conflict(x, y))
+        continue;
+      Value *is_below = llvm_icmp(&b, SLE, x.end, y.start);
+      holds = llvm_and(&b, holds, llvm_or(&b, is_below, llvm_icmp(&b, SLE, y.end, x.start)));
+    }
+  }
+  return holds;
+}
+
+static void report(const Plan *plan) {
+  Text names = {0};
+  VEC_FOR_EACH(base, plan->conditions.separate) {
+    text_format(&names, "%s%s", base_index ? ", " : "", quoted_name(pointer_name(base), "an array"));
+  }
+  diag_remark(plan->region->loc, "%s; a second version of the region runs if the test fails",
+              names.length ? format("tested at run time: %s do not overlap", text_string(&names))
+                           : "tested at run time: subscripts stay within their strides");
+}
+
+static void version_region(Op *region) {
+  if (is_single_thread_region(region) || !op_enclosing(region, OP_ACC_KERNEL_ENVIRONMENT))
+    return;
+  Plan plan = plan_for(region);
+  if (plan.is_foiled && read_entry_values(region)) {
+    simplify_region(region);
+    plan = plan_for(region);
+  }
+  if (plan.conditions.separate.count == 0 && plan.conditions.nonnegative.count == 0)
+    return;
+  report(&plan);
+  Value *holds = build_test(&plan);
+  Builder b = builder_before(region);
+  Op *choice = scf_if(&b, holds, NO_TYPES);
+  b = builder_in(choice, 1);
+  op_set_attr(build_clone(&b, region, &(Map){0}), GW_FALLBACK, attr_unit());
+  op_move_before(region, op_body(choice, 0)->last);
+
+  b = builder_before(region);
+  VEC_FOR_EACH(base, plan.conditions.separate) {
+    Op *mark = build(&b, OP_LLVM_GETELEMENTPTR, VALUES(compute_operand_of(base)), TYPES(base->type));
+    op_set_attr(mark, "elem_type", attr_type(I8));
+    op_set_attr(mark, "rawConstantIndices", attr_i32_array((int32_t[]){0}, 1));
+    op_set_attr(mark, GW_DISJOINT, attr_unit());
+    op_set_operand(region, base->index, op_result(mark, 0));
+  }
+  VEC_FOR_EACH(loop, plan.tested) {
+    op_set_attr(loop, GW_SUBSCRIPTS_TESTED, attr_unit());
+  }
+  simplify_region(region);
+}
+
+void pass_gw_version_regions(Op *root, const PassOptions *options) {
+  if (option_bool(options, "enable"))
+    for_each_compute_region(root, version_region);
+}

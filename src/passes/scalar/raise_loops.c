@@ -1,0 +1,224 @@
+// gw-raise-loops: an scf.while whose test compares an induction variable with an invariant becomes
+// an scf.for, and every scf.for computes its induction variables from its index.
+#include "analysis/loops.h"
+#include "dialect/gw/gw.h"
+#include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
+#include "passes/scalar/scalar.h"
+
+#include <stdlib.h>
+
+// The test `extension(counter + offset) predicate bound`.
+typedef struct {
+  int counter; // among the loop's carried values
+  Induction advance, offset;
+  const Op *extension;
+  IntPredicate predicate;
+  Value *bound;
+} Test;
+
+static bool match_test(const Op *loop, Test *test) {
+  Block *before = op_body(loop, 0);
+  const Op *compare = defined_by(op_operand(before->last, 0), OP_LLVM_ICMP);
+  if (!compare)
+    return false;
+  int side = value_is_inside(op_operand(compare, 1), loop);
+  IntPredicate predicate = (IntPredicate)op_int_attr(compare, "predicate", 0);
+  Value *tested = op_operand(compare, side);
+  *test = (Test){.predicate = side ? mirrored_predicate(predicate) : predicate,
+                 .bound = op_operand(compare, !side)};
+  if (value_is_inside(test->bound, loop) || test->predicate == EQ || tested->type->width > 64)
+    return false;
+  if (defined_by(tested, OP_LLVM_SEXT) || defined_by(tested, OP_LLVM_ZEXT)) {
+    test->extension = tested->op;
+    tested = op_operand(tested->op, 0);
+  }
+  VEC_FOR_EACH(arg, before->args) {
+    test->counter = arg_index;
+    if (arg->type == tested->type && match_induction(loop, arg, tested, &test->offset) &&
+        match_induction(loop, arg, op_operand(op_body(loop, 1)->last, arg_index), &test->advance))
+      return true;
+  }
+  return false;
+}
+
+static bool counts_down(Test test) {
+  int64_t step = 0;
+  if (test.predicate == NE)
+    return polynomial_is_constant(test.advance.step, &step) && step < 0;
+  return test.predicate == SGT || test.predicate == SGE || test.predicate == UGT ||
+         test.predicate == UGE;
+}
+
+static bool reads_as_signed(Test test) {
+  return test.extension ? test.extension->code == OP_LLVM_SEXT : test.predicate < ULT;
+}
+
+static bool cannot_overflow(Test test, const Type *type) {
+  return is_llvm_ptr(type) || type == I64 ||
+         (reads_as_signed(test) && test.advance.wrapping == NEVER_WRAPS_SIGNED &&
+          test.offset.wrapping == NEVER_WRAPS_SIGNED);
+}
+
+// A counter that moves by a power of two and wraps past its bound would do so for ever.
+static bool is_countable(Test test, const Type *type) {
+  int64_t step = 0;
+  if (!polynomial_is_constant(test.advance.step, &step))
+    return test.predicate != NE && test.predicate < ULT && cannot_overflow(test, type);
+  if (step == 0 || step == INT64_MIN || (step < 0) != counts_down(test))
+    return false;
+  if (cannot_overflow(test, type))
+    return true;
+  if (test.predicate == NE)
+    return llabs(step) == 1 && !test.extension;
+  return (llabs(step) & (llabs(step) - 1)) == 0 && !(test.predicate >= ULT && reads_as_signed(test));
+}
+
+static Value *widen(Builder *b, Value *value, Test test) {
+  if (is_llvm_ptr(value->type))
+    return llvm_cast(b, OP_LLVM_PTRTOINT, value, I64);
+  return (test.predicate >= ULT ? llvm_resize_unsigned : llvm_resize)(b, value, I64);
+}
+
+// How many times in a row the test holds; may be negative for none.
+static Value *build_count(Builder *b, const Op *loop, Test test) {
+  Value *first = build_advanced(b, op_operand(loop, test.counter), test.offset, llvm_i64(b, 1));
+  const Type *type = first->type;
+  if (test.extension)
+    first = llvm_cast(b, test.extension->code, first, test.bound->type);
+  Value *from = widen(b, first, test);
+  Value *to = widen(b, test.bound, test);
+  bool is_down = counts_down(test);
+  Value *distance = llvm_binary(b, OP_LLVM_SUB, is_down ? from : to, is_down ? to : from);
+  IntPredicate p = test.predicate;
+  if (p == SLE || p == SGE || p == ULE || p == UGE)
+    distance = llvm_binary(b, OP_LLVM_ADD, distance, llvm_i64(b, 1));
+  if (p == NE && !cannot_overflow(test, type))
+    distance = llvm_resize_unsigned(b, llvm_resize(b, distance, type), I64);
+  if (p >= ULT && first->type == I64)
+    distance = llvm_select(b, llvm_icmp(b, p, first, test.bound), distance, llvm_i64(b, 0));
+  Polynomial step = polynomial_mul(test.advance.step, polynomial_constant(is_down ? -1 : 1));
+  Value *stride = build_polynomial(b, step, NULL);
+  if (!polynomial_is_constant(step, NULL))
+    stride = llvm_max(b, stride, llvm_i64(b, 1));
+  if (is_int(stride, 1))
+    return distance;
+  Value *padding = llvm_sub(b, stride, llvm_i64(b, 1));
+  return llvm_binary(b, OP_LLVM_SDIV, llvm_add(b, distance, padding), stride);
+}
+
+static Values passed_on(const Op *condition) {
+  Values operands = op_operands(condition);
+  return (Values){.items = operands.items + 1, .count = operands.count - 1};
+}
+
+static Op *replacement_for(Op *loop, Builder *b, Value *count) {
+  Op *counted = scf_for(b, llvm_i64(b, 0), count, llvm_i64(b, 1), op_operands(loop));
+  copy_loop_attributes(loop, counted);
+  return counted;
+}
+
+// The code before the test runs at the start of each iteration, and once more after the loop.
+static Op *raise_top_tested(Op *loop, Builder *b, Value *count) {
+  Block *before = op_body(loop, 0);
+  Block *after = op_body(loop, 1);
+  Op *counted = replacement_for(loop, b, count);
+  Builder body = builder_in(counted, 0);
+  Map mapping = {0};
+  VEC_FOR_EACH(arg, before->args) {
+    map_put(&mapping, arg, for_carried(counted, arg_index));
+  }
+  for (Op *op = before->first; op != before->last; op = op->next)
+    build_clone(&body, op, &mapping);
+  VEC_FOR_EACH(arg, after->args) {
+    value_replace(arg, mapped(&mapping, op_operand(before->last, 1 + arg_index)));
+  }
+  ops_move(after->first, after->last, body.block, body.before);
+  scf_set_yield(counted, 0, op_operands(after->last));
+  op_splice_operands(before->last, 0, 1, NO_VALUES);
+  replace_with_body(loop, 0, counted->results);
+  return counted;
+}
+
+static Op *raise_bottom_tested(Op *loop, Builder *b, Value *count) {
+  Block *before = op_body(loop, 0);
+  Block *after = op_body(loop, 1);
+  count = llvm_add(b, llvm_max(b, count, llvm_i64(b, 0)), llvm_i64(b, 1));
+  Op *counted = replacement_for(loop, b, count);
+  VEC_FOR_EACH(arg, before->args) {
+    value_replace(arg, for_carried(counted, arg_index));
+  }
+  Values passed = passed_on(before->last);
+  VEC_FOR_EACH(arg, after->args) {
+    value_replace(arg, passed.items[arg_index]);
+  }
+  ops_move(before->first, before->last, op_body(counted, 0), op_body(counted, 0)->last);
+  scf_set_yield(counted, 0, op_operands(after->last));
+  Values results = {0};
+  VEC_FOR_EACH(value, passed) {
+    int index = 0;
+    while (index < counted->results.count && for_yielded(counted, index) != value)
+      index++;
+    if (index == counted->results.count) {
+      Builder ahead = builder_before(counted);
+      for_add_carried(counted, llvm_undef(&ahead, value->type));
+      op_set_operand(op_body(counted, 0)->last, index, value);
+    }
+    vec_push(&results, op_result(counted, index));
+  }
+  op_replace(loop, results);
+  return counted;
+}
+
+static bool raise_while(Op *loop) {
+  Test test;
+  if (!match_test(loop, &test) || !is_countable(test, op_operand(loop, test.counter)->type))
+    return false;
+  Builder b = builder_before(loop);
+  Value *count = build_count(&b, loop, test);
+  bool is_bottom_tested = op_body(loop, 1)->first == op_body(loop, 1)->last;
+  Op *counted = (is_bottom_tested ? raise_bottom_tested : raise_top_tested)(loop, &b, count);
+  if (test.advance.wrapping == MAY_WRAP && test.predicate != NE && !is_bottom_tested &&
+      polynomial_is_zero(test.offset.step))
+    test.advance.wrapping = reads_as_signed(test) ? NEVER_WRAPS_SIGNED : NEVER_WRAPS_UNSIGNED;
+  replace_induction(counted, test.counter, test.advance);
+  return true;
+}
+
+// What each gang counts in its share of a loop is not the loop's total.
+static bool may_be_counted_in_parts(const Op *loop, int index, const Op *region) {
+  return op_result(loop, index)->uses && !has_origin(region, "acc.kernels") &&
+         (is_independent(loop) || op_attr(loop, GW_AUTO));
+}
+
+static bool close_inductions(Op *loop, const Op *region) {
+  bool changed = false;
+  for (int i = loop->results.count - 1; i >= 0; i--) {
+    Induction induction;
+    if (match_induction(loop, for_carried(loop, i), for_yielded(loop, i), &induction) &&
+        !may_be_counted_in_parts(loop, i, region)) {
+      replace_induction(loop, i, induction);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+// An inner loop's closed forms, once simplified, may make the loop around it countable.
+void raise_loops(Op *region) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    Ops loops = loops_in(region);
+    while (loops.count > 0) {
+      Op *loop = vec_pop(&loops);
+      changed |= loop->code == OP_SCF_WHILE ? raise_while(loop) : close_inductions(loop, region);
+    }
+    if (changed)
+      clean_region(region);
+  }
+}
+
+void pass_gw_raise_loops(Op *root, const PassOptions *options) {
+  (void)options;
+  for_each_compute_region(root, raise_loops);
+}
