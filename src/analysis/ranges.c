@@ -15,21 +15,26 @@ static Polynomial minus_one(Polynomial p) {
   return polynomial_sub(p, polynomial_constant(1));
 }
 
-static bool is_constant_atom(const Value *atom, int64_t least) {
-  int64_t value = 0;
-  return match_int(atom, &value) && value >= least;
+// As llvm_max() builds it.
+static bool is_max_with_nonnegative(const Value *atom) {
+  const Op *select = defined_by(atom, OP_LLVM_SELECT);
+  const Op *test = select ? defined_by(op_operand(select, 0), OP_LLVM_ICMP) : NULL;
+  int64_t floor = 0;
+  return test && op_int_attr(test, "predicate", 0) == SGT &&
+         op_operand(test, 0) == op_operand(select, 1) &&
+         op_operand(test, 1) == op_operand(select, 2) && match_int(op_operand(test, 1), &floor) &&
+         floor >= 0;
 }
 
 static bool is_never_negative(const Value *atom) {
-  return loop_of_index(atom) || defined_by(atom, OP_LLVM_ZEXT) ||
-         (atom->op && is_intrinsic(atom->op, "smax") && is_constant_atom(op_operand(atom->op, 1), 0));
+  return loop_of_index(atom) || defined_by(atom, OP_LLVM_ZEXT) || is_max_with_nonnegative(atom);
 }
 
 static bool has_no_negative_term(Polynomial p, const Map *nonnegative) {
-  VEC_FOR_EACH(term, p.terms) {
+  VEC_FOR_EACH (term, p.terms) {
     if (term.coefficient < 0)
       return false;
-    VEC_FOR_EACH(atom, term.atoms) {
+    VEC_FOR_EACH (atom, term.atoms) {
       if (!set_has(nonnegative, atom) && !is_never_negative(atom))
         return false;
     }
@@ -39,7 +44,7 @@ static bool has_no_negative_term(Polynomial p, const Map *nonnegative) {
 
 // Finds x and r such that the fact is `x - r`, and says more about x than is known.
 static Value *solve(Polynomial fact, const Map *nonnegative, Polynomial *r) {
-  VEC_FOR_EACH(term, fact.terms) {
+  VEC_FOR_EACH (term, fact.terms) {
     Polynomial factor;
     Polynomial rest;
     if (term.coefficient != 1 || term.atoms.count != 1)
@@ -48,7 +53,8 @@ static Value *solve(Polynomial fact, const Map *nonnegative, Polynomial *r) {
     if (!polynomial_split(fact, x, &factor, &rest) || !polynomial_is_constant(factor, NULL))
       continue;
     *r = polynomial_sub(polynomial_constant(0), rest);
-    if ((!set_has(nonnegative, x) && !is_never_negative(x)) || has_no_negative_term(*r, nonnegative))
+    if ((!set_has(nonnegative, x) && !is_never_negative(x)) ||
+        has_no_negative_term(*r, nonnegative))
       return x;
   }
   return NULL;
@@ -57,7 +63,7 @@ static Value *solve(Polynomial fact, const Map *nonnegative, Polynomial *r) {
 static bool follows_from_facts(Polynomials known, Polynomial p) {
   Map nonnegative = {0};
   Polynomials facts = {0};
-  VEC_FOR_EACH(fact, known) {
+  VEC_FOR_EACH (fact, known) {
     vec_push(&facts, fact);
   }
   for (int i = 0; i < facts.count && !has_no_negative_term(p, &nonnegative); i++) {
@@ -75,9 +81,9 @@ static bool follows_from_facts(Polynomials known, Polynomial p) {
 }
 
 static bool divides(Term a, Term b) {
-  VEC_FOR_EACH(atom, a.atoms) {
+  VEC_FOR_EACH (atom, a.atoms) {
     bool is_shared = false;
-    VEC_FOR_EACH(other, b.atoms) {
+    VEC_FOR_EACH (other, b.atoms) {
       is_shared |= other == atom;
     }
     if (!is_shared)
@@ -89,9 +95,9 @@ static bool divides(Term a, Term b) {
 // `lda - n` is likely not negative and so is `1024 - n`, but not `n - n*m` or `2 - n`.
 static bool is_likely(Polynomial p) {
   enum { ROOMY = 32 };
-  VEC_FOR_EACH(gain, p.terms) {
+  VEC_FOR_EACH (gain, p.terms) {
     bool is_outgrown = gain.coefficient < 0;
-    VEC_FOR_EACH(loss, p.terms) {
+    VEC_FOR_EACH (loss, p.terms) {
       bool has_room = gain.atoms.count == 0 && gain.coefficient / ROOMY >= -loss.coefficient;
       is_outgrown |= loss.coefficient < 0 && divides(gain, loss) && !has_room;
     }
@@ -109,8 +115,8 @@ static const Op *region_of(const Prover *prover) {
 static bool assume(Prover *prover, Polynomial p) {
   if (!prover->assumed || p.is_unknown || !is_likely(p))
     return false;
-  VEC_FOR_EACH(term, p.terms) {
-    VEC_FOR_EACH(atom, term.atoms) {
+  VEC_FOR_EACH (term, p.terms) {
+    VEC_FOR_EACH (atom, term.atoms) {
       if (!is_host_computable(region_of(prover), atom))
         return false;
     }
@@ -174,7 +180,7 @@ Polynomial unwrapped(Prover *prover, Polynomial p) {
   Polynomial result = p;
   Map seen = {0};
   for (int i = 0; prover->assumed && i < p.terms.count; i++) {
-    VEC_FOR_EACH(atom, p.terms.items[i].atoms) {
+    VEC_FOR_EACH (atom, p.terms.items[i].atoms) {
       Polynomial plain;
       if (set_add(&seen, atom) && unwrap_atom(prover, atom, &plain))
         result = polynomial_substitute(result, atom, plain);
@@ -198,8 +204,8 @@ Polynomial trip_count(Prover *prover, const Op *loop) {
 }
 
 static void add_fact(Prover *prover, Polynomial fact) {
-  VEC_FOR_EACH(term, fact.terms) {
-    VEC_FOR_EACH(atom, term.atoms) {
+  VEC_FOR_EACH (term, fact.terms) {
+    VEC_FOR_EACH (atom, term.atoms) {
       if (!is_loop_invariant(atom, prover->scope))
         return;
     }
@@ -216,16 +222,16 @@ void assume_reached(Prover *prover, const Op *op) {
     int64_t divisor = 0;
     if (defined_by(count, OP_LLVM_SDIV) && match_int(op_operand(count->op, 1), &divisor) &&
         divisor > 0)
-      add_fact(prover, polynomial_sub(polynomial_of(op_operand(count->op, 0)),
-                                      polynomial_mul(polynomial_of(count),
-                                                     polynomial_constant(divisor))));
+      add_fact(prover,
+               polynomial_sub(polynomial_of(op_operand(count->op, 0)),
+                              polynomial_mul(polynomial_of(count), polynomial_constant(divisor))));
     add_fact(prover, minus_one(trip_count(prover, loop)));
   }
 }
 
 bool is_analyzable(const Prover *prover, Polynomial p) {
-  VEC_FOR_EACH(term, p.terms) {
-    VEC_FOR_EACH(atom, term.atoms) {
+  VEC_FOR_EACH (term, p.terms) {
+    VEC_FOR_EACH (atom, term.atoms) {
       if (!loop_of_index(atom) && !is_loop_invariant(atom, prover->scope))
         return false;
     }
@@ -235,8 +241,8 @@ bool is_analyzable(const Prover *prover, Polynomial p) {
 
 static Op *innermost_loop_of(Polynomial p, const Op *outer) {
   Op *innermost = NULL;
-  VEC_FOR_EACH(term, p.terms) {
-    VEC_FOR_EACH(atom, term.atoms) {
+  VEC_FOR_EACH (term, p.terms) {
+    VEC_FOR_EACH (atom, term.atoms) {
       Op *loop = loop_of_index(atom);
       if (loop && op_is_inside(loop, innermost ? innermost : outer))
         innermost = loop;

@@ -21,6 +21,11 @@
 #define GW_INDIRECT "gw.indirect"
 // On compute constructs, kernel environments, compute regions and routines: "gpu" or "cpu".
 #define GW_TARGET "gw.target"
+// On a data op and its exit op: the section comes from loop bounds, and is copied only if none of
+// it is on the device (unit).
+#define GW_INFERRED_SECTION "gw.inferred"
+// On a compute region: it runs only when a test for overlap fails (unit).
+#define GW_FALLBACK "gw.fallback"
 // On an outlined SIMT kernel (unit).
 #define GW_KERNEL "gw.kernel"
 

@@ -49,6 +49,9 @@ enum { ORDER_MONOTONIC = 2 };
 // Whether the value is an integer constant of the llvm or arith dialect; `out` may be NULL.
 bool match_int(const Value *value, int64_t *out);
 bool is_int(const Value *value, int64_t expected);
+// The predicate that holds when this one does not, and the one for swapped operands.
+IntPredicate opposite_predicate(IntPredicate predicate);
+IntPredicate mirrored_predicate(IntPredicate predicate);
 // The llvm.call's direct callee, or NULL.
 const char *llvm_callee(const Op *call);
 

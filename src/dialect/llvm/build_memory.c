@@ -79,6 +79,16 @@ Op *llvm_define(Op *module, Loc loc, const char *name, const Type *function_type
   return function;
 }
 
+IntPredicate opposite_predicate(IntPredicate predicate) {
+  static const IntPredicate opposite[] = {NE, EQ, SGE, SGT, SLE, SLT, UGE, UGT, ULE, ULT};
+  return opposite[predicate];
+}
+
+IntPredicate mirrored_predicate(IntPredicate predicate) {
+  static const IntPredicate mirrored[] = {EQ, NE, SGT, SGE, SLT, SLE, UGT, UGE, ULT, ULE};
+  return mirrored[predicate];
+}
+
 const char *llvm_callee(const Op *call) {
   return call->code == OP_LLVM_CALL ? op_text_attr(call, "callee") : NULL;
 }

@@ -28,7 +28,8 @@ Value *to_integer(Builder *b, Value *value, const Type *type) {
 // Only a GPU has queues, so its device_type is the one that counts.
 static AccEntries gpu_entries(const Op *op, AccClause clause) {
   static const AccDeviceType preference[] = {ACC_DEVICE_NVIDIA, ACC_DEVICE_STAR, ACC_DEVICE_NONE};
-  AccEntries chosen = {0}, entries = acc_takes_clause(op, clause) ? acc_entries(op, clause) : chosen;
+  AccEntries chosen = {0},
+             entries = acc_takes_clause(op, clause) ? acc_entries(op, clause) : chosen;
   for (int i = 0; i < COUNT_OF(preference) && !chosen.count; i++)
     VEC_FOR_EACH (entry, entries)
       if (entry.device == preference[i])
@@ -48,11 +49,13 @@ static void add_waits(Builder *b, const Op *op, Value *directive) {
   if (op->code == OP_ACC_WAIT && !entries.count)
     vec_push(&entries, (AccEntry){0});
   VEC_FOR_EACH (entry, entries) {
-    Value *device = entry.has_devnum ? to_integer(b, entry.values.items[0], I32) : llvm_i32(b, GW_THIS_DEVICE);
+    Value *device =
+        entry.has_devnum ? to_integer(b, entry.values.items[0], I32) : llvm_i32(b, GW_THIS_DEVICE);
     if (entry.values.count == entry.has_devnum)
       llvm_call(b, "__gw_wait", NULL, VALUES(directive, device, llvm_i64(b, GW_ALL_QUEUES)));
     for (int i = entry.has_devnum; i < entry.values.count; i++)
-      llvm_call(b, "__gw_wait", NULL, VALUES(directive, device, to_integer(b, entry.values.items[i], I64)));
+      llvm_call(b, "__gw_wait", NULL,
+                VALUES(directive, device, to_integer(b, entry.values.items[i], I64)));
   }
 }
 
@@ -101,7 +104,7 @@ static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *da
   } marks[] = {{"finalize", GW_FINALIZE},
                {"ifPresent", GW_IF_PRESENT},
                {"gw.openmp", GW_OPENMP},
-               {"gw.inferred", GW_INFERRED}};
+               {GW_INFERRED_SECTION, GW_INFERRED}};
   uint32_t flags = action_of(entry);
   FOR_EACH_USE (use, op_result(entry, 0))
     if (acc_is_data_exit(use->user))
@@ -131,7 +134,8 @@ static void add_bounds(Builder *b, Value *directive, Values all_bounds, Value *e
       stride = to_integer(b, bounds.stride, I64);
       stride = bounds.stride_in_bytes ? stride : llvm_mul(b, stride, element_bytes);
     }
-    llvm_call(b, "__gw_bound", NULL, VALUES(directive, lower, count, stride, llvm_i32(b, is_indirect)));
+    llvm_call(b, "__gw_bound", NULL,
+              VALUES(directive, lower, count, stride, llvm_i32(b, is_indirect)));
     if (value_index + 1 < all_bounds.count)
       dense_stride = llvm_mul(b, stride, extent ? extent : count);
   }
@@ -142,7 +146,8 @@ static bool is_describable(const Op *entry, const AccData *data) {
   VEC_FOR_EACH (bounds, data->bounds)
     has_bounds &= defined_by(bounds, OP_ACC_BOUNDS) != NULL;
   if (!is_llvm_ptr(data->var->type) || !data->var_type || !has_bounds) {
-    diag_error(entry->loc, "cannot map '%s': it needs an LLVM pointer, a type and bounds from acc.bounds",
+    diag_error(entry->loc,
+               "cannot map '%s': it needs an LLVM pointer, a type and bounds from acc.bounds",
                data->name ? data->name : "a variable");
     return false;
   }
@@ -160,7 +165,8 @@ static void add_clause(Builder *b, const Op *op, Value *directive, const Op *ent
   bool has_extent = !(flags & (GW_ATTACH_ONLY | GW_DEVICEPTR));
   Value *bytes = llvm_i64(b, has_extent ? llvm_size_of(data.var_type) : 0);
   Value *name = name_or_null(b, data.name ? data.name : op_text_attr(entry, GW_NAME));
-  llvm_call(b, "__gw_clause", NULL, VALUES(directive, llvm_i32(b, flags), name, data.var, bytes, pointer));
+  llvm_call(b, "__gw_clause", NULL,
+            VALUES(directive, llvm_i32(b, flags), name, data.var, bytes, pointer));
   if (has_extent)
     add_bounds(b, directive, data.bounds, bytes);
   int64_t descriptor_bytes = op_int_attr(entry, "gw.descriptor_bytes", 0);
@@ -179,7 +185,8 @@ static bool is_in_gpu_environment(const Op *op) {
 static bool wants_device_address(const Op *op, const Op *user) {
   if (op->code == OP_ACC_HOST_DATA)
     return op_is_inside(user, op);
-  return is_in_gpu_environment(user) && !acc_is_data_exit(user) && (!op->regions.count || op_is_inside(user, op));
+  return is_in_gpu_environment(user) && !acc_is_data_exit(user) &&
+         (!op->regions.count || op_is_inside(user, op));
 }
 
 // Redirects uses to `device`, also through address arithmetic that was left outside the construct.
@@ -188,7 +195,8 @@ static void redirect_uses(Builder *b, const Op *op, Value *host, Value *device) 
     Op *user = use->user;
     if (wants_device_address(op, user)) {
       use_set(use, device);
-    } else if (user->code == OP_LLVM_GETELEMENTPTR && user->block == op->block && op_comes_before(user, op)) {
+    } else if (user->code == OP_LLVM_GETELEMENTPTR && user->block == op->block &&
+               op_comes_before(user, op)) {
       Map mapping = {0};
       map_put(&mapping, host, device);
       redirect_uses(b, op, op_result(user, 0), op_result(build_clone(b, user, &mapping), 0));
@@ -206,12 +214,14 @@ static void supply_address(Builder *b, const Op *op, Value *directive, Value *re
 static Ops entries_of(const Op *op) {
   Ops entries = {0};
   Map seen = {0};
-  Values operands = op_has_group(op, "dataClauseOperands") ? op_group(op, "dataClauseOperands") : NO_VALUES;
+  Values operands =
+      op_has_group(op, "dataClauseOperands") ? op_group(op, "dataClauseOperands") : NO_VALUES;
   if (op->code == OP_ACC_KERNEL_ENVIRONMENT) {
     Values live_ins = op_live_ins(op);
     Ops inner = ops_with_code(op, OP_ACC_FIRSTPRIVATE_MAP);
     if (inner.count)
-      diag_error(inner.items[0]->loc, "'acc.firstprivate_map' must come before its kernel environment");
+      diag_error(inner.items[0]->loc,
+                 "'acc.firstprivate_map' must come before its kernel environment");
     VEC_FOR_EACH (value, live_ins)
       if (defined_by(value, OP_ACC_FIRSTPRIVATE_MAP))
         vec_push(&operands, value);
@@ -230,7 +240,8 @@ Value *begin_directive(Op *op, GwDirectiveKind kind) {
   Value *enabled = condition ? to_integer(&b, condition, I32) : llvm_i32(&b, 1);
   Value *which = llvm_i32(&b, kind), *queue = queue_of(&b, op), *file = file_name_of(&b, op);
   Value *line = llvm_i32(&b, op->loc.line), *function = function_name_of(&b, op);
-  Value *directive = llvm_call(&b, "__gw_begin", PTR, VALUES(which, enabled, queue, file, line, function));
+  Value *directive =
+      llvm_call(&b, "__gw_begin", PTR, VALUES(which, enabled, queue, file, line, function));
   add_waits(&b, op, directive);
 
   Ops entries = entries_of(op);

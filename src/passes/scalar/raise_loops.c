@@ -33,7 +33,7 @@ static bool match_test(const Op *loop, Test *test) {
     test->extension = tested->op;
     tested = op_operand(tested->op, 0);
   }
-  VEC_FOR_EACH(arg, before->args) {
+  VEC_FOR_EACH (arg, before->args) {
     test->counter = arg_index;
     if (arg->type == tested->type && match_induction(loop, arg, tested, &test->offset) &&
         match_induction(loop, arg, op_operand(op_body(loop, 1)->last, arg_index), &test->advance))
@@ -71,7 +71,8 @@ static bool is_countable(Test test, const Type *type) {
     return true;
   if (test.predicate == NE)
     return llabs(step) == 1 && !test.extension;
-  return (llabs(step) & (llabs(step) - 1)) == 0 && !(test.predicate >= ULT && reads_as_signed(test));
+  return (llabs(step) & (llabs(step) - 1)) == 0 &&
+         !(test.predicate >= ULT && reads_as_signed(test));
 }
 
 static Value *widen(Builder *b, Value *value, Test test) {
@@ -125,12 +126,12 @@ static Op *raise_top_tested(Op *loop, Builder *b, Value *count) {
   Op *counted = replacement_for(loop, b, count);
   Builder body = builder_in(counted, 0);
   Map mapping = {0};
-  VEC_FOR_EACH(arg, before->args) {
+  VEC_FOR_EACH (arg, before->args) {
     map_put(&mapping, arg, for_carried(counted, arg_index));
   }
   for (Op *op = before->first; op != before->last; op = op->next)
     build_clone(&body, op, &mapping);
-  VEC_FOR_EACH(arg, after->args) {
+  VEC_FOR_EACH (arg, after->args) {
     value_replace(arg, mapped(&mapping, op_operand(before->last, 1 + arg_index)));
   }
   ops_move(after->first, after->last, body.block, body.before);
@@ -145,17 +146,17 @@ static Op *raise_bottom_tested(Op *loop, Builder *b, Value *count) {
   Block *after = op_body(loop, 1);
   count = llvm_add(b, llvm_max(b, count, llvm_i64(b, 0)), llvm_i64(b, 1));
   Op *counted = replacement_for(loop, b, count);
-  VEC_FOR_EACH(arg, before->args) {
+  VEC_FOR_EACH (arg, before->args) {
     value_replace(arg, for_carried(counted, arg_index));
   }
   Values passed = passed_on(before->last);
-  VEC_FOR_EACH(arg, after->args) {
+  VEC_FOR_EACH (arg, after->args) {
     value_replace(arg, passed.items[arg_index]);
   }
   ops_move(before->first, before->last, op_body(counted, 0), op_body(counted, 0)->last);
   scf_set_yield(counted, 0, op_operands(after->last));
   Values results = {0};
-  VEC_FOR_EACH(value, passed) {
+  VEC_FOR_EACH (value, passed) {
     int index = 0;
     while (index < counted->results.count && for_yielded(counted, index) != value)
       index++;
@@ -205,7 +206,7 @@ static bool close_inductions(Op *loop, const Op *region) {
 }
 
 // An inner loop's closed forms, once simplified, may make the loop around it countable.
-void raise_loops(Op *region) {
+static void raise_loops(Op *region) {
   for (bool changed = true; changed;) {
     changed = false;
     Ops loops = loops_in(region);

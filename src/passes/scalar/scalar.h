@@ -42,6 +42,5 @@ bool match_induction(const Op *loop, const Value *current, Value *next, Inductio
 Value *build_advanced(Builder *b, Value *start, Induction induction, Value *count);
 // Computes what an scf.for carries from its index instead.
 void replace_induction(Op *loop, int index, Induction induction);
-void raise_loops(Op *region);
 
 #endif
