@@ -22,6 +22,9 @@ static inline Value *for_index(const Op *loop) {
 static inline Value *for_carried(const Op *loop, int index) {
   return block_arg(op_body(loop, 0), 1 + index);
 }
+static inline Values for_all_carried(const Op *loop) {
+  return (Values){.items = op_body(loop, 0)->args.items + 1, .count = loop->results.count};
+}
 static inline Value *for_init(const Op *loop, int index) {
   return op_operand(loop, FOR_INITS + index);
 }

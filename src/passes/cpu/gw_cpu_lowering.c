@@ -1,0 +1,153 @@
+// Turns each compute region for the cpu into a function that one gang runs. A gang takes one
+// contiguous part of a band's iterations, and walks it row by row, so that the innermost loop stays
+// a plain counted loop that LLVM can vectorise.
+#include "dialect/gw/compute.h"
+#include "passes/cpu/vectorize.h"
+#include "passes/pass.h"
+#include "passes/schedule/outline.h"
+#include "passes/schedule/reduction_copy.h"
+#include "passes/schedule/schedule.h"
+
+enum { MAX_STACK_BYTES = 256 << 10 };
+
+typedef struct {
+  Value *first, *end;
+} Range;
+
+// The first `total % count` gangs take one more than the others.
+static Range part_of(Builder *b, Value *total, Share share) {
+  Value *each = llvm_binary(b, OP_LLVM_UDIV, total, share.count);
+  Value *extra = llvm_binary(b, OP_LLVM_UREM, total, share.count);
+  Value *next = llvm_add(b, share.index, llvm_i64(b, 1));
+  Value *first = llvm_add(b, llvm_mul(b, each, share.index), llvm_min(b, share.index, extra));
+  return (Range){first, llvm_add(b, llvm_mul(b, each, next), llvm_min(b, next, extra))};
+}
+
+static Op *thread_loop(Builder *b, Range range, Values inits) {
+  Op *loop = scf_for(b, range.first, range.end, llvm_i64(b, 1), inits);
+  op_set_attr(loop, GW_THREAD_LOOP, attr_unit());
+  return loop;
+}
+
+static void distribute(Op *head, Share share) {
+  Band band = band_of(head);
+  Builder b = builder_before(head);
+  Value *extents[MAX_BAND_DEPTH], *zero = llvm_i64(&b, 0), *total = llvm_i64(&b, 1);
+  for (int i = 0; i < band.depth; i++) {
+    extents[i] = llvm_max(&b, op_operand(band.loops[i], FOR_UPPER), zero);
+    total = llvm_mul(&b, total, extents[i]);
+  }
+  Range range = part_of(&b, total, share);
+  Op *innermost = band_innermost(band), *rows = NULL;
+  if (band.depth > 1) {
+    Value *width = llvm_max(&b, extents[band.depth - 1], llvm_i64(&b, 1));
+    Range row_range = {llvm_binary(&b, OP_LLVM_UDIV, range.first, width),
+                       llvm_ceil_div(&b, range.end, width)};
+    Values operands = op_operands(head);
+    rows = thread_loop(&b, row_range, (Values){operands.items + FOR_INITS, head->results.count, 0});
+    b = builder_in(rows, 0);
+    Value *rest = for_index(rows), *start = llvm_mul(&b, rest, width);
+    for (int i = band.depth - 2; i >= 0; i--) {
+      value_replace(for_index(band.loops[i]), i ? llvm_binary(&b, OP_LLVM_UREM, rest, extents[i]) : rest);
+      rest = i ? llvm_binary(&b, OP_LLVM_UDIV, rest, extents[i]) : NULL;
+    }
+    range.first = llvm_max(&b, llvm_sub(&b, range.first, start), zero);
+    range.end = llvm_min(&b, llvm_sub(&b, range.end, start), width);
+    op_insert(innermost, b.block, b.before);
+    op_splice_operands(innermost, FOR_INITS, head->results.count, for_all_carried(rows));
+    scf_set_yield(rows, 0, innermost->results);
+    op_set_attr(innermost, GW_SHARED_BY, op_attr(head, GW_SHARED_BY));
+    op_replace(head, rows->results);
+  }
+  op_set_operand(innermost, FOR_LOWER, range.first);
+  op_set_operand(innermost, FOR_UPPER, range.end);
+  op_set_attr(innermost, GW_THREAD_LOOP, attr_unit());
+}
+
+// A thread's stack is small, so a large or run-time-sized private array comes from the heap, once.
+static void move_to_heap(Op *region, Op *alloca) {
+  Value *count = op_operand(alloca, 0);
+  int64_t size = llvm_size_of(op_type_attr(alloca, "elem_type")), constant = 0;
+  if ((match_int(count, &constant) && constant * size <= MAX_STACK_BYTES) ||
+      !is_host_computable(region, count) || op_int_attr(alloca, "alignment", 1) > 16)
+    return;
+  Block *body = op_body(region, 0);
+  Builder host = builder_before(region), start = builder_at_start(body, alloca->loc);
+  Builder end = builder_before(body->last);
+  Value *elements = llvm_resize(&host, compute_on_host(region, count), I64);
+  Value *bytes = llvm_mul(&host, llvm_max(&host, elements, llvm_i64(&host, 1)), llvm_i64(&host, size));
+  Value *memory = llvm_call(&start, "malloc", PTR, VALUES(compute_pass_in(region, bytes)));
+  llvm_call(&end, "free", NULL, VALUES(memory));
+  op_replace(alloca, VALUES(memory));
+}
+
+static void lower_private_memory(Op *region) {
+  Ops copies = ops_with_code(region, OP_GW_REDUCTION_COPY);
+  VEC_FOR_EACH (copy, copies) {
+    if (is_thread_private(op_value(copy, "target")) && bypass_reduction_copy(copy))
+      continue;
+    hoist_reduction_copy(copy);
+    expand_reduction_copy(copy);
+  }
+  Ops accumulations = ops_with_code(region, OP_GW_ACCUMULATE);
+  VEC_FOR_EACH (op, accumulations)
+    if (is_thread_private(op_value(op, "target")))
+      op_set_attr(op, GW_EXCLUSIVE, attr_unit());
+}
+
+static bool distribute_gang_loops(Op *region, Share gangs) {
+  Ops loops = ops_with_code(region, OP_SCF_FOR);
+  bool has_gang_loop = false;
+  VEC_FOR_EACH (loop, loops) {
+    if (!loop->block || !op_attr(loop, GW_BAND) || !(shared_by(loop) & LEVEL_ANY_GANG) ||
+        op_attr(loop, GW_THREAD_LOOP))
+      continue;
+    Builder b = builder_before(loop);
+    distribute(loop, gang_share(&b, region, gangs, shared_by(loop)));
+    has_gang_loop = true;
+  }
+  return has_gang_loop;
+}
+
+static void launch(Op *region, Share gangs, bool has_gang_loop) {
+  Builder host = builder_before(region);
+  Value *count = is_serial_region(region) ? NULL : requested_gangs(region);
+  Values args = {0};
+  vec_push(&args, count ? count : llvm_i64(&host, !has_gang_loop));
+  Op *function = outline_region(region, "cpu", VALUES(gangs.index, gangs.count), &args);
+  const Op *caller = op_enclosing(region, OP_LLVM_FUNC);
+  static const char *const inherited[] = {"target_cpu", "tune_cpu", "target_features",
+                                          "passthrough", "uwtable_kind", "frame_pointer"};
+  for (int i = 0; caller && i < COUNT_OF(inherited); i++)
+    op_set_attr(function, inherited[i], op_attr(caller, inherited[i]));
+  Op *run = build(&host, OP_GW_RUN_GANGS, args, NO_TYPES);
+  op_set_attr(run, "function", attr_symbol(op_text_attr(function, "sym_name")));
+  erase_region(region);
+}
+
+void pass_gw_cpu_lowering(Op *root, const PassOptions *options) {
+  Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
+  int simd_loops = 0;
+  VEC_FOR_EACH (region, regions) {
+    if (is_for_target(region, "gpu"))
+      continue;
+    Builder start = builder_at_start(op_body(region, 0), region->loc);
+    bool is_routine = is_routine_region(region);
+    Share gangs = {
+        is_routine ? llvm_call(&start, "__gw_gang", I64, NO_VALUES) : region_placeholder(region, I64),
+        is_routine ? llvm_call(&start, "__gw_gangs", I64, NO_VALUES) : region_placeholder(region, I64)};
+    bool has_gang_loop = distribute_gang_loops(region, gangs);
+    lower_private_memory(region);
+    Ops loops = ops_with_code(region, OP_SCF_FOR), allocas = ops_with_code(region, OP_LLVM_ALLOCA);
+    VEC_FOR_EACH (loop, loops)
+      if ((shared_by(loop) & LEVEL_VECTOR) && option_bool(options, "vectorize"))
+        allow_vectorizing(loop, simd_loops++);
+    if (is_routine) {
+      dissolve_region(region);
+      continue;
+    }
+    VEC_FOR_EACH (alloca, allocas)
+      move_to_heap(region, alloca);
+    launch(region, gangs, has_gang_loop);
+  }
+}

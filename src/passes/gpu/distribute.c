@@ -1,0 +1,165 @@
+// Replaces a band with the loop in which each thread takes its tiles, and combines the threads'
+// parts of its reductions afterwards.
+#include "passes/gpu/interleave.h"
+#include "passes/gpu/space.h"
+
+#define NO_UNROLLING "#llvm.loop_annotation<unroll = <disable = true>, mustProgress = true>"
+
+typedef struct {
+  Kernel *kernel;
+  Band band;
+  Space space;
+  Values origin; // of the tile at hand
+} TileBuilder;
+
+static Value *index_at(const TileBuilder *t, Builder *b, int loop, Value *place) {
+  if (loop == t->band.depth - 1) {
+    int64_t bits = 0;
+    Value *step = match_int(t->space.width_bits, &bits)
+                      ? llvm_i64(b, (int64_t)1 << bits)
+                      : llvm_binary(b, OP_LLVM_SHL, llvm_i64(b, 1), t->space.width_bits);
+    place = llvm_mul(b, place, step);
+  }
+  return llvm_add(b, t->origin.items[loop], place);
+}
+
+static Iterations iterations_of(const TileBuilder *t, Builder *b) {
+  Iterations all = {0};
+  vec_push(&all, NEW(Iteration));
+  for (int loop = 0; loop < t->band.depth; loop++) {
+    Values indices = {0};
+    for (int place = 0; place < t->space.unroll[loop]; place++)
+      vec_push(&indices, index_at(t, b, loop, llvm_i64(b, place)));
+    Iterations longer = {0};
+    VEC_FOR_EACH (outer, all)
+      VEC_FOR_EACH (index, indices) {
+        Iteration *iteration = NEW(Iteration);
+        iteration->indices = (Values){outer->indices.items, outer->indices.count, 0};
+        vec_push(&iteration->indices, index);
+        vec_push(&longer, iteration);
+      }
+    all = longer;
+  }
+  return all;
+}
+
+static Op *branch_keeping(Builder *b, Value *condition, Values totals) {
+  Op *branch = scf_if(b, condition, value_types(totals));
+  scf_set_yield(branch, 1, totals);
+  return branch;
+}
+
+// Runs the iterations of a tile that lie within the bounds, one after another.
+static Values run_one_by_one(const TileBuilder *t, Builder *b, Values indices, Values totals) {
+  int loop = indices.count;
+  if (loop == t->band.depth) {
+    Value *is_inside = llvm_int(b, I1, 1);
+    // Only a tile's padding can lie outside.
+    for (int i = 0; i < loop; i++)
+      if (t->space.unroll[i] > 1 || (i >= loop - 2 && !is_int(t->space.width_bits, 0)))
+        is_inside = llvm_and(b, is_inside, llvm_icmp(b, SLT, indices.items[i], t->space.extents[i]));
+    if (is_int(is_inside, 1))
+      return band_clone_body(b, t->band, indices, totals);
+    Op *branch = branch_keeping(b, is_inside, totals);
+    Builder then = builder_in(branch, 0);
+    scf_set_yield(branch, 0, band_clone_body(&then, t->band, indices, totals));
+    return branch->results;
+  }
+  if (t->space.unroll[loop] == 1) {
+    vec_push(&indices, t->origin.items[loop]);
+    return run_one_by_one(t, b, indices, totals);
+  }
+  Op *places = scf_for(b, llvm_i64(b, 0), t->space.taken[loop], llvm_i64(b, 1), totals);
+  op_set_attr(places, "loop_annotation", attr_opaque(NO_UNROLLING));
+  Builder body = builder_in(places, 0);
+  vec_push(&indices, index_at(t, &body, loop, for_index(places)));
+  scf_set_yield(places, 0, run_one_by_one(t, &body, indices, for_all_carried(places)));
+  return places->results;
+}
+
+static void combine_into(const TileBuilder *t, Builder *b, Values totals, int index, Value *term) {
+  totals.items[index] = build_combine(b, loop_reduction(t->band.loops[0], index), totals.items[index], term);
+}
+
+static Values run_whole_or_part(const TileBuilder *t, Builder *b, Values totals) {
+  Iterations iterations = iterations_of(t, b);
+  Value *is_whole = llvm_int(b, I1, 1);
+  VEC_FOR_EACH (last, vec_last(&iterations)->indices) {
+    Value *asked = llvm_i64(b, t->space.unroll[last_index]);
+    is_whole = llvm_and(b, is_whole, llvm_icmp(b, EQ, t->space.taken[last_index], asked));
+    is_whole = llvm_and(b, is_whole, llvm_icmp(b, SLT, last, t->space.extents[last_index]));
+  }
+  Op *branch = scf_if(b, is_whole, value_types(totals));
+  Builder whole = builder_in(branch, 0), part = builder_in(branch, 1);
+  scf_set_yield(branch, 1, run_one_by_one(t, &part, NO_VALUES, totals));
+  interleave(&whole, t->band, iterations, totals);
+  Values sums = iterations.items[0]->terms;
+  for (int i = 1; i < iterations.count; i++)
+    VEC_FOR_EACH (term, iterations.items[i]->terms)
+      combine_into(t, &whole, sums, term_index, term);
+  scf_set_yield(branch, 0, sums);
+  return branch->results;
+}
+
+// A body that only reads needs no branch at the edge: it repeats the last iteration, and its terms
+// are dropped. To keep the order, each lane then adds up the terms of all.
+static Values run_clamped(const TileBuilder *t, Builder *b, Values totals, bool keeps_order) {
+  Iterations iterations = iterations_of(t, b);
+  Value *last = llvm_sub(b, t->space.extents[0], llvm_i64(b, 1));
+  Values is_inside = {0}, identities = loop_identities(b, t->band.loops[0]);
+  VEC_FOR_EACH (iteration, iterations) {
+    vec_push(&is_inside, llvm_icmp(b, SLE, iteration->indices.items[0], last));
+    iteration->indices.items[0] = llvm_select(b, vec_last(&is_inside), iteration->indices.items[0], last);
+  }
+  interleave(b, t->band, iterations, identities);
+  totals.items = (Value **)arena_copy((const void *)totals.items, (size_t)totals.count * sizeof(Value *));
+  int64_t lanes = 1;
+  if (keeps_order)
+    match_int(t->kernel->lanes, &lanes);
+  VEC_FOR_EACH (iteration, iterations)
+    VEC_FOR_EACH (term, iteration->terms) {
+      term = llvm_select(b, is_inside.items[iteration_index], term, identities.items[term_index]);
+      for (int lane = 0; lane < lanes; lane++)
+        combine_into(t, b, totals, term_index,
+                     keeps_order ? read_lane(t->kernel, b, term, llvm_i32(b, lane)) : term);
+    }
+  return totals;
+}
+
+static Values run_tile(const TileBuilder *t, Builder *b, Values totals, bool keeps_order) {
+  Op *head = t->band.loops[0];
+  bool is_unrolled = false;
+  for (int i = 0; i < t->band.depth; i++)
+    is_unrolled |= t->space.unroll[i] > 1;
+  if (keeps_order || (is_unrolled && !(shared_by(head) & LEVEL_ANY_GANG) && !writes_memory(head)))
+    return run_clamped(t, b, totals, keeps_order);
+  return is_unrolled ? run_whole_or_part(t, b, totals) : run_one_by_one(t, b, NO_VALUES, totals);
+}
+
+static Value *combine_threads(Kernel *k, Builder *b, const Op *head, int index, Value *part) {
+  ReductionKind kind = loop_reduction(head, index);
+  unsigned levels = shared_by(head) & THREAD_LEVELS;
+  // The lanes of a row all hold the row's part, which must count once.
+  if (levels == LEVEL_WORKER)
+    part = llvm_select(b, is_leader(k, b, ONE_ROW), part, build_identity(b, kind, part->type));
+  Group group = levels & LEVEL_WORKER ? WHOLE_BLOCK : (Group)levels;
+  return build_combine(b, kind, for_init(head, index), reduce_group(k, b, group, kind, part));
+}
+
+void distribute_band(Kernel *k, Op *head) {
+  Builder b = builder_before(head);
+  Share share = thread_share(k, &b, shared_by(head));
+  TileBuilder t = {.kernel = k, .band = band_of(head)};
+  t.space = plan_space(k, &b, t.band, share.count);
+  bool keeps_order = equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED);
+  Values inits = keeps_order ? op_group(head, "initArgs") : loop_identities(&b, head);
+  Op *loop = scf_for(&b, share.index, t.space.tiles, share.count, inits);
+  op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));
+  Builder body = builder_in(loop, 0);
+  t.origin = tile_origin(&body, &t.space, for_index(loop));
+  scf_set_yield(loop, 0, run_tile(&t, &body, for_all_carried(loop), keeps_order));
+  VEC_FOR_EACH (part, loop->results)
+    value_replace(op_result(head, part_index),
+                  keeps_order ? part : combine_threads(k, &b, head, part_index, part));
+  op_erase(head);
+}

@@ -1,0 +1,88 @@
+// Turns each scheduled compute region for the gpu into a SIMT kernel and its launch.
+#include "passes/gpu/kernel.h"
+#include "passes/pass.h"
+#include "passes/schedule/reduction_copy.h"
+
+enum { SMALL_KERNEL_OPS = 80, MAX_ALIAS_QUERIES = 1 << 16 };
+
+// Lets loads use the read-only path, and move past any store.
+static void mark_read_only(Op *region) {
+  MemoryAccesses accesses = memory_accesses(region), writes = {0};
+  VEC_FOR_EACH (access, accesses)
+    if (access.writes)
+      vec_push(&writes, access);
+  if ((int64_t)accesses.count * writes.count > MAX_ALIAS_QUERIES)
+    return;
+  VEC_FOR_EACH (access, accesses) {
+    bool is_constant = is_plain_load(access.op) && compute_operand_of(pointer_base(access.address));
+    VEC_FOR_EACH (write, writes)
+      is_constant = is_constant && !objects_may_alias(access, write);
+    if (is_constant)
+      op_set_attr(access.op, "invariant", attr_unit());
+  }
+}
+
+// Innermost first, so that a copy's updates can pass through those around it.
+static void lower_reduction_copies(Op *region) {
+  Ops copies = ops_with_code(region, OP_GW_REDUCTION_COPY);
+  while (copies.count) {
+    Op *copy = vec_pop(&copies);
+    if (!bypass_reduction_copy(copy))
+      expand_reduction_copy(copy);
+  }
+}
+
+static void distribute_bands(Kernel *k) {
+  Ops ops = ops_postorder(k->region);
+  VEC_FOR_EACH (op, ops)
+    if (shared_by(op))
+      distribute_band(k, op);
+}
+
+// A routine runs in its caller's thread, so only its gang loops are shared out.
+static void lower_routine(Op *region) {
+  Builder b = builder_at_start(op_body(region, 0), region->loc);
+  Kernel k = {.region = region, .max_threads = 1};
+  k.blocks.index = llvm_resize_unsigned(&b, llvm_call(&b, "__gw_block", I32, NO_VALUES), I64);
+  k.blocks.count = llvm_resize_unsigned(&b, llvm_call(&b, "__gw_blocks", I32, NO_VALUES), I64);
+  distribute_bands(&k);
+  dissolve_region(region);
+}
+
+static void lower_kernel(Op *region, const PassOptions *options) {
+  Kernel k = {.region = region, .host = builder_before(region), .max_threads = BLOCK_THREADS};
+  lower_reduction_copies(region);
+  if (option_bool(options, "read-only"))
+    mark_read_only(region);
+  AtomicTables tables = {0};
+  if (option_bool(options, "private-atomics"))
+    tables = find_atomic_tables(region);
+  // Each block adds a whole table at its end, so there should be few, large blocks.
+  if (tables.count) {
+    k.waves = 1;
+    if (ops_preorder(region).count < SMALL_KERNEL_OPS)
+      k.max_threads = MAX_BLOCK_THREADS;
+  }
+  Ops finals = detach_final_accumulations(&k);
+  choose_block_shape(&k);
+  begin_kernel(&k);
+  predicate_groups(&k);
+  redirect_atomics(&k, tables);
+  place_private_memory(&k);
+  distribute_bands(&k);
+  flush_atomics(&k, tables);
+  finish_reductions(&k, finals);
+  launch_kernel(&k);
+}
+
+void pass_gw_gpu_lowering(Op *root, const PassOptions *options) {
+  Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
+  VEC_FOR_EACH (region, regions) {
+    if (!is_for_target(region, "gpu"))
+      continue;
+    if (is_routine_region(region))
+      lower_routine(region);
+    else
+      lower_kernel(region, options);
+  }
+}

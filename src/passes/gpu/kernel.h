@@ -1,0 +1,85 @@
+// A compute region on its way to becoming a SIMT kernel, and the steps that take it there.
+//
+// Code that lies outside the loops shared by lanes is run by a group of threads: the whole block, or
+// one row of it. Every thread of the group computes the same values, its leader alone changes
+// memory, and barriers keep the two in order.
+#ifndef GANGWAY_PASSES_GPU_KERNEL_H
+#define GANGWAY_PASSES_GPU_KERNEL_H
+
+#include "dialect/gw/compute.h"
+#include "passes/schedule/outline.h"
+#include "passes/schedule/schedule.h"
+
+enum { WARP_SIZE = 32, BLOCK_THREADS = 256, MAX_BLOCK_THREADS = 1024 };
+enum { THREAD_LEVELS = LEVEL_WORKER | LEVEL_VECTOR };
+
+// Named by the thread levels that it has yet to share out.
+typedef enum { ONE_THREAD = 0, ONE_ROW = LEVEL_VECTOR, WHOLE_BLOCK = THREAD_LEVELS } Group;
+
+typedef struct {
+  Op *region;
+  Builder host;  // just before the region
+  Builder entry; // the start of the body, after what was built there before
+
+  // Host values, all i64. Lanes and rows are powers of two. A block is one thread or whole warps.
+  Value *lanes, *rows, *wanted_blocks, *slab_bytes;
+  int max_threads, max_rows;
+  bool rows_fit_warps; // never more lanes than a warp has
+  int waves;           // the most blocks worth launching, in devices full; 0: no limit
+
+  // Device values. The first five are i32.
+  Value *lane, *row, *thread, *lane_count, *row_count;
+  Value *scratch, *slab_stride;
+  Share blocks;
+
+  int64_t shared_bytes;
+  Value *exchange; // shared memory for passing one value a warp
+  bool synchronizes, shares_privates;
+} Kernel;
+
+// launch.c
+void choose_block_shape(Kernel *k);
+void begin_kernel(Kernel *k);
+// Says that this many threads, rows or blocks, by `levels`, would each have work.
+void want_parallelism(Kernel *k, Value *count, unsigned levels);
+void launch_kernel(Kernel *k);
+
+// simt.c
+Group group_of(const Op *op);
+// A thread's place among those that share a loop by these levels.
+Share thread_share(Kernel *k, Builder *b, unsigned levels);
+Value *is_leader(Kernel *k, Builder *b, Group group);
+void build_barrier(Kernel *k, Builder *b, Group group);
+// What the row's lane `from` has. The row must fit a warp.
+Value *read_lane(Kernel *k, Builder *b, Value *value, Value *from);
+// These give every thread of the group the leader's value, and all values combined.
+Value *broadcast(Kernel *k, Builder *b, Group group, Value *value);
+Value *reduce_group(Kernel *k, Builder *b, Group group, ReductionKind kind, Value *value);
+
+// storage.c
+Value *reserve_shared(Kernel *k, int64_t bytes);
+// Reserves a host-computed size in each block's slab of scratch memory; returns the device offset.
+Value *reserve_slab(Kernel *k, Value *bytes);
+Value *slab_address(Kernel *k, Builder *b, Value *block, Value *offset);
+// Moves the private variables that a group shares, and those too large for a thread's stack.
+void place_private_memory(Kernel *k);
+
+// predicate.c
+void predicate_groups(Kernel *k);
+
+// distribute.c
+void distribute_band(Kernel *k, Op *head);
+
+// finish.c
+// Takes the region's final accumulations out of its body, and then performs them for all blocks.
+Ops detach_final_accumulations(Kernel *k);
+void finish_reductions(Kernel *k, Ops accumulations);
+
+// private_atomics.c
+typedef VEC(struct AtomicTable *) AtomicTables;
+AtomicTables find_atomic_tables(Op *region);
+void redirect_atomics(Kernel *k, AtomicTables tables);
+// Adds the code that prepares the copies, and that adds them to the tables.
+void flush_atomics(Kernel *k, AtomicTables tables);
+
+#endif

@@ -1,0 +1,222 @@
+// The shape of a launch. The host computes it from the trip counts, just before each launch.
+#include "analysis/loops.h"
+#include "dialect/acc/acc.h"
+#include "passes/gpu/kernel.h"
+
+enum {
+  SCRATCH_HEADER_BYTES = 256,
+  MAX_SCRATCH_BYTES = 1 << 30,
+  TRIPS_PER_LANE = 4,
+  ASSUMED_TRIPS = 32,
+  MAX_SPARE_LANES = 8,
+};
+
+static Value *power_of_two_within(Builder *b, Value *value, int64_t low, int64_t high) {
+  int64_t known = 0;
+  value = llvm_min(b, llvm_max(b, value, llvm_i64(b, low)), llvm_i64(b, high));
+  if (match_int(value, &known))
+    return llvm_i64(b, (int64_t)1 << (63 - __builtin_clzll((uint64_t)known)));
+  Value *zeros = llvm_intrinsic(b, "llvm.intr.ctlz", VALUES(value));
+  op_set_attr(zeros->op, "is_zero_poison", attr_bool(true));
+  return llvm_binary(b, OP_LLVM_LSHR, llvm_i64(b, INT64_MIN), zeros);
+}
+
+static Value *quotient(Builder *b, Value *dividend, Value *divisor) {
+  return llvm_binary(b, OP_LLVM_SDIV, dividend, llvm_max(b, divisor, llvm_i64(b, 1)));
+}
+
+static Value *resident_threads(Kernel *k) {
+  return op_result(build(&k->host, OP_GW_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
+}
+
+// A band's iterations on the host, or NULL if only the device knows them.
+static Value *host_trips(Kernel *k, Op *head) {
+  Band band = band_of(head);
+  Value *trips = llvm_i64(&k->host, 1);
+  for (int i = 0; i < band.depth; i++) {
+    Value *bound = op_operand(band.loops[i], FOR_UPPER);
+    if (!is_host_computable(k->region, bound))
+      return NULL;
+    trips = llvm_binary(&k->host, OP_LLVM_MUL, trips, compute_on_host(k->region, bound));
+  }
+  return trips;
+}
+
+// The elements of the first mapped section that the loop walks through, or NULL.
+static Value *section_walked_by(Kernel *k, Op *loop) {
+  Ops loads = ops_with_code(loop, OP_LLVM_LOAD);
+  VEC_FOR_EACH (load, loads) {
+    Value *host = compute_operand_of(pointer_base(op_operand(load, 0)));
+    Op *clause = host ? pointer_base(host)->op : NULL;
+    Value *bounds = acc_is_data_entry(clause) ? op_value(clause, "bounds") : NULL;
+    Value *extent = bounds && bounds->op ? op_value(bounds->op, "extent") : NULL;
+    if (extent && extent->type->kind == TYPE_INTEGER)
+      return llvm_resize(&k->host, extent, I64);
+  }
+  return NULL;
+}
+
+// Where the data sets the bounds, as in a sparse matrix, the rows share one array between them.
+static Value *expected_trips(Kernel *k, Op *loop, Value *outer_trips) {
+  Value *trips = host_trips(k, loop);
+  if (trips)
+    return trips;
+  Value *elements = outer_trips ? section_walked_by(k, loop) : NULL;
+  return elements ? quotient(&k->host, elements, outer_trips) : llvm_i64(&k->host, ASSUMED_TRIPS);
+}
+
+// Few lanes keep them all busy. More are worth it only while the rows leave the device idle.
+static Value *lanes_for(Kernel *k, Op *loop) {
+  Builder *b = &k->host;
+  Op *outer = op_parent(loop);
+  while (outer != k->region && !(shared_by(outer) & LEVEL_WORKER))
+    outer = op_parent(outer);
+  Value *outer_trips = shared_by(outer) & LEVEL_GANG ? host_trips(k, outer) : NULL;
+  Value *trips = expected_trips(k, loop, outer_trips);
+  Value *useful = quotient(b, trips, llvm_i64(b, TRIPS_PER_LANE));
+  Value *idle = outer_trips ? quotient(b, resident_threads(k), outer_trips) : llvm_i64(b, 1);
+  Value *lanes = llvm_max(b, idle, llvm_i64(b, WARP_SIZE));
+  if (equals(op_text_attr(loop, GW_LANE_USE), LANES_SPARE)) {
+    // Up to a point, a warp's rows still read whole sectors together.
+    Value *is_starved = llvm_icmp(b, SGT, idle, llvm_i64(b, BLOCK_THREADS));
+    lanes = llvm_select(b, is_starved, idle, llvm_min(b, idle, llvm_i64(b, MAX_SPARE_LANES)));
+  }
+  Value *is_tiny = llvm_icmp(b, SGT, idle, trips);
+  return llvm_min(b, lanes, llvm_select(b, is_tiny, trips, useful));
+}
+
+static bool has_row_privates(const Op *region) {
+  Ops allocas = ops_with_code(region, OP_LLVM_ALLOCA);
+  VEC_FOR_EACH (alloca, allocas)
+    if (group_of(alloca) == ONE_ROW)
+      return true;
+  return false;
+}
+
+static void choose_rows_of_lanes(Kernel *k, Ops lane_loops, Value *lanes, Value *rows) {
+  Builder *b = &k->host;
+  // Barriers for more than a warp are block-wide, which rows that run apart cannot use.
+  int64_t most = rows && !is_int(rows, 1) ? WARP_SIZE : k->max_threads, known = 0;
+  int64_t least = has_row_privates(k->region) ? WARP_SIZE : 1;
+  if (lanes && match_int(lanes, &known) && known > most)
+    diag_remark(k->region->loc, "gpu: vector_length is reduced to %d, to allow for the workers", (int)most);
+  Value *wanted = llvm_i64(b, 1);
+  VEC_FOR_EACH (loop, lane_loops) {
+    if (equals(op_text_attr(loop, GW_LANE_USE), LANES_ORDERED))
+      lanes = llvm_i64(b, ORDERED_LANES);
+    if (!lanes)
+      wanted = llvm_max(b, wanted, lanes_for(k, loop));
+  }
+  k->lanes = power_of_two_within(b, lanes ? lanes : wanted, least, most);
+  k->rows_fit_warps = most == WARP_SIZE || (match_int(k->lanes, &known) && known <= WARP_SIZE);
+  k->max_rows = k->max_threads / (int)(match_int(k->lanes, &known) ? known : least);
+  Value *threads = rows ? llvm_binary(b, OP_LLVM_MUL, rows, k->lanes) : llvm_i64(b, BLOCK_THREADS / 2);
+  threads = power_of_two_within(b, threads, WARP_SIZE, k->max_threads);
+  Value *is_wide = llvm_icmp(b, SGT, k->lanes, llvm_i64(b, WARP_SIZE));
+  k->rows = llvm_select(b, is_wide, llvm_i64(b, 1), quotient(b, threads, k->lanes));
+}
+
+void choose_block_shape(Kernel *k) {
+  Builder *b = &k->host;
+  Ops loops = ops_with_code(k->region, OP_SCF_FOR), lane_loops = {0};
+  unsigned used = 0;
+  VEC_FOR_EACH (loop, loops) {
+    used |= shared_by(loop);
+    if (shared_by(loop) == LEVEL_VECTOR)
+      vec_push(&lane_loops, loop);
+  }
+  k->lanes = k->rows = llvm_i64(b, 1);
+  k->max_rows = 1;
+  if (!(used & THREAD_LEVELS)) {
+    k->max_threads = 1;
+    return;
+  }
+  Value *lanes = requested_size(k->region, LEVEL_VECTOR), *rows = requested_size(k->region, LEVEL_WORKER);
+  Value *threads = lanes && rows ? llvm_binary(b, OP_LLVM_MUL, lanes, rows) : lanes;
+  int64_t known = 0;
+  if (threads && match_int(threads, &known) && known > k->max_threads)
+    k->max_threads = known < MAX_BLOCK_THREADS ? MAX_BLOCK_THREADS / 2 : MAX_BLOCK_THREADS;
+  if (lane_loops.count) {
+    choose_rows_of_lanes(k, lane_loops, lanes, rows);
+    return;
+  }
+  k->lanes = threads ? power_of_two_within(b, threads, WARP_SIZE, k->max_threads)
+                     : llvm_i64(b, k->max_threads);
+}
+
+// A size that the host knows as a constant stays one, so that what depends on it folds.
+static Value *device_size(Kernel *k, Value *host, const char *query) {
+  int64_t known = 0;
+  return match_int(host, &known) ? llvm_i32(&k->entry, known)
+                                 : llvm_call(&k->entry, query, I32, NO_VALUES);
+}
+
+void begin_kernel(Kernel *k) {
+  Builder *b = &k->entry;
+  *b = builder_at_start(op_body(k->region, 0), k->region->loc);
+  // An op of the kernel's own to build before, which no other step moves.
+  b->before = llvm_undef(b, I1)->op;
+  k->scratch = region_placeholder(k->region, PTR);
+  k->slab_stride = region_placeholder(k->region, I64);
+  k->lane_count = device_size(k, k->lanes, "__gw_lanes");
+  k->row_count = device_size(k, k->rows, "__gw_rows");
+  k->lane = is_int(k->lanes, 1) ? llvm_i32(b, 0) : llvm_call(b, "__gw_lane", I32, NO_VALUES);
+  k->row = is_int(k->rows, 1) ? llvm_i32(b, 0) : llvm_call(b, "__gw_row", I32, NO_VALUES);
+  k->thread = llvm_add(b, llvm_mul(b, k->row, k->lane_count), k->lane);
+  k->blocks.index = llvm_resize_unsigned(b, llvm_call(b, "__gw_block", I32, NO_VALUES), I64);
+  k->blocks.count = llvm_resize_unsigned(b, llvm_call(b, "__gw_blocks", I32, NO_VALUES), I64);
+  k->wanted_blocks = llvm_i64(&k->host, 1);
+  k->slab_bytes = llvm_i64(&k->host, 0);
+}
+
+void want_parallelism(Kernel *k, Value *count, unsigned levels) {
+  Builder *b = &k->host;
+  Value *each = llvm_i64(b, 1);
+  if (levels & LEVEL_WORKER)
+    each = levels & LEVEL_VECTOR ? llvm_mul(b, k->rows, k->lanes) : k->rows;
+  Value *blocks = count ? llvm_ceil_div(b, count, each)
+                        : quotient(b, resident_threads(k), llvm_i64(b, BLOCK_THREADS / 4));
+  k->wanted_blocks = llvm_max(b, k->wanted_blocks, blocks);
+}
+
+static Value *block_count(Kernel *k) {
+  Builder *b = &k->host;
+  Value *blocks = is_serial_region(k->region) ? NULL : requested_gangs(k->region);
+  if (blocks)
+    return llvm_min(b, blocks, llvm_i64(b, INT32_MAX));
+  blocks = llvm_min(b, k->wanted_blocks, llvm_i64(b, INT32_MAX));
+  if (is_int(blocks, 1))
+    return blocks;
+  if (k->waves) {
+    Value *threads = llvm_max(b, llvm_mul(b, k->lanes, k->rows), llvm_i64(b, 2L * WARP_SIZE));
+    Value *most = quotient(b, llvm_mul(b, resident_threads(k), llvm_i64(b, k->waves)), threads);
+    blocks = llvm_min(b, blocks, most);
+  }
+  if (!is_int(k->slab_bytes, 0))
+    blocks = llvm_min(b, blocks, quotient(b, llvm_i64(b, MAX_SCRATCH_BYTES), k->slab_bytes));
+  return llvm_max(b, blocks, llvm_i64(b, 1));
+}
+
+Value *slab_address(Kernel *k, Builder *b, Value *block, Value *offset) {
+  offset = llvm_add(b, llvm_add(b, llvm_mul(b, block, k->slab_stride), offset),
+                    llvm_i64(b, SCRATCH_HEADER_BYTES));
+  return llvm_element(b, I8, k->scratch, offset);
+}
+
+void launch_kernel(Kernel *k) {
+  Builder *b = &k->host;
+  op_erase(k->entry.before);
+  if (k->slab_stride->uses)
+    value_replace(k->slab_stride, compute_pass_in(k->region, k->slab_bytes));
+  op_erase(k->slab_stride->op);
+  Value *blocks = block_count(k);
+  Value *scratch = llvm_add(b, llvm_mul(b, blocks, k->slab_bytes), llvm_i64(b, SCRATCH_HEADER_BYTES));
+  Values operands = VALUES(blocks, k->lanes, k->rows, llvm_i64(b, k->shared_bytes), scratch);
+  Op *function = outline_region(k->region, "gpu", VALUES(k->scratch), &operands);
+  op_set_attr(function, GW_KERNEL, attr_unit());
+  add_string_attribute(function, "gw-max-threads", format("%d", k->max_threads));
+  Op *launch = build(b, OP_GW_LAUNCH, operands, NO_TYPES);
+  op_set_attr(launch, "kernel", attr_symbol(op_text_attr(function, "sym_name")));
+  op_set_attr(launch, "synchronizes", k->synchronizes ? attr_unit() : NULL);
+  erase_region(k->region);
+}

@@ -1,0 +1,169 @@
+#include "passes/gpu/space.h"
+
+#include "analysis/loops.h"
+
+enum { WIDTH_BITS = 5, BLOCK_BITS = 8 };
+
+// For n below 2^63 and l = ceil(log2 d), n / d is (2n * ceil(2^(63+l) / d)) >> (64 + l).
+static Divisor host_divisor(Builder *b, Value *value) {
+  const Type *wide = type_int(128);
+  Value *below = llvm_sub(b, value, llvm_i64(b, 1));
+  Value *zeros = llvm_intrinsic(b, "llvm.intr.ctlz", VALUES(below));
+  op_set_attr(zeros->op, "is_zero_poison", attr_bool(false));
+  Value *shift = llvm_sub(b, llvm_i64(b, 64), zeros);
+  Value *exponent = llvm_resize_unsigned(b, llvm_add(b, shift, llvm_i64(b, 63)), wide);
+  Value *power = llvm_binary(b, OP_LLVM_SHL, llvm_int(b, wide, 1), exponent);
+  Value *multiplier = llvm_ceil_div(b, power, llvm_resize_unsigned(b, value, wide));
+  return (Divisor){value, llvm_resize_unsigned(b, multiplier, I64), shift};
+}
+
+static Value *divide(Builder *b, Value *dividend, Divisor divisor) {
+  if (!divisor.multiplier)
+    return llvm_binary(b, OP_LLVM_UDIV, dividend, divisor.value);
+  const Type *wide = type_int(128);
+  Value *doubled = llvm_resize_unsigned(b, llvm_binary(b, OP_LLVM_SHL, dividend, llvm_i64(b, 1)), wide);
+  Value *product = llvm_binary(b, OP_LLVM_MUL, doubled, llvm_resize_unsigned(b, divisor.multiplier, wide));
+  Value *high = llvm_binary(b, OP_LLVM_LSHR, product, llvm_int(b, wide, 64));
+  return llvm_binary(b, OP_LLVM_LSHR, llvm_resize_unsigned(b, high, I64), divisor.shift);
+}
+
+static Value *shifted(Builder *b, Value *value, Value *bits) {
+  int64_t known = 0;
+  return match_int(bits, &known) ? llvm_mul(b, value, llvm_i64(b, (int64_t)1 << known))
+                                 : llvm_binary(b, OP_LLVM_SHL, value, bits);
+}
+
+static int tile_size(const Space *space) {
+  int size = 1;
+  for (int i = 0; i < space->depth; i++)
+    size *= space->unroll[i];
+  return size;
+}
+
+// Threads take several iterations only if that still leaves the device enough of them. Those that
+// hold a loop hide their own latency, and need fewer.
+static void limit_unroll(Space *space, Builder *b, bool holds_loop) {
+  Value *iterations = llvm_i64(b, holds_loop ? 16 : 2);
+  for (int i = 0; i < space->depth; i++)
+    iterations = llvm_binary(b, OP_LLVM_MUL, iterations, space->extents[i]);
+  Value *resident = op_result(build(b, OP_GW_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
+  Value *is_large = llvm_icmp(b, UGE, iterations, llvm_mul(b, resident, llvm_i64(b, tile_size(space))));
+  for (int i = 0; i < space->depth; i++) {
+    Value *fits = llvm_icmp(b, SGE, space->extents[i], space->taken[i]);
+    if (space->unroll[i] > 1)
+      space->taken[i] = llvm_select(b, llvm_and(b, is_large, fits), space->taken[i], llvm_i64(b, 1));
+  }
+}
+
+// Patches are used only where their ragged edges waste little.
+static void choose_patch(Space *space, Builder *b, int width) {
+  enum { MIN_PATCHES = 3 };
+  int x = space->depth - 1, width_bits = __builtin_ctz((unsigned)width);
+  int bits[2] = {width_bits, BLOCK_BITS - width_bits};
+  Value *fits = llvm_int(b, I1, 1);
+  for (int i = 0; i < 2; i++) {
+    Value *least = llvm_mul(b, space->taken[x - i], llvm_i64(b, (int64_t)MIN_PATCHES << bits[i]));
+    fits = llvm_and(b, fits, llvm_icmp(b, SGE, space->extents[x - i], least));
+  }
+  space->width_bits = llvm_select(b, fits, llvm_i64(b, bits[0]), llvm_i64(b, 0));
+  space->height_bits = llvm_select(b, fits, llvm_i64(b, bits[1]), llvm_i64(b, 0));
+}
+
+static Value *bits_of_loop(const Space *space, Builder *b, int loop) {
+  return loop == space->depth - 1   ? space->width_bits
+         : loop == space->depth - 2 ? space->height_bits
+                                    : llvm_i64(b, 0);
+}
+
+static void count_tiles(Space *space, Builder *b, bool on_host) {
+  space->tiles = shifted(b, llvm_i64(b, 1), llvm_add(b, space->width_bits, space->height_bits));
+  for (int i = 0; i < space->depth; i++) {
+    Value *span = shifted(b, space->taken[i], bits_of_loop(space, b, i));
+    Value *count = llvm_ceil_div(b, space->extents[i], span);
+    space->tiles = llvm_mul(b, space->tiles, count);
+    count = llvm_max(b, count, llvm_i64(b, 1));
+    space->radices[i] = on_host && i && !match_int(count, NULL) ? host_divisor(b, count)
+                                                                : (Divisor){.value = count};
+  }
+}
+
+static void send(Kernel *k, Builder *device, Value **value) {
+  int64_t known = 0;
+  if (*value)
+    *value = match_int(*value, &known) ? llvm_i64(device, known) : compute_pass_in(k->region, *value);
+}
+
+static void send_space(Kernel *k, Builder *device, Space *space) {
+  Value **shared[] = {&space->width_bits, &space->height_bits, &space->tiles};
+  for (int i = 0; i < COUNT_OF(shared); i++)
+    send(k, device, shared[i]);
+  for (int i = 0; i < space->depth; i++) {
+    Divisor *radix = &space->radices[i];
+    Value **own[] = {&space->taken[i], &space->extents[i], &radix->value, &radix->multiplier, &radix->shift};
+    for (int j = 0; j < COUNT_OF(own); j++)
+      send(k, device, own[j]);
+  }
+}
+
+Space plan_space(Kernel *k, Builder *b, Band band, Value *sharers) {
+  Op *head = band.loops[0];
+  const Attr *unroll = op_attr(head, GW_UNROLL);
+  bool is_gang = shared_by(head) & LEVEL_ANY_GANG, on_host = is_gang || band.depth > 1;
+  for (int i = 0; i < band.depth; i++)
+    on_host &= is_host_computable(k->region, op_operand(band.loops[i], FOR_UPPER));
+  on_host &= !is_routine_region(k->region);
+  Builder *at = on_host ? &k->host : b;
+  Space space = {.depth = band.depth, .width_bits = llvm_i64(at, 0), .height_bits = llvm_i64(at, 0)};
+  for (int i = 0; i < band.depth; i++) {
+    Value *bound = op_operand(band.loops[i], FOR_UPPER);
+    space.extents[i] = llvm_max(at, on_host ? compute_on_host(k->region, bound) : bound, llvm_i64(at, 0));
+    space.unroll[i] = unroll ? (int)unroll->elements.items[i]->integer : 1;
+    space.taken[i] = llvm_i64(at, space.unroll[i]);
+  }
+  if (on_host && tile_size(&space) > 1)
+    limit_unroll(&space, at, loops_in(band_innermost(band)).count > 0);
+  if (op_attr(head, GW_PATCH_WIDTH)) {
+    choose_patch(&space, at, (int)op_int_attr(head, GW_PATCH_WIDTH, 0));
+  } else if (is_gang && space.unroll[band.depth - 1] > 1) {
+    space.width_bits = llvm_i64(at, WIDTH_BITS);
+  } else if (!is_gang && (tile_size(&space) > 1 || equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED))) {
+    int64_t known = 0;
+    if (match_int(sharers, &known)) {
+      space.width_bits = llvm_i64(at, __builtin_ctzll((uint64_t)known));
+    } else {
+      space.width_bits = llvm_intrinsic(at, "llvm.intr.cttz", VALUES(sharers));
+      op_set_attr(space.width_bits->op, "is_zero_poison", attr_bool(true));
+    }
+  }
+  count_tiles(&space, at, on_host);
+  if (is_gang && !is_routine_region(k->region))
+    want_parallelism(k, on_host ? space.tiles : NULL, shared_by(head));
+  if (on_host)
+    send_space(k, b, &space);
+  return space;
+}
+
+static Value *take_bits(Builder *b, Value **number, Value *bits) {
+  Value *mask = llvm_sub(b, shifted(b, llvm_i64(b, 1), bits), llvm_i64(b, 1));
+  Value *low = llvm_and(b, *number, mask);
+  *number = llvm_binary(b, OP_LLVM_LSHR, *number, bits);
+  return low;
+}
+
+Values tile_origin(Builder *b, const Space *space, Value *tile) {
+  Values origin = {NEW_ARRAY(Value *, space->depth), space->depth, 0};
+  Value *lane = take_bits(b, &tile, space->width_bits), *line = take_bits(b, &tile, space->height_bits);
+  for (int i = space->depth - 1; i >= 0; i--) {
+    Value *digit = tile;
+    if (i) {
+      tile = divide(b, tile, space->radices[i]);
+      digit = llvm_sub(b, digit, llvm_mul(b, tile, space->radices[i].value));
+    }
+    digit = shifted(b, digit, bits_of_loop(space, b, i));
+    if (i == space->depth - 2)
+      digit = llvm_add(b, digit, line);
+    digit = llvm_mul(b, digit, space->taken[i]);
+    origin.items[i] = i == space->depth - 1 ? llvm_add(b, digit, lane) : digit;
+  }
+  return origin;
+}

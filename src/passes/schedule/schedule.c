@@ -1,0 +1,86 @@
+// Questions about scheduled loops and their regions.
+#include "passes/schedule/schedule.h"
+
+#include "analysis/loops.h"
+#include "dialect/acc/acc.h"
+
+bool holds_shared_loop(const Op *op) {
+  VEC_FOR_EACH (region, op->regions)
+    FOR_EACH_BLOCK (block, region)
+      FOR_EACH_OP (nested, block)
+        if (nested->regions.count && (shared_by(nested) || holds_shared_loop(nested)))
+          return true;
+  return false;
+}
+
+bool is_parallel_loop(const Op *op) {
+  return op->code == OP_SCF_FOR && op_attr(op, GW_PARALLEL);
+}
+
+static void collect_parallel_loops(const Op *op, Ops *loops) {
+  VEC_FOR_EACH (region, op->regions)
+    FOR_EACH_BLOCK (block, region)
+      FOR_EACH_OP (nested, block) {
+        if (is_parallel_loop(nested))
+          vec_push(loops, nested);
+        else
+          collect_parallel_loops(nested, loops);
+      }
+}
+
+Ops outermost_parallel_loops(const Op *op) {
+  Ops loops = {0};
+  collect_parallel_loops(op, &loops);
+  return loops;
+}
+
+ReductionKind loop_reduction(const Op *loop, int index) {
+  return reduction_from_attr(op_attr(loop, GW_REDUCTIONS)->elements.items[index]);
+}
+
+Values loop_identities(Builder *b, const Op *loop) {
+  Values identities = {0};
+  VEC_FOR_EACH (result, loop->results)
+    vec_push(&identities, build_identity(b, loop_reduction(loop, result_index), result->type));
+  return identities;
+}
+
+bool writes_memory(Op *op) {
+  MemoryAccesses accesses = memory_accesses(op);
+  VEC_FOR_EACH (access, accesses)
+    if (access.writes)
+      return true;
+  return false;
+}
+
+static Op *width_of(const Op *region, AccParDim dim) {
+  Values widths = op_group(region, "launchArgs");
+  VEC_FOR_EACH (width, widths)
+    if (enum_value(&acc_par_dims, op_attr(width->op, "par_dim"), ENUM_INVALID) == dim)
+      return width->op;
+  return NULL;
+}
+
+Value *requested_size(Op *region, Level level) {
+  static const AccParDim dims[] = {ACC_DIM_THREAD_X, ACC_DIM_THREAD_Y, ACC_DIM_BLOCK_X,
+                                   ACC_DIM_BLOCK_Y, ACC_DIM_BLOCK_Z};
+  Op *width = width_of(region, dims[__builtin_ctz(level)]);
+  if (!width || !width->operands.count)
+    return NULL;
+  Builder b = builder_before(region);
+  Value *size = op_operand(width, 0);
+  int64_t constant = 0;
+  if (defined_by(size, OP_BUILTIN_UNREALIZED_CONVERSION_CAST))
+    size = op_operand(size->op, 0);
+  if (match_int(size, &constant))
+    size = llvm_i64(&b, constant);
+  return llvm_max(&b, llvm_resize(&b, size, I64), llvm_i64(&b, 1));
+}
+
+bool is_serial_region(const Op *region) {
+  return width_of(region, ACC_DIM_SEQUENTIAL) != NULL;
+}
+
+bool is_routine_region(const Op *region) {
+  return has_origin(region, "acc.routine");
+}

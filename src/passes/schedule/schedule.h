@@ -1,0 +1,70 @@
+// What gw-schedule decides, as attributes that the gpu and cpu lowerings read. A band is a perfect,
+// rectangular nest of parallel loops that is shared out as one. Its attributes are on the outermost
+// loop, and its innermost loop varies fastest.
+#ifndef GANGWAY_PASSES_SCHEDULE_SCHEDULE_H
+#define GANGWAY_PASSES_SCHEDULE_SCHEDULE_H
+
+#include "analysis/alias.h"
+#include "dialect/gw/gw.h"
+#include "dialect/gw/reduction.h"
+#include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
+
+// The levels that share the band (i32, a set of Level). On a GPU a gang is a block, a worker is a
+// row of it and a vector is the row's lanes.
+#define GW_SHARED_BY "gw.shared_by"
+// How many loops the band has (i32).
+#define GW_BAND "gw.band"
+// For each loop, how many iterations a thread runs interleaved (i32 array).
+#define GW_UNROLL "gw.unroll"
+// A block covers a patch of the two innermost loops, this many threads wide (i32).
+#define GW_PATCH_WIDTH "gw.patch_width"
+// On a band shared by lanes alone: why, which decides how many it gets (string).
+#define GW_LANE_USE "gw.lane_use"
+#define LANES_COALESCE "coalesce" // neighbouring iterations touch neighbouring memory
+#define LANES_SPARE "spare"       // only if the loops around it leave the device idle
+#define LANES_ORDERED "ordered"   // as coalesce, but sums keep the source's order
+
+// After lowering: the loop in which one thread runs its part of a band (unit).
+#define GW_THREAD_LOOP "gw.thread_loop"
+// On gw.accumulate and llvm.alloca: no other thread touches the memory (unit).
+#define GW_EXCLUSIVE "gw.exclusive"
+
+enum { MAX_BAND_DEPTH = 8, ORDERED_LANES = 4 };
+
+typedef struct {
+  Op *loops[MAX_BAND_DEPTH];
+  int depth;
+} Band;
+
+// The band that gw-schedule made of this loop; the loop alone if it made none.
+Band band_of(Op *head);
+static inline Op *band_innermost(Band band) {
+  return band.loops[band.depth - 1];
+}
+// Makes the band's innermost body nothing but its one parallel loop, and adds that. Changes nothing
+// if that would not be right.
+bool band_extend(Band *band, Op *inner);
+// Moves one loop of the band to the innermost place.
+void band_make_innermost(Band band, int index);
+// Copies the innermost body for one iteration, and returns what it yields.
+Values band_clone_body(Builder *b, Band band, Values indices, Values carried);
+
+static inline unsigned shared_by(const Op *op) {
+  return (unsigned)op_int_attr(op, GW_SHARED_BY, 0);
+}
+bool holds_shared_loop(const Op *op);
+bool is_parallel_loop(const Op *op);
+// The parallel loops in `op` that have no other between them and `op`.
+Ops outermost_parallel_loops(const Op *op);
+ReductionKind loop_reduction(const Op *loop, int index);
+Values loop_identities(Builder *b, const Op *loop);
+bool writes_memory(Op *op);
+
+// The size that a clause gives a level, as a host i64; NULL if none does.
+Value *requested_size(Op *region, Level level);
+bool is_serial_region(const Op *region);
+// Whether the region is a routine's body, and runs in its caller's thread.
+bool is_routine_region(const Op *region);
+
+#endif

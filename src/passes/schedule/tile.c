@@ -1,0 +1,190 @@
+// A memory-bound kernel needs many bytes in flight, so a thread takes several iterations and issues
+// their loads together. Where iterations read the same data, the thread takes those, and reads it
+// once. A block takes a patch where its threads then share cache lines.
+#include "passes/schedule/tile.h"
+
+#include "analysis/loops.h"
+#include "passes/schedule/strides.h"
+
+#include <stdlib.h>
+
+enum {
+  BYTES_IN_FLIGHT = 64,    // for each thread
+  MAX_UNROLL = 8,          //
+  MAX_UNROLLED_OPS = 900,  // past this, registers and instruction cache cost more than loads gain
+  MAX_CONTRACTION_OPS = 40 // in the inner loop
+};
+
+static Tile single_iteration(Band band) {
+  Tile tile = {0};
+  for (int i = 0; i < band.depth; i++)
+    tile.unroll[i] = 1;
+  return tile;
+}
+
+// Private memory would need a copy for each iteration, and a call hides its cost and its order.
+static bool can_interleave(Op *loop) {
+  Ops ops = ops_preorder(loop);
+  VEC_FOR_EACH (op, ops)
+    if (op->code == OP_LLVM_ALLOCA || op->code == OP_GW_REDUCTION_COPY ||
+        op->code == OP_SCF_WHILE || op->code == OP_LLVM_CMPXCHG ||
+        (op->code == OP_LLVM_CALL && !is_pure(op)) ||
+        (op->code == OP_LLVM_LOAD && !is_plain_load(op)))
+      return false;
+  return true;
+}
+
+static int weight_of(const Op *loop) {
+  enum { SLOW_OP = 12, LIBRARY_CALL = 40 };
+  Ops ops = ops_preorder(loop);
+  int weight = 0;
+  VEC_FOR_EACH (op, ops) {
+    if (op->code == OP_LLVM_CALL || is_intrinsic(op, "exp") || is_intrinsic(op, "pow") ||
+        is_intrinsic(op, "log") || is_intrinsic(op, "sin") || is_intrinsic(op, "cos"))
+      weight += LIBRARY_CALL;
+    else if (op->code == OP_LLVM_FDIV || is_intrinsic(op, "sqrt"))
+      weight += SLOW_OP;
+    else
+      weight += !op_has_trait(op, CONSTANT_LIKE);
+  }
+  return weight;
+}
+
+// Counts each array once, since neighbouring elements come with the same cache lines.
+static int64_t streamed_bytes(Op *loop) {
+  Ops loads = ops_with_code(loop, OP_LLVM_LOAD);
+  Map arrays = {0};
+  int64_t bytes = 0;
+  VEC_FOR_EACH (load, loads) {
+    int64_t stride = llabs(stride_in(op_operand(load, 0), loop));
+    int64_t size = llvm_size_of(accessed_type(load));
+    if (stride && (set_add(&arrays, pointer_base(op_operand(load, 0))) || stride > size))
+      bytes += size;
+  }
+  return bytes;
+}
+
+static int limit_unroll(Op *loop, int unroll) {
+  int weight = weight_of(loop);
+  while (unroll > 1 && unroll * weight > MAX_UNROLLED_OPS / 2)
+    unroll /= 2;
+  return unroll;
+}
+
+static int streaming_unroll(Op *loop) {
+  int64_t bytes = streamed_bytes(loop);
+  int unroll = bytes ? MAX_UNROLL : MAX_UNROLL / 2;
+  while (unroll > 1 && unroll * bytes > BYTES_IN_FLIGHT + BYTES_IN_FLIGHT / 2)
+    unroll /= 2;
+  return limit_unroll(loop, unroll);
+}
+
+bool is_contraction(Band band) {
+  Ops inner = loops_in(band_innermost(band));
+  if (band.depth < 2 || inner.count != 1 || !can_interleave(band_innermost(band)) ||
+      value_is_inside(op_operand(inner.items[0], FOR_UPPER), band.loops[0]) ||
+      weight_of(inner.items[0]) > MAX_CONTRACTION_OPS)
+    return false;
+  bool is_reused[2] = {false, false};
+  Ops loads = ops_with_code(inner.items[0], OP_LLVM_LOAD);
+  VEC_FOR_EACH (load, loads)
+    for (int i = 0; i < 2; i++)
+      is_reused[i] |= stride_in(op_operand(load, 0), band.loops[band.depth - 1 - i]) == 0;
+  return is_reused[0] && is_reused[1];
+}
+
+// The loop along which some access is contiguous although the innermost loop strides it, or -1.
+static int transposed_loop(Band band) {
+  MemoryAccesses accesses = memory_accesses(band_innermost(band));
+  VEC_FOR_EACH (access, accesses) {
+    if (!access.size || llabs(stride_in(access.address, band_innermost(band))) < BYTES_IN_FLIGHT)
+      continue;
+    for (int i = band.depth - 2; i >= 0; i--)
+      if (llabs(stride_in(access.address, band.loops[i])) == access.size)
+        return i;
+  }
+  return -1;
+}
+
+// Puts the loop just outside the innermost one.
+static void make_second_innermost(Band band, int index) {
+  band.depth--;
+  band_make_innermost(band, index);
+}
+
+static Tile stencil_tile(Band band, int along) {
+  Tile tile = single_iteration(band);
+  int weight = weight_of(band_innermost(band));
+  tile.unroll[along] = 4 * weight <= MAX_UNROLLED_OPS ? 4 : 2 * weight <= MAX_UNROLLED_OPS ? 2 : 1;
+  if (along < band.depth - 2)
+    tile.patch_width = 64;
+  tile.reason = "neighbouring iterations share loads";
+  return tile;
+}
+
+Tile choose_device_tile(Band band) {
+  Tile tile = single_iteration(band);
+  Op *innermost = band_innermost(band);
+  int x = band.depth - 1, y = band.depth - 2;
+  if (is_contraction(band)) {
+    tile.unroll[x] = 4;
+    tile.unroll[y] = 8;
+    tile.patch_width = 32;
+    tile.reason = "the inner loop's loads are kept in registers";
+    return tile;
+  }
+  if (!can_interleave(innermost) || loops_in(innermost).count)
+    return tile;
+  int across = transposed_loop(band);
+  if (across >= 0) {
+    make_second_innermost(band, across);
+    tile.unroll[x] = limit_unroll(innermost, 4);
+    tile.patch_width = 8;
+    tile.reason = "arrays are accessed along different loops";
+    return tile;
+  }
+  for (int i = band.depth > 2 ? band.depth - 3 : 0; i < x; i++)
+    if (reuses_neighbours(band.loops[i]))
+      return stencil_tile(band, i);
+  int along = y >= 0 ? y : x;
+  tile.unroll[along] = streaming_unroll(innermost);
+  if (tile.unroll[along] > 1)
+    tile.reason = "their loads are issued together";
+  return tile;
+}
+
+Tile choose_lane_tile(Band band) {
+  Tile tile = single_iteration(band);
+  Op *loop = band.loops[0];
+  if (band.depth == 1 && can_interleave(loop) && !loops_in(loop).count) {
+    int unroll = streaming_unroll(loop);
+    tile.unroll[0] = unroll < 4 ? unroll : 4;
+    tile.reason = unroll > 1 ? "their loads are issued together" : NULL;
+  }
+  return tile;
+}
+
+Tile parse_tile(Band band, const char *text) {
+  Tile tile = single_iteration(band);
+  if (!can_interleave(band_innermost(band)))
+    return tile;
+  char *cursor = NULL;
+  long width = strtol(text, &cursor, 10);
+  tile.patch_width = band.depth > 1 && width > 0 && width <= 256 ? 1 << (63 - __builtin_clzl(width)) : 0;
+  while (*cursor == ':' || *cursor == 'x') {
+    long unroll = strtol(cursor + 1, &cursor, 10);
+    for (int i = 0; i + 1 < band.depth; i++)
+      tile.unroll[i] = tile.unroll[i + 1];
+    tile.unroll[band.depth - 1] = unroll >= 1 && unroll <= 2L * MAX_UNROLL ? (int)unroll : 1;
+  }
+  tile.reason = "as asked";
+  return tile;
+}
+
+void record_tile(Band band, Tile tile) {
+  if (!tile.reason)
+    return;
+  op_set_attr(band.loops[0], GW_UNROLL, attr_i32_array(tile.unroll, band.depth));
+  if (tile.patch_width)
+    op_set_attr(band.loops[0], GW_PATCH_WIDTH, attr_int(I32, tile.patch_width));
+}
