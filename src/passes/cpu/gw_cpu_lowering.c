@@ -48,7 +48,8 @@ static void distribute(Op *head, Share share) {
     b = builder_in(rows, 0);
     Value *rest = for_index(rows), *start = llvm_mul(&b, rest, width);
     for (int i = band.depth - 2; i >= 0; i--) {
-      value_replace(for_index(band.loops[i]), i ? llvm_binary(&b, OP_LLVM_UREM, rest, extents[i]) : rest);
+      value_replace(for_index(band.loops[i]),
+                    i ? llvm_binary(&b, OP_LLVM_UREM, rest, extents[i]) : rest);
       rest = i ? llvm_binary(&b, OP_LLVM_UDIV, rest, extents[i]) : NULL;
     }
     range.first = llvm_max(&b, llvm_sub(&b, range.first, start), zero);
@@ -75,7 +76,8 @@ static void move_to_heap(Op *region, Op *alloca) {
   Builder host = builder_before(region), start = builder_at_start(body, alloca->loc);
   Builder end = builder_before(body->last);
   Value *elements = llvm_resize(&host, compute_on_host(region, count), I64);
-  Value *bytes = llvm_mul(&host, llvm_max(&host, elements, llvm_i64(&host, 1)), llvm_i64(&host, size));
+  Value *bytes =
+      llvm_mul(&host, llvm_max(&host, elements, llvm_i64(&host, 1)), llvm_i64(&host, size));
   Value *memory = llvm_call(&start, "malloc", PTR, VALUES(compute_pass_in(region, bytes)));
   llvm_call(&end, "free", NULL, VALUES(memory));
   op_replace(alloca, VALUES(memory));
@@ -116,7 +118,7 @@ static void launch(Op *region, Share gangs, bool has_gang_loop) {
   vec_push(&args, count ? count : llvm_i64(&host, !has_gang_loop));
   Op *function = outline_region(region, "cpu", VALUES(gangs.index, gangs.count), &args);
   const Op *caller = op_enclosing(region, OP_LLVM_FUNC);
-  static const char *const inherited[] = {"target_cpu", "tune_cpu", "target_features",
+  static const char *const inherited[] = {"target_cpu",  "tune_cpu",     "target_features",
                                           "passthrough", "uwtable_kind", "frame_pointer"};
   for (int i = 0; caller && i < COUNT_OF(inherited); i++)
     op_set_attr(function, inherited[i], op_attr(caller, inherited[i]));
@@ -133,9 +135,10 @@ void pass_gw_cpu_lowering(Op *root, const PassOptions *options) {
       continue;
     Builder start = builder_at_start(op_body(region, 0), region->loc);
     bool is_routine = is_routine_region(region);
-    Share gangs = {
-        is_routine ? llvm_call(&start, "__gw_gang", I64, NO_VALUES) : region_placeholder(region, I64),
-        is_routine ? llvm_call(&start, "__gw_gangs", I64, NO_VALUES) : region_placeholder(region, I64)};
+    Share gangs = {is_routine ? llvm_call(&start, "__gw_gang", I64, NO_VALUES)
+                              : region_placeholder(region, I64),
+                   is_routine ? llvm_call(&start, "__gw_gangs", I64, NO_VALUES)
+                              : region_placeholder(region, I64)};
     bool has_gang_loop = distribute_gang_loops(region, gangs);
     lower_private_memory(region);
     Ops loops = ops_with_code(region, OP_SCF_FOR), allocas = ops_with_code(region, OP_LLVM_ALLOCA);

@@ -73,6 +73,6 @@ void allow_vectorizing(Op *loop, int serial) {
   VEC_FOR_EACH (access, accesses)
     op_set_attr(access.op, "access_groups", attr_array(ATTRS(attr_opaque(group))));
   op_set_attr(loop, "loop_annotation",
-              attr_opaque(format("#llvm.loop_annotation<mustProgress = true, parallelAccesses = %s>",
-                                 group)));
+              attr_opaque(format(
+                  "#llvm.loop_annotation<mustProgress = true, parallelAccesses = %s>", group)));
 }

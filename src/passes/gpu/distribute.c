@@ -57,7 +57,8 @@ static Values run_one_by_one(const TileBuilder *t, Builder *b, Values indices, V
     // Only a tile's padding can lie outside.
     for (int i = 0; i < loop; i++)
       if (t->space.unroll[i] > 1 || (i >= loop - 2 && !is_int(t->space.width_bits, 0)))
-        is_inside = llvm_and(b, is_inside, llvm_icmp(b, SLT, indices.items[i], t->space.extents[i]));
+        is_inside =
+            llvm_and(b, is_inside, llvm_icmp(b, SLT, indices.items[i], t->space.extents[i]));
     if (is_int(is_inside, 1))
       return band_clone_body(b, t->band, indices, totals);
     Op *branch = branch_keeping(b, is_inside, totals);
@@ -78,7 +79,8 @@ static Values run_one_by_one(const TileBuilder *t, Builder *b, Values indices, V
 }
 
 static void combine_into(const TileBuilder *t, Builder *b, Values totals, int index, Value *term) {
-  totals.items[index] = build_combine(b, loop_reduction(t->band.loops[0], index), totals.items[index], term);
+  totals.items[index] =
+      build_combine(b, loop_reduction(t->band.loops[0], index), totals.items[index], term);
 }
 
 static Values run_whole_or_part(const TileBuilder *t, Builder *b, Values totals) {
@@ -109,10 +111,12 @@ static Values run_clamped(const TileBuilder *t, Builder *b, Values totals, bool 
   Values is_inside = {0}, identities = loop_identities(b, t->band.loops[0]);
   VEC_FOR_EACH (iteration, iterations) {
     vec_push(&is_inside, llvm_icmp(b, SLE, iteration->indices.items[0], last));
-    iteration->indices.items[0] = llvm_select(b, vec_last(&is_inside), iteration->indices.items[0], last);
+    iteration->indices.items[0] =
+        llvm_select(b, vec_last(&is_inside), iteration->indices.items[0], last);
   }
   interleave(b, t->band, iterations, identities);
-  totals.items = (Value **)arena_copy((const void *)totals.items, (size_t)totals.count * sizeof(Value *));
+  totals.items =
+      (Value **)arena_copy((const void *)totals.items, (size_t)totals.count * sizeof(Value *));
   int64_t lanes = 1;
   if (keeps_order)
     match_int(t->kernel->lanes, &lanes);

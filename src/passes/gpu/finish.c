@@ -1,6 +1,6 @@
-// Finishes a region's reductions in the same launch. Each block leaves its part in its slab and takes
-// a ticket; the block with the last ticket combines the parts in a fixed order. So any type and
-// operator works without atomics on it, and a run repeats its result bit for bit.
+// Finishes a region's reductions in the same launch. Each block leaves its part in its slab and
+// takes a ticket; the block with the last ticket combines the parts in a fixed order. So any type
+// and operator works without atomics on it, and a run repeats its result bit for bit.
 #include "passes/gpu/kernel.h"
 
 enum { REDUCTION_WAVES = 4 };
@@ -26,7 +26,8 @@ static Value *combine_parts(Kernel *k, Builder *b, const Op *accumulation, Value
   ReductionKind kind = reduction_of(accumulation);
   const Type *type = op_operand(accumulation, 0)->type;
   Share threads = thread_share(k, b, THREAD_LEVELS);
-  Op *loop = scf_for(b, threads.index, k->blocks.count, threads.count, VALUES(build_identity(b, kind, type)));
+  Op *loop = scf_for(b, threads.index, k->blocks.count, threads.count,
+                     VALUES(build_identity(b, kind, type)));
   Builder body = builder_in(loop, 0);
   Value *part = llvm_load(&body, type, slab_address(k, &body, for_index(loop), offset));
   scf_set_yield(loop, 0, VALUES(build_combine(&body, kind, for_carried(loop, 0), part)));
@@ -41,13 +42,17 @@ static Value *is_last_block(Kernel *k, Builder *b, Ops accumulations, Values off
   Op *guard = scf_if(b, is_leader(k, b, WHOLE_BLOCK), TYPES(I32));
   Builder leader = builder_in(guard, 0);
   VEC_FOR_EACH (op, accumulations)
-    llvm_store(&leader, op_operand(op, 0), slab_address(k, &leader, k->blocks.index, offsets.items[op_index]));
+    llvm_store(&leader, op_operand(op, 0),
+               slab_address(k, &leader, k->blocks.index, offsets.items[op_index]));
   llvm_call(&leader, "__gw_fence", NULL, NO_VALUES);
-  scf_set_yield(guard, 0, VALUES(llvm_atomic(&leader, ATOMIC_ADD, k->scratch, llvm_i32(&leader, 1))));
+  scf_set_yield(guard, 0,
+                VALUES(llvm_atomic(&leader, ATOMIC_ADD, k->scratch, llvm_i32(&leader, 1))));
   Builder others = builder_in(guard, 1);
   scf_set_yield(guard, 1, VALUES(llvm_i32(&others, 0)));
-  Value *ticket = k->max_threads == 1 ? op_result(guard, 0) : broadcast(k, b, WHOLE_BLOCK, op_result(guard, 0));
-  return llvm_icmp(b, EQ, llvm_add(b, llvm_resize_unsigned(b, ticket, I64), llvm_i64(b, 1)), k->blocks.count);
+  Value *ticket =
+      k->max_threads == 1 ? op_result(guard, 0) : broadcast(k, b, WHOLE_BLOCK, op_result(guard, 0));
+  return llvm_icmp(b, EQ, llvm_add(b, llvm_resize_unsigned(b, ticket, I64), llvm_i64(b, 1)),
+                   k->blocks.count);
 }
 
 void finish_reductions(Kernel *k, Ops accumulations) {
@@ -58,7 +63,8 @@ void finish_reductions(Kernel *k, Ops accumulations) {
   if (!is_int(k->wanted_blocks, 1) || requested_gangs(k->region)) {
     Values offsets = {0};
     VEC_FOR_EACH (op, accumulations)
-      vec_push(&offsets, reserve_slab(k, llvm_i64(&k->host, llvm_size_of(op_operand(op, 0)->type))));
+      vec_push(&offsets,
+               reserve_slab(k, llvm_i64(&k->host, llvm_size_of(op_operand(op, 0)->type))));
     b = builder_in(scf_if(&b, is_last_block(k, &b, accumulations, offsets), NO_TYPES), 0);
     llvm_call(&b, "__gw_fence", NULL, NO_VALUES);
     VEC_FOR_EACH (op, accumulations)

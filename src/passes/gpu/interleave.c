@@ -91,7 +91,8 @@ static bool agree_on(const Weaver *w, Value *value) {
 
 static void weave_loop(Weaver *w, Builder *b, const Op *loop) {
   const Map *first = &w->mappings[0];
-  Op *woven = scf_for(b, mapped(first, op_operand(loop, FOR_LOWER)), mapped(first, op_operand(loop, FOR_UPPER)),
+  Op *woven = scf_for(b, mapped(first, op_operand(loop, FOR_LOWER)),
+                      mapped(first, op_operand(loop, FOR_UPPER)),
                       mapped(first, op_operand(loop, FOR_STEP)), all_operands(w, loop, FOR_INITS));
   for (int i = 0; i < w->count; i++)
     map_put(&w->mappings[i], for_index(loop), for_index(woven));
@@ -145,7 +146,8 @@ static void weave_block(Weaver *w, Builder *b, const Block *block) {
 
 void interleave(Builder *b, Band band, Iterations iterations, Values totals) {
   Op *innermost = band_innermost(band);
-  Weaver w = {.count = iterations.count, .mappings = NEW_ARRAY(Map, iterations.count), .may_split = true};
+  Weaver w = {
+      .count = iterations.count, .mappings = NEW_ARRAY(Map, iterations.count), .may_split = true};
   Values identities = loop_identities(b, innermost);
   VEC_FOR_EACH (iteration, iterations) {
     Map *mapping = &w.mappings[iteration_index];

@@ -1,7 +1,7 @@
 // A compute region on its way to becoming a SIMT kernel, and the steps that take it there.
 //
-// Code that lies outside the loops shared by lanes is run by a group of threads: the whole block, or
-// one row of it. Every thread of the group computes the same values, its leader alone changes
+// Code that lies outside the loops shared by lanes is run by a group of threads: the whole block,
+// or one row of it. Every thread of the group computes the same values, its leader alone changes
 // memory, and barriers keep the two in order.
 #ifndef GANGWAY_PASSES_GPU_KERNEL_H
 #define GANGWAY_PASSES_GPU_KERNEL_H

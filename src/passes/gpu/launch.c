@@ -99,7 +99,8 @@ static void choose_rows_of_lanes(Kernel *k, Ops lane_loops, Value *lanes, Value 
   int64_t most = rows && !is_int(rows, 1) ? WARP_SIZE : k->max_threads, known = 0;
   int64_t least = has_row_privates(k->region) ? WARP_SIZE : 1;
   if (lanes && match_int(lanes, &known) && known > most)
-    diag_remark(k->region->loc, "gpu: vector_length is reduced to %d, to allow for the workers", (int)most);
+    diag_remark(k->region->loc, "gpu: vector_length is reduced to %d, to allow for the workers",
+                (int)most);
   Value *wanted = llvm_i64(b, 1);
   VEC_FOR_EACH (loop, lane_loops) {
     if (equals(op_text_attr(loop, GW_LANE_USE), LANES_ORDERED))
@@ -110,7 +111,8 @@ static void choose_rows_of_lanes(Kernel *k, Ops lane_loops, Value *lanes, Value 
   k->lanes = power_of_two_within(b, lanes ? lanes : wanted, least, most);
   k->rows_fit_warps = most == WARP_SIZE || (match_int(k->lanes, &known) && known <= WARP_SIZE);
   k->max_rows = k->max_threads / (int)(match_int(k->lanes, &known) ? known : least);
-  Value *threads = rows ? llvm_binary(b, OP_LLVM_MUL, rows, k->lanes) : llvm_i64(b, BLOCK_THREADS / 2);
+  Value *threads =
+      rows ? llvm_binary(b, OP_LLVM_MUL, rows, k->lanes) : llvm_i64(b, BLOCK_THREADS / 2);
   threads = power_of_two_within(b, threads, WARP_SIZE, k->max_threads);
   Value *is_wide = llvm_icmp(b, SGT, k->lanes, llvm_i64(b, WARP_SIZE));
   k->rows = llvm_select(b, is_wide, llvm_i64(b, 1), quotient(b, threads, k->lanes));
@@ -131,7 +133,8 @@ void choose_block_shape(Kernel *k) {
     k->max_threads = 1;
     return;
   }
-  Value *lanes = requested_size(k->region, LEVEL_VECTOR), *rows = requested_size(k->region, LEVEL_WORKER);
+  Value *lanes = requested_size(k->region, LEVEL_VECTOR),
+        *rows = requested_size(k->region, LEVEL_WORKER);
   Value *threads = lanes && rows ? llvm_binary(b, OP_LLVM_MUL, lanes, rows) : lanes;
   int64_t known = 0;
   if (threads && match_int(threads, &known) && known > k->max_threads)
@@ -210,7 +213,8 @@ void launch_kernel(Kernel *k) {
     value_replace(k->slab_stride, compute_pass_in(k->region, k->slab_bytes));
   op_erase(k->slab_stride->op);
   Value *blocks = block_count(k);
-  Value *scratch = llvm_add(b, llvm_mul(b, blocks, k->slab_bytes), llvm_i64(b, SCRATCH_HEADER_BYTES));
+  Value *scratch =
+      llvm_add(b, llvm_mul(b, blocks, k->slab_bytes), llvm_i64(b, SCRATCH_HEADER_BYTES));
   Values operands = VALUES(blocks, k->lanes, k->rows, llvm_i64(b, k->shared_bytes), scratch);
   Op *function = outline_region(k->region, "gpu", VALUES(k->scratch), &operands);
   op_set_attr(function, GW_KERNEL, attr_unit());

@@ -1,5 +1,5 @@
-// Makes the code between loop levels act as if one thread ran it. Ops that change memory are left to
-// the group's leader, which passes their results on. A barrier goes wherever one thread's access
+// Makes the code between loop levels act as if one thread ran it. Ops that change memory are left
+// to the group's leader, which passes their results on. A barrier goes wherever one thread's access
 // could overtake another's.
 #include "analysis/loops.h"
 #include "passes/gpu/kernel.h"

@@ -1,7 +1,7 @@
-// Many threads updating a small table queue up at its few addresses. If the kernel does nothing else
-// with the table, each block collects its updates in shared memory and adds them at the end. The copy
-// is a window on the table's start: an update outside it goes to the table itself, so the table's
-// size need not be known.
+// Many threads updating a small table queue up at its few addresses. If the kernel does nothing
+// else with the table, each block collects its updates in shared memory and adds them at the end.
+// The copy is a window on the table's start: an update outside it goes to the table itself, so the
+// table's size need not be known.
 #include "analysis/affine.h"
 #include "passes/gpu/kernel.h"
 
@@ -60,7 +60,8 @@ static bool is_contended(const Op *update, Value *address) {
 // Two tables that overlap still get all their updates, if those commute.
 static bool collect_updates(AtomicTable *table, MemoryAccess first, MemoryAccesses all) {
   VEC_FOR_EACH (access, all) {
-    bool commutes = kind_of_update(access.op) == table->kind && updated_type(access.op) == table->type;
+    bool commutes =
+        kind_of_update(access.op) == table->kind && updated_type(access.op) == table->type;
     if (commutes && pointer_base(access.address) == table->base)
       vec_push(&table->updates, access.op);
     else if (!commutes && objects_may_alias(first, access))
@@ -75,7 +76,8 @@ AtomicTables find_atomic_tables(Op *region) {
   Map seen = {0};
   VEC_FOR_EACH (access, all) {
     ReductionKind kind = kind_of_update(access.op);
-    if (kind == REDUCE_NONE || tables.count == MAX_TABLES || !is_contended(access.op, access.address))
+    if (kind == REDUCE_NONE || tables.count == MAX_TABLES ||
+        !is_contended(access.op, access.address))
       continue;
     AtomicTable *table = NEW(AtomicTable);
     *table = (AtomicTable){pointer_base(access.address), updated_type(access.op), kind, {0}, NULL};
@@ -94,8 +96,10 @@ AtomicTables find_atomic_tables(Op *region) {
 
 static void redirect(Op *update, const AtomicTable *table, Value *window) {
   Builder b = builder_before(update);
-  Value *address = llvm_cast(&b, OP_LLVM_PTRTOINT, op_operand(update, address_operand(update)), I64);
-  Value *offset = llvm_binary(&b, OP_LLVM_SUB, address, llvm_cast(&b, OP_LLVM_PTRTOINT, table->base, I64));
+  Value *address =
+      llvm_cast(&b, OP_LLVM_PTRTOINT, op_operand(update, address_operand(update)), I64);
+  Value *offset =
+      llvm_binary(&b, OP_LLVM_SUB, address, llvm_cast(&b, OP_LLVM_PTRTOINT, table->base, I64));
   // Within the window, and on one of its elements.
   Value *stray = llvm_and(&b, offset, llvm_i64(&b, ~(WINDOW_BYTES - llvm_size_of(table->type))));
   Op *branch = scf_if(&b, llvm_icmp(&b, EQ, stray, llvm_i64(&b, 0)), NO_TYPES);
@@ -107,7 +111,8 @@ static void redirect(Op *update, const AtomicTable *table, Value *window) {
 
 static Builder each_slot(Kernel *k, Builder *b, const AtomicTable *table, Value **index) {
   Share threads = thread_share(k, b, THREAD_LEVELS);
-  Op *loop = scf_for(b, threads.index, llvm_i64(b, WINDOW_BYTES / llvm_size_of(table->type)), threads.count, NO_VALUES);
+  Op *loop = scf_for(b, threads.index, llvm_i64(b, WINDOW_BYTES / llvm_size_of(table->type)),
+                     threads.count, NO_VALUES);
   *index = for_index(loop);
   return builder_in(loop, 0);
 }

@@ -17,7 +17,8 @@ Share thread_share(Kernel *k, Builder *b, unsigned levels) {
     if (!(levels & (i ? LEVEL_VECTOR : LEVEL_WORKER)))
       continue;
     Value *count = llvm_resize_unsigned(b, inner[i].count, I64);
-    share.index = llvm_add(b, llvm_mul(b, share.index, count), llvm_resize_unsigned(b, inner[i].index, I64));
+    share.index =
+        llvm_add(b, llvm_mul(b, share.index, count), llvm_resize_unsigned(b, inner[i].index, I64));
     share.count = llvm_mul(b, share.count, count);
   }
   return share;
@@ -33,7 +34,8 @@ typedef struct {
 } Warp;
 
 static Warp whole_warp(Kernel *k, Builder *b) {
-  return (Warp){llvm_i32(b, -1), llvm_and(b, k->thread, llvm_i32(b, WARP_SIZE - 1)), llvm_i32(b, WARP_SIZE)};
+  return (Warp){llvm_i32(b, -1), llvm_and(b, k->thread, llvm_i32(b, WARP_SIZE - 1)),
+                llvm_i32(b, WARP_SIZE)};
 }
 
 static Value *first_of(Builder *b, Warp warp) {
@@ -103,7 +105,8 @@ static Value *shuffle(Kernel *k, Builder *b, Warp warp, Value *value, Value *fro
     Value *amount = llvm_int(b, bits, shift);
     Value *word = llvm_resize_unsigned(b, llvm_binary(b, OP_LLVM_LSHR, whole, amount), I32);
     word = llvm_call(b, "__gw_shuffle", I32, VALUES(warp.mask, word, from));
-    result = llvm_or(b, result, llvm_binary(b, OP_LLVM_SHL, llvm_resize_unsigned(b, word, bits), amount));
+    result = llvm_or(b, result,
+                     llvm_binary(b, OP_LLVM_SHL, llvm_resize_unsigned(b, word, bits), amount));
   }
   return llvm_cast(b, is_pointer ? OP_LLVM_INTTOPTR : OP_LLVM_BITCAST, result, type);
 }
@@ -169,7 +172,8 @@ static Value *reduce_block(Kernel *k, Builder *b, ReductionKind kind, Value *val
   store_if(b, llvm_icmp(b, EQ, warp.self, llvm_i32(b, 0)), value, llvm_element(b, type, area, own));
   warp.width = llvm_binary(b, OP_LLVM_UDIV, llvm_mul(b, k->lane_count, k->row_count), warp.width);
   Value *slot = llvm_and(b, warp.self, llvm_sub(b, warp.width, llvm_i32(b, 1)));
-  return reduce_warp(k, b, warp, kind, load_exchanged(k, b, type, llvm_element(b, type, area, slot)));
+  return reduce_warp(k, b, warp, kind,
+                     load_exchanged(k, b, type, llvm_element(b, type, area, slot)));
 }
 
 Value *reduce_group(Kernel *k, Builder *b, Group group, ReductionKind kind, Value *value) {

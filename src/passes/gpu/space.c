@@ -21,8 +21,10 @@ static Value *divide(Builder *b, Value *dividend, Divisor divisor) {
   if (!divisor.multiplier)
     return llvm_binary(b, OP_LLVM_UDIV, dividend, divisor.value);
   const Type *wide = type_int(128);
-  Value *doubled = llvm_resize_unsigned(b, llvm_binary(b, OP_LLVM_SHL, dividend, llvm_i64(b, 1)), wide);
-  Value *product = llvm_binary(b, OP_LLVM_MUL, doubled, llvm_resize_unsigned(b, divisor.multiplier, wide));
+  Value *doubled =
+      llvm_resize_unsigned(b, llvm_binary(b, OP_LLVM_SHL, dividend, llvm_i64(b, 1)), wide);
+  Value *product =
+      llvm_binary(b, OP_LLVM_MUL, doubled, llvm_resize_unsigned(b, divisor.multiplier, wide));
   Value *high = llvm_binary(b, OP_LLVM_LSHR, product, llvm_int(b, wide, 64));
   return llvm_binary(b, OP_LLVM_LSHR, llvm_resize_unsigned(b, high, I64), divisor.shift);
 }
@@ -47,11 +49,13 @@ static void limit_unroll(Space *space, Builder *b, bool holds_loop) {
   for (int i = 0; i < space->depth; i++)
     iterations = llvm_binary(b, OP_LLVM_MUL, iterations, space->extents[i]);
   Value *resident = op_result(build(b, OP_GW_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
-  Value *is_large = llvm_icmp(b, UGE, iterations, llvm_mul(b, resident, llvm_i64(b, tile_size(space))));
+  Value *is_large =
+      llvm_icmp(b, UGE, iterations, llvm_mul(b, resident, llvm_i64(b, tile_size(space))));
   for (int i = 0; i < space->depth; i++) {
     Value *fits = llvm_icmp(b, SGE, space->extents[i], space->taken[i]);
     if (space->unroll[i] > 1)
-      space->taken[i] = llvm_select(b, llvm_and(b, is_large, fits), space->taken[i], llvm_i64(b, 1));
+      space->taken[i] =
+          llvm_select(b, llvm_and(b, is_large, fits), space->taken[i], llvm_i64(b, 1));
   }
 }
 
@@ -90,7 +94,8 @@ static void count_tiles(Space *space, Builder *b, bool on_host) {
 static void send(Kernel *k, Builder *device, Value **value) {
   int64_t known = 0;
   if (*value)
-    *value = match_int(*value, &known) ? llvm_i64(device, known) : compute_pass_in(k->region, *value);
+    *value =
+        match_int(*value, &known) ? llvm_i64(device, known) : compute_pass_in(k->region, *value);
 }
 
 static void send_space(Kernel *k, Builder *device, Space *space) {
@@ -99,7 +104,8 @@ static void send_space(Kernel *k, Builder *device, Space *space) {
     send(k, device, shared[i]);
   for (int i = 0; i < space->depth; i++) {
     Divisor *radix = &space->radices[i];
-    Value **own[] = {&space->taken[i], &space->extents[i], &radix->value, &radix->multiplier, &radix->shift};
+    Value **own[] = {&space->taken[i], &space->extents[i], &radix->value, &radix->multiplier,
+                     &radix->shift};
     for (int j = 0; j < COUNT_OF(own); j++)
       send(k, device, own[j]);
   }
@@ -113,10 +119,12 @@ Space plan_space(Kernel *k, Builder *b, Band band, Value *sharers) {
     on_host &= is_host_computable(k->region, op_operand(band.loops[i], FOR_UPPER));
   on_host &= !is_routine_region(k->region);
   Builder *at = on_host ? &k->host : b;
-  Space space = {.depth = band.depth, .width_bits = llvm_i64(at, 0), .height_bits = llvm_i64(at, 0)};
+  Space space = {
+      .depth = band.depth, .width_bits = llvm_i64(at, 0), .height_bits = llvm_i64(at, 0)};
   for (int i = 0; i < band.depth; i++) {
     Value *bound = op_operand(band.loops[i], FOR_UPPER);
-    space.extents[i] = llvm_max(at, on_host ? compute_on_host(k->region, bound) : bound, llvm_i64(at, 0));
+    space.extents[i] =
+        llvm_max(at, on_host ? compute_on_host(k->region, bound) : bound, llvm_i64(at, 0));
     space.unroll[i] = unroll ? (int)unroll->elements.items[i]->integer : 1;
     space.taken[i] = llvm_i64(at, space.unroll[i]);
   }
@@ -126,7 +134,8 @@ Space plan_space(Kernel *k, Builder *b, Band band, Value *sharers) {
     choose_patch(&space, at, (int)op_int_attr(head, GW_PATCH_WIDTH, 0));
   } else if (is_gang && space.unroll[band.depth - 1] > 1) {
     space.width_bits = llvm_i64(at, WIDTH_BITS);
-  } else if (!is_gang && (tile_size(&space) > 1 || equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED))) {
+  } else if (!is_gang &&
+             (tile_size(&space) > 1 || equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED))) {
     int64_t known = 0;
     if (match_int(sharers, &known)) {
       space.width_bits = llvm_i64(at, __builtin_ctzll((uint64_t)known));
@@ -152,7 +161,8 @@ static Value *take_bits(Builder *b, Value **number, Value *bits) {
 
 Values tile_origin(Builder *b, const Space *space, Value *tile) {
   Values origin = {NEW_ARRAY(Value *, space->depth), space->depth, 0};
-  Value *lane = take_bits(b, &tile, space->width_bits), *line = take_bits(b, &tile, space->height_bits);
+  Value *lane = take_bits(b, &tile, space->width_bits),
+        *line = take_bits(b, &tile, space->height_bits);
   for (int i = space->depth - 1; i >= 0; i--) {
     Value *digit = tile;
     if (i) {

@@ -25,8 +25,9 @@ Value *reserve_slab(Kernel *k, Value *bytes) {
 
 // Which of the block's copies is this thread's.
 static Value *copy_index(Kernel *k, Group owner) {
-  return owner == WHOLE_BLOCK ? llvm_i64(&k->entry, 0)
-                              : llvm_resize_unsigned(&k->entry, owner == ONE_ROW ? k->row : k->thread, I64);
+  return owner == WHOLE_BLOCK
+             ? llvm_i64(&k->entry, 0)
+             : llvm_resize_unsigned(&k->entry, owner == ONE_ROW ? k->row : k->thread, I64);
 }
 
 static Value *in_slab(Kernel *k, Op *alloca, Group owner) {
@@ -52,7 +53,8 @@ static void place(Kernel *k, Op *alloca) {
   Group owner = owner_of(k, alloca);
   int64_t count = 0;
   bool is_fixed = match_int(op_operand(alloca, 0), &count);
-  int64_t bytes = (count * llvm_size_of(op_type_attr(alloca, "elem_type")) + ALIGNMENT - 1) & -ALIGNMENT;
+  int64_t bytes =
+      (count * llvm_size_of(op_type_attr(alloca, "elem_type")) + ALIGNMENT - 1) & -ALIGNMENT;
   if (owner == ONE_THREAD &&
       (is_fixed ? bytes <= MAX_STACK_BYTES : !is_host_computable(k->region, op_operand(alloca, 0))))
     return;
@@ -60,11 +62,13 @@ static void place(Kernel *k, Op *alloca) {
   Value *address = NULL;
   if (owner != ONE_THREAD && is_fixed && k->shared_bytes + all <= SHARED_BUDGET) {
     Builder *b = &k->entry;
-    address = llvm_element(b, I8, reserve_shared(k, all), llvm_mul(b, copy_index(k, owner), llvm_i64(b, bytes)));
+    address = llvm_element(b, I8, reserve_shared(k, all),
+                           llvm_mul(b, copy_index(k, owner), llvm_i64(b, bytes)));
   } else if (is_host_computable(k->region, op_operand(alloca, 0))) {
     address = in_slab(k, alloca, owner);
   } else {
-    diag_error(alloca->loc, "the size of an array that threads share must be known before the region starts");
+    diag_error(alloca->loc,
+               "the size of an array that threads share must be known before the region starts");
     return;
   }
   op_replace(alloca, VALUES(address));

@@ -57,8 +57,8 @@ static bool can_sink_around(Op *outer, Op *inner) {
   FOR_EACH_OP (op, op_body(outer, 0)) {
     if (op == inner || op == op->block->last)
       continue;
-    if (op->code == OP_LLVM_ALLOCA || op->code == OP_GW_REDUCTION_COPY ||
-        is_loop(op) || loops_in(op).count)
+    if (op->code == OP_LLVM_ALLOCA || op->code == OP_GW_REDUCTION_COPY || is_loop(op) ||
+        loops_in(op).count)
       return false;
     MemoryAccesses accesses = memory_accesses(op);
     VEC_FOR_EACH (access, accesses) {

@@ -16,10 +16,14 @@ static int atomic_for(ReductionKind kind, const Type *type) {
   static const struct {
     ReductionKind kind;
     AtomicOp op;
-  } atomics[] = {{REDUCE_ADD, ATOMIC_ADD},           {REDUCE_MAX, ATOMIC_MAX},
-                 {REDUCE_MIN, ATOMIC_MIN},           {REDUCE_UNSIGNED_MAX, ATOMIC_UMAX},
-                 {REDUCE_UNSIGNED_MIN, ATOMIC_UMIN}, {REDUCE_AND, ATOMIC_AND},
-                 {REDUCE_OR, ATOMIC_OR},             {REDUCE_XOR, ATOMIC_XOR}};
+  } atomics[] = {{REDUCE_ADD, ATOMIC_ADD},
+                 {REDUCE_MAX, ATOMIC_MAX},
+                 {REDUCE_MIN, ATOMIC_MIN},
+                 {REDUCE_UNSIGNED_MAX, ATOMIC_UMAX},
+                 {REDUCE_UNSIGNED_MIN, ATOMIC_UMIN},
+                 {REDUCE_AND, ATOMIC_AND},
+                 {REDUCE_OR, ATOMIC_OR},
+                 {REDUCE_XOR, ATOMIC_XOR}};
   for (int i = 0; i < COUNT_OF(atomics); i++)
     if (atomics[i].kind == kind)
       return (int)atomics[i].op;

@@ -140,14 +140,15 @@ static void apply_tile(Scheduler *s, Band band, Tile tile) {
       add_note(&s->notes, band.loops[i],
                format("%d iterations a thread (%s)", tile.unroll[i], tile.reason));
   if (tile.patch_width)
-    add_note(&s->notes, band.loops[0], format("blocks take patches %d threads wide", tile.patch_width));
+    add_note(&s->notes, band.loops[0],
+             format("blocks take patches %d threads wide", tile.patch_width));
 }
 
 static bool can_take_lanes(const Scheduler *s, Op *loop) {
   if (is_proved(loop) && (!option_bool(s->options, "lanes") || has_few_trips(loop)))
     return false;
-  if (has_ordered_sum(loop) && (!s->is_one_nest || !can_keep_order(loop) ||
-                                requested_size(s->region, LEVEL_VECTOR)))
+  if (has_ordered_sum(loop) &&
+      (!s->is_one_nest || !can_keep_order(loop) || requested_size(s->region, LEVEL_VECTOR)))
     return false;
   return !(named_levels(loop) & ~LEVEL_VECTOR) || !writes_outer_private(s, loop);
 }
@@ -168,11 +169,11 @@ static bool wants_inner_lanes(const Scheduler *s, Band band) {
   VEC_FOR_EACH (inner, loops) {
     if (!is_parallel_loop(inner) || has_few_trips(inner) || !can_take_lanes(s, inner))
       continue;
-    bool is_worthwhile = is_proved(inner) ? coalesces_better(inner, innermost) && !has_privates &&
-                                                traffic_across(inner, innermost) <
-                                                    0.7 * traffic_across(innermost, innermost)
-                                          : named_levels(inner) || !has_privates ||
-                                                coalesces_better(inner, innermost);
+    bool is_worthwhile =
+        is_proved(inner)
+            ? coalesces_better(inner, innermost) && !has_privates &&
+                  traffic_across(inner, innermost) < 0.7 * traffic_across(innermost, innermost)
+            : named_levels(inner) || !has_privates || coalesces_better(inner, innermost);
     if (is_worthwhile)
       return true;
   }
@@ -221,13 +222,14 @@ static void schedule_thread_loop(Scheduler *s, Op *loop, unsigned levels, const 
     return;
   }
   share(loop, levels);
-  const char *use = is_ordered                                  ? LANES_ORDERED
+  const char *use = is_ordered ? LANES_ORDERED
                     : !outer || coalesces_better(innermost, outer) ||
                             traffic_across(innermost, innermost) <= traffic_across(outer, innermost)
                         ? LANES_COALESCE
                         : LANES_SPARE;
   op_set_attr(loop, GW_LANE_USE, attr_string(use));
-  add_note(&s->notes, loop, is_ordered ? "its sums keep their order" : "lanes follow its trip count");
+  add_note(&s->notes, loop,
+           is_ordered ? "its sums keep their order" : "lanes follow its trip count");
   if (option_bool(s->options, "tile"))
     apply_tile(s, band, choose_lane_tile(band));
 }
@@ -269,7 +271,8 @@ static void schedule_gang_loop(Scheduler *s, Op *loop, unsigned gangs, unsigned 
       schedule_threads(s, innermost, THREAD_LEVELS, NULL);
   } else if (!can_share_privates || !wants_inner_lanes(s, band)) {
     schedule_device_band(s, band, gangs);
-  } else if (!(named_levels(loop) & THREAD_LEVELS) && (levels_named_inside(innermost) & LEVEL_WORKER)) {
+  } else if (!(named_levels(loop) & THREAD_LEVELS) &&
+             (levels_named_inside(innermost) & LEVEL_WORKER)) {
     schedule_threads(s, innermost, THREAD_LEVELS, NULL);
   } else {
     share(loop, gangs | LEVEL_WORKER);
@@ -313,7 +316,8 @@ static bool is_one_nest(Op *region) {
       requested_size(region, LEVEL_GANG_2))
     return false;
   Op *nest = loops.items[0];
-  bool is_redundant = is_proved(nest) || (named_levels(nest) && !(named_levels(nest) & LEVEL_ANY_GANG));
+  bool is_redundant =
+      is_proved(nest) || (named_levels(nest) && !(named_levels(nest) & LEVEL_ANY_GANG));
   if ((is_redundant && requested_size(region, LEVEL_GANG)) || has_ordered_sum(nest))
     return false;
   MemoryAccesses inside = memory_accesses(nest);

@@ -61,7 +61,8 @@ static void clone_with_nest(Op *region, const Op *kept) {
 }
 
 void pass_gw_split_nests(Op *root, const PassOptions *options) {
-  Ops regions = option_bool(options, "enable") ? ops_with_code(root, OP_ACC_COMPUTE_REGION) : (Ops){0};
+  Ops regions =
+      option_bool(options, "enable") ? ops_with_code(root, OP_ACC_COMPUTE_REGION) : (Ops){0};
   VEC_FOR_EACH (region, regions) {
     Ops nests = separable_nests(region);
     if (!nests.count)

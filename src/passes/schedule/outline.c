@@ -30,7 +30,8 @@ Op *outline_region(Op *region, const char *suffix, Values placeholders, Values *
       vec_push(args, compute_operand_of(arg));
     }
   const Type *type = llvm_function_type(NULL, value_types(parameters));
-  Op *function = llvm_define(op_root(region), region->loc, outlined_name(region, suffix), type, true);
+  Op *function =
+      llvm_define(op_root(region), region->loc, outlined_name(region, suffix), type, true);
   Block *entry = op_body(function, 0);
   ops_move(body->first, body->last, entry, NULL);
   Builder b = builder_at_end(entry, body->last->loc);

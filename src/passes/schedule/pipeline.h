@@ -2,6 +2,7 @@
 #ifndef GANGWAY_PASSES_SCHEDULE_PIPELINE_H
 #define GANGWAY_PASSES_SCHEDULE_PIPELINE_H
 
-#define KERNEL_PIPELINE "gw-split-nests,gw-schedule,gw-gpu-lowering,gw-cpu-lowering,gw-expand-reductions"
+#define KERNEL_PIPELINE                                                                            \
+  "gw-split-nests,gw-schedule,gw-gpu-lowering,gw-cpu-lowering,gw-expand-reductions"
 
 #endif

@@ -113,7 +113,8 @@ Op *expand_reduction_copy(Op *copy) {
   ReductionKind kind = reduction_of(copy);
   Value *count = llvm_resize(&b, op_value(copy, "count"), I64), *index = NULL;
   // The parts of a complex number are an array too, which a product needs whole.
-  for (; is_llvm_array(type) && (kind != REDUCE_COMPLEX_MUL || is_llvm_aggregate(type->types.items[0]));
+  for (; is_llvm_array(type) &&
+         (kind != REDUCE_COMPLEX_MUL || is_llvm_aggregate(type->types.items[0]));
        type = type->types.items[0])
     count = llvm_mul(&b, count, llvm_i64(&b, type->width));
   Value *storage = llvm_alloca(&b, type, count);

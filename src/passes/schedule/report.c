@@ -42,10 +42,11 @@ void report_schedule(const Op *region, const Map *notes) {
     const char *note = map_get(notes, loop);
     note = note ? note : "";
     if (head)
-      diag_remark(loop->loc, "%s: loop is parallel: %s, collapsed with the loop at line %u%s", target,
-                  level_names(shared_by(head)), head->loc.line, note);
+      diag_remark(loop->loc, "%s: loop is parallel: %s, collapsed with the loop at line %u%s",
+                  target, level_names(shared_by(head)), head->loc.line, note);
     else if (shared_by(loop))
-      diag_remark(loop->loc, "%s: loop is parallel: %s%s", target, level_names(shared_by(loop)), note);
+      diag_remark(loop->loc, "%s: loop is parallel: %s%s", target, level_names(shared_by(loop)),
+                  note);
     else if (*note)
       diag_remark(loop->loc, "%s: loop is sequential:%s", target, note + 1);
     else

@@ -170,7 +170,8 @@ Tile parse_tile(Band band, const char *text) {
     return tile;
   char *cursor = NULL;
   long width = strtol(text, &cursor, 10);
-  tile.patch_width = band.depth > 1 && width > 0 && width <= 256 ? 1 << (63 - __builtin_clzl(width)) : 0;
+  tile.patch_width =
+      band.depth > 1 && width > 0 && width <= 256 ? 1 << (63 - __builtin_clzl(width)) : 0;
   while (*cursor == ':' || *cursor == 'x') {
     long unroll = strtol(cursor + 1, &cursor, 10);
     for (int i = 0; i + 1 < band.depth; i++)
