@@ -1,17 +1,15 @@
 // The routines of the openacc module that take descriptors. Interfaces.cmake declares them.
+#include "core/base.h"
 #include "openacc.h"
 
 #include <ISO_Fortran_binding.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef const CFI_cdesc_t Argument;
 
 static _Noreturn void refuse(const char *routine, const char *cause) {
-  fprintf(stderr, "gangway: error: %s: %s\n", routine, cause);
-  exit(1);
+  fail(acc_error_invalid_data_section, "%s: %s", routine, cause);
 }
 
 static size_t whole_size(Argument *data, const char *routine) {
@@ -40,16 +38,16 @@ static size_t count_of(Argument *count, const char *routine) {
 }
 
 #define DATA_ROUTINE(name)                                                                         \
-  void __gw_fortran_##name##_whole(Argument *data) {                                               \
+  EXPORT void __gw_fortran_##name##_whole(Argument *data) {                                        \
     acc_##name(data->base_addr, whole_size(data, "acc_" #name));                                   \
   }                                                                                                \
-  void __gw_fortran_##name##_bytes(Argument *data, Argument *bytes) {                              \
+  EXPORT void __gw_fortran_##name##_bytes(Argument *data, Argument *bytes) {                       \
     acc_##name(data->base_addr, count_of(bytes, "acc_" #name));                                    \
   }                                                                                                \
-  void __gw_fortran_##name##_async_whole(Argument *data, int async) {                              \
+  EXPORT void __gw_fortran_##name##_async_whole(Argument *data, int async) {                       \
     acc_##name##_async(data->base_addr, whole_size(data, "acc_" #name "_async"), async);           \
   }                                                                                                \
-  void __gw_fortran_##name##_async_bytes(Argument *data, Argument *bytes, int async) {             \
+  EXPORT void __gw_fortran_##name##_async_bytes(Argument *data, Argument *bytes, int async) {      \
     acc_##name##_async(data->base_addr, count_of(bytes, "acc_" #name "_async"), async);            \
   }
 
@@ -62,35 +60,35 @@ DATA_ROUTINE(delete_finalize)
 DATA_ROUTINE(update_device)
 DATA_ROUTINE(update_self)
 
-int __gw_fortran_is_present_whole(Argument *data) {
+EXPORT int __gw_fortran_is_present_whole(Argument *data) {
   return acc_is_present(data->base_addr, whole_size(data, "acc_is_present")) != 0;
 }
 
-int __gw_fortran_is_present_bytes(Argument *data, Argument *bytes) {
+EXPORT int __gw_fortran_is_present_bytes(Argument *data, Argument *bytes) {
   return acc_is_present(data->base_addr, count_of(bytes, "acc_is_present")) != 0;
 }
 
-void *__gw_fortran_malloc(Argument *bytes) {
+EXPORT void *__gw_fortran_malloc(Argument *bytes) {
   return acc_malloc(count_of(bytes, "acc_malloc"));
 }
 
-void __gw_fortran_map_data(Argument *data, void *device, Argument *bytes) {
+EXPORT void __gw_fortran_map_data(Argument *data, void *device, Argument *bytes) {
   acc_map_data(data->base_addr, device, count_of(bytes, "acc_map_data"));
 }
 
-void __gw_fortran_unmap_data(Argument *data) {
+EXPORT void __gw_fortran_unmap_data(Argument *data) {
   acc_unmap_data(data->base_addr);
 }
 
-void *__gw_fortran_deviceptr(Argument *data) {
+EXPORT void *__gw_fortran_deviceptr(Argument *data) {
   return acc_deviceptr(data->base_addr);
 }
 
 #define MEMCPY_ROUTINE(name, To, to_address, From, from_address)                                   \
-  void __gw_fortran_##name(To *to, From *from, Argument *bytes) {                                  \
+  EXPORT void __gw_fortran_##name(To *to, From *from, Argument *bytes) {                           \
     acc_##name(to_address, from_address, count_of(bytes, "acc_" #name));                           \
   }                                                                                                \
-  void __gw_fortran_##name##_async(To *to, From *from, Argument *bytes, int async) {               \
+  EXPORT void __gw_fortran_##name##_async(To *to, From *from, Argument *bytes, int async) {        \
     acc_##name##_async(to_address, from_address, count_of(bytes, "acc_" #name "_async"), async);   \
   }
 
@@ -98,19 +96,19 @@ MEMCPY_ROUTINE(memcpy_to_device, void, to, Argument, from->base_addr)
 MEMCPY_ROUTINE(memcpy_from_device, Argument, to->base_addr, void, from)
 MEMCPY_ROUTINE(memcpy_device, void, to, void, from)
 
-void __gw_fortran_memcpy_d2d(Argument *to, Argument *from, Argument *bytes, int to_number,
-                             int from_number) {
+EXPORT void __gw_fortran_memcpy_d2d(Argument *to, Argument *from, Argument *bytes, int to_number,
+                                    int from_number) {
   acc_memcpy_d2d(to->base_addr, from->base_addr, count_of(bytes, "acc_memcpy_d2d"), to_number,
                  from_number);
 }
 
-void __gw_fortran_memcpy_d2d_async(Argument *to, Argument *from, Argument *bytes, int to_number,
-                                   int from_number, int async) {
+EXPORT void __gw_fortran_memcpy_d2d_async(Argument *to, Argument *from, Argument *bytes,
+                                          int to_number, int from_number, int async) {
   acc_memcpy_d2d_async(to->base_addr, from->base_addr, count_of(bytes, "acc_memcpy_d2d_async"),
                        to_number, from_number, async);
 }
 
-void __gw_fortran_get_property_string(int number, int type, int property, Argument *string) {
+EXPORT void __gw_fortran_get_property_string(int number, int type, int property, Argument *string) {
   const char *text =
       acc_get_property_string(number, (acc_device_t)type, (acc_device_property_t)property);
   memset(string->base_addr, ' ', string->elem_len);
@@ -122,10 +120,10 @@ static int from_one(int index) {
   return index < 0 ? index : index + 1;
 }
 
-int __gw_fortran_wait_any(int count, int queues[]) {
+EXPORT int __gw_fortran_wait_any(int count, int queues[]) {
   return from_one(acc_wait_any(count, queues));
 }
 
-int __gw_fortran_wait_any_device(int count, int queues[], int number) {
+EXPORT int __gw_fortran_wait_any_device(int count, int queues[], int number) {
   return from_one(acc_wait_any_device(count, queues, number));
 }

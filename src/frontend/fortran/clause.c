@@ -72,6 +72,23 @@ Variable *clause_variable(Lowering *lowering, const Op *op) {
   return variable_of(lowering, is_llvm_ptr(result->type) ? result : acc_var(op));
 }
 
+// Flang erases a directive whose condition is false, but leaves its clauses. acc.cache goes too: it
+// is a hint, and the schedule chooses what to keep in fast memory.
+void erase_stray_clauses(Op *module) {
+  Ops ops = ops_preorder(module);
+  VEC_FOR_EACH (op, ops) {
+    bool is_stray = acc_is_data_entry(op);
+    if (is_stray)
+      FOR_EACH_USE (use, op_result(op, 0))
+        is_stray &= !acc_is_op(use->user) || acc_is_data_exit(use->user);
+    if (!is_stray)
+      continue;
+    for (Op *exit; (exit = acc_exit_of(op));)
+      op_erase(exit);
+    op_replace(op, VALUES(acc_var(op)));
+  }
+}
+
 // ---- Addresses and bounds
 
 View view_at(Lowering *lowering, Op *directive, Value *value) {

@@ -301,9 +301,7 @@ static void lower_function(Op *module, Op *function) {
   Lowering lowering = {.module = module};
   Ops ops = ops_preorder(function), directives = {0};
   VEC_FOR_EACH (op, ops) {
-    if (op->code == OP_ACC_CACHE && !op_result(op, 0)->uses)
-      op_erase(op); // a hint: the schedule chooses what to keep in fast memory
-    else if (acc_is_op(op) && !acc_is_data_exit(op) && !acc_enclosing_compute(op))
+    if (acc_is_op(op) && !acc_is_data_exit(op) && !acc_enclosing_compute(op))
       vec_push(&directives, op);
   }
   VEC_FOR_EACH (op, directives) {

@@ -115,6 +115,7 @@ static void finish_op(Op *op) {
 
 void finish_entry_form(Op *module) {
   remove_casts(module);
+  erase_stray_clauses(module);
   Ops ops = ops_preorder(module);
   VEC_FOR_EACH (op, ops)
     if (op->block)

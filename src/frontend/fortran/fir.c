@@ -106,6 +106,17 @@ Value *fir_convert(Builder *b, Value *value, const Type *type) {
   return fir_build(b, "fir.convert", VALUES(value), type);
 }
 
+Value *fir_convert_number(Builder *b, Value *value, const Type *type) {
+  const Type *from = value->type;
+  if ((from->kind == TYPE_COMPLEX) == (type->kind == TYPE_COMPLEX))
+    return fir_convert(b, value, type);
+  if (from->kind == TYPE_COMPLEX)
+    return fir_convert(b, fir_build(b, "complex.re", VALUES(value), from->types.items[0]), type);
+  const Type *part = type->types.items[0];
+  return fir_build(b, "complex.create", VALUES(fir_convert(b, value, part), llvm_float(b, part, 0)),
+                   type);
+}
+
 Value *fir_load(Builder *b, Value *reference) {
   return fir_build(b, "fir.load", VALUES(reference), fir_unwrap(reference->type));
 }

@@ -31,6 +31,8 @@ Value *without_converts(Value *value);
 Builder builder_after_value(Value *value);
 Value *fir_build(Builder *b, const char *name, Values operands, const Type *result);
 Value *fir_convert(Builder *b, Value *value, const Type *type);
+// As an assignment does, which may be between real and complex.
+Value *fir_convert_number(Builder *b, Value *value, const Type *type);
 Value *fir_load(Builder *b, Value *reference);
 Op *fir_store(Builder *b, Value *value, Value *reference);
 Value *fir_is_null(Builder *b, Value *reference);

@@ -101,6 +101,14 @@ const char *flang_to_hlfir(Flang *flang) {
   return NULL;
 }
 
+const char *flang_preprocess(const Flang *flang) {
+  const char *output = temp_path("preprocessed.txt");
+  Command command = stage(flang, "-E", output);
+  command_add(&command, "-fno-reformat");
+  command_add_all(&command, flang->input);
+  return command_run(&command) == 0 ? file_read(output, NULL) : NULL;
+}
+
 static Op *failed(const Flang *flang) {
   flang_show_messages(flang);
   diag_error((Loc){.file = intern(flang->source->path)}, "Flang could not lower this file");

@@ -26,19 +26,24 @@ static bool has_flag(const Source *source, const char *wanted) {
   return false;
 }
 
-static void change_hlfir(const Source *source, Op *module) {
-  if (source->stdpar)
+static void change_hlfir(const Flang *flang, Op *module) {
+  if (flang->source->stdpar)
     offload_concurrent_loops(module);
+  const char *text = calls_unknown_procedure(module) ? flang_preprocess(flang) : NULL;
+  if (text)
+    add_external_routines(module, text);
   simplify_assignments(module);
   raise_unstructured_loops(module);
 }
 
 static void change_fir(const Source *source, Op *module) {
+  erase_stray_clauses(module);
   replace_recipes(module);
   follow_allocations(module);
   lower_attach_calls(module);
   inline_runtime_assignments(module);
   pass_host_variables(module);
+  convert_atomic_reads(module);
   raise_loops(module);
   place_temporaries(module);
   if (!has_flag(source, "-fwrapv"))
@@ -61,7 +66,7 @@ bool translate_fortran(const Source *source, Translation *result) {
   int errors = diag_error_count();
   Op *module = parse_module(text, length, path, (ParseOptions){0});
   if (module)
-    change_hlfir(source, module);
+    change_hlfir(&flang, module);
   module = module ? flang_to_fir(&flang, module) : NULL;
   if (module)
     change_fir(source, module);

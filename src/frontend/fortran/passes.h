@@ -14,6 +14,8 @@
 #define PENDING_RECIPE "gw.pending"     // the symbol of the recipe that such ops name
 
 // On HLFIR, as Flang lowers the source.
+bool calls_unknown_procedure(const Op *module);
+void add_external_routines(Op *module, const char *preprocessed_source);
 void offload_concurrent_loops(Op *module);
 void simplify_assignments(Op *module);
 void raise_unstructured_loops(Op *module);
@@ -24,10 +26,14 @@ void follow_allocations(Op *module);
 void lower_attach_calls(Op *module);
 void inline_runtime_assignments(Op *module);
 void pass_host_variables(Op *module);
+void convert_atomic_reads(Op *module);
 void raise_loops(Op *module);
 void place_temporaries(Op *module);
 void promise_no_overflow(Op *module);
 void lower_directives(Op *module);
+
+// On FIR and on the llvm dialect.
+void erase_stray_clauses(Op *module);
 
 // On the llvm dialect.
 void finish_entry_form(Op *module);

@@ -132,6 +132,23 @@ void inline_runtime_assignments(Op *module) {
   }
 }
 
+// Flang lets an atomic read assign to a variable of another type, and leaves the conversion out.
+void convert_atomic_reads(Op *module) {
+  Ops reads = ops_with_code(module, OP_ACC_ATOMIC_READ);
+  VEC_FOR_EACH (read, reads) {
+    Value *variable = op_value(read, "v");
+    const Type *type = op_type_attr(read, "element_type"), *wanted = fir_unwrap(variable->type);
+    if (type == wanted)
+      continue;
+    Op *statement = op_parent(read)->code == OP_ACC_ATOMIC_CAPTURE ? op_parent(read) : read;
+    Builder b = builder_before(statement);
+    Value *value = fir_temporary(&b, type);
+    op_set_group(read, "v", VALUES(value));
+    b = builder_after(statement);
+    fir_store(&b, fir_convert_number(&b, fir_load(&b, value), wanted), variable);
+  }
+}
+
 // ---- Storage
 
 // The fir.freemem of an allocation, if that is in the same block; else NULL.
