@@ -109,7 +109,7 @@ static bool lower_op(Op *op) {
   }
 }
 
-void lower_functions(Op *module) {
+void lower_func_ops(Op *module) {
   Ops functions = ops_with_code(module, OP_FUNC_FUNC);
   VEC_FOR_EACH (function, functions)
     lower_function(function);

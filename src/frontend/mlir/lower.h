@@ -9,9 +9,9 @@
 const Type *lowered_type(const Type *type);
 
 // func and cf ops. The types of values stay as they are.
-void lower_functions(Op *module);
+void lower_func_ops(Op *module);
 void lower_memrefs(Op *module);
 // Replaces the module's recipes with those of dialect/acc/recipes.h.
-void replace_recipes(Op *module);
+void exchange_recipes(Op *module);
 
 #endif

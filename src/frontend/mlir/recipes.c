@@ -68,7 +68,7 @@ static bool has_private_clauses(const Op *op) {
   return acc_is_op(op) && private_clauses(op).count;
 }
 
-void replace_recipes(Op *module) {
+void exchange_recipes(Op *module) {
   Ops recipes = ops_where(module, acc_is_recipe),
       constructs = ops_where(module, has_private_clauses);
   VEC_FOR_EACH (construct, constructs) {

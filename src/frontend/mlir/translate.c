@@ -59,8 +59,8 @@ static void add_implicit_data(Op *module) {
 }
 
 bool translate_mlir(const Source *source, Translation *result) {
-  static void (*const steps[])(Op *) = {check_supported, add_implicit_data, lower_functions,
-                                        convert_to_llvm, lower_memrefs,     replace_recipes};
+  static void (*const steps[])(Op *) = {check_supported, add_implicit_data, lower_func_ops,
+                                        convert_to_llvm, lower_memrefs,     exchange_recipes};
   Op *module = parse_file(source->path);
   if (!module || !verify(module))
     return false;

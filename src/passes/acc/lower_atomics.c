@@ -194,7 +194,7 @@ static Value *try_exchange(Builder *b, Atomic atomic) {
   // GPUs add floating-point numbers atomically, but do not subtract them.
   if (operand && op == ATOMIC_FSUB) {
     op = ATOMIC_FADD;
-    operand = llvm_cast(b, OP_LLVM_FNEG, operand, operand->type);
+    operand = op_result(build(b, OP_LLVM_FNEG, VALUES(operand), TYPES(operand->type)), 0);
   }
   return operand ? llvm_atomic(b, op, atomic.address, operand) : NULL;
 }
