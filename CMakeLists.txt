@@ -14,6 +14,7 @@ set(LLVM_ROOT "/usr/lib/llvm-22" CACHE PATH "Where LLVM 22 is installed")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # The headers and Fortran modules that users' programs see.
 set(GANGWAY_USER_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include/gangway")
 
@@ -27,3 +28,4 @@ foreach(part IN LISTS parts)
   add_subdirectory("${folder}")
 endforeach()
 add_subdirectory(tests)
+include(cmake/Package.cmake)

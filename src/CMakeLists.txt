@@ -39,17 +39,3 @@ foreach(source IN LISTS tool_sources)
   endif()
   install(TARGETS ${tool})
 endforeach()
-
-# BEGIN parts that are still to come
-file(GLOB present CONFIGURE_DEPENDS passes/*/pipeline.h frontend/*/*.c)
-set(have "")
-foreach(file IN LISTS present)
-  get_filename_component(folder "${file}" DIRECTORY)
-  get_filename_component(folder "${folder}" NAME)
-  file(STRINGS "${file}" entry REGEX "^bool translate_${folder}\\(|_PIPELINE")
-  if(entry)
-    list(APPEND have "HAVE_${folder}")
-  endif()
-endforeach()
-set_source_files_properties(driver/pipeline.c driver/compile.c PROPERTIES COMPILE_DEFINITIONS "${have}")
-# END

@@ -72,6 +72,11 @@ static void set_and_link(Options *options, const Match *match) {
   forward_words(options, TO_LINK, match->words);
 }
 
+static void set_and_compile(Options *options, const Match *match) {
+  turn_on(options, match);
+  forward_words(options, TO_SOURCES, match->words);
+}
+
 static void ask_llvm(Options *options, const Match *match) {
   options->asks_llvm = true;
   forward_words(options, TO_LINK, match->words);
@@ -200,7 +205,7 @@ const Flag flags[] = {
   {"-stdpar|-stdpar=gpu", "Offload Fortran's do concurrent.", ON(stdpar)},
   {"-stdpar=multicore", "Run do concurrent on the host's cores.", ON(stdpar), .text = "-foffload=disable"},
   {"-foffload=disable", "Build for multicore and host only.", .action = without_gpu},
-  {"-foffload=nvptx-none|-foffload=default", "The default.", ACCEPTED},
+  {"-foffload=nvptx-none|-foffload=default", "With -fopenmp, offload its target regions.", ON(openmp_offload)},
   {"-target=<devices>", "The same as -acc=.", SAME_AS("-acc=%")},
   {"-ta=<options>", "The old spelling of -acc= and -gpu=.", SAME_AS("-gpu=%"), .is_list = true},
   {"-ta=tesla|-ta=nvidia", "The same as -acc=gpu.", SAME_AS("-acc=gpu")},
@@ -260,11 +265,12 @@ const Flag flags[] = {
   {"-MF <file>", "Where that list goes.", WITH(name_dependencies, dependency_file)},
   {"-MT <target>|-MQ <target>", "Its target.", WITH(name_dependencies, dependency_target)},
   {"-MP|-MG", "As for cc.", .action = name_dependencies},
-  {"-w", "Print no warnings.", FORWARD(TO_SOURCES), .text = "-Wno-gangway"},
+  {"-w", "Print no warnings.", WITH(set_and_compile, no_warnings)},
+  {"-Werror", "Make errors of Clang's and Flang's warnings. Gangway's own stay warnings.", WITH(set_and_compile, warnings_are_errors)},
   {"-Wno-gangway", "Print none of Gangway's own warnings.", ON(no_warnings)},
 
   HEADING("Passed on to Clang or Flang"),
-  {"-I <dir>|-D <macro>|-U <macro>|-P|-dM|-pedantic|-Werror", "As for cc, in every language.", FORWARD(TO_SOURCES)},
+  {"-I <dir>|-D <macro>|-U <macro>|-P|-dM|-pedantic", "As for cc, in every language.", FORWARD(TO_SOURCES)},
   {"-include <file>|-imacros <file>|-isystem <dir>|-iquote <dir>|-idirafter <dir>|-isysroot <dir>|-include-pch <file>|-Xclang <flag>|-Xpreprocessor <flag>|-Xassembler <flag>|--param <setting>|-undef|-W<warning>|-std=<standard>",
    "As for cc, in C and C++.", FORWARD(TO_C)},
   {"-fno-math-errno|-fno-strict-aliasing|-fstack-protector<kind>|-fdiagnostics-color<when>|-pipe|-pthread", "As for cc; Fortran needs none of these.", FORWARD(TO_C)},

@@ -50,7 +50,7 @@ typedef struct {
   PipelineOptions pipeline;
 
   bool shared, relocatable, shared_runtime, emits_llvm, keeps_ptx;
-  bool verbose, remarks, no_warnings;
+  bool verbose, remarks, no_warnings, warnings_are_errors;
   bool asks_llvm;   // a flag such as -dumpmachine, which clang answers with no input
   const char *help; // the format of the help to print, or NULL
   bool prints_version, prints_libdevice;

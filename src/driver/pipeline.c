@@ -5,21 +5,9 @@
 #include "gangway/abi.h"
 #include "passes/acc/pipeline.h"
 #include "passes/convert/pipeline.h"
-#ifdef HAVE_host
 #include "passes/host/pipeline.h"
-#else
-#define HOST_PIPELINE "gw-convert-to-llvm"
-#endif
-#ifdef HAVE_parallel
 #include "passes/parallel/pipeline.h"
-#else
-#define ANALYSIS_PIPELINE "gw-convert-to-llvm"
-#endif
-#ifdef HAVE_schedule
 #include "passes/schedule/pipeline.h"
-#else
-#define KERNEL_PIPELINE "gw-convert-to-llvm"
-#endif
 
 static const char *const stages[] = {
     ACC_PIPELINE,      // entry form to compute form

@@ -60,6 +60,9 @@ LLVMModuleRef export_translation(const Translation *translation, LLVMContextRef 
   LLVMModuleRef module = translation->rest;
   if (translation->module) {
     LLVMModuleRef exported = export_module(translation->module, context);
+    // The layout comes back the same, but spelt differently.
+    if (exported && module)
+      LLVMSetDataLayout(exported, LLVMGetDataLayoutStr(module));
     if (!exported || (module && LLVMLinkModules2(module, exported)))
       return NULL;
     module = module ? module : exported;

@@ -96,16 +96,6 @@ static LLVMModuleRef read_module(const Record *record, LLVMContextRef context) {
   LLVMModuleRef module = parse_llvm(context, record->bitcode, record->header.bytes);
   if (!module)
     return NULL;
-  // The flags have done their work, and files built with different ones would not link.
-  LLVMValueRef *flags =
-      NEW_ARRAY(LLVMValueRef, LLVMGetNamedMetadataNumOperands(module, "llvm.module.flags"));
-  LLVMGetNamedMetadataOperands(module, "llvm.module.flags", flags);
-  for (unsigned i = 0; i < LLVMGetNamedMetadataNumOperands(module, "llvm.module.flags"); i++) {
-    LLVMValueRef behaviour = LLVMGetOperand(flags[i], 0);
-    LLVMValueRef keep_largest = LLVMConstInt(LLVMTypeOf(behaviour), 7, false);
-    if (LLVMIsAConstantInt(LLVMGetOperand(flags[i], 2)))
-      LLVMReplaceMDNodeOperandWith(flags[i], 0, LLVMValueAsMetadata(keep_largest));
-  }
   LlvmValues functions = functions_of(module);
   VEC_FOR_EACH (function, functions) {
     if (is_kernel(function) && !record->header.has_imports)

@@ -2,6 +2,8 @@
 // those are read by their position in the metadata node.
 #include "link/location.h"
 
+#include "support/files.h"
+
 #include <llvm-c/DebugInfo.h>
 
 #include <stdlib.h>
@@ -23,16 +25,21 @@ static const char *node_text(LLVMContextRef context, LLVMMetadataRef node, unsig
   return text ? arena_string(text, length) : NULL;
 }
 
+static const char *file_name(LLVMMetadataRef file) {
+  unsigned name_length, folder_length;
+  const char *name = LLVMDIFileGetFilename(file, &name_length);
+  const char *folder = LLVMDIFileGetDirectory(file, &folder_length);
+  return path_from_here(intern_bytes(folder_length ? folder : "", folder_length),
+                        intern_bytes(name_length ? name : "", name_length));
+}
+
 static Frame frame_at(LLVMContextRef context, LLVMMetadataRef location) {
   LLVMMetadataRef scope = LLVMDILocationGetScope(location);
   LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
   Frame frame = {.loc = {.line = LLVMDILocationGetLine(location),
                          .column = LLVMDILocationGetColumn(location)}};
-  if (file && frame.loc.line) {
-    unsigned length;
-    const char *name = LLVMDIFileGetFilename(file, &length);
-    frame.loc.file = intern_bytes(name, length);
-  }
+  if (file && frame.loc.line)
+    frame.loc.file = file_name(file);
   while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
     scope = LLVMValueAsMetadata(node_operand(context, scope, BLOCK_PARENT));
   frame.function = node_text(context, scope, SUBPROGRAM_NAME);

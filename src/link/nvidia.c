@@ -48,10 +48,17 @@ Map nvidia_functions(LLVMContextRef context) {
   return names;
 }
 
+// Files built with different values must still join, and LLVMAddModuleFlag() cannot say so.
 static void set_module_flag(LLVMModuleRef module, const char *key, unsigned value) {
-  LLVMTypeRef i32 = LLVMInt32TypeInContext(LLVMGetModuleContext(module));
-  LLVMAddModuleFlag(module, LLVMModuleFlagBehaviorOverride, key, strlen(key),
-                    LLVMValueAsMetadata(LLVMConstInt(i32, value, false)));
+  enum { LARGEST_WINS = 7 };
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  LLVMTypeRef i32 = LLVMInt32TypeInContext(context);
+  LLVMMetadataRef parts[] = {LLVMValueAsMetadata(LLVMConstInt(i32, LARGEST_WINS, false)),
+                             LLVMMDStringInContext2(context, key, strlen(key)),
+                             LLVMValueAsMetadata(LLVMConstInt(i32, value, false))};
+  LLVMAddNamedMetadataOperand(
+      module, "llvm.module.flags",
+      LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, parts, COUNT_OF(parts))));
 }
 
 // Contraction is on unless refused. As with nvcc, approximation is for single precision only.

@@ -5,9 +5,9 @@
 
 #include "ir/parse.h"
 #include "ir/print.h"
+#include "support/files.h"
 
 #include <string.h>
-#include <unistd.h>
 
 // Above the numbers that a front end's text uses.
 enum { FIRST_DISTINCT_ID = 1000000000 };
@@ -28,10 +28,8 @@ static const char *quoted(const char *text) {
 }
 
 static const char *file_text(const char *name) {
-  static char folder[4096];
-  if (!folder[0] && !getcwd(folder, sizeof folder))
-    folder[0] = '\0';
-  return format("#llvm.di_file<%s in %s>", quoted(name), quoted(name[0] == '/' ? "" : folder));
+  return format("#llvm.di_file<%s in %s>", quoted(name),
+                quoted(name[0] == '/' ? "" : current_directory()));
 }
 
 static const char *place_text(Loc loc) {

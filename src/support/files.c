@@ -83,6 +83,20 @@ const char *path_stem(const char *path) {
   return arena_string(base, strlen(base) - strlen(path_extension(base)));
 }
 
+// As compilers record it: $PWD keeps the symbolic links that led here.
+const char *current_directory(void) {
+  static char *folder;
+  if (!folder)
+    folder = get_current_dir_name();
+  return folder ? folder : ".";
+}
+
+const char *path_from_here(const char *folder, const char *name) {
+  if (name[0] == '/' || !folder[0] || equals(folder, ".") || equals(folder, current_directory()))
+    return intern(name);
+  return intern(format("%s/%s", folder, name));
+}
+
 // Outside the arena, because a signal handler reads it.
 static char temp_folder[PATH_MAX];
 

@@ -18,6 +18,10 @@ const char *path_base(const char *path);
 const char *path_stem(const char *path);
 const char *path_extension(const char *path);
 
+const char *current_directory(void);
+// The path of `name` in `folder`, interned; just `name` if that is right from the current folder.
+const char *path_from_here(const char *folder, const char *name);
+
 // A private folder under $TMPDIR, made on first use. It may hold files only. Failing to make it
 // ends the process with a message.
 const char *temp_directory(void);

@@ -85,3 +85,21 @@ int strcmp(const char *a, const char *b) {
 char *strcpy(char *to, const char *from) {
   return memcpy(to, from, strlen(from) + 1);
 }
+
+// libdevice lacks these.
+double scalbn(double x, int exponent);
+float scalbnf(float x, int exponent);
+
+static int clamp_exponent(long exponent) {
+  if (exponent < INT32_MIN)
+    return INT32_MIN;
+  return exponent > INT32_MAX ? INT32_MAX : (int)exponent;
+}
+
+double scalbln(double x, long exponent) {
+  return scalbn(x, clamp_exponent(exponent));
+}
+
+float scalblnf(float x, long exponent) {
+  return scalbnf(x, clamp_exponent(exponent));
+}

@@ -1,0 +1,29 @@
+# What an installation has beyond programs and libraries, and the Debian package.
+configure_file(cmake/gangway.pc.in lib/pkgconfig/gangway.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/lib/pkgconfig/gangway.pc" DESTINATION lib/pkgconfig)
+
+set(manual "${PROJECT_BINARY_DIR}/share/man/man1")
+foreach(program gwc++ gwfc)
+  file(CONFIGURE OUTPUT "${manual}/${program}.1" CONTENT ".so man1/gwcc.1\n")
+endforeach()
+add_custom_command(OUTPUT "${manual}/gwcc.1" COMMAND gwcc --help=man > "${manual}/gwcc.1"
+                   DEPENDS gwcc VERBATIM)
+add_custom_target(manual ALL DEPENDS "${manual}/gwcc.1")
+install(DIRECTORY "${manual}" DESTINATION share/man)
+install(FILES README.md DESTINATION share/doc/gangway)
+install(DIRECTORY docs examples DESTINATION share/doc/gangway)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME gangway)
+set(CPACK_PACKAGE_CONTACT "The Gangway project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenACC and OpenMP offload compilers for C, C++ and Fortran")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "gwcc, gwc++ and gwfc build one program for NVIDIA GPUs and for all CPU cores.
+GPU code needs libdevice from a CUDA toolkit when it is compiled, and only the
+NVIDIA driver when it runs.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "clang-22, clang-tools-22, flang-22, libflang-22-dev, mlir-22-tools, libomp-22-dev, libllvm22")
+include(CPack)
