@@ -10,6 +10,8 @@
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 
+#include <string.h>
+
 // These keep a query's cost constant in functions with very many regions.
 enum { MAX_USES_FOLLOWED = 600, MAX_TRACE_STEPS = 32 };
 
@@ -51,6 +53,14 @@ Value *strip_constant_offsets(Value *pointer, int64_t *offset) {
   return pointer;
 }
 
+// A clause's name for `p->a[0:n]` includes the section.
+static const char *without_bounds(const char *name) {
+  const char *colon = strchr(name, ':');
+  while (colon && colon > name && *colon != '[' && *colon != '(')
+    colon--;
+  return colon && colon > name ? arena_string(name, (size_t)(colon - name)) : name;
+}
+
 const char *pointer_name(Value *pointer) {
   while (pointer) {
     const Op *op = pointer->op;
@@ -58,7 +68,7 @@ const char *pointer_name(Value *pointer) {
     if (op && !name)
       name = op_text_attr(op, op->code == OP_LLVM_ADDRESSOF ? "global_name" : "name");
     if (name && *name)
-      return name;
+      return without_bounds(name);
     bool is_read = op && (op->code == OP_LLVM_LOAD || op->code == OP_GW_DEVICE_VALUE);
     pointer = is_read ? op_operand(op, 0) : derived_from(pointer);
   }
@@ -87,7 +97,7 @@ static bool only_accesses(const Use *use) {
 }
 
 static bool follow_uses(Value *pointer, Ops *users, int *budget) {
-  FOR_EACH_USE(use, pointer) {
+  FOR_EACH_USE (use, pointer) {
     Op *op = use->user;
     if (--*budget < 0)
       return false;
@@ -122,7 +132,7 @@ static Value *only_assignment(Value *variable) {
   if (!defined_by(variable, OP_LLVM_ALLOCA) || !find_pointer_users(variable, &users))
     return NULL;
   Value *assigned = NULL;
-  VEC_FOR_EACH(user, users) {
+  VEC_FOR_EACH (user, users) {
     if (user->code == OP_LLVM_LOAD || user->code == OP_ACC_FIRSTPRIVATE_MAP || is_annotation(user))
       continue;
     if (assigned || user->code != OP_LLVM_STORE || accessed_address(user) != variable)
@@ -168,9 +178,11 @@ static Value *restriction_of(Value *pointer) {
 
 static Trace trace(Value *pointer) {
   Trace result = {0};
+  bool is_direct = true;
   for (int step = 0; pointer && step < MAX_TRACE_STEPS; step++) {
     result.origin = pointer;
-    if (pointer->op && !result.disjoint && op_attr(pointer->op, GW_DISJOINT))
+    is_direct &= !defined_by(pointer, OP_LLVM_LOAD);
+    if (is_direct && pointer->op && op_attr(pointer->op, GW_DISJOINT))
       result.disjoint = pointer->op;
     // A mark on a twin only repeats what the variable behind it says.
     bool is_mark_on_twin = result.restricted && derived_from(result.restricted);
@@ -212,7 +224,7 @@ static bool is_passed_on(Value *restricted) {
   Ops users = {0};
   if (global_of(restricted) || !find_pointer_users(restricted, &users))
     return true;
-  VEC_FOR_EACH(user, users) {
+  VEC_FOR_EACH (user, users) {
     if (user->code == OP_LLVM_LOAD && !find_pointer_users(op_result(user, 0), NULL))
       return true;
   }
@@ -318,7 +330,7 @@ bool is_same_address(Value *a, Value *b) {
 }
 
 bool is_clobbered(MemoryAccess access, MemoryAccesses others) {
-  VEC_FOR_EACH(other, others) {
+  VEC_FOR_EACH (other, others) {
     if (other.writes && accesses_may_alias(access, other))
       return true;
   }

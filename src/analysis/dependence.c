@@ -36,6 +36,8 @@ static ReductionKind accumulated_kind(const Op *op) {
 
 // Whether the order of the two does not matter, wherever they fall.
 static bool commute(const Op *a, const Op *b, Op *loop) {
+  if (a == b && op_attr(a, GW_LAST_VALUE))
+    return true;
   if (is_plain_store(a) && is_plain_store(b))
     return op_operand(a, 0) == op_operand(b, 0) && !is_llvm_aggregate(accessed_type(a)) &&
            is_loop_invariant(op_operand(a, 0), loop);
@@ -52,9 +54,10 @@ static int64_t distance_between(const Op *loop, MemoryAccess write, MemoryAccess
   Polynomial rest;
   if (!polynomial_split(written, for_index(loop), &stride, &rest) || stride.terms.count != 1)
     return 0;
-  VEC_FOR_EACH(term, gap.terms) {
+  VEC_FOR_EACH (term, gap.terms) {
     int64_t distance = term.coefficient / stride.terms.items[0].coefficient;
-    if (polynomial_is_zero(polynomial_sub(gap, polynomial_mul(stride, polynomial_constant(distance)))))
+    if (polynomial_is_zero(
+            polynomial_sub(gap, polynomial_mul(stride, polynomial_constant(distance)))))
       return distance;
   }
   return 0;
@@ -75,7 +78,7 @@ static const char *describe(Op *loop, MemoryAccess write, MemoryAccess other) {
 }
 
 static void add_separate(Conditions *conditions, Value *base) {
-  VEC_FOR_EACH(known, conditions->separate) {
+  VEC_FOR_EACH (known, conditions->separate) {
     if (known == base)
       return;
   }
@@ -101,7 +104,8 @@ static const char *dependence_between(Op *loop, MemoryAccess write, MemoryAccess
   }
   if (!is_loop_invariant(base, loop))
     return format("the pointers that it takes from %s may overlap", name_of(write));
-  bool is_one_place = is_loop_invariant(write.address, loop) && is_same_address(write.address, other.address);
+  bool is_one_place =
+      is_loop_invariant(write.address, loop) && is_same_address(write.address, other.address);
   if (is_one_place ? conditions != NULL : op_attr(loop, GW_SUBSCRIPTS_TESTED) != NULL)
     return NULL;
   return never_meet(loop, write, other, conditions ? &conditions->nonnegative : NULL)
@@ -112,11 +116,11 @@ static const char *dependence_between(Op *loop, MemoryAccess write, MemoryAccess
 const char *find_dependence(Op *loop, const Map *excused, Conditions *conditions) {
   MemoryAccesses all = memory_accesses(loop);
   MemoryAccesses shared = {0};
-  VEC_FOR_EACH(access, all) {
+  VEC_FOR_EACH (access, all) {
     if (!is_private(access, loop) && !(excused && set_has(excused, access.op)))
       vec_push(&shared, access);
   }
-  VEC_FOR_EACH(write, shared) {
+  VEC_FOR_EACH (write, shared) {
     for (int i = 0; write.writes && i < shared.count; i++) {
       MemoryAccess other = shared.items[i];
       if ((other.writes && i < write_index) || commute(write.op, other.op, loop) ||

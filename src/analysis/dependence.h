@@ -7,6 +7,9 @@
 // On scf.for: a test at run time has shown that subscripts that vary never meet (unit).
 #define GW_SUBSCRIPTS_TESTED "gw.subscripts_tested"
 
+// On a store: only the last iteration of the loops around it reaches it (unit).
+#define GW_LAST_VALUE "gw.last_value"
+
 // What a test on the host would have to show.
 typedef struct {
   Polynomials nonnegative;

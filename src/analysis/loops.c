@@ -2,6 +2,7 @@
 #include "analysis/loops.h"
 
 #include "analysis/alias.h"
+#include "dialect/gw/compute.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
@@ -17,7 +18,7 @@ bool is_independent(const Op *loop) {
 Ops loops_in(const Op *root) {
   Ops ops = ops_preorder(root);
   Ops loops = {0};
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     if (is_loop(op))
       vec_push(&loops, op);
   }
@@ -35,12 +36,12 @@ Op *loop_of_index(const Value *value) {
 }
 
 static bool is_invariant_within(const Value *value, Op *loop, int *budget) {
-  if (!value_is_inside(value, loop))
+  if (!value_is_inside(value, loop) || compute_operand_of(value))
     return true;
   Op *op = value->op;
   if (!op || --*budget < 0 || (!is_pure(op) && !is_plain_load(op)))
     return false;
-  VEC_FOR_EACH(use, op->operands) {
+  VEC_FOR_EACH (use, op->operands) {
     if (!is_invariant_within(use.value, loop, budget))
       return false;
   }
@@ -55,11 +56,12 @@ bool is_loop_invariant(const Value *value, Op *loop) {
 bool is_visible_at(const Value *value, const Op *op) {
   const Block *block = value->op ? value->op->block : value->block;
   const Op *ancestor = block ? op_ancestor_in(op, block) : NULL;
-  return ancestor && (!value->op || (value->op != ancestor && op_comes_before(value->op, ancestor)));
+  return ancestor &&
+         (!value->op || (value->op != ancestor && op_comes_before(value->op, ancestor)));
 }
 
 bool has_operand_inside(const Op *op, const Op *scope) {
-  VEC_FOR_EACH(use, op->operands) {
+  VEC_FOR_EACH (use, op->operands) {
     if (value_is_inside(use.value, scope))
       return true;
   }

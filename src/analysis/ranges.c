@@ -15,15 +15,18 @@ static Polynomial minus_one(Polynomial p) {
   return polynomial_sub(p, polynomial_constant(1));
 }
 
-// As llvm_max() builds it.
-static bool is_max_with_nonnegative(const Value *atom) {
-  const Op *select = defined_by(atom, OP_LLVM_SELECT);
+// Whether the value is `a predicate b ? a : b`, as llvm_min() and llvm_max() build it.
+static bool is_choice_by(const Value *value, IntPredicate predicate) {
+  const Op *select = defined_by(value, OP_LLVM_SELECT);
   const Op *test = select ? defined_by(op_operand(select, 0), OP_LLVM_ICMP) : NULL;
-  int64_t floor = 0;
-  return test && op_int_attr(test, "predicate", 0) == SGT &&
+  return test && op_int_attr(test, "predicate", 0) == predicate &&
          op_operand(test, 0) == op_operand(select, 1) &&
-         op_operand(test, 1) == op_operand(select, 2) && match_int(op_operand(test, 1), &floor) &&
-         floor >= 0;
+         op_operand(test, 1) == op_operand(select, 2);
+}
+
+static bool is_max_with_nonnegative(const Value *atom) {
+  int64_t floor = 0;
+  return is_choice_by(atom, SGT) && match_int(op_operand(atom->op, 2), &floor) && floor >= 0;
 }
 
 static bool is_never_negative(const Value *atom) {
@@ -129,11 +132,32 @@ static bool assume(Prover *prover, Polynomial p) {
   return true;
 }
 
+// Where a minimum is subtracted or a maximum added, either of its operands is a safe stand-in.
+static bool follows_for_an_operand(const Prover *prover, Polynomial p) {
+  Prover strict = *prover;
+  strict.assumed = NULL;
+  VEC_FOR_EACH (term, p.terms) {
+    Value *atom = term.atoms.count == 1 ? term.atoms.items[0] : NULL;
+    Polynomial factor;
+    Polynomial rest;
+    if (!atom || !is_choice_by(atom, term.coefficient < 0 ? SLT : SGT) ||
+        !polynomial_split(p, atom, &factor, &rest) || !polynomial_is_constant(factor, NULL))
+      continue;
+    for (int side = 1; side <= 2; side++) {
+      Polynomial operand = polynomial_of(op_operand(atom->op, side));
+      if (prove_nonnegative(&strict, polynomial_add(rest, polynomial_mul(factor, operand))))
+        return true;
+    }
+    break;
+  }
+  return false;
+}
+
 bool prove_nonnegative(Prover *prover, Polynomial p) {
   int64_t constant = 0;
   if (polynomial_is_constant(p, &constant) || p.is_unknown)
     return !p.is_unknown && constant >= 0;
-  if (follows_from_facts(prover->facts, p))
+  if (follows_from_facts(prover->facts, p) || follows_for_an_operand(prover, p))
     return true;
   p = extreme_inside(prover, p, region_of(prover), LEAST);
   return follows_from_facts(prover->facts, p) || assume(prover, p);
@@ -189,13 +213,11 @@ Polynomial unwrapped(Prover *prover, Polynomial p) {
   return result;
 }
 
-// Of `max(x, 0)` and `c ? x : 0`, a count that is positive is x.
+// Of `c ? x : 0`, a count that is positive is x.
 static Value *positive_part(Value *count) {
   const Op *op = count->op;
   if (op && op->code == OP_LLVM_SELECT && is_int(op_operand(op, 2), 0))
     return positive_part(op_operand(op, 1));
-  if (op && is_intrinsic(op, "smax") && is_int(op_operand(op, 1), 0))
-    return positive_part(op_operand(op, 0));
   return count;
 }
 

@@ -51,10 +51,11 @@ static void trace_assignments(Assignments *a, Value *value) {
   if (op == a->loop)
     return;
   a->passes_while |= op->code == OP_SCF_WHILE;
-  a->is_uniform &= op->code != OP_SCF_WHILE &&
-                   is_loop_invariant(op_operand(op, op->code == OP_SCF_FOR ? FOR_UPPER : 0), a->loop);
+  a->is_uniform &=
+      op->code != OP_SCF_WHILE &&
+      is_loop_invariant(op_operand(op, op->code == OP_SCF_FOR ? FOR_UPPER : 0), a->loop);
   Values sources = sources_of(value);
-  VEC_FOR_EACH(source, sources) {
+  VEC_FOR_EACH (source, sources) {
     trace_assignments(a, source);
   }
 }
@@ -92,7 +93,7 @@ static bool depends_on(const Value *value, const Map *sources, const Op *loop, M
   if (!value->op || !value_is_inside(value, loop) || !set_add(seen, value))
     return false;
   Values inputs = value->op->regions.count > 0 ? sources_of(value) : op_operands(value->op);
-  VEC_FOR_EACH(input, inputs) {
+  VEC_FOR_EACH (input, inputs) {
     if (depends_on(input, sources, loop, seen))
       return true;
   }
@@ -103,7 +104,7 @@ static bool is_conditional_temporary(Op *loop, int index) {
   Assignments a = assignments_of(loop, index);
   if (op_result(loop, index)->uses || !set_has(&a.merges, for_yielded(loop, index)))
     return false;
-  VEC_FOR_EACH(value, a.assigned) {
+  VEC_FOR_EACH (value, a.assigned) {
     if (!depends_on(value, &a.merges, loop, &(Map){0}))
       return true;
   }
@@ -134,14 +135,15 @@ const char *carried_obstacle(Op *loop, bool allows_only_reductions) {
     bool is_flag = a.assigned.count == 1 && is_loop_invariant(a.assigned.items[0], loop);
     if (allows_only_reductions || a.passes_while ||
         !(a.is_uniform || is_flag || is_independent(loop)))
-      return format("the last value assigned to %s is used after the loop", name_of_carried(loop, i));
+      return format("the last value assigned to %s is used after the loop",
+                    name_of_carried(loop, i));
   }
   return NULL;
 }
 
 static bool is_touched(Op *op, MemoryAccess place) {
   MemoryAccesses accesses = memory_accesses(op);
-  VEC_FOR_EACH(access, accesses) {
+  VEC_FOR_EACH (access, accesses) {
     if (accesses_may_alias(place, access))
       return true;
   }
@@ -152,7 +154,7 @@ static bool is_touched(Op *op, MemoryAccess place) {
 static Op *final_store(Op *loop, const Value *result) {
   if (!is_kernels_region(op_enclosing(loop, OP_ACC_COMPUTE_REGION)))
     return NULL;
-  FOR_EACH_USE(use, result) {
+  FOR_EACH_USE (use, result) {
     Op *store = use->user;
     if (!is_plain_store(store) || use_index(use) != 0 || store->block != loop->block ||
         !is_visible_at(accessed_address(store), loop))
@@ -241,7 +243,8 @@ static void store_when_assigned(Ops loops, int index, Value *home, bool is_unifo
     }
     b = builder_in(scf_if(&b, stores, NO_TYPES), 0);
     bool is_flag = a.assigned.count == 1 && !value_is_inside(a.assigned.items[0], loop);
-    llvm_store(&b, is_flag ? a.assigned.items[0] : next, home);
+    Op *store = llvm_store(&b, is_flag ? a.assigned.items[0] : next, home);
+    op_set_attr(store, GW_LAST_VALUE, is_uniform ? attr_unit() : NULL);
   }
   value_replace(for_carried(loop, index), nothing);
   for_erase_carried(loop, index);

@@ -39,8 +39,11 @@ typedef struct {
   Builder host;
   MemoryAccess access;
   int cases;
+  Value *arg;
+  bool is_written;
   Value *start, *end; // of the section so far
 } Section;
+typedef VEC(Section *) Sections;
 
 static bool add_cases(Section *s, const Path *path, Value *guard, const Limit *limits);
 
@@ -66,7 +69,8 @@ static bool add_case(Section *s, Value *guard, const Limit *limits) {
   for (Op *loop = op_parent(s->access.op); loop != s->region; loop = op_parent(loop)) {
     if (loop->code != OP_SCF_FOR)
       continue;
-    Polynomial count = extreme_inside(&prover, polynomial_of(op_operand(loop, FOR_UPPER)), s->region, GREATEST);
+    Polynomial count =
+        extreme_inside(&prover, polynomial_of(op_operand(loop, FOR_UPPER)), s->region, GREATEST);
     Value *most = polynomial_on_host(s->region, count);
     if (most)
       guard = llvm_and(b, guard, llvm_icmp(b, SGT, most, llvm_i64(b, 0)));
@@ -113,7 +117,7 @@ static bool add_compared_cases(Section *s, const Path *path, Value *guard, const
   const Op *compare = path->condition->op;
   Prover prover = {.scope = s->region, .assumed = &(Polynomials){0}};
   Polynomial difference = unwrapped(&prover, polynomial_sub(polynomial_of(op_operand(compare, 0)),
-                                                             polynomial_of(op_operand(compare, 1))));
+                                                            polynomial_of(op_operand(compare, 1))));
   Op *loop = tested_loop(s, &prover, difference);
   if (!loop)
     return add_cases(s, path->next, guard, limits);
@@ -158,7 +162,8 @@ static bool add_cases(Section *s, const Path *path, Value *guard, const Limit *l
     return add_cases(s, &(Path){op_operand(op, 0), !path->outcome, path->next}, guard, limits);
   bool is_select = defined_by(condition, OP_LLVM_SELECT);
   bool is_branch = defined_by(condition, OP_SCF_IF);
-  if (!is_select && !is_branch && !defined_by(condition, OP_LLVM_AND) && !defined_by(condition, OP_LLVM_OR))
+  if (!is_select && !is_branch && !defined_by(condition, OP_LLVM_AND) &&
+      !defined_by(condition, OP_LLVM_OR))
     return add_cases(s, path->next, guard, limits);
   // Each of these is a choice between two conditions by a first one.
   for (int side = 0; side < 2; side++) {
@@ -188,7 +193,7 @@ static const Path *path_to(const Op *op, const Op *region) {
 
 static Value *repeat_before(Op *environment, Value *value, Map *mapping) {
   if (value_is_inside(value, environment) && !map_get(mapping, value)) {
-    VEC_FOR_EACH(use, value->op->operands) {
+    VEC_FOR_EACH (use, value->op->operands) {
       repeat_before(environment, use.value, mapping);
     }
     Builder b = builder_before(environment);
@@ -199,8 +204,9 @@ static Value *repeat_before(Op *environment, Value *value, Map *mapping) {
 
 static bool is_named_around(const Op *op, const char *name) {
   for (op = op_parent(op); name && op; op = op_parent(op)) {
-    Values clauses = op_has_group(op, "dataClauseOperands") ? op_group(op, "dataClauseOperands") : NO_VALUES;
-    VEC_FOR_EACH(clause, clauses) {
+    Values clauses =
+        op_has_group(op, "dataClauseOperands") ? op_group(op, "dataClauseOperands") : NO_VALUES;
+    VEC_FOR_EACH (clause, clauses) {
       const char *named = clause->op ? op_text_attr(clause->op, "name") : NULL;
       if (named && starts_with(named, name) && (!named[strlen(name)] || named[strlen(name)] == '['))
         return true;
@@ -209,16 +215,31 @@ static bool is_named_around(const Op *op, const char *name) {
   return false;
 }
 
-static void add_clause(Section *s, Value *arg, bool is_written) {
-  Op *pointer = compute_operand_of(arg)->op;
+static Value *host_pointer_of(const Section *s) {
+  return op_operand(compute_operand_of(s->arg)->op, 0);
+}
+
+// Only the first of two sections that overlap is copied, so it has to cover both.
+static void absorb_if_overlapping(Section *first, const Section *later) {
+  Builder *b = &first->host;
+  Value *from = llvm_cast(b, OP_LLVM_PTRTOINT, host_pointer_of(first), I64);
+  Value *shift = llvm_sub(b, llvm_cast(b, OP_LLVM_PTRTOINT, host_pointer_of(later), I64), from);
+  Value *start = llvm_add(b, later->start, shift);
+  Value *end = llvm_add(b, later->end, shift);
+  Value *highest_start = llvm_max(b, first->start, start);
+  Value *overlaps = llvm_icmp(b, SLT, highest_start, llvm_min(b, first->end, end));
+  first->start = llvm_select(b, overlaps, llvm_min(b, first->start, start), first->start);
+  first->end = llvm_select(b, overlaps, llvm_max(b, first->end, end), first->end);
+}
+
+static void add_clause(Section *s, Map *moved) {
+  Op *pointer = compute_operand_of(s->arg)->op;
+  bool is_written = s->is_written;
   Op *environment = op_parent(s->region);
   Builder *b = &s->host;
-  Value *is_empty = llvm_icmp(b, SGE, s->start, s->end);
-  Value *start = llvm_select(b, is_empty, llvm_i64(b, 0), s->start);
-  Value *size = llvm_sub(b, llvm_select(b, is_empty, llvm_i64(b, 0), s->end), start);
-  Map mapping = {0};
-  AccBounds bounds = {.lower = repeat_before(environment, start, &mapping)};
-  bounds.extent = repeat_before(environment, size, &mapping);
+  Value *size = llvm_sub(b, s->end, s->start);
+  AccBounds bounds = {.lower = repeat_before(environment, s->start, moved)};
+  bounds.extent = repeat_before(environment, size, moved);
   Builder outside = builder_before(environment);
   AccData data = {.var = op_operand(pointer, 0),
                   .var_type = I8,
@@ -231,50 +252,69 @@ static void add_clause(Section *s, Value *arg, bool is_written) {
   op_set_attr(acc_exit_of(clause), GW_INFERRED_SECTION, attr_unit());
   op_set_attr(clause, GW_RESTRICT, op_attr(pointer, GW_RESTRICT));
   op_replace(pointer, clause->results);
+  diag_remark(s->region->loc,
+              "implicit %s of what the loops touch through %s, unless already present",
+              is_written ? "copy" : "copyin", quoted_name(data.name, "a pointer"));
 }
 
-static bool measure(Section *s, Value *arg, bool *is_written) {
-  MemoryAccesses accesses = memory_accesses(s->region);
-  s->start = llvm_i64(&s->host, INT64_MAX);
-  s->end = llvm_i64(&s->host, INT64_MIN);
-  VEC_FOR_EACH(access, accesses) {
-    if (!access.address || pointer_base(access.address) != arg)
+static bool measure(Section *s, MemoryAccesses accesses) {
+  Builder *b = &s->host;
+  s->start = llvm_i64(b, INT64_MAX);
+  s->end = llvm_i64(b, INT64_MIN);
+  VEC_FOR_EACH (access, accesses) {
+    if (!access.address || pointer_base(access.address) != s->arg)
       continue;
     s->access = access;
     s->cases = 0;
-    *is_written |= access.writes;
-    if (!add_cases(s, path_to(access.op, s->region), llvm_int(&s->host, I1, 1), NULL))
+    s->is_written |= access.writes;
+    if (!add_cases(s, path_to(access.op, s->region), llvm_int(b, I1, 1), NULL))
       return false;
   }
+  Value *is_empty = llvm_icmp(b, SGE, s->start, s->end);
+  s->start = llvm_select(b, is_empty, llvm_i64(b, 0), s->start);
+  s->end = llvm_select(b, is_empty, llvm_i64(b, 0), s->end);
   return s->access.op != NULL;
 }
 
-static void infer_section(Op *region, Value *arg) {
-  const char *name = op_text_attr(compute_operand_of(arg)->op, "name");
-  if (is_named_around(region, name))
-    return;
-  Section s = {.region = region, .host = builder_before(region)};
-  bool is_written = false;
-  const char *shown = quoted_name(name, "a pointer");
-  if (!find_all_pointer_users(arg, NULL) || !measure(&s, arg, &is_written)) {
-    diag_remark(region->loc, "%s must be present: its extent does not follow from the loops", shown);
-    return;
+// Those that are written come first.
+static Sections find_sections(Op *region) {
+  MemoryAccesses accesses = memory_accesses(region);
+  Sections sections = {0};
+  Sections only_read = {0};
+  VEC_FOR_EACH (arg, op_body(region, 0)->args) {
+    const Op *pointer = defined_by(compute_operand_of(arg), OP_GW_DEVICE_POINTER);
+    if (!pointer || value_is_inside(op_operand(pointer, 0), op_parent(region)) ||
+        is_named_around(region, op_text_attr(pointer, "name")))
+      continue;
+    Section *s = NEW(Section);
+    *s = (Section){.region = region, .host = builder_before(region), .arg = arg};
+    if (!find_all_pointer_users(arg, NULL) || !measure(s, accesses))
+      diag_remark(region->loc, "%s must be present: its extent does not follow from the loops",
+                  quoted_name(op_text_attr(pointer, "name"), "a pointer"));
+    else if (s->is_written)
+      vec_push(&sections, s);
+    else
+      vec_push(&only_read, s);
   }
-  add_clause(&s, arg, is_written);
-  diag_remark(region->loc, "implicit %s of what the loops touch through %s, unless already present",
-              is_written ? "copy" : "copyin", shown);
+  VEC_FOR_EACH (s, only_read) {
+    vec_push(&sections, s);
+  }
+  return sections;
 }
 
 static void infer_sections(Op *region) {
-  Op *environment = op_parent(region);
-  VEC_FOR_EACH(arg, op_body(region, 0)->args) {
-    const Op *pointer = defined_by(compute_operand_of(arg), OP_GW_DEVICE_POINTER);
-    if (pointer && environment->code == OP_ACC_KERNEL_ENVIRONMENT &&
-        !value_is_inside(op_operand(pointer, 0), environment))
-      infer_section(region, arg);
+  if (op_parent(region)->code != OP_ACC_KERNEL_ENVIRONMENT)
+    return;
+  Sections sections = find_sections(region);
+  for (int later = sections.count - 1; later > 0; later--) {
+    for (int first = 0; first < later; first++)
+      absorb_if_overlapping(sections.items[first], sections.items[later]);
   }
-  for (Op *op = region->prev, *previous; op && environment->code == OP_ACC_KERNEL_ENVIRONMENT; op = previous) {
-    previous = op->prev;
+  Map moved = {0};
+  VEC_FOR_EACH (s, sections) {
+    add_clause(s, &moved);
+  }
+  FOR_EACH_OP_REVERSE (op, region->block) {
     if (is_pure(op) && op->results.count == 1 && !op_result(op, 0)->uses)
       op_erase(op);
   }

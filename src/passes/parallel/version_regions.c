@@ -41,10 +41,13 @@ static bool section_of(const Op *clause, Interval *section) {
   Polynomial size = polynomial_constant(llvm_size_of(type));
   *section = (Interval){polynomial_constant(0), size};
   if (bounds.count == 0)
-    return defined_by(acc_var(clause), OP_LLVM_ALLOCA) || defined_by(acc_var(clause), OP_LLVM_ADDRESSOF);
+    return defined_by(acc_var(clause), OP_LLVM_ALLOCA) ||
+           defined_by(acc_var(clause), OP_LLVM_ADDRESSOF);
   AccBounds fields = acc_read_bounds(bounds.items[0]->op);
+  bool is_dense =
+      !fields.stride || is_int(fields.stride, fields.stride_in_bytes ? llvm_size_of(type) : 1);
   // `present(p[0:1])` often stands for all of p.
-  if (!fields.extent || fields.stride || is_int(fields.extent, 0) || is_int(fields.extent, 1))
+  if (!fields.extent || !is_dense || is_int(fields.extent, 0) || is_int(fields.extent, 1))
     return false;
   if (fields.lower)
     section->start = polynomial_mul(polynomial_of(fields.lower), size);
@@ -53,8 +56,8 @@ static bool section_of(const Op *clause, Interval *section) {
 }
 
 static bool is_on_host(const Op *region, Polynomial p) {
-  VEC_FOR_EACH(term, p.terms) {
-    VEC_FOR_EACH(atom, term.atoms) {
+  VEC_FOR_EACH (term, p.terms) {
+    VEC_FOR_EACH (atom, term.atoms) {
       if (value_is_inside(atom, region) && !is_host_computable(region, atom))
         return false;
     }
@@ -73,7 +76,7 @@ static bool range_of(Op *region, MemoryAccess access, Polynomials *assumed, Inte
 static MemoryAccesses accesses_through(Op *region, Value *base) {
   MemoryAccesses all = memory_accesses(region);
   MemoryAccesses through = {0};
-  VEC_FOR_EACH(access, all) {
+  VEC_FOR_EACH (access, all) {
     if (access.address && pointer_base(access.address) == base)
       vec_push(&through, access);
   }
@@ -84,11 +87,11 @@ static bool is_measurable(Op *region, Value *base) {
   MemoryAccesses accesses = accesses_through(region, base);
   Polynomials assumed = {0};
   Interval range;
-  VEC_FOR_EACH(access, accesses) {
+  VEC_FOR_EACH (access, accesses) {
     if (!range_of(region, access, &assumed, &range))
       return false;
   }
-  return find_all_pointer_users(base, NULL);
+  return true;
 }
 
 static bool try_loop(Plan *plan, Op *loop) {
@@ -106,8 +109,8 @@ static bool try_loop(Plan *plan, Op *loop) {
 }
 
 static void plan_loops(Plan *plan, const Op *scope, bool is_in_parallel) {
-  VEC_FOR_EACH(region, scope->regions) {
-    FOR_EACH_OP(op, region->first) {
+  VEC_FOR_EACH (region, scope->regions) {
+    FOR_EACH_OP (op, region->first) {
       bool is_parallel = is_loop(op) && is_independent(op);
       if (is_candidate(op, plan->region)) {
         is_parallel = try_loop(plan, op);
@@ -127,14 +130,15 @@ static Plan plan_for(Op *region) {
 // Bounds and pointers that the region reads from the device's memory as it starts.
 static bool read_entry_values(Op *region) {
   bool changed = false;
-  FOR_EACH_OP(op, op_body(region, 0)) {
+  FOR_EACH_OP (op, op_body(region, 0)) {
     int64_t offset = 0;
     MemoryAccesses accesses = memory_accesses(op);
-    VEC_FOR_EACH(access, accesses) {
+    VEC_FOR_EACH (access, accesses) {
       if (access.writes)
         return changed;
     }
-    if (!is_plain_load(op) || (accessed_type(op)->kind != TYPE_INTEGER && !is_llvm_ptr(accessed_type(op))))
+    if (!is_plain_load(op) ||
+        (accessed_type(op)->kind != TYPE_INTEGER && !is_llvm_ptr(accessed_type(op))))
       continue;
     const Op *clause = clause_behind(strip_constant_offsets(accessed_address(op), &offset));
     if (clause && clause->code != OP_ACC_DEVICEPTR && clause->code != OP_ACC_FIRSTPRIVATE_MAP) {
@@ -149,7 +153,7 @@ static Footprint measure(Plan *plan, Value *base) {
   Op *region = plan->region;
   Footprint footprint = {base, accesses_through(region, base), NULL, NULL};
   Builder b = builder_before(region);
-  VEC_FOR_EACH(access, footprint.accesses) {
+  VEC_FOR_EACH (access, footprint.accesses) {
     Interval range;
     range_of(region, access, &plan->conditions.nonnegative, &range);
     Value *start = polynomial_on_host(region, range.start);
@@ -164,8 +168,8 @@ static Footprint measure(Plan *plan, Value *base) {
 }
 
 static bool may_conflict(Footprint a, Footprint b) {
-  VEC_FOR_EACH(x, a.accesses) {
-    VEC_FOR_EACH(y, b.accesses) {
+  VEC_FOR_EACH (x, a.accesses) {
+    VEC_FOR_EACH (y, b.accesses) {
       if ((x.writes || y.writes) && objects_may_alias(x, y))
         return true;
     }
@@ -175,12 +179,12 @@ static bool may_conflict(Footprint a, Footprint b) {
 
 static Value *build_test(Plan *plan) {
   Footprints footprints = {0};
-  VEC_FOR_EACH(base, plan->conditions.separate) {
+  VEC_FOR_EACH (base, plan->conditions.separate) {
     vec_push(&footprints, measure(plan, base));
   }
   Value *holds = all_nonnegative_on_host(plan->region, plan->conditions.nonnegative);
   Builder b = builder_before(plan->region);
-  VEC_FOR_EACH(x, footprints) {
+  VEC_FOR_EACH (x, footprints) {
     for (int i = 0; i < x_index; i++) {
       Footprint y = footprints.items[i];
       if (!may_conflict(x, y))
@@ -194,8 +198,9 @@ static Value *build_test(Plan *plan) {
 
 static void report(const Plan *plan) {
   Text names = {0};
-  VEC_FOR_EACH(base, plan->conditions.separate) {
-    text_format(&names, "%s%s", base_index ? ", " : "", quoted_name(pointer_name(base), "an array"));
+  VEC_FOR_EACH (base, plan->conditions.separate) {
+    text_format(&names, "%s%s", base_index ? ", " : "",
+                quoted_name(pointer_name(base), "an array"));
   }
   diag_remark(plan->region->loc, "%s; a second version of the region runs if the test fails",
               names.length ? format("tested at run time: %s do not overlap", text_string(&names))
@@ -221,14 +226,15 @@ static void version_region(Op *region) {
   op_move_before(region, op_body(choice, 0)->last);
 
   b = builder_before(region);
-  VEC_FOR_EACH(base, plan.conditions.separate) {
-    Op *mark = build(&b, OP_LLVM_GETELEMENTPTR, VALUES(compute_operand_of(base)), TYPES(base->type));
+  VEC_FOR_EACH (base, plan.conditions.separate) {
+    Op *mark =
+        build(&b, OP_LLVM_GETELEMENTPTR, VALUES(compute_operand_of(base)), TYPES(base->type));
     op_set_attr(mark, "elem_type", attr_type(I8));
     op_set_attr(mark, "rawConstantIndices", attr_i32_array((int32_t[]){0}, 1));
     op_set_attr(mark, GW_DISJOINT, attr_unit());
     op_set_operand(region, base->index, op_result(mark, 0));
   }
-  VEC_FOR_EACH(loop, plan.tested) {
+  VEC_FOR_EACH (loop, plan.tested) {
     op_set_attr(loop, GW_SUBSCRIPTS_TESTED, attr_unit());
   }
   simplify_region(region);

@@ -3,6 +3,7 @@
 #include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "analysis/reduction_chain.h"
+#include "dialect/gw/compute.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 #include "passes/scalar/scalar.h"
@@ -10,7 +11,8 @@
 enum { MAX_CHOICE_DEPTH = 16 };
 
 static int width_of(const Value *value) {
-  return value->type->kind == TYPE_INTEGER && value->type->width <= 64 ? (int)value->type->width : 0;
+  return value->type->kind == TYPE_INTEGER && value->type->width <= 64 ? (int)value->type->width
+                                                                       : 0;
 }
 
 static uint64_t as_unsigned(int64_t value, int width) {
@@ -79,8 +81,8 @@ static Value *fold_not(Builder *b, Value *value) {
   const Op *compare = defined_by(value, OP_LLVM_ICMP);
   if (!compare)
     return negation_of(value);
-  return llvm_icmp(b, opposite_predicate((IntPredicate)op_int_attr(compare, "predicate", 0)), op_operand(compare, 0),
-                   op_operand(compare, 1));
+  return llvm_icmp(b, opposite_predicate((IntPredicate)op_int_attr(compare, "predicate", 0)),
+                   op_operand(compare, 0), op_operand(compare, 1));
 }
 
 static Value *fold_binary(Builder *b, Op *op) {
@@ -107,6 +109,37 @@ static Value *fold_binary(Builder *b, Op *op) {
   return code == OP_LLVM_XOR && lhs->type == I1 ? fold_not(b, lhs) : NULL;
 }
 
+// The integer of that type behind `x != 0`, if a loop hands it on.
+static Value *tested_total(const Value *truth, const Type *type) {
+  const Op *test = defined_by(truth, OP_LLVM_ICMP);
+  Value *x = test && op_int_attr(test, "predicate", 0) == NE && is_int(op_operand(test, 1), 0)
+                 ? op_operand(test, 0)
+                 : NULL;
+  bool is_handed_on = x && (!x->op || x->op->regions.count > 0 || x->op->code == OP_GW_COMBINE);
+  return is_handed_on && x->type == type && !compute_operand_of(x) && !loop_of_index(x) ? x : NULL;
+}
+
+// `r && x` and `r || x` are steps of a reduction, as gw.combine has them.
+static Value *fold_logical_step(Builder *b, const Value *truth, const Type *type) {
+  const Op *op = truth->op;
+  bool is_select = defined_by(truth, OP_LLVM_SELECT);
+  bool is_or = defined_by(truth, OP_LLVM_OR) || (is_select && is_int(op_operand(op, 1), 1));
+  if (!is_or && !defined_by(truth, OP_LLVM_AND) && !(is_select && is_int(op_operand(op, 2), 0)))
+    return NULL;
+  Value *sides[] = {op_operand(op, 0), op_operand(op, is_select && is_or ? 2 : 1)};
+  for (int i = 0; i < 2; i++) {
+    Value *total = tested_total(sides[i], type);
+    if (!total)
+      continue;
+    Value *other = sides[1 - i];
+    if (is_select)
+      other = op_result(build(b, OP_LLVM_FREEZE, VALUES(other), TYPES(I1)), 0);
+    return build_combine(b, is_or ? REDUCE_LOGICAL_OR : REDUCE_LOGICAL_AND, total,
+                         llvm_cast(b, OP_LLVM_ZEXT, other, type));
+  }
+  return NULL;
+}
+
 static Value *fold_extension(Builder *b, const Op *op) {
   Value *operand = op_operand(op, 0);
   Value *result = op_result(op, 0);
@@ -114,6 +147,8 @@ static Value *fold_extension(Builder *b, const Op *op) {
   int64_t x = 0;
   if (width_of(result) && match_signed(operand, &x))
     return constant(b, result, is_signed ? (uint64_t)x : as_unsigned(x, width_of(operand)));
+  if (!is_signed && operand->type == I1)
+    return fold_logical_step(b, operand, result->type);
   const Op *narrowing = defined_by(operand, OP_LLVM_TRUNC);
   int exact = is_signed ? NO_SIGNED_WRAP : NO_UNSIGNED_WRAP;
   bool undoes = narrowing && (op_int_attr(narrowing, "overflowFlags", 0) & exact) &&
@@ -224,7 +259,7 @@ static Value *fold_select(Builder *b, const Op *op) {
 
 static Value *fold_address(const Op *op) {
   Attrs indices = op_attr(op, "rawConstantIndices")->elements;
-  VEC_FOR_EACH(index, indices) {
+  VEC_FOR_EACH (index, indices) {
     if (index->integer != 0 && index->integer != GEP_DYNAMIC)
       return NULL;
   }
@@ -265,9 +300,10 @@ static Value *fold_combine(Builder *b, const Op *op) {
   ReductionKind kind = reduction_of(op);
   Value *total = op_operand(op, 0);
   Value *part = op_operand(op, 1);
-  if (is_identity(part, kind))
+  // A logical step also turns any true value into 1.
+  if (is_identity(part, kind) && !is_logical(kind))
     return total;
-  if (is_identity(total, kind) && !is_logical(kind))
+  if (is_identity(total, kind) && (!is_logical(kind) || widened_from(part, I1)))
     return part;
   // Moves the total to where the part's own steps began.
   const Op *inner = defined_by(part, OP_GW_COMBINE);

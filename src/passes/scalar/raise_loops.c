@@ -16,10 +16,11 @@ typedef struct {
   IntPredicate predicate;
   Value *bound;
 } Test;
+typedef VEC(Test) Tests;
 
-static bool match_test(const Op *loop, Test *test) {
+static bool match_test(const Op *loop, const Value *condition, Test *test) {
   Block *before = op_body(loop, 0);
-  const Op *compare = defined_by(op_operand(before->last, 0), OP_LLVM_ICMP);
+  const Op *compare = defined_by(condition, OP_LLVM_ICMP);
   if (!compare)
     return false;
   int side = value_is_inside(op_operand(compare, 1), loop);
@@ -81,16 +82,42 @@ static Value *widen(Builder *b, Value *value, Test test) {
   return (test.predicate >= ULT ? llvm_resize_unsigned : llvm_resize)(b, value, I64);
 }
 
+// `to - from`, as an i64.
+static Value *build_distance(Builder *b, Value *from, Value *to, Test test) {
+  if (is_llvm_ptr(from->type)) {
+    Value *bases[2];
+    Polynomial bytes = polynomial_sub(polynomial_of_address(to, &bases[0]),
+                                      polynomial_of_address(from, &bases[1]));
+    if (bases[0] == bases[1] && !bytes.is_unknown)
+      return build_polynomial(b, bytes, NULL);
+  }
+  Value *start = widen(b, from, test);
+  return llvm_binary(b, OP_LLVM_SUB, widen(b, to, test), start);
+}
+
+static bool divide_exactly(Polynomial p, const Value *divisor, Polynomial *quotient) {
+  int64_t constant = 0;
+  if (!match_int(divisor, &constant) || p.is_unknown)
+    return false;
+  *quotient = (Polynomial){0};
+  VEC_FOR_EACH (term, p.terms) {
+    if (term.coefficient % constant != 0)
+      return false;
+    vec_push(&quotient->terms, (Term){term.coefficient / constant, term.atoms});
+  }
+  return true;
+}
+
 // How many times in a row the test holds; may be negative for none.
 static Value *build_count(Builder *b, const Op *loop, Test test) {
   Value *first = build_advanced(b, op_operand(loop, test.counter), test.offset, llvm_i64(b, 1));
   const Type *type = first->type;
   if (test.extension)
     first = llvm_cast(b, test.extension->code, first, test.bound->type);
-  Value *from = widen(b, first, test);
-  Value *to = widen(b, test.bound, test);
+
   bool is_down = counts_down(test);
-  Value *distance = llvm_binary(b, OP_LLVM_SUB, is_down ? from : to, is_down ? to : from);
+  Value *distance =
+      build_distance(b, is_down ? test.bound : first, is_down ? first : test.bound, test);
   IntPredicate p = test.predicate;
   if (p == SLE || p == SGE || p == ULE || p == UGE)
     distance = llvm_binary(b, OP_LLVM_ADD, distance, llvm_i64(b, 1));
@@ -102,8 +129,9 @@ static Value *build_count(Builder *b, const Op *loop, Test test) {
   Value *stride = build_polynomial(b, step, NULL);
   if (!polynomial_is_constant(step, NULL))
     stride = llvm_max(b, stride, llvm_i64(b, 1));
-  if (is_int(stride, 1))
-    return distance;
+  Polynomial quotient;
+  if (divide_exactly(polynomial_of(distance), stride, &quotient))
+    return is_int(stride, 1) ? distance : build_polynomial(b, quotient, NULL);
   Value *padding = llvm_sub(b, stride, llvm_i64(b, 1));
   return llvm_binary(b, OP_LLVM_SDIV, llvm_add(b, distance, padding), stride);
 }
@@ -171,17 +199,49 @@ static Op *raise_bottom_tested(Op *loop, Builder *b, Value *count) {
   return counted;
 }
 
-static bool raise_while(Op *loop) {
+// The loop goes on while all of the tests hold, as in `i < n && i < end`.
+static bool match_tests(const Op *loop, const Value *condition, Tests *tests) {
+  const Op *op = condition->op;
+  if (defined_by(condition, OP_LLVM_AND) ||
+      (defined_by(condition, OP_LLVM_SELECT) && is_int(op_operand(op, 2), 0)))
+    return match_tests(loop, op_operand(op, 0), tests) &&
+           match_tests(loop, op_operand(op, 1), tests);
   Test test;
-  if (!match_test(loop, &test) || !is_countable(test, op_operand(loop, test.counter)->type))
+  if (!match_test(loop, condition, &test) ||
+      !is_countable(test, op_operand(loop, test.counter)->type))
     return false;
+  vec_push(tests, test);
+  return true;
+}
+
+// Only a loop's sole test can be relied on to end it.
+static bool end_on_their_own(const Op *loop, Tests tests) {
+  VEC_FOR_EACH (test, tests) {
+    if (test.predicate == NE || !cannot_overflow(test, op_operand(loop, test.counter)->type) ||
+        test.predicate >= ULT)
+      return tests.count == 1;
+  }
+  return true;
+}
+
+static bool raise_while(Op *loop) {
+  Tests tests = {0};
+  if (!match_tests(loop, op_operand(op_body(loop, 0)->last, 0), &tests) ||
+      !end_on_their_own(loop, tests))
+    return false;
+  Test test = tests.items[0];
   Builder b = builder_before(loop);
   Value *count = build_count(&b, loop, test);
+  for (int i = 1; i < tests.count; i++)
+    count = llvm_min(&b, count, build_count(&b, loop, tests.items[i]));
   bool is_bottom_tested = op_body(loop, 1)->first == op_body(loop, 1)->last;
   Op *counted = (is_bottom_tested ? raise_bottom_tested : raise_top_tested)(loop, &b, count);
   if (test.advance.wrapping == MAY_WRAP && test.predicate != NE && !is_bottom_tested &&
       polynomial_is_zero(test.offset.step))
     test.advance.wrapping = reads_as_signed(test) ? NEVER_WRAPS_SIGNED : NEVER_WRAPS_UNSIGNED;
+  if (test.advance.wrapping == MAY_WRAP && test.predicate == NE && !counts_down(test) &&
+      !is_bottom_tested && is_int(for_init(counted, test.counter), 0))
+    test.advance.wrapping = NEVER_WRAPS_UNSIGNED;
   replace_induction(counted, test.counter, test.advance);
   return true;
 }

@@ -92,6 +92,8 @@ CASE(overlap) {
     shift(on, n * n / 2, b, b + 5);
     shift(on, n * n / 2, b + SIZE / 2, b);
   }
+  shift(on, n * n, a, a);
+  shift(on, n * n / 2, b + 9, b);
   return 0;
 }
 

@@ -117,7 +117,8 @@ CASE(temporaries) {
     for (i = 0; i < n * n; i++) {
       work[0] = a[i];
       work[1] = b[i];
-      b[i] = work[i % 2];
+      for (m = 0; m < 2; m++)
+        b[i] += work[m];
     }
   }
   return 0;
