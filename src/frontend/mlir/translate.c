@@ -27,6 +27,8 @@ static bool is_supported_type(const Type *type) {
 static bool is_supported_op(const Op *op) {
   static const char *const dialects[] = {"acc.",  "arith.", "cf.",     "func.",
                                          "llvm.", "math.",  "memref.", "scf."};
+  if (op->code == OP_FUNC_CALL_INDIRECT || op->code == OP_FUNC_CONSTANT)
+    return false;
   for (int i = 0; i < COUNT_OF(dialects); i++)
     if (starts_with(op->name, dialects[i]))
       return op->code != OP_UNKNOWN || starts_with(op->name, "llvm.");

@@ -23,7 +23,7 @@ typedef struct {
   Op *construct;
   Map listed;             // the pointer variables whose sections a visible clause names
   bool has_loose_pointer; // one in no clause, which may point into any array
-  bool has_call;
+  Map written_by_callees; // globals
 } Implicit;
 
 static const char *shown(const char *name) {
@@ -284,7 +284,7 @@ static bool may_change(const Implicit *state, Variable variable, const Usage *us
     return false;
   bool is_array = variable.count || !is_scalar_type(variable.type);
   return usage->is_written || (is_array && state->has_loose_pointer) ||
-         (is_array && state->has_call && variable.definition->code == OP_LLVM_GLOBAL);
+         set_has(&state->written_by_callees, variable.definition);
 }
 
 static void add_variable(const Implicit *state, Variable variable, const Usage *usage) {
@@ -322,14 +322,49 @@ static void add_variable(const Implicit *state, Variable variable, const Usage *
     add_copy(state, data, may_change(state, variable, usage));
 }
 
-static void find_other_writers(Implicit *state, Values live_ins) {
+static void find_loose_pointers(Implicit *state, Values live_ins) {
   VEC_FOR_EACH (value, live_ins) {
     const Type *type = variable_at(value).type;
     if (type ? is_llvm_ptr(type) && !set_has(&state->listed, address_key(value))
              : is_llvm_ptr(value->type) && !acc_is_data_entry(value->op))
       state->has_loose_pointer = true;
   }
-  state->has_call = ops_where(state->construct, is_direct_call).count > 0;
+}
+
+// ---- Globals that only callees name
+
+static void find_globals(Implicit *state, const Op *code, Map *seen, Ops *globals) {
+  Ops ops = ops_preorder(code);
+  VEC_FOR_EACH (op, ops) {
+    Op *symbol = is_direct_call(op)  ? callee_of(op)
+                 : is_function(code) ? addressed_symbol(op)
+                                     : NULL;
+    if (is_function(symbol) && set_add(seen, symbol))
+      find_globals(state, symbol, seen, globals);
+    if (!symbol || has_device_address(symbol))
+      continue;
+    Usage usage = {0};
+    FOR_EACH_USE (use, op_result(op, 0))
+      note_use(&usage, use->user, use_index(use));
+    if (usage.is_written)
+      set_add(&state->written_by_callees, symbol);
+    if (set_add(seen, symbol))
+      vec_push(globals, symbol);
+  }
+}
+
+// The standard wants a `declare` for those, but a copy serves as well. A pointer's copy would
+// point to the host.
+static void add_callee_globals(Implicit *state, Ops globals) {
+  VEC_FOR_EACH (global, globals) {
+    Builder b = builder_before(state->construct);
+    Variable variable = variable_at(llvm_address_of(&b, op_text_attr(global, "sym_name")));
+    AccData data = {.var = variable.address, .var_type = variable.type, .name = variable.name};
+    if (!acc_declared_clause(global) && !is_llvm_ptr(variable.type) &&
+        !find_clause(data_clauses(state->construct), NULL, variable.address))
+      add_copy(state, data, may_change(state, variable, &(Usage){0}));
+    erase_if_dead(variable.address);
+  }
 }
 
 static bool is_inside_variable(const Value *value) {
@@ -354,7 +389,9 @@ void add_implicit_llvm_data(const DataScope *scope) {
 
   Map usages = usages_in(construct), seen = {0};
   Values live_ins = op_live_ins(construct);
-  find_other_writers(&state, live_ins);
+  find_loose_pointers(&state, live_ins);
+  Ops globals = {0};
+  find_globals(&state, construct, &(Map){0}, &globals);
   VEC_FOR_EACH (value, live_ins) {
     Variable variable = variable_at(value);
     const Usage *usage = map_get(&usages, address_key(value));
@@ -362,4 +399,5 @@ void add_implicit_llvm_data(const DataScope *scope) {
       add_variable(&state, variable, usage);
   }
   use_clause_results(construct);
+  add_callee_globals(&state, globals);
 }

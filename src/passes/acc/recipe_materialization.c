@@ -83,7 +83,8 @@ static void tidy_inlined(Op *op) {
   if (op->code == OP_GW_REDUCTION_MERGE) {
     Value *biased = op_operand(op, 0);
     op_set_operand(op, 0, address_root(biased));
-    erase_if_dead(biased);
+    if (!biased->uses)
+      op_erase(biased->op);
   }
 }
 
