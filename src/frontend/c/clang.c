@@ -7,8 +7,10 @@
 #include "support/files.h"
 #include "support/process.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool is_cxx(const Clang *clang) {
   return clang->source->language == LANGUAGE_CXX;
@@ -148,6 +150,17 @@ bool clang_expand_macros(const Clang *clang, const Lexed *lexed, Token *const *p
   return true;
 }
 
+// Clang cuts from an absolute file name what it shares with this folder, and messages would show
+// the rest alone. Spelled so, the folder shares nothing.
+static void add_compilation_folder(const Clang *clang, Command *command) {
+  VEC_FOR_EACH (flag, clang->source->flags)
+    if (strstr(flag, "-compilation-dir") || strstr(flag, "-prefix-map="))
+      return;
+  char folder[PATH_MAX];
+  if (getcwd(folder, sizeof folder))
+    command_add(command, format("-fdebug-compilation-dir=/.%s", folder));
+}
+
 LLVMModuleRef clang_compile(Clang *clang, const char *rewritten) {
   const char *input = temp_path("rewritten.i"), *output = temp_path("rewritten.bc"), *messages;
   if (!file_write(input, rewritten, strlen(rewritten)))
@@ -158,6 +171,7 @@ LLVMModuleRef clang_compile(Clang *clang, const char *rewritten) {
   command_add(&command, "-c", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes", "-g",
               "-gdwarf-4", "-fstandalone-debug", "-gno-key-instructions", "-o", output);
   add_plain_messages(&command);
+  add_compilation_folder(clang, &command);
   command_add(&command, "-x", is_cxx(clang) ? "c++-cpp-output" : "cpp-output", input);
   int status = run_quietly(&command, &messages);
   if (status < 0 ||

@@ -138,6 +138,10 @@ static inline const ClauseInfo *clause_info(const Clause *clause) {
 static inline bool has_trait(const Clause *clause, ClauseTrait trait) {
   return clause_info(clause)->traits & (int)trait;
 }
+// Of a `declare` clause: whether it needs a function's start and end.
+static inline bool suits_only_functions(const Clause *clause) {
+  return clause_info(clause)->exit == OP_ACC_COPYOUT || clause->kind == CLAUSE_PRESENT;
+}
 // The first such clause, for any device type, or NULL.
 Clause *find_clause(const Directive *directive, ClauseKind kind);
 // Adds an empty clause for every device type.

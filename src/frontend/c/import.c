@@ -2,6 +2,7 @@
 // mlir-translate; the rest stays in LLVM, where it loses nothing.
 #include "frontend/c/import.h"
 
+#include "ir/alias.h"
 #include "ir/parse.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -190,7 +191,10 @@ static Op *translate_to_mlir(LLVMModuleRef module, const char *source) {
   if (messages)
     diag_error((Loc){.file = intern(source)},
                "a function with directives holds code that MLIR cannot import:\n%s", messages);
-  return status == 0 ? parse_file(output) : NULL;
+  Op *parsed = status == 0 ? parse_file(output) : NULL;
+  // Blocks move to other functions, where their arguments' debug scopes would be wrong.
+  text_extras.argument_locations = (Map){0};
+  return parsed;
 }
 
 bool import_module(Import *import, LLVMModuleRef module, Translation *result) {

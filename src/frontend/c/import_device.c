@@ -4,6 +4,7 @@
 
 #include "libllvm/libm.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 // In unoptimised instructions, with what the function calls.
@@ -35,6 +36,16 @@ static void add_call_attribute(LLVMValueRef call, const char *name) {
                            LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
 }
 
+// Clang puts a captured statement's function in the main file, even if it is written in a header.
+static void place_in_file_of(LLVMValueRef instruction) {
+  enum { SUBPROGRAM_FILE = 0 };
+  LLVMMetadataRef subprogram = LLVMGetSubprogram(function_holding(instruction));
+  LLVMMetadataRef loc = LLVMInstructionGetDebugLoc(instruction);
+  if (subprogram && loc)
+    LLVMReplaceMDNodeOperandWith(LLVMMetadataAsValue(LLVMGetValueContext(instruction), subprogram),
+                                 SUBPROGRAM_FILE, LLVMDIScopeGetFile(LLVMDILocationGetScope(loc)));
+}
+
 static void classify_functions(Device *device) {
   LlvmValues markers = calls_of(LLVMGetNamedFunction(device->module, MARK_DIRECTIVE));
   VEC_FOR_EACH (marker, markers) {
@@ -50,6 +61,7 @@ static void classify_functions(Device *device) {
   VEC_FOR_EACH (marker, markers) {
     FunctionInfo *info = info_of(device, function_holding(marker));
     info->is_body = info->has_markers = true;
+    place_in_file_of(marker);
     set_add(&device->import->bodies, llvm_name(function_holding(marker)));
   }
   VEC_FOR_EACH (routine, device->import->routines) {

@@ -3,6 +3,7 @@
 
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
+#include "frontend/c/address.h"
 
 bool is_marker(const Op *op, const char *name) {
   const char *callee = op && op->code == OP_LLVM_CALL ? llvm_callee(op) : NULL;
@@ -36,11 +37,8 @@ static void raise_variable_marker(Raiser *raiser, Op *call) {
   Value *address = op_operand(call, 0);
   if (declared->type) {
     Builder b = builder_before(call);
-    Op *variable = build(&b, OP_LLVM_GETELEMENTPTR, VALUES(address), TYPES(PTR));
-    op_set_attr(variable, "elem_type", attr_type(declared->type));
-    op_set_attr(variable, "rawConstantIndices", attr_i32_array((int32_t[]){0}, 1));
-    op_set_attr(variable, GW_VARIABLE, attr_unit());
-    address = op_result(variable, 0);
+    address = build_alias(&b, address, declared->type);
+    op_set_attr(address->op, GW_VARIABLE, attr_unit());
   }
   describe(raiser, address->op, declared, op_type_attr(address->op, "elem_type"));
   map_put(&raiser->declared, address, declared);

@@ -2,6 +2,7 @@
 #include "frontend/c/raise.h"
 
 #include "dialect/acc/recipes.h"
+#include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "frontend/c/address.h"
 
@@ -269,7 +270,7 @@ static void mark_combined(const Site *site, Op *op) {
                 op->code == OP_ACC_LOOP ? enum_attr(&acc_combined_kinds, combined) : attr_unit());
 }
 
-// An orphaned loop that names no level is independent, as in `parallel`.
+// An orphaned loop is independent, as one in `parallel` is.
 static void set_default_mode(Op *loop) {
   for (AccClause mode = ACC_CLAUSE_SEQ; mode <= ACC_CLAUSE_AUTO; mode++)
     if (acc_find_entry(loop, mode, ACC_DEVICE_NONE))
@@ -291,8 +292,13 @@ static void set_default_mode(Op *loop) {
 static void raise_loop(Site *site) {
   Construct c = build_construct(site, OP_ACC_LOOP);
   Attrs inclusive = {0};
-  VEC_FOR_EACH (loop, site->directive->loops)
+  int32_t lines[MAX_LOOP_NEST];
+  VEC_FOR_EACH (loop, site->directive->loops) {
     vec_push(&inclusive, attr_bool(add_loop_bounds(site, c.op, &loop)));
+    lines[loop_index] = (int32_t)loop.keyword->line;
+  }
+  if (inclusive.count)
+    op_set_attr(c.op, GW_LINES, attr_i32_array(lines, inclusive.count));
   if (inclusive.count)
     op_set_attr(c.op, "inclusiveUpperbound",
                 attr_get((Attr){.kind = ATTR_DENSE_ARRAY, .type = I1, .elements = inclusive}));
@@ -337,16 +343,25 @@ static void raise_cache(Site *site) {
   }
 }
 
+// The global that the variable is, or that points to it; else NULL.
+static Op *global_of(const Construct *c, const RaisedVariable *variable) {
+  Op *address =
+      variable->object ? defined_by(split_address(variable->object).base, OP_LLVM_ADDRESSOF) : NULL;
+  return address ? symbol_lookup(c->site->raiser->module, op_text_attr(address, "global_name"))
+                 : NULL;
+}
+
+static void mark_declared(const Construct *c, const RaisedVariable *variable) {
+  if (global_of(c, variable))
+    op_set_attr(global_of(c, variable), ACC_DECLARE_ATTR,
+                acc_declare_attr(variable->data.clause, false));
+}
+
 // The directive's function becomes the constructor. The data lasts as long as the program.
 static void make_global_constructor(const Construct *c) {
   Op *module = c->site->raiser->module, *function = c->site->raiser->function;
-  for (int i = 0; i < c->entries.count; i++) {
-    const RaisedVariable *variable = &c->variables.items[i];
-    Op *address = variable->object ? split_address(variable->object).base->op : NULL;
-    if (address && address->code == OP_LLVM_ADDRESSOF)
-      op_set_attr(symbol_lookup(module, op_text_attr(address, "global_name")), ACC_DECLARE_ATTR,
-                  acc_declare_attr(variable->data.clause, false));
-  }
+  VEC_FOR_EACH (variable, c->variables)
+    mark_declared(c, &variable);
   Builder b = builder_before(function);
   b.loc = c->site->directive->loc;
   Op *constructor = build(&b, OP_ACC_GLOBAL_CTOR, NO_VALUES, NO_TYPES);
@@ -363,21 +378,49 @@ static void make_global_constructor(const Construct *c) {
   }
 }
 
+// A static variable keeps its device copy between calls, so it gets a directive with no end.
+static void split_off_statics(Construct *c) {
+  Values local = {0}, lasting = {0};
+  for (int i = 0; i < c->entries.count; i++) {
+    RaisedVariable variable = c->variables.items[i];
+    Op *entry = c->entries.items[i];
+    if (global_of(c, &variable) && !variable.is_pointee && !suits_only_functions(variable.clause)) {
+      mark_declared(c, &variable);
+      op_set_attr(entry, "structured", attr_bool(false));
+      vec_push(&lasting, op_result(entry, 0));
+    } else {
+      c->variables.items[local.count] = variable;
+      c->entries.items[local.count] = entry;
+      vec_push(&local, op_result(entry, 0));
+    }
+  }
+  c->variables.count = c->entries.count = local.count;
+  op_set_group(c->op, "dataClauseOperands", local);
+  Builder b = builder_before(c->op);
+  if (lasting.count)
+    build(&b, OP_ACC_DECLARE_ENTER, lasting, TYPES(acc_token_type()));
+}
+
 static void raise_declare(Site *site) {
   Construct c = build_construct(site, OP_ACC_DECLARE_ENTER);
   if (site->directive->is_global) {
     make_global_constructor(&c);
     return;
   }
+  split_off_statics(&c);
   Ops exits = guard_exits(site);
   VEC_FOR_EACH (exit, exits) {
     Builder b = builder_before(exit);
-    Op *end = build(&b, OP_ACC_DECLARE_EXIT, NO_VALUES, NO_TYPES);
-    op_add_to_group(end, "token", op_result(c.op, 0));
-    op_set_group(end, "dataClauseOperands", op_group(c.op, "dataClauseOperands"));
-    build_exits(&c, &b);
+    if (c.entries.count) {
+      Op *end = build(&b, OP_ACC_DECLARE_EXIT, NO_VALUES, NO_TYPES);
+      op_add_to_group(end, "token", op_result(c.op, 0));
+      op_set_group(end, "dataClauseOperands", op_group(c.op, "dataClauseOperands"));
+      build_exits(&c, &b);
+    }
     op_erase(exit);
   }
+  if (!c.entries.count)
+    op_erase(c.op);
 }
 
 void raise_acc_directive(Site *site) {

@@ -133,6 +133,18 @@ static bool raise_pointee(Site *site, RaisedVariable *out) {
   return true;
 }
 
+// LLVM gives a struct's first member the struct's own address, which passes take for the whole.
+static bool is_first_member(const Site *site, const RaisedVariable *variable) {
+  const Op *whole = variable->object ? variable->object->op : NULL;
+  if (whole && whole->code == OP_LLVM_ADDRESSOF)
+    whole = symbol_lookup(site->raiser->module, op_text_attr(whole, "global_name"));
+  if (!whole || variable->is_pointee || variable->bytes < 0 || is_fixed_step(whole))
+    return false;
+  const Type *type =
+      op_type_attr(whole, whole->code == OP_LLVM_GLOBAL ? "global_type" : "elem_type");
+  return type && llvm_size_of(type) > variable->bytes;
+}
+
 bool raise_variable(Site *site, const Clause *clause, const Variable *variable,
                     RaisedVariable *out) {
   Value *object = site_value(site, variable->slot + VARIABLE_ADDRESS);
@@ -151,6 +163,8 @@ bool raise_variable(Site *site, const Clause *clause, const Variable *variable,
   if (variable->subscripts.count ? !raise_section(site, variable, out)
                                  : variable->means_pointee && !raise_pointee(site, out))
     return false;
+  if (has_trait(clause, REBINDS) && is_first_member(site, out))
+    out->data.var = build_alias(&site->b, out->data.var, out->data.var_type);
   if (out->is_pointee && !out->data.var_ptr_ptr && !has_trait(clause, REBINDS) &&
       clause->kind != CLAUSE_DEVICEPTR)
     out->data.var_ptr_ptr = attach_point(out->object);

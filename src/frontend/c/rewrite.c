@@ -14,20 +14,22 @@ static const char *const marker_declarations =
 
 // A loop counts in `long`. An origin converts: pointers and iterators by their distance from the
 // first, and integers as they are.
+#define HELPER "__attribute__((__nodebug__)) "
 static const char *const cxx_helpers =
     "template <class T, bool = __is_arithmetic(T) || __is_enum(T)> struct __gw_origin {"
     "  T first;"
-    "  __gw_origin(T t) : first(t) {}"
-    "  template <class U> long count(const U &u) const { return u - first; }"
-    "  T at(long k) const { return first + k; } };"
+    "  " HELPER "__gw_origin(T t) : first(t) {}"
+    "  template <class U> " HELPER "long count(const U &u) const { return u - first; }"
+    "  " HELPER "T at(long k) const { return first + k; } };"
     "template <class T> struct __gw_origin<T, true> {"
-    "  __gw_origin(T) {}"
-    "  template <class U> static auto count(U u) -> decltype(u - 0L) { return u - 0L; }"
-    "  static T at(long k) { return (T)k; } };"
-    "template <class R> auto __gw_begin(R &r) -> decltype(r.begin()) { return r.begin(); }"
-    "template <class R> auto __gw_end(R &r) -> decltype(r.end()) { return r.end(); }"
-    "template <class T, unsigned long N> T *__gw_begin(T (&a)[N]) { return a; }"
-    "template <class T, unsigned long N> T *__gw_end(T (&a)[N]) { return a + N; }";
+    "  " HELPER "__gw_origin(T) {}"
+    "  template <class U> " HELPER "static auto count(U u) -> decltype(u - 0L) { return u - 0L; }"
+    "  " HELPER "static T at(long k) { return (T)k; } };"
+    "template <class R> " HELPER
+    "auto __gw_begin(R &r) -> decltype(r.begin()) { return r.begin(); }"
+    "template <class R> " HELPER "auto __gw_end(R &r) -> decltype(r.end()) { return r.end(); }"
+    "template <class T, unsigned long N> " HELPER "T *__gw_begin(T (&a)[N]) { return a; }"
+    "template <class T, unsigned long N> " HELPER "T *__gw_end(T (&a)[N]) { return a + N; }";
 
 void emit_at(Rewriter *r, const Token *place, const char *pattern, ...) {
   va_list args;
@@ -198,8 +200,7 @@ static bool check_placement(Rewriter *r, Directive *directive) {
     return directive_error(directive, "'%s' is not allowed inside the '%s' construct of line %u",
                            info->name, r->compute->info->name, r->compute->loc.line);
   VEC_FOR_EACH (clause, directive->clauses)
-    if (directive->is_global &&
-        (clause_info(clause)->exit == OP_ACC_COPYOUT || clause->kind == CLAUSE_PRESENT))
+    if (directive->is_global && suits_only_functions(clause))
       return directive_error(directive, "'declare %s' must be inside a function",
                              token_text(clause->name));
   return true;
@@ -245,10 +246,10 @@ void rewrite_range(Rewriter *r, Tokens tokens) {
   r->depth++;
   Token *copied = tokens.begin;
   for (Token *at = tokens.begin; at < tokens.end;) {
-    const char *attribute = map_get(&r->attributes, at);
-    if (attribute) {
+    const char *insertion = map_get(&r->insertions, at);
+    if (insertion) {
       copy(r, (Tokens){copied, at});
-      emit_at(r, at, "%s", attribute);
+      emit_at(r, at, "%s", insertion);
       copied = at;
     }
     if (at->directive) {

@@ -21,7 +21,7 @@ typedef struct {
   Tokens source;
   Directives directives;
   Map numbers;              // Directive -> its place in `directives`
-  Map attributes;           // Token -> what to write before it
+  Map insertions;           // Token -> what to write before it
   const Directive *compute; // the construct around the current token, or NULL
   int depth;
 } Rewriter;
@@ -62,7 +62,7 @@ void emit_marker(Rewriter *r, Marker *marker);
 // These return the token after what the directive governs.
 Token *rewrite_loop(Rewriter *r, Directive *directive);
 Token *rewrite_atomic(Rewriter *r, Directive *directive);
-// Notes in `attributes` where the routine's annotation goes.
+// Notes in `insertions` where the routine's annotation goes.
 void place_routine(Rewriter *r, Directive *directive);
 
 #endif

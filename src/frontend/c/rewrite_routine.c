@@ -42,15 +42,15 @@ static Token *attribute_place(Token *at) {
   return NULL;
 }
 
-static void add_attribute(Rewriter *r, Token *place, const char *attribute) {
-  const char *earlier = map_get(&r->attributes, place);
-  map_put(&r->attributes, place,
-          format("%s __attribute__((%s))", earlier ? earlier : "", attribute));
+static void insert_before(Rewriter *r, Token *place, const char *code) {
+  const char *earlier = map_get(&r->insertions, place);
+  map_put(&r->insertions, place, format("%s %s", earlier ? earlier : "", code));
 }
 
 static void annotate(Rewriter *r, const Directive *directive, Token *place) {
-  add_attribute(r, place,
-                format("__annotate__(\"" MARK_ROUTINE "%d\")", directive_number(r, directive)));
+  insert_before(r, place,
+                format("__attribute__((__annotate__(\"" MARK_ROUTINE "%d\")))",
+                       directive_number(r, directive)));
 }
 
 static Token *find_name(Tokens tokens, const char *name) {
@@ -71,6 +71,17 @@ static void place_named_routine(Rewriter *r, Directive *directive) {
       annotate(r, directive, lambda_attribute_place(at + 1));
 }
 
+static void keep_lambda(Rewriter *r, const Directive *directive, Token *name, Token *place) {
+  Token *end = find_outer((Tokens){place, r->source.end}, ";");
+  if (!end)
+    return;
+  insert_before(r, place,
+                format("__attribute__((__annotate__(\"" MARK_LAMBDA "%s\")))", token_text(name)));
+  insert_before(r, end,
+                format("; __attribute__((__used__)) static auto %s = +%s",
+                       helper_name(r, directive, token_text(name)), token_text(name)));
+}
+
 // Only device code will call the function, so clang must be told to keep it.
 static void keep_bound_function(Rewriter *r, const Directive *directive, const Clause *bind) {
   const char *name = bind_target(bind);
@@ -80,9 +91,9 @@ static void keep_bound_function(Rewriter *r, const Directive *directive, const C
   for (; at; at = find_name((Tokens){at + 1, r->source.end}, name)) {
     Token *lambda = lambda_attribute_place(at + 1);
     if (lambda)
-      add_attribute(r, lambda, format("__used__, __annotate__(\"" MARK_LAMBDA "%s\")", name));
+      keep_lambda(r, directive, at, lambda);
     else if (opens(at + 1, "(") && is(skip(at + 1), "{") && !is_any(at - 1, ":: , :"))
-      add_attribute(r, at, "__used__");
+      insert_before(r, at, "__attribute__((__used__))");
   }
 }
 

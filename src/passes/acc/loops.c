@@ -89,7 +89,10 @@ static Ops build_nest(Builder b, Op *loop, Ranges ranges) {
   Values iterations = {0};
   Value *zero = range_constant(&b, ranges.items[0], 0);
   Value *one = range_constant(&b, ranges.items[0], 1);
+  const Attr *lines = op_attr(loop, GW_LINES);
   VEC_FOR_EACH (range, ranges) {
+    if (lines && lines->elements.count == ranges.count)
+      b.loc = (Loc){b.loc.file, (uint32_t)lines->elements.items[range_index]->integer, 1, NULL};
     vec_push(&nest, scf_for(&b, zero, range.count, one, NO_VALUES));
     vec_push(&iterations, for_index(vec_last(&nest)));
     b = builder_in(vec_last(&nest), 0);

@@ -1,0 +1,41 @@
+// What only clang or the types can tell. It is reported once, at the user's line, with no trace of
+// the rewritten source.
+// RUN: not gwcc -acc=host -c %s -o %t.o -DNAMES 2>&1 | FileCheck %s --check-prefix=NAMES --implicit-check-not=error: --implicit-check-not=__gw
+// RUN: not gwcc -acc=host -c %s -o %t.o -DTYPES 2>&1 | FileCheck %s --check-prefix=TYPES --implicit-check-not=error: --implicit-check-not=__gw
+// RUN: not gwcc -acc=host -c %s -o %t.o -DBODY 2>&1 | FileCheck %s --check-prefix=BODY --implicit-check-not=__gw
+// RUN: gwcc -acc=host -c %s -o %t.o -Wall -Wextra -Wshadow -DWARN 2>&1 | FileCheck %s --check-prefix=WARN --implicit-check-not=warning:
+#define IS(a, b) ((a) == (b))
+
+void f(int n, double *a, double s) {
+#ifdef NAMES
+// NAMES: :[[#@LINE+1]]: error: use of undeclared identifier 'b'
+#pragma acc parallel loop copy(b[0:n])
+  // NAMES: :[[#@LINE+1]]: error: the index of a loop construct must be an integer
+  for (double x = 0; x < 1; x += 0.5)
+    ;
+#endif
+#ifdef TYPES
+// TYPES: :[[#@LINE+1]]:1: error: 'a[:]' needs a length
+#pragma acc enter data copyin(a[:])
+// TYPES: :[[#@LINE+1]]:1: error: 'n' in 'attach' must be a pointer
+#pragma acc enter data attach(n)
+// TYPES: :[[#@LINE+1]]:1: error: reduction operator '&' cannot apply to the type of 's'
+#pragma acc parallel loop reduction(&: s)
+  // TYPES: :[[#@LINE+1]]:3: error: the loop of 'parallel loop' never steps towards its limit
+  for (int i = 0; i < n; i--)
+    ;
+#endif
+#pragma acc parallel loop copy(a[0:n])
+  for (int i = 0; i < n; i++) {
+#ifdef BODY
+    // BODY: :[[#@LINE+1]]:12: error: use of undeclared identifier 'missing'
+    a[i] = missing;
+#endif
+#ifdef WARN
+    // WARN: :[[#@LINE+1]]:9: warning: unused variable 'spare'
+    int spare;
+#endif
+    if (IS(i, 2))
+      a[i] = s;
+  }
+}

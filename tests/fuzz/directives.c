@@ -1,0 +1,33 @@
+// A libFuzzer target for everything that reads C and C++ before clang does: the tokenizer, the
+// directive parser, the statement scanner and the rewriter. The test makes a short, seeded run.
+// For a long one, repeat its last command with -max_total_time=600 in place of -runs.
+//
+// RUN: cd %root/src && clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+// RUN:   -D_GNU_SOURCE -I. -I%build/src/generated %s support/{arena,map,text}.c \
+// RUN:   frontend/c/{token,expression,statement,directive*,rewrite*}.c \
+// RUN:   %build/lib/libgangway-core.a -lm -o %t
+// RUN: rm -rf %t.corpus && mkdir %t.corpus && cd %t.corpus
+// RUN: %t -seed=1 -runs=3000 -max_len=2000 -timeout=5 . %root/tests/frontend/c %root/tests/programs/c
+#include "frontend/c/rewrite.h"
+
+#include <stdint.h>
+
+static void ignore(Severity severity, Loc loc, const char *message, void *context) {
+  (void)severity, (void)loc, (void)message, (void)context;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+  diag_set_handler(ignore, NULL);
+  Tokens source = lex_source(arena_string((const char *)bytes, size), "fuzz.c").tokens;
+  Directives directives = {0};
+  for (Token *at = source.begin; at < source.end; at++) {
+    if (at->kind == TOKEN_PRAGMA)
+      at->directive = parse_directive(at, pragma_tokens(at));
+    if (at->directive)
+      vec_push(&directives, at->directive);
+  }
+  rewrite_source(source, directives, size % 2);
+  diag_clear_errors();
+  ir_reset();
+  return 0;
+}
