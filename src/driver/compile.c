@@ -40,32 +40,8 @@ Command compiler_command(const Options *options, Language language) {
   return command;
 }
 
-// Clang refuses some code that nvc and GCC only warn about, and existing programs rely on that.
-static Strings lenient_flags(const Options *options, Language language) {
-  static const struct {
-    Language language;
-    const char *warning;
-  } lenient[] = {
-      {LANGUAGE_C, "incompatible-pointer-types"},
-      {LANGUAGE_C, "incompatible-function-pointer-types"},
-      {LANGUAGE_C, "implicit-function-declaration"},
-      {LANGUAGE_C, "implicit-int"},
-      {LANGUAGE_C, "int-conversion"},
-      {LANGUAGE_C, "return-mismatch"},
-      {LANGUAGE_CXX, "register"},
-      {LANGUAGE_CXX, "c++11-narrowing"},
-      {LANGUAGE_CXX, "reserved-user-defined-literal"},
-  };
-  Strings flags = {0};
-  for (int i = 0; !options->warnings_are_errors && i < COUNT_OF(lenient); i++) {
-    if (lenient[i].language == language)
-      vec_push(&flags, format("-Wno-error=%s", lenient[i].warning));
-  }
-  return flags;
-}
-
 static Strings source_flags(const Options *options, const Input *input) {
-  Strings flags = lenient_flags(options, input->language);
+  Strings flags = compatibility_flags(options, input);
   strings_append(&flags, language_flags(options, input->language));
   vec_push(&flags, input->language == LANGUAGE_FORTRAN ? "-I" : "-isystem");
   vec_push(&flags, installed_path("include/gangway"));

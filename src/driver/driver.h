@@ -24,6 +24,9 @@ bool link_program(const Options *options, Strings inputs);
 // Starts a command of clang, clang++ or flang, with the user's flags for that language.
 Command compiler_command(const Options *options, Language language);
 
+// For clang or flang, before the user's own.
+Strings compatibility_flags(const Options *options, const Input *input);
+
 void warn_of_ignored_directives(const Options *options, const Source *source);
 
 // Messages: no repeats, and -Minfo's remarks in the order of the source.

@@ -130,6 +130,9 @@ static int apply_flag(Options *options, const char **words, int available) {
     match.value++;
   }
   match.flag->action(options, &match);
+  // nvc's -Werror may have this argument.
+  if (equals(words[0], "-Werror") && available > 1 && equals(words[1], "all-warnings"))
+    return 2;
   return match.words.count;
 }
 

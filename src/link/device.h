@@ -35,6 +35,7 @@ typedef struct {
   VEC(DeviceGlobal *) globals;
   Map kernel_named, global_named;
   Strings imports, exports; // the routines of the GPU code that cross files
+  bool has_exports;         // for any device
   const char *ptx;
   LLVMMemoryBufferRef bitcode; // of the GPU code, if it has imports or exports
   uint64_t stack_bytes;

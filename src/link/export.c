@@ -31,12 +31,23 @@ static Strings declared_routines(const Op *module) {
   return names;
 }
 
+static bool has_constructs(const Op *module) {
+  Ops ops = ops_preorder(module);
+  VEC_FOR_EACH (op, ops) {
+    if (op_parent(op) != module &&
+        (starts_with(op->name, "acc.") || starts_with(op->name, "omp.target")))
+      return true;
+  }
+  return false;
+}
+
 Declarations read_declarations(const Op *module, const char *source) {
   if (!module)
     return (Declarations){.source = source};
   const char *requires = op_text_attr(module, "omp.requires");
   return (Declarations){source, declared_routines(module),
-                        requires && strstr(requires, "unified_shared_memory")};
+                        requires && strstr(requires, "unified_shared_memory"),
+                        has_constructs(module)};
 }
 
 static LLVMModuleRef export_module(Op *module, LLVMContextRef context) {

@@ -25,6 +25,7 @@ typedef struct {
   const char *source;
   Strings routines; // `acc routine` and `omp declare target`: other files may define or call them
   bool unified_memory;
+  bool has_constructs; // so the program may run only on the devices that this file is built for
 } Declarations;
 
 // Ask before the passes run, since they add implicit routines. `module` may be NULL.

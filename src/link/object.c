@@ -63,9 +63,10 @@ static bool has_device_code(LLVMModuleRef host) {
   return false;
 }
 
-static void note_calls_out(LLVMModuleRef device, const DeviceCode *code) {
+static void note_routines(LLVMModuleRef device, DeviceCode *code) {
   LlvmValues functions = functions_of(device);
   VEC_FOR_EACH (function, functions) {
+    code->has_exports |= is_exported(function);
     LlvmValues callers = is_imported(function) ? kernels_reaching(function) : (LlvmValues){0};
     VEC_FOR_EACH (caller, callers)
       ((Kernel *)map_get(&code->kernel_named, llvm_name(caller)))->calls_out = true;
@@ -86,7 +87,7 @@ static bool build_device_code(LLVMModuleRef host, const char *source, DeviceCode
       llvm_rename(variable, "unnamed");
   }
   LLVMModuleRef device = extract_device_module(host);
-  note_calls_out(device, code);
+  note_routines(device, code);
   bool for_sim = code->options->devices & GW_FOR_SIM;
   if ((code->options->devices & GW_FOR_NVIDIA) &&
       !build_for_nvidia(for_sim ? LLVMCloneModule(device) : device, code))
@@ -138,12 +139,11 @@ static void tidy_host(LLVMModuleRef host, DebugLevel debug) {
   free_regions_from_errno(host);
 }
 
-static uint32_t image_flags(LLVMModuleRef host, const DeviceCode *code,
-                            const Declarations *declarations) {
+static uint32_t image_flags(const DeviceCode *code, const Declarations *declarations) {
   uint32_t flags = code->imports.count ? GW_IMAGE_OPEN : 0;
-  if (code->exports.count)
+  if (code->has_exports)
     flags |= GW_IMAGE_ROUTINES;
-  if (!LLVMGetNamedFunction(host, "__gw_begin"))
+  if (!declarations->has_constructs)
     flags |= GW_IMAGE_LIBRARY;
   if (declarations->unified_memory)
     flags |= GW_IMAGE_UNIFIED;
@@ -157,7 +157,7 @@ bool build_object(LLVMModuleRef host, const Declarations *declarations, const Li
   if ((options->devices & (GW_FOR_NVIDIA | GW_FOR_SIM)) && has_device_code(host) &&
       !build_device_code(host, declarations->source, &code))
     return false;
-  emit_image(host, &code, declarations->source, image_flags(host, &code, declarations));
+  emit_image(host, &code, declarations->source, image_flags(&code, declarations));
   if (code.bitcode) {
     embed_bitcode(host, &code);
     LLVMDisposeMemoryBuffer(code.bitcode);
