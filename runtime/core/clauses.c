@@ -130,8 +130,11 @@ static void create_mappings(GwDirective *directive) {
       if (absent.items[i]->bytes > widest->bytes)
         widest = absent.items[i];
     }
-    present_create(directive->queue, widest->name, widest->base, start, end - start)->creator =
-        directive->serial;
+    // Programs use what an asynchronous `create` made from other queues, without waiting.
+    bool is_ordered = directive->kind <= GW_SERIAL_CONSTRUCT || widest->flags & GW_TO;
+    Mapping *mapping = present_create(directive->device, is_ordered ? directive->queue : NULL, widest->name, widest->base, start, end - start);
+    mapping->creator = directive->serial;
+    mapping->element = widest->flags & (GW_OF_FLOATS | GW_OF_DOUBLES | GW_OF_INTEGERS);
   }
   free((void *)absent.items);
 }
@@ -182,6 +185,7 @@ static void attach_pointer(GwDirective *directive, Clause *clause) {
         attach(directive->queue, clause->pointer, clause->pointer_bytes, clause->mapping);
 }
 
+// An inferred section that is on the device at all is used as it is.
 static void skip_if_on_device(const Device *device, Clause *clause) {
   if (pool_find(device, clause->base) || pool_find(device, (void *)clause->start)) {
     clause->flags = GW_DEVICEPTR;
@@ -192,8 +196,9 @@ static void skip_if_on_device(const Device *device, Clause *clause) {
     mapping = present_find_pointer(device, clause->base);
   // Memory that merely ends where this begins is another object.
   if (mapping && (!clause->bytes || range_end(&mapping->host) != (uintptr_t)clause->base)) {
-    clause->flags = GW_DEVICEPTR;
-    clause->address = device_address(mapping, clause->base);
+    clause->flags = GW_NO_CREATE;
+    clause->start = mapping->host.start;
+    clause->bytes = 1;
   }
 }
 

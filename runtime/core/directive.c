@@ -1,6 +1,7 @@
 // The entry points through which compiled code runs a directive; see gangway/abi.h.
 #include "core/directive.h"
 
+#include "core/compare.h"
 #include "core/events.h"
 #include "core/heap.h"
 #include "core/queue.h"
@@ -116,6 +117,19 @@ static void finish(GwDirective *directive) {
   queue_finish_if_sync(directive->queue);
 }
 
+static void compare_clauses(const GwDirective *directive) {
+  for (int i = 0; i < directive->clauses.count; i++) {
+    const Clause *clause = &directive->clauses.items[i];
+    if (clause->flags & GW_FIRSTPRIVATE || !clause->base)
+      continue;
+    if (clause->mapping && !clause->copy)
+      compare_input(directive->queue, clause->mapping, clause->name);
+    else if (clause->copy || clause->flags & GW_DEVICEPTR || is_managed(clause->base) ||
+             pool_find(directive->device, clause->base))
+      compare_give_up();
+  }
+}
+
 EXPORT void __gw_enter(GwDirective *directive) {
   if (!directive->queue)
     return;
@@ -130,6 +144,8 @@ EXPORT void __gw_enter(GwDirective *directive) {
   else
     run_phase(directive, clauses_enter, acc_ev_enter_data_start);
   directive->is_entered = true;
+  if (is_comparing)
+    compare_clauses(directive);
   // Other queues may use the data of a region as soon as it has begun.
   if (directive->kind == GW_DATA_CONSTRUCT || directive->kind == GW_DECLARE_REGION)
     finish(directive);
@@ -148,6 +164,8 @@ EXPORT void __gw_end(GwDirective *directive) {
   if (directive->queue) {
     here = directive->site;
     device_lock(directive->device);
+    if (is_comparing)
+      compare_output(directive->queue);
     if (directive->is_entered && directive->kind <= GW_DECLARE_REGION)
       run_phase(directive, clauses_exit, acc_ev_exit_data_start);
     finish(directive);
@@ -185,6 +203,10 @@ EXPORT void *__gw_device_pointer(GwDirective *directive, void *host, const char 
   bool is_device = pool_find(queue->device, host) || is_managed(host);
   const Mapping *mapping = is_device ? NULL : present_find_pointer(queue->device, host);
   void *address = mapping ? device_address(mapping, host) : host;
+  if (is_comparing && mapping)
+    compare_input(queue, mapping, name);
+  else if (is_comparing && is_device)
+    compare_give_up();
   device_unlock(queue->device);
   // The kernel may never follow it; if it does, the report of the fault names it.
   if (!mapping && !is_device && directive && directive->stray_count < MAX_STRAYS)

@@ -1,5 +1,5 @@
 // Launching a kernel on a device with its own memory: its scratch memory and its globals.
-#include "core/directive.h"
+#include "core/compare.h"
 #include "core/events.h"
 #include "core/image.h"
 #include "core/queue.h"
@@ -66,12 +66,15 @@ static GwDirective *copy_globals(Queue *queue, const Bindings *bindings) {
   return copies;
 }
 
-static void bind(const Device *device, Binding *binding) {
+static void bind(Queue *queue, Binding *binding) {
+  const Device *device = queue->device;
   const GwGlobal *global = binding->global;
   const Mapping *mapping = global->bytes
                                ? present_overlap(device, (uintptr_t)global->host, global->bytes)
                                : present_find_pointer(device, global->host);
   binding->address = mapping ? device_address(mapping, global->host) : global->host;
+  if (is_comparing && mapping)
+    compare_input(queue, mapping, global->name);
 }
 
 static void enqueue(GwDirective *directive, Launch *launch) {
@@ -81,7 +84,7 @@ static void enqueue(GwDirective *directive, Launch *launch) {
   list_reached_globals(device, launch);
   GwDirective *copies = copy_globals(queue, &launch->bindings);
   for (int i = 0; i < launch->bindings.count; i++)
-    bind(device, &launch->bindings.items[i]);
+    bind(queue, &launch->bindings.items[i]);
 
   acc_event_info info = launch_event(launch->kernel->symbol, (size_t)launch->blocks,
                                      (size_t)launch->rows, (size_t)launch->lanes);
@@ -93,6 +96,8 @@ static void enqueue(GwDirective *directive, Launch *launch) {
   directive->has_launched = true;
   free(launch->bindings.items);
   if (copies) {
+    if (is_comparing)
+      compare_output(queue);
     clauses_exit(copies);
     directive->must_drain |= copies->must_drain;
     directive_free(copies);

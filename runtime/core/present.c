@@ -92,9 +92,8 @@ static Mapping *add_mapping(Device *device, const char *name, uintptr_t start, s
   return mapping;
 }
 
-Mapping *present_create(Queue *queue, const char *name, const void *base, uintptr_t start,
+Mapping *present_create(Device *device, const Queue *queue, const char *name, const void *base, uintptr_t start,
                         size_t bytes) {
-  Device *device = queue->device;
   Block *block = pool_take(device, queue,
                            (Request){.name = name,
                                      .host = (const void *)start,

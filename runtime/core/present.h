@@ -14,6 +14,7 @@ struct Mapping {
   int declared; // by `declare` or acc_map_data; no data clause ends that
   Ranges attachments;
   const char *name;
+  uint32_t element; // one of GW_OF_*, or 0
   Site site;
   uint64_t creator, last_visitor; // serial numbers of directives
 };
@@ -40,9 +41,8 @@ void *present_host_address(const Device *device, const void *address);
 _Noreturn void fail_partly_present(const Mapping *mapping, const char *name, uintptr_t start,
                                    size_t bytes);
 
-// Both leave all counts zero. The range must be absent.
-Mapping *present_create(Queue *queue, const char *name, const void *base, uintptr_t start,
-                        size_t bytes);
+// Both leave all counts zero. The range must be absent. `queue` is as for pool_take().
+Mapping *present_create(Device *device, const Queue *queue, const char *name, const void *base, uintptr_t start, size_t bytes);
 Mapping *present_borrow(Device *device, const void *host, void *address, size_t bytes);
 void present_remove(Device *device, Mapping *mapping);
 // Removes what only dynamic references keep.

@@ -41,6 +41,7 @@ static void split_rows(GwDirective *directive, int index) {
   clause->first_bound += level;
   clause->rank -= level;
   clause->element_bytes = sizeof(void *);
+  clause->flags &= ~(uint32_t)(GW_OF_FLOATS | GW_OF_DOUBLES | GW_OF_INTEGERS);
   if (!(clause->flags & GW_FIRSTPRIVATE))
     clause->flags &= ~(uint32_t)(GW_TO | GW_FROM | GW_ALWAYS_TO | GW_ALWAYS_FROM);
   add_rows(directive, row, clause->base, clause->first_bound + clause->rank - 1,

@@ -131,6 +131,9 @@ enum {
   GW_OPENMP = 1 << 15,       // OpenMP's rules: an empty section looks its address up
   GW_RECORD = 1 << 16, // a whole struct, of which only some members may be present
   GW_INFERRED = 1 << 17, // from loop bounds: if any of it is on the device, only translate `base`
+  GW_OF_FLOATS = 1 << 18, // what it is made of, if that is one of these
+  GW_OF_DOUBLES = 1 << 19,
+  GW_OF_INTEGERS = 1 << 20,
 };
 
 enum { GW_ASYNC_NOVAL = -1, GW_ASYNC_SYNC = -2, GW_ASYNC_DEFAULT = -3 };
@@ -180,6 +183,11 @@ int64_t __gw_gangs(void);
 
 enum { GW_TARGET_CPU, GW_TARGET_GPU };
 int32_t __gw_is_target(int32_t target);
+// For a construct built for both targets. GANGWAY_COMPARE runs both versions:
+//   if (__gw_runs_gpu_version()) ...;  if (__gw_runs_cpu_version()) { ...; __gw_end_cpu_version(); }
+int32_t __gw_runs_gpu_version(void);
+int32_t __gw_runs_cpu_version(void);
+void __gw_end_cpu_version(void);
 int64_t __gw_resident_threads(void);
 // Also called by device code; for nvidia, the device library defines it.
 int32_t __gw_on_device(int32_t type);

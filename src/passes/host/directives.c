@@ -97,6 +97,18 @@ static uint32_t action_of(const Op *op) {
   }
 }
 
+// What every scalar in the type is, or 0. Bytes may stand for anything.
+static uint32_t contents_of(const Type *type) {
+  if (type->kind == TYPE_INTEGER)
+    return type == I8 ? 0 : GW_OF_INTEGERS;
+  if (!is_llvm_aggregate(type) || !type->types.count)
+    return type == F32 ? GW_OF_FLOATS : type == F64 ? GW_OF_DOUBLES : 0;
+  uint32_t contents = contents_of(type->types.items[0]);
+  for (int i = 1; i < type->types.count; i++)
+    contents &= contents_of(type->types.items[i]);
+  return contents;
+}
+
 static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *data) {
   static const struct {
     const char *name;
@@ -105,7 +117,7 @@ static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *da
                {"ifPresent", GW_IF_PRESENT},
                {"gw.openmp", GW_OPENMP},
                {GW_INFERRED_SECTION, GW_INFERRED}};
-  uint32_t flags = action_of(entry);
+  uint32_t flags = action_of(entry) | contents_of(data->var_type);
   FOR_EACH_USE (use, op_result(entry, 0))
     if (acc_is_data_exit(use->user))
       flags |= action_of(use->user);

@@ -82,9 +82,33 @@ static void lower_set(Op *op) {
 
 // ---- Questions
 
+static Value *ask(Builder *b, const char *name, Values args) {
+  Value *answer = llvm_call(b, name, I32, args);
+  return llvm_icmp(b, NE, answer, llvm_i32(b, 0));
+}
+
 static void replace_by_test(Builder *b, Op *op, const char *name, Value *argument) {
-  Value *answer = llvm_call(b, name, I32, VALUES(argument));
-  op_replace(op, VALUES(llvm_icmp(b, NE, answer, llvm_i32(b, 0))));
+  op_replace(op, VALUES(ask(b, name, VALUES(argument))));
+}
+
+// Whether the op chooses between the gpu and cpu versions of a construct.
+static bool is_version_choice(const Op *op) {
+  const Op *question = defined_by(op_operand(op, 0), OP_GW_IS_TARGET);
+  return question && equals(op_text_attr(question, "target"), "gpu") && !op->results.count &&
+         op_body(op, 1) && ops_with_code(op, OP_ACC_KERNEL_ENVIRONMENT).count;
+}
+
+// Gives each version its own test, so that the runtime may run both and compare them.
+static void separate_versions(Op *choice) {
+  Op *question = op_operand(choice, 0)->op;
+  Builder b = builder_before(choice);
+  op_set_operand(choice, 0, ask(&b, "__gw_runs_gpu_version", NO_VALUES));
+  if (!op_result(question, 0)->uses)
+    op_erase(question);
+  b = builder_after(choice);
+  b = builder_in(scf_if(&b, ask(&b, "__gw_runs_cpu_version", NO_VALUES), NO_TYPES), 0);
+  ops_move(op_body(choice, 1)->first, op_body(choice, 1)->last, b.block, b.before);
+  llvm_call(&b, "__gw_end_cpu_version", NULL, NO_VALUES);
 }
 
 static void lower_question(Op *op) {
@@ -271,6 +295,11 @@ static void remove_acc_ops(Op *root) {
 
 void pass_gw_runtime_calls(Op *root, const PassOptions *options) {
   (void)options;
+  Ops choices = ops_with_code(root, OP_SCF_IF);
+  VEC_FOR_EACH (choice, choices)
+    if (is_version_choice(choice))
+      separate_versions(choice);
+
   Map directives = {0};
   Ops ops = ops_preorder(root);
   VEC_FOR_EACH (op, ops)
