@@ -27,6 +27,9 @@ EXPORT void *acc_get_cuda_stream(int async) {
     return NULL;
   device_lock(device);
   Queue *queue = queue_get(device, queue_resolve(async));
+  // Copies that the runtime has yet to deliver would not be covered by the program's own waits.
+  if (!queue->is_shared && queue->incoming.count)
+    queue_drain(queue);
   queue->is_shared = true;
   void *stream = queue->handle;
   device_unlock(device);

@@ -1,5 +1,5 @@
 // OpenACC's routines for devices, and the init, shutdown and set directives.
-#include "core/device.h"
+#include "core/pool.h"
 #include "core/queue.h"
 
 static void init(acc_device_t type, int number) {
@@ -84,7 +84,8 @@ static const Device *describe(int number, acc_device_t type, DeviceInfo *info) {
   Device *device = device_open(device_get(kind, number));
   device_lock(device);
   *info = kind->describe(device);
-  info->free_memory += device->pool.idle_bytes + device->pool.retired_bytes;
+  if (!kind->shares_memory)
+ info->free_memory = pool_free_bytes(device, info->free_memory);
   device_unlock(device);
   return device;
 }

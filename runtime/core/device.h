@@ -115,6 +115,7 @@ typedef struct {
   Ranges idle;           // by capacity
   LIST(Block *) retired; // freed, oldest first, but queued work may still use them
   size_t idle_bytes, retired_bytes, live_bytes;
+  size_t others_bytes; // used by the driver, other libraries and other processes
 } Pool;
 
 struct Device {

@@ -194,7 +194,7 @@ static Queue *queue_of(const GwDirective *directive) {
   return directive ? directive->queue : device_current()->sync_queue;
 }
 
-EXPORT void *__gw_device_pointer(GwDirective *directive, void *host, const char *name) {
+EXPORT void *__gw_device_pointer(GwDirective *directive, void *host, const char *name, int32_t is_indexed) {
   Queue *queue = queue_of(directive);
   if (!queue || !host)
     return host;
@@ -202,6 +202,9 @@ EXPORT void *__gw_device_pointer(GwDirective *directive, void *host, const char 
   // A device address may lie in the gap that is guessed to lead up to a section.
   bool is_device = pool_find(queue->device, host) || is_managed(host);
   const Mapping *mapping = is_device ? NULL : present_find_pointer(queue->device, host);
+  // Otherwise an absent array would pass for the end of its neighbour.
+  if (mapping && is_indexed && (uintptr_t)host == range_end(&mapping->host))
+    mapping = NULL;
   void *address = mapping ? device_address(mapping, host) : host;
   if (is_comparing && mapping)
     compare_input(queue, mapping, name);

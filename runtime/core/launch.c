@@ -168,7 +168,7 @@ EXPORT int32_t __gw_is_target(int32_t target) {
 }
 
 EXPORT int64_t __gw_resident_threads(void) {
-  return device_current()->resident_threads;
+  return running_on ? 1 : device_current()->resident_threads;
 }
 
 EXPORT int32_t __gw_on_device(int32_t type) {

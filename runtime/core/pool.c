@@ -164,3 +164,14 @@ void pool_give(Device *device, Block *block) {
 Block *pool_find(const Device *device, const void *address) {
   return (Block *)ranges_overlap(&device->pool.live, (uintptr_t)address, 1);
 }
+
+// The driver counts in large pages. Ignoring its small changes makes the answer follow the
+// program's own allocations to the byte.
+size_t pool_free_bytes(Device *device, size_t driver_free) {
+  Pool *pool = &device->pool;
+  size_t accounted = driver_free + pool->idle_bytes + pool->retired_bytes + pool->live_bytes;
+  size_t others = device->memory - min_size(accounted, device->memory);
+  if (max_size(others, pool->others_bytes) - min_size(others, pool->others_bytes) > 32 * MIB)
+    pool->others_bytes = others;
+  return device->memory - min_size(pool->others_bytes + pool->live_bytes, device->memory);
+}

@@ -41,6 +41,8 @@ void pool_give(Device *device, Block *block);
 Block *pool_find(const Device *device, const void *address);
 // Looks for retired blocks that no work uses any more.
 void pool_reclaim(Device *device);
+// What the program can still get, given what the driver says is free.
+size_t pool_free_bytes(Device *device, size_t driver_free);
 // Returns the idle blocks to the driver.
 void pool_trim(Device *device);
 

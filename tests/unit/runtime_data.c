@@ -54,8 +54,9 @@ TEST(pointer_before_a_section_translates) {
   section(region, 0, a, 50, 10);
   __gw_enter(region);
   int *device = acc_deviceptr(a + 50);
-  assert_ptr_equal(__gw_device_pointer(NULL, a, "a"), (uintptr_t)device - 50 * sizeof(int));
-  assert_ptr_equal(__gw_device_pointer(NULL, a + 60, "end"), device + 10);
+  assert_ptr_equal(__gw_device_pointer(NULL, a, "a", 1), (uintptr_t)device - 50 * sizeof(int));
+  assert_ptr_equal(__gw_device_pointer(NULL, a + 60, "end", 0), device + 10);
+  assert_ptr_equal(__gw_device_pointer(NULL, a + 60, "next", 1), a + 60);
   assert_ptr_equal(acc_hostptr(device + 1), a + 51);
   __gw_end(region);
 }

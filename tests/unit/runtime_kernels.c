@@ -88,7 +88,7 @@ static int data[8] = {1, 2, 3, 4, 5, 6, 7, 8};
 
 static void follow_host_pointer(void) {
   GwDirective *directive = begin(GW_PARALLEL_CONSTRUCT, SYNC);
-  launch(directive, &twice, 1, 1, __gw_device_pointer(directive, data, "p"));
+  launch(directive, &twice, 1, 1, __gw_device_pointer(directive, data, "p", 1));
 }
 
 static void run_off_section(void) {

@@ -2,9 +2,8 @@
 // buffer on one thread, and blocks on every copy to the host. So:
 //
 // - large copies are cut into chunks, which several threads move through their own pinned buffers;
-// - small synchronous copies to the host land in a pinned buffer, and are delivered after the
-//   directive's one wait;
-// - asynchronous copies to the host land in a pinned buffer, and the stream itself delivers them.
+// - smaller copies to the host land in the queue's pinned buffer, and are delivered when the host
+//   next waits for that queue, or for one that has waited for it.
 #include "device/nvidia/nvidia.h"
 
 #include "core/threads.h"
@@ -12,14 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  SMALL_BYTES = 64 * KIB,
-  LARGE_BYTES = 4 * MIB,
-  CHUNK_BYTES = 2 * MIB,
-  SYNC_BUFFER_BYTES = 256 * KIB,
-  MAX_PIPELINES = 8,
-  DEPTH = 2,
-};
+enum { SMALL_BYTES = 64 * KIB, MEDIUM_BYTES = MIB, LARGE_BYTES = 4 * MIB, CHUNK_BYTES = 2 * MIB };
+enum { MAX_PIPELINES = 8, DEPTH = 2, MAX_JOINS = 256 };
 
 struct Pipeline {
   CUstream stream;
@@ -105,70 +98,79 @@ static void copy_large(Queue *queue, const Copy *copy) {
     open_pipelines(device, gpu);
   CUDA(device, cuStreamSynchronize, queue->handle);
   gpu_deliver(queue, UINT64_MAX);
-  size_t share = round_up(copy->bytes / ((size_t)gpu->pipeline_count * 2 * DEPTH), 256 * KIB);
+  size_t share = round_up(copy->bytes / ((size_t)gpu->pipeline_count * 2 * DEPTH), 128 * KIB);
   Transfer transfer = {device, copy, here, min_size(share, CHUNK_BYTES), 0};
   team_run(run_pipeline, &transfer, gpu->pipeline_count);
 }
 
 // ---- Copies to the host through the queue's buffer
 
+static void deliver_joined(Stream *stream, uint64_t clock) {
+  while (stream->joins.count && stream->joins.items[0].clock <= clock) {
+    Join join = stream->joins.items[0];
+    memmove(stream->joins.items, stream->joins.items + 1, (size_t)--stream->joins.count * sizeof join);
+    gpu_deliver(join.other, join.clock);
+  }
+}
+
+// Two queues may copy into the same memory, so what a queue waited for is delivered in its place.
 void gpu_deliver(Queue *queue, uint64_t clock) {
   Stream *stream = queue->state;
-  int kept = 0;
-  for (int i = 0; i < stream->deliveries.count; i++) {
-    Delivery delivery = stream->deliveries.items[i];
-    if (delivery.clock <= clock)
+  while (stream->delivered < stream->deliveries.count &&
+         stream->deliveries.items[stream->delivered].clock <= clock) {
+    Delivery delivery = stream->deliveries.items[stream->delivered++];
+    deliver_joined(stream, delivery.clock);
+    if (!queue->device->is_exiting)
       memcpy(delivery.to, delivery.from, delivery.bytes);
-    else
-      stream->deliveries.items[kept++] = delivery;
   }
-  stream->deliveries.count = kept;
-  if (!kept)
-    stream->buffer_used = 0;
+  deliver_joined(stream, clock);
+  if (stream->delivered == stream->deliveries.count)
+    stream->buffer_used = (size_t)(stream->delivered = stream->deliveries.count = 0);
+}
+
+static bool owes_deliveries(const Queue *queue) {
+  const Stream *stream = queue->state;
+  return stream->deliveries.count || stream->joins.count;
 }
 
 static void flush_deliveries(Queue *queue) {
-  if (!((const Stream *)queue->state)->deliveries.count)
+  if (!owes_deliveries(queue))
     return;
   CUDA(queue->device, cuStreamSynchronize, queue->handle);
   gpu_deliver(queue, UINT64_MAX);
 }
 
-static void download_small(Queue *queue, const Copy *copy) {
+void gpu_inherit_deliveries(Queue *queue, Queue *other) {
   Stream *stream = queue->state;
-  if (!stream->buffer)
-    stream->buffer = pinned(queue->device, SYNC_BUFFER_BYTES);
-  if (stream->buffer_used + copy->bytes > SYNC_BUFFER_BYTES)
+  if (owes_deliveries(other))
+    list_push(&stream->joins, (Join){other, queue->last_work});
+  if (stream->joins.count > MAX_JOINS || queue->is_shared)
     flush_deliveries(queue);
+}
+
+// The buffer grows to what the program copies between its waits, up to a limit.
+static void make_room(Queue *queue, size_t bytes) {
+  Stream *stream = queue->state;
+  size_t wanted = stream->buffer_used + bytes;
+  if (wanted <= stream->buffer_bytes)
+    return;
+  flush_deliveries(queue);
+  wanted = min_size(round_up(2 * wanted, SMALL_BYTES), (size_t)2 * LARGE_BYTES);
+  if (wanted <= stream->buffer_bytes)
+    return;
+  if (stream->buffer)
+    CUDA(queue->device, cuMemFreeHost, stream->buffer);
+  stream->buffer = pinned(queue->device, wanted);
+  stream->buffer_bytes = wanted;
+}
+
+static void download_to_buffer(Queue *queue, const Copy *copy) {
+  Stream *stream = queue->state;
+  make_room(queue, copy->bytes);
   char *landing = stream->buffer + stream->buffer_used;
   stream->buffer_used += round_up(copy->bytes, 64);
   copy_directly(queue->device, TO_HOST, landing, copy->from, copy->bytes, queue->handle);
   list_push(&stream->deliveries, (Delivery){copy->to, landing, copy->bytes, queue->last_work});
-}
-
-static void deliver_in_stream(void *context) {
-  Delivery *delivery = context;
-  memcpy(delivery->to, delivery->from, delivery->bytes);
-  free(delivery);
-}
-
-// The stream orders each chunk after the delivery of the last, so one buffer is enough.
-static void download_later(Queue *queue, const Copy *copy) {
-  Stream *stream = queue->state;
-  size_t wanted = copy->bytes > SMALL_BYTES ? CHUNK_BYTES : SMALL_BYTES;
-  if (stream->buffer_bytes < wanted) {
-    if (stream->buffer) {
-      CUDA(queue->device, cuStreamSynchronize, queue->handle);
-      CUDA(queue->device, cuMemFreeHost, stream->buffer);
-    }
-    stream->buffer = pinned(queue->device, wanted);
-    stream->buffer_bytes = wanted;
-  }
-  for (size_t offset = 0; offset < copy->bytes; offset += CHUNK_BYTES) {
-    Delivery delivery = {copy->to + offset, stream->buffer, min_size(CHUNK_BYTES, copy->bytes - offset), 0};
-    copy_directly(queue->device, TO_HOST, stream->buffer, copy->from + offset, delivery.bytes, queue->handle);
-    CUDA(queue->device, cuLaunchHostFunc, queue->handle, deliver_in_stream, duplicate(&delivery, sizeof delivery));
-  }
 }
 
 // ---- Choosing among them
@@ -208,18 +210,18 @@ void gpu_copy(Queue *queue, const Copy *copy) {
     copy_rows(queue, copy);
     return;
   }
-  if (is_download && is_sync && copy->bytes <= SMALL_BYTES) {
-    download_small(queue, copy);
-    return;
-  }
-  if (is_download)
-    flush_deliveries(queue);
-  bool is_direct = copy->direction == WITHIN_DEVICE || (!is_download && copy->bytes < LARGE_BYTES) ||
-                   is_known_to_driver(is_download ? copy->to : copy->from);
-  if (!is_direct && is_download && !is_sync)
-    download_later(queue, copy);
-  else if (!is_direct && copy->bytes >= LARGE_BYTES)
+  const void *host = is_download ? copy->to : copy->from;
+  bool is_small = copy->bytes <= SMALL_BYTES;
+  bool is_direct = copy->direction == WITHIN_DEVICE || (!is_small && is_known_to_driver(host));
+  // The program may wait for a stream that it shares without telling us.
+  bool can_defer = is_sync ? is_small : copy->bytes < LARGE_BYTES && !queue->is_shared;
+  if (!is_direct && is_download && can_defer) {
+    download_to_buffer(queue, copy);
+  } else if (!is_direct && copy->bytes >= (is_sync ? MEDIUM_BYTES : LARGE_BYTES)) {
     copy_large(queue, copy);
-  else
+  } else {
+    if (is_download)
+      flush_deliveries(queue);
     copy_directly(queue->device, copy->direction, copy->to, copy->from, copy->bytes, queue->handle);
+  }
 }

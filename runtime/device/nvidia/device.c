@@ -181,6 +181,7 @@ static void join(Queue *queue, Queue *other) {
     CUDA(queue->device, cuEventCreate, &stream->event, CU_EVENT_DISABLE_TIMING);
   CUDA(queue->device, cuEventRecord, stream->event, other->handle);
   CUDA(queue->device, cuStreamWaitEvent, queue->handle, stream->event, 0);
+  gpu_inherit_deliveries(queue, other);
 }
 
 static bool is_done(Queue *queue) {

@@ -16,7 +16,6 @@ typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
 typedef struct CUlinkState_st *CUlinkState;
-typedef void (*CUhostFn)(void *);
 typedef struct {
   size_t srcXInBytes, srcY;
   CUmemorytype srcMemoryType;
@@ -90,7 +89,6 @@ typedef struct {
   X(cuEventCreate, "", CUevent *, unsigned)                                                        \
   X(cuEventRecord, "", CUevent, CUstream)                                                          \
   X(cuEventSynchronize, "", CUevent)                                                               \
-  X(cuLaunchHostFunc, "", CUstream, CUhostFn, void *)                                              \
   X(cuModuleLoadDataEx, "", CUmodule *, const void *, unsigned, CUjit_option *, void **)           \
   X(cuModuleGetFunction, "", CUfunction *, CUmodule, const char *)                                 \
   X(cuModuleGetGlobal, "_v2", CUdeviceptr *, size_t *, CUmodule, const char *)                     \

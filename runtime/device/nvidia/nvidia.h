@@ -32,11 +32,19 @@ typedef struct {
   uint64_t clock;
 } Delivery;
 
+// A wait for another queue that had deliveries to make.
+typedef struct {
+  Queue *other;
+  uint64_t clock;
+} Join;
+
 typedef struct {
   CUevent event;
   char *buffer; // pinned
   size_t buffer_bytes, buffer_used;
   LIST(Delivery) deliveries;
+  int delivered;
+  LIST(Join) joins;
 } Stream;
 
 // Makes the device's context the calling thread's.
@@ -47,6 +55,8 @@ void gpu_check(const Device *device, CUresult result, const char *call);
 
 void gpu_copy(Queue *queue, const Copy *copy);
 void gpu_deliver(Queue *queue, uint64_t clock);
+// `queue` has just been made to wait for `other`.
+void gpu_inherit_deliveries(Queue *queue, Queue *other);
 
 void gpu_prepare(Device *device, GwKernel *kernel);
 bool gpu_has_slot(Device *device, const GwKernel *kernel, const GwGlobal *global);

@@ -162,8 +162,9 @@ void *__gw_address(GwDirective *directive, int32_t clause);
 // Runs the exit actions, waits unless the directive is asynchronous, and releases it.
 void __gw_end(GwDirective *directive);
 
-// `directive` is the compute construct around the call, or NULL.
-void *__gw_device_pointer(GwDirective *directive, void *host, const char *name);
+// `directive` is the compute construct around the call, or NULL. A pointer that the kernel does not
+// index may also be the end of present data.
+void *__gw_device_pointer(GwDirective *directive, void *host, const char *name, int32_t is_indexed);
 void __gw_device_value(GwDirective *directive, void *result, const void *address, int64_t bytes);
 
 enum { GW_LAUNCH_SYNCHRONIZES = 1 };

@@ -143,12 +143,30 @@ void lower_run_gangs(Op *op) {
   op_erase(op);
 }
 
+// Whether a kernel plainly reads or writes through the pointer.
+static bool is_indexed(const Value *pointer) {
+  FOR_EACH_USE (use, pointer) {
+    const Op *user = use->user;
+    const Value *derived = user->code == OP_LLVM_GETELEMENTPTR ? op_result(user, 0) : NULL;
+    if (user->code == OP_GW_LAUNCH) {
+      const Op *kernel = symbol_lookup(op_root(user), op_attr(user, "kernel")->text);
+      int index = 1 + use_index(use) - op_group_span(user, "args").start;
+      const Block *body = kernel && kernel->regions.count ? op_body(kernel, 0) : NULL;
+      derived = body && index < body->args.count ? block_arg(body, index) : NULL;
+    }
+    if (user->code == OP_LLVM_LOAD || user->code == OP_LLVM_ATOMICRMW ||
+        (user->code == OP_LLVM_STORE && use_index(use) == 1) || (derived && is_indexed(derived)))
+      return true;
+  }
+  return false;
+}
+
 void lower_device_pointer(Op *op, Value *directive) {
   Builder b = builder_before(op);
   Value *pointer = op_operand(op, 0);
   if (!is_for_target(op, "cpu")) {
     Value *name = name_or_null(&b, op_text_attr(op, "name"));
-    pointer = llvm_call(&b, "__gw_device_pointer", PTR, VALUES(directive ? directive : llvm_zero(&b, PTR), pointer, name));
+    pointer = llvm_call(&b, "__gw_device_pointer", PTR, VALUES(directive ? directive : llvm_zero(&b, PTR), pointer, name, llvm_i32(&b, is_indexed(op_result(op, 0)))));
   }
   op_replace(op, VALUES(pointer));
 }

@@ -10,7 +10,7 @@
 typedef struct Work {
   struct Work *next;
   long number;
-  CUhostFn function;
+  void (*function)(void *);
   void *to;
   const void *from;
   size_t bytes;
@@ -83,9 +83,6 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   return add(stream, (Work){.other = event->stream, .until = event->number});
 }
-CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *argument) {
-  return add(stream, (Work){.function = function, .to = argument});
-}
 CUresult cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, CUstream stream) {
   return add(stream, (Work){.to = to, .from = from, .bytes = bytes});
 }
@@ -94,7 +91,7 @@ CUresult cuMemcpyHtoDAsync_v2(void *to, void *from, size_t bytes, CUstream strea
     return cuMemcpyDtoDAsync_v2(to, from, bytes, stream);
   void *staged = memcpy(malloc(bytes), from, bytes);
   cuMemcpyDtoDAsync_v2(to, staged, bytes, stream);
-  return cuLaunchHostFunc(stream, free, staged);
+  return add(stream, (Work){.function = free, .to = staged});
 }
 CUresult cuMemcpyDtoHAsync_v2(void *to, void *from, size_t bytes, CUstream stream) {
   cuMemcpyDtoDAsync_v2(to, from, bytes, stream);
