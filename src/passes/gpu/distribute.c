@@ -1,9 +1,8 @@
 // Replaces a band with the loop in which each thread takes its tiles, and combines the threads'
 // parts of its reductions afterwards.
+#include "passes/gpu/batch_loads.h"
 #include "passes/gpu/interleave.h"
 #include "passes/gpu/space.h"
-
-#define NO_UNROLLING "#llvm.loop_annotation<unroll = <disable = true>, mustProgress = true>"
 
 typedef struct {
   Kernel *kernel;

@@ -1,4 +1,5 @@
 // Turns each scheduled compute region for the gpu into a SIMT kernel and its launch.
+#include "passes/gpu/batch_loads.h"
 #include "passes/gpu/kernel.h"
 #include "passes/pass.h"
 #include "passes/schedule/reduction_copy.h"
@@ -7,7 +8,7 @@ enum { SMALL_KERNEL_OPS = 80, MAX_ALIAS_QUERIES = 1 << 16 };
 
 // Lets loads use the read-only path, and move past any store.
 static void mark_read_only(Op *region) {
-  MemoryAccesses accesses = memory_accesses(region), writes = {0};
+  MemoryAccesses accesses = accesses_in_body(region), writes = {0};
   VEC_FOR_EACH (access, accesses)
     if (access.writes)
       vec_push(&writes, access);
@@ -54,6 +55,8 @@ static void lower_kernel(Op *region, const PassOptions *options) {
   lower_reduction_copies(region);
   if (option_bool(options, "read-only"))
     mark_read_only(region);
+  if (option_bool(options, "batch-loads"))
+    batch_loads(region);
   AtomicTables tables = {0};
   if (option_bool(options, "private-atomics"))
     tables = find_atomic_tables(region);

@@ -17,6 +17,7 @@ typedef struct {
   int count;
   Map *mappings; // one for each iteration
   VEC(Load) loads;
+  Map identities; // the totals that iterations start from, which need no step
   bool may_split; // at a branch, between iterations that agree and those that do not
 } Weaver;
 
@@ -48,6 +49,12 @@ static void weave_load(Weaver *w, Builder *b, const Op *op, int iteration) {
 static void weave_op(Weaver *w, Builder *b, const Op *op, int iteration) {
   if (is_plain_load(op)) {
     weave_load(w, b, op, iteration);
+    return;
+  }
+  if (op->code == OP_GW_COMBINE &&
+      set_has(&w->identities, mapped(&w->mappings[iteration], op_operand(op, 0)))) {
+    map_put(&w->mappings[iteration], op_result(op, 0),
+            mapped(&w->mappings[iteration], op_operand(op, 1)));
     return;
   }
   for (int earlier = 0; earlier < iteration && !op->regions.count && is_pure(op); earlier++)
@@ -149,6 +156,8 @@ void interleave(Builder *b, Band band, Iterations iterations, Values totals) {
   Weaver w = {
       .count = iterations.count, .mappings = NEW_ARRAY(Map, iterations.count), .may_split = true};
   Values identities = loop_identities(b, innermost);
+  VEC_FOR_EACH (identity, identities)
+    set_add(&w.identities, identity);
   VEC_FOR_EACH (iteration, iterations) {
     Map *mapping = &w.mappings[iteration_index];
     VEC_FOR_EACH (index, iteration->indices)

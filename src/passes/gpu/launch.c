@@ -2,11 +2,13 @@
 #include "analysis/loops.h"
 #include "dialect/acc/acc.h"
 #include "passes/gpu/kernel.h"
+#include "passes/schedule/strides.h"
 
 enum {
   SCRATCH_HEADER_BYTES = 256,
   MAX_SCRATCH_BYTES = 1 << 30,
   TRIPS_PER_LANE = 4,
+  MAX_TRIPS_PER_LANE = 12,
   ASSUMED_TRIPS = 32,
   MAX_SPARE_LANES = 8,
 };
@@ -61,6 +63,13 @@ static Value *expected_trips(Kernel *k, Op *loop, Value *outer_trips) {
   Value *trips = host_trips(k, loop);
   if (trips)
     return trips;
+  // A bound that is computed from the outer index is taken for a triangle's.
+  Op *outer = op_enclosing(loop, OP_SCF_FOR);
+  if (outer_trips && stride_in(op_operand(loop, FOR_UPPER), outer) != STRIDE_LARGE &&
+      stride_in(op_operand(loop, FOR_UPPER), outer) &&
+      is_host_computable(k->region, op_operand(outer, FOR_UPPER)))
+    return quotient(&k->host, compute_on_host(k->region, op_operand(outer, FOR_UPPER)),
+                    llvm_i64(&k->host, 2));
   Value *elements = outer_trips ? section_walked_by(k, loop) : NULL;
   return elements ? quotient(&k->host, elements, outer_trips) : llvm_i64(&k->host, ASSUMED_TRIPS);
 }
@@ -75,7 +84,10 @@ static Value *lanes_for(Kernel *k, Op *loop) {
   Value *trips = expected_trips(k, loop, outer_trips);
   Value *useful = quotient(b, trips, llvm_i64(b, TRIPS_PER_LANE));
   Value *idle = outer_trips ? quotient(b, resident_threads(k), outer_trips) : llvm_i64(b, 1);
-  Value *lanes = llvm_max(b, idle, llvm_i64(b, WARP_SIZE));
+  // Long rows get whole blocks, so that the last ones to start do not leave the device waiting.
+  Value *lanes =
+      llvm_max(b, quotient(b, trips, llvm_i64(b, MAX_TRIPS_PER_LANE)), llvm_i64(b, WARP_SIZE));
+  lanes = llvm_max(b, lanes, idle);
   if (equals(op_text_attr(loop, GW_LANE_USE), LANES_SPARE)) {
     // Up to a point, a warp's rows still read whole sectors together.
     Value *is_starved = llvm_icmp(b, SGT, idle, llvm_i64(b, BLOCK_THREADS));

@@ -72,7 +72,7 @@ static bool collect_updates(AtomicTable *table, MemoryAccess first, MemoryAccess
 
 AtomicTables find_atomic_tables(Op *region) {
   AtomicTables tables = {0};
-  MemoryAccesses all = memory_accesses(region);
+  MemoryAccesses all = accesses_in_body(region);
   Map seen = {0};
   VEC_FOR_EACH (access, all) {
     ReductionKind kind = kind_of_update(access.op);

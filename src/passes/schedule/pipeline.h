@@ -3,6 +3,7 @@
 #define GANGWAY_PASSES_SCHEDULE_PIPELINE_H
 
 #define KERNEL_PIPELINE                                                                            \
-  "gw-split-nests,gw-schedule,gw-gpu-lowering,gw-cpu-lowering,gw-expand-reductions"
+  "gw-split-nests,gw-unroll-short-loops,gw-schedule,gw-gpu-lowering,gw-cpu-lowering,gw-expand-"    \
+  "reductions"
 
 #endif

@@ -53,6 +53,16 @@ bool writes_memory(Op *op) {
   return false;
 }
 
+MemoryAccesses accesses_in_body(const Op *region) {
+  MemoryAccesses all = {0};
+  FOR_EACH_OP (op, op_body(region, 0)) {
+    MemoryAccesses own = memory_accesses(op);
+    VEC_FOR_EACH (access, own)
+      vec_push(&all, access);
+  }
+  return all;
+}
+
 static Op *width_of(const Op *region, AccParDim dim) {
   Values widths = op_group(region, "launchArgs");
   VEC_FOR_EACH (width, widths)

@@ -11,7 +11,7 @@
 enum {
   BYTES_IN_FLIGHT = 64,    // for each thread
   MAX_UNROLL = 8,          //
-  MAX_UNROLLED_OPS = 900,  // past this, registers and instruction cache cost more than loads gain
+  MAX_UNROLLED_OPS = 1200, // past this, registers and instruction cache cost more than loads gain
   MAX_CONTRACTION_OPS = 40 // in the inner loop
 };
 
@@ -158,7 +158,10 @@ Tile choose_lane_tile(Band band) {
   Op *loop = band.loops[0];
   if (band.depth == 1 && can_interleave(loop) && !loops_in(loop).count) {
     int unroll = streaming_unroll(loop);
-    tile.unroll[0] = unroll < 4 ? unroll : 4;
+    // A sparse matrix's rows are short, and would leave most of a long tile empty.
+    Op *outer = op_enclosing(loop, OP_SCF_FOR);
+    bool is_ragged = outer && stride_in(op_operand(loop, FOR_UPPER), outer) == STRIDE_LARGE;
+    tile.unroll[0] = is_ragged && unroll > 4 ? 4 : unroll;
     tile.reason = unroll > 1 ? "their loads are issued together" : NULL;
   }
   return tile;

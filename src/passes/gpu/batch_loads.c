@@ -1,0 +1,147 @@
+// A thread in a long sequential loop waits for each load in turn. This runs the loop in batches of
+// iterations, whose loads all come first; the arithmetic keeps its order. Where every thread reads
+// the same consecutive elements, and they are aligned, the loads also become 16 bytes wide.
+#include "passes/gpu/batch_loads.h"
+
+#include "analysis/affine.h"
+#include "analysis/loops.h"
+#include "passes/schedule/schedule.h"
+#include "passes/schedule/strides.h"
+
+enum { BATCH_BYTES = 128, MAX_BATCH = 8, MAX_BATCH_OPS = 480, VECTOR_BYTES = 16 };
+
+typedef struct {
+  Op *op;
+  Value *first, *step; // the address in iteration 0, and the bytes from each to the next
+  bool is_wide;
+} Stream;
+typedef VEC(Stream) Streams;
+
+static bool is_invariant(Polynomial p, const Op *loop) {
+  VEC_FOR_EACH (term, p.terms)
+    VEC_FOR_EACH (atom, term.atoms)
+      if (value_is_inside(atom, loop))
+        return false;
+  return true;
+}
+
+static bool is_uniform(Op *load, const Op *shared) {
+  Band band = band_of((Op *)shared);
+  return stride_in(accessed_address(load), band_innermost(band)) == 0;
+}
+
+// A load that each iteration makes, at regular steps, of memory that the loop does not write.
+static bool match_stream(Op *load, const Op *shared, MemoryAccesses accesses, Stream *stream) {
+  Op *loop = op_parent(load);
+  Value *base = NULL;
+  Polynomial offset = polynomial_of_address(accessed_address(load), &base), step, rest;
+  if (value_is_inside(base, loop) || defined_by(base, OP_LLVM_ALLOCA) ||
+      !polynomial_split(offset, for_index(loop), &step, &rest) || polynomial_is_zero(step) ||
+      !is_invariant(step, loop) || !is_invariant(rest, loop))
+    return false;
+  MemoryAccess read = memory_accesses(load).items[0];
+  VEC_FOR_EACH (access, accesses)
+    if (access.writes && objects_may_alias(read, access))
+      return false;
+  Builder b = builder_before(loop);
+  *stream = (Stream){load, llvm_element(&b, I8, base, build_polynomial(&b, rest, NULL)),
+                     build_polynomial(&b, step, NULL), false};
+  stream->is_wide = (read.size == 4 || read.size == 8) && is_int(stream->step, read.size) &&
+                    is_uniform(load, shared);
+  return true;
+}
+
+static Values run_batch(Builder *b, Op *loop, Streams streams, Op *batches, int size,
+                        bool is_aligned) {
+  Map *mappings = NEW_ARRAY(Map, size);
+  Value *start = llvm_mul(b, for_index(batches), llvm_i64(b, size));
+  VEC_FOR_EACH (stream, streams) {
+    Value *first = llvm_element(b, I8, stream.first, llvm_mul(b, start, stream.step));
+    for (int i = 0; i < size; i++) {
+      Op *load = build_clone(b, stream.op, &mappings[i]);
+      Builder before = builder_before(load);
+      Value *offset = llvm_mul(&before, stream.step, llvm_i64(&before, i));
+      op_set_operand(load, 0, llvm_element(&before, I8, first, offset));
+      if (is_aligned && stream.is_wide && i * llvm_size_of(accessed_type(load)) % VECTOR_BYTES == 0)
+        op_set_attr(load, "alignment", attr_int(I64, VECTOR_BYTES));
+    }
+  }
+  Values carried = for_all_carried(batches);
+  for (int i = 0; i < size; i++) {
+    map_put(&mappings[i], for_index(loop), llvm_add(b, start, llvm_i64(b, i)));
+    VEC_FOR_EACH (value, carried)
+      map_put(&mappings[i], for_carried(loop, value_index), value);
+    for (Op *op = op_body(loop, 0)->first; op->next; op = op->next)
+      if (op->code != OP_LLVM_LOAD || !map_get(&mappings[i], op_result(op, 0)))
+        build_clone(b, op, &mappings[i]);
+    carried = (Values){0};
+    for (int j = 0; j < loop->results.count; j++)
+      vec_push(&carried, mapped(&mappings[i], for_yielded(loop, j)));
+  }
+  return carried;
+}
+
+// Runs `count` batches before the loop, which then continues from what they leave.
+static void add_batches(Op *loop, Streams streams, Value *count, int size, bool is_aligned) {
+  Builder b = builder_before(loop);
+  Op *batches = scf_for(&b, llvm_i64(&b, 0), count, llvm_i64(&b, 1), op_group(loop, "initArgs"));
+  op_set_attr(batches, "loop_annotation", attr_opaque(NO_UNROLLING));
+  Builder body = builder_in(batches, 0);
+  scf_set_yield(batches, 0, run_batch(&body, loop, streams, batches, size, is_aligned));
+  op_set_group(loop, "initArgs", batches->results);
+}
+
+static void batch_loop(Op *loop, Streams streams, int size) {
+  Builder b = builder_before(loop);
+  Value *zero = llvm_i64(&b, 0), *bits = zero;
+  Value *count = llvm_binary(&b, OP_LLVM_UDIV, llvm_max(&b, op_operand(loop, FOR_UPPER), zero),
+                             llvm_i64(&b, size));
+  VEC_FOR_EACH (stream, streams)
+    if (stream.is_wide && size >= 4)
+      bits = llvm_or(&b, bits, llvm_cast(&b, OP_LLVM_PTRTOINT, stream.first, I64));
+  Value *narrow = count;
+  if (bits != zero) {
+    Value *is_aligned = llvm_icmp(&b, EQ, llvm_and(&b, bits, llvm_i64(&b, VECTOR_BYTES - 1)), zero);
+    narrow = llvm_select(&b, is_aligned, zero, count);
+    add_batches(loop, streams, llvm_select(&b, is_aligned, count, zero), size, true);
+  }
+  add_batches(loop, streams, narrow, size, false);
+  op_set_operand(loop, FOR_LOWER, llvm_mul(&b, count, llvm_i64(&b, size)));
+  op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));
+  diag_remark(loop->loc, "gpu: the loads of %d iterations are issued together", size);
+}
+
+static void consider(Op *loop, const Op *shared) {
+  MemoryAccesses accesses = memory_accesses(loop);
+  int weight = ops_preorder(loop).count, size = MAX_BATCH;
+  if (2 * weight > MAX_BATCH_OPS)
+    return;
+  Streams streams = {0};
+  int64_t bytes = 0, trips = INT64_MAX;
+  FOR_EACH_OP (op, op_body(loop, 0)) {
+    Stream stream;
+    if (is_plain_load(op) && match_stream(op, shared, accesses, &stream)) {
+      vec_push(&streams, stream);
+      bytes += llvm_size_of(accessed_type(op));
+    }
+  }
+  match_int(op_operand(loop, FOR_UPPER), &trips);
+  while (size > 1 &&
+         (size * bytes > BATCH_BYTES || size * weight > MAX_BATCH_OPS || 2L * size > trips))
+    size /= 2;
+  if (streams.count && size > 1)
+    batch_loop(loop, streams, size);
+}
+
+void batch_loads(Op *region) {
+  Ops loops = ops_with_code(region, OP_SCF_FOR);
+  VEC_FOR_EACH (loop, loops) {
+    Op *shared = op_parent(loop);
+    while (shared != region && !shared_by(shared))
+      shared = op_parent(shared);
+    // An interleaved band has its loads in flight already.
+    if ((shared_by(shared) & LEVEL_VECTOR) && !op_attr(shared, GW_UNROLL) &&
+        !loops_in(loop).count && op_is_inside(loop, band_innermost(band_of(shared))))
+      consider(loop, shared);
+  }
+}
