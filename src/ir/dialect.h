@@ -48,6 +48,8 @@ typedef struct {
   const Directive *directives;
   // Whether `ops` is all of them, so that any other name with this prefix is an error.
   bool is_complete;
+  // The `parse`, `print` and `needs_generic` of an op that has no row, or NULL.
+  const OpDef *(*syntax_of_other)(const char *name);
 
   // After `!dialect.mnemonic`, parses the rest of the type, or returns NULL to leave it opaque.
   const Type *(*parse_type)(Parser *parser, const char *mnemonic);

@@ -29,6 +29,11 @@ typedef struct {
 #define DEFINE_ENUM(variable, TABLE, prefix, suffix, separator)                                    \
   DEFINE_ANY_ENUM(variable, TABLE, prefix, suffix, separator, 0)
 
+// For an enum that needs no C names: its rows, as fields of an EnumDef at file scope.
+#define ENUM_CASES(...)                                                                            \
+  .cases = (const EnumCase[]){__VA_ARGS__},                                                        \
+  .count = (int)(sizeof((const EnumCase[]){__VA_ARGS__}) / sizeof(EnumCase))
+
 enum { ENUM_INVALID = -1 };
 
 const char *enum_name(const EnumDef *def, int64_t value);

@@ -205,7 +205,7 @@ static Element *compile_element(Compiler *c) {
                      : take(c, "functional-type(") ? compile_functional_type(c)
                                                    : compile_variable(c);
   if (element->kind == ELEMENT_FIELD && element->slot >= c->info->all.count)
-    table_error(c->info->def, "expected a field before", c->at);
+    element->kind = ELEMENT_OPERANDS;
   if (element->kind == ELEMENT_FIELD && is_unit_field(&c->info->all.items[element->slot]))
     return element;
   element->has_space_before = c->wants_space || !c->after_punctuation;

@@ -9,6 +9,7 @@
 typedef enum {
   ELEMENT_LITERAL,         // text
   ELEMENT_FIELD,           // slot
+  ELEMENT_OPERANDS,        // all of them
   ELEMENT_TYPES,           // slot
   ELEMENT_FUNCTIONAL_TYPE, // two children
   ELEMENT_GROUP,           // optional: children, otherwise, anchor

@@ -39,7 +39,9 @@ static const Attr *parse_dense_list(Parser *p, const Type *type) {
 
 static const Attr *parse_field_attr(Parser *p, const AttrConstraint *rule, bool is_optional) {
   if (rule && rule->parse)
-    return is_optional && !strchr("@\"#", *p->at) ? NULL : rule->parse(p);
+    return is_optional && !strchr(rule->parse == parse_string ? "\"" : "@#<", *p->at)
+               ? NULL
+               : rule->parse(p);
   if (rule && rule->enumeration && *p->at != '#')
     return is_optional && !next_is_enum(p, rule->enumeration)
                ? NULL
@@ -147,6 +149,9 @@ static void parse_element(State *s, const Element *element, bool is_optional) {
   case ELEMENT_FIELD:
     parse_field(s, &s->info->all.items[element->slot], is_optional);
     break;
+  case ELEMENT_OPERANDS:
+    s->fields[element->slot].slot.values = parse_operands(s->p);
+    break;
   case ELEMENT_TYPES:
     parse_slot_types(s, element->slot, is_optional);
     break;
@@ -206,6 +211,8 @@ static void add_operands(State *s) {
     }
   }
   const Parsed *all = &s->fields[all_operands_slot(s->info)];
+  if (all->slot.values.count)
+    op_splice_operands(s->op, 0, 0, all->slot.values);
   if (all->has_types)
     check_types(s->p, op_operands(s->op), all->slot.types);
   if (groups.variable_count > 1) {

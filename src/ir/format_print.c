@@ -12,7 +12,8 @@ typedef struct {
 } State;
 
 static bool is_present(const State *s, const Element *element) {
-  if (element->kind == ELEMENT_FIELD || element->kind == ELEMENT_TYPES) {
+  if (element->kind == ELEMENT_FIELD || element->kind == ELEMENT_OPERANDS ||
+      element->kind == ELEMENT_TYPES) {
     const Slot *slot = &s->slots[element->slot];
     return slot->types.count || slot->successors.count || (slot->region && slot->region->first) ||
            (slot->attr && slot->attr != s->info->all.items[element->slot].fallback);
@@ -94,6 +95,9 @@ static void print_element(const State *s, const Element *element) {
     break;
   case ELEMENT_FIELD:
     print_field(s, element);
+    break;
+  case ELEMENT_OPERANDS:
+    print_values(s->p, s->slots[element->slot].values);
     break;
   case ELEMENT_TYPES:
     print_types(s->p, s->slots[element->slot].types);

@@ -13,6 +13,7 @@
 //   `word` `(` `->`      a keyword or punctuation; `` drops the next space, ` ` adds one
 //   $name                an operand group, attribute, region or successor list; an attribute is
 //                        written as its constraint says, and a unit attribute as nothing
+//   operands             all of them, if at most one group is variable
 //   type($name)          the types of a group; also type(operands) and type(results)
 //   functional-type(a, b)
 //   qualified($name)     an attribute in its full spelling

@@ -120,6 +120,16 @@ const OpInfo *op_info(OpCode code) {
   return info;
 }
 
+const OpDef *syntax_row(const Op *op) {
+  const OpDef *def = op_def(op->code);
+  if (op->code != OP_UNKNOWN)
+    return def->syntax || def->parse ? def : NULL;
+  const Dialect *dialect = dialect_of(op->name);
+  bool is_plain = !op->regions.count && !op->successors.count;
+  return is_plain && dialect && dialect->syntax_of_other ? dialect->syntax_of_other(op->name)
+                                                         : NULL;
+}
+
 const Field *find_field(Fields fields, const char *name) {
   for (int i = 0; i < fields.count; i++)
     if (fields.items[i].name == name)

@@ -54,6 +54,9 @@ const Type *type_spelled(const char *spelling);
 // Checks the op against its row, but not by its hooks; see verify_row.c.
 bool verify_row(const Op *op);
 
+// The row that gives an op's custom syntax, or NULL if it has none.
+const OpDef *syntax_row(const Op *op);
+
 // By interned name.
 const Field *find_field(Fields fields, const char *name);
 const Attr *find_attr(const Op *op, const char *name);

@@ -267,11 +267,13 @@ static Op *parse_named_op(Parser *p) {
     if (!info)
       check_unknown_op(p, op->name, start);
     parse_generic_op(p, op);
-  } else if (info && (info->format || info->def->parse)) {
-    parse_custom_op(p, op, info);
-  } else {
+  } else if (!syntax_row(op)) {
     parse_error_at(p, start, "custom op '%s' is unknown%s", op->name,
                    strchr(op->name, '.') ? "; write it in generic form" : "");
+  } else if (info) {
+    parse_custom_op(p, op, info);
+  } else {
+    syntax_row(op)->parse(p, op);
   }
   if (info && info->def->upgrade)
     info->def->upgrade(p, op);

@@ -126,7 +126,8 @@ const Attr *parse_enum_body(Parser *p, const EnumDef *def) {
   EnumSpelling spelling = enum_spelling(def);
   parse_spelled(p, spelling.opener, strlen(spelling.opener));
   const Attr *attr = parse_enum(p, def);
-  parse_spelled(p, def->suffix, spelling.closer_length);
+  if (spelling.closer_length)
+    parse_spelled(p, def->suffix, spelling.closer_length);
   return attr;
 }
 

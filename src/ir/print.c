@@ -138,8 +138,17 @@ void print_region(Printer *p, const Region *region, bool with_entry_args) {
   print_blocks(p, region, labels_entry, entry ? implicit_terminator(region) : NULL);
 }
 
+void print_region_with_terminator(Printer *p, const Region *region) {
+  print_blocks(p, region, false, NULL);
+}
+
 static void print_properties(Printer *p, const Op *op, const OpInfo *info) {
   collect(p, op, OWN_ATTRS, NULL, true);
+  for (int i = 0; info && i < info->of[FIELD_ATTRIBUTE].count; i++) {
+    const Field *field = &info->of[FIELD_ATTRIBUTE].items[i];
+    if (field->fallback && field->arity == ARITY_ONE && !find_attr(op, field->name))
+      vec_push(&p->attrs, (NamedAttr){field->name, field->fallback, true});
+  }
   OperandSpan spans[MAX_GROUPS];
   const Attr *sizes = info ? find_attr(op, info->segments_name) : NULL;
   if (info && info->has_segments && (!sizes || info->of[FIELD_OPERAND].variable_count < 2) &&
@@ -192,15 +201,16 @@ static void print_generic_op(Printer *p, const Op *op, const OpInfo *info) {
   print_signature(p, op);
 }
 
-static void print_custom_op(Printer *p, const Op *op, const OpInfo *info) {
+static void print_custom_op(Printer *p, const Op *op, const OpDef *syntax) {
+  const OpInfo *info = op_info(op->code);
   const char *short_name = strchr(op->name, '.') + 1;
-  bool is_short = p->default_dialect && equals(p->default_dialect, info->dialect->name) &&
+  bool is_short = info && p->default_dialect && equals(p->default_dialect, info->dialect->name) &&
                   !strchr(short_name, '.');
   print_text(p, is_short ? short_name : op->name);
-  if (info->format)
+  if (syntax->syntax)
     format_print(p, op, info);
   else
-    info->def->print(p, op);
+    syntax->print(p, op);
 }
 
 static const Op *downgraded(const Printer *p, const Op *op, const OpDef *def, bool is_generic) {
@@ -225,14 +235,14 @@ static void print_any_op(Printer *p, const Op *op) {
     print_bytes(p, " = ", 3);
   }
   const OpInfo *info = op_info(op->code);
-  bool is_generic = p->options.generic || !info || !(info->format || info->def->print) ||
-                    (info->def->needs_generic && info->def->needs_generic(op));
+  const OpDef *syntax = p->options.generic ? NULL : syntax_row(op);
+  bool is_generic = !syntax || (syntax->needs_generic && syntax->needs_generic(op));
   const Op *outer = p->op;
   p->op = info ? downgraded(p, op, info->def, is_generic) : op;
   if (is_generic)
     print_generic_op(p, p->op, info);
   else
-    print_custom_op(p, p->op, info);
+    print_custom_op(p, p->op, syntax);
   p->op = outer;
   if (p->options.debuginfo)
     print_op_location(p, op->loc);

@@ -24,6 +24,9 @@ struct Directive {
   void (*print)(Printer *printer, Slot *const *slots);
 };
 
+typedef void OpParser(Parser *parser, Op *op);
+typedef void OpPrinter(Printer *printer, const Op *op);
+
 // ---- Parsing
 
 _Noreturn void parse_error(Parser *p, const char *pattern, ...)
@@ -128,5 +131,7 @@ void print_argument_location(Printer *p, const Value *argument);
 void print_successor(Printer *p, const Block *block);
 // Leaves out the op's implicit terminator where that is safe.
 void print_region(Printer *p, const Region *region, bool with_entry_args);
+// For a region whose arguments are named before it.
+void print_region_with_terminator(Printer *p, const Region *region);
 
 #endif

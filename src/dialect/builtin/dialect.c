@@ -1,5 +1,6 @@
 // The builtin dialect.
 #include "dialect/builtin/constraints.h"
+#include "dialect/builtin/directives.h"
 
 // A cast to the same type, or back to the type before.
 static Fold fold_cast(const Op *op) {
@@ -22,4 +23,5 @@ static const OpDef ops[] = {
 const Dialect builtin_dialect = {.name = "builtin",
                                  .ops = ops,
                                  .type_constraints = builtin_type_constraints,
-                                 .attr_constraints = builtin_attr_constraints};
+                                 .attr_constraints = builtin_attr_constraints,
+                                 .directives = builtin_directives};

@@ -2,7 +2,9 @@
 #include "ir/dialect.h"
 
 static const OpDef ops[] = {
-#define OP OP_ROW
+#define OP(CODE, NAME, ...)                                                                        \
+  OP_ROW(CODE, NAME, .syntax = "(operands^)? attr-dict `:` functional-type(operands, results)",    \
+         __VA_ARGS__)
 #include "dialect/gw/ops.def"
     {0},
 };

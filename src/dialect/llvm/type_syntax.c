@@ -22,7 +22,7 @@ static int64_t parse_count(Parser *p, int64_t limit) {
 }
 
 static const Type *parse_pointer(Parser *p) {
-  if (!accept_token(p, "<"))
+  if (next_is(p, "<{") || !accept_token(p, "<"))
     return PTR;
   int space = (int)parse_count(p, INT32_MAX);
   parse_token(p, ">");

@@ -1,0 +1,310 @@
+// The hand-written syntax of llvm's functions, globals, calls and intrinsics.
+#include "dialect/builtin/directives.h"
+#include "dialect/cf/branch_hooks.h"
+#include "dialect/llvm/build.h"
+#include "dialect/llvm/hooks.h"
+
+#include <string.h>
+
+#define PREFIX_ATTRS "sym_name linkage visibility_ unnamed_addr comdat "
+
+Signature llvm_signature_of(const Type *type) {
+  return (Signature){
+      .inputs = {.items = type->types.items + 1, .count = type->types.count - 1},
+      .results = {.items = type->types.items, .count = !is_llvm_void(type->types.items[0])},
+      .is_variadic = (type->flags & LLVM_VARIADIC) != 0};
+}
+
+static const struct {
+  const char *name;
+  const EnumDef *def;
+} enum_prefixes[] = {{"linkage", &llvm_linkages},
+                     {"visibility_", &llvm_visibilities},
+                     {"unnamed_addr", &llvm_unnamed_addrs}};
+
+static void set_prefix(Op *op, const char *word) {
+  for (int i = 0; i < COUNT_OF(enum_prefixes); i++) {
+    int64_t value = enum_named(enum_prefixes[i].def, word);
+    if (value != ENUM_INVALID) {
+      op_set_attr(op, enum_prefixes[i].name, enum_attr(enum_prefixes[i].def, value));
+      return;
+    }
+  }
+  if (has_word("constant thread_local", word))
+    op_set_attr(op, *word == 'c' ? word : "thread_local_", attr_unit());
+  else if (has_word("tail musttail notail", word))
+    op_set_attr(op, "TailCallKind", attr_opaque(format("#llvm.tailcallkind<%s>", word)));
+  else
+    op_set_attr(op, "CConv", attr_opaque(format("#llvm.cconv<%s>", word)));
+}
+
+// The keywords before a symbol's name or a callee.
+static void parse_prefixes(Parser *p, Op *op) {
+  if (op_has_trait(op, SYMBOL))
+    set_prefix(op, "named_addr");
+  for (const char *word; (word = accept_keyword(p));)
+    set_prefix(op, word);
+}
+
+// The keyword in `#llvm.name<keyword>`, unless it is the usual one.
+static void print_keyword_attr(Printer *p, const Op *op, const char *name, const char *usual) {
+  const char *text = op_text_attr(op, name);
+  const char *keyword = text ? strchr(text, '<') : NULL;
+  if (keyword && !equals(keyword, usual))
+    print_format(p, " %.*s", (int)strlen(keyword) - 2, keyword + 1);
+}
+
+static void print_prefixes(Printer *p, const Op *op) {
+  for (int i = 0; i < COUNT_OF(enum_prefixes); i++) {
+    int64_t value = enum_value(enum_prefixes[i].def, op_attr(op, enum_prefixes[i].name), 0);
+    if (enum_prefixes[i].def == &llvm_unnamed_addrs && op_attr(op, "thread_local_"))
+      print_text(p, " thread_local");
+    if (value || (i == 0 && op->code == OP_LLVM_GLOBAL))
+      print_format(p, " %s", enum_name(enum_prefixes[i].def, value));
+  }
+  print_keyword_attr(p, op, "CConv", "<ccc>");
+  print_text(p, op_attr(op, "constant") ? " constant " : " ");
+  print_symbol_name(p, op_text_attr(op, "sym_name"));
+}
+
+// `keyword(attribute)`, optional.
+static void parse_clause(Parser *p, Op *op, const char *keyword, const char *name) {
+  if (!accept_token(p, keyword))
+    return;
+  parse_token(p, "(");
+  op_set_attr(op, name, parse_attr(p));
+  parse_token(p, ")");
+}
+
+static void print_clause(Printer *p, const Op *op, const char *keyword, const char *name) {
+  if (!op_attr(op, name))
+    return;
+  print_format(p, " %s(", keyword);
+  print_attr(p, op_attr(op, name));
+  print_text(p, ")");
+}
+
+void parse_llvm_func(Parser *p, Op *op) {
+  parse_prefixes(p, op);
+  op_set_attr(op, "sym_name", attr_string(parse_symbol_name(p)));
+  Signature signature = parse_function_signature(p, op);
+  if (signature.results.count > 1)
+    parse_error(p, "failed to construct function type: expected zero or one function result");
+  Type type = *llvm_function_type(signature.results.count ? signature.results.items[0] : NULL,
+                                  signature.inputs);
+  type.flags = signature.is_variadic ? LLVM_VARIADIC : 0;
+  op_set_attr(op, "function_type", attr_type(type_get(type)));
+  parse_clause(p, op, "comdat", "comdat");
+  parse_attr_dict_with_keyword(p, op);
+  parse_function_body(p, op, signature);
+}
+
+void print_llvm_func(Printer *p, const Op *op) {
+  print_prefixes(p, op);
+  print_function_signature(p, op, llvm_signature_of(op_type_attr(op, "function_type")), false);
+  print_clause(p, op, "comdat", "comdat");
+  print_attr_dict_with_keyword(p, op, PREFIX_ATTRS "CConv function_type arg_attrs res_attrs");
+  print_function_body(p, op);
+}
+
+static const Type *type_of_string(const Attr *value) {
+  return value && value->kind == ATTR_STRING ? llvm_array_type(I8, value->integer) : NULL;
+}
+
+void parse_llvm_global(Parser *p, Op *op) {
+  parse_prefixes(p, op);
+  op_set_attr(op, "sym_name", attr_string(parse_symbol_name(p)));
+  parse_token(p, "(");
+  if (!next_is(p, ")"))
+    op_set_attr(op, "value", parse_attr(p));
+  parse_token(p, ")");
+  parse_clause(p, op, "comdat", "comdat");
+  parse_attr_dict(p, op);
+  const Type *type = accept_token(p, ":") ? parse_type(p) : type_of_string(op_attr(op, "value"));
+  if (!type)
+    parse_error(p, "type can only be omitted for string globals");
+  op_set_attr(op, "global_type", attr_type(type));
+  if (!op_attr(op, "addr_space"))
+    op_set_attr(op, "addr_space", attr_int(I32, 0));
+  parse_function_body(p, op, (Signature){0});
+}
+
+void print_llvm_global(Printer *p, const Op *op) {
+  const Attr *value = op_attr(op, "value");
+  const Type *type = op_type_attr(op, "global_type");
+  print_prefixes(p, op);
+  print_text(p, "(");
+  if (value)
+    print_attr(p, value);
+  print_text(p, ")");
+  print_clause(p, op, "comdat", "comdat");
+  print_attr_dict(p, op, PREFIX_ATTRS "global_type constant thread_local_ value");
+  if (type != type_of_string(value) || op_body(op, 0)) {
+    print_text(p, " : ");
+    print_type(p, type);
+  }
+  print_function_body(p, op);
+}
+
+void parse_llvm_call(Parser *p, Op *op) {
+  parse_prefixes(p, op);
+  Values operands = {0};
+  if (next_is(p, "%"))
+    vec_push(&operands, parse_operand(p));
+  else
+    op_set_attr(op, "callee", attr_symbol(parse_symbol_name(p)));
+  Values args = parse_operand_tuple(p, NULL);
+  Values targets[2] = {0};
+  for (int i = 0; op->code == OP_LLVM_INVOKE && i < COUNT_OF(targets); i++) {
+    parse_token(p, i ? "unwind" : "to");
+    targets[i] = parse_target(p, op);
+  }
+  parse_clause(p, op, "vararg", "var_callee_type");
+  parse_attr_dict(p, op);
+  parse_token(p, ":");
+  if (operands.count) {
+    check_type(p, operands.items[0], parse_type(p));
+    parse_token(p, ",");
+  }
+  Signature signature = parse_function_signature(p, op);
+  check_types(p, args, signature.inputs);
+  VEC_FOR_EACH (arg, args)
+    vec_push(&operands, arg);
+  op_set_group(op, "callee_operands", operands);
+  add_signature(p, op, NO_VALUES, NO_TYPES, signature.results);
+  for (int i = 0; i < op->successors.count; i++)
+    op_set_group(op, i ? "unwindDestOperands" : "normalDestOperands", targets[i]);
+}
+
+void print_llvm_call(Printer *p, const Op *op) {
+  const Attr *callee = op_attr(op, "callee");
+  Values args = op_group(op, "callee_operands");
+  print_keyword_attr(p, op, "CConv", "<ccc>");
+  print_keyword_attr(p, op, "TailCallKind", "<none>");
+  print_text(p, " ");
+  if (callee) {
+    print_attr(p, callee);
+  } else {
+    print_value(p, args.items[0]);
+    args = (Values){.items = args.items + 1, .count = args.count - 1};
+  }
+  print_value_tuple(p, args);
+  for (int i = 0; i < op->successors.count; i++) {
+    print_text(p, i ? " unwind " : " to ");
+    print_target(p, op, i);
+  }
+  print_clause(p, op, "vararg", "var_callee_type");
+  print_attr_dict(p, op, "callee CConv TailCallKind var_callee_type arg_attrs res_attrs");
+  print_text(p, " : ");
+  if (!callee) {
+    print_type(p, op_operand(op, 0)->type);
+    print_text(p, ", ");
+  }
+  print_function_signature(
+      p, op, (Signature){.inputs = value_types(args), .results = value_types(op->results)}, true);
+}
+
+void parse_llvm_landingpad(Parser *p, Op *op) {
+  if (accept_token(p, "cleanup"))
+    op_set_attr(op, "cleanup", attr_unit());
+  while (accept_token(p, "(")) {
+    if (!accept_token(p, "filter"))
+      parse_token(p, "catch");
+    op_add_operand(op, parse_typed_operand(p));
+    parse_token(p, ")");
+  }
+  parse_attr_dict(p, op);
+  parse_token(p, ":");
+  op_add_result(op, parse_type(p));
+}
+
+void print_llvm_landingpad(Printer *p, const Op *op) {
+  print_text(p, op_attr(op, "cleanup") ? " cleanup" : "");
+  for (int i = 0; i < op->operands.count; i++) {
+    print_text(p, is_llvm_array(op_operand(op, i)->type) ? " (filter " : " (catch ");
+    print_typed_value(p, op_operand(op, i));
+    print_text(p, ")");
+  }
+  print_attr_dict(p, op, "cleanup");
+  print_text(p, " : ");
+  print_type(p, op_result(op, 0)->type);
+}
+
+void parse_gep_indices(Parser *p, Slot *const *slots) {
+  VEC(int32_t) indices = {0};
+  if (!next_is(p, "]"))
+    do {
+      bool is_dynamic = next_is(p, "%");
+      if (is_dynamic)
+        vec_push(&slots[0]->values, parse_operand(p));
+      int64_t index = is_dynamic ? GEP_DYNAMIC : parse_integer(p);
+      if (index != (int32_t)index)
+        parse_error(p, "integer value too large");
+      vec_push(&indices, (int32_t)index);
+    } while (accept_token(p, ","));
+  slots[1]->attr = attr_i32_array(indices.items, indices.count);
+}
+
+void print_gep_indices(Printer *p, Slot *const *slots) {
+  int next = 0;
+  VEC_FOR_EACH (entry, slots[1]->attr->elements) {
+    print_text(p, entry_index ? ", " : "");
+    if (entry->integer == GEP_DYNAMIC)
+      print_value(p, slots[0]->values.items[next++]);
+    else
+      print_integer(p, entry->integer);
+  }
+}
+
+// `(%a, %b) {attrs} : (T, T) -> T`. Attributes that no dialect prefixes are the op's own.
+static void parse_math_intrinsic(Parser *p, Op *op) {
+  Values operands = parse_operand_tuple(p, NULL);
+  parse_attr_dict(p, op);
+  for (int i = 0; i < op->attrs.count; i++)
+    op->attrs.items[i].is_property = !strchr(op->attrs.items[i].name, '.');
+  parse_token(p, ":");
+  Signature signature = parse_function_signature(p, op);
+  add_signature(p, op, operands, signature.inputs, signature.results);
+}
+
+static void print_math_intrinsic(Printer *p, const Op *op) {
+  Values operands = op_operands(op);
+  bool is_strict = equals(op_text_attr(op, "fastmathFlags"), "#llvm.fastmath<none>");
+  print_value_tuple(p, operands);
+  print_attr_dict(p, op, is_strict ? "fastmathFlags" : NULL);
+  print_text(p, " : ");
+  print_function_type(p, value_types(operands), value_types(op->results));
+}
+
+static void parse_marker_intrinsic(Parser *p, Op *op) {
+  op_add_operand(op, parse_typed_operand(p));
+}
+
+static void print_marker_intrinsic(Printer *p, const Op *op) {
+  print_text(p, " ");
+  print_typed_value(p, op_operand(op, 0));
+}
+
+static bool is_odd_marker(const Op *op) {
+  return op->operands.count != 1 || op->results.count || op->attrs.count;
+}
+
+const OpDef *llvm_intrinsic_syntax(const char *name) {
+  static const OpDef math = {.parse = parse_math_intrinsic, .print = print_math_intrinsic};
+  static const OpDef marker = {.parse = parse_marker_intrinsic,
+                               .print = print_marker_intrinsic,
+                               .needs_generic = is_odd_marker};
+  if (!starts_with(name, "llvm.intr."))
+    return NULL;
+  name += strlen("llvm.intr.");
+  if (has_word("lifetime.start lifetime.end stackrestore vastart vaend", name))
+    return &marker;
+  return has_word("acos asin atan atan2 bitreverse bswap ceil copysign cos cosh ctpop exp exp10 "
+                  "exp2 fabs floor fma "
+                  "fmuladd fshl fshr llrint llround log log10 log2 lrint lround maximum maxnum "
+                  "minimum minnum nearbyint "
+                  "pow powi rint round roundeven sin sinh smax smin sqrt tan tanh trunc umax umin",
+                  name)
+             ? &math
+             : NULL;
+}
