@@ -5,6 +5,7 @@
 #include "dialect/gw/gw.h"
 #include "frontend/fortran/passes.h"
 #include "frontend/fortran/usage.h"
+#include "passes/acc/implicit_data.h"
 
 // A value that a region takes from outside, and that leads to a variable's data.
 typedef struct {
@@ -185,6 +186,49 @@ static void mark_restrict(const Op *construct, Captures captures) {
   }
 }
 
+// A routine reads a module's allocatable or pointer through its descriptor on the device. Without a
+// declare directive, the construct puts that there, and attaches the data.
+static void map_descriptor(Lowering *lowering, Op *construct, const Op *declare, Usage usage) {
+  Builder b = builder_before(construct);
+  Value *value = op_result(build_clone(&b, op_operand(declare, 0)->op, &(Map){0}), 0);
+  Capture capture = {.value = value, .variable = variable_of(lowering, value), .usage = usage};
+  add_implicit_clause(construct, OP_ACC_COPYIN,
+                      (AccData){.var = fir_convert(&b, value, PTR),
+                                .var_type = fir_type_of(value)->target->llvm,
+                                .name = capture.variable->name});
+  capture.view = view_at(lowering, construct, value);
+  add_implicit(lowering, construct, &capture);
+}
+
+static void map_descriptors_of_callees(Lowering *lowering, Op *construct) {
+  Ops callers = {0}, declares = {0};
+  Map usages = {0}, seen = {0};
+  vec_push(&callers, construct);
+  VEC_FOR_EACH (caller, callers) {
+    Ops ops = ops_named(caller, "fir.call fir.declare");
+    VEC_FOR_EACH (op, ops) {
+      Op *callee = symbol_lookup(lowering->module, fir_callee(op));
+      if (callee && set_add(&seen, callee))
+        vec_push(&callers, callee);
+      const Op *global = global_of(op);
+      if (!global || op_attr(global, ACC_DECLARE_ATTR) ||
+          !fir_referenced_box(fir_type_of(op_operand(op, 0))) ||
+          !made_by(op_operand(op, 0), "fir.address_of"))
+        continue;
+      if (!map_get(&usages, global)) {
+        map_put(&usages, global, NEW(Usage));
+        vec_push(&declares, op);
+      }
+      note_usage(lowering, map_get(&usages, global), op_result(op, 0), caller);
+    }
+  }
+  VEC_FOR_EACH (declare, declares) {
+    const Usage *usage = map_get(&usages, global_of(declare));
+    if (usage->is_touched)
+      map_descriptor(lowering, construct, declare, *usage);
+  }
+}
+
 static Captures capture_variables(Lowering *lowering, Op *construct) {
   Captures captures = find_captures(lowering, construct);
   Clauses clauses = lower_clauses(lowering, construct);
@@ -201,6 +245,7 @@ static Captures capture_variables(Lowering *lowering, Op *construct) {
     if (capture->clause)
       vec_push(&clauses, (Clause){capture->variable, capture->clause, capture->view});
   }
+  map_descriptors_of_callees(lowering, construct);
   mark_restrict(construct, captures);
   return captures;
 }
@@ -227,18 +272,15 @@ static Op *add_version(Lowering *lowering, Op *construct, Value *condition, Map 
       vec_push(&ops, acc_exit_of(operand->op));
 
   Builder b = builder_before(construct);
-  Op *branch = build_named(&b, "fir.if", VALUES(condition), NO_TYPES), *copy = NULL;
-  Builder first = builder_at_end(region_add_block(op_add_region(branch)), construct->loc);
-  Builder second = builder_at_end(region_add_block(op_add_region(branch)), construct->loc);
+  Op *branch = fir_if(&b, condition), *copy = NULL;
+  Builder second = builder_before(op_body(branch, 1)->last);
   VEC_FOR_EACH (op, ops) {
-    op_insert(op, first.block, NULL);
+    op_move_before(op, op_body(branch, 0)->last);
     Op *clone = build_clone(&second, op, copies);
     copy = op == construct ? clone : copy;
   }
   VEC_FOR_EACH (operand, operands)
     map_put(&lowering->variables, mapped(copies, operand), variable_of(lowering, operand));
-  build_named(&first, "fir.result", NO_VALUES, NO_TYPES);
-  build_named(&second, "fir.result", NO_VALUES, NO_TYPES);
   return copy;
 }
 

@@ -117,6 +117,38 @@ Value *fir_convert_number(Builder *b, Value *value, const Type *type) {
                    type);
 }
 
+Value *fir_index(Builder *b, int64_t value) {
+  Value *constant = fir_build(b, "arith.constant", NO_VALUES, type_index());
+  op_set_attr(constant->op, "value", attr_int(type_index(), value));
+  return constant;
+}
+
+static Builder add_body(Op *op) {
+  Builder b = builder_at_end(region_add_block(op_add_region(op)), op->loc);
+  b.before = build_named(&b, "fir.result", NO_VALUES, NO_TYPES);
+  return b;
+}
+
+Op *fir_if(Builder *b, Value *condition) {
+  Op *branch = build_named(b, "fir.if", VALUES(condition), NO_TYPES);
+  add_body(branch);
+  add_body(branch);
+  return branch;
+}
+
+Values fir_unordered_loops(Builder *b, Values extents) {
+  Values indices = {.items = NEW_ARRAY(Value *, extents.count), .count = extents.count};
+  Value *one = fir_index(b, 1);
+  for (int k = extents.count - 1; k >= 0; k--) {
+    Op *loop = build_named(b, "fir.do_loop", VALUES(one, extents.items[k], one), NO_TYPES);
+    fir_set_segments(loop, (int32_t[]){1, 1, 1, 0, 0}, 5);
+    op_set_attr(loop, "unordered", attr_unit());
+    *b = add_body(loop);
+    indices.items[k] = block_add_arg(b->block, type_index());
+  }
+  return indices;
+}
+
 Value *fir_load(Builder *b, Value *reference) {
   return fir_build(b, "fir.load", VALUES(reference), fir_unwrap(reference->type));
 }

@@ -33,6 +33,11 @@ Value *fir_build(Builder *b, const char *name, Values operands, const Type *resu
 Value *fir_convert(Builder *b, Value *value, const Type *type);
 // As an assignment does, which may be between real and complex.
 Value *fir_convert_number(Builder *b, Value *value, const Type *type);
+Value *fir_index(Builder *b, int64_t value);
+// Both branches exist, and yield nothing.
+Op *fir_if(Builder *b, Value *condition);
+// A nest from 1 to each extent, the first innermost. Returns the indices, and leaves `b` inside.
+Values fir_unordered_loops(Builder *b, Values extents);
 Value *fir_load(Builder *b, Value *reference);
 Op *fir_store(Builder *b, Value *value, Value *reference);
 Value *fir_is_null(Builder *b, Value *reference);

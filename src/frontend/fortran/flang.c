@@ -101,6 +101,15 @@ const char *flang_to_hlfir(Flang *flang) {
   return NULL;
 }
 
+Strings flang_module_folders(const Flang *flang) {
+  Strings folders = {0}, words = flang->command;
+  vec_push(&folders, ".");
+  for (int i = 0; i + 1 < words.count; i++)
+    if (equals(words.items[i], "-I") || equals(words.items[i], "-module-dir"))
+      vec_push(&folders, words.items[i + 1]);
+  return folders;
+}
+
 const char *flang_preprocess(const Flang *flang) {
   const char *output = temp_path("preprocessed.txt");
   Command command = stage(flang, "-E", output);

@@ -15,6 +15,8 @@ bool flang_prepare(Flang *flang, const Source *source);
 // Returns the file that holds the HLFIR. Warnings wait for flang_show_messages().
 const char *flang_to_hlfir(Flang *flang);
 void flang_show_messages(const Flang *flang);
+// Where Flang looks for module files, in order.
+Strings flang_module_folders(const Flang *flang);
 // The source in lower case, with one statement or directive on each line.
 const char *flang_preprocess(const Flang *flang);
 Op *flang_to_fir(Flang *flang, const Op *hlfir);

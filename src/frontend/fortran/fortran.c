@@ -29,10 +29,12 @@ static bool has_flag(const Source *source, const char *wanted) {
 static void change_hlfir(const Flang *flang, Op *module) {
   if (flang->source->stdpar)
     offload_concurrent_loops(module);
+  import_declares(module, flang_module_folders(flang));
   const char *text = calls_unknown_procedure(module) ? flang_preprocess(flang) : NULL;
   if (text)
     add_external_routines(module, text);
   simplify_assignments(module);
+  fuse_where_constructs(module);
   raise_unstructured_loops(module);
 }
 
@@ -43,8 +45,10 @@ static void change_fir(const Source *source, Op *module) {
   lower_attach_calls(module);
   inline_runtime_assignments(module);
   pass_host_variables(module);
+  index_saved_values(module);
   convert_atomic_reads(module);
   raise_loops(module);
+  privatize_scratch_scalars(module);
   place_temporaries(module);
   if (!has_flag(source, "-fwrapv"))
     promise_no_overflow(module);

@@ -7,6 +7,7 @@
 #include "frontend/fortran/variable.h"
 #include "ir/print.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 Op *build_do_loop(Builder *b) {
@@ -313,11 +314,18 @@ static bool has_idle_lanes(const Op *loop) {
   return is_in_gang || op_attr(loop, UNORDERED_LOOP);
 }
 
+static bool is_short(const Op *loop) {
+  enum { FEW_ITERATIONS = 8 };
+  int64_t first, last;
+  return op_body(loop, 0)->args.count == 1 && match_int(op_value(loop, "lowerbound"), &first) &&
+         match_int(op_value(loop, "upperbound"), &last) && llabs(last - first) < FEW_ITERATIONS;
+}
+
 static void choose_parallelism(Op *loop, const Op *construct) {
   const Attr *unordered = op_attr(loop, UNORDERED_LOOP);
   bool is_free = construct->code == OP_ACC_KERNELS || (unordered && unordered != attr_unit());
-  bool is_innermost = !ops_named(loop, "acc.loop fir.call").count;
-  if (construct->code == OP_ACC_SERIAL || (!is_free && !(is_innermost && has_idle_lanes(loop))))
+  bool suits_lanes = !ops_named(loop, "acc.loop fir.call").count && !is_short(loop);
+  if (construct->code == OP_ACC_SERIAL || (!is_free && !(suits_lanes && has_idle_lanes(loop))))
     return;
   acc_set_entries(loop, ACC_CLAUSE_SEQ, (AccEntries){0});
   acc_add_clause(loop, unordered ? ACC_CLAUSE_INDEPENDENT : ACC_CLAUSE_AUTO, ACC_DEVICE_NONE,

@@ -14,10 +14,12 @@
 #define PENDING_RECIPE "gw.pending"     // the symbol of the recipe that such ops name
 
 // On HLFIR, as Flang lowers the source.
+void import_declares(Op *module, Strings module_folders);
 bool calls_unknown_procedure(const Op *module);
 void add_external_routines(Op *module, const char *preprocessed_source);
 void offload_concurrent_loops(Op *module);
 void simplify_assignments(Op *module);
+void fuse_where_constructs(Op *module);
 void raise_unstructured_loops(Op *module);
 
 // On FIR, once Flang has turned array expressions into loops.
@@ -26,8 +28,10 @@ void follow_allocations(Op *module);
 void lower_attach_calls(Op *module);
 void inline_runtime_assignments(Op *module);
 void pass_host_variables(Op *module);
+void index_saved_values(Op *module);
 void convert_atomic_reads(Op *module);
 void raise_loops(Op *module);
+void privatize_scratch_scalars(Op *module);
 void place_temporaries(Op *module);
 void promise_no_overflow(Op *module);
 void lower_directives(Op *module);

@@ -26,10 +26,6 @@ void simplify_assignments(Op *module) {
   }
 }
 
-static Value *index_constant(Builder *b, int64_t value) {
-  return fir_build(b, "fir.convert", VALUES(llvm_i64(b, value)), type_index());
-}
-
 // An array with the shape to index it by, which a box does not need.
 typedef struct {
   Value *array, *shape;
@@ -49,16 +45,7 @@ static Value *element_of(Builder *b, Operand operand, Values indices) {
 }
 
 static void copy_elements(Builder b, Operand to, Operand from, Values extents) {
-  Values indices = {.items = NEW_ARRAY(Value *, extents.count), .count = extents.count};
-  Value *one = index_constant(&b, 1);
-  for (int k = extents.count - 1; k >= 0; k--) {
-    Op *loop = build_named(&b, "fir.do_loop", VALUES(one, extents.items[k], one), NO_TYPES);
-    fir_set_segments(loop, (int32_t[]){1, 1, 1, 0, 0}, 5);
-    op_set_attr(loop, "unordered", attr_unit());
-    b = builder_at_end(region_add_block(op_add_region(loop)), b.loc);
-    indices.items[k] = block_add_arg(b.block, type_index());
-    b.before = build_named(&b, "fir.result", NO_VALUES, NO_TYPES);
-  }
+  Values indices = fir_unordered_loops(&b, extents);
   fir_store(&b, fir_load(&b, element_of(&b, from, indices)), element_of(&b, to, indices));
 }
 
@@ -146,6 +133,56 @@ void convert_atomic_reads(Op *module) {
     op_set_group(read, "v", VALUES(value));
     b = builder_after(statement);
     fir_store(&b, fir_convert_number(&b, fir_load(&b, value), wanted), variable);
+  }
+}
+
+// ---- Values that WHERE and FORALL save
+
+// The iteration's position in the loops between the op and `outer`, from 1. They become unordered.
+static Value *iteration_number(Op *op, const Block *outer) {
+  Builder b = builder_before(op);
+  Value *number = llvm_i64(&b, 1), *stride = number;
+  for (; op->block != outer; op = op_parent(op)) {
+    Op *loop = op_parent(op);
+    if (!is_op(loop, "fir.do_loop"))
+      continue;
+    op_set_attr(loop, "unordered", attr_unit());
+    Value *first = fir_convert(&b, op_operand(loop, 0), I64),
+          *step = fir_convert(&b, op_operand(loop, 2), I64);
+    Value *done = llvm_sub(&b, fir_convert(&b, block_arg(op_body(loop, 0), 0), I64), first);
+    Value *span =
+        llvm_add(&b, llvm_sub(&b, fir_convert(&b, op_operand(loop, 1), I64), first), step);
+    number = llvm_add(&b, number, llvm_mul(&b, llvm_binary(&b, OP_LLVM_SDIV, done, step), stride));
+    stride = llvm_mul(&b, stride, llvm_binary(&b, OP_LLVM_SDIV, span, step));
+  }
+  return fir_convert(&b, number, type_index());
+}
+
+// Flang packs them with a counter, which orders the iterations; but the array has room for all.
+static void index_by_iteration(const Op *declare) {
+  FOR_EACH_USE (use, op_result(declare, 0)) {
+    Value *index =
+        is_op(use->user, "fir.array_coor") ? fir_segment_value(use->user, COOR_INDICES) : NULL;
+    Op *load = made_by(index, "fir.load");
+    if (!load || !op_ancestor_in(load, declare->block))
+      continue;
+    Value *counter = op_operand(load, 0);
+    op_replace(load, VALUES(iteration_number(load, declare->block)));
+    bool is_read = false;
+    FOR_EACH_USE (other, counter)
+      is_read |= !is_op(other->user, "fir.store");
+    while (!is_read && counter->uses)
+      op_erase(counter->uses->user);
+  }
+}
+
+void index_saved_values(Op *module) {
+  Ops declares = ops_named(module, "fir.declare");
+  VEC_FOR_EACH (declare, declares) {
+    const char *name = op_text_attr(declare, "uniq_name");
+    if ((equals(name, ".tmp.where") || equals(name, ".tmp.forall")) &&
+        acc_enclosing_compute(declare))
+      index_by_iteration(declare);
   }
 }
 
