@@ -223,6 +223,7 @@ static void open_locked(Device *device) {
   device_open_quietly(device);
   if (!device->kind->shares_memory) {
     device->sync_queue = queue_get(device, acc_async_sync);
+ device->lets_sync_overtake = setting_number("GANGWAY_OVERTAKE", 0, 0, 1);
     if (wants_unified_memory)
       heap_unify(device);
   }

@@ -138,6 +138,7 @@ struct Device {
   uint64_t clock; // counts the work added to queues
   Ranges queues;
   Queue *sync_queue;
+  bool lets_sync_overtake;
   LIST(Queue *) busy_queues;
 
   Pool pool;

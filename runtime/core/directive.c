@@ -72,7 +72,7 @@ EXPORT void __gw_wait(GwDirective *directive, int32_t device_number, int64_t que
   if (device_number != GW_THIS_DEVICE)
     device = device_open(device_get(device->kind, device_number));
   queues_wait(device, queue, directive->device,
-              directive->queue->id == acc_async_noval ? acc_async_default : directive->queue->id);
+              directive->queue->id);
 }
 
 EXPORT void __gw_clause(GwDirective *directive, uint32_t flags, const char *name, void *base,

@@ -8,16 +8,16 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MAX_INCOMING = 32 };
+enum { MAX_INCOMING = 32, INITIAL_DEFAULT_QUEUE = 0 };
 
-static _Thread_local int64_t default_queue = acc_async_noval;
+static _Thread_local int64_t default_queue = INITIAL_DEFAULT_QUEUE;
 
 int64_t queue_resolve(int64_t async) {
   if (async < acc_async_default)
     fail(acc_error_invalid_async, "%" PRId64 " is not a valid async argument", async);
   if (async == acc_async_noval)
     return default_queue;
-  return async == acc_async_default ? acc_async_noval : async;
+  return async == acc_async_default ? INITIAL_DEFAULT_QUEUE : async;
 }
 
 int64_t queue_default(void) {
@@ -51,7 +51,17 @@ Queue *queue_get(Device *device, int64_t id) {
   return queue;
 }
 
+// The standard lets synchronous work overtake the queues, but many programs count on it not to.
+static void drain_others(const Queue *queue) {
+  Device *device = queue->device;
+  for (int i = device->busy_queues.count - 1; i >= 0; i--)
+    if (device->busy_queues.items[i] != queue)
+      queue_drain(device->busy_queues.items[i]);
+}
+
 void queue_note_work(Queue *queue) {
+  if (queue->id == acc_async_sync && !queue->device->lets_sync_overtake)
+    drain_others(queue);
   queue->last_work = ++queue->device->clock;
   if (queue->busy_since)
     return;

@@ -6,6 +6,7 @@
 // RUN: clang -shared mock_cuda.o rest.ld -o libcuda.so.1
 // RUN: clang -O1 -I %root/runtime/include %s -L %build/lib -lgangway -o copies
 // RUN: env LD_LIBRARY_PATH=%t:%build/lib ACC_DEVICE_TYPE=nvidia ACC_NUM_CORES=3 ./copies
+// RUN: env LD_LIBRARY_PATH=%t:%build/lib ACC_DEVICE_TYPE=nvidia GANGWAY_OVERTAKE=1 ./copies
 #include <assert.h>
 #include <openacc.h>
 #include <pthread.h>

@@ -139,6 +139,14 @@ TEST(queues_wait_for_a_wait) {
   assert_int_equal(b[1], 2);
 }
 
+TEST(synchronous_work_follows_the_queues) {
+  int a[2] = {0};
+  acc_copyin(a, sizeof a);
+  run(&increment, 1, GW_PRESENT, a, 2, 1, 2);
+  acc_copyout(a, sizeof a);
+  assert_int_equal(a[1], 1);
+}
+
 TEST(devices_have_their_own_tables) {
   int a = 1, b = 0;
   acc_copyin(&a, sizeof a);
@@ -260,7 +268,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(struct_present_in_pieces),
       cmocka_unit_test(constants_are_not_copied_back),
       cmocka_unit_test(queues_wait_for_a_wait),
-      cmocka_unit_test(devices_have_their_own_tables),
+      cmocka_unit_test(synchronous_work_follows_the_queues),
+cmocka_unit_test(devices_have_their_own_tables),
       cmocka_unit_test(many_mappings_match_a_model),
       cmocka_unit_test(a_million_cycles_leak_nothing),
       cmocka_unit_test(threads_share_devices),
