@@ -25,7 +25,7 @@ llvm.func @launch(%a: !llvm.ptr, %n: i64) {
     scf.for %i = %n to %n step %n : i64 {
       "gw.launch"(%n, %n, %n, %n, %n, %in) {kernel = @kernel} : (i64, i64, i64, i64, i64, !llvm.ptr) -> ()
     }
-  } attributes {gw.target = "gpu"}
+  } {gw.target = "gpu"}
   acc.copyout accPtr(%in : !llvm.ptr) bounds(%bounds) to varPtr(%a : !llvm.ptr) varType(f64)
   llvm.return
 }
@@ -52,7 +52,7 @@ llvm.func @versions(%a: !llvm.ptr, %n: i64) {
     %in = acc.present varPtr(%a : !llvm.ptr) varType(f64) -> !llvm.ptr
     acc.kernel_environment dataOperands(%in : !llvm.ptr) {
       "gw.run_gangs"(%n, %in) {function = @gang} : (i64, !llvm.ptr) -> ()
-    } attributes {gw.target = "cpu"}
+    } {gw.target = "cpu"}
     acc.delete accPtr(%in : !llvm.ptr)
   }
   llvm.return
