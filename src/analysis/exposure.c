@@ -19,7 +19,7 @@ typedef struct {
 static bool covers(Prover *prover, Ranges written, Interval wanted) {
   for (int steps = 0; steps < written.count; steps++) {
     bool has_advanced = false;
-    VEC_FOR_EACH(range, written) {
+    VEC_FOR_EACH (range, written) {
       if (!prove_at_most(prover, range.start, wanted.start))
         continue;
       if (prove_at_most(prover, wanted.end, range.end))
@@ -54,7 +54,8 @@ static bool extend_over(Prover *prover, const Op *loop, Interval *range) {
   if (polynomial_is_zero(polynomial_sub(stride, size)))
     *range = (Interval){first, polynomial_add(first, total)};
   else if (polynomial_is_zero(polynomial_add(stride, size)))
-    *range = (Interval){polynomial_sub(polynomial_add(first, size), total), polynomial_add(first, size)};
+    *range =
+        (Interval){polynomial_sub(polynomial_add(first, size), total), polynomial_add(first, size)};
   else
     return polynomial_is_zero(stride) && runs_at_least_once(loop);
   return true;
@@ -66,9 +67,12 @@ static void visit_access(Walk *walk, MemoryAccess access, Ranges *written) {
   bool is_known = find_range(&prover, access, access.op, &range);
   if (access.reads) {
     assume_reached(&prover, access.op);
-    Interval whole = {polynomial_constant(0), polynomial_constant(walk->size)};
-    walk->is_exposed |= !(is_known && covers(&prover, *written, range)) &&
-                        !covers(&prover, *written, whole);
+    if (is_known && covers(&prover, *written, range))
+      return;
+    is_known = find_range(&prover, access, walk->scope, &range);
+    walk->is_exposed |=
+        !(is_known && covers(&prover, *written, range)) &&
+        !covers(&prover, *written, (Interval){.end = polynomial_constant(walk->size)});
   } else if (is_known) {
     vec_push(written, range);
   }
@@ -81,7 +85,7 @@ static Ranges visit_block(Walk *walk, Block *block, Ranges written) {
   for (Op *op = block->first; op && !walk->is_exposed; op = op->next) {
     if (op->regions.count == 0) {
       MemoryAccesses accesses = memory_accesses(op);
-      VEC_FOR_EACH(access, accesses) {
+      VEC_FOR_EACH (access, accesses) {
         if (access.address && pointer_base(access.address) == walk->base)
           visit_access(walk, access, &written);
       }
@@ -103,7 +107,7 @@ static Ranges visit_block(Walk *walk, Block *block, Ranges written) {
 
 bool reads_earlier_contents(Op *scope, Value *base, int64_t size) {
   Walk walk = {scope, base, size, false};
-  VEC_FOR_EACH(region, scope->regions) {
+  VEC_FOR_EACH (region, scope->regions) {
     visit_block(&walk, region->first, (Ranges){0});
   }
   return walk.is_exposed;
