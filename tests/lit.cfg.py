@@ -37,4 +37,4 @@ config.substitutions += [
     ("%root", str(tests.parent)),
     ("%python", sys.executable),
 ]
-config.test_format = formats.GangwayTests(build, Path(export).resolve() if export else None)
+config.test_format = formats.GangwayTests(build, llvm, Path(export).resolve() if export else None)

@@ -4,8 +4,10 @@
 #include "driver/driver.h"
 
 #include "ir/verify.h"
-#include "libllvm/llvm.h"
+#include "libllvm/bridge.h"
 #include "support/files.h"
+
+#include <llvm-c/BitWriter.h>
 
 #include <string.h>
 
@@ -111,15 +113,28 @@ static bool compile_plainly(const Options *options, const Source *source, const 
   return command_run(&command) == 0;
 }
 
-bool compile_llvm_module(LLVMModuleRef module, Strings flags, const char *output) {
-  const char *bitcode = temp_path("host.bc");
-  bool written = write_bitcode(module, bitcode);
-  LLVMDisposeModule(module);
+// Clang takes empty input for an empty module. So it gets the first byte at once, and cannot write
+// an empty object if we are killed.
+Command start_backend(Strings flags, const char *output) {
   Command command = {0};
   command_add(&command, llvm_tool("clang"), "-Qunused-arguments");
   command_add_all(&command, flags);
-  command_add(&command, "-Wno-override-module", "-Wno-pass-failed", bitcode, "-o", output);
-  return written && command_run(&command) == 0;
+  command_add(&command, "-Wno-override-module", "-Wno-pass-failed", "-x", "ir", "-", "-o", output);
+  command_start_early(&command);
+  command_feed(&command, "B", 1);
+  return command;
+}
+
+bool finish_backend(Command *command, LLVMModuleRef module) {
+  if (!module) {
+    command_cancel(command);
+    return false;
+  }
+  LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
+  command_feed(command, LLVMGetBufferStart(bitcode) + 1, LLVMGetBufferSize(bitcode) - 1);
+  LLVMDisposeMemoryBuffer(bitcode);
+  LLVMDisposeModule(module);
+  return command_wait(command) == 0;
 }
 
 // Loops on the host's cores are worth optimising unless the user is debugging.
@@ -144,6 +159,22 @@ bool keep_ptx(const Options *options, const char *name, const char *ptx) {
   return !ptx || !options->keeps_ptx || file_write(format("%s.ptx", name), ptx, strlen(ptx));
 }
 
+static LLVMModuleRef make_host_module(const Options *options, const Source *source,
+                                      const Translation *translation) {
+  Declarations declarations = read_declarations(translation->module, source->path);
+  if (translation->module) {
+    expect_export();
+    if (!run_passes(translation->module, options))
+      return NULL;
+  }
+  LLVMModuleRef host = export_translation(translation, source);
+  const char *ptx;
+  if (!host || !build_object(host, &declarations, &options->link, &ptx) ||
+      !keep_ptx(options, path_stem(source->path), ptx))
+    return NULL;
+  return host;
+}
+
 static bool compile_translation(const Options *options, const Source *source,
                                 const Translation *translation, const char *output) {
   Op *module = translation->module;
@@ -152,16 +183,10 @@ static bool compile_translation(const Options *options, const Source *source,
   if (options->stage == STAGE_ENTRY_FORM)
     return module ? print_to_file(module, output, options->pipeline.print)
                   : compile_plainly(options, source, output);
-  Declarations declarations = read_declarations(module, source->path);
-  if (module && !run_passes(module, options))
-    return false;
   if (options->stage == STAGE_SYNTAX)
-    return true;
-  LLVMModuleRef host = export_translation(translation, source->context);
-  const char *ptx;
-  return host && build_object(host, &declarations, &options->link, &ptx) &&
-         keep_ptx(options, path_stem(source->path), ptx) &&
-         compile_llvm_module(host, backend_flags(options, source->language), output);
+    return !module || run_passes(module, options);
+  Command backend = start_backend(backend_flags(options, source->language), output);
+  return finish_backend(&backend, make_host_module(options, source, translation));
 }
 
 // Front ends read their source more than once.

@@ -11,8 +11,10 @@ int driver_main(const char *program, Language language, int argc, char **argv);
 
 // `output` is NULL where the stage writes to standard output, or nothing.
 bool compile_input(const Options *options, const Input *input, const char *output);
-// Compiles host code to `output`. `flags` are for clang.
-bool compile_llvm_module(LLVMModuleRef module, Strings flags, const char *output);
+// Clang compiles the host's LLVM module, and loads while that is being made. Finishing consumes the
+// module; with NULL it gives up.
+Command start_backend(Strings flags, const char *output);
+bool finish_backend(Command *command, LLVMModuleRef module);
 // Writes NAME.ptx if asked to.
 bool keep_ptx(const Options *options, const char *name, const char *ptx);
 

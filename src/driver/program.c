@@ -78,8 +78,9 @@ static bool link_joined_code(const Options *options, Strings inputs, const char 
   const char *flags[] = {"-c", "-fPIC"};
   const char *object = temp_path("joined.o");
   vec_push(&inputs, object);
-  return keep_ptx(options, format("%s.linked", path_base(output)), ptx) &&
-         compile_llvm_module(module, (Strings){flags, COUNT_OF(flags), 0}, object) &&
+  Command backend = start_backend((Strings){flags, COUNT_OF(flags), 0}, object);
+  return finish_backend(&backend, module) &&
+         keep_ptx(options, format("%s.linked", path_base(output)), ptx) &&
          run_linker(options, inputs, output);
 }
 

@@ -4,7 +4,6 @@
 #include "support/files.h"
 
 #include <llvm-c/BitReader.h>
-#include <llvm-c/BitWriter.h>
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/ErrorHandling.h>
@@ -102,13 +101,6 @@ LLVMModuleRef open_bitcode(LLVMContextRef context, const char *path) {
     LLVMGetBitcodeModuleInContext2(
         context, LLVMCreateMemoryBufferWithMemoryRange(bytes, size, path, false), &module);
   return module;
-}
-
-bool write_bitcode(LLVMModuleRef module, const char *path) {
-  LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(module);
-  bool written = file_write(path, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
-  LLVMDisposeMemoryBuffer(buffer);
-  return written;
 }
 
 // The linker takes a linkonce definition only if something refers to it.

@@ -28,7 +28,6 @@ bool run_llvm_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachi
 LLVMModuleRef parse_llvm(LLVMContextRef context, const char *bytes, size_t size);
 // Reads function bodies only when something needs them.
 LLVMModuleRef open_bitcode(LLVMContextRef context, const char *path);
-bool write_bitcode(LLVMModuleRef module, const char *path);
 // Copies in what `module` needs of `library`, which is consumed.
 bool link_library(LLVMModuleRef module, LLVMModuleRef library);
 

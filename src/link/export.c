@@ -1,11 +1,9 @@
 // From our IR to LLVM's, through mlir-translate.
 #include "link/link.h"
 
-#include "ir/print.h"
+#include "libllvm/bridge.h"
 #include "libllvm/llvm.h"
 #include "link/scopes.h"
-#include "support/files.h"
-#include "support/process.h"
 
 #include <llvm-c/Linker.h>
 
@@ -50,27 +48,11 @@ Declarations read_declarations(const Op *module, const char *source) {
                         has_constructs(module)};
 }
 
-static LLVMModuleRef export_module(Op *module, LLVMContextRef context) {
-  const char *input = temp_path("export.mlir");
-  const char *output = temp_path("export.ll");
-  repair_debug_scopes(module);
-  if (!print_to_file(module, input, PRINT_FOR_LLVM))
-    return NULL;
-  Command command = {0};
-  command_add(&command, llvm_tool("mlir-translate"), "--allow-unregistered-dialect",
-              "--mlir-to-llvmir", "--mlir-disable-threading", input, "-o", output);
-  int status = command_run(&command);
-  if (status > 0)
-    diag_error(NO_LOC, "cannot translate the compiled module to LLVM's IR");
-  size_t size;
-  const char *text = status == 0 ? file_read(output, &size) : NULL;
-  return text ? parse_llvm(context, text, size) : NULL;
-}
-
-LLVMModuleRef export_translation(const Translation *translation, LLVMContextRef context) {
+LLVMModuleRef export_translation(const Translation *translation, const Source *source) {
   LLVMModuleRef module = translation->rest;
   if (translation->module) {
-    LLVMModuleRef exported = export_module(translation->module, context);
+    repair_debug_scopes(translation->module);
+    LLVMModuleRef exported = export_to_llvm(translation->module, source->context, source->path);
     // The layout comes back the same, but spelt differently.
     if (exported && module)
       LLVMSetDataLayout(exported, LLVMGetDataLayoutStr(module));

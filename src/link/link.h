@@ -32,7 +32,7 @@ typedef struct {
 Declarations read_declarations(const Op *module, const char *source);
 
 // Translates the module, which must hold only the llvm dialect, and joins `rest` to it.
-LLVMModuleRef export_translation(const Translation *translation, LLVMContextRef context);
+LLVMModuleRef export_translation(const Translation *translation, const Source *source);
 
 // Moves the kernels into embedded device code. Sets `ptx` to the GPU's, or to NULL.
 bool build_object(LLVMModuleRef host, const Declarations *declarations, const LinkOptions *options,

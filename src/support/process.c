@@ -10,7 +10,9 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,11 +45,19 @@ static void replace_child(pid_t old, pid_t new) {
 }
 
 // Clang, Flang and the linkers remove their own partial output on SIGTERM.
+static void stop_child(pid_t child) {
+  if (child && kill(child, SIGTERM) == 0)
+    waitpid(child, NULL, 0);
+  replace_child(child, 0);
+}
+
+static void stop_children(void) {
+  for (int i = 0; i < MAX_CHILDREN; i++)
+    stop_child(children[i]);
+}
+
 static void clean_up_and_die(int number) {
-  for (int i = 0; i < MAX_CHILDREN; i++) {
-    if (children[i] && kill(children[i], SIGTERM) == 0)
-      waitpid(children[i], NULL, 0);
-  }
+  stop_children();
   temp_remove();
   struct stat status;
   if (unfinished_output && lstat(unfinished_output, &status) == 0 && S_ISREG(status.st_mode))
@@ -95,7 +105,8 @@ static void redirect(posix_spawn_file_actions_t *actions, int stream, const char
     posix_spawn_file_actions_addopen(actions, stream, path, mode, 0666);
 }
 
-bool command_start(Command *command) {
+// `input` is a descriptor for standard input, or -1.
+static bool spawn(Command *command, int input) {
   if (echo_commands)
     echo(command);
   char **argv = NEW_ARRAY(char *, command->arguments.count + 1);
@@ -103,6 +114,8 @@ bool command_start(Command *command) {
          (size_t)command->arguments.count * sizeof *argv);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
+  if (input >= 0)
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
   redirect(&actions, STDIN_FILENO, command->input);
   redirect(&actions, STDOUT_FILENO, command->output);
   redirect(&actions, STDERR_FILENO, command->errors);
@@ -124,7 +137,50 @@ bool command_start(Command *command) {
   return false;
 }
 
+bool command_start(Command *command) {
+  return spawn(command, -1);
+}
+
+// A socket, because writing to one whose reader has died need not raise a signal.
+bool command_start_early(Command *command) {
+  static bool stops_at_exit;
+  if (!stops_at_exit)
+    stops_at_exit = atexit(stop_children) == 0;
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    diag_error(NO_LOC, "cannot run '%s': %s", command->arguments.items[0], strerror(errno));
+    return false;
+  }
+  command->channel = ends[1];
+  bool started = spawn(command, ends[0]);
+  close(ends[0]);
+  return started;
+}
+
+// If the program has stopped reading, its exit status will tell.
+void command_feed(const Command *command, const void *bytes, size_t size) {
+  for (size_t done = 0; command->pid && done < size;) {
+    ssize_t sent = send(command->channel, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR)
+      return;
+    done += sent > 0 ? (size_t)sent : 0;
+  }
+}
+
+static void close_channel(Command *command) {
+  if (command->channel)
+    close(command->channel);
+  command->channel = 0;
+}
+
+void command_cancel(Command *command) {
+  stop_child(command->pid);
+  command->pid = 0;
+  close_channel(command);
+}
+
 int command_wait(Command *command) {
+  close_channel(command);
   if (!command->pid)
     return -1;
   int status = 0;

@@ -15,6 +15,7 @@ typedef struct {
   const char *errors;    // likewise for standard error
   const char *directory; // where it runs, or NULL for here
   pid_t pid;
+  int channel; // to its standard input, after command_start_early(); else 0
 } Command;
 
 #define command_add(command, ...)                                                                  \
@@ -31,6 +32,12 @@ int command_run(Command *command);
 // The two halves of command_run(), to run several programs at once.
 bool command_start(Command *command);
 int command_wait(Command *command);
+
+// Starts a program before its standard input is ready, so that it loads while we work. Waiting for
+// it ends the input. One that is not waited for must be cancelled, or it is when we exit.
+bool command_start_early(Command *command);
+void command_feed(const Command *command, const void *bytes, size_t size);
+void command_cancel(Command *command);
 
 // Whether to print each command as it starts (-v).
 void process_set_verbose(bool verbose);

@@ -68,9 +68,10 @@ def read_settings(source: Path) -> dict[str, list[str]]:
 
 
 class GangwayTests(lit.formats.ShTest):  # type: ignore[misc]
-    def __init__(self, build: Path, export: Optional[Path]) -> None:
+    def __init__(self, build: Path, llvm: Path, export: Optional[Path]) -> None:
         super().__init__(execute_external=True)
         self.build = build
+        self.libomp = llvm / "lib" / "libomp.so.5"
         self.export = export
 
     def execute(self, test: Any, lit_config: Any) -> Any:
@@ -114,7 +115,7 @@ class GangwayTests(lit.formats.ShTest):  # type: ignore[misc]
         (folder / f"{name}.plan").write_text("\n".join(plan) + "\n")
         if self.export:
             self.export.mkdir(parents=True, exist_ok=True)
-            for file in (folder / name, folder / f"{name}.plan", RUNNER):
+            for file in (folder / name, folder / f"{name}.plan", RUNNER, self.libomp):
                 shutil.copy(file, self.export)
         else:
             run([str(RUNNER), str(folder)], environment)

@@ -4,8 +4,7 @@
 
 #include "ir/alias.h"
 #include "ir/parse.h"
-#include "support/files.h"
-#include "support/process.h"
+#include "libllvm/bridge.h"
 
 #include <llvm-c/Comdat.h>
 
@@ -180,18 +179,7 @@ static void split(Import *import, LLVMModuleRef imported, LlvmValues functions,
 }
 
 static Op *translate_to_mlir(LLVMModuleRef module, const char *source) {
-  const char *input = temp_path("import.bc"), *output = temp_path("import.mlir");
-  if (!write_bitcode(module, input))
-    return NULL;
-  Command command = {.errors = temp_path("messages")};
-  command_add(&command, llvm_tool("mlir-translate"), "--import-llvm", "--mlir-print-op-generic",
-              "--mlir-print-debuginfo", "--mlir-disable-threading", input, "-o", output);
-  int status = command_run(&command);
-  const char *messages = status > 0 ? file_read(command.errors, NULL) : NULL;
-  if (messages)
-    diag_error((Loc){.file = intern(source)},
-               "a function with directives holds code that MLIR cannot import:\n%s", messages);
-  Op *parsed = status == 0 ? parse_file(output) : NULL;
+  Op *parsed = import_from_llvm(module, source);
   // Blocks move to other functions, where their arguments' debug scopes would be wrong.
   text_extras.argument_locations = (Map){0};
   return parsed;

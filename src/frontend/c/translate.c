@@ -6,6 +6,7 @@
 #include "frontend/c/clang.h"
 #include "frontend/c/raise.h"
 #include "frontend/c/rewrite.h"
+#include "libllvm/bridge.h"
 
 typedef struct {
   VEC(Token *) pragmas;
@@ -44,6 +45,8 @@ bool translate_c(const Source *source, Translation *result) {
   if (!found.pragmas.count || !source->openacc)
     return true;
 
+  expect_import();
+  expect_export();
   Import import = {.source = source};
   if (!clang_expand_macros(&clang, &lexed, found.pragmas.items, found.lines.items,
                            found.lines.count) ||
