@@ -1,12 +1,11 @@
 // Building integer ops of the arith dialect; see arithmetic.h.
 #include "passes/acc/arithmetic.h"
 
+#include "dialect/arith/arith.h"
 #include "dialect/llvm/build.h"
 
 Value *arith_int(Builder *b, const Type *type, int64_t value) {
-  Op *op = build(b, OP_ARITH_CONSTANT, NO_VALUES, TYPES(type));
-  op_set_attr(op, "value", attr_int(type, value));
-  return op_result(op, 0);
+  return arith_constant(b, attr_int(type, value));
 }
 
 Value *arith_cast(Builder *b, Value *value, const Type *type) {

@@ -195,9 +195,14 @@ void remap_inside(const Op *scope, const Map *mapping) {
     }
 }
 
+static bool has_no_effect(const Op *op) {
+  return op_has_trait(op, PURE) ||
+         (op->code == OP_LLVM_LOAD && !op_attr(op, "volatile_") && !op_int_attr(op, "ordering", 0));
+}
+
 void erase_if_dead(Value *value) {
   Op *op = value->op;
-  if (op && op->block && !value->uses && op->results.count == 1 && op_has_trait(op, PURE))
+  if (op && op->block && !value->uses && op->results.count == 1 && has_no_effect(op))
     erase_with_operands(op);
 }
 

@@ -40,7 +40,7 @@ Op *wrap_region(Region *region, Op *anchor);
 
 // Replaces the operands of the ops nested in `scope`, in time that follows the size of `scope`.
 void remap_inside(const Op *scope, const Map *mapping);
-// Erases the value's op if it is pure and unused, and then its operands' likewise.
+// Erases the value's op if it is unused and has no effect, and then its operands' likewise.
 void erase_if_dead(Value *value);
 // Erases the op, and what only it used.
 void erase_with_operands(Op *op);

@@ -141,5 +141,5 @@ bool only_names_private(const Op *op) {
   FOR_EACH_USE (use, op_result(op, 0))
     if (!only_names_private(use->user))
       return false;
-  return true;
+  return op_result(op, 0)->uses != NULL;
 }

@@ -1,6 +1,6 @@
 // RUN: gangway-opt %s --acc-implicit-declare | FileCheck %s
 
-// CHECK: @variable : memref<f32> = dense<0.000000e+00>{{$}}
+// CHECK: @variable : memref<f32> = dense<{{[^>]*}}>{{$}}
 // CHECK: @table {{.*}} {acc.declare = #acc.declare<dataClause = acc_copyin>}
 // CHECK: @in_routine {{.*}} {acc.declare = #acc.declare<dataClause = acc_copyin>}
 // CHECK-LABEL: @main

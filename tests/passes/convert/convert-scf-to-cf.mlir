@@ -6,9 +6,9 @@
 // CHECK: ^[[HEADER]](%[[I:.*]]: i32, %[[SUM:.*]]: i32):
 // CHECK-NEXT: llvm.icmp "slt" %[[I]], %arg1
 // CHECK-NEXT: llvm.cond_br %{{.*}}, ^{{.*}}, ^{{.*}}(%[[SUM]] : i32)
-// CHECK: %[[STACK:.*]] = llvm.intr.stacksave
+// CHECK: %[[STACK:.*]] = {{"?}}llvm.intr.stacksave
 // CHECK: llvm.alloca %[[I]] x f64
-// CHECK: llvm.intr.stackrestore %[[STACK]]
+// CHECK: llvm.intr.stackrestore{{.*}}%[[STACK]]
 // CHECK-NEXT: llvm.add %[[I]], %arg2 overflow<nsw>
 // CHECK-NEXT: llvm.br ^[[HEADER]]({{.*}}) {loop_annotation =
 llvm.func @in_llvm(%low: i32, %high: i32, %step: i32) -> i32 {

@@ -111,7 +111,7 @@ class Case:
             clauses.append(f"vector_length({self.random.choice(lengths)})")
         if self.construct != "kernels" and self.chance(0.15):
             clauses.append("firstprivate(scale)")
-        if self.reductions and (self.construct != "parallel" or self.chance(0.3)):
+        if self.reductions and (not self.has_gangs or self.chance(0.3)):
             clauses.append(f"copy({', '.join(x.name for x in self.reductions)})")
         return clauses
 
