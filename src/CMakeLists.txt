@@ -39,3 +39,5 @@ foreach(source IN LISTS tool_sources)
   endif()
   install(TARGETS ${tool})
 endforeach()
+
+add_subdirectory(capi)

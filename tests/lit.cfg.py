@@ -21,7 +21,7 @@ config.name = "Gangway"
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test-output")
 config.suffixes = [".mlir", ".c", ".cpp", ".f", ".F", ".f90", ".F90", ".ll", ".test"]
-config.excludes = ["Inputs", "harness", "tools"]
+config.excludes = ["Inputs", "fuzz", "harness", "tools"]
 
 folders = [build / "bin", build / "test-tools", llvm / "bin", build / "cuda" / "bin"]
 config.environment["PATH"] = os.pathsep.join(

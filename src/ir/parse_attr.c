@@ -65,7 +65,7 @@ static const Attr *parse_symbol(Parser *p) {
   return pop_attr(p, base, (Attr){.kind = ATTR_SYMBOL, .text = root});
 }
 
-static const Attr *parse_scalar(Parser *p, const Type *type) {
+const Attr *parse_scalar(Parser *p, const Type *type) {
   if (type == I1 && (next_is(p, "true") || next_is(p, "false")))
     return parse_attr(p);
   return parse_number(p, type);
@@ -218,10 +218,14 @@ static const Attr *accept_keyword_attr(Parser *p, const Type *type) {
     return attr_opaque(parse_angled(p, start));
   if (!accept_token(p, "dense") && !accept_token(p, "dense_resource") && !accept_token(p, "sparse"))
     return NULL;
+  const char *angle = p->at;
   const char *text = parse_angled(p, start);
-  if (!type)
+  if (!type) {
     parse_char(p, ':', "':'");
-  return typed_opaque(text, type ? type : parse_type(p));
+    type = parse_type(p);
+  }
+  const char *respelled = starts_with(text, "dense<") ? respell_dense(p, angle, type) : NULL;
+  return typed_opaque(respelled ? respelled : text, type);
 }
 
 static const Attr *parse_string_attr(Parser *p, const Type *type) {

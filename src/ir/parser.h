@@ -102,7 +102,12 @@ int push_function_type(Parser *p);
 // The list is valid until the next push.
 Types pop_types(Parser *p, int base);
 
-// parse_attr.c, parse_number.c
+// parse_attr.c, parse_dense.c, parse_number.c
+// A number, `true` or `false`.
+const Attr *parse_scalar(Parser *p, const Type *type);
+// Reads again the elements after `angle`, now that their type is known. Returns NULL for those that
+// stay as written, such as hexadecimal data.
+const char *respell_dense(Parser *p, const char *angle, const Type *type);
 // Numbers up to a closing bracket, as an ATTR_DENSE_ARRAY.
 const Attr *parse_dense_values(Parser *p, const Type *type);
 // Pushes the keys and values of `{...}` on `p->attrs`.

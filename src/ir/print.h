@@ -23,5 +23,6 @@ const char *op_to_text(const Op *op, PrintOptions options);
 // For messages.
 const char *type_to_text(const Type *type);
 const char *attr_to_text(const Attr *attr);
+const char *attr_to_text_without_type(const Attr *attr);
 
 #endif

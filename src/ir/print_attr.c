@@ -262,3 +262,9 @@ const char *attr_to_text(const Attr *attr) {
   print_attr(&p, attr);
   return take_text(&p);
 }
+
+const char *attr_to_text_without_type(const Attr *attr) {
+  Printer p = {0};
+  print_attr_without_type(&p, attr);
+  return take_text(&p);
+}

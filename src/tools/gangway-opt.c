@@ -1,5 +1,6 @@
 // gangway-opt: parses a module, verifies it, runs passes on it and prints it, with mlir-opt's
 // flags.
+#include "dialect/reference.h"
 #include "ir/alias.h"
 #include "ir/parse.h"
 #include "ir/source_diags.h"
@@ -12,7 +13,7 @@
 
 typedef struct {
   const char *input, *output, *syntax, *pass_pipeline;
-  bool splits, checks_diagnostics, allows_unknown, help, version, ignored;
+  bool splits, checks_diagnostics, allows_unknown, help, version, reference, ignored;
   Text pipeline;
   PipelineOptions run;
 } Settings;
@@ -42,6 +43,7 @@ static const struct {
     {"mlir-print-ir-after", "Print the IR after this pass", .value = &settings.run.print_after},
     {"mlir-timing", "Print the processor time of each pass", .truth = &settings.run.timing},
     {"mlir-disable-threading", "No effect: there is one thread", .truth = &settings.ignored},
+    {"print-op-reference", "Print the op reference, in Markdown", .truth = &settings.reference},
     {"help", "Print this", .truth = &settings.help},
     {"version", "Print the version", .truth = &settings.version},
 };
@@ -178,6 +180,8 @@ int main(int argc, char **argv) {
     return 1;
   if (settings.help)
     print_help();
+  else if (settings.reference)
+    print_op_reference(stdout);
   else if (settings.version)
     puts("gangway-opt " GANGWAY_VERSION);
   else if (!process_file(settings.input ? settings.input : "-"))

@@ -1,4 +1,4 @@
-// The hand-written syntax of llvm's functions, globals, calls and intrinsics.
+// The hand-written syntax of llvm's functions, globals and calls.
 #include "dialect/builtin/directives.h"
 #include "dialect/cf/branch_hooks.h"
 #include "dialect/llvm/build.h"
@@ -254,57 +254,4 @@ void print_gep_indices(Printer *p, Slot *const *slots) {
     else
       print_integer(p, entry->integer);
   }
-}
-
-// `(%a, %b) {attrs} : (T, T) -> T`. Attributes that no dialect prefixes are the op's own.
-static void parse_math_intrinsic(Parser *p, Op *op) {
-  Values operands = parse_operand_tuple(p, NULL);
-  parse_attr_dict(p, op);
-  for (int i = 0; i < op->attrs.count; i++)
-    op->attrs.items[i].is_property = !strchr(op->attrs.items[i].name, '.');
-  parse_token(p, ":");
-  Signature signature = parse_function_signature(p, op);
-  add_signature(p, op, operands, signature.inputs, signature.results);
-}
-
-static void print_math_intrinsic(Printer *p, const Op *op) {
-  Values operands = op_operands(op);
-  bool is_strict = equals(op_text_attr(op, "fastmathFlags"), "#llvm.fastmath<none>");
-  print_value_tuple(p, operands);
-  print_attr_dict(p, op, is_strict ? "fastmathFlags" : NULL);
-  print_text(p, " : ");
-  print_function_type(p, value_types(operands), value_types(op->results));
-}
-
-static void parse_marker_intrinsic(Parser *p, Op *op) {
-  op_add_operand(op, parse_typed_operand(p));
-}
-
-static void print_marker_intrinsic(Printer *p, const Op *op) {
-  print_text(p, " ");
-  print_typed_value(p, op_operand(op, 0));
-}
-
-static bool is_odd_marker(const Op *op) {
-  return op->operands.count != 1 || op->results.count || op->attrs.count;
-}
-
-const OpDef *llvm_intrinsic_syntax(const char *name) {
-  static const OpDef math = {.parse = parse_math_intrinsic, .print = print_math_intrinsic};
-  static const OpDef marker = {.parse = parse_marker_intrinsic,
-                               .print = print_marker_intrinsic,
-                               .needs_generic = is_odd_marker};
-  if (!starts_with(name, "llvm.intr."))
-    return NULL;
-  name += strlen("llvm.intr.");
-  if (has_word("lifetime.start lifetime.end stackrestore vastart vaend", name))
-    return &marker;
-  return has_word("acos asin atan atan2 bitreverse bswap ceil copysign cos cosh ctpop exp exp10 "
-                  "exp2 fabs floor fma "
-                  "fmuladd fshl fshr llrint llround log log10 log2 lrint lround maximum maxnum "
-                  "minimum minnum nearbyint "
-                  "pow powi rint round roundeven sin sinh smax smin sqrt tan tanh trunc umax umin",
-                  name)
-             ? &math
-             : NULL;
 }
