@@ -35,7 +35,8 @@ static void read_settings(void) {
   char *end = NULL;
   tolerance = text ? strtod(text, &end) : 0;
   if (text && (*end || !(tolerance > 0)))
-    fail(acc_error_invalid_argument, "GANGWAY_TOLERANCE is '%s', but must be a positive number", text);
+    fail(acc_error_invalid_argument, "GANGWAY_TOLERANCE is '%s', but must be a positive number",
+         text);
 }
 
 // ---- Recording
@@ -57,7 +58,8 @@ static void download(Queue *queue, const Mapping *mapping, const Record *record,
 static bool holds_device_pointer(const Device *device, const Record *record) {
   if (record->element)
     return false;
-  for (size_t i = -record->host.start % sizeof(void *); i + sizeof(void *) <= record->host.size; i += sizeof(void *)) {
+  for (size_t i = -record->host.start % sizeof(void *); i + sizeof(void *) <= record->host.size;
+       i += sizeof(void *)) {
     void *word;
     memcpy((void *)&word, record->input + i, sizeof word);
     if (pool_find(device, word) || is_managed(word))
@@ -94,12 +96,23 @@ void compare_give_up(void) {
   comparison->has_given_up = true;
 }
 
-void compare_output(Queue *queue) {
+// Whether the program could ever see what the device holds there.
+static bool is_observable(const GwDirective *directive, const Mapping *mapping) {
+  for (int i = 0; i < directive->clauses.count; i++)
+    if (directive->clauses.items[i].mapping == mapping &&
+        directive->clauses.items[i].flags & GW_FROM)
+      return true;
+  return mapping->creator != directive->serial;
+}
+
+void compare_output(const GwDirective *directive) {
+  Queue *queue = directive->queue;
   comparison->site = here;
   for (int i = 0; i < comparison->records.count; i++) {
     Record *record = comparison->records.items[i];
-    const Mapping *mapping = present_find(queue->device, (void *)record->host.start, record->host.size);
-    if (!mapping)
+    const Mapping *mapping =
+        present_find(queue->device, (void *)record->host.start, record->host.size);
+    if (!mapping || !is_observable(directive, mapping))
       continue;
     record->output = reallocate(record->output, record->host.size);
     download(queue, mapping, record, record->output);
@@ -150,9 +163,9 @@ static _Noreturn void report(const Record *record, size_t offset, size_t size) {
   const char *host = (const char *)record->host.start + offset;
   Phrase values = phrase("at byte %zu", offset);
   if (size > 1)
-    values = phrase("at element %zu: %.*g on the device, %.*g on the host", offset / size,
-                    (int)size * 2, number_at(record->output + offset, size), (int)size * 2,
-                    number_at(host, size));
+    values =
+        phrase("at element %zu: %.*g on the device, %.*g on the host", offset / size, (int)size * 2,
+               number_at(record->output + offset, size), (int)size * 2, number_at(host, size));
   here = comparison->site;
   fail(acc_error_execution, "the device and the host disagree after this construct: %s differs %s",
        variable_phrase(record->name).text, values.text);
@@ -207,7 +220,8 @@ static void note_skipped(Site site) {
     is_new &= noted.items[i].file != site.file || noted.items[i].line != site.line;
   if (is_new) {
     list_push(&noted, site);
-    fprintf(stderr, "%s: note: not compared, since it uses memory that has no separate copy on the host\n",
+    fprintf(stderr,
+            "%s: note: not compared, since it uses memory that has no separate copy on the host\n",
             site_phrase(site).text);
   }
   pthread_mutex_unlock(&lock);

@@ -12,7 +12,7 @@ extern _Thread_local bool is_comparing;
 void compare_input(Queue *queue, const Mapping *mapping, const char *name);
 // The host could not repeat the construct, since it uses memory that has no host copy.
 void compare_give_up(void);
-// The construct's kernels have all been queued.
-void compare_output(Queue *queue);
+// The directive's kernels have all been queued.
+void compare_output(const GwDirective *directive);
 
 #endif

@@ -71,8 +71,7 @@ EXPORT void __gw_wait(GwDirective *directive, int32_t device_number, int64_t que
   Device *device = directive->device;
   if (device_number != GW_THIS_DEVICE)
     device = device_open(device_get(device->kind, device_number));
-  queues_wait(device, queue, directive->device,
-              directive->queue->id);
+  queues_wait(device, queue, directive->device, directive->queue->id);
 }
 
 EXPORT void __gw_clause(GwDirective *directive, uint32_t flags, const char *name, void *base,
@@ -165,7 +164,7 @@ EXPORT void __gw_end(GwDirective *directive) {
     here = directive->site;
     device_lock(directive->device);
     if (is_comparing)
-      compare_output(directive->queue);
+      compare_output(directive);
     if (directive->is_entered && directive->kind <= GW_DECLARE_REGION)
       run_phase(directive, clauses_exit, acc_ev_exit_data_start);
     finish(directive);
@@ -194,7 +193,8 @@ static Queue *queue_of(const GwDirective *directive) {
   return directive ? directive->queue : device_current()->sync_queue;
 }
 
-EXPORT void *__gw_device_pointer(GwDirective *directive, void *host, const char *name, int32_t is_indexed) {
+EXPORT void *__gw_device_pointer(GwDirective *directive, void *host, const char *name,
+                                 int32_t is_indexed) {
   Queue *queue = queue_of(directive);
   if (!queue || !host)
     return host;

@@ -97,7 +97,7 @@ static void enqueue(GwDirective *directive, Launch *launch) {
   free(launch->bindings.items);
   if (copies) {
     if (is_comparing)
-      compare_output(queue);
+      compare_output(copies);
     clauses_exit(copies);
     directive->must_drain |= copies->must_drain;
     directive_free(copies);
