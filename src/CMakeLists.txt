@@ -9,6 +9,8 @@ add_custom_command(
   DEPENDS ${op_tables} "${PROJECT_SOURCE_DIR}/cmake/OpCodes.cmake"
   VERBATIM)
 
+option(GANGWAY_SANITIZE "Build the compiler with AddressSanitizer and UBSan" OFF)
+
 # The IR, its dialects and the passes. They need no LLVM library.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      support/*.c ir/*.c dialect/*.c analysis/*.c passes/*.c)
@@ -16,6 +18,11 @@ add_library(gangway-core STATIC ${core_sources} "${generated}/op_codes.stamp")
 target_include_directories(gangway-core PUBLIC . "${generated}"
                            "${PROJECT_SOURCE_DIR}/runtime/include")
 target_link_libraries(gangway-core PUBLIC m)
+
+if(GANGWAY_SANITIZE)
+  target_compile_options(gangway-core PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(gangway-core PUBLIC -fsanitize=address,undefined)
+endif()
 
 # The rest of the compiler, which calls LLVM's C API.
 find_library(LLVM_LIBRARY LLVM-22 HINTS "${LLVM_ROOT}/lib" REQUIRED)

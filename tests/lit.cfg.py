@@ -30,6 +30,10 @@ config.environment["PATH"] = os.pathsep.join(
 for name in ("HOME", "GANGWAY_LLVM", "GANGWAY_CUDA", "CUDA_HOME", "CUDA_VISIBLE_DEVICES"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
+# A report must not pass for the failure that a test expects. The compiler frees nothing at exit.
+if "sanitized" in lit_config.params:
+    config.environment["ASAN_OPTIONS"] = "abort_on_error=1:detect_leaks=0"
+    config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
 
 config.available_features.update(formats.find_features(config.environment))
 config.substitutions += [

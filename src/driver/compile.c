@@ -147,6 +147,8 @@ static const char *host_optimisation(const Options *options) {
 static Strings backend_flags(const Options *options, Language language) {
   Strings flags = {0};
   bool is_c = language == LANGUAGE_C || language == LANGUAGE_CXX;
+  if (options->vector_libm)
+    vec_push(&flags, "-fveclib=libmvec");
   strings_append(&flags, is_c ? options->c_flags : options->backend_flags);
   vec_push(&flags, stage_flag(options->stage));
   vec_push(&flags, format("-O%s", host_optimisation(options)));

@@ -112,6 +112,11 @@ static void set_optimisation(Options *options, const Match *match) {
   options->optimisation = match->value[0] ? match->value : "2";
 }
 
+static void set_fast_math(Options *options, const Match *match) {
+  options->link.fast_math = options->vector_libm = match->flag->number;
+  forward_words(options, TO_ALL, match->words);
+}
+
 static void set_debug(Options *options, const Match *match) {
   options->link.debug = (DebugLevel)match->flag->number;
   strings_append(&options->debug_flags, match->words);
@@ -243,9 +248,9 @@ const Flag flags[] = {
   {"-O4", "The same as -O3.", SAME_AS("-O3")},
   {"-fast|-fastsse", "The same as -O3 -fno-math-errno.", SAME_AS("-O3 -fno-math-errno")},
   {"-Ofast", "The same as -O3 -ffast-math.", SAME_AS("-O3 -ffast-math")},
-  {"-ffast-math", "Relax floating-point rules on every device, and vectorise libm calls with libmvec.", FORWARD(TO_ALL), .text = "-gpu=fastmath -fveclib=libmvec"},
+  {"-ffast-math", "Relax floating-point rules on every device, and vectorise libm calls with libmvec.", DO(set_fast_math, true)},
   {"-Mfprelaxed|-Mfprelaxed=<kinds>", "The same as -ffast-math.", SAME_AS("-ffast-math")},
-  {"-fno-fast-math", "Undo -ffast-math.", FORWARD(TO_ALL), .text = "-gpu=nofastmath -fveclib=none"},
+  {"-fno-fast-math", "Undo -ffast-math.", DO(set_fast_math, false)},
   {"-gpu=nofastmath", "Undo -gpu=fastmath.", OFF(link.fast_math)},
   {"-Kieee", "The same as -fno-fast-math.", SAME_AS("-fno-fast-math")},
   {"-ffp-contract=off", "Do not fuse multiplications with additions on any device.", FORWARD(TO_ALL), .text = "-gpu=nofma"},
@@ -283,9 +288,10 @@ const Flag flags[] = {
   {"-I <dir>|-D <macro>|-U <macro>|-P|-dM|-pedantic", "As for cc, in every language.", FORWARD(TO_SOURCES)},
   {"-include <file>|-imacros <file>|-isystem <dir>|-iquote <dir>|-idirafter <dir>|-isysroot <dir>|-include-pch <file>|-Xclang <flag>|-Xpreprocessor <flag>|-Xassembler <flag>|--param <setting>|-undef|-W<warning>|-std=<standard>",
    "As for cc, in C and C++.", FORWARD(TO_C)},
-  {"-fno-math-errno|-fno-strict-aliasing|-fstack-protector<kind>|-fdiagnostics-color<when>|-pipe|-pthread", "As for cc; Fortran needs none of these.", FORWARD(TO_C)},
+  {"-fno-math-errno|-fno-strict-aliasing|-fstack-protector<kind>|-fno-stack-protector|-fcf-protection<kind>|-ftree-vectorize|-fdiagnostics-color<when>|-pipe|-pthread", "As for cc; Fortran needs none of these.", FORWARD(TO_C)},
   {"-f<feature>|-<flag>|--sysroot <dir>|-B <dir>", "Any flag that is not listed here.", FORWARD(TO_SOURCES)},
   {"-m<feature>|-mllvm <flag>|-fPIC|-fpic|-fPIE|-fpie|-fno-pic|-fno-pie|-fno-PIC|-fno-PIE|-flto<kind>|-fveclib=<library>|-funroll-loops|-fno-omit-frame-pointer", "As for cc; they shape the host's code.", FORWARD(TO_ALL)},
+  {"-Kpic|-KPIC", "The same as -fPIC.", SAME_AS("-fPIC")},
   {"-ffunction-sections|-fdata-sections", "As for cc.", FORWARD(TO_C | TO_BACKEND)},
   {"-c89", "The same as -std=gnu89.", SAME_AS("-std=gnu89")},
   {"-c99|-c11|-c17", "The same as -std=gnu17.", SAME_AS("-std=gnu17")},
@@ -303,8 +309,9 @@ const Flag flags[] = {
   {"-r8|-Mr8", "The same as -fdefault-real-8 -fdefault-double-8.", SAME_AS("-fdefault-real-8 -fdefault-double-8")},
   {"-i8", "The same as -fdefault-integer-8.", SAME_AS("-fdefault-integer-8")},
   {"-byteswapio|-Mbyteswapio", "The same as -fconvert=swap.", SAME_AS("-fconvert=swap")},
+  {"-Msave", "The same as -fno-automatic.", SAME_AS("-fno-automatic")},
   {"-Mdclchk", "The same as -fimplicit-none.", SAME_AS("-fimplicit-none")},
-  {"-ffree-line-length-<N>|-fallow-argument-mismatch|-std=legacy|-std=f2003|-std=f2008|-Mbackslash|-Mnomain", "Accepted: Flang needs none of these.", ACCEPTED},
+  {"-ffree-line-length-<N>|-fallow-argument-mismatch|-std=legacy|-std=f2003|-std=f2008|-Mbackslash|-Mrecursive|-frecursive|-r4|-i4|-Mnomain", "Accepted: Flang needs none of these.", ACCEPTED},
 
   HEADING("Linking"),
   {"-l <library>|-Wl,<flags>|-Xlinker <flag>|-u <symbol>|-z <keyword>", "As for cc, in order among the files.", .action = add_linker_flag},
@@ -313,10 +320,12 @@ const Flag flags[] = {
   {"-shared", "Make a shared library, which uses libgangway.so.", WITH(set_and_link, shared)},
   {"-r", "Join objects into one.", WITH(set_and_link, relocatable)},
   {"-shared-libgangway", "Make a program use libgangway.so. By default it holds the runtime, and runs where Gangway is not installed.", ON(shared_runtime)},
-  {"-static-nvidia|-c++libs|-fortranlibs|-acclibs", "Accepted.", ACCEPTED},
+  {"-fortranlibs|-pgf90libs", "Link Fortran's libraries, as gwfc does.", ON(fortran_libraries)},
+  {"-c++libs|-pgc++libs", "The same as -lstdc++.", SAME_AS("-lstdc++")},
+  {"-static-nvidia|-static-libgfortran|-acclibs", "Accepted: the runtime is linked in anyway.", ACCEPTED},
 
   HEADING("Ignored with a warning"),
-  {"-M<option>|-K<option>|-foffload=<options>|-foffload-options=<options>|-fopenacc-dim=<sizes>|-fopt-info<kind>|-fbacktrace|-fcheck=<checks>|-ffpe-trap=<traps>|-cuda|-cudalib<names>|-traceback|--diag_suppress <numbers>",
+  {"-M<option>|-K<option>|-foffload=<options>|-foffload-options=<options>|-fopenacc-dim=<sizes>|-fopt-info<kind>|-fbacktrace|-fcheck=<checks>|-ffpe-trap=<traps>|-cuda|-cudalib<names>|-traceback|-notraceback|-noswitcherror|-alias=<rules>|-fopenacc-kernels=<mode>|-finit-real=<value>|-finit-integer=<value>|-finit-local-zero|-fno-range-check|-fmax-errors=<N>|--display_error_number|--no_<feature>|--diag_<setting>|--diag_suppress <numbers>",
    "Other flags of nvc and GCC.", .action = ignore},
   {"-acc=autopar|-acc=noautopar|-acc=legacy|-acc=strict|-acc=verystrict|-acc=sync|-acc=wait|-acc=nowait|-acc=required|-acc=norequired|-acc=routineseq|-acc=noroutineseq",
    "Each still turns OpenACC on.", .action = ignore, .text = "-acc"},

@@ -43,13 +43,14 @@ typedef struct {
   bool writes_dependencies;
   const char *dependency_file, *dependency_target;
   const char *optimisation; // what follows -O, or NULL
+  bool vector_libm;
   Strings debug_flags;
 
   bool openacc, openmp, openmp_offload, stdpar, managed, pinned, no_alias;
   LinkOptions link; // its `devices` is 0 until a flag names some
   PipelineOptions pipeline;
 
-  bool shared, relocatable, shared_runtime, emits_llvm, keeps_ptx;
+  bool shared, relocatable, shared_runtime, fortran_libraries, emits_llvm, keeps_ptx;
   bool verbose, remarks, no_warnings, warnings_are_errors;
   bool asks_llvm;   // a flag such as -dumpmachine, which clang answers with no input
   const char *help; // the format of the help to print, or NULL

@@ -14,7 +14,7 @@ static Language linking_language(const Options *options) {
     if (input.kind == INPUT_SOURCE && input.language == LANGUAGE_FORTRAN)
       return LANGUAGE_FORTRAN;
   }
-  return options->language;
+  return options->fortran_libraries ? LANGUAGE_FORTRAN : options->language;
 }
 
 // The linker sends the allocations of everything in this link to the runtime's heap.

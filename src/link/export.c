@@ -48,9 +48,19 @@ Declarations read_declarations(const Op *module, const char *source) {
                         has_constructs(module)};
 }
 
+// `rest` has the same flags, and some would come back with another type and clash with them.
+static void drop_module_flags(Op *module) {
+  FOR_EACH_OP (op, op_body(module, 0)) {
+    if (equals(op->name, "llvm.module_flags"))
+      op_erase(op);
+  }
+}
+
 LLVMModuleRef export_translation(const Translation *translation, const Source *source) {
   LLVMModuleRef module = translation->rest;
   if (translation->module) {
+    if (module)
+      drop_module_flags(translation->module);
     repair_debug_scopes(translation->module);
     LLVMModuleRef exported = export_to_llvm(translation->module, source->context, source->path);
     // The layout comes back the same, but spelt differently.

@@ -50,7 +50,19 @@ static void detach_variable(LLVMValueRef variable) {
   }
 }
 
+// Sanitizers and profilers watch only the host's code.
+static void drop_calls(LLVMValueRef function) {
+  LlvmValues calls = calls_of(function);
+  VEC_FOR_EACH (call, calls) {
+    if (LLVMIsACallInst(call))
+      LLVMInstructionEraseFromParent(call);
+  }
+}
+
 static void detach_function(LLVMValueRef function) {
+  if (starts_with(llvm_name(function), "__ubsan_handle_") ||
+      starts_with(llvm_name(function), "llvm.instrprof."))
+    drop_calls(function);
   if (LLVMIsDeclaration(function))
     return;
   // glibc's headers define putchar() through stdout.

@@ -25,12 +25,17 @@
 //
 // On the CPU, errno does not stand in the way of vectors.
 // RUN: gwcc -acc=multicore -S %s -o - | grep -q sqrtps
+// RUN: gwcc -acc=multicore -ffast-math -DROOT=sinf -S %s -o - | grep -q _ZGV
 #include <math.h>
+
+#ifndef ROOT
+#define ROOT sqrtf
+#endif
 
 void attract(int n, float *restrict a, const float *restrict b) {
 #pragma acc parallel loop present(a[0 : n], b[0 : n])
   for (int i = 0; i < n; i++) {
     float square = b[i] * b[i];
-    a[i] = 1.0f / sqrtf(square + 1.0f);
+    a[i] = 1.0f / ROOT(square + 1.0f);
   }
 }
