@@ -10,15 +10,19 @@
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // These keep a query's cost constant in functions with very many regions.
 enum { MAX_USES_FOLLOWED = 600, MAX_TRACE_STEPS = 32 };
 
-typedef struct {
+typedef enum { NOT_ASKED, ESCAPES, STAYS_IN_SIGHT } Escape;
+
+typedef struct Trace {
   Value *origin;
   Value *restricted; // the nearest restrict variable, argument or result on the way
   const Op *disjoint;
+  Escape origin_escape, restricted_escape;
 } Trace;
 
 static bool is_address_arithmetic(const Op *op) {
@@ -209,12 +213,19 @@ static bool is_local(const Value *origin) {
   return defined_by(origin, OP_LLVM_ALLOCA) || defined_by(origin, OP_GW_REDUCTION_COPY);
 }
 
-static bool is_hidden_from(Value *local, const Value *other) {
-  if (!is_local(local))
+static bool is_unshared_local(Trace *t) {
+  if (t->origin_escape == NOT_ASKED)
+    t->origin_escape =
+        is_local(t->origin) && find_pointer_users(t->origin, NULL) ? STAYS_IN_SIGHT : ESCAPES;
+  return t->origin_escape == STAYS_IN_SIGHT;
+}
+
+static bool is_hidden_from(Trace *local, const Value *other) {
+  if (!is_local(local->origin))
     return false;
-  const Op *region = op_enclosing(local->op, OP_ACC_COMPUTE_REGION);
+  const Op *region = op_enclosing(local->origin->op, OP_ACC_COMPUTE_REGION);
   return is_function_argument(other) || (region && !value_is_inside(other, region)) ||
-         find_pointer_users(local, NULL);
+         is_unshared_local(local);
 }
 
 // Whether some other pointer could have been made from the restricted one.
@@ -231,11 +242,14 @@ static bool is_passed_on(Value *restricted) {
   return false;
 }
 
-static bool restrict_excludes(Trace restricted, Trace other) {
-  return restricted.restricted &&
-         (is_allocation(other.origin) || is_function_argument(other.origin) ||
-          (!defined_by(restricted.restricted, OP_LLVM_LOAD) &&
-           !is_passed_on(restricted.restricted)));
+static bool restrict_excludes(Trace *t, const Value *other) {
+  if (!t->restricted || is_allocation(other) || is_function_argument(other))
+    return t->restricted;
+  if (t->restricted_escape == NOT_ASKED)
+    t->restricted_escape = defined_by(t->restricted, OP_LLVM_LOAD) || is_passed_on(t->restricted)
+                               ? ESCAPES
+                               : STAYS_IN_SIGHT;
+  return t->restricted_escape == STAYS_IN_SIGHT;
 }
 
 // The address on the host, through constant offsets.
@@ -261,21 +275,32 @@ static bool may_be_same_restriction(Value *a, Value *b) {
   return is_same_object(holder_a, holder_b) ? offset_a == offset_b : may_alias(holder_a, holder_b);
 }
 
-bool may_alias(Value *a, Value *b) {
-  if (pointer_base(a) == pointer_base(b))
+static Trace *trace_of(MemoryAccess access) {
+  AddressFacts *facts = access.facts ? access.facts : NEW(AddressFacts);
+  if (!facts->trace) {
+    facts->trace = NEW(Trace);
+    *facts->trace = trace(access.address);
+  }
+  return facts->trace;
+}
+
+static bool traces_may_meet(Trace *x, Trace *y) {
+  if (x->disjoint && y->disjoint)
+    return x->disjoint == y->disjoint;
+  if (x->restricted && y->restricted)
+    return may_be_same_restriction(x->restricted, y->restricted);
+  if (is_same_object(x->origin, y->origin))
     return true;
+  if (is_allocation(x->origin) && is_allocation(y->origin))
+    return false;
+  return !is_hidden_from(x, y->origin) && !is_hidden_from(y, x->origin) &&
+         !restrict_excludes(x, y->origin) && !restrict_excludes(y, x->origin);
+}
+
+bool may_alias(Value *a, Value *b) {
   Trace x = trace(a);
   Trace y = trace(b);
-  if (x.disjoint && y.disjoint)
-    return x.disjoint == y.disjoint;
-  if (x.restricted && y.restricted)
-    return may_be_same_restriction(x.restricted, y.restricted);
-  if (is_same_object(x.origin, y.origin))
-    return true;
-  if (is_allocation(x.origin) && is_allocation(y.origin))
-    return false;
-  return !is_hidden_from(x.origin, y.origin) && !is_hidden_from(y.origin, x.origin) &&
-         !restrict_excludes(x, y) && !restrict_excludes(y, x);
+  return pointer_base(a) == pointer_base(b) || traces_may_meet(&x, &y);
 }
 
 static bool is_constant_memory(Value *address) {
@@ -297,36 +322,67 @@ static bool is_scalar_beside_array(Value *scalar, Value *element) {
 bool objects_may_alias(MemoryAccess a, MemoryAccess b) {
   if ((a.address && is_constant_memory(a.address)) || (b.address && is_constant_memory(b.address)))
     return false;
-  if (a.address && b.address)
-    return may_alias(a.address, b.address) && type_tags_may_alias(a.op, b.op) &&
-           !is_scalar_beside_array(a.address, b.address) &&
-           !is_scalar_beside_array(b.address, a.address);
-  Value *known = a.address ? a.address : b.address;
-  Value *origin = known ? trace(known).origin : NULL;
-  return !origin || !is_local(origin) || !find_pointer_users(origin, NULL);
+  if (!a.address || !b.address)
+    return (!a.address && !b.address) || !is_unshared_local(trace_of(a.address ? a : b));
+  if (pointer_base(a.address) == pointer_base(b.address))
+    return type_tags_may_alias(a.op, b.op);
+  return traces_may_meet(trace_of(a), trace_of(b)) && type_tags_may_alias(a.op, b.op) &&
+         !is_scalar_beside_array(a.address, b.address) &&
+         !is_scalar_beside_array(b.address, a.address);
 }
 
-// Whether `a` lies a constant number of bytes past `b`.
-static bool constant_distance(Value *a, Value *b, int64_t *distance) {
-  if (pointer_base(a) != pointer_base(b))
+static int compare_pointers(const void *a, const void *b) {
+  return memcmp(a, b, sizeof(void *));
+}
+
+// Sorts the pointers, so that their order does not matter.
+static const char *intern_set(void *pointers, int count) {
+  qsort(pointers, (size_t)count, sizeof(void *), compare_pointers);
+  return intern_bytes(pointers, (size_t)count * sizeof(void *));
+}
+
+Location location_of(MemoryAccess access) {
+  Location *location = access.facts ? &access.facts->location : NEW(Location);
+  if (location->base)
+    return *location;
+  Polynomial offset = polynomial_of_address(access.address, &location->base);
+  const char **parts = NEW_ARRAY(const char *, offset.terms.count + 1);
+  int count = 0;
+  VEC_FOR_EACH (term, offset.terms) {
+    if (term.atoms.count == 0) {
+      location->constant = term.coefficient;
+      continue;
+    }
+    size_t size = (size_t)term.atoms.count * sizeof(void *);
+    const char *product = intern_set(arena_copy((void *)term.atoms.items, size), term.atoms.count);
+    int64_t part[] = {term.coefficient, (int64_t)(intptr_t)product};
+    parts[count++] = intern_bytes((const char *)part, sizeof part);
+  }
+  location->variable = offset.is_unknown ? NULL : intern_set((void *)parts, count);
+  return *location;
+}
+
+bool constant_distance(MemoryAccess a, MemoryAccess b, int64_t *distance) {
+  if (pointer_base(a.address) != pointer_base(b.address))
     return false;
-  Value *base_a = NULL;
-  Value *base_b = NULL;
-  Polynomial difference =
-      polynomial_sub(polynomial_of_address(a, &base_a), polynomial_of_address(b, &base_b));
-  return base_a == base_b && polynomial_is_constant(difference, distance);
+  Location x = location_of(a);
+  Location y = location_of(b);
+  return x.base == y.base && x.variable && x.variable == y.variable &&
+         !__builtin_sub_overflow(x.constant, y.constant, distance);
 }
 
 bool accesses_may_alias(MemoryAccess a, MemoryAccess b) {
   int64_t distance = 0;
-  if (a.size && b.size && constant_distance(a.address, b.address, &distance))
-    return distance < b.size && -distance < a.size;
+  if (a.size && b.size && constant_distance(a, b, &distance))
+    return distance < b.size && distance > -a.size;
   return objects_may_alias(a, b);
 }
 
 bool is_same_address(Value *a, Value *b) {
   int64_t distance = 0;
-  return a == b || (constant_distance(a, b, &distance) && distance == 0);
+  return a == b || (constant_distance((MemoryAccess){.address = a}, (MemoryAccess){.address = b},
+                                      &distance) &&
+                    distance == 0);
 }
 
 bool is_clobbered(MemoryAccess access, MemoryAccesses others) {

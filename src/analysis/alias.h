@@ -27,6 +27,9 @@ bool accesses_may_alias(MemoryAccess a, MemoryAccess b);
 // The same for any iterations, and so without comparing offsets.
 bool objects_may_alias(MemoryAccess a, MemoryAccess b);
 bool is_same_address(Value *a, Value *b);
+Location location_of(MemoryAccess access);
+// Whether `a` lies a constant number of bytes past `b`.
+bool constant_distance(MemoryAccess a, MemoryAccess b, int64_t *distance);
 // Whether something in the list may write what `access` touches.
 bool is_clobbered(MemoryAccess access, MemoryAccesses others);
 

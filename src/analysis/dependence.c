@@ -85,6 +85,23 @@ static void add_separate(Conditions *conditions, Value *base) {
   vec_push(&conditions->separate, base);
 }
 
+// Equal for pairs that have the same answer, of which unrolled code has very many.
+static const char *likeness_of(MemoryAccess a, MemoryAccess b) {
+  Location x = location_of(a);
+  Location y = location_of(b);
+  const void *parts[] = {x.base,
+                         y.base,
+                         x.variable ? x.variable : (const void *)a.op,
+                         y.variable ? y.variable : (const void *)b.op,
+                         a.op->block,
+                         b.op->block};
+  Text key = {0};
+  text_append(&key, (const char *)parts, sizeof parts);
+  int64_t numbers[] = {(int64_t)((uint64_t)x.constant - (uint64_t)y.constant), a.size, b.size};
+  text_append(&key, (const char *)numbers, sizeof numbers);
+  return intern_bytes(key.bytes, key.length);
+}
+
 static const char *dependence_between(Op *loop, MemoryAccess write, MemoryAccess other,
                                       Conditions *conditions) {
   if (!write.address || !other.address) {
@@ -116,6 +133,7 @@ static const char *dependence_between(Op *loop, MemoryAccess write, MemoryAccess
 const char *find_dependence(Op *loop, const Map *excused, Conditions *conditions) {
   MemoryAccesses all = memory_accesses(loop);
   MemoryAccesses shared = {0};
+  Map settled = {0};
   VEC_FOR_EACH (access, all) {
     if (!is_private(access, loop) && !(excused && set_has(excused, access.op)))
       vec_push(&shared, access);
@@ -125,6 +143,8 @@ const char *find_dependence(Op *loop, const Map *excused, Conditions *conditions
       MemoryAccess other = shared.items[i];
       if ((other.writes && i < write_index) || commute(write.op, other.op, loop) ||
           !objects_may_alias(write, other))
+        continue;
+      if (write.address && other.address && !set_add(&settled, likeness_of(write, other)))
         continue;
       const char *reason = dependence_between(loop, write, other, conditions);
       if (reason)

@@ -61,7 +61,7 @@ static bool touches_only_arguments(const char *effects) {
 }
 
 static bool takes_pointer(const Op *op) {
-  VEC_FOR_EACH(use, op->operands) {
+  VEC_FOR_EACH (use, op->operands) {
     if (is_llvm_ptr(use.value->type))
       return true;
   }
@@ -92,7 +92,7 @@ bool is_speculatable(const Op *op) {
 
 static void add(MemoryAccesses *list, Op *op, Value *address, bool reads, bool writes,
                 int64_t size) {
-  vec_push(list, (MemoryAccess){op, address, reads, writes, size});
+  vec_push(list, (MemoryAccess){op, address, reads, writes, size, NEW(AddressFacts)});
 }
 
 static void add_call(MemoryAccesses *list, Op *call) {
@@ -102,7 +102,7 @@ static void add_call(MemoryAccesses *list, Op *call) {
     return;
   }
   bool writes = !strstr(effects, "argMem = read,") && !strstr(effects, "argMem = none");
-  VEC_FOR_EACH(use, call->operands) {
+  VEC_FOR_EACH (use, call->operands) {
     if (is_llvm_ptr(use.value->type))
       add(list, call, use.value, true, writes, 0);
   }
@@ -157,9 +157,9 @@ static void add_all(MemoryAccesses *list, Op *op) {
   if (is_pure(op))
     return;
   add_own(list, op);
-  VEC_FOR_EACH(region, op->regions) {
-    FOR_EACH_BLOCK(block, region) {
-      FOR_EACH_OP(inner, block) {
+  VEC_FOR_EACH (region, op->regions) {
+    FOR_EACH_BLOCK (block, region) {
+      FOR_EACH_OP (inner, block) {
         add_all(list, inner);
       }
     }

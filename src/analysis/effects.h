@@ -4,11 +4,24 @@
 
 #include "ir/op.h"
 
+// An address as `base + variable + constant`.
+typedef struct {
+  Value *base;
+  const char *variable; // interned, and equal for equal polynomials; NULL if unknown
+  int64_t constant;
+} Location;
+
+typedef struct AddressFacts {
+  Location location;
+  struct Trace *trace;
+} AddressFacts;
+
 typedef struct {
   Op *op;
   Value *address; // NULL: any memory, as for an unknown call
   bool reads, writes;
-  int64_t size; // in bytes; 0 if unknown
+  int64_t size;        // in bytes; 0 if unknown
+  AddressFacts *facts; // what analysis/alias.h has worked out so far; may be NULL
 } MemoryAccess;
 typedef VEC(MemoryAccess) MemoryAccesses;
 

@@ -15,18 +15,24 @@ typedef VEC(Content) Contents;
 
 static Contents surviving(Contents known, MemoryAccesses accesses) {
   Contents kept = {0};
-  VEC_FOR_EACH(content, known) {
-    if (content_index >= known.count - MAX_KNOWN && !is_clobbered(content.access, accesses))
-      vec_push(&kept, content);
+  int first = known.count > MAX_KNOWN ? known.count - MAX_KNOWN : 0;
+  for (int i = first; i < known.count; i++) {
+    bool is_lost = is_clobbered(known.items[i].access, accesses);
+    if (is_lost && !kept.items) {
+      kept = (Contents){known.items + first, i - first, 0};
+    } else if (!is_lost && kept.items) {
+      vec_push(&kept, known.items[i]);
+    }
   }
-  return kept;
+  return kept.items ? kept : known;
 }
 
-static Value *content_of(Contents known, const Op *op) {
+static Value *content_of(Contents known, MemoryAccess access) {
   for (int i = known.count - 1; i >= 0 && i >= known.count - MAX_KNOWN; i--) {
     Content content = known.items[i];
-    if (content.value->type == accessed_type(op) &&
-        is_same_address(content.access.address, accessed_address(op)))
+    int64_t distance = 0;
+    if (content.value->type == accessed_type(access.op) &&
+        constant_distance(content.access, access, &distance) && distance == 0)
       return content.value;
   }
   return NULL;
@@ -35,18 +41,19 @@ static Value *content_of(Contents known, const Op *op) {
 static bool forward_in_block(Block *block, Contents known) {
   bool changed = false;
   known.capacity = 0; // the caller's list is not ours to grow
-  FOR_EACH_OP(op, block) {
+  FOR_EACH_OP (op, block) {
     bool is_simple = is_plain_load(op) || is_plain_store(op);
-    Value *content = is_simple ? content_of(known, op) : NULL;
+    MemoryAccesses accesses = memory_accesses(op);
+    Value *content = is_simple ? content_of(known, accesses.items[0]) : NULL;
     if (content && (op->code == OP_LLVM_LOAD || content == op_operand(op, 0))) {
       op_replace(op, op->code == OP_LLVM_LOAD ? VALUES(content) : NO_VALUES);
       changed = true;
       continue;
     }
-    MemoryAccesses accesses = memory_accesses(op);
+
     Contents after = accesses.count > 0 && !is_plain_load(op) ? surviving(known, accesses) : known;
     if (is_loop(op) || op->code == OP_SCF_IF) {
-      VEC_FOR_EACH(region, op->regions) {
+      VEC_FOR_EACH (region, op->regions) {
         changed |= forward_in_block(region->first, is_loop(op) ? after : known);
       }
     }
