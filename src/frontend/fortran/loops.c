@@ -228,6 +228,32 @@ static void drop_private_clause(Op *loop, const Value *variable) {
       op_erase(clause->op);
 }
 
+static bool is_only_read(const Value *variable, const Op *directive) {
+  bool is_read = false;
+  FOR_EACH_USE (use, variable) {
+    if (!op_is_inside(use->user, directive) || use->user->code == OP_ACC_PRIVATE)
+      continue;
+    if (!is_op(use->user, "fir.load"))
+      return false;
+    is_read = true;
+  }
+  return is_read;
+}
+
+// Real programs list an enclosing loop's index as private, and expect it to keep its value.
+static void keep_unset_privates(Op *directive) {
+  Values clauses = op_group(directive, "privateOperands");
+  VEC_FOR_EACH (clause, clauses) {
+    Value *variable = clause->op->block ? acc_var(clause->op) : NULL;
+    if (!variable || !fir_is_number(fir_type_of(variable)->target) ||
+        !is_only_read(variable, directive))
+      continue;
+    diag_warning(clause->op->loc, "'%s' is private but never set here, so it keeps its value",
+                 op_text_attr(clause->op, "name"));
+    drop_private_clause(directive, variable);
+  }
+}
+
 static const char *name_of(const Value *variable) {
   const char *name = variable->op ? op_text_attr(variable->op, "uniq_name") : NULL;
   return name ? source_name(name) : NULL;
@@ -248,6 +274,9 @@ static void privatize_indices(Op *loop) {
     Value *variable = store ? op_operand(store, 1) : NULL;
     if (!variable || value_is_inside(variable, loop))
       continue;
+    Ops inner_loops = ops_with_code(loop, OP_ACC_LOOP);
+    VEC_FOR_EACH (inner, inner_loops)
+      drop_private_clause(inner, variable);
     Builder b = builder_at_start(body, loop->loc);
     value_replace_inside(variable, fir_local(&b, fir_unwrap(variable->type), name_of(variable)),
                          loop);
@@ -337,7 +366,11 @@ static void choose_parallelism(Op *loop, const Op *construct) {
 static void raise_in(Op *scope) {
   bool is_construct = acc_is_compute(scope);
   Ops ops = ops_preorder(scope);
+  if (is_construct)
+    keep_unset_privates(scope);
   VEC_FOR_EACH (op, ops) {
+    if (op->code == OP_ACC_LOOP)
+      keep_unset_privates(op);
     // A routine's other loops may stay as they are, unless their variable is shared among lanes.
     if (is_op(op, "fir.do_loop") && (is_construct || op_enclosing(op, OP_ACC_LOOP)))
       raise_do_loop(op);

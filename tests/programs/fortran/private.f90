@@ -38,6 +38,17 @@ program private_copies
   end do
   call check(all(values == 6), 'a private scalar is no reduction')
 
+  !$acc kernels
+  !$acc loop independent
+  do j = 0, 9
+    !$acc loop independent private(i, j)
+    do i = 1, 10
+      values(10 * j + i) = j + 1
+    end do
+  end do
+  !$acc end kernels
+  call check(sum(values) == 550, 'the index of an enclosing loop in a private clause')
+
   limit = 40
   bound => limit
   !$acc data copy(values)
