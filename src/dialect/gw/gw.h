@@ -29,6 +29,8 @@
 // On an outlined SIMT kernel (unit).
 #define GW_KERNEL "gw.kernel"
 
+// On acc.loop: the bounds are unsigned. The step is always signed (unit).
+#define GW_UNSIGNED "gw.unsigned"
 // On acc.loop: the source line of each loop of its nest, outermost first (array of i32).
 #define GW_LINES "gw.lines"
 // On scf.for: the iterations are independent, and each carried value is a reduction (unit).

@@ -138,6 +138,9 @@ static inline const ClauseInfo *clause_info(const Clause *clause) {
 static inline bool has_trait(const Clause *clause, ClauseTrait trait) {
   return clause_info(clause)->traits & (int)trait;
 }
+static inline bool is_level(const Clause *clause) {
+  return is_any(clause->name, "gang worker vector seq");
+}
 // Of a `declare` clause: whether it needs a function's start and end.
 static inline bool suits_only_functions(const Clause *clause) {
   return clause_info(clause)->exit == OP_ACC_COPYOUT || clause->kind == CLAUSE_PRESENT;

@@ -11,7 +11,7 @@ static bool is_among(const Clause *clause, const char *names) {
 static bool exclude_each_other(const Directive *directive, const Clause *a, const Clause *b) {
   const char *levels = "gang worker vector";
   if (directive->info->form == FORM_ROUTINE)
-    return is_among(a, "gang worker vector seq") && is_among(b, "gang worker vector seq");
+    return is_level(a) && is_level(b);
   if (is_among(a, "read write update capture") && is_among(b, "read write update capture"))
     return true;
   if (is_among(a, "seq auto independent") && is_among(b, "seq auto independent"))
@@ -70,7 +70,7 @@ static bool check_required_clauses(Directive *directive) {
   VEC_FOR_EACH (clause, directive->clauses) {
     has_data |= clause->variables.count || is_among(clause, "default default_async device_num") ||
                 (clause->kind == CLAUSE_DEVICE_TYPE && directive->info->kind == DIRECTIVE_SET);
-    has_level |= is_among(clause, "gang worker vector seq");
+    has_level |= is_level(clause);
   }
   switch (directive->info->kind) {
   case DIRECTIVE_ROUTINE:

@@ -44,7 +44,8 @@ enum { SUBSCRIPT_OF, SUBSCRIPT_LOWER, SUBSCRIPT_LENGTH, SUBSCRIPT_STRIDE, SUBSCR
 // What is subscripted.
 typedef enum { OF_ARRAY, OF_POINTER, OF_CLASS } Subscripted;
 
-enum { LOOP_FIRST, LOOP_LIMIT, LOOP_STEP };
+// The last says whether the index is unsigned and 64 bits wide.
+enum { LOOP_FIRST, LOOP_LIMIT, LOOP_STEP, LOOP_IS_UNSIGNED };
 // The first values of an atomic's marker. The operand is what a write stores.
 enum { ATOMIC_TARGET = MARKER_VALUES, ATOMIC_CAPTURED, ATOMIC_OPERAND, ATOMIC_TYPE };
 

@@ -143,6 +143,9 @@ bool raise_module(const Import *import, Op *module) {
         op->code == OP_LLVM_GLOBAL ? map_get(&import->globals, symbol_of(op)) : NULL;
     if (declared)
       describe(&raiser, op, declared, op_type_attr(op, "global_type"));
+    // The other half has them as clang wrote them; the round trip changes the types of some.
+    if (op->code == OP_LLVM_MODULE_FLAGS)
+      op_erase(op);
   }
   Ops functions = ops_with_code(module, OP_LLVM_FUNC);
   VEC_FOR_EACH (function, functions) {

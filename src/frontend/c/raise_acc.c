@@ -232,12 +232,12 @@ static Construct build_construct(Site *site, OpCode code) {
   return c;
 }
 
-// The loops count in i64, and a descending one to an inclusive limit.
+// Returns whether the limit is inclusive.
 static bool add_loop_bounds(Site *site, Op *op, const ForLoop *loop) {
   Builder *b = &site->b;
   Value *limit = site_value(site, loop->slot + LOOP_LIMIT),
         *step = site_value(site, loop->slot + LOOP_STEP);
-  bool descends = *loop->comparison == '>', is_inclusive = loop->comparison[1] == '=';
+  bool descends = *loop->comparison == '>', is_inclusive = has_word("<= >=", loop->comparison);
   int64_t known_step;
   if (match_int(step, &known_step) &&
       (known_step == 0 || (*loop->comparison != '!' && descends != (known_step < 0))))
@@ -248,16 +248,10 @@ static bool add_loop_bounds(Site *site, Op *op, const ForLoop *loop) {
                            VALUES(limit));
     limit = llvm_cast(b, OP_LLVM_FPTOSI, limit, I64);
   }
-  if (*loop->comparison == '!') {
-    Value *is_negative = llvm_icmp(b, SLT, step, llvm_i64(b, 0));
-    limit = llvm_add(b, limit, llvm_select(b, is_negative, llvm_i64(b, 1), llvm_i64(b, -1)));
-  } else if (descends && !is_inclusive) {
-    limit = llvm_add(b, limit, llvm_i64(b, 1));
-  }
   op_add_to_group(op, "lowerbound", site_value(site, loop->slot + LOOP_FIRST));
   op_add_to_group(op, "upperbound", limit);
   op_add_to_group(op, "step", step);
-  return descends || is_inclusive;
+  return is_inclusive;
 }
 
 static void mark_combined(const Site *site, Op *op) {
@@ -293,10 +287,14 @@ static void raise_loop(Site *site) {
   Construct c = build_construct(site, OP_ACC_LOOP);
   Attrs inclusive = {0};
   int32_t lines[MAX_LOOP_NEST];
+  bool is_unsigned = site->directive->loops.count;
   VEC_FOR_EACH (loop, site->directive->loops) {
     vec_push(&inclusive, attr_bool(add_loop_bounds(site, c.op, &loop)));
     lines[loop_index] = (int32_t)loop.keyword->line;
+    is_unsigned &= is_int(site_value(site, loop.slot + LOOP_IS_UNSIGNED), 1);
   }
+  if (is_unsigned)
+    op_set_attr(c.op, GW_UNSIGNED, attr_unit());
   if (inclusive.count)
     op_set_attr(c.op, GW_LINES, attr_i32_array(lines, inclusive.count));
   if (inclusive.count)
@@ -450,6 +448,20 @@ void raise_acc_directive(Site *site) {
   }
 }
 
+// The dialect allows no default level beside a device's own, so the default is keyed to `*`.
+static Clause keyed_for_dialect(const Directive *directive, Clause clause) {
+  const unsigned every_device = 1U << ACC_DEVICE_NONE, star = 1U << ACC_DEVICE_STAR;
+  if (!is_level(&clause) || clause.devices != every_device)
+    return clause;
+  VEC_FOR_EACH (other, directive->clauses) {
+    if (is_level(other) && other->devices & star)
+      return (Clause){.kind = clause.kind};
+    if (is_level(other) && other->devices != every_device)
+      clause.devices = star;
+  }
+  return clause;
+}
+
 void raise_routine(Op *module, const Routine *routine) {
   Op *function = symbol_lookup(module, routine->symbol);
   if (!function)
@@ -470,7 +482,8 @@ void raise_routine(Op *module, const Routine *routine) {
       entry.constant = target ? attr_symbol(target) : attr_string(bind_target(clause));
     else if (clause->constant)
       entry.constant = attr_int(I64, clause->constant);
+    Clause keyed = keyed_for_dialect(routine->directive, *clause);
     if (clause->kind != CLAUSE_NOHOST && clause->kind != CLAUSE_DEVICE_TYPE)
-      add_for_devices(op, clause, entry);
+      add_for_devices(op, &keyed, entry);
   }
 }

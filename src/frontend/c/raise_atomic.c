@@ -12,9 +12,37 @@ static void build_read(Site *site, Builder *b, const Type *type) {
   op_set_attr(read, "element_type", attr_type(type));
 }
 
-// Host code is not simplified, so there the access reloads the target's address.
-static bool is_target(const Site *site, Value *address) {
-  return same_address(address, site_value(site, ATOMIC_TARGET));
+enum { NO_PART = -2, WHOLE = -1 };
+
+// Which of the target's members the address is. Clang reads a complex number part by part.
+static int part_at(Value *pointer, Value *target, const Type *type) {
+  Address address = split_address(pointer), start = split_address(target);
+  if (!same_value(address.base, start.base))
+    return NO_PART;
+  for (int i = 0; is_llvm_struct(type) && i < llvm_member_count(type); i++)
+    if (address.offset - start.offset == llvm_member_offset(type, i))
+      return i;
+  return address.offset == start.offset ? WHOLE : NO_PART;
+}
+
+// Replaces the accesses to the target by uses of the block's argument. Returns the new value.
+static Value *pass_by_value(Block *body, Value *target) {
+  Value *old = block_arg(body, 0), *new = old;
+  FOR_EACH_OP (op, body) {
+    bool stores = op->code == OP_LLVM_STORE;
+    if (!stores && op->code != OP_LLVM_LOAD)
+      continue;
+    int part = part_at(op_operand(op, stores), target, old->type);
+    Builder b = builder_before(op);
+    if (part == NO_PART)
+      continue;
+    if (stores)
+      new = part == WHOLE ? op_operand(op, 0) : llvm_insert(&b, new, op_operand(op, 0), part);
+    else
+      value_replace(op_result(op, 0), part == WHOLE ? old : llvm_extract(&b, old, part));
+    op_erase(op);
+  }
+  return new;
 }
 
 static void build_update(Site *site, Builder *b, const Type *type) {
@@ -27,17 +55,10 @@ static void build_update(Site *site, Builder *b, const Type *type) {
   }
   Op *update = build(b, OP_ACC_ATOMIC_UPDATE, VALUES(site_value(site, ATOMIC_TARGET)), NO_TYPES);
   Block *body = region_add_block(op_region(update, 0));
-  Value *old = block_add_arg(body, type), *new = old;
+  block_add_arg(body, type);
   ops_move(site->call->next, end, body, NULL);
   op_erase(end);
-  FOR_EACH_OP (op, body) {
-    if (op->code == OP_LLVM_LOAD && is_target(site, op_operand(op, 0))) {
-      op_replace(op, VALUES(old));
-    } else if (op->code == OP_LLVM_STORE && is_target(site, op_operand(op, 1))) {
-      new = op_operand(op, 0);
-      op_erase(op);
-    }
-  }
+  Value *new = pass_by_value(body, site_value(site, ATOMIC_TARGET));
   Builder inside = builder_at_end(body, b->loc);
   build(&inside, OP_ACC_YIELD, VALUES(new), NO_TYPES);
 }
@@ -45,10 +66,6 @@ static void build_update(Site *site, Builder *b, const Type *type) {
 void raise_atomic(Site *site) {
   const Directive *directive = site->directive;
   const Type *type = probed_type(site_value(site, ATOMIC_TYPE));
-  if (is_llvm_aggregate(type) || llvm_size_of(type) > 8) {
-    directive_error(directive, "'atomic' needs an integer, a pointer, a float or a double");
-    return;
-  }
   Builder b = site->b;
   const Clause *test = find_clause(directive, CLAUSE_IF);
   Value *condition =

@@ -150,6 +150,10 @@ static void emit_atomic(Rewriter *r, Directive *directive, const Atomic *atomic,
           "{ %s __gw_target = %s; typedef __typeof_unqual__(*__gw_target) __gw_type;"
           "__gw_type __gw_captured;",
           keyword, address_of(r, target));
+  if (r->is_cxx)
+    emit_at(r, place,
+            "static_assert(!__is_class(__gw_type), \"" STATIC_ERROR
+            "'atomic' cannot apply to an object of a class\");");
   if (atomic->operand)
     emit_at(r, place, "%s __gw_operand = (%s);", atomic->symbol ? keyword : "__gw_type",
             atomic->symbol ? format("+(%s)", atomic->operand) : atomic->operand);
@@ -161,7 +165,9 @@ static void emit_atomic(Rewriter *r, Directive *directive, const Atomic *atomic,
   emit_marker(r, &marker);
   if (atomic->symbol) {
     const char *old = "*(__gw_type *)__gw_target";
-    emit_at(r, place, "%s = %s %s %s; " MARK_UPDATED "();", old,
+    // Otherwise a complex product would branch, to look for infinities.
+    emit_at(r, place, "{\n#pragma STDC CX_LIMITED_RANGE ON");
+    emit_at(r, place, "%s = %s %s %s; } " MARK_UPDATED "();", old,
             atomic->is_reversed ? "__gw_operand" : old, atomic->symbol,
             atomic->is_reversed ? old : "__gw_operand");
   }

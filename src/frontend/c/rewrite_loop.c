@@ -188,6 +188,12 @@ static void add_bounds(Rewriter *r, Marker *marker, ForLoop *loop, LoopNames nam
   marker_add(marker, "%s", count_of(r, names, limit));
   marker_add(marker, "%s(long)(%s)", loop->subtracts ? "-" : "",
              is_empty(loop->step) ? "1" : spell(loop->step));
+  marker_add(marker,
+             r->is_cxx
+                 ? "__is_same(%s_type, unsigned long) || __is_same(%s_type, unsigned long long)"
+                 : "__builtin_types_compatible_p(%s_type, unsigned long) || "
+                   "__builtin_types_compatible_p(%s_type, unsigned long long)",
+             names.first, names.first);
 }
 
 static void emit_index(Rewriter *r, const ForLoop *loop, LoopNames names, int depth) {

@@ -3,10 +3,7 @@
 #ifndef GANGWAY_PASSES_ACC_RANGES_H
 #define GANGWAY_PASSES_ACC_RANGES_H
 
-#include "ir/builder.h"
-
-// On acc.loop: the bounds are unsigned. The step is always signed (unit).
-#define GW_UNSIGNED "gw.unsigned"
+#include "dialect/gw/gw.h"
 
 typedef struct {
   const Type *type;    // of the loop's own index

@@ -40,7 +40,7 @@ double nest(int n, double *restrict a) {
 // CHECK: acc.on_device
 // CHECK: acc.atomic.update
 // CHECK-NEXT: ^bb0(%[[OLD:.*]]: i32):
-// CHECK-NEXT: %[[NEW:.*]] = llvm.add{{.*}}%[[OLD]]
+// CHECK-NEXT: %[[NEW:.*]] = {{"?}}llvm.add{{.*}}%[[OLD]]
 // CHECK-NEXT: acc.yield %[[NEW]]
 void rows(int n, int **p) {
 #pragma acc enter data copyin(p[0:n][0:n])
