@@ -55,8 +55,10 @@ static bool same_section(const Clause *a, const Clause *b) {
 // Whether a recent clause has made that copy. Names repeated far apart just copy twice.
 static bool repeats_copy(const GwDirective *directive, const Clause *clause, uint32_t flag) {
   enum { WINDOW = 8 };
-  for (const Clause *other = clause; other > directive->clauses.items && clause - other < WINDOW;)
-    if ((--other)->flags & flag && other->mapping == clause->mapping && same_section(other, clause))
+  ptrdiff_t index = clause - directive->clauses.items;
+  for (ptrdiff_t back = 1; back <= WINDOW && back <= index; back++)
+    if (clause[-back].flags & flag && clause[-back].mapping == clause->mapping &&
+        same_section(clause - back, clause))
       return true;
   return false;
 }
@@ -132,7 +134,8 @@ static void create_mappings(GwDirective *directive) {
     }
     // Programs use what an asynchronous `create` made from other queues, without waiting.
     bool is_ordered = directive->kind <= GW_SERIAL_CONSTRUCT || widest->flags & GW_TO;
-    Mapping *mapping = present_create(directive->device, is_ordered ? directive->queue : NULL, widest->name, widest->base, start, end - start);
+    Mapping *mapping = present_create(directive->device, is_ordered ? directive->queue : NULL,
+                                      widest->name, widest->base, start, end - start);
     mapping->creator = directive->serial;
     mapping->element = widest->flags & (GW_OF_FLOATS | GW_OF_DOUBLES | GW_OF_INTEGERS);
   }

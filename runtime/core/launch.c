@@ -46,6 +46,12 @@ static void list_reached_globals(Device *device, Launch *launch) {
   free((void *)images.items);
 }
 
+// Whether the global is a pointer to present data, or a Fortran descriptor of some.
+static bool points_to_present(const Device *device, const GwGlobal *global) {
+  return global->bytes >= sizeof(void *) && (uintptr_t)global->host % sizeof(void *) == 0 &&
+         present_find(device, *(void **)global->host, 1);
+}
+
 // Copies absent globals in. Returns the directive that holds them, or NULL.
 static GwDirective *copy_globals(Queue *queue, const Bindings *bindings) {
   GwDirective *copies = NULL;
@@ -57,6 +63,8 @@ static GwDirective *copy_globals(Queue *queue, const Bindings *bindings) {
       copies = directive_begin(GW_DATA_CONSTRUCT, queue->device, acc_async_sync);
     __gw_clause(copies, GW_IMPLICIT | GW_TO | (global->flags & GW_GLOBAL_WRITTEN ? GW_FROM : 0),
                 global->name, global->host, (int64_t)global->bytes, NULL);
+    if (points_to_present(queue->device, global))
+      __gw_clause(copies, GW_ATTACH_ONLY, global->name, global->host, 0, global->host);
   }
   if (copies) {
     copies->queue = queue;

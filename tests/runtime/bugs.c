@@ -67,10 +67,12 @@ int main(int argc, char **argv) {
   }
   if (!strcmp(argv[1], "partial")) {
 #pragma acc enter data copyin(a[0 : 100])
+    acc_present_dump();
+    // PARTIAL: bugs.c:[[@LINE-2]]: 'a{{.*}}' host={{.*}} bytes=800 structured=0 dynamic=1
 #pragma acc update self(a[50 : 100])
     // PARTIAL: bugs.c:[[@LINE-1]]: error: 'a{{.*}}' is partially present
     // PARTIAL-NEXT: wanted: 800 bytes
-    // PARTIAL-NEXT: present: 800 bytes {{.*}} since {{.*}}bugs.c:[[@LINE-4]]
+    // PARTIAL-NEXT: present: 800 bytes {{.*}} since {{.*}}bugs.c:[[@LINE-6]]
   }
   if (!strcmp(argv[1], "unwritten")) {
 #pragma acc data create(a)

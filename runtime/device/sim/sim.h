@@ -22,7 +22,7 @@ typedef struct {
 
 // Returns the start of the memory, which the request's `skip` bytes precede the region in; or NULL.
 void *region_create(Device *device, Request request, Site site);
-void region_destroy(Device *device, void *memory);
+void region_destroy(Device *device, void *start);
 Region *region_find(const Device *device, uintptr_t address, size_t bytes);
 // Its name and where it was made.
 Phrase region_phrase(const Region *region);

@@ -29,10 +29,10 @@ enum { GW_FOR_NVIDIA = 1, GW_FOR_MULTICORE = 2, GW_FOR_HOST = 4, GW_FOR_SIM = 8 
 
 // GwImage.flags
 enum {
-  GW_IMAGE_LINKED = 1,  // made at link time; its code replaces that of the unit's open images
-  GW_IMAGE_OPEN = 2,    // its PTX calls functions of other files, and is joined with theirs
-  GW_IMAGE_LIBRARY = 4, // it has no directive, so it has no say in the choice of device
-  GW_IMAGE_UNIFIED = 8, // OpenMP's `requires unified_shared_memory`
+  GW_IMAGE_LINKED = 1,    // made at link time; its code replaces that of the unit's open images
+  GW_IMAGE_OPEN = 2,      // its PTX calls functions of other files, and is joined with theirs
+  GW_IMAGE_LIBRARY = 4,   // it has no directive, so it has no say in the choice of device
+  GW_IMAGE_UNIFIED = 8,   // OpenMP's `requires unified_shared_memory`
   GW_IMAGE_ROUTINES = 16, // its PTX defines functions for other files
 };
 
@@ -129,8 +129,8 @@ enum {
   GW_RESIDENT = 1 << 13,     // declare device_resident
   GW_LINK = 1 << 14,         // declare link
   GW_OPENMP = 1 << 15,       // OpenMP's rules: an empty section looks its address up
-  GW_RECORD = 1 << 16, // a whole struct, of which only some members may be present
-  GW_INFERRED = 1 << 17, // from loop bounds: if any of it is on the device, only translate `base`
+  GW_RECORD = 1 << 16,       // a whole struct, of which only some members may be present
+  GW_INFERRED = 1 << 17,  // from loop bounds: if any of it is on the device, only translate `base`
   GW_OF_FLOATS = 1 << 18, // what it is made of, if that is one of these
   GW_OF_DOUBLES = 1 << 19,
   GW_OF_INTEGERS = 1 << 20,
@@ -185,7 +185,8 @@ int64_t __gw_gangs(void);
 enum { GW_TARGET_CPU, GW_TARGET_GPU };
 int32_t __gw_is_target(int32_t target);
 // For a construct built for both targets. GANGWAY_COMPARE runs both versions:
-//   if (__gw_runs_gpu_version()) ...;  if (__gw_runs_cpu_version()) { ...; __gw_end_cpu_version(); }
+//   if (__gw_runs_gpu_version()) ...;  if (__gw_runs_cpu_version()) { ...; __gw_end_cpu_version();
+//   }
 int32_t __gw_runs_gpu_version(void);
 int32_t __gw_runs_cpu_version(void);
 void __gw_end_cpu_version(void);
@@ -199,10 +200,10 @@ void __gw_shutdown(int32_t type, int32_t number, const char *file, int32_t line)
 void __gw_set_device(int32_t type, int32_t number, const char *file, int32_t line);
 void __gw_set_default_async(int64_t queue);
 
-// Around an OpenMP device construct. The first makes that device current and returns a token for the
-// second, or 0 if the construct must run on the host.
+// Around an OpenMP device construct. The first makes that device current and returns a token for
+// the second, or 0 if the construct must run on the host.
 enum { GW_OMP_DEFAULT_DEVICE = INT32_MIN };
-int32_t __gw_omp_select(int32_t device, const char *file, int32_t line);
+int32_t __gw_omp_select(int32_t number, const char *file, int32_t line);
 void __gw_omp_restore(int32_t token);
 
 // ---- Kernels on sim; docs/architecture.md has the meaning of the first eleven ----

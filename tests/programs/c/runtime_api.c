@@ -59,6 +59,25 @@ static void queues(void) {
   acc_set_default_async(acc_async_default);
 }
 
+static int *table;
+
+__attribute__((noinline)) static int look_up(int i) {
+  return table[i];
+}
+
+static void global_pointer_in_routine(void) {
+  int found = 0;
+  table = b;
+  size_t available = acc_get_free_memory();
+  acc_copyin(b, sizeof b);
+  assert(!has_own_memory || acc_get_free_memory() == available - sizeof b);
+#pragma acc serial copyout(found)
+  found = look_up(N - 1);
+  acc_delete(b, sizeof b);
+  acc_clear_freelists();
+  assert(found == N && table == b);
+}
+
 static void each_device(acc_device_t type) {
   int count = acc_get_num_devices(type);
   for (int number = 0; number < count; number++) {
@@ -81,6 +100,7 @@ int main(void) {
   reference_counts();
   own_memory();
   queues();
+  global_pointer_in_routine();
   each_device(type);
 #pragma acc shutdown
 }
