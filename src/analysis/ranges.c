@@ -120,7 +120,7 @@ static bool assume(Prover *prover, Polynomial p) {
     return false;
   VEC_FOR_EACH (term, p.terms) {
     VEC_FOR_EACH (atom, term.atoms) {
-      if (!is_host_computable(region_of(prover), atom))
+      if (value_is_inside(atom, region_of(prover)) && !is_host_computable(region_of(prover), atom))
         return false;
     }
   }

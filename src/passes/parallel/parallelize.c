@@ -5,6 +5,8 @@
 #include "analysis/dependence.h"
 #include "analysis/loops.h"
 #include "dialect/gw/gw.h"
+#include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
 #include "passes/parallel/accumulations.h"
 #include "passes/parallel/carried.h"
 #include "passes/parallel/environment.h"
@@ -26,7 +28,7 @@ static const char *obstacle_to(Op *loop, const Op *region, Updates updates) {
   if (reason || is_independent(loop))
     return reason;
   Map excused = {0};
-  VEC_FOR_EACH(update, updates) {
+  VEC_FOR_EACH (update, updates) {
     set_add(&excused, update.load);
     set_add(&excused, update.store);
   }
@@ -36,7 +38,7 @@ static const char *obstacle_to(Op *loop, const Op *region, Updates updates) {
 static void make_parallel(Op *loop, Op *region, Updates updates) {
   bool is_directed = has_directive(loop, region);
   op_set_attr(loop, GW_INDEPENDENT, attr_unit());
-  VEC_FOR_EACH(update, updates) {
+  VEC_FOR_EACH (update, updates) {
     diag_remark(loop->loc, "implicit reduction(%s) on %s", reduction_spelling(update.chain.kind),
                 quoted_name(pointer_name(accessed_address(update.store)), "an element"));
     replace_with_accumulation(update);
@@ -70,7 +72,8 @@ static bool decide(Op *loop, Op *region) {
   if (!op_is_inside(loop, region))
     return false;
   // Within another parallel loop, a sum in memory is better left to one thread.
-  bool seeks_updates = is_independent(loop) || (has_directive(loop, region) && !is_in_parallel_loop(loop));
+  bool seeks_updates =
+      is_independent(loop) || (has_directive(loop, region) && !is_in_parallel_loop(loop));
   Updates updates = is_counted && seeks_updates ? find_updates(loop) : (Updates){0};
   const char *reason = obstacle_to(loop, region, updates);
   if (!reason) {
@@ -86,7 +89,7 @@ static bool decide(Op *loop, Op *region) {
 static void parallelize(Op *region) {
   Ops loops = loops_in(region);
   bool needs_one_gang = false;
-  VEC_FOR_EACH(loop, loops) {
+  VEC_FOR_EACH (loop, loops) {
     if (!op_is_inside(loop, region))
       continue;
     if (is_single_thread_region(region) && !op_attr(loop, GW_SEQUENTIAL))
@@ -100,7 +103,22 @@ static void parallelize(Op *region) {
   simplify_region(region);
 }
 
+// Makes a wrong decision show even where threads happen to run in order.
+static void reverse_parallel_loops(Op *region) {
+  Ops loops = loops_in(region);
+  VEC_FOR_EACH (loop, loops) {
+    if (!op_attr(loop, GW_PARALLEL))
+      continue;
+    Builder b = builder_at_start(op_body(loop, 0), loop->loc);
+    Value *last = llvm_sub(&b, op_operand(loop, FOR_UPPER), llvm_i64(&b, 1));
+    Op *reversed = build(&b, OP_LLVM_SUB, VALUES(last, last), TYPES(I64));
+    value_replace(for_index(loop), op_result(reversed, 0));
+    op_set_operand(reversed, 1, for_index(loop));
+  }
+}
+
 void pass_gw_parallelize(Op *root, const PassOptions *options) {
-  (void)options;
   for_each_compute_region(root, parallelize);
+  if (option_bool(options, "reverse"))
+    for_each_compute_region(root, reverse_parallel_loops);
 }

@@ -35,7 +35,7 @@ static bool can_speculate(const Block *body) {
 // Within a branch its condition is known.
 static bool propagate_condition(Op *branch) {
   bool changed = false;
-  FOR_EACH_USE(use, op_operand(branch, 0)) {
+  FOR_EACH_USE (use, op_operand(branch, 0)) {
     if (!op_is_inside(use->user, branch))
       continue;
     Builder b = builder_before(use->user);
@@ -57,7 +57,7 @@ static bool fold_if(Op *branch) {
     for (int side = 0; side < 2; side++)
       ops_move(bodies[side]->first, bodies[side]->last, branch->block, branch);
   }
-  VEC_FOR_EACH(result, branch->results) {
+  VEC_FOR_EACH (result, branch->results) {
     Value *if_true = op_operand(bodies[0]->last, result_index);
     Value *if_false = op_operand(bodies[1]->last, result_index);
     if (!result->uses || value_is_inside(if_true, branch) || value_is_inside(if_false, branch))
@@ -70,9 +70,13 @@ static bool fold_if(Op *branch) {
 
 static bool fold_for(Op *loop) {
   int64_t count = 1;
-  match_int(op_operand(loop, FOR_UPPER), &count);
-  bool changed = false;
-  VEC_FOR_EACH(result, loop->results) {
+  Value *upper = op_operand(loop, FOR_UPPER);
+  bool changed = polynomial_is_constant(polynomial_of(upper), &count) && !match_int(upper, NULL);
+  if (changed) {
+    Builder b = builder_before(loop);
+    op_set_operand(loop, FOR_UPPER, llvm_i64(&b, count));
+  }
+  VEC_FOR_EACH (result, loop->results) {
     Value *init = for_init(loop, result_index);
     Value *carried = for_carried(loop, result_index);
     Value *next = for_yielded(loop, result_index);
@@ -96,7 +100,7 @@ static bool fold_while(Op *loop) {
   }
   bool changed = false;
   Map first_with = {0};
-  VEC_FOR_EACH(result, loop->results) {
+  VEC_FOR_EACH (result, loop->results) {
     Value *passed = op_operand(before->last, 1 + result_index);
     Value *twin = map_get(&first_with, passed);
     if (!value_is_inside(passed, loop)) {
@@ -109,7 +113,7 @@ static bool fold_while(Op *loop) {
       map_put(&first_with, passed, result);
     }
   }
-  VEC_FOR_EACH(arg, before->args) {
+  VEC_FOR_EACH (arg, before->args) {
     Value *next = op_operand(after->last, arg_index);
     if (!next->op && next->block == after)
       next = op_operand(before->last, 1 + next->index);
