@@ -66,7 +66,9 @@ static Value *byte_count(Builder *b, const View *view) {
 
 // A row-major view, whose unknown sizes are `dynamic`.
 static View dense_view(Builder *b, const Type *type, Value *address, Values dynamic) {
-  View view = {type, address, .strides = {NEW_ARRAY(Value *, type->dims.count), type->dims.count}};
+  View view = {
+      type, address,
+      .strides = {.items = NEW_ARRAY(Value *, type->dims.count), .count = type->dims.count}};
   int next = 0;
   VEC_FOR_EACH (dim, type->dims)
     vec_push(&view.sizes, dim == DYNAMIC_SIZE ? dynamic.items[next++] : llvm_i64(b, dim));

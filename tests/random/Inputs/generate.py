@@ -4,18 +4,23 @@ A case depends only on its number, so `generate.py N 1` is case N alone.
 """
 
 import argparse
+from math import prod
 from random import Random
 
-from model import BINS, MAX_DEPTH, Array, Reduction, Sizes, random_reduction
+from model import BINS, ELEMENT_TYPES, MAX_DEPTH, Array, Reduction, Sizes, random_reduction
 from nests import Nests, Place
+from shapes import Shape
 
 TRIP_COUNTS = [0, 1, 2, 3, 3, 5, 5, 7, 9, 17, 31, 32, 33, 64, 67, 130, 259, 1025]
 MOST_ELEMENTS = 60_000
 MOST_ITERATIONS = 6_000
+MOST_SHAPE_ITERATIONS = 60_000
 RUNS = 3
 
 
-class Case:
+class NestCase:
+    """Loops nested at random, with random statements in and between them."""
+
     def __init__(self, number: int) -> None:
         self.number = number
         self.random = random = Random(number)
@@ -83,9 +88,8 @@ class Case:
         for reduction in self.reductions:
             first = reduction.first_value(self.random)
             values = f"[{BINS}] = {{{', '.join([first] * BINS)}}}"
-            lines.append(
-                f"{reduction.type} {reduction.name}{values if reduction.is_array else ' = ' + first};"
-            )
+            initializer = values if reduction.is_array else f" = {first}"
+            lines.append(f"{reduction.type} {reduction.name}{initializer};")
         return lines + self.nests.declarations
 
     def epilogue(self) -> list[str]:
@@ -117,7 +121,8 @@ class Case:
 
     def directives(self) -> list[str]:
         """The construct, with one of several ways to move its data."""
-        written = ", ".join(f"{x.name}[0:length]" for x in [self.nests.counters] + self.nests.outputs)
+        outputs = [self.nests.counters] + self.nests.outputs
+        written = ", ".join(f"{output.name}[0:length]" for output in outputs)
         read = "a[0:length - 4], b[0:length]"
         clauses, before, after = self.construct_clauses(), [], []
         style = self.random.choice(["data", "enter"] if self.may_alias else ["own"] * 2 + ["data"])
@@ -130,7 +135,8 @@ class Case:
             after = ["}"]
         else:
             before = [f"#pragma acc enter data copyin({x})" for x in (written, read)]
-            after = [f"#pragma acc exit data {x}" for x in (f"delete({read})", f"copyout({written})")]
+            after = [f"#pragma acc exit data delete({read})"]
+            after.append(f"#pragma acc exit data copyout({written})")
         if style != "own" and self.chance(0.4):
             clauses.append(f"present({written})")
         if self.chance(0.15):
@@ -149,20 +155,74 @@ class Case:
             nests += depth == 0 and line == "}"
         return nests == 1 and self.region[0].startswith("#pragma")
 
-    def functions(self) -> str:
-        body = self.prologue() + self.directives() + self.epilogue()
-        serial = [line for line in body if not line.startswith("#pragma")]
-        signature = f"{self.number}(const int *p, void **arrays) {{"
-        return indent(
-            [f"static void parallel_{signature}", *body, "}", ""]
-            + [f"__attribute__((optnone)) static void serial_{signature}", *serial, "}", ""]
-        )
+    def body(self) -> list[str]:
+        return self.prologue() + self.directives() + self.epilogue()
 
-    def row(self) -> str:
-        types = "".join(array.letter for array in self.arrays)
-        runs = ", ".join(self.run() for _ in range(RUNS))
-        number = self.number
-        return f'  {{{number}, parallel_{number}, serial_{number}, "{types}", {{{runs}}}}},'
+    def types(self) -> str:
+        return "".join(array.letter for array in self.arrays)
+
+
+class ShapeCase:
+    """A kernel of a common shape, on arrays that may be misaligned."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.random = Random(number)
+        self.letter = self.random.choice("ffddilsb")
+        self.shape = Shape(self.random, ELEMENT_TYPES[self.letter])
+
+    def types(self) -> str:
+        return "l" + self.letter * 4
+
+    def run(self) -> str:
+        shape = self.shape
+        choices = TRIP_COUNTS + [4, 8, 16, 128, 256] + [4096, 20011] * (shape.depth == 1)
+        sizes = [self.random.choice(choices) for _ in range(shape.depth)]
+        while prod(size + 4 for size in sizes) > MOST_SHAPE_ITERATIONS:
+            sizes[self.random.randrange(shape.depth)] //= 2
+        length = 4 * prod(size + 4 for size in sorted(sizes)[-shape.rank:]) + 140
+        sizes += [1] * (MAX_DEPTH - shape.depth)
+        offset = self.random.choice([0, 0, 1, 2, 3])
+        return "{" + ", ".join(map(str, [length, *sizes, offset])) + "}"
+
+    def body(self) -> list[str]:
+        random, element = self.random, self.shape.element
+        pointer = random.choice(["*", "*restrict "])
+        lines = [
+            "int length = p[0], n0 = p[1], n1 = p[2], n2 = p[3], scale = 3;",
+            f"{random.choice(['double', 'long long'])} total = 1;",
+        ]
+        for index, name in enumerate("abcd"):
+            offset = random.choice(["", " + p[5]"])
+            lines.append(f"{element} {pointer}{name} = ({element} *)arrays[{index + 1}]{offset};")
+        first = "0:length - 4"
+        data = f"copyin(a[{first}], b[{first}]) copy(c[{first}], d[{first}])"
+        sizes = ["num_gangs(5)", "vector_length(64)", "num_workers(2) vector_length(32)"]
+        clauses = random.choice([""] * 9 + sizes)
+        if random.random() < 0.5:
+            lines.append(f"#pragma acc data {data}")
+            data = ""
+        lines.append(" ".join(f"#pragma acc {self.shape.construct} {data} {clauses}".split()))
+        return lines + ["{"] + self.shape.lines + ["}", "*(long long *)arrays[0] = total;"]
+
+
+Case = NestCase | ShapeCase
+
+
+def functions(case: Case) -> str:
+    body = case.body()
+    serial = [line for line in body if not line.startswith("#pragma")]
+    signature = f"{case.number}(const int *p, void **arrays) {{"
+    return indent(
+        [f"static void parallel_{signature}", *body, "}", ""]
+        + [f"__attribute__((optnone)) static void serial_{signature}", *serial, "}", ""]
+    )
+
+
+def row(case: Case) -> str:
+    runs = ", ".join(case.run() for _ in range(RUNS))
+    number = case.number
+    return f'  {{{number}, parallel_{number}, serial_{number}, "{case.types()}", {{{runs}}}}},'
 
 
 def indent(lines: list[str]) -> str:
@@ -179,13 +239,14 @@ def main() -> None:
     parser.add_argument("first", type=int, help="the number of the first case")
     parser.add_argument("count", type=int, help="how many cases")
     arguments = parser.parse_args()
-    cases = [Case(arguments.first + i) for i in range(arguments.count)]
+    numbers = range(arguments.first, arguments.first + arguments.count)
+    cases: list[Case] = [ShapeCase(n) if n % 2 else NestCase(n) for n in numbers]
     print('#include "harness.h"\n')
     for case in cases:
-        print(case.functions())
+        print(functions(case))
     print("static const Case cases[] = {")
     for case in cases:
-        print(case.row())
+        print(row(case))
     print("};\n\nint main(int argc, char **argv) {")
     print(f"  return run_cases(cases, {len(cases)}, argc, argv);\n}}")
 

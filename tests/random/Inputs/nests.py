@@ -120,8 +120,8 @@ class Nests:
             return replace(loop, count=count, count_limit=count, most_trips=lambda sizes: trips)
         if outer and self.chance(0.12):
             bound = random.choice(outer)
-            count = f"(int){bound.index}"
-            return replace(loop, count=count, count_limit=bound.extent, most_trips=bound.most_extent)
+            loop.count, loop.count_limit = f"(int){bound.index}", bound.extent
+            loop.most_trips = bound.most_extent
         return loop
 
     def enter(self, place: Place, directive: Directive) -> tuple[Place, list[Loop]]:
@@ -162,7 +162,9 @@ class Nests:
         words = list(directive.levels)
         if self.construct == "kernels":
             sizes = {"gang": [3, 20], "worker": [2, 4], "vector": [32, 64, 128]}
-            words = [f"{x}({self.random.choice(sizes[x])})" if self.chance(0.2) else x for x in words]
+            words = [
+                f"{x}({self.random.choice(sizes[x])})" if self.chance(0.2) else x for x in words
+            ]
         implied = "auto" if self.construct == "kernels" else "independent"
         if directive.mode != implied or self.chance(0.2):
             words.append(directive.mode)
@@ -251,7 +253,7 @@ class Nests:
         lines = self.declare(place, "unsigned", name, f"[{length}]")
         levels = [level for level in place.levels if level != "gang"]
         if levels and self.trusts_loops:
-            named = self.random.choice([levels, levels[-1:], []])
+            named = levels[self.random.choice([0, -1, len(levels)]):]
             lines.append(f"#pragma acc {self.spell(Directive('independent', named))}")
         lines.append(f"for (int {index} = 0; {index} < {length}; {index}++)")
         lines.append(f"{name}[{index}] = ({self.value(place)}) * {index};")
