@@ -4,6 +4,8 @@
 #include "dialect/gw/compute.h"
 #include "passes/cpu/vectorize.h"
 #include "passes/pass.h"
+#include "passes/schedule/atomic_tables.h"
+#include "passes/schedule/interleave.h"
 #include "passes/schedule/outline.h"
 #include "passes/schedule/reduction_copy.h"
 #include "passes/schedule/schedule.h"
@@ -29,8 +31,30 @@ static Op *thread_loop(Builder *b, Range range, Values inits) {
   return loop;
 }
 
+// Runs most of the loop's iterations `count` at a time, side by side, for LLVM to pack into
+// vectors.
+static void interleave_most(Op *loop, int count) {
+  Builder b = builder_before(loop);
+  Value *first = op_operand(loop, FOR_LOWER), *step = llvm_i64(&b, count);
+  Value *trips = llvm_sub(&b, op_operand(loop, FOR_UPPER), first);
+  Value *end = llvm_add(&b, first, llvm_and(&b, trips, llvm_i64(&b, -count)));
+  Op *groups = scf_for(&b, first, end, step, op_group(loop, "initArgs"));
+  Builder body = builder_in(groups, 0);
+  Iterations iterations = {0};
+  for (int i = 0; i < count; i++) {
+    vec_push(&iterations, NEW(Iteration));
+    vec_push(&vec_last(&iterations)->indices,
+             llvm_add(&body, for_index(groups), llvm_i64(&body, i)));
+  }
+  Band band = {.loops = {loop}, .depth = 1};
+  scf_set_yield(groups, 0, interleave_and_sum(&body, band, iterations, for_all_carried(groups)));
+  op_set_group(loop, "initArgs", groups->results);
+  op_set_operand(loop, FOR_LOWER, end);
+}
+
 static void distribute(Op *head, Share share) {
   Band band = band_of(head);
+  const Attr *unroll = op_attr(head, GW_UNROLL);
   Builder b = builder_before(head);
   Value *extents[MAX_BAND_DEPTH], *zero = llvm_i64(&b, 0), *total = llvm_i64(&b, 1);
   for (int i = 0; i < band.depth; i++) {
@@ -63,6 +87,8 @@ static void distribute(Op *head, Share share) {
   op_set_operand(innermost, FOR_LOWER, range.first);
   op_set_operand(innermost, FOR_UPPER, range.end);
   op_set_attr(innermost, GW_THREAD_LOOP, attr_unit());
+  if (unroll)
+    interleave_most(innermost, (int)vec_last(&unroll->elements)->integer);
 }
 
 // A thread's stack is small, so a large or run-time-sized private array comes from the heap, once.
@@ -97,6 +123,20 @@ static void lower_private_memory(Op *region) {
       op_set_attr(op, GW_EXCLUSIVE, attr_unit());
 }
 
+static void privatize_atomics(Op *region) {
+  AtomicTables tables = find_atomic_tables(region);
+  VEC_FOR_EACH (table, tables) {
+    Builder start = builder_at_start(op_body(region, 0), region->loc),
+            end = builder_before(op_body(region, 0)->last);
+    Share alone = {llvm_i64(&start, 0), llvm_i64(&start, 1)};
+    table->window = llvm_alloca(&start, table->type,
+                                llvm_i64(&start, WINDOW_BYTES / llvm_size_of(table->type)));
+    clear_window(&start, table, alone);
+    redirect_updates(table);
+    flush_window(&end, table, alone);
+  }
+}
+
 static bool distribute_gang_loops(Op *region, Share gangs) {
   Ops loops = ops_with_code(region, OP_SCF_FOR);
   bool has_gang_loop = false;
@@ -113,7 +153,7 @@ static bool distribute_gang_loops(Op *region, Share gangs) {
 
 static void launch(Op *region, Share gangs, bool has_gang_loop) {
   Builder host = builder_before(region);
-  Value *count = is_serial_region(region) ? NULL : requested_gangs(region);
+  Value *count = requested_gangs(region);
   Values args = {0};
   vec_push(&args, count ? count : llvm_i64(&host, !has_gang_loop));
   Op *function = outline_region(region, "cpu", VALUES(gangs.index, gangs.count), &args);
@@ -139,6 +179,8 @@ void pass_gw_cpu_lowering(Op *root, const PassOptions *options) {
                               : region_placeholder(region, I64),
                    is_routine ? llvm_call(&start, "__gw_gangs", I64, NO_VALUES)
                               : region_placeholder(region, I64)};
+    if (!is_routine && option_bool(options, "private-atomics"))
+      privatize_atomics(region);
     bool has_gang_loop = distribute_gang_loops(region, gangs);
     lower_private_memory(region);
     Ops loops = ops_with_code(region, OP_SCF_FOR), allocas = ops_with_code(region, OP_LLVM_ALLOCA);

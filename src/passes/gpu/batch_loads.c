@@ -1,19 +1,16 @@
 // A thread in a long sequential loop waits for each load in turn. This runs the loop in batches of
-// iterations, whose loads all come first; the arithmetic keeps its order. Where every thread reads
-// the same consecutive elements, and they are aligned, the loads also become 16 bytes wide.
+// iterations, whose loads all come first; the arithmetic keeps its order.
 #include "passes/gpu/batch_loads.h"
 
 #include "analysis/affine.h"
 #include "analysis/loops.h"
 #include "passes/schedule/schedule.h"
-#include "passes/schedule/strides.h"
 
-enum { BATCH_BYTES = 128, MAX_BATCH = 8, MAX_BATCH_OPS = 480, VECTOR_BYTES = 16 };
+enum { BATCH_BYTES = 128, MAX_BATCH = 8, MAX_BATCH_OPS = 480 };
 
 typedef struct {
   Op *op;
   Value *first, *step; // the address in iteration 0, and the bytes from each to the next
-  bool is_wide;
 } Stream;
 typedef VEC(Stream) Streams;
 
@@ -25,13 +22,8 @@ static bool is_invariant(Polynomial p, const Op *loop) {
   return true;
 }
 
-static bool is_uniform(Op *load, const Op *shared) {
-  Band band = band_of((Op *)shared);
-  return stride_in(accessed_address(load), band_innermost(band)) == 0;
-}
-
 // A load that each iteration makes, at regular steps, of memory that the loop does not write.
-static bool match_stream(Op *load, const Op *shared, MemoryAccesses accesses, Stream *stream) {
+static bool match_stream(Op *load, MemoryAccesses accesses, Stream *stream) {
   Op *loop = op_parent(load);
   Value *base = NULL;
   Polynomial offset = polynomial_of_address(accessed_address(load), &base), step, rest;
@@ -45,14 +37,11 @@ static bool match_stream(Op *load, const Op *shared, MemoryAccesses accesses, St
       return false;
   Builder b = builder_before(loop);
   *stream = (Stream){load, llvm_element(&b, I8, base, build_polynomial(&b, rest, NULL)),
-                     build_polynomial(&b, step, NULL), false};
-  stream->is_wide = (read.size == 4 || read.size == 8) && is_int(stream->step, read.size) &&
-                    is_uniform(load, shared);
+                     build_polynomial(&b, step, NULL)};
   return true;
 }
 
-static Values run_batch(Builder *b, Op *loop, Streams streams, Op *batches, int size,
-                        bool is_aligned) {
+static Values run_batch(Builder *b, Op *loop, Streams streams, Op *batches, int size) {
   Map *mappings = NEW_ARRAY(Map, size);
   Value *start = llvm_mul(b, for_index(batches), llvm_i64(b, size));
   VEC_FOR_EACH (stream, streams) {
@@ -62,8 +51,6 @@ static Values run_batch(Builder *b, Op *loop, Streams streams, Op *batches, int 
       Builder before = builder_before(load);
       Value *offset = llvm_mul(&before, stream.step, llvm_i64(&before, i));
       op_set_operand(load, 0, llvm_element(&before, I8, first, offset));
-      if (is_aligned && stream.is_wide && i * llvm_size_of(accessed_type(load)) % VECTOR_BYTES == 0)
-        op_set_attr(load, "alignment", attr_int(I64, VECTOR_BYTES));
     }
   }
   Values carried = for_all_carried(batches);
@@ -81,37 +68,22 @@ static Values run_batch(Builder *b, Op *loop, Streams streams, Op *batches, int 
   return carried;
 }
 
-// Runs `count` batches before the loop, which then continues from what they leave.
-static void add_batches(Op *loop, Streams streams, Value *count, int size, bool is_aligned) {
-  Builder b = builder_before(loop);
-  Op *batches = scf_for(&b, llvm_i64(&b, 0), count, llvm_i64(&b, 1), op_group(loop, "initArgs"));
-  op_set_attr(batches, "loop_annotation", attr_opaque(NO_UNROLLING));
-  Builder body = builder_in(batches, 0);
-  scf_set_yield(batches, 0, run_batch(&body, loop, streams, batches, size, is_aligned));
-  op_set_group(loop, "initArgs", batches->results);
-}
-
+// The loop itself then continues from what the batches leave.
 static void batch_loop(Op *loop, Streams streams, int size) {
   Builder b = builder_before(loop);
-  Value *zero = llvm_i64(&b, 0), *bits = zero;
-  Value *count = llvm_binary(&b, OP_LLVM_UDIV, llvm_max(&b, op_operand(loop, FOR_UPPER), zero),
-                             llvm_i64(&b, size));
-  VEC_FOR_EACH (stream, streams)
-    if (stream.is_wide && size >= 4)
-      bits = llvm_or(&b, bits, llvm_cast(&b, OP_LLVM_PTRTOINT, stream.first, I64));
-  Value *narrow = count;
-  if (bits != zero) {
-    Value *is_aligned = llvm_icmp(&b, EQ, llvm_and(&b, bits, llvm_i64(&b, VECTOR_BYTES - 1)), zero);
-    narrow = llvm_select(&b, is_aligned, zero, count);
-    add_batches(loop, streams, llvm_select(&b, is_aligned, count, zero), size, true);
-  }
-  add_batches(loop, streams, narrow, size, false);
+  Value *zero = llvm_i64(&b, 0), *trips = llvm_max(&b, op_operand(loop, FOR_UPPER), zero);
+  Value *count = llvm_binary(&b, OP_LLVM_UDIV, trips, llvm_i64(&b, size));
+  Op *batches = scf_for(&b, zero, count, llvm_i64(&b, 1), op_group(loop, "initArgs"));
+  op_set_attr(batches, "loop_annotation", attr_opaque(NO_UNROLLING));
+  Builder body = builder_in(batches, 0);
+  scf_set_yield(batches, 0, run_batch(&body, loop, streams, batches, size));
+  op_set_group(loop, "initArgs", batches->results);
   op_set_operand(loop, FOR_LOWER, llvm_mul(&b, count, llvm_i64(&b, size)));
   op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));
   diag_remark(loop->loc, "gpu: the loads of %d iterations are issued together", size);
 }
 
-static void consider(Op *loop, const Op *shared) {
+static void consider(Op *loop) {
   MemoryAccesses accesses = memory_accesses(loop);
   int weight = ops_preorder(loop).count, size = MAX_BATCH;
   if (2 * weight > MAX_BATCH_OPS)
@@ -120,7 +92,7 @@ static void consider(Op *loop, const Op *shared) {
   int64_t bytes = 0, trips = INT64_MAX;
   FOR_EACH_OP (op, op_body(loop, 0)) {
     Stream stream;
-    if (is_plain_load(op) && match_stream(op, shared, accesses, &stream)) {
+    if (is_plain_load(op) && match_stream(op, accesses, &stream)) {
       vec_push(&streams, stream);
       bytes += llvm_size_of(accessed_type(op));
     }
@@ -142,6 +114,6 @@ void batch_loads(Op *region) {
     // An interleaved band has its loads in flight already.
     if ((shared_by(shared) & LEVEL_VECTOR) && !op_attr(shared, GW_UNROLL) &&
         !loops_in(loop).count && op_is_inside(loop, band_innermost(band_of(shared))))
-      consider(loop, shared);
+      consider(loop);
   }
 }

@@ -1,15 +1,7 @@
 // Replaces a band with the loop in which each thread takes its tiles, and combines the threads'
 // parts of its reductions afterwards.
 #include "passes/gpu/batch_loads.h"
-#include "passes/gpu/interleave.h"
-#include "passes/gpu/space.h"
-
-typedef struct {
-  Kernel *kernel;
-  Band band;
-  Space space;
-  Values origin; // of the tile at hand
-} TileBuilder;
+#include "passes/gpu/tile_builder.h"
 
 static Value *index_at(const TileBuilder *t, Builder *b, int loop, Value *place) {
   if (loop == t->band.depth - 1) {
@@ -52,12 +44,7 @@ static Op *branch_keeping(Builder *b, Value *condition, Values totals) {
 static Values run_one_by_one(const TileBuilder *t, Builder *b, Values indices, Values totals) {
   int loop = indices.count;
   if (loop == t->band.depth) {
-    Value *is_inside = llvm_int(b, I1, 1);
-    // Only a tile's padding can lie outside.
-    for (int i = 0; i < loop; i++)
-      if (t->space.unroll[i] > 1 || (i >= loop - 2 && !is_int(t->space.width_bits, 0)))
-        is_inside =
-            llvm_and(b, is_inside, llvm_icmp(b, SLT, indices.items[i], t->space.extents[i]));
+    Value *is_inside = is_within(b, &t->space, indices);
     if (is_int(is_inside, 1))
       return band_clone_body(b, t->band, indices, totals);
     Op *branch = branch_keeping(b, is_inside, totals);
@@ -84,21 +71,13 @@ static void combine_into(const TileBuilder *t, Builder *b, Values totals, int in
 
 static Values run_whole_or_part(const TileBuilder *t, Builder *b, Values totals) {
   Iterations iterations = iterations_of(t, b);
-  Value *is_whole = llvm_int(b, I1, 1);
-  VEC_FOR_EACH (last, vec_last(&iterations)->indices) {
-    Value *asked = llvm_i64(b, t->space.unroll[last_index]);
-    is_whole = llvm_and(b, is_whole, llvm_icmp(b, EQ, t->space.taken[last_index], asked));
-    is_whole = llvm_and(b, is_whole, llvm_icmp(b, SLT, last, t->space.extents[last_index]));
-  }
+  Value *is_whole = llvm_and(b, is_within(b, &t->space, t->origin),
+                             is_within(b, &t->space, vec_last(&iterations)->indices));
+  is_whole = llvm_and(b, is_whole, is_as_scheduled(b, &t->space));
   Op *branch = scf_if(b, is_whole, value_types(totals));
   Builder whole = builder_in(branch, 0), part = builder_in(branch, 1);
   scf_set_yield(branch, 1, run_one_by_one(t, &part, NO_VALUES, totals));
-  interleave(&whole, t->band, iterations, totals);
-  Values sums = iterations.items[0]->terms;
-  for (int i = 1; i < iterations.count; i++)
-    VEC_FOR_EACH (term, iterations.items[i]->terms)
-      combine_into(t, &whole, sums, term_index, term);
-  scf_set_yield(branch, 0, sums);
+  scf_set_yield(branch, 0, interleave_and_sum(&whole, t->band, iterations, totals));
   return branch->results;
 }
 
@@ -129,8 +108,19 @@ static Values run_clamped(const TileBuilder *t, Builder *b, Values totals, bool 
   return totals;
 }
 
+static Values run_staged_or_plain(const TileBuilder *t, Builder *b, Values totals) {
+  Value *has_patches = llvm_icmp(b, NE, t->space.width_bits, llvm_i64(b, 0));
+  Op *branch = scf_if(b, has_patches, value_types(totals));
+  Builder staged = builder_in(branch, 0), plain = builder_in(branch, 1);
+  scf_set_yield(branch, 0, run_staged(t, &staged, iterations_of(t, &staged), totals));
+  scf_set_yield(branch, 1, run_one_by_one(t, &plain, NO_VALUES, totals));
+  return branch->results;
+}
+
 static Values run_tile(const TileBuilder *t, Builder *b, Values totals, bool keeps_order) {
   Op *head = t->band.loops[0];
+  if (op_attr(head, GW_STAGED))
+    return run_staged_or_plain(t, b, totals);
   bool is_unrolled = false;
   for (int i = 0; i < t->band.depth; i++)
     is_unrolled |= t->space.unroll[i] > 1;
@@ -157,6 +147,7 @@ void distribute_band(Kernel *k, Op *head) {
   bool keeps_order = equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED);
   Values inits = keeps_order ? op_group(head, "initArgs") : loop_identities(&b, head);
   Op *loop = scf_for(&b, share.index, t.space.tiles, share.count, inits);
+  op_set_attr(loop, GW_THREAD_LOOP, shared_by(head) & LEVEL_ANY_GANG ? attr_unit() : NULL);
   op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));
   Builder body = builder_in(loop, 0);
   t.origin = tile_origin(&body, &t.space, for_index(loop));

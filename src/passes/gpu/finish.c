@@ -3,11 +3,13 @@
 // and operator works without atomics on it, and a run repeats its result bit for bit.
 #include "passes/gpu/kernel.h"
 
-enum { REDUCTION_WAVES = 4 };
+// More blocks leave more parts to combine, but keep the device's accesses closer together, which
+// matters when reads and writes alternate.
+enum { READING_WAVES = 4, WRITING_WAVES = 16 };
 
 Ops detach_final_accumulations(Kernel *k) {
   Ops finals = {0};
-  bool is_followed = false;
+  bool is_followed = false, only_reads = true;
   FOR_EACH_OP_REVERSE (op, op_body(k->region, 0)) {
     if (op->code == OP_GW_ACCUMULATE && !is_followed &&
         is_host_computable(k->region, op_value(op, "target"))) {
@@ -15,10 +17,11 @@ Ops detach_final_accumulations(Kernel *k) {
       op_detach(op);
     } else {
       is_followed |= op->next && memory_accesses(op).count;
+      only_reads &= !writes_memory(op);
     }
   }
   if (finals.count && !k->waves)
-    k->waves = REDUCTION_WAVES;
+    k->waves = only_reads ? READING_WAVES : WRITING_WAVES;
   return finals;
 }
 
@@ -28,6 +31,8 @@ static Value *combine_parts(Kernel *k, Builder *b, const Op *accumulation, Value
   Share threads = thread_share(k, b, THREAD_LEVELS);
   Op *loop = scf_for(b, threads.index, k->blocks.count, threads.count,
                      VALUES(build_identity(b, kind, type)));
+  op_set_attr(loop, "loop_annotation",
+              attr_opaque("#llvm.loop_annotation<unroll = <count = 8 : i32>>"));
   Builder body = builder_in(loop, 0);
   Value *part = llvm_load(&body, type, slab_address(k, &body, for_index(loop), offset));
   scf_set_yield(loop, 0, VALUES(build_combine(&body, kind, for_carried(loop, 0), part)));
@@ -58,6 +63,7 @@ static Value *is_last_block(Kernel *k, Builder *b, Ops accumulations, Values off
 void finish_reductions(Kernel *k, Ops accumulations) {
   if (!accumulations.count)
     return;
+  bool is_alone = !ops_with_code(k->region, OP_GW_ACCUMULATE).count;
   Builder b = builder_before(op_body(k->region, 0)->last);
   b.loc = k->region->loc;
   if (!is_int(k->wanted_blocks, 1) || requested_gangs(k->region)) {
@@ -75,10 +81,10 @@ void finish_reductions(Kernel *k, Ops accumulations) {
     build_barrier(k, &b, WHOLE_BLOCK);
     b = in_leader(k, &b);
   }
-  // Every other thread has finished its work by now.
+
   while (accumulations.count) {
     Op *op = vec_pop(&accumulations);
     op_insert(op, b.block, b.before);
-    op_set_attr(op, GW_EXCLUSIVE, attr_unit());
+    op_set_attr(op, GW_EXCLUSIVE, is_alone ? attr_unit() : NULL);
   }
 }

@@ -2,6 +2,7 @@
 #include "passes/gpu/batch_loads.h"
 #include "passes/gpu/kernel.h"
 #include "passes/pass.h"
+#include "passes/schedule/atomic_tables.h"
 #include "passes/schedule/reduction_copy.h"
 
 enum { SMALL_KERNEL_OPS = 80, MAX_ALIAS_QUERIES = 1 << 16 };
@@ -33,11 +34,27 @@ static void lower_reduction_copies(Op *region) {
   }
 }
 
+static bool has_staged_band(const Op *region) {
+  FOR_EACH_OP (op, op_body(region, 0))
+    if (op_attr(op, GW_STAGED))
+      return true;
+  return false;
+}
+
 static void distribute_bands(Kernel *k) {
   Ops ops = ops_postorder(k->region);
   VEC_FOR_EACH (op, ops)
     if (shared_by(op))
       distribute_band(k, op);
+}
+
+static void clear_and_flush(Kernel *k, const AtomicTable *table) {
+  Share threads = thread_share(k, &k->entry, THREAD_LEVELS);
+  clear_window(&k->entry, table, threads);
+  build_barrier(k, &k->entry, WHOLE_BLOCK);
+  Builder end = builder_before(op_body(k->region, 0)->last);
+  build_barrier(k, &end, WHOLE_BLOCK);
+  flush_window(&end, table, threads);
 }
 
 // A routine runs in its caller's thread, so only its gang loops are shared out.
@@ -52,13 +69,16 @@ static void lower_routine(Op *region) {
 
 static void lower_kernel(Op *region, const PassOptions *options) {
   Kernel k = {.region = region, .host = builder_before(region), .max_threads = BLOCK_THREADS};
+  k.aligns_rows = option_bool(options, "align-rows");
   lower_reduction_copies(region);
   if (option_bool(options, "read-only"))
     mark_read_only(region);
   if (option_bool(options, "batch-loads"))
     batch_loads(region);
+  Ops finals = detach_final_accumulations(&k);
   AtomicTables tables = {0};
-  if (option_bool(options, "private-atomics"))
+  // Staging has first claim on shared memory, and on the block's size.
+  if (option_bool(options, "private-atomics") && !has_staged_band(region))
     tables = find_atomic_tables(region);
   // Each block adds a whole table at its end, so there should be few, large blocks.
   if (tables.count) {
@@ -66,14 +86,18 @@ static void lower_kernel(Op *region, const PassOptions *options) {
     if (ops_preorder(region).count < SMALL_KERNEL_OPS)
       k.max_threads = MAX_BLOCK_THREADS;
   }
-  Ops finals = detach_final_accumulations(&k);
+
   choose_block_shape(&k);
   begin_kernel(&k);
   predicate_groups(&k);
-  redirect_atomics(&k, tables);
+  VEC_FOR_EACH (table, tables) {
+    table->window = reserve_shared(&k, WINDOW_BYTES);
+    redirect_updates(table);
+  }
   place_private_memory(&k);
   distribute_bands(&k);
-  flush_atomics(&k, tables);
+  VEC_FOR_EACH (table, tables)
+    clear_and_flush(&k, table);
   finish_reductions(&k, finals);
   launch_kernel(&k);
 }

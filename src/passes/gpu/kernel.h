@@ -25,7 +25,8 @@ typedef struct {
   Value *lanes, *rows, *wanted_blocks, *slab_bytes;
   int max_threads, max_rows;
   bool rows_fit_warps; // never more lanes than a warp has
-  int waves;           // the most blocks worth launching, in devices full; 0: no limit
+  bool aligns_rows;
+  int waves; // the most blocks worth launching, in devices full; 0: no limit
 
   // Device values. The first five are i32.
   Value *lane, *row, *thread, *lane_count, *row_count;
@@ -74,12 +75,5 @@ void distribute_band(Kernel *k, Op *head);
 // Takes the region's final accumulations out of its body, and then performs them for all blocks.
 Ops detach_final_accumulations(Kernel *k);
 void finish_reductions(Kernel *k, Ops accumulations);
-
-// private_atomics.c
-typedef VEC(struct AtomicTable *) AtomicTables;
-AtomicTables find_atomic_tables(Op *region);
-void redirect_atomics(Kernel *k, AtomicTables tables);
-// Adds the code that prepares the copies, and that adds them to the tables.
-void flush_atomics(Kernel *k, AtomicTables tables);
 
 #endif

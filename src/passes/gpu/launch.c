@@ -196,7 +196,7 @@ void want_parallelism(Kernel *k, Value *count, unsigned levels) {
 
 static Value *block_count(Kernel *k) {
   Builder *b = &k->host;
-  Value *blocks = is_serial_region(k->region) ? NULL : requested_gangs(k->region);
+  Value *blocks = requested_gangs(k->region);
   if (blocks)
     return llvm_min(b, blocks, llvm_i64(b, INT32_MAX));
   blocks = llvm_min(b, k->wanted_blocks, llvm_i64(b, INT32_MAX));

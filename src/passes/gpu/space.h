@@ -18,6 +18,7 @@ typedef struct {
   Value *extents[MAX_BAND_DEPTH]; // the trip counts
   Divisor radices[MAX_BAND_DEPTH];
   Value *width_bits, *height_bits, *tiles;
+  Value *skew; // how far before the innermost loop's start the tiles begin
 } Space;
 
 // `sharers` is how many threads share the band.
@@ -25,5 +26,10 @@ Space plan_space(Kernel *k, Builder *b, Band band, Value *sharers);
 // The first index of a tile in each loop. A thread's further iterations follow at steps of
 // 1 << width_bits in the innermost loop, so that lanes stay side by side, and of 1 in the others.
 Values tile_origin(Builder *b, const Space *space, Value *tile);
+
+// Whether indices of a tile lie within the loops' bounds.
+Value *is_within(Builder *b, const Space *space, Values indices);
+// Whether threads take as many iterations as the schedule asks.
+Value *is_as_scheduled(Builder *b, const Space *space);
 
 #endif

@@ -139,7 +139,9 @@ static void apply_tile(Scheduler *s, Band band, Tile tile) {
     if (tile.unroll[i] > 1)
       add_note(&s->notes, band.loops[i],
                format("%d iterations a thread (%s)", tile.unroll[i], tile.reason));
-  if (tile.patch_width)
+  if (tile.is_staged)
+    add_note(&s->notes, band.loops[0], "the inner loop's loads are staged in shared memory");
+  else if (tile.patch_width)
     add_note(&s->notes, band.loops[0],
              format("blocks take patches %d threads wide", tile.patch_width));
 }
@@ -155,6 +157,11 @@ static bool can_take_lanes(const Scheduler *s, Op *loop) {
 
 static bool coalesces_better(Op *inner, const Op *outer) {
   return !has_few_trips(inner) && traffic_across(inner, inner) < 0.7 * traffic_across(outer, inner);
+}
+
+static bool may_stage(const Scheduler *s) {
+  return option_bool(s->options, "tile") && option_bool(s->options, "stage") && s->is_one_nest &&
+         !requested_size(s->region, LEVEL_VECTOR);
 }
 
 // Whether the lanes should go to loops inside the band and not to the band.
@@ -203,7 +210,8 @@ static bool holds_better_loop(Op *loop) {
 static void schedule_threads(Scheduler *s, const Op *scope, unsigned levels, const Op *outer);
 
 static void schedule_thread_loop(Scheduler *s, Op *loop, unsigned levels, const Op *outer) {
-  if (!can_take_lanes(s, loop) || (is_proved(loop) && holds_asserted_loop(loop))) {
+  if (!can_take_lanes(s, loop) || (has_ordered_sum(loop) && levels != LEVEL_VECTOR) ||
+      (is_proved(loop) && holds_asserted_loop(loop))) {
     if (has_ordered_sum(loop))
       add_note(&s->notes, loop, "a floating-point sum with no reduction clause keeps its order");
     schedule_threads(s, loop, levels, outer);
@@ -246,7 +254,7 @@ static void schedule_device_band(Scheduler *s, Band band, unsigned gangs) {
   if (!s->is_one_nest || !option_bool(s->options, "tile"))
     return;
   const char *forced = option_text(s->options, "force-tile");
-  apply_tile(s, band, *forced ? parse_tile(band, forced) : choose_device_tile(band));
+  apply_tile(s, band, *forced ? parse_tile(band, forced) : choose_device_tile(band, may_stage(s)));
 }
 
 static void schedule_gangs(Scheduler *s, const Op *scope, unsigned taken);
@@ -264,7 +272,8 @@ static void schedule_gang_loop(Scheduler *s, Op *loop, unsigned gangs, unsigned 
   if (inner_gangs) {
     schedule_gangs(s, innermost, taken | gangs);
   } else if (!s->is_gpu || is_routine_region(s->region)) {
-    return;
+    if (!s->is_gpu && !is_narrow && option_bool(s->options, "tile"))
+      apply_tile(s, band, choose_simd_tile(band));
   } else if (is_narrow) {
     add_note(&s->notes, loop, "it writes a variable that is private to the gang");
     if (can_share_privates)
@@ -318,7 +327,8 @@ static bool is_one_nest(Op *region) {
   Op *nest = loops.items[0];
   bool is_redundant =
       is_proved(nest) || (named_levels(nest) && !(named_levels(nest) & LEVEL_ANY_GANG));
-  if ((is_redundant && requested_size(region, LEVEL_GANG)) || has_ordered_sum(nest))
+  if ((is_redundant && requested_size(region, LEVEL_GANG) && !has_origin(region, "acc.kernels")) ||
+      has_ordered_sum(nest))
     return false;
   MemoryAccesses inside = memory_accesses(nest);
   FOR_EACH_OP (op, nest->block) {

@@ -1,5 +1,6 @@
 #include "passes/schedule/outline.h"
 
+#include "analysis/loops.h"
 #include "dialect/gw/compute.h"
 #include "passes/schedule/schedule.h"
 
@@ -92,6 +93,13 @@ Share gang_share(Builder *b, Op *region, Share all, unsigned levels) {
 }
 
 Value *requested_gangs(Op *region) {
+  // Only `parallel` asks for redundant gangs; in `kernels` they would repeat the work.
+  Ops loops = loops_in(region);
+  bool is_shared = false;
+  VEC_FOR_EACH (loop, loops)
+    is_shared |= (shared_by(loop) & LEVEL_ANY_GANG) || op_attr(loop, GW_THREAD_LOOP);
+  if (is_serial_region(region) || (has_origin(region, "acc.kernels") && !is_shared))
+    return NULL;
   Builder host = builder_before(region);
   Value *gangs = NULL;
   for (unsigned level = LEVEL_GANG; level <= LEVEL_GANG_3; level *= 2) {

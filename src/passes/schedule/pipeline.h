@@ -3,7 +3,8 @@
 #define GANGWAY_PASSES_SCHEDULE_PIPELINE_H
 
 #define KERNEL_PIPELINE                                                                            \
-  "gw-split-nests,gw-unroll-short-loops,gw-schedule,gw-gpu-lowering,gw-cpu-lowering,gw-expand-"    \
+  "gw-split-nests,gw-unroll-short-loops,gw-promote-accesses,gw-schedule,gw-gpu-lowering,gw-cpu-"   \
+  "lowering,gw-expand-"                                                                            \
   "reductions"
 
 #endif

@@ -19,13 +19,15 @@
 #define GW_UNROLL "gw.unroll"
 // A block covers a patch of the two innermost loops, this many threads wide (i32).
 #define GW_PATCH_WIDTH "gw.patch_width"
+// The block fetches the loads of the band's inner loop into shared memory (unit).
+#define GW_STAGED "gw.staged"
 // On a band shared by lanes alone: why, which decides how many it gets (string).
 #define GW_LANE_USE "gw.lane_use"
 #define LANES_COALESCE "coalesce" // neighbouring iterations touch neighbouring memory
 #define LANES_SPARE "spare"       // only if the loops around it leave the device idle
 #define LANES_ORDERED "ordered"   // as coalesce, but sums keep the source's order
 
-// After lowering: the loop in which one thread runs its part of a band (unit).
+// After lowering: the loop in which one thread runs its part of a gang loop (unit).
 #define GW_THREAD_LOOP "gw.thread_loop"
 // On gw.accumulate and llvm.alloca: no other thread touches the memory (unit).
 #define GW_EXCLUSIVE "gw.exclusive"

@@ -4,6 +4,7 @@
 #include "passes/schedule/tile.h"
 
 #include "analysis/loops.h"
+#include "passes/schedule/staging.h"
 #include "passes/schedule/strides.h"
 
 #include <stdlib.h>
@@ -116,13 +117,28 @@ static Tile stencil_tile(Band band, int along) {
   Tile tile = single_iteration(band);
   int weight = weight_of(band_innermost(band));
   tile.unroll[along] = 4 * weight <= MAX_UNROLLED_OPS ? 4 : 2 * weight <= MAX_UNROLLED_OPS ? 2 : 1;
-  if (along < band.depth - 2)
-    tile.patch_width = 64;
+  tile.patch_width = along < band.depth - 2 ? 64 : 128;
   tile.reason = "neighbouring iterations share loads";
   return tile;
 }
 
-Tile choose_device_tile(Band band) {
+static Tile staged_tile(Band band, const Op *loop) {
+  Tile tile = single_iteration(band);
+  tile.is_staged = true;
+  tile.patch_width = 256;
+  tile.reason = "the inner loop's loads are kept in registers";
+  if (is_two_sided(band, loop)) {
+    tile.unroll[band.depth - 1] = tile.unroll[band.depth - 2] =
+        weight_of(loop) <= MAX_CONTRACTION_OPS ? 4 : 2;
+    tile.patch_width = 16;
+  }
+  return tile;
+}
+
+Tile choose_device_tile(Band band, bool may_stage) {
+  Op *staged = may_stage ? find_staged_loop(band) : NULL;
+  if (staged)
+    return staged_tile(band, staged);
   Tile tile = single_iteration(band);
   Op *innermost = band_innermost(band);
   int x = band.depth - 1, y = band.depth - 2;
@@ -167,6 +183,30 @@ Tile choose_lane_tile(Band band) {
   return tile;
 }
 
+Tile choose_simd_tile(Band band) {
+  enum { SIMD_BYTES = 64, MAX_SIMD_OPS = 200 };
+  Tile tile = single_iteration(band);
+  Op *innermost = band_innermost(band);
+  Ops loops = loops_in(innermost);
+  if (loops.count != 1 || !can_interleave(innermost) || weight_of(innermost) > MAX_SIMD_OPS ||
+      value_is_inside(op_operand(loops.items[0], FOR_UPPER), innermost))
+    return tile;
+  MemoryAccesses accesses = memory_accesses(loops.items[0]);
+  int64_t widest = sizeof(float);
+  bool has_neighbours = false;
+  VEC_FOR_EACH (access, accesses) {
+    int64_t stride = access.size ? stride_in(access.address, innermost) : STRIDE_LARGE;
+    if (stride && stride != access.size)
+      return tile;
+    has_neighbours |= stride != 0;
+    widest = access.size > widest ? access.size : widest;
+  }
+  // Two cache lines at a time where the inner loop walks down columns.
+  tile.unroll[band.depth - 1] = (has_neighbours ? 2 : 1) * SIMD_BYTES / (widest > 4 ? 8 : 4);
+  tile.reason = "they are the lanes of the inner loop's vectors";
+  return tile;
+}
+
 Tile parse_tile(Band band, const char *text) {
   Tile tile = single_iteration(band);
   if (!can_interleave(band_innermost(band)))
@@ -189,6 +229,7 @@ void record_tile(Band band, Tile tile) {
   if (!tile.reason)
     return;
   op_set_attr(band.loops[0], GW_UNROLL, attr_i32_array(tile.unroll, band.depth));
+  op_set_attr(band.loops[0], GW_STAGED, tile.is_staged ? attr_unit() : NULL);
   if (tile.patch_width)
     op_set_attr(band.loops[0], GW_PATCH_WIDTH, attr_int(I32, tile.patch_width));
 }

@@ -81,6 +81,37 @@ static void product(int m, int n, int depth) {
     }
 }
 
+static void staged(int m, int n, int depth) {
+  double *a = filled(m * depth, 1), *b = filled(depth * n, 2), *c = filled(m * n, 3), *old = filled(m * n, 3);
+  double *pull = filled(n, 4), total = 0;
+#pragma acc parallel loop collapse(2) copyin(a[0:m*depth], b[0:depth*n]) copy(c[0:m*n]) reduction(+:total)
+  for (int i = 0; i < m; i++)
+    for (int j = 0; j < n; j++) {
+      double sum = c[i * n + j];
+      for (int k = 0; k < depth; k++)
+        sum += a[i * depth + k] * b[k * n + j] + b[k];
+      c[i * n + j] = sum;
+      total += sum + 1;
+    }
+#pragma acc parallel loop copyin(b[0:n]) copyout(pull[0:n])
+  for (int i = 0; i < n; i++) {
+    double sum = 0, own = b[i];
+    for (int j = 0; j < n; j++)
+      sum += fabs(b[j] - own) * j;
+    pull[i] = sum;
+  }
+  for (int i = 0; i < m * n; i++) {
+    for (int k = 0; k < depth; k++)
+      old[i] += a[i / n * depth + k] * b[k * n + i % n] + b[k];
+    assert(c[i] == old[i]);
+    total -= c[i] + 1;
+  }
+  for (int i = 0; i < n * n; i++)
+    pull[i / n] -= fabs(b[i % n] - b[i / n]) * (i % n);
+  for (int i = 0; i < n; i++)
+    assert(pull[i] == 0 && total == 0);
+}
+
 // No reduction clause allows another order, so these sums must be the serial ones to the bit.
 static void ordered_sums(int rows, int width) {
   float *restrict a = malloc((rows * width + 1) * sizeof *a), *restrict sums = malloc(rows * sizeof *sums);
@@ -123,8 +154,10 @@ int main(void) {
   for (int n = 0; n < 3000000; n = 11 * n + 1)
     stream(n);
   stencil(3, 3, 3), stencil(2, 9, 9), stencil(13, 19, 211), stencil(43, 171, 199), stencil(900, 5, 7);
+  stencil(11, 5, 300), stencil(31, 67, 404);
   transpose(1, 1), transpose(3, 700), transpose(131, 203), transpose(701, 907);
   product(1, 1, 1), product(7, 5, 0), product(203, 397, 3), product(771, 803, 2);
+  staged(3, 5, 2), staged(70, 131, 37), staged(403, 539, 17);
   ordered_sums(1, 0), ordered_sums(67, 3), ordered_sums(301, 45);
   histogram(1, 1), histogram(20011, 7), histogram(20011, 4500);
 }

@@ -1,7 +1,7 @@
 // Because the iterations are independent, their ops may be mixed in any order that keeps each one's
 // own, whatever the pointers are. Taking each op for all iterations at once puts their loads before
 // their stores. And where two iterations read one address, neither may write it, so one load does.
-#include "passes/gpu/interleave.h"
+#include "passes/schedule/interleave.h"
 
 #include "analysis/affine.h"
 
@@ -30,6 +30,20 @@ static bool has_same_operands(const Weaver *w, const Op *op, int first, int seco
   return true;
 }
 
+// An address at a constant distance from the first iteration's is written so, for LLVM to see.
+static Op *clone_access(Weaver *w, Builder *b, const Op *op, int iteration) {
+  Value *first = mapped(&w->mappings[0], accessed_address(op)), *base = NULL, *own_base = NULL;
+  Op *clone = build_clone(b, op, &w->mappings[iteration]);
+  Polynomial distance = polynomial_sub(polynomial_of_address(accessed_address(clone), &own_base),
+                                       polynomial_of_address(first, &base));
+  int64_t bytes = 0;
+  if (base == own_base && polynomial_is_constant(distance, &bytes)) {
+    Builder before = builder_before(clone);
+    op_set_operand(clone, op->code == OP_LLVM_STORE, llvm_offset(&before, first, bytes));
+  }
+  return clone;
+}
+
 static void weave_load(Weaver *w, Builder *b, const Op *op, int iteration) {
   Map *mapping = &w->mappings[iteration];
   Load load = {.iteration = iteration};
@@ -41,7 +55,7 @@ static void weave_load(Weaver *w, Builder *b, const Op *op, int iteration) {
       map_put(mapping, op_result(op, 0), earlier.value);
       return;
     }
-  load.value = op_result(build_clone(b, op, mapping), 0);
+  load.value = op_result(clone_access(w, b, op, iteration), 0);
   if (w->loads.count < MAX_SHARED_LOADS)
     vec_push(&w->loads, load);
 }
@@ -49,6 +63,10 @@ static void weave_load(Weaver *w, Builder *b, const Op *op, int iteration) {
 static void weave_op(Weaver *w, Builder *b, const Op *op, int iteration) {
   if (is_plain_load(op)) {
     weave_load(w, b, op, iteration);
+    return;
+  }
+  if (is_plain_store(op)) {
+    clone_access(w, b, op, iteration);
     return;
   }
   if (op->code == OP_GW_COMBINE &&
@@ -170,4 +188,14 @@ void interleave(Builder *b, Band band, Iterations iterations, Values totals) {
   VEC_FOR_EACH (iteration, iterations)
     for (int i = 0; i < totals.count; i++)
       vec_push(&iteration->terms, mapped(&w.mappings[iteration_index], for_yielded(innermost, i)));
+}
+
+Values interleave_and_sum(Builder *b, Band band, Iterations iterations, Values totals) {
+  interleave(b, band, iterations, totals);
+  Values sums = iterations.items[0]->terms;
+  for (int i = 1; i < iterations.count; i++)
+    VEC_FOR_EACH (term, iterations.items[i]->terms)
+      sums.items[term_index] =
+          build_combine(b, loop_reduction(band.loops[0], term_index), sums.items[term_index], term);
+  return sums;
 }

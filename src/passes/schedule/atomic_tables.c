@@ -1,19 +1,9 @@
-// Many threads updating a small table queue up at its few addresses. If the kernel does nothing
-// else with the table, each block collects its updates in shared memory and adds them at the end.
-// The copy is a window on the table's start: an update outside it goes to the table itself, so the
-// table's size need not be known.
+#include "passes/schedule/atomic_tables.h"
+
 #include "analysis/affine.h"
-#include "passes/gpu/kernel.h"
+#include "dialect/gw/compute.h"
 
-enum { WINDOW_BYTES = 16 << 10, MAX_TABLES = 2 };
-
-typedef struct AtomicTable {
-  Value *base;
-  const Type *type;
-  ReductionKind kind;
-  Ops updates;
-  Value *window;
-} AtomicTable;
+enum { MAX_TABLES = 2 };
 
 static ReductionKind kind_of_update(const Op *op) {
   static const ReductionKind kinds[] = {
@@ -88,13 +78,13 @@ AtomicTables find_atomic_tables(Op *region) {
       continue;
     vec_push(&tables, table);
     const char *name = pointer_name(table->base);
-    diag_remark(access.op->loc, "gpu: each block collects its updates of '%s' in shared memory",
+    diag_remark(access.op->loc, "each gang collects its updates of '%s' in a copy of its own",
                 name ? name : "the array");
   }
   return tables;
 }
 
-static void redirect(Op *update, const AtomicTable *table, Value *window) {
+static void redirect(Op *update, const AtomicTable *table) {
   Builder b = builder_before(update);
   Value *address =
       llvm_cast(&b, OP_LLVM_PTRTOINT, op_operand(update, address_operand(update)), I64);
@@ -104,47 +94,43 @@ static void redirect(Op *update, const AtomicTable *table, Value *window) {
   Value *stray = llvm_and(&b, offset, llvm_i64(&b, ~(WINDOW_BYTES - llvm_size_of(table->type))));
   Op *branch = scf_if(&b, llvm_icmp(&b, EQ, stray, llvm_i64(&b, 0)), NO_TYPES);
   Builder inside = builder_in(branch, 0);
-  Value *slot = llvm_element(&inside, I8, window, offset);
-  op_set_operand(build_clone(&inside, update, NULL), address_operand(update), slot);
+  Value *term = op_operand(update, !address_operand(update));
+  int64_t code = op_int_attr(update, "bin_op", ATOMIC_ADD);
+  if (code == ATOMIC_SUB)
+    term = llvm_binary(&inside, OP_LLVM_SUB, llvm_zero(&inside, term->type), term);
+  else if (code == ATOMIC_FSUB)
+    term = op_result(build(&inside, OP_LLVM_FNEG, VALUES(term), TYPES(term->type)), 0);
+  build_accumulate(&inside, table->kind, term, llvm_element(&inside, I8, table->window, offset));
   op_move_before(update, op_body(branch, 1)->last);
 }
 
-static Builder each_slot(Kernel *k, Builder *b, const AtomicTable *table, Value **index) {
-  Share threads = thread_share(k, b, THREAD_LEVELS);
-  Op *loop = scf_for(b, threads.index, llvm_i64(b, WINDOW_BYTES / llvm_size_of(table->type)),
-                     threads.count, NO_VALUES);
-  *index = for_index(loop);
-  return builder_in(loop, 0);
+void redirect_updates(const AtomicTable *table) {
+  VEC_FOR_EACH (update, table->updates)
+    redirect(update, table);
 }
 
-static void clear_and_flush(Kernel *k, const AtomicTable *table) {
+static Op *each_slot(Builder *b, const AtomicTable *table, Share threads) {
+  Value *slots = llvm_i64(b, WINDOW_BYTES / llvm_size_of(table->type));
+  return scf_for(b, threads.index, slots, threads.count, NO_VALUES);
+}
+
+void clear_window(Builder *b, const AtomicTable *table, Share threads) {
+  Op *loop = each_slot(b, table, threads);
+  Builder body = builder_in(loop, 0);
+  Value *identity = build_identity(&body, table->kind, table->type);
+  llvm_store(&body, identity, llvm_element(&body, table->type, table->window, for_index(loop)));
+}
+
+void flush_window(Builder *b, const AtomicTable *table, Share threads) {
   const Type *type = table->type, *bits = type_int((int)type->width);
-  Value *window = table->window, *index = NULL;
-  Value *identity = build_identity(&k->entry, table->kind, type);
-  Builder body = each_slot(k, &k->entry, table, &index);
-  llvm_store(&body, identity, llvm_element(&body, type, window, index));
-  build_barrier(k, &k->entry, WHOLE_BLOCK);
-
-  Builder end = builder_before(op_body(k->region, 0)->last);
-  build_barrier(k, &end, WHOLE_BLOCK);
-  body = each_slot(k, &end, table, &index);
-  Value *sum = llvm_load(&body, type, llvm_element(&body, type, window, index));
+  Op *loop = each_slot(b, table, threads);
+  Builder body = builder_in(loop, 0);
+  Value *sum = llvm_load(&body, type, llvm_element(&body, type, table->window, for_index(loop)));
+  Value *identity =
+      llvm_cast(&body, OP_LLVM_BITCAST, build_identity(&body, table->kind, type), bits);
   // A slot that was never updated may lie past the table's end.
-  Value *is_used = llvm_icmp(&body, NE, llvm_cast(&body, OP_LLVM_BITCAST, sum, bits),
-                             llvm_cast(&body, OP_LLVM_BITCAST, identity, bits));
+  Value *is_used = llvm_icmp(&body, NE, llvm_cast(&body, OP_LLVM_BITCAST, sum, bits), identity);
   body = builder_in(scf_if(&body, is_used, NO_TYPES), 0);
-  build_accumulate(&body, table->kind, sum, llvm_element(&body, type, table->base, index));
-}
-
-void redirect_atomics(Kernel *k, AtomicTables tables) {
-  VEC_FOR_EACH (table, tables) {
-    table->window = reserve_shared(k, WINDOW_BYTES);
-    VEC_FOR_EACH (update, table->updates)
-      redirect(update, table, table->window);
-  }
-}
-
-void flush_atomics(Kernel *k, AtomicTables tables) {
-  VEC_FOR_EACH (table, tables)
-    clear_and_flush(k, table);
+  build_accumulate(&body, table->kind, sum,
+                   llvm_element(&body, type, table->base, for_index(loop)));
 }

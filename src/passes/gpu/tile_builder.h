@@ -1,0 +1,19 @@
+// The state for building the code of one tile of a band.
+#ifndef GANGWAY_PASSES_GPU_TILE_BUILDER_H
+#define GANGWAY_PASSES_GPU_TILE_BUILDER_H
+
+#include "passes/gpu/space.h"
+#include "passes/schedule/interleave.h"
+
+typedef struct {
+  Kernel *kernel;
+  Band band;
+  Space space;
+  Values origin;
+} TileBuilder;
+
+// Runs the thread's iterations of a tile, in step with its block, which fetches the loads of the
+// band's staged loop into shared memory a slice at a time. Returns the new totals.
+Values run_staged(const TileBuilder *t, Builder *b, Iterations iterations, Values totals);
+
+#endif
