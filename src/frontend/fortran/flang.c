@@ -4,6 +4,7 @@
 #include "frontend/fortran/repair.h"
 #include "ir/parse.h"
 #include "ir/print.h"
+#include "libllvm/bridge.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -142,6 +143,7 @@ Op *flang_to_llvm(Flang *flang, const Op *fir) {
   Command command = stage(flang, "-emit-llvm", "/dev/null");
   command_add(&command, "-save-temps=cwd", input);
   command.directory = temp_directory();
+  expect_export();
   if (command_run(&command) < 0)
     return failed(flang);
   const char *output = format("%s/%s-llvmir.mlir", temp_directory(), path_stem(input));

@@ -1,9 +1,10 @@
 // Fortran source to the entry form. Flang lowers the language in three stages, and between them the
 // steps of passes.h lower what concerns the directives. docs/fortran.md has the outline.
-#include "frontend/fortran/fir_type.h"
+#include "frontend/fortran/fir.h"
 #include "frontend/fortran/flang.h"
 #include "frontend/fortran/passes.h"
 #include "ir/parse.h"
+#include "ir/print.h"
 #include "support/files.h"
 
 #include <string.h>
@@ -24,6 +25,33 @@ static bool has_flag(const Source *source, const char *wanted) {
     if (equals(flag, wanted))
       return true;
   return false;
+}
+
+// The tables that describe derived types are most of the text of a file that uses any, and only
+// Flang's last stage needs them. Until then, declarations take their place.
+static Ops set_type_tables_aside(Op *module) {
+  Ops tables = {0};
+  FOR_EACH_OP (op, op_body(module, 0)) {
+    if (!is_op(op, "fir.global") || !op_body(op, 0) ||
+        !strstr(type_to_text(op_type_attr(op, "type")), "_QM__fortran_type_infoT"))
+      continue;
+    Op *declaration = op_create(op->name, op->loc), *next = op->next;
+    VEC_FOR_EACH (attr, op->attrs)
+      if (!equals(attr.name, "linkName"))
+        vec_push(&declaration->attrs, attr);
+    op_add_region(declaration);
+    op_detach(op);
+    op_insert(declaration, op_body(module, 0), next);
+    vec_push(&tables, op);
+  }
+  return tables;
+}
+
+static void restore_type_tables(Op *module, Ops tables) {
+  VEC_FOR_EACH (table, tables) {
+    op_erase(symbol_lookup(module, op_text_attr(table, "sym_name")));
+    op_insert(table, op_body(module, 0), NULL);
+  }
 }
 
 static void change_hlfir(const Flang *flang, Op *module) {
@@ -55,6 +83,22 @@ static void change_fir(const Source *source, Op *module) {
   lower_directives(module);
 }
 
+static Op *lower(Flang *flang, Op *module) {
+  int errors = diag_error_count();
+  Ops tables = set_type_tables_aside(module);
+  change_hlfir(flang, module);
+  if (!(module = flang_to_fir(flang, module)))
+    return NULL;
+  change_fir(flang->source, module);
+  restore_type_tables(module, tables);
+  if (diag_error_count() != errors || !(module = flang_to_llvm(flang, module)))
+    return NULL;
+  finish_entry_form(module);
+  if (flang->source->openmp_offload)
+    finish_openmp(module);
+  return module;
+}
+
 bool translate_fortran(const Source *source, Translation *result) {
   Flang flang;
   const char *path = flang_prepare(&flang, source) ? flang_to_hlfir(&flang) : NULL;
@@ -67,18 +111,7 @@ bool translate_fortran(const Source *source, Translation *result) {
   flang_show_messages(&flang);
 
   fir_types_reset();
-  int errors = diag_error_count();
   Op *module = parse_module(text, length, path, (ParseOptions){0});
-  if (module)
-    change_hlfir(&flang, module);
-  module = module ? flang_to_fir(&flang, module) : NULL;
-  if (module)
-    change_fir(source, module);
-  module = module && diag_error_count() == errors ? flang_to_llvm(&flang, module) : NULL;
-  if (module)
-    finish_entry_form(module);
-  if (module && source->openmp_offload)
-    finish_openmp(module);
-  result->module = module;
-  return module && diag_error_count() == errors;
+  result->module = module ? lower(&flang, module) : NULL;
+  return result->module != NULL;
 }
