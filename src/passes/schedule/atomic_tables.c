@@ -1,6 +1,7 @@
 #include "passes/schedule/atomic_tables.h"
 
 #include "analysis/affine.h"
+#include "analysis/loops.h"
 #include "dialect/gw/compute.h"
 
 enum { MAX_TABLES = 2 };
@@ -47,17 +48,43 @@ static bool is_contended(const Op *update, Value *address) {
   return is_in_shared_loop;
 }
 
-// Two tables that overlap still get all their updates, if those commute.
+// Whether a later iteration of a sequential loop could see the update through the access.
+static bool repeats_with(const Op *access, const Op *update) {
+  Map in_bands = {0};
+  Ops around = {0};
+  for (Op *op = op_parent(update); op->code != OP_ACC_COMPUTE_REGION; op = op_parent(op)) {
+    Band band = band_of(op);
+    for (int i = 0; shared_by(op) && i < band.depth; i++)
+      set_add(&in_bands, band.loops[i]);
+    vec_push(&around, op);
+  }
+  VEC_FOR_EACH (op, around)
+    if (is_loop(op) && !set_has(&in_bands, op) && op_is_inside(access, op))
+      return true;
+  return false;
+}
+
+// Nothing may tell that the updates come late. An update that commutes with them cannot, nor can an
+// access that comes before them in its iteration, since other iterations' updates would race with
+// it.
 static bool collect_updates(AtomicTable *table, MemoryAccess first, MemoryAccesses all) {
+  Ops earlier = {0};
   VEC_FOR_EACH (access, all) {
     bool commutes =
         kind_of_update(access.op) == table->kind && updated_type(access.op) == table->type;
-    if (commutes && pointer_base(access.address) == table->base)
+    if (commutes && pointer_base(access.address) == table->base) {
       vec_push(&table->updates, access.op);
-    else if (!commutes && objects_may_alias(first, access))
-      return false;
+    } else if (!commutes && objects_may_alias(first, access)) {
+      if (table->updates.count || !is_plain_load(access.op))
+        return false;
+      vec_push(&earlier, access.op);
+    }
   }
-  return true;
+  VEC_FOR_EACH (load, earlier)
+    VEC_FOR_EACH (update, table->updates)
+      if (repeats_with(load, update))
+        return false;
+  return table->updates.count > 0;
 }
 
 AtomicTables find_atomic_tables(Op *region) {

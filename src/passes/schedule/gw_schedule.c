@@ -15,7 +15,7 @@ enum { THREAD_LEVELS = LEVEL_WORKER | LEVEL_VECTOR, FEW_TRIPS = 8 };
 typedef struct {
   Op *region;
   const PassOptions *options;
-  bool is_gpu;
+  bool is_gpu, may_tile;
   // The region is one nest whose result does not depend on how many gangs run it.
   bool is_one_nest;
   Map notes;
@@ -160,14 +160,14 @@ static bool coalesces_better(Op *inner, const Op *outer) {
 }
 
 static bool may_stage(const Scheduler *s) {
-  return option_bool(s->options, "tile") && option_bool(s->options, "stage") && s->is_one_nest &&
+  return s->may_tile && option_bool(s->options, "stage") && s->is_one_nest &&
          !requested_size(s->region, LEVEL_VECTOR);
 }
 
 // Whether the lanes should go to loops inside the band and not to the band.
 static bool wants_inner_lanes(const Scheduler *s, Band band) {
   Op *innermost = band_innermost(band);
-  if (option_bool(s->options, "tile") && s->is_one_nest && is_contraction(band))
+  if (s->may_tile && s->is_one_nest && is_contraction(band))
     return false;
   bool has_privates = false;
   FOR_EACH_OP (op, op_body(innermost, 0))
@@ -238,7 +238,7 @@ static void schedule_thread_loop(Scheduler *s, Op *loop, unsigned levels, const 
   op_set_attr(loop, GW_LANE_USE, attr_string(use));
   add_note(&s->notes, loop,
            is_ordered ? "its sums keep their order" : "lanes follow its trip count");
-  if (option_bool(s->options, "tile"))
+  if (s->may_tile)
     apply_tile(s, band, choose_lane_tile(band));
 }
 
@@ -251,7 +251,7 @@ static void schedule_threads(Scheduler *s, const Op *scope, unsigned levels, con
 static void schedule_device_band(Scheduler *s, Band band, unsigned gangs) {
   share(band.loops[0], gangs | THREAD_LEVELS);
   // Several nests in one kernel keep one distribution, so that a thread meets its own elements.
-  if (!s->is_one_nest || !option_bool(s->options, "tile"))
+  if (!s->is_one_nest || !s->may_tile)
     return;
   const char *forced = option_text(s->options, "force-tile");
   apply_tile(s, band, *forced ? parse_tile(band, forced) : choose_device_tile(band, may_stage(s)));
@@ -272,7 +272,7 @@ static void schedule_gang_loop(Scheduler *s, Op *loop, unsigned gangs, unsigned 
   if (inner_gangs) {
     schedule_gangs(s, innermost, taken | gangs);
   } else if (!s->is_gpu || is_routine_region(s->region)) {
-    if (!s->is_gpu && !is_narrow && option_bool(s->options, "tile"))
+    if (!s->is_gpu && !is_narrow && s->may_tile)
       apply_tile(s, band, choose_simd_tile(band));
   } else if (is_narrow) {
     add_note(&s->notes, loop, "it writes a variable that is private to the gang");
@@ -368,6 +368,8 @@ void pass_gw_schedule(Op *root, const PassOptions *options) {
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
   VEC_FOR_EACH (region, regions) {
     Scheduler s = {.region = region, .options = options, .is_gpu = is_for_target(region, "gpu")};
+    // The version for overlapping arrays seldom runs, and is not worth the code.
+    s.may_tile = option_bool(options, "tile") && !op_attr(region, GW_FALLBACK);
     if (!is_serial_region(region)) {
       s.is_one_nest = is_one_nest(region);
       schedule_gangs(&s, region, 0);

@@ -1,6 +1,7 @@
 // RUN: gangway-opt %s --gw-unroll-short-loops 2>&1 | FileCheck %s
 
 // CHECK: it has 3 iterations, and is unrolled
+// CHECK: acc.compute_region
 // CHECK: scf.for
 // CHECK-NOT: scf.for
 // CHECK-COUNT-3: llvm.store
