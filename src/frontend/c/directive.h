@@ -85,7 +85,8 @@ typedef struct {
 typedef struct {
   Tokens tokens, base;
   VEC(Subscript) subscripts;
-  bool means_pointee; // like the trait
+  bool means_pointee;   // like the trait
+  bool is_mapped_whole; // somewhere in the file, its base is
   int slot;
 } Variable;
 

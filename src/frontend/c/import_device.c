@@ -136,8 +136,25 @@ static void run_function_passes(LLVMValueRef function, const char *pipeline) {
   LLVMDisposePassBuilderOptions(options);
 }
 
+// A device has no sanitizer runtime, and the checks would part an atomic's load from its store.
+static void drop_sanitizer_checks(LLVMValueRef function) {
+  static const char name[] = "nosanitize";
+  LLVMContextRef context = LLVMGetValueContext(function);
+  unsigned is_check = LLVMGetMDKindIDInContext(context, name, sizeof name - 1);
+  LlvmValues instructions = instructions_of(function);
+  VEC_FOR_EACH (branch, instructions) {
+    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
+        !LLVMGetMetadata(branch, is_check))
+      continue;
+    // The first successor is where a passed check goes on.
+    LLVMSetCondition(branch, LLVMConstAllOnes(LLVMInt1TypeInContext(context)));
+  }
+}
+
 // Only a body is sure to be device code; the host may call any other function too.
 static void simplify(Device *device, LLVMValueRef function) {
+  if (info_of(device, function)->has_markers)
+    drop_sanitizer_checks(function);
   if (info_of(device, function)->is_body) {
     run_function_passes(function, "lower-invoke,simplifycfg");
     LlvmValues calls = instructions_of(function);

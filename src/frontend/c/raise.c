@@ -97,8 +97,20 @@ static bool is_only_written(const Op *alloca) {
   return true;
 }
 
+// A sanitizer may go on checking a type probe's arithmetic, so it must be harmless.
+static void replace_probes(Op *function) {
+  enum { SOME_ADDRESS = 4096 };
+  Ops calls = ops_with_code(function, OP_LLVM_CALL);
+  VEC_FOR_EACH (call, calls) {
+    Builder b = builder_before(call);
+    if (is_marker(call, MARK_ANY))
+      op_replace(call, VALUES(llvm_cast(&b, OP_LLVM_INTTOPTR, llvm_i64(&b, SOME_ADDRESS), PTR)));
+  }
+}
+
 // What only markers needed must not look like a use of a variable.
 static void erase_leftovers(Op *function) {
+  replace_probes(function);
   Ops ops = ops_preorder(function);
   for (bool changed = true; changed;) {
     changed = false;
@@ -114,8 +126,7 @@ static void erase_leftovers(Op *function) {
       bool is_plain_load =
           op->code == OP_LLVM_LOAD && !op_attr(op, "volatile_") && !op_int_attr(op, "ordering", 0);
       bool is_pure = op_has_trait(op, PURE) && !acc_is_op(op);
-      if (is_unused(op) &&
-          (is_pure || is_plain_load || op->code == OP_LLVM_ALLOCA || is_marker(op, MARK_ANY)))
+      if (is_unused(op) && (is_pure || is_plain_load || op->code == OP_LLVM_ALLOCA))
         op_erase(op);
     }
   }

@@ -58,8 +58,7 @@ static void pass_captures(Op *op, Value *context, Value *parameter) {
   find_fields(parameter, OP_LLVM_LOAD, &loads);
   Builder inside = builder_at_start(op_body(op, 0), op->loc);
   VEC_FOR_EACH (store, stores) {
-    if (store.access->block != op->block || op_comes_before(op, store.access))
-      continue;
+
     Value *value = captured_value(&inside, op_operand(store.access, 0));
     VEC_FOR_EACH (load, loads)
       if (load.offset == store.offset && load.access->block)
@@ -94,12 +93,21 @@ static void adopt_body_op(Op *op, Op *construct, OpCode terminator) {
   }
 }
 
+// It follows in the marker's block, unless a sanitizer's checks stand between them.
 static Op *body_call(const Site *site) {
-  Op *call = site->call;
-  while (call && (call->code != OP_LLVM_CALL || !llvm_callee(call) ||
-                  !set_has(&site->raiser->import->bodies, llvm_callee(call))))
-    call = call->next;
-  return call;
+  Ops starts = {0};
+  Map seen = {0};
+  vec_push(&starts, site->call);
+  VEC_FOR_EACH (start, starts) {
+    for (Op *op = start; op; op = op->next)
+      if (op->code == OP_LLVM_CALL && llvm_callee(op) &&
+          set_has(&site->raiser->import->bodies, llvm_callee(op)))
+        return op;
+    VEC_FOR_EACH (next, start->block->last->successors)
+      if (set_add(&seen, next))
+        vec_push(&starts, next->first);
+  }
+  return NULL;
 }
 
 void fill_from_body(const Site *site, Op *op, OpCode terminator) {

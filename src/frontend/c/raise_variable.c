@@ -67,9 +67,9 @@ static Value *build_dimension(Builder *b, Dimension dimension) {
                                          .stride_in_bytes = true});
 }
 
-// A pointer on the stack is never on the device, so there is nothing to attach.
-static Value *attach_point(Value *pointer_address) {
-  return pointer_address && !defined_by(pointer_address, OP_LLVM_ALLOCA) ? pointer_address : NULL;
+static Value *attach_point(const Variable *variable, Value *pointer_address) {
+  bool is_local = pointer_address && defined_by(pointer_address, OP_LLVM_ALLOCA);
+  return is_local && !variable->is_mapped_whole ? NULL : pointer_address;
 }
 
 static bool raise_section(Site *site, const Variable *variable, RaisedVariable *out) {
@@ -167,7 +167,7 @@ bool raise_variable(Site *site, const Clause *clause, const Variable *variable,
     out->data.var = build_alias(&site->b, out->data.var, out->data.var_type);
   if (out->is_pointee && !out->data.var_ptr_ptr && !has_trait(clause, REBINDS) &&
       clause->kind != CLAUSE_DEVICEPTR)
-    out->data.var_ptr_ptr = attach_point(out->object);
+    out->data.var_ptr_ptr = attach_point(variable, out->object);
   return true;
 }
 

@@ -271,20 +271,35 @@ static void find_global_directives(Tokens source) {
   }
 }
 
-// `delete(p)` undoes `create(p[0:n])` in real code. It means the pointer itself only in a file that
-// also puts such a pointer on the device.
+// The names that some clause puts on the device whole, with no section.
+static Map names_mapped_whole(Directives directives, bool only_by_enter_data) {
+  Map names = {0};
+  VEC_FOR_EACH (directive, directives) {
+    if (only_by_enter_data && directive->info->kind != DIRECTIVE_ENTER_DATA)
+      continue;
+    VEC_FOR_EACH (clause, directive->clauses)
+      VEC_FOR_EACH (variable, clause->variables)
+        if (clause_info(clause)->entry == OP_ACC_COPYIN ||
+            clause_info(clause)->entry == OP_ACC_CREATE)
+          set_add(&names, intern(spell(variable->tokens)));
+  }
+  return names;
+}
+
+// A pointer itself is seldom on the device. Unless the file puts it there, `delete(p)` undoes
+// `create(p[0:n])`, as real code expects, and a local pointer needs no attaching.
 static void resolve_bare_pointers(Directives directives) {
-  Map mapped = {0};
-  VEC_FOR_EACH (directive, directives)
-    VEC_FOR_EACH (clause, directive->clauses)
-      VEC_FOR_EACH (variable, clause->variables)
-        if (directive->info->kind == DIRECTIVE_ENTER_DATA && !variable->means_pointee)
-          set_add(&mapped, intern(spell(variable->tokens)));
-  VEC_FOR_EACH (directive, directives)
-    VEC_FOR_EACH (clause, directive->clauses)
-      VEC_FOR_EACH (variable, clause->variables)
-        if (clause->kind == CLAUSE_DELETE)
-          variable->means_pointee = !set_has(&mapped, intern(spell(variable->tokens)));
+  Map entered = names_mapped_whole(directives, true),
+      mapped = names_mapped_whole(directives, false);
+  VEC_FOR_EACH (directive, directives) {
+    VEC_FOR_EACH (clause, directive->clauses) {
+      VEC_FOR_EACH (variable, clause->variables) {
+        const char *base = intern(spell(variable->base));
+        variable->is_mapped_whole = set_has(&mapped, base);
+        variable->means_pointee |= clause->kind == CLAUSE_DELETE && !set_has(&entered, base);
+      }
+    }
+  }
 }
 
 const char *rewrite_source(Tokens source, Directives directives, bool is_cxx) {

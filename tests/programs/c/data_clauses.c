@@ -26,6 +26,11 @@ static void sections(void) {
   }
   EXPECT(a[14] == 2 && p[3] == 7);
 
+int *alias = p;
+#pragma acc serial copyin(alias) copy(alias[0 : N])
+  alias[7] = 8;
+  EXPECT(p[7] == 8);
+
 #pragma acc enter data pcopyin(SECTION(p))
 #pragma acc serial default(present)
   p[N - 1] = 1;
