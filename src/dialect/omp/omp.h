@@ -13,6 +13,10 @@
 #define OMP_DECLARE_TARGET "omp.declare_target"
 // On the module: a set of OmpRequirement.
 #define OMP_REQUIRES "omp.requires"
+// On an omp.private: its operands are values, not the addresses of variables (unit).
+#define OMP_BY_VALUE "gw.by_value"
+// On an omp.declare_reduction: which ReductionKind its regions spell out.
+#define OMP_REDUCTION_KIND "gw.kind"
 
 const Type *omp_bounds_type(void);
 

@@ -13,6 +13,8 @@ Value *function_name_of(Builder *b, const Op *op);
 Value *name_or_null(Builder *b, const char *name);
 // An integer or index as another integer type.
 Value *to_integer(Builder *b, Value *value, const Type *type);
+// Stack memory that is allocated once, even if the op is in a loop.
+Value *host_temporary(const Op *op, const Type *type);
 
 // Opens the directive before the op, and carries out its waits and entry actions. Device code is
 // given the device addresses of its clauses. Returns the GwDirective.

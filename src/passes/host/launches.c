@@ -13,8 +13,7 @@ static bool has_frame(const Op *op) {
   return false;
 }
 
-// Stack memory that is allocated once, even if the op is in a loop.
-static Value *temporary(const Op *op, const Type *type) {
+Value *host_temporary(const Op *op, const Type *type) {
   const Op *inner = op;
   Op *frame = op_parent(op);
   for (; !has_frame(frame) && op_parent(frame); frame = op_parent(frame))
@@ -33,7 +32,7 @@ static Value *field(Builder *b, Value *record, const Type *type, int index) {
 static Value *pack(Builder *b, const Op *op, Values values, const Type *type) {
   if (!values.count)
     return llvm_zero(b, PTR);
-  Value *record = temporary(op, type);
+  Value *record = host_temporary(op, type);
   VEC_FOR_EACH (value, values)
     llvm_store(b, value, field(b, record, type, value_index));
   return record;
@@ -42,7 +41,7 @@ static Value *pack(Builder *b, const Op *op, Values values, const Type *type) {
 static Value *parameter_table(Builder *b, const Op *launch, Values args) {
   const Type *type = llvm_struct_type(value_types(args));
   const Type *table_type = llvm_array_type(PTR, 1 + args.count);
-  Value *record = pack(b, launch, args, type), *table = temporary(launch, table_type);
+  Value *record = pack(b, launch, args, type), *table = host_temporary(launch, table_type);
   for (int i = 0; i < args.count; i++) {
     Value *address = field(b, record, type, i);
     llvm_store(b, address, field(b, table, table_type, 1 + i));
@@ -176,7 +175,7 @@ void lower_device_value(Op *op, Value *directive) {
   const Type *type = op_result(op, 0)->type;
   Value *address = op_operand(op, 0);
   if (!is_for_target(op, "cpu")) {
-    Value *copy = temporary(op, type), *bytes = llvm_i64(&b, llvm_size_of(type));
+    Value *copy = host_temporary(op, type), *bytes = llvm_i64(&b, llvm_size_of(type));
     llvm_call(&b, "__gw_device_value", NULL, VALUES(directive ? directive : llvm_zero(&b, PTR), copy, address, bytes));
     address = copy;
   }

@@ -1,0 +1,388 @@
+// Turns the items of map clauses into acc data ops, and gives a target region its variables.
+//
+// Flang maps an array that has a descriptor as two items: the descriptor, and its data as a member.
+// We map only the data. A kernel gets the descriptor's fields by value, unless it changes them.
+#include "passes/omp/lowering.h"
+
+#include "dialect/acc/recipes.h"
+#include "passes/acc/variables.h"
+#include "passes/host/host.h"
+
+// On a data op: it follows OpenMP's rules, under which an empty section looks its address up.
+#define GW_OPENMP_ATTR "gw.openmp"
+
+static const char *name_of_map(const Op *map) {
+  const char *name = op_text_attr(map, "name");
+  if (name && *name)
+    return name;
+  FOR_EACH_USE (use, op_result(map, 0))
+    if (use->user->code == OP_OMP_MAP_INFO)
+      return name_of_map(use->user);
+  return NULL;
+}
+
+// Flang's strides count from one in every dimension unless they are in bytes; the extents say it.
+static Value *build_bounds(Builder *b, const Op *bounds) {
+  bool in_bytes = op_int_attr(bounds, "stride_in_bytes", false);
+  Value *result = acc_build_bounds(b, (AccBounds){.lower = op_value(bounds, "lower_bound"),
+                                                  .upper = op_value(bounds, "upper_bound"),
+                                                  .extent = op_value(bounds, "extent"),
+                                                  .stride = in_bytes ? op_value(bounds, "stride") : NULL,
+                                                  .stride_in_bytes = in_bytes});
+  op_set_attr(result->op, GW_INDIRECT, op_attr(bounds, GW_INDIRECT));
+  return result;
+}
+
+// Flang gives the type of the whole array when its shape is constant.
+static const Type *element_type(const Type *type, Values bounds) {
+  const Type *element = type;
+  for (int i = bounds.count - 1; i >= 0; i--) {
+    const Op *dimension = bounds.items[i]->op;
+    const Value *extent = op_value(dimension, "extent");
+    if (!is_llvm_array(element) || op_int_attr(dimension, "stride_in_bytes", false) ||
+        (extent && !is_int(extent, llvm_member_count(element))))
+      return type;
+    element = llvm_member_type(element, 0);
+  }
+  return element;
+}
+
+AccData data_of_map(Builder *b, const Op *map) {
+  Values bounds = op_group(map, "bounds");
+  AccData data = {.var = op_value(map, "var_ptr"), .var_ptr_ptr = op_value(map, "var_ptr_ptr"), .name = name_of_map(map)};
+  if (data.var_ptr_ptr)
+    data.var = llvm_load(b, PTR, data.var_ptr_ptr);
+  VEC_FOR_EACH (bound, bounds) {
+    if (!defined_by(bound, OP_OMP_MAP_BOUNDS)) {
+      diag_error(map->loc, "the bounds of a map must come from omp.map.bounds");
+      bounds = NO_VALUES;
+      break;
+    }
+    vec_push(&data.bounds, build_bounds(b, bound->op));
+  }
+  data.var_type = element_type(op_type_attr(map, "var_type"), bounds);
+  return data;
+}
+
+static bool is_data_of(const Op *member, const Op *map) {
+  return member != map && op_value(member, "var_ptr_ptr") && !op_value(map, "var_ptr_ptr") &&
+         op_value(member, "var_ptr") == op_value(map, "var_ptr");
+}
+
+Op *described_data(const Op *map) {
+  Values members = op_group(map, "members");
+  return members.count == 1 && is_data_of(members.items[0]->op, map) ? members.items[0]->op : NULL;
+}
+
+// The item of the descriptor that holds the pointer to this one's data, or NULL.
+static const Op *descriptor_of(const Op *map) {
+  FOR_EACH_USE (use, op_value(map, "var_ptr"))
+    if (use->user->code == OP_OMP_MAP_INFO && use_index(use) == 0 && is_data_of(map, use->user) &&
+        is_llvm_struct(op_type_attr(use->user, "var_type")))
+      return use->user;
+  return NULL;
+}
+
+static void add_item(Ops *items, Map *seen, Op *map) {
+  if (!set_add(seen, map))
+    return;
+  if (op_attr(map, "mapper_id"))
+    diag_error(map->loc, "mappers are not supported; map the members of '%s' by name", name_of_map(map) ? name_of_map(map) : "the variable");
+  vec_push(items, map);
+  Values members = op_group(map, "members");
+  VEC_FOR_EACH (member, members)
+    add_item(items, seen, member->op);
+}
+
+Ops mapped_items(const Op *construct) {
+  Ops items = {0};
+  Map seen = {0};
+  Values maps = op_group(construct, "map_vars");
+  VEC_FOR_EACH (map, maps)
+    add_item(&items, &seen, map->op);
+  return items;
+}
+
+// A struct of which only members are named gets room, and they are copied.
+static int flags_of(const Op *map) {
+  int flags = omp_map_flags_of(map);
+  return op_int_attr(map, "partial_map", false) ? flags & ~(OMP_MAP_TO | OMP_MAP_FROM) : flags;
+}
+
+static AccDataClause clause_for(OpCode code, int flags) {
+  if (code == OP_ACC_COPYIN || code == OP_ACC_CREATE)
+    return !(flags & OMP_MAP_FROM) ? 0 : code == OP_ACC_COPYIN ? ACC_DATA_COPY : ACC_DATA_COPYOUT;
+  return 0;
+}
+
+Op *add_map_entry(Op *directive, const Op *map, OpCode code) {
+  Builder b = builder_before(directive);
+  int flags = flags_of(map);
+  AccData data = data_of_map(&b, map);
+  if (code == OP_UNKNOWN)
+    code = flags & OMP_MAP_TO ? OP_ACC_COPYIN : OP_ACC_CREATE;
+  data.clause = clause_for(code, directive->code == OP_ACC_ENTER_DATA ? 0 : flags);
+  data.is_unstructured = !directive->regions.count;
+  data.is_implicit = flags & OMP_MAP_IMPLICIT;
+  // Attaching brings a descriptor up to date, without the host's address in it.
+  bool is_descriptor = false;
+  FOR_EACH_USE (use, op_value(map, "var_ptr"))
+    is_descriptor |= use->user->code == OP_OMP_MAP_INFO && is_data_of(use->user, map) && is_llvm_struct(data.var_type);
+  if (code == OP_ACC_COPYIN && flags & OMP_MAP_ALWAYS && !is_descriptor)
+    data.modifiers = ACC_MODIFIER_ALWAYSIN;
+  Op *entry = acc_build_entry(&b, code, data);
+  op_set_attr(entry, GW_OPENMP_ATTR, attr_unit());
+  if (descriptor_of(map))
+    op_set_attr(entry, GW_DESCRIPTOR_BYTES, attr_int(I64, llvm_size_of(op_type_attr(descriptor_of(map), "var_type"))));
+  acc_set_entries(entry, ACC_CLAUSE_ASYNC, acc_entries(directive, ACC_CLAUSE_ASYNC));
+  op_add_to_group(directive, "dataClauseOperands", op_result(entry, 0));
+  return entry;
+}
+
+Op *add_map_exit(Op *directive, const Op *entry, const Op *map) {
+  Builder b = builder_after(directive);
+  int flags = entry->code == OP_ACC_PRESENT ? 0 : flags_of(map);
+  OpCode copy = directive->code == OP_ACC_UPDATE ? OP_ACC_UPDATE_HOST : OP_ACC_COPYOUT;
+  Op *exit = acc_build_exit(&b, flags & OMP_MAP_FROM ? copy : OP_ACC_DELETE, entry);
+  bool is_always = exit->code == OP_ACC_COPYOUT && flags & OMP_MAP_ALWAYS;
+  op_set_attr(exit, "modifiers", enum_attr(&acc_modifiers, is_always ? ACC_MODIFIER_ALWAYSOUT : ACC_MODIFIER_NONE));
+  return exit;
+}
+
+void erase_dead_maps(Values operands) {
+  VEC_FOR_EACH (value, operands) {
+    Op *op = value->op;
+    if (!op || !op->block || value->uses || (op->code != OP_OMP_MAP_INFO && op->code != OP_OMP_MAP_BOUNDS))
+      continue;
+    Values inner = op_operands(op);
+    op_erase(op);
+    erase_dead_maps(inner);
+  }
+}
+
+// ---- A target region's variables
+
+typedef struct {
+  Op *target, *compute;
+  bool has_many_gangs;
+  Map args;    // a map's op -> the region's argument for it
+  Map results; // a map's op -> its entry op's result
+} Kernel;
+
+static Op *first_in_body(const Kernel *k) {
+  return op_body(k->compute, 0)->first;
+}
+
+static bool is_used_atomically(const Value *address) {
+  FOR_EACH_USE (use, address) {
+    const Op *user = use->user;
+    if (starts_with(user->name, "acc.atomic.") || user->code == OP_LLVM_ATOMICRMW || user->code == OP_LLVM_CMPXCHG)
+      return true;
+  }
+  return false;
+}
+
+// The region has one copy, which its teams share. Each gang can have its own only of a scalar that
+// they do not work on together.
+static Value *first_private(const Kernel *k, AccData data, Value *arg) {
+  bool is_shared = k->has_many_gangs && !data.bounds.count && (!is_scalar_type(data.var_type) || is_used_atomically(arg));
+  if (!is_shared)
+    return op_result(acc_add_firstprivate(k->compute, (ClauseVariable){data.var, data.var_type, data.bounds, data.name}), 0);
+  Builder b = builder_before(k->compute);
+  Value *original = data.var;
+  data.var = host_temporary(k->compute, data.var_type);
+  llvm_memcpy(&b, data.var, original, llvm_i64(&b, llvm_size_of(data.var_type)));
+  Op *entry = acc_build_entry(&b, OP_ACC_COPYIN, data);
+  op_add_to_group(k->compute, "dataClauseOperands", op_result(entry, 0));
+  b = builder_after(k->compute);
+  acc_build_exit(&b, OP_ACC_DELETE, entry);
+  return op_result(entry, 0);
+}
+
+static bool is_copy_from(const Use *use) {
+  return use_index(use) == 1 && starts_with(use->user->name, "llvm.intr.memcpy");
+}
+
+// Whether all that is ever stored in the temporary is the descriptor.
+static bool mirrors(const Value *temporary, const Value *descriptor) {
+  FOR_EACH_USE (use, temporary) {
+    bool is_fill = use_index(use) == 0 && starts_with(use->user->name, "llvm.intr.memcpy") && op_operand(use->user, 1) == descriptor;
+    bool is_field = use->user->code == OP_LLVM_GETELEMENTPTR && !is_written_in(op_result(use->user, 0), op_root(use->user));
+    if (!is_fill && !is_field && !is_copy_from(use) && use->user->code != OP_LLVM_LOAD)
+      return false;
+  }
+  return defined_by(temporary, OP_LLVM_ALLOCA);
+}
+
+// Flang reads a descriptor through copies of it.
+static void bypass_mirrors(Value *descriptor) {
+  for (Use *use = descriptor->uses; use;) {
+    Op *copy = use->user;
+    Value *temporary = is_copy_from(use) ? op_operand(copy, 0) : NULL;
+    if (!temporary || (temporary != descriptor && !mirrors(temporary, descriptor))) {
+      use = use->next;
+      continue;
+    }
+    op_erase(copy);
+    if (temporary != descriptor)
+      op_replace(temporary->op, VALUES(descriptor));
+    use = descriptor->uses;
+  }
+}
+
+typedef struct {
+  const Kernel *kernel;
+  Value *host, *data;
+  Map fields; // an offset's attribute -> its value
+} Descriptor;
+
+static Value *read_field(Descriptor *d, int64_t offset, const Type *type) {
+  if (offset == 0)
+    return d->data;
+  const Attr *key = attr_array(ATTRS(attr_int(I64, offset), attr_type(type)));
+  Builder b = builder_before(d->kernel->compute);
+  if (!map_get(&d->fields, key))
+    map_put(&d->fields, key, llvm_load(&b, type, llvm_offset(&b, d->host, offset)));
+  return map_get(&d->fields, key);
+}
+
+static void forward_fields(Descriptor *d, Value *address, int64_t offset) {
+  FOR_EACH_USE (use, address) {
+    Op *user = use->user;
+    int64_t inner = offset;
+    if (user->code == OP_LLVM_LOAD && !is_llvm_aggregate(op_result(user, 0)->type) && is_llvm_ptr(op_result(user, 0)->type) == (offset == 0)) {
+      op_replace(user, VALUES(read_field(d, offset, op_result(user, 0)->type)));
+    } else if (user->code == OP_LLVM_GETELEMENTPTR && add_constant_offset(user, &inner)) {
+      forward_fields(d, op_result(user, 0), inner);
+      if (!op_result(user, 0)->uses)
+        op_erase(user);
+    }
+  }
+}
+
+// What else uses the descriptor, such as a call, gets one that the region puts together.
+static void pass_descriptor(const Kernel *k, const Op *map, Value *arg, Value *data) {
+  Descriptor d = {.kernel = k, .host = op_value(map, "var_ptr"), .data = data};
+  bypass_mirrors(arg);
+  forward_fields(&d, arg, 0);
+  if (!arg->uses)
+    return;
+  Builder b = builder_before(first_in_body(k));
+  const Type *type = op_type_attr(map, "var_type");
+  Value *copy = llvm_alloca(&b, type, NULL);
+  for (int64_t offset = 0; offset < llvm_size_of(type); offset += llvm_size_of(I64))
+    llvm_store(&b, read_field(&d, offset, I64), llvm_offset(&b, copy, offset));
+  value_replace(arg, copy);
+}
+
+static bool is_stored_to(const Value *address) {
+  FOR_EACH_USE (use, address) {
+    const Op *user = use->user;
+    if ((user->code == OP_LLVM_STORE && use_index(use) == 1) || (starts_with(user->name, "llvm.intr.mem") && use_index(use) == 0) ||
+        (user->code == OP_LLVM_GETELEMENTPTR && is_stored_to(op_result(user, 0))))
+      return true;
+  }
+  return false;
+}
+
+static bool is_by_value_descriptor(const Kernel *k, const Op *map) {
+  const Value *arg = map_get(&k->args, map);
+  return described_data(map) && !(arg && is_stored_to(arg));
+}
+
+static bool is_by_copy(const Op *map) {
+  return enum_value(&omp_captures, op_attr(map, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY ||
+         omp_map_flags_of(map) & OMP_MAP_IS_DEVICE_PTR;
+}
+
+// acc-implicit-data knows whether the region writes such a variable, and which of its members have
+// clauses of their own.
+static bool is_left_to_acc(const Op *map) {
+  Variable variable = variable_at(op_value(map, "var_ptr"));
+  return omp_map_flags_of(map) == (OMP_MAP_IMPLICIT | OMP_MAP_TO | OMP_MAP_FROM) && map->operands.count == 1 &&
+         variable.type && (variable.count || !is_scalar_type(variable.type));
+}
+
+static void map_item(Kernel *k, const Op *map) {
+  if (is_by_copy(map) || is_left_to_acc(map) || is_by_value_descriptor(k, map))
+    return;
+  if (omp_map_flags_of(map) & OMP_MAP_PRESENT)
+    add_map_exit(k->compute, add_map_entry(k->compute, map, OP_ACC_PRESENT), map);
+  Op *entry = add_map_entry(k->compute, map, OP_UNKNOWN);
+  add_map_exit(k->compute, entry, map);
+  map_put(&k->results, map, op_result(entry, 0));
+}
+
+static void use_device_address(Kernel *k, const Op *map) {
+  const Op *data = described_data(map) ? described_data(map) : map;
+  if (!is_by_copy(map) && !map_get(&k->results, data))
+    map_put(&k->results, data, op_result(add_map_entry(k->compute, data, OP_ACC_DEVICEPTR), 0));
+}
+
+static void bind_argument(const Kernel *k, const Op *map, Value *arg) {
+  Value *result = map_get(&k->results, map);
+  Builder b = builder_before(k->compute);
+  if (!arg->uses)
+    return;
+  if (result)
+    value_replace(arg, result);
+  else if (described_data(map))
+    pass_descriptor(k, map, arg, map_get(&k->results, described_data(map)));
+  else if (is_by_copy(map))
+    value_replace(arg, first_private(k, data_of_map(&b, map), arg));
+  else
+    value_replace(arg, op_value(map, "var_ptr"));
+}
+
+// A copy that is more than bytes is made on the device, from the original that Flang maps for it.
+static void privatize_on_target(const Kernel *k, Shared variable, const Attr *map_index) {
+  const Op *section = defined_by(variable.original, OP_OMP_MAP_INFO);
+  Builder b = builder_before(k->compute);
+  if (op_attr(variable.recipe, OMP_BY_VALUE)) {
+    value_replace(variable.copy, variable.original);
+  } else if (is_firstprivate(variable) && !op_body(variable.recipe, 0) && variable.copy->uses) {
+    AccData whole = {.var = variable.original, .var_type = op_type_attr(variable.recipe, "type"), .name = name_of(variable.original)};
+    value_replace(variable.copy, first_private(k, section ? data_of_map(&b, section) : whole, variable.copy));
+  } else {
+    Values args = omp_clause_args(k->target, "map_vars");
+    if (map_index && map_index->integer >= 0 && map_index->integer < args.count)
+      variable.original = args.items[map_index->integer];
+    privatize(variable, k->target, k->target->next);
+  }
+}
+
+static void add_device_pointers(const Kernel *k) {
+  Values pointers = op_group(k->target, "is_device_ptr_vars");
+  Builder b = builder_before(k->compute);
+  VEC_FOR_EACH (pointer, pointers)
+    if (!defined_by(pointer, OP_OMP_MAP_INFO))
+      op_add_to_group(k->compute, "dataClauseOperands",
+                      op_result(acc_build_entry(&b, OP_ACC_DEVICEPTR, (AccData){.var = pointer, .var_type = I8}), 0));
+}
+
+void lower_target_data_clauses(Op *target, Op *compute, bool has_many_gangs) {
+  static const char *const groups[] = {"has_device_addr_vars", "map_vars"};
+  Kernel k = {.target = target, .compute = compute, .has_many_gangs = has_many_gangs};
+  SharedList privates = privates_of(target);
+  const Attr *indices = op_attr(target, "private_maps");
+  VEC_FOR_EACH (variable, privates)
+    privatize_on_target(&k, variable, indices ? indices->elements.items[variable_index] : NULL);
+  Values maps = op_group(target, "map_vars"), args = omp_clause_args(target, "map_vars");
+  VEC_FOR_EACH (map, maps)
+    map_put(&k.args, map->op, args.items[map_index]);
+
+  add_device_pointers(&k);
+  Values addresses = op_group(target, "has_device_addr_vars");
+  VEC_FOR_EACH (address, addresses)
+    use_device_address(&k, address->op);
+  Ops items = mapped_items(target);
+  VEC_FOR_EACH (item, items)
+    if (!map_get(&k.results, item))
+      map_item(&k, item);
+  for (int i = 0; i < COUNT_OF(groups); i++) {
+    maps = op_group(target, groups[i]);
+    args = omp_clause_args(target, groups[i]);
+    VEC_FOR_EACH (map, maps)
+      bind_argument(&k, map->op, args.items[map_index]);
+  }
+}

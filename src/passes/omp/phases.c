@@ -1,0 +1,312 @@
+// Barriers among numbered threads. All of a team's threads meet the same barriers in the same
+// order, so the code from one barrier to the next, a phase, is a loop over the threads, and the
+// team branches from phase to phase. What a thread keeps over a barrier goes into the team's arrays.
+#include "passes/omp/lowering.h"
+
+#include "dialect/branch.h"
+#include "dialect/scf/build.h"
+#include "ir/dominance.h"
+
+// On the branch that stands for a barrier: the number of the phase that it leads to (i64).
+#define NEXT_PHASE "gw.next_phase"
+enum { FINISHED = -1 };
+
+// Whether the thread does nothing more after this op.
+static bool is_last_work(const Op *op, const Op *loop) {
+  for (int jumps = 0; jumps < 16;) {
+    const Op *next = op->next;
+    if (!next)
+      return false;
+    if (next->code == OP_LLVM_BR) {
+      next = next->successors.items[0]->first;
+      jumps++;
+    }
+    if (op_has_trait(next, TERMINATOR) && !next->successors.count) {
+      op = op_parent(next);
+      if (op == loop || (op->code != OP_OMP_PARALLEL && op->code != OP_SCF_EXECUTE_REGION))
+        return op == loop;
+    } else if (starts_with(next->name, "llvm.intr.lifetime") || next->code == OP_OMP_BARRIER || op_has_trait(next, PURE)) {
+      op = next;
+    } else {
+      return false;
+    }
+  }
+  return false;
+}
+
+Ops needed_barriers(Op *loop) {
+  Ops all = ops_with_code(loop, OP_OMP_BARRIER), needed = {0};
+  VEC_FOR_EACH (barrier, all) {
+    const Op *around = op_parent(barrier);
+    while (around->code == OP_SCF_EXECUTE_REGION || around->code == OP_OMP_PARALLEL)
+      around = op_parent(around);
+    if (around != loop)
+      diag_error(barrier->loc, "a barrier must be reached by all threads of the team");
+    if (around != loop || is_last_work(barrier, loop))
+      op_erase(barrier);
+    else
+      vec_push(&needed, barrier);
+  }
+  return needed;
+}
+
+bool can_split(const Op *loop) {
+  Ops allocas = ops_with_code(loop, OP_LLVM_ALLOCA);
+  VEC_FOR_EACH (alloca, allocas)
+    if (!match_int(op_operand(alloca, 0), NULL) && op_enclosing(alloca, OP_ACC_LOOP) == loop)
+      return false;
+  return true;
+}
+
+// Returns the block that now starts with `first`, which its old block branches to.
+static Block *split_before(Op *first) {
+  Builder b = builder_at_end(first->block, first->loc);
+  Block *rest = block_split(first);
+  build_br(&b, OP_LLVM_BR, rest, NO_VALUES);
+  return rest;
+}
+
+// Puts the blocks of an scf.execute_region among those around it.
+static void flatten(Op *wrapper) {
+  Block *before = wrapper->block, *after = split_before(wrapper);
+  Ops exits = region_exits(op_region(wrapper, 0));
+  before->last->successors.items[0] = op_body(wrapper, 0);
+  region_move_blocks(op_region(wrapper, 0), after->region, after);
+  VEC_FOR_EACH (result, wrapper->results)
+    value_replace(result, block_add_arg(after, result->type));
+  VEC_FOR_EACH (exit, exits) {
+    Builder b = builder_before(exit);
+    build_br(&b, OP_LLVM_BR, after, op_operands(exit));
+    op_erase(exit);
+  }
+  op_erase(wrapper);
+}
+
+typedef struct {
+  Op *loop;
+  int64_t capacity;
+  Blocks starts; // of the phases
+  Map is_start;
+  Map predecessors; // a block -> Blocks
+} Phases;
+
+// ---- What threads keep
+
+static void find_predecessors(Phases *phases) {
+  FOR_EACH_BLOCK (block, op_region(phases->loop, 0))
+    map_put(&phases->predecessors, block, NEW(Blocks));
+  FOR_EACH_BLOCK (block, op_region(phases->loop, 0))
+    VEC_FOR_EACH (next, block->last->successors) {
+      Blocks *list = map_get(&phases->predecessors, next);
+      vec_push(list, block);
+    }
+}
+
+static Block *top_block(const Phases *phases, const Op *op) {
+  while (op_parent(op) != phases->loop)
+    op = op_parent(op);
+  return op->block;
+}
+
+// Whether some way from the value's block to one of its uses passes a barrier.
+static bool crosses_barrier(const Phases *phases, const Value *value, const Block *home) {
+  Map seen = {0};
+  Blocks pending = {0};
+  set_add(&seen, home);
+  FOR_EACH_USE (use, value)
+    if (set_add(&seen, top_block(phases, use->user)))
+      vec_push(&pending, top_block(phases, use->user));
+  while (pending.count) {
+    Block *block = vec_pop(&pending);
+    if (set_has(&phases->is_start, block))
+      return true;
+    Blocks *before = map_get(&phases->predecessors, block);
+    VEC_FOR_EACH (other, *before)
+      if (set_add(&seen, other))
+        vec_push(&pending, other);
+  }
+  return false;
+}
+
+// Whether the address may be used by way of some other value.
+static bool escapes(const Value *address) {
+  FOR_EACH_USE (use, address) {
+    const Op *user = use->user;
+    bool is_access = user->code == OP_LLVM_LOAD || (user->code == OP_LLVM_STORE && use_index(use) == 1) || starts_with(user->name, "llvm.intr.");
+    if (!is_access)
+      return true;
+  }
+  return false;
+}
+
+static Value *team_array(const Phases *phases, const Type *element) {
+  Builder b = builder_before(phases->loop);
+  return llvm_alloca(&b, llvm_array_type(element, phases->capacity), NULL);
+}
+
+static Value *own_element(const Phases *phases, Op *user, Value *array, const Type *element) {
+  Builder b = builder_before(user);
+  return llvm_element(&b, element, array, for_index(phases->loop));
+}
+
+static void keep_variable(const Phases *phases, Op *alloca) {
+  int64_t count = 1;
+  match_int(op_operand(alloca, 0), &count);
+  const Type *type = op_type_attr(alloca, "elem_type");
+  type = count == 1 ? type : llvm_array_type(type, count);
+  Value *array = team_array(phases, type);
+  op_set_attr(array->op, "alignment", op_attr(alloca, "alignment"));
+  while (op_result(alloca, 0)->uses) {
+    Use *use = op_result(alloca, 0)->uses;
+    if (starts_with(use->user->name, "llvm.intr.lifetime"))
+      op_erase(use->user);
+    else
+      use_set(use, own_element(phases, use->user, array, type));
+  }
+  op_erase(alloca);
+}
+
+static void keep_value(const Phases *phases, Value *value, Op *first_after) {
+  if (value->op && op_has_trait(value->op, PURE) && !value->op->operands.count) {
+    op_move_before(value->op, phases->loop);
+    return;
+  }
+  Value *array = team_array(phases, value->type);
+  FOR_EACH_USE (use, value) {
+    Builder b = builder_before(use->user);
+    use_set(use, llvm_load(&b, value->type, own_element(phases, use->user, array, value->type)));
+  }
+  // Any loads for that op have come before it.
+  Op *anchor = value->op ? value->op->next : first_after->block->first;
+  Builder b = builder_before(anchor);
+  llvm_store(&b, value, own_element(phases, anchor, array, value->type));
+}
+
+// A clause's bounds are no value that memory can hold, so each user gets its own.
+static void repeat_bounds(Op *bounds) {
+  FOR_EACH_USE (use, op_result(bounds, 0)) {
+    Builder b = builder_before(use->user);
+    use_set(use, op_result(build_clone(&b, bounds, &(Map){0}), 0));
+  }
+  op_erase(bounds);
+}
+
+static void keep_state(Phases *phases) {
+  find_predecessors(phases);
+  Ops bounds = ops_with_code(phases->loop, OP_ACC_BOUNDS), ops = {0};
+  VEC_FOR_EACH (op, bounds)
+    repeat_bounds(op);
+  FOR_EACH_BLOCK (block, op_region(phases->loop, 0))
+    FOR_EACH_OP (op, block)
+      vec_push(&ops, op);
+  for (Block *block = phases->starts.items[0]; block; block = block->next)
+    VEC_FOR_EACH (arg, block->args)
+      if (crosses_barrier(phases, arg, block))
+        keep_value(phases, arg, block->first);
+  VEC_FOR_EACH (op, ops)
+    VEC_FOR_EACH (result, op->results) {
+      bool crosses = op->block && crosses_barrier(phases, result, op->block);
+      if (op->code == OP_LLVM_ALLOCA && (crosses || escapes(result)))
+        keep_variable(phases, op);
+      else if (crosses)
+        keep_value(phases, result, op);
+    }
+}
+
+// ---- The phases' loops
+
+typedef VEC(int64_t) Numbers;
+
+static Ops exits_of_phase(Op *loop) {
+  Blocks reached = reverse_postorder(op_region(loop, 0));
+  Map is_reached = {0};
+  Ops exits = {0};
+  VEC_FOR_EACH (block, reached) {
+    set_add(&is_reached, block);
+    if (block->last->code == OP_ACC_YIELD)
+      vec_push(&exits, block->last);
+  }
+  FOR_EACH_BLOCK (block, op_region(loop, 0))
+    if (!set_has(&is_reached, block))
+      block_erase(block);
+  return exits;
+}
+
+static Numbers successors_of(Ops exits) {
+  Numbers numbers = {0};
+  Map seen = {0};
+  VEC_FOR_EACH (exit, exits)
+    if (set_add(&seen, attr_int(I64, op_int_attr(exit, NEXT_PHASE, FINISHED))))
+      vec_push(&numbers, op_int_attr(exit, NEXT_PHASE, FINISHED));
+  return numbers;
+}
+
+// The first thread says where the team goes on.
+static void record_exit(Op *exit, Value *thread, Value *next) {
+  Builder b = builder_before(exit);
+  b = builder_in(scf_if(&b, llvm_icmp(&b, EQ, thread, llvm_i64(&b, 0)), NO_TYPES), 0);
+  llvm_store(&b, llvm_i64(&b, op_int_attr(exit, NEXT_PHASE, FINISHED)), next);
+}
+
+// `blocks` has the team's block for each phase, and for FINISHED.
+static void build_phase(const Phases *phases, int number, Block *const *blocks, Value *next) {
+  Builder b = builder_at_end(blocks[number], phases->loop->loc);
+  Map mapping = {0};
+  Op *loop = build_clone(&b, phases->loop, &mapping);
+  op_body(loop, 0)->last->successors.items[0] = map_get(&mapping, phases->starts.items[number]);
+  Ops exits = exits_of_phase(loop);
+  Numbers successors = successors_of(exits);
+  VEC_FOR_EACH (exit, exits) {
+    if (successors.count > 1)
+      record_exit(exit, for_index(loop), next);
+    op_set_attr(exit, NEXT_PHASE, NULL);
+  }
+  Value *chosen = successors.count > 1 ? llvm_load(&b, I64, next) : NULL;
+  while (successors.count > 1) {
+    int64_t successor = vec_pop(&successors);
+    Block *other = region_add_block(b.block->region);
+    build_cond_br(&b, OP_LLVM_COND_BR, llvm_icmp(&b, EQ, chosen, llvm_i64(&b, successor)), blocks[successor], NO_VALUES, other, NO_VALUES);
+    b = builder_at_end(other, b.loc);
+  }
+  build_br(&b, OP_LLVM_BR, blocks[successors.count ? successors.items[0] : FINISHED], NO_VALUES);
+}
+
+static void build_team_code(const Phases *phases) {
+  Builder b = builder_before(phases->loop);
+  Value *next = llvm_alloca(&b, I64, NULL);
+  Region *region = op_region(build(&b, OP_SCF_EXECUTE_REGION, NO_VALUES, NO_TYPES), 0);
+  Block *entry = region_add_block(region), **blocks = NEW_ARRAY(Block *, phases->starts.count + 1) + 1;
+  for (int i = 0; i < phases->starts.count; i++)
+    blocks[i] = region_add_block(region);
+  b = builder_at_end(blocks[FINISHED] = region_add_block(region), b.loc);
+  build(&b, OP_SCF_YIELD, NO_VALUES, NO_TYPES);
+  b = builder_at_end(entry, b.loc);
+  build_br(&b, OP_LLVM_BR, blocks[0], NO_VALUES);
+  for (int i = 0; i < phases->starts.count; i++)
+    build_phase(phases, i, blocks, next);
+}
+
+void split_at_barriers(Op *loop, Ops barriers, int64_t capacity) {
+  Phases phases = {.loop = loop, .capacity = capacity};
+  VEC_FOR_EACH (barrier, barriers)
+    while (op_parent(barrier) != loop)
+      flatten(op_parent(barrier));
+  vec_push(&phases.starts, split_before(op_body(loop, 0)->first));
+  Ops jumps = {0};
+  VEC_FOR_EACH (barrier, barriers) {
+    Block *before = barrier->block;
+    vec_push(&phases.starts, split_before(barrier));
+    vec_push(&jumps, before->last);
+    set_add(&phases.is_start, barrier->block);
+  }
+  VEC_FOR_EACH (barrier, barriers)
+    op_erase(barrier);
+  keep_state(&phases);
+  VEC_FOR_EACH (jump, jumps) {
+    Builder b = builder_before(jump);
+    op_set_attr(build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES), NEXT_PHASE, attr_int(I64, jump_index + 1));
+    op_erase(jump);
+  }
+  build_team_code(&phases);
+  op_erase(loop);
+}

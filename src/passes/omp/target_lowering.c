@@ -1,0 +1,142 @@
+// omp-target-lowering. An omp.target becomes an acc.parallel, and the data constructs become
+// enter_data, exit_data and update, so that one analysis and one runtime serve both models.
+#include "passes/omp/lowering.h"
+
+#include "dialect/scf/build.h"
+
+static bool is_device_construct(const Op *op) {
+  return op->code == OP_OMP_TARGET || op->code == OP_OMP_TARGET_DATA || op->code == OP_OMP_TARGET_ENTER_DATA ||
+         op->code == OP_OMP_TARGET_EXIT_DATA || op->code == OP_OMP_TARGET_UPDATE;
+}
+
+static const char *why_not_spmd(Op *target) {
+  Ops children = omp_eligible_children(target);
+  if (!children.count)
+    return "it holds no teams or parallel construct";
+  const Op *captured = omp_captured_op(children.items[0]);
+  if (!op_attr(target, OMP_COMBINED))
+    return children.count == 1 && captured->code == OP_OMP_LOOP_NEST && children.items[0]->code == OP_OMP_TEAMS
+               ? "its loop's bounds are known only on the device"
+               : "it holds other code than one nested construct";
+  if (captured->code != OP_OMP_LOOP_NEST)
+    return format("its '%s' holds other code than one loop construct", captured->name + sizeof "omp");
+  return omp_fitting_kernel_type(target) == OMP_KERNEL_SPMD ? "its loop's bounds are known only on the device"
+                                                            : "its loop is not shared among all threads";
+}
+
+static void report_mode(Op *target) {
+  static const char *const modes[] = {[OMP_KERNEL_BARE] = "bare", [OMP_KERNEL_SPMD] = "SPMD", [OMP_KERNEL_SPMD_NO_LOOP] = "SPMD no-loop"};
+  OmpKernelType type = omp_kernel_type(target);
+  if (type == OMP_KERNEL_GENERIC)
+    diag_remark(target->loc, "target region in generic mode, not SPMD: %s", why_not_spmd(target));
+  else
+    diag_remark(target->loc, "target region in %s mode", modes[type]);
+}
+
+// Every thread of a bare kernel runs the body of its teams construct.
+static void start_all_threads(Op *teams) {
+  Builder b = builder_before(teams);
+  Op *parallel = build(&b, OP_OMP_PARALLEL, NO_VALUES, NO_TYPES);
+  Block *outer = op_body(teams, 0), *inner = block_create();
+  block_insert(inner, op_region(teams, 0), outer->next);
+  ops_move(outer->first, NULL, inner, NULL);
+  while (outer->next)
+    block_insert(outer->next, op_region(parallel, 0), NULL);
+  op_insert(parallel, outer, NULL);
+  b = builder_at_end(outer, teams->loc);
+  build(&b, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES);
+}
+
+static void pass_host_values(Op *target) {
+  Values values = op_group(target, "host_eval_vars"), args = omp_clause_args(target, "host_eval_vars");
+  VEC_FOR_EACH (arg, args)
+    value_replace(arg, values.items[arg_index]);
+}
+
+static bool check_clauses(const Op *target) {
+  const char *clause = op_value(target, "in_reduction_vars") ? "in_reduction" : op_value(target, "allocate_vars") ? "allocate" : NULL;
+  if (clause)
+    diag_error(target->loc, "the '%s' clause is not supported on 'target'", clause);
+  return !clause;
+}
+
+// The target moves into the compute construct, where its arguments stay until their uses are known.
+static void lower_target(Op *target, Map *facts) {
+  if (!check_clauses(target))
+    return;
+  report_mode(target);
+  Ops children = omp_eligible_children(target);
+  if (omp_kernel_type(target) == OMP_KERNEL_BARE && children.count && children.items[0]->code == OP_OMP_TEAMS)
+    start_all_threads(children.items[0]);
+  inline_openmp_callees(target, facts);
+
+  Builder b = builder_before(target);
+  wait_for_dependences(&b, target);
+  Selection selection = select_device(&b, target);
+  Value *limit = op_value(target, "thread_limit"), *one = llvm_i64(&b, 1);
+  Place place = {.thread_limit = limit ? llvm_resize(&b, limit, I64) : NULL};
+  Op *compute = place.compute = build(&b, OP_ACC_PARALLEL, NO_VALUES, NO_TYPES);
+  op_set_group(compute, "ifCond", VALUES(selection.offloads));
+  ask_for_gangs(compute, one);
+  restore_device(&b, selection);
+  b = builder_before(compute);
+  copy_nowait(&b, target, compute);
+  b = builder_at_end(region_add_block(op_region(compute, 0)), target->loc);
+  op_move_before(target, build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES));
+
+  pass_host_values(target);
+  lower_nested(place, target);
+  lower_target_data_clauses(target, compute, acc_clause_value(compute, ACC_CLAUSE_NUM_GANGS, ACC_DEVICE_NONE) != one);
+  Values operands = op_operands(target);
+  inline_region(op_region(target, 0), NO_VALUES, target);
+  op_erase(target);
+  erase_dead_maps(operands);
+}
+
+// What only device constructs named would make the host's translation declare it for nothing.
+static void erase_unused_recipes(Op *module) {
+  static const char *const lists[] = {"private_syms", "reduction_syms", "in_reduction_syms", "task_reduction_syms"};
+  Map used = {0};
+  Ops ops = ops_where(module, omp_is_op);
+  VEC_FOR_EACH (op, ops)
+    for (int i = 0; i < COUNT_OF(lists); i++) {
+      Attrs symbols = op_attr(op, lists[i]) ? op_attr(op, lists[i])->elements : (Attrs){0};
+      VEC_FOR_EACH (symbol, symbols)
+        set_add(&used, symbol->text);
+    }
+  FOR_EACH_OP (op, op_body(module, 0))
+    if ((op->code == OP_OMP_PRIVATE || op->code == OP_OMP_DECLARE_REDUCTION) && !set_has(&used, op_text_attr(op, "sym_name")))
+      op_erase(op);
+}
+
+static void lower_requirements(Op *module) {
+  int64_t required = enum_value(&omp_requirements, op_attr(module, OMP_REQUIRES), OMP_REQUIRES_NONE);
+  if (required & OMP_REQUIRES_REVERSE_OFFLOAD)
+    diag_error(module->loc, "'requires reverse_offload' is not supported");
+  if (required & OMP_REQUIRES_UNIFIED_SHARED_MEMORY)
+    op_set_attr(module, "gw.unified", attr_unit());
+  op_set_attr(module, OMP_REQUIRES, NULL);
+}
+
+void pass_omp_target_lowering(Op *root, const PassOptions *options) {
+  (void)options;
+  lower_requirements(root);
+  lower_declare_target(root);
+  Ops constructs = ops_where(root, is_device_construct);
+  if (!constructs.count)
+    return;
+  int errors = diag_error_count();
+  Map facts = {0};
+  place_waits(root);
+  VEC_FOR_EACH (op, constructs) {
+    if (!is_llvm_code(op))
+      diag_error(op->loc, "'%s' can be lowered only in an llvm.func", op->name);
+    if (diag_error_count() != errors)
+      return;
+    if (op->code == OP_OMP_TARGET)
+      lower_target(op, &facts);
+    else
+      lower_data_directive(op);
+  }
+  erase_unused_recipes(root);
+}
