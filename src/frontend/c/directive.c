@@ -230,7 +230,7 @@ static bool devices(const Directive *directive, Clause *clause, Tokens tokens) {
   return true;
 }
 
-static bool clause_arguments(const Directive *directive, Clause *clause, Tokens tokens) {
+bool clause_arguments(const Directive *directive, Clause *clause, Tokens tokens) {
   const ClauseInfo *info = clause_info(clause);
   bool is_one_token = tokens.end == tokens.begin + 1;
   if (is_empty(tokens))
@@ -334,8 +334,7 @@ static Token *directive_argument(Directive *directive, Token *at) {
   return NULL;
 }
 
-// Returns the token after the words of `name`, or NULL if they do not stand there.
-static Token *match_name(Token *at, const char *name) {
+Token *match_name(Token *at, const char *name) {
   for (; *name; at++) {
     size_t length = strcspn(name, " ");
     if ((size_t)at->length != length || memcmp(at->text, name, length) != 0)
@@ -345,7 +344,7 @@ static Token *match_name(Token *at, const char *name) {
   return at;
 }
 
-static bool is_well_formed(const Directive *directive, Tokens tokens) {
+bool is_well_formed(const Directive *directive, Tokens tokens) {
   if (tokens.end - tokens.begin > MAX_DIRECTIVE_TOKENS)
     return directive_error(directive, "a directive may have at most %d tokens",
                            MAX_DIRECTIVE_TOKENS);

@@ -107,6 +107,7 @@ typedef struct {
   int64_t constant;
   ReductionKind reduction;
   bool is_on_loop;
+  unsigned leaves; // OpenMP: the Leaf constructs that it applies to
 } Clause;
 
 typedef enum { ATOMIC_READS, ATOMIC_WRITES, ATOMIC_UPDATES } AtomicAction;
@@ -118,6 +119,7 @@ typedef struct Directive {
   Loc loc;
   VEC(Clause *) clauses;
   Tokens routine_name;
+  unsigned leaves; // OpenMP: a set of Leaf; see omp.h
 
   // What the rewriter finds in the code around it.
   VEC(ForLoop) loops; // none for a sequential loop that cannot be counted
@@ -130,6 +132,10 @@ typedef VEC(Directive *) Directives;
 
 // `tokens` follow `#pragma`. Returns NULL after an error.
 Directive *parse_directive(Token *pragma, Tokens tokens);
+// These are its steps. The first returns the token after the words of `name`, or NULL.
+Token *match_name(Token *at, const char *name);
+bool is_well_formed(const Directive *directive, Tokens tokens);
+bool clause_arguments(const Directive *directive, Clause *clause, Tokens tokens);
 // Applies the standard's restrictions, and mends what real code gets away with elsewhere.
 bool check_directive(Directive *directive);
 

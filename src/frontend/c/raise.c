@@ -62,7 +62,10 @@ static void raise_directive(Raiser *raiser, Op *call) {
                .b = builder_before(call)};
   // The marker stands at the directive's line already, and has the debug scope.
   site.b.loc.column = site.directive->loc.column;
-  raise_acc_directive(&site);
+  if (site.directive->leaves && site.directive->info->form != FORM_ATOMIC)
+    raise_omp_directive(&site);
+  else
+    raise_acc_directive(&site);
   op_erase(call);
 }
 

@@ -62,7 +62,13 @@ bool raise_variable(Site *site, const Clause *clause, const Variable *variable,
 // Makes the op's regions use `storage` where they name the variable.
 void rebind_variable(Op *op, const RaisedVariable *variable, Value *storage);
 
+// The operator for the variable's type; REDUCE_NONE if the clause's cannot apply to it.
+ReductionKind reduction_for(const RaisedVariable *variable);
+// Adds a dimension to an acc.loop, and returns whether its limit is inclusive.
+bool add_loop_bounds(Site *site, Op *op, const ForLoop *loop);
+
 void raise_acc_directive(Site *site);
+void raise_omp_directive(Site *site);
 void raise_atomic(Site *site);
 void raise_routine(Op *module, const Routine *routine);
 

@@ -133,7 +133,7 @@ static const Type *leaf_type(const Type *type) {
   return type;
 }
 
-static ReductionKind reduction_for(const RaisedVariable *variable) {
+ReductionKind reduction_for(const RaisedVariable *variable) {
   ReductionKind kind = variable->clause->reduction;
   switch (variable->numbers) {
   case NUMBER_BOOLEAN:
@@ -232,8 +232,7 @@ static Construct build_construct(Site *site, OpCode code) {
   return c;
 }
 
-// Returns whether the limit is inclusive.
-static bool add_loop_bounds(Site *site, Op *op, const ForLoop *loop) {
+bool add_loop_bounds(Site *site, Op *op, const ForLoop *loop) {
   Builder *b = &site->b;
   Value *limit = site_value(site, loop->slot + LOOP_LIMIT),
         *step = site_value(site, loop->slot + LOOP_STEP);

@@ -94,8 +94,7 @@ bool check_jumps(const Directive *directive, const Statement *body, bool is_loop
   return false;
 }
 
-// The statement that the directive governs; empty after an error.
-static Tokens governed_statement(const Directive *directive) {
+Tokens governed_statement(const Directive *directive) {
   Statement body = scan_statement(directive->pragma + 1);
   if (is_empty(body.tokens))
     directive_error(directive, "expected a statement after '%s'", directive->info->name);
@@ -178,7 +177,7 @@ static void rewrite_declare(Rewriter *r, Directive *directive) {
   emit_at(r, directive->pragma, "}");
 }
 
-static bool opens_namespace(const Token *brace) {
+bool opens_namespace(const Token *brace) {
   const Token *at = brace - 1;
   if (at->kind == TOKEN_LITERAL)
     return is(at - 1, "extern");
@@ -207,6 +206,8 @@ static bool check_placement(Rewriter *r, Directive *directive) {
 }
 
 static Token *rewrite_directive(Rewriter *r, Directive *directive) {
+  if (is_rewritten_as_openmp(directive))
+    return rewrite_openmp(r, directive);
   if (!check_placement(r, directive))
     return directive->pragma + 1;
   switch (directive->info->form) {

@@ -43,6 +43,10 @@ const char *type_probe(const char *object);
 // What is written between these two becomes a function.
 void begin_outlined(Rewriter *r, const Directive *directive);
 void end_outlined(Rewriter *r, const Token *place);
+// The statement that the directive governs; empty after an error.
+Tokens governed_statement(const Directive *directive);
+// Whether the `{` begins a namespace or an `extern "C"` block.
+bool opens_namespace(const Token *brace);
 // Reports control that crosses the statement's edge. A loop's body may `continue`.
 bool check_jumps(const Directive *directive, const Statement *body, bool is_loop_body);
 
@@ -62,6 +66,9 @@ void emit_marker(Rewriter *r, Marker *marker);
 // These return the token after what the directive governs.
 Token *rewrite_loop(Rewriter *r, Directive *directive);
 Token *rewrite_atomic(Rewriter *r, Directive *directive);
+Token *rewrite_openmp(Rewriter *r, Directive *directive);
+// OpenMP's data directives take the same way as OpenACC's.
+bool is_rewritten_as_openmp(const Directive *directive);
 // Notes in `insertions` where the routine's annotation goes.
 void place_routine(Rewriter *r, Directive *directive);
 

@@ -124,6 +124,7 @@ static void mend_private_indices(Directive *directive) {
                    token_text(name));
       Clause *copied = add_clause(directive, CLAUSE_FIRSTPRIVATE, clause->name);
       copied->is_on_loop = true;
+      copied->leaves = clause->leaves;
       vec_push(&copied->variables, variable);
     }
     clause->variables.count = kept;

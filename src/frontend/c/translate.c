@@ -4,6 +4,7 @@
 //   preprocess -> parse the directives -> rewrite them as marker calls and outlined bodies
 //     -> clang -> inline and simplify device code -> import -> raise the markers to ops
 #include "frontend/c/clang.h"
+#include "frontend/c/omp.h"
 #include "frontend/c/raise.h"
 #include "frontend/c/rewrite.h"
 #include "libllvm/bridge.h"
@@ -26,12 +27,13 @@ static Pragmas find_pragmas(Tokens source) {
 }
 
 static bool parse_directives(Pragmas found, Directives *directives) {
+  int expected = directives->count + found.pragmas.count;
   VEC_FOR_EACH (pragma, found.pragmas) {
     pragma->directive = parse_directive(pragma, found.lines.items[pragma_index]);
     if (pragma->directive)
       vec_push(directives, pragma->directive);
   }
-  return directives->count == found.pragmas.count;
+  return directives->count == expected;
 }
 
 bool translate_c(const Source *source, Translation *result) {
@@ -40,14 +42,16 @@ bool translate_c(const Source *source, Translation *result) {
   if (!text)
     return false;
   Lexed lexed = lex_source(text, source->path);
-  Pragmas found = find_pragmas(lexed.tokens);
-
-  if (!found.pragmas.count || !source->openacc)
+  Pragmas found = source->openacc ? find_pragmas(lexed.tokens) : (Pragmas){0};
+  Import import = {.source = source};
+  OpenMPFile openmp = {0};
+  if (source->openmp_offload && !find_openmp(lexed.tokens, &import.directives, &openmp))
+    return false;
+  if (!found.pragmas.count && !openmp.offloads)
     return true;
 
   expect_import();
   expect_export();
-  Import import = {.source = source};
   if (!clang_expand_macros(&clang, &lexed, found.pragmas.items, found.lines.items,
                            found.lines.count) ||
       !parse_directives(found, &import.directives))
@@ -55,5 +59,9 @@ bool translate_c(const Source *source, Translation *result) {
   const char *rewritten =
       rewrite_source(lexed.tokens, import.directives, source->language == LANGUAGE_CXX);
   LLVMModuleRef module = rewritten ? clang_compile(&clang, rewritten) : NULL;
-  return module && import_module(&import, module, result) && raise_module(&import, result->module);
+  if (!module || !import_module(&import, module, result))
+    return false;
+  if (openmp.requirements)
+    op_set_attr(result->module, OMP_REQUIRES, enum_attr(&omp_requirements, openmp.requirements));
+  return raise_module(&import, result->module);
 }

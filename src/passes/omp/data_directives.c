@@ -175,7 +175,9 @@ static void declare_global(Op *module, Op *global, bool is_link) {
 void lower_declare_target(Op *module) {
   FOR_EACH_OP (op, op_body(module, 0)) {
     const char *clauses = op_text_attr(op, OMP_DECLARE_TARGET);
-    if (clauses && op->code == OP_LLVM_GLOBAL && !strstr(clauses, "(host)") && !acc_declared_clause(op))
+    if (!clauses || op->code != OP_LLVM_GLOBAL)
+      continue;
+    if (!strstr(clauses, "(host)") && !acc_declared_clause(op))
       declare_global(module, op, strstr(clauses, "(link)"));
     op_set_attr(op, OMP_DECLARE_TARGET, NULL);
   }

@@ -54,6 +54,7 @@ static Op *loop_like(Builder *b, const Op *nest, AccClause mode) {
   op_set_group(loop, "lowerbound", lower);
   op_set_group(loop, "upperbound", op_group(nest, "loop_upper_bounds"));
   op_set_group(loop, "step", op_group(nest, "loop_steps"));
+  op_set_attr(loop, GW_UNSIGNED, op_attr(nest, GW_UNSIGNED));
   Attrs inclusive = {0};
   for (int i = 0; i < lower.count; i++)
     vec_push(&inclusive, attr_bool(op_attr(nest, "loop_inclusive") != NULL));

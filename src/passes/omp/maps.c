@@ -76,6 +76,8 @@ Op *described_data(const Op *map) {
 
 // The item of the descriptor that holds the pointer to this one's data, or NULL.
 static const Op *descriptor_of(const Op *map) {
+  if (!op_value(map, "var_ptr_ptr"))
+    return NULL;
   FOR_EACH_USE (use, op_value(map, "var_ptr"))
     if (use->user->code == OP_OMP_MAP_INFO && use_index(use) == 0 && is_data_of(map, use->user) &&
         is_llvm_struct(op_type_attr(use->user, "var_type")))
@@ -103,9 +105,17 @@ Ops mapped_items(const Op *construct) {
   return items;
 }
 
-// A struct of which only members are named gets room, and they are copied.
+static bool is_declared(const Op *map) {
+  const Op *global = addressed_symbol(op_value(map, "var_ptr")->op);
+  return global && acc_declared_clause(global);
+}
+
+// A struct of which only members are named gets room, and they are copied. A `declare target`
+// variable is present, unless it is a link.
 static int flags_of(const Op *map) {
   int flags = omp_map_flags_of(map);
+  if (flags == OMP_MAP_IMPLICIT && is_declared(map))
+    return flags | OMP_MAP_TO | OMP_MAP_FROM;
   return op_int_attr(map, "partial_map", false) ? flags & ~(OMP_MAP_TO | OMP_MAP_FROM) : flags;
 }
 
@@ -291,6 +301,8 @@ static bool is_by_value_descriptor(const Kernel *k, const Op *map) {
 }
 
 static bool is_by_copy(const Op *map) {
+  if (omp_map_flags_of(map) == OMP_MAP_IMPLICIT && is_declared(map))
+    return false;
   return enum_value(&omp_captures, op_attr(map, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY ||
          omp_map_flags_of(map) & OMP_MAP_IS_DEVICE_PTR;
 }

@@ -109,18 +109,15 @@ static void erase_unused_recipes(Op *module) {
       op_erase(op);
 }
 
-static void lower_requirements(Op *module) {
+static void check_requirements(Op *module) {
   int64_t required = enum_value(&omp_requirements, op_attr(module, OMP_REQUIRES), OMP_REQUIRES_NONE);
   if (required & OMP_REQUIRES_REVERSE_OFFLOAD)
     diag_error(module->loc, "'requires reverse_offload' is not supported");
-  if (required & OMP_REQUIRES_UNIFIED_SHARED_MEMORY)
-    op_set_attr(module, "gw.unified", attr_unit());
-  op_set_attr(module, OMP_REQUIRES, NULL);
 }
 
 void pass_omp_target_lowering(Op *root, const PassOptions *options) {
   (void)options;
-  lower_requirements(root);
+  check_requirements(root);
   lower_declare_target(root);
   Ops constructs = ops_where(root, is_device_construct);
   if (!constructs.count)
