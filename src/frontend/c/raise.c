@@ -143,10 +143,11 @@ static bool is_outlined(const Import *import, const Op *op) {
   return op->code == OP_LLVM_FUNC && set_has(&import->bodies, symbol_of(op));
 }
 
-// A `declare` outside any function has left its function empty.
+// A `declare` outside any function has left its function empty. omp.h renames some routines.
 static bool is_scaffolding(const Import *import, const Op *op) {
   return op->code == OP_LLVM_FUNC &&
-         (is_outlined(import, op) || starts_with(symbol_of(op), MARKER_PREFIX));
+         (is_outlined(import, op) || (starts_with(symbol_of(op), MARKER_PREFIX) &&
+                                      !starts_with(symbol_of(op), MARKER_PREFIX "omp_")));
 }
 
 bool raise_module(const Import *import, Op *module) {

@@ -7,16 +7,31 @@
 #include "dialect/scf/build.h"
 
 static OpCode op_code_of(Leaf leaf) {
-  static const OpCode codes[] = {
-      OP_OMP_TARGET, OP_OMP_TEAMS, OP_OMP_PARALLEL, OP_OMP_DISTRIBUTE, OP_OMP_WSLOOP, OP_OMP_WSLOOP,
-      OP_OMP_LOOP, OP_OMP_SIMD, OP_OMP_SINGLE, OP_OMP_MASKED, OP_OMP_CRITICAL, OP_OMP_BARRIER,
-      OP_UNKNOWN, OP_UNKNOWN, OP_OMP_TARGET_DATA, OP_OMP_TARGET_ENTER_DATA, OP_OMP_TARGET_EXIT_DATA, OP_OMP_TARGET_UPDATE};
+  static const OpCode codes[] = {OP_OMP_TARGET,
+                                 OP_OMP_TEAMS,
+                                 OP_OMP_PARALLEL,
+                                 OP_OMP_DISTRIBUTE,
+                                 OP_OMP_WSLOOP,
+                                 OP_OMP_WSLOOP,
+                                 OP_OMP_LOOP,
+                                 OP_OMP_SIMD,
+                                 OP_OMP_SINGLE,
+                                 OP_OMP_MASKED,
+                                 OP_OMP_CRITICAL,
+                                 OP_OMP_BARRIER,
+                                 OP_UNKNOWN,
+                                 OP_UNKNOWN,
+                                 OP_OMP_TARGET_DATA,
+                                 OP_OMP_TARGET_ENTER_DATA,
+                                 OP_OMP_TARGET_EXIT_DATA,
+                                 OP_OMP_TARGET_UPDATE};
   return codes[__builtin_ctz(leaf)];
 }
 
 // Builds the leaf's op, and leaves the site's builder before it.
 static LeafOp begin_leaf(Site *site, Leaf leaf) {
-  LeafOp built = {.site = site, .leaf = leaf, .op = build(&site->b, op_code_of(leaf), NO_VALUES, NO_TYPES)};
+  LeafOp built = {
+      .site = site, .leaf = leaf, .op = build(&site->b, op_code_of(leaf), NO_VALUES, NO_TYPES)};
   site->b.before = built.op;
   return built;
 }
@@ -37,19 +52,21 @@ static Value *made_inclusive(Builder *b, Value *limit, Value *step) {
 static Op *build_nest(Site *site) {
   Op *model = build(&site->b, OP_ACC_LOOP, NO_VALUES, NO_TYPES);
   VEC(bool) is_inclusive = {0};
-  bool has_inclusive = false, is_unsigned = false;
+  bool has_inclusive = false, is_unsigned = true;
   VEC_FOR_EACH (loop, site->directive->loops) {
     vec_push(&is_inclusive, add_loop_bounds(site, model, &loop));
     has_inclusive |= vec_last(&is_inclusive);
-    is_unsigned |= !(site->directive->leaves & LEAF_SECTIONS) && is_int(site_value(site, loop.slot + LOOP_IS_UNSIGNED), 1);
+    is_unsigned &= !(site->directive->leaves & LEAF_SECTIONS) &&
+                   is_int(site_value(site, loop.slot + LOOP_IS_UNSIGNED), 1);
   }
   Values limits = op_group(model, "upperbound");
   for (int i = 0; i < limits.count; i++)
     if (has_inclusive && !is_inclusive.items[i])
       limits.items[i] = made_inclusive(&site->b, limits.items[i], op_group(model, "step").items[i]);
-  Op *nest = build(&site->b, OP_OMP_LOOP_NEST, op_group(model, "lowerbound"), NO_TYPES);
-  op_splice_operands(nest, nest->operands.count, 0, limits);
-  op_splice_operands(nest, nest->operands.count, 0, op_group(model, "step"));
+  Op *nest = build(&site->b, OP_OMP_LOOP_NEST, NO_VALUES, NO_TYPES);
+  op_set_group(nest, "loop_lower_bounds", op_group(model, "lowerbound"));
+  op_set_group(nest, "loop_upper_bounds", limits);
+  op_set_group(nest, "loop_steps", op_group(model, "step"));
   op_erase(model);
   op_set_attr(nest, GW_UNSIGNED, is_unsigned ? attr_unit() : NULL);
   op_set_attr(nest, "loop_inclusive", has_inclusive ? attr_unit() : NULL);
@@ -63,13 +80,16 @@ typedef struct {
 
 static Dimension dimension_of(const Op *nest, int depth) {
   int count = op_body(nest, 0)->args.count;
-  return (Dimension){op_operand(nest, depth), op_operand(nest, count + depth), op_operand(nest, 2 * count + depth), block_arg(op_body(nest, 0), depth)};
+  return (Dimension){op_operand(nest, depth), op_operand(nest, count + depth),
+                     op_operand(nest, 2 * count + depth), block_arg(op_body(nest, 0), depth)};
 }
 
 static Value *trip_count(Builder *b, const Op *nest, int depth) {
   Dimension d = dimension_of(nest, depth);
   Value *last = op_attr(nest, "loop_inclusive") ? d.limit : made_inclusive(b, d.limit, d.step);
-  return llvm_max(b, llvm_binary(b, OP_LLVM_SDIV, llvm_add(b, llvm_sub(b, last, d.first), d.step), d.step), llvm_i64(b, 0));
+  return llvm_max(
+      b, llvm_binary(b, OP_LLVM_SDIV, llvm_add(b, llvm_sub(b, last, d.first), d.step), d.step),
+      llvm_i64(b, 0));
 }
 
 static Value *final_index(Builder *b, const Op *nest, int depth) {
@@ -95,7 +115,9 @@ static Ops last_iteration(Results *results) {
     Value *is_last = llvm_int(&b, I1, true);
     for (int depth = 0; depth < op_body(nest, 0)->args.count; depth++) {
       Dimension d = dimension_of(nest, depth);
-      is_last = llvm_and(&b, is_last, llvm_icmp(&b, EQ, llvm_add(&b, d.index, d.step), final_index(&b, nest, depth)));
+      is_last =
+          llvm_and(&b, is_last,
+                   llvm_icmp(&b, EQ, llvm_add(&b, d.index, d.step), final_index(&b, nest, depth)));
     }
     vec_push(&results->in_last_iteration, scf_if(&b, is_last, NO_TYPES));
   }
@@ -111,11 +133,15 @@ static int index_depth(const Directive *directive, const Variable *variable) {
 
 static bool is_integer(const LeafOp *leaf, const RaisedVariable *variable) {
   return (variable->data.var_type->kind == TYPE_INTEGER && !variable->data.bounds.count) ||
-         directive_error(leaf->site->directive, "'%s' must be an integer to be linear, or a loop's index and lastprivate", variable->data.name);
+         directive_error(leaf->site->directive,
+                         "'%s' must be an integer to be linear, or a loop's index and lastprivate",
+                         variable->data.name);
 }
 
-static void store_final_index(Builder *b, const Op *nest, int depth, const RaisedVariable *variable) {
-  llvm_store(b, llvm_resize(b, final_index(b, nest, depth), variable->data.var_type), variable->data.var);
+static void store_final_index(Builder *b, const Op *nest, int depth,
+                              const RaisedVariable *variable) {
+  llvm_store(b, llvm_resize(b, final_index(b, nest, depth), variable->data.var_type),
+             variable->data.var);
 }
 
 static void hand_back_index(Results *results, const RaisedVariable *variable, int depth) {
@@ -143,7 +169,8 @@ static void start_linear(const Results *results, const RaisedVariable *variable,
     Value *number = llvm_binary(&b, OP_LLVM_SDIV, llvm_sub(&b, d.index, d.first), d.step);
     iteration = llvm_add(&b, llvm_mul(&b, iteration, trip_count(&b, results->nest, depth)), number);
   }
-  Value *distance = llvm_mul(&b, iteration, site_value(site, variable->clause->arguments.items[0]->slot));
+  Value *distance =
+      llvm_mul(&b, iteration, site_value(site, variable->clause->arguments.items[0]->slot));
   llvm_store(&b, llvm_binary(&b, OP_LLVM_ADD, start, llvm_resize(&b, distance, type)), copy);
 }
 
@@ -153,7 +180,8 @@ static void hand_back_copy(Results *results, const RaisedVariable *variable, boo
   if (is_linear && !is_integer(wrapper, variable))
     return;
   if (variable->data.bounds.count) {
-    directive_error(wrapper->site->directive, "lastprivate '%s' must have a fixed size", variable->data.name);
+    directive_error(wrapper->site->directive, "lastprivate '%s' must have a fixed size",
+                    variable->data.name);
     return;
   }
   add_private(wrapper, variable, is_first);
@@ -177,7 +205,8 @@ static void hand_back_copy(Results *results, const RaisedVariable *variable, boo
 static void hand_back(Results *results) {
   Site *site = results->wrapper->site;
   VEC_FOR_EACH (clause, site->directive->clauses) {
-    if (!(clause->leaves & results->wrapper->leaf) || (clause->kind != CLAUSE_OMP_LASTPRIVATE && clause->kind != CLAUSE_OMP_LINEAR))
+    if (!(clause->leaves & results->wrapper->leaf) ||
+        (clause->kind != CLAUSE_OMP_LASTPRIVATE && clause->kind != CLAUSE_OMP_LINEAR))
       continue;
     VEC_FOR_EACH (variable, clause->variables) {
       RaisedVariable raised;
@@ -187,7 +216,8 @@ static void hand_back(Results *results) {
       if (depth >= 0)
         hand_back_index(results, &raised, depth);
       else
-        hand_back_copy(results, &raised, clause_naming(site->directive, CLAUSE_FIRSTPRIVATE, variable));
+        hand_back_copy(results, &raised,
+                       clause_naming(site->directive, CLAUSE_FIRSTPRIVATE, variable));
     }
   }
 }
@@ -234,10 +264,13 @@ static void name_critical(const LeafOp *leaf) {
     if (!is(clause->name, "critical"))
       continue;
     const Op *known = symbol_lookup(module, clause->keyword);
-    const char *name = known && known->code != OP_OMP_CRITICAL_DECLARE ? format("critical %s", clause->keyword) : clause->keyword;
+    const char *name = known && known->code != OP_OMP_CRITICAL_DECLARE
+                           ? format("critical %s", clause->keyword)
+                           : clause->keyword;
     Builder b = builder_at_start(op_body(module, 0), leaf->site->directive->loc);
     if (!symbol_lookup(module, name))
-      op_set_attr(build(&b, OP_OMP_CRITICAL_DECLARE, NO_VALUES, NO_TYPES), "sym_name", attr_string(name));
+      op_set_attr(build(&b, OP_OMP_CRITICAL_DECLARE, NO_VALUES, NO_TYPES), "sym_name",
+                  attr_string(name));
     op_set_attr(leaf->op, "name", attr_symbol(name));
   }
 }
@@ -256,7 +289,8 @@ static Leaf innermost(unsigned leaves) {
 // The ops of an inner leaf's clauses, from `first` on, go into the outer leaf with it.
 static void raise_leaves(Site *site) {
   unsigned leaves = site->directive->leaves & ~(unsigned)LEAF_TARGET;
-  LeafOp leaf = leaves & WRAPPER_LEAVES ? (LeafOp){.op = build_nest(site)} : begin_leaf(site, innermost(leaves));
+  LeafOp leaf = leaves & WRAPPER_LEAVES ? (LeafOp){.op = build_nest(site)}
+                                        : begin_leaf(site, innermost(leaves));
   fill_from_body(site, leaf.op, leaf.leaf ? OP_OMP_TERMINATOR : OP_OMP_YIELD);
   if (!op_body(leaf.op, 0))
     return;
