@@ -298,6 +298,7 @@ const Flag flags[] = {
   {"-ffunction-sections|-fdata-sections", "As for cc.", FORWARD(TO_C | TO_BACKEND)},
   {"-c89", "The same as -std=gnu89.", SAME_AS("-std=gnu89")},
   {"-c99|-c11|-c17", "The same as -std=gnu17.", SAME_AS("-std=gnu17")},
+  {"--restrict", "The same as -Drestrict=__restrict.", SAME_AS("-Drestrict=__restrict")},
   {"--gnu_extensions|-A", "Accepted: --c++NN always has GNU's extensions.", ACCEPTED},
   {"--c++<NN>", "The same as -std=gnu++NN.", SAME_AS("-std=gnu++%")},
 

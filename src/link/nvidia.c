@@ -176,7 +176,6 @@ static uint64_t stack_needed(LLVMModuleRef module) {
 // PTX with any other kind of debug information turns the driver's optimiser off, and the C API
 // cannot set the kind.
 static LLVMModuleRef keep_only_line_directives(LLVMModuleRef module) {
-  run_llvm_passes(module, "strip-nonlinetable-debuginfo", NULL);
   static const char old_kind[] = ", emissionKind: LineTablesOnly";
   char *printed = LLVMPrintModuleToString(module);
   Text text = {0};
@@ -227,6 +226,8 @@ static bool retarget(LLVMModuleRef module, LLVMTargetMachineRef machine, DeviceC
   if (!specialise_for_device(module, GW_TYPE_NVIDIA))
     return false;
   route_globals(module, code, true);
+  // Variables would only slow the optimiser down; messages need the lines.
+  run_llvm_passes(module, "strip-nonlinetable-debuginfo", NULL);
   LlvmValues instructions = all_instructions(module);
   VEC_FOR_EACH (instruction, instructions) {
     set_arithmetic(instruction, code->options);
