@@ -211,7 +211,8 @@ void lower_host_loop(Op *loop) {
 static void mark_for_analysis(Op *op, const Op *loop, LoopMode mode, int levels) {
   if (mode == LOOP_SEQ) {
     const char *reason = is_in_serial_code(loop) ? "the region runs on one thread" : "it is seq";
-    op_set_attr(op, GW_SEQUENTIAL, attr_string(reason));
+    const Attr *given = op_attr(loop, GW_SEQUENTIAL);
+    op_set_attr(op, GW_SEQUENTIAL, given ? given : attr_string(reason));
     return;
   }
   op_set_attr(op, mode == LOOP_AUTO ? GW_AUTO : GW_PARALLEL, attr_unit());
