@@ -58,9 +58,12 @@ static bool depends_on(const ForLoop *inner, const ForLoop *outer) {
 }
 
 static bool check_loop(const Directive *directive, const ForLoop *loop) {
-  if (loop->problem) {
+  const char *problem = loop->problem;
+  if (!problem && index_change(loop) == INDEX_CHANGES)
+    problem = format("its body changes '%s'", token_text(loop->index));
+  if (problem) {
     diag_error(token_loc(loop->keyword), "the loop of '%s' cannot be counted: %s",
-               directive->info->name, loop->problem);
+               directive->info->name, problem);
     return false;
   }
   VEC_FOR_EACH (outer, directive->loops) {
@@ -186,7 +189,8 @@ static void add_bounds(Rewriter *r, Marker *marker, ForLoop *loop, LoopNames nam
   const char *limit = emit_start(r, loop, names);
   emit_at(r, loop->keyword, "typedef __typeof__(%s) %s_type;", names.first, names.first);
   loop->slot = marker_add(marker, "%s", count_of(r, names, names.first));
-  marker_add(marker, "%s", count_of(r, names, limit));
+  const char *lead = is_empty(loop->lead) ? "" : format(" - (0L %s)", spell(loop->lead));
+  marker_add(marker, "%s%s", count_of(r, names, limit), lead);
   marker_add(marker, "%s(long)(%s)", loop->subtracts ? "-" : "",
              is_empty(loop->step) ? "1" : spell(loop->step));
   marker_add(marker,
@@ -235,7 +239,8 @@ static bool is_always_sequential(const Directive *directive) {
 // `seq` asks nothing of the loop's form, so one that cannot be counted stays as it is written.
 static bool stays_as_written(const Directive *directive, const ForLoop *loop) {
   return is_always_sequential(directive) &&
-         (loop->problem || loop->body.break_out || loop->body.jump || changes_index(loop));
+         (loop->problem || loop->body.break_out || loop->body.jump ||
+          index_change(loop) != INDEX_UNCHANGED);
 }
 
 static Token *rewrite_uncounted(Rewriter *r, Directive *directive, Token *keyword) {

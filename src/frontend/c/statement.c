@@ -172,14 +172,19 @@ static bool for_test(ForLoop *loop, Tokens clause) {
     return false;
   loop->comparison = token_text(test.symbol);
   loop->limit = test.right;
-  if (!is_index(loop, test.left)) {
+  Tokens left = without_parentheses(test.left);
+  if (split_binary(left).precedence == BINDS_SUM && same_token(left.begin, loop->index) &&
+      is_any(left.begin + 1, "+ -")) {
+    loop->lead = (Tokens){left.begin + 1, left.end};
+  } else if (!is_index(loop, left)) {
     if (!is_index(loop, test.right))
       return false;
     loop->limit = test.left;
     if (!is(test.symbol, "!="))
       loop->comparison = format("%c%s", *loop->comparison == '<' ? '>' : '<', loop->comparison + 1);
   }
-  return !is_empty(loop->limit) && !mentions(loop->limit, loop->index);
+  return !is_empty(loop->limit) && !mentions(loop->limit, loop->index) &&
+         !mentions(loop->lead, loop->index);
 }
 
 // The right side of `i = i + a - b` or `i = a + i`. The former's step keeps its sign.
@@ -249,16 +254,37 @@ ForLoop scan_for(Token *keyword) {
   return loop;
 }
 
+static bool is_mention(const Token *at, const Token *name) {
+  return same_token(at, name) && !is_any(at - 1, ". -> ::");
+}
+
+static bool is_assigned(const Token *at) {
+  if (is_any(at - 1, "++ --"))
+    return !is_any(at + 1, ". -> [");
+  return is_any(at + 1, "++ --") ||
+         (!is(at - 1, "*") && precedence_of(at + 1) == BINDS_ASSIGNMENT && !is(at + 1, "?"));
+}
+
 static bool assigns(Tokens tokens, const Token *name) {
   for (const Token *at = tokens.begin; at < tokens.end; at++)
-    if (same_token(at, name) && !is_any(at - 1, ". -> ::") &&
-        (is_any(at - 1, "++ --") || is_any(at + 1, "++ -- = += -= *= /= <<= >>=")))
+    if (is_mention(at, name) && is_assigned(at))
       return true;
   return false;
 }
 
-bool changes_index(const ForLoop *loop) {
-  return loop->index && assigns(loop->body.tokens, loop->index);
+static bool may_be_declared(const Token *at) {
+  if (at[-1].kind == TOKEN_WORD)
+    return !is_any(at - 1, "else do return case");
+  return is_any(at - 1, ", * & && >") && is_any(at + 1, "= ; , : { )");
+}
+
+IndexChange index_change(const ForLoop *loop) {
+  if (!loop->index || !assigns(loop->body.tokens, loop->index))
+    return INDEX_UNCHANGED;
+  for (const Token *at = loop->body.tokens.begin; at < loop->body.tokens.end; at++)
+    if (is_mention(at, loop->index) && may_be_declared(at))
+      return INDEX_MAY_CHANGE;
+  return INDEX_CHANGES;
 }
 
 Token *enclosing_brace(Token *token) {

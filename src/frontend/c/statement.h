@@ -25,6 +25,7 @@ typedef struct {
   Tokens declaration; // the whole first clause if it declares the index; for a range, its variable
   Tokens first;       // what is assigned to an index that is declared elsewhere
   Tokens limit;
+  Tokens lead;            // the `+ 1` of `i + 1 < n`
   const char *comparison; // as if the index stood on the left
   Tokens step;            // empty for 1
   bool subtracts;
@@ -35,8 +36,10 @@ typedef struct {
 
 // `keyword` is a `for`.
 ForLoop scan_for(Token *keyword);
-// Whether the loop's body seems to assign to its index.
-bool changes_index(const ForLoop *loop);
+// Whether the loop's body assigns to its index. If it may declare that name anew, tokens cannot
+// tell.
+typedef enum { INDEX_UNCHANGED, INDEX_MAY_CHANGE, INDEX_CHANGES } IndexChange;
+IndexChange index_change(const ForLoop *loop);
 // Whether a `for` around the statement at `token` steps a variable of that name.
 bool is_enclosing_index(Token *token, const Token *name);
 // The `{` around the token, or NULL.

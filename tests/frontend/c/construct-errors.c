@@ -36,6 +36,11 @@ void f(int n, int *a) {
     if (a[i])
       // CHECK: :[[#@LINE+1]]:7: error: 'break' jumps out of the 'parallel loop' construct of line [[#@LINE-3]]
       break;
+#pragma acc parallel loop
+  // CHECK: :[[#@LINE+1]]:3: error: {{.*}} its body changes 'i'
+  for (int i = 0; i < n; i++)
+    if (a[i])
+      i += 2;
 #pragma acc data copy(n)
   // CHECK: :[[#@LINE+1]]:3: error: 'return' jumps out of the 'data' construct
   return;

@@ -29,6 +29,7 @@ static void headers(int n, int three, unsigned un, double limit) {
   SAME_VISITS((i = n - 1; i != 3; i--), i);
   SAME_VISITS((i = -20; i < 20; i += 7), i + 20);
   SAME_VISITS((i = 9; i < 9; i++), i);
+  SAME_VISITS((i = 0; i + three - 1 < n; i += 2), i);
   SAME_VISITS((i = 9; i > 10; i -= three), i);
   SAME_VISITS((i = 0; i < limit; i++), i);
   SAME_VISITS((i = 0; i <= limit; i++), i);
