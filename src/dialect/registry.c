@@ -1,7 +1,7 @@
 // The list of dialects, and finding an op's row by its code or name.
 #include "ir/dialect.h"
+#include "support/uniquer.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define DIALECTS(X)                                                                                \
@@ -14,19 +14,20 @@ const Dialect *const all_dialects[] = {DIALECTS(ADDRESS) NULL};
 
 static const OpDef unknown_op = {.name = ""};
 static const OpDef *by_code[OP_COUNT];
-static const OpDef *by_name[OP_COUNT];
+static const OpDef *by_name[4 * OP_COUNT]; // an open hash table
 
-static int compare_names(const void *a, const void *b) {
-  return strcmp((*(const OpDef *const *)a)->name, (*(const OpDef *const *)b)->name);
+static const OpDef **slot_for(const char *name) {
+  size_t index = hash_bytes(0, name, strlen(name)) % COUNT_OF(by_name);
+  while (by_name[index] && !equals(by_name[index]->name, name))
+    index = (index + 1) % COUNT_OF(by_name);
+  return &by_name[index];
 }
 
 static void index_ops(void) {
   by_code[OP_UNKNOWN] = &unknown_op;
   for (const Dialect *const *dialect = all_dialects; *dialect; dialect++)
     for (const OpDef *def = (*dialect)->ops; def->name; def++)
-      by_code[def->code] = def;
-  memcpy((void *)by_name, (const void *)by_code, sizeof by_name);
-  qsort((void *)by_name, OP_COUNT, sizeof(const OpDef *), compare_names);
+      by_code[def->code] = *slot_for(def->name) = def;
 }
 
 const OpDef *op_def(OpCode code) {
@@ -38,16 +39,14 @@ const OpDef *op_def(OpCode code) {
 const OpDef *op_def_named(const char *name) {
   if (!by_code[OP_UNKNOWN])
     index_ops();
-  const OpDef *key = &(OpDef){.name = name};
-  const OpDef *const *found = (const OpDef *const *)bsearch(
-      (const void *)&key, (const void *)(by_name + 1), OP_COUNT - 1, sizeof key, compare_names);
-  return found ? *found : NULL;
+  return *slot_for(name);
 }
 
 const Dialect *dialect_of(const char *name) {
-  size_t length = strcspn(name, ".");
+  size_t length = strcspn(name, ".<");
   for (const Dialect *const *dialect = all_dialects; *dialect; dialect++)
-    if (strncmp((*dialect)->name, name, length) == 0 && !(*dialect)->name[length])
+    if (*(*dialect)->name == *name && strncmp((*dialect)->name, name, length) == 0 &&
+        !(*dialect)->name[length])
       return *dialect;
   return NULL;
 }

@@ -30,7 +30,8 @@ const char *enum_name(const EnumDef *def, int64_t value) {
 
 static int64_t case_value(const EnumDef *def, const char *name, size_t length) {
   for (int i = 0; i < def->count; i++)
-    if (strncmp(def->cases[i].name, name, length) == 0 && def->cases[i].name[length] == '\0')
+    if (*def->cases[i].name == *name && strncmp(def->cases[i].name, name, length) == 0 &&
+        def->cases[i].name[length] == '\0')
       return def->cases[i].value;
   return ENUM_INVALID;
 }
@@ -42,7 +43,12 @@ int64_t enum_named(const EnumDef *def, const char *name) {
 const Attr *enum_attr(const EnumDef *def, int64_t value) {
   if (!def->prefix)
     return attr_int(type_int(def->integer_width), value);
-  return attr_opaque(format("%s%s%s", def->prefix, enum_name(def, value), def->suffix));
+  char usual[128];
+  Text text = {.bytes = usual, .capacity = sizeof usual};
+  text_add(&text, def->prefix);
+  text_add(&text, enum_name(def, value));
+  text_add(&text, def->suffix);
+  return attr_opaque(text_string(&text));
 }
 
 int64_t enum_value(const EnumDef *def, const Attr *attr, int64_t fallback) {

@@ -206,7 +206,7 @@ static Element *compile_element(Compiler *c) {
                                                    : compile_variable(c);
   if (element->kind == ELEMENT_FIELD && element->slot >= c->info->all.count)
     element->kind = ELEMENT_OPERANDS;
-  if (element->kind == ELEMENT_FIELD && is_unit_field(&c->info->all.items[element->slot]))
+  if (element->kind == ELEMENT_FIELD && c->info->all.items[element->slot].is_unit)
     return element;
   element->has_space_before = c->wants_space || !c->after_punctuation;
   c->wants_space = true;

@@ -50,9 +50,6 @@ typedef struct Format {
 static inline unsigned generation_bit(Syntax syntax) {
   return 1U << (syntax - SYNTAX_22);
 }
-static inline bool is_unit_field(const Field *field) {
-  return field->kind == FIELD_ATTRIBUTE && equals(field->constraint, "Unit");
-}
 
 const Format *format_compile(const OpInfo *info);
 void format_parse(Parser *p, Op *op, const OpInfo *info);

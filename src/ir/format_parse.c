@@ -61,8 +61,7 @@ static void parse_field(State *s, const Field *field, bool is_optional) {
       vec_push(&slot->values, parse_operand(p));
     while (field->arity == ARITY_MANY && accept_comma_before_operand(p));
   } else if (field->kind == FIELD_ATTRIBUTE) {
-    slot->attr =
-        is_unit_field(field) ? attr_unit() : parse_field_attr(p, field->attrs, is_optional);
+    slot->attr = field->is_unit ? attr_unit() : parse_field_attr(p, field->attrs, is_optional);
   } else if (field->kind == FIELD_REGION && slot->region && (!may_lack || *p->at == '{')) {
     parse_region(p, slot->region, (Arguments){0});
   } else if (field->kind == FIELD_SUCCESSOR && (!may_lack || *p->at == '^')) {
@@ -113,13 +112,10 @@ static void parse_elements(State *s, Elements elements, int first) {
 // Returns whether the group was there.
 static bool parse_group(State *s, const Element *group) {
   const char *start = s->p->at;
-  int first = 0;
-  while (first + 1 < group->children.count && equals(group->children.items[first]->text, " "))
-    first++;
-  parse_element(s, group->children.items[first], true);
+  parse_element(s, group->children.items[0], true);
   bool is_present = s->p->at != start;
   if (is_present)
-    parse_elements(s, group->children, first + 1);
+    parse_elements(s, group->children, 1);
   else
     parse_elements(s, group->otherwise, 0);
   return is_present;
@@ -129,6 +125,8 @@ static void parse_oilist(State *s, Elements clauses) {
   uint64_t seen = 0;
   for (int i = 0; i < clauses.count; i++) {
     const char *keyword = clauses.items[i]->children.items[0]->text;
+    if (keyword && *keyword != *s->p->at)
+      continue;
     if ((seen >> i & 1) && keyword && next_is(s->p, keyword))
       parse_error(s->p,
                   "`%s` clause can appear at most once in the expansion of the oilist directive",
@@ -258,9 +256,13 @@ static void add_attrs_and_successors(State *s) {
 void format_parse(Parser *p, Op *op, const OpInfo *info) {
   int count = info->all.count + EXTRA_SLOTS;
   Parsed fields[count];
-  for (Parsed *field = fields; field < fields + count; field++)
-    *field = (Parsed){.slot = {.values = {.items = &field->value, .capacity = 1},
-                               .types = {.items = &field->type, .capacity = 1}}};
+  memset(fields, 0, sizeof fields);
+  for (int i = 0; i < info->of[FIELD_OPERAND].count + info->of[FIELD_RESULT].count; i++) {
+    Slot *slot = &fields[i].slot;
+    slot->values.items = &fields[i].value;
+    slot->types.items = &fields[i].type;
+    slot->values.capacity = slot->types.capacity = 1;
+  }
   for (int i = 0; i < op->regions.count; i++)
     fields[info->of[FIELD_REGION].items[i].index].slot.region = op_region(op, i);
 

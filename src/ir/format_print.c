@@ -52,7 +52,7 @@ static void print_field(const State *s, const Element *element) {
   const Attr *attr = slot->attr ? slot->attr : field->fallback;
   if (field->kind == FIELD_OPERAND)
     print_values(s->p, slot->values);
-  else if (attr && !is_unit_field(field))
+  else if (attr && !field->is_unit)
     print_field_attr(s->p, element->is_qualified ? NULL : field->attrs, attr);
   else if (slot->region)
     print_region(s->p, slot->region, true);
@@ -130,33 +130,31 @@ static void print_elements(const State *s, Elements elements) {
     print_element(s, elements.items[i]);
 }
 
-static Slot part_of(const Slot *all, OperandSpan span) {
-  return (Slot){.values = {.items = all->values.items + span.start, .count = span.count},
-                .types = {.items = all->types.items + span.start, .count = span.count}};
+static void set_part(Slot *slot, const Slot *all, OperandSpan span) {
+  slot->values.items = all->values.items + span.start;
+  slot->types.items = all->types.items + span.start;
+  slot->values.count = slot->types.count = span.count;
 }
 
 static void fill_slots(const State *s) {
   const Op *op = s->op;
   const Fields *of = s->info->of;
-  OperandSpan spans[MAX_GROUPS] = {0};
+  Slot *slot = s->slots;
+  OperandSpan spans[MAX_GROUPS];
   operand_spans(op, s->info, spans);
   for (int i = 0; i < of[FIELD_OPERAND].count; i++)
-    s->slots[i] = part_of(&s->slots[all_operands_slot(s->info)], spans[i]);
+    set_part(slot++, &s->slots[all_operands_slot(s->info)], spans[i]);
   divide_evenly(of[FIELD_RESULT], op->results.count, spans);
   for (int i = 0; i < of[FIELD_RESULT].count; i++)
-    s->slots[of[FIELD_RESULT].items[i].index] =
-        part_of(&s->slots[all_results_slot(s->info)], spans[i]);
-  for (int i = 0; i < of[FIELD_ATTRIBUTE].count; i++) {
-    const Field *field = &of[FIELD_ATTRIBUTE].items[i];
-    s->slots[field->index] = (Slot){.attr = find_attr(op, field->name)};
-  }
+    set_part(slot++, &s->slots[all_results_slot(s->info)], spans[i]);
+  for (int i = 0; i < of[FIELD_ATTRIBUTE].count; i++)
+    slot++->attr = find_attr(op, of[FIELD_ATTRIBUTE].items[i].name);
   for (int i = 0; i < of[FIELD_REGION].count; i++)
-    s->slots[of[FIELD_REGION].items[i].index] =
-        (Slot){.region = i < op->regions.count ? op_region(op, i) : NULL};
+    slot++->region = i < op->regions.count ? op_region(op, i) : NULL;
   divide_evenly(of[FIELD_SUCCESSOR], op->successors.count, spans);
   for (int i = 0; i < of[FIELD_SUCCESSOR].count; i++)
-    s->slots[of[FIELD_SUCCESSOR].items[i].index] = (Slot){
-        .successors = {.items = op->successors.items + spans[i].start, .count = spans[i].count}};
+    slot++->successors =
+        (Blocks){.items = op->successors.items + spans[i].start, .count = spans[i].count};
 }
 
 void format_print(Printer *p, const Op *op, const OpInfo *info) {
@@ -170,8 +168,9 @@ void format_print(Printer *p, const Op *op, const OpInfo *info) {
     vec_push(&all.types, vec_last(&all.values)->type);
   }
   Slot slots[info->all.count + EXTRA_SLOTS];
-  slots[all_operands_slot(info)] = part_of(&all, (OperandSpan){0, operands});
-  slots[all_results_slot(info)] = part_of(&all, (OperandSpan){operands, op->results.count});
+  memset(slots, 0, sizeof slots);
+  set_part(&slots[all_operands_slot(info)], &all, (OperandSpan){0, operands});
+  set_part(&slots[all_results_slot(info)], &all, (OperandSpan){operands, op->results.count});
   State s = {p, op, info, slots};
   fill_slots(&s);
   print_elements(&s, info->format->elements);

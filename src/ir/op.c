@@ -10,6 +10,7 @@ enum { ORDER_GAP = 64 };
 
 void ir_reset(void) {
   text_reset();
+  type_reset();
   intern_reset();
   arena_reset();
 }

@@ -10,9 +10,11 @@
 
 static OpInfo *infos[OP_COUNT];
 static Map spelled_types;
+static const Attr *small_i32s[8];
 
 void op_info_reset(void) {
   memset((void *)infos, 0, sizeof infos);
+  memset((void *)small_i32s, 0, sizeof small_i32s);
   spelled_types = (Map){0};
 }
 
@@ -77,6 +79,7 @@ static Field read_field(const OpInfo *info, FieldKind kind, const char **text) {
     field.arity = *(*text)++ == '?' ? ARITY_OPTIONAL : ARITY_MANY;
   if (**text == ':') {
     field.constraint = intern(take_word(text, "= ") + 1);
+    field.is_unit = equals(field.constraint, "Unit");
     resolve_constraint(info, &field);
   }
   if (**text == '=')
@@ -177,9 +180,18 @@ bool operand_spans(const Op *op, const OpInfo *info, OperandSpan *spans) {
   return start == op->operands.count;
 }
 
+const Attr *small_int(const Type *type, int64_t value) {
+  if (type != I32 || value < 0 || value >= COUNT_OF(small_i32s))
+    return attr_int(type, value);
+  if (!small_i32s[value])
+    small_i32s[value] = attr_int(type, value);
+  return small_i32s[value];
+}
+
 const Attr *segments_attr(const OperandSpan *spans, int count) {
-  int32_t sizes[MAX_GROUPS];
+  const Attr *sizes[MAX_GROUPS];
   for (int i = 0; i < count; i++)
-    sizes[i] = spans[i].count;
-  return attr_i32_array(sizes, count);
+    sizes[i] = small_int(I32, spans[i].count);
+  return attr_get(
+      (Attr){.kind = ATTR_DENSE_ARRAY, .type = I32, .elements = {.items = sizes, .count = count}});
 }

@@ -21,6 +21,7 @@ typedef struct {
   Arity arity;
   int index;              // among all the op's fields
   const char *constraint; // its name, or NULL
+  bool is_unit;
   const TypeConstraint *types;
   const Type *fixed_type;
   const AttrConstraint *attrs;
@@ -67,6 +68,8 @@ const AttrConstraint *find_attr_constraint(const Dialect *dialect, const char *n
 bool divide_evenly(Fields fields, int total, OperandSpan *spans);
 // Returns false if operandSegmentSizes or the number of operands is wrong.
 bool operand_spans(const Op *op, const OpInfo *info, OperandSpan *spans);
+// attr_int(), quicker for the sizes that segments mostly have.
+const Attr *small_int(const Type *type, int64_t value);
 const Attr *segments_attr(const OperandSpan *spans, int count);
 
 #endif

@@ -29,11 +29,14 @@ static int compare_entries(const void *a, const void *b) {
 }
 
 static const Attr *parse_key(Parser *p) {
-  if (*p->at != '"' && !is_letter(*p->at))
-    expected(p, "attribute name");
-  const Attr *key = *p->at == '"' ? parse_string(p) : attr_string(parse_keyword(p));
-  if (!*key->text || strlen(key->text) != (size_t)key->integer)
-    expected(p, "valid attribute name");
+  const char *start = p->at;
+  if (is_letter(*start)) {
+    advance_to(p, bare_id_end(start));
+    return attr_bytes(start, (size_t)(p->token_end - start));
+  }
+  const Attr *key = *start == '"' ? parse_string(p) : NULL;
+  if (!key || !*key->text || strlen(key->text) != (size_t)key->integer)
+    expected(p, key ? "valid attribute name" : "attribute name");
   return key;
 }
 

@@ -1,5 +1,6 @@
 // Integer and floating-point literals. One that an Attr's fields cannot hold exactly keeps its
 // text.
+#include "ir/op_info.h"
 #include "ir/parser.h"
 
 #include <ctype.h>
@@ -28,11 +29,15 @@ static Literal parse_literal(Parser *p) {
   if (!is_digit(*at))
     expected(p, "constant integer or floating point value");
   literal.is_hex = at[0] == '0' && at[1] == 'x' && isxdigit((unsigned char)at[2]);
-  char *end = NULL;
-  errno = 0;
-  literal.magnitude = strtoull(at, &end, literal.is_hex ? 16 : 10);
-  literal.overflows = errno == ERANGE;
-  at = end;
+  if (literal.is_hex || is_digit(at[1])) {
+    char *end = NULL;
+    errno = 0;
+    literal.magnitude = strtoull(at, &end, literal.is_hex ? 16 : 10);
+    literal.overflows = errno == ERANGE;
+    at = end;
+  } else {
+    literal.magnitude = (uint64_t)(*at++ - '0');
+  }
   if (*at == '.' && !literal.is_hex) {
     literal.is_float = true;
     at = skip_digits(at + 1);
@@ -94,7 +99,7 @@ static const Attr *integer_attr(Parser *p, Literal literal, const Type *type) {
     parse_error_at(p, literal.start, "integer constant out of range for attribute");
   if (type->width == 0)
     return attr_get((Attr){.kind = ATTR_INTEGER, .type = type});
-  return attr_int(type, wrapped_value(literal));
+  return small_int(type, wrapped_value(literal));
 }
 
 static const Attr *spelled_float(const Type *type, double nearest, const char *text) {

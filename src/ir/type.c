@@ -45,17 +45,38 @@ const Type *type_get(Type pattern) {
   return *slot;
 }
 
+// The commonest types skip the hashing.
+enum { CACHED_WIDTHS = 65 };
+static struct {
+  const Type *integers[CACHED_WIDTHS], *floats[CACHED_WIDTHS], *index;
+} cache;
+
+void type_reset(void) {
+  memset(&cache, 0, sizeof cache);
+}
+
 const Type *type_int(int width) {
-  return type_get((Type){.kind = TYPE_INTEGER, .width = width});
+  if (width >= CACHED_WIDTHS)
+    return type_get((Type){.kind = TYPE_INTEGER, .width = width});
+  if (!cache.integers[width])
+    cache.integers[width] = type_get((Type){.kind = TYPE_INTEGER, .width = width});
+  return cache.integers[width];
 }
 
 const Type *type_index(void) {
-  return type_get((Type){.kind = TYPE_INDEX, .width = 64});
+  if (!cache.index)
+    cache.index = type_get((Type){.kind = TYPE_INDEX, .width = 64});
+  return cache.index;
 }
 
 const Type *type_float(int width) {
-  const char *name = width == 32 ? "f32" : width == 64 ? "f64" : format("f%d", width);
-  return type_get((Type){.kind = TYPE_FLOAT, .width = width, .name = name});
+  if (width < CACHED_WIDTHS && cache.floats[width])
+    return cache.floats[width];
+  const Type *type =
+      type_get((Type){.kind = TYPE_FLOAT, .width = width, .name = format("f%d", width)});
+  if (width < CACHED_WIDTHS)
+    cache.floats[width] = type;
+  return type;
 }
 
 const Type *type_function(Types inputs, Types results) {

@@ -49,6 +49,9 @@ struct Type {
 // Returns the one type with these fields, copying what the pattern points to.
 const Type *type_get(Type pattern);
 
+// Part of ir_reset().
+void type_reset(void);
+
 const Type *type_int(int width);
 const Type *type_index(void);
 const Type *type_float(int width);

@@ -17,6 +17,9 @@ const EnumDef llvm_visibilities = {.integer_width = 64,
 const EnumDef llvm_unnamed_addrs = {
     .integer_width = 64,
     ENUM_CASES({"named_addr", 0}, {"local_unnamed_addr", 1}, {"unnamed_addr", 2})};
+const EnumDef llvm_tail_calls = {
+    "#llvm.tailcallkind<", ">",
+    ENUM_CASES({"none", 0}, {"tail", 1}, {"musttail", 2}, {"notail", 3})};
 static const EnumDef fastmath_flags = {"#llvm.fastmath<", ">", .separator = ", ",
                                        ENUM_CASES({"none", 0}, {"nnan", 1}, {"ninf", 2}, {"nsz", 4},
                                                   {"arcp", 8}, {"contract", 16}, {"afn", 32},
@@ -64,6 +67,8 @@ static const AttrConstraint attr_constraints[] = {
     {"Linkage", "LLVM linkage", .enumeration = &llvm_linkages},
     {"Visibility", "LLVM GlobalValue Visibility", .enumeration = &llvm_visibilities},
     {"UnnamedAddr", "LLVM GlobalValue UnnamedAddr", .enumeration = &llvm_unnamed_addrs},
+    {"TailCall", "LLVM tail call kind", .enumeration = &llvm_tail_calls},
+    {"Convention", "LLVM Calling Convention specification", .accepts = is_llvm_convention},
     {"Comdat", "LLVM Comdat Types", .enumeration = &comdat_kinds},
     {0},
 };

@@ -4,7 +4,8 @@
 
 #include "dialect/func/signature.h"
 
-extern const EnumDef llvm_linkages, llvm_visibilities, llvm_unnamed_addrs;
+extern const EnumDef llvm_linkages, llvm_visibilities, llvm_unnamed_addrs, llvm_tail_calls;
+bool is_llvm_convention(const Attr *attr);
 
 OpParser parse_llvm_func, parse_llvm_global, parse_llvm_call, parse_llvm_landingpad;
 OpPrinter print_llvm_func, print_llvm_global, print_llvm_call, print_llvm_landingpad;

@@ -4,6 +4,7 @@
 #include "dialect/llvm/build.h"
 #include "dialect/llvm/hooks.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define PREFIX_ATTRS "sym_name linkage visibility_ unnamed_addr comdat "
@@ -22,20 +23,29 @@ static const struct {
                      {"visibility_", &llvm_visibilities},
                      {"unnamed_addr", &llvm_unnamed_addrs}};
 
-static void set_prefix(Op *op, const char *word) {
-  for (int i = 0; i < COUNT_OF(enum_prefixes); i++) {
+static bool is_convention_name(const char *word) {
+  return ends_with(word, "cc") || starts_with(word, "cc_");
+}
+
+// Returns whether the op takes that keyword.
+static bool set_prefix(Op *op, const char *word) {
+  for (int i = 0; op_has_trait(op, SYMBOL) && i < COUNT_OF(enum_prefixes); i++) {
     int64_t value = enum_named(enum_prefixes[i].def, word);
     if (value != ENUM_INVALID) {
       op_set_attr(op, enum_prefixes[i].name, enum_attr(enum_prefixes[i].def, value));
-      return;
+      return true;
     }
   }
-  if (has_word("constant thread_local", word))
+  if (op->code == OP_LLVM_GLOBAL && has_word("constant thread_local", word))
     op_set_attr(op, *word == 'c' ? word : "thread_local_", attr_unit());
-  else if (has_word("tail musttail notail", word))
-    op_set_attr(op, "TailCallKind", attr_opaque(format("#llvm.tailcallkind<%s>", word)));
-  else
+  else if (op->code == OP_LLVM_CALL && enum_named(&llvm_tail_calls, word) != ENUM_INVALID)
+    op_set_attr(op, "TailCallKind",
+                enum_attr(&llvm_tail_calls, enum_named(&llvm_tail_calls, word)));
+  else if (op->code != OP_LLVM_GLOBAL && is_convention_name(word))
     op_set_attr(op, "CConv", attr_opaque(format("#llvm.cconv<%s>", word)));
+  else
+    return false;
+  return true;
 }
 
 // The keywords before a symbol's name or a callee.
@@ -43,7 +53,16 @@ static void parse_prefixes(Parser *p, Op *op) {
   if (op_has_trait(op, SYMBOL))
     set_prefix(op, "named_addr");
   for (const char *word; (word = accept_keyword(p));)
-    set_prefix(op, word);
+    if (!set_prefix(op, word))
+      parse_error(p, "unexpected keyword '%s'", word);
+}
+
+bool is_llvm_convention(const Attr *attr) {
+  char word[32];
+  int length = 0;
+  return attr->kind == ATTR_OPAQUE &&
+         sscanf(attr->text, "#llvm.cconv<%31[a-z0-9_]>%n", word, &length) == 1 && length &&
+         !attr->text[length] && *word >= 'a' && is_convention_name(word);
 }
 
 // The keyword in `#llvm.name<keyword>`, unless it is the usual one.
@@ -55,15 +74,17 @@ static void print_keyword_attr(Printer *p, const Op *op, const char *name, const
 }
 
 static void print_prefixes(Printer *p, const Op *op) {
+  bool is_global = op->code == OP_LLVM_GLOBAL;
   for (int i = 0; i < COUNT_OF(enum_prefixes); i++) {
     int64_t value = enum_value(enum_prefixes[i].def, op_attr(op, enum_prefixes[i].name), 0);
-    if (enum_prefixes[i].def == &llvm_unnamed_addrs && op_attr(op, "thread_local_"))
+    if (enum_prefixes[i].def == &llvm_unnamed_addrs && is_global && op_attr(op, "thread_local_"))
       print_text(p, " thread_local");
-    if (value || (i == 0 && op->code == OP_LLVM_GLOBAL))
+    if (value || (i == 0 && is_global))
       print_format(p, " %s", enum_name(enum_prefixes[i].def, value));
   }
-  print_keyword_attr(p, op, "CConv", "<ccc>");
-  print_text(p, op_attr(op, "constant") ? " constant " : " ");
+  if (!is_global)
+    print_keyword_attr(p, op, "CConv", "<ccc>");
+  print_text(p, is_global && op_attr(op, "constant") ? " constant " : " ");
   print_symbol_name(p, op_text_attr(op, "sym_name"));
 }
 
@@ -180,7 +201,8 @@ void print_llvm_call(Printer *p, const Op *op) {
   const Attr *callee = op_attr(op, "callee");
   Values args = op_group(op, "callee_operands");
   print_keyword_attr(p, op, "CConv", "<ccc>");
-  print_keyword_attr(p, op, "TailCallKind", "<none>");
+  if (op->code == OP_LLVM_CALL)
+    print_keyword_attr(p, op, "TailCallKind", "<none>");
   print_text(p, " ");
   if (callee) {
     print_attr(p, callee);
