@@ -82,22 +82,37 @@ static void make_declaration(LLVMValueRef symbol) {
   llvm_rename(twin, name);
 }
 
-static bool holds_pointers(LLVMTypeRef type) {
-  if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
-    return holds_pointers(LLVMGetElementType(type));
-  if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
-    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-  for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
-    if (holds_pointers(LLVMStructGetTypeAtIndex(type, i)))
-      return true;
-  return false;
+static bool is_fixed_constant(LLVMValueRef symbol) {
+  return LLVMIsAGlobalVariable(symbol) && LLVMIsGlobalConstant(symbol) &&
+         !LLVMIsDeclaration(symbol) && LLVMGetLinkage(symbol) != LLVMWeakAnyLinkage;
+}
+
+// Device code does without type_info, which every vtable points to.
+static bool points_only_to_constants(LLVMValueRef value, Map *seen) {
+  if (LLVMIsAFunction(value) || !set_add(seen, value))
+    return true;
+  if (LLVMIsAGlobalAlias(value))
+    return LLVMIsAFunction(LLVMAliasGetAliasee(value));
+  if (LLVMIsAGlobalValue(value))
+    return starts_with(llvm_name(value), "_ZTI") ||
+           (is_fixed_constant(value) && points_only_to_constants(LLVMGetInitializer(value), seen));
+  if (LLVMIsABlockAddress(value))
+    return false;
+  for (int i = 0; i < LLVMGetNumOperands(value); i++)
+    if (!points_only_to_constants(LLVMGetOperand(value, (unsigned)i), seen))
+      return false;
+  return true;
 }
 
 // Device code takes these along, and needs no data clause for them.
-static bool is_plain_constant(LLVMValueRef symbol) {
-  return LLVMIsAGlobalVariable(symbol) && LLVMIsGlobalConstant(symbol) &&
-         LLVMGetLinkage(symbol) != LLVMWeakAnyLinkage &&
-         !holds_pointers(LLVMGlobalGetValueType(symbol));
+static Map plain_constants(LLVMModuleRef module) {
+  Map plain = {0};
+  LlvmValues variables = variables_of(module);
+  VEC_FOR_EACH (variable, variables)
+    if (is_fixed_constant(variable) &&
+        points_only_to_constants(LLVMGetInitializer(variable), &(Map){0}))
+      set_add(&plain, llvm_name(variable));
+  return plain;
 }
 
 // The symbols that the imported half defines: the functions, and their aliases.
@@ -113,6 +128,7 @@ static Map moved_symbols(LLVMModuleRef module, LlvmValues functions) {
 
 static void keep_only_moved(Import *import, LLVMModuleRef module, const Map *moved) {
   LLVMSetModuleInlineAsm2(module, "", 0);
+  Map plain = plain_constants(module);
   LlvmValues symbols = symbols_of(module);
   VEC_FOR_EACH (symbol, symbols) {
     if (LLVMIsAGlobalVariable(symbol))
@@ -123,7 +139,7 @@ static void keep_only_moved(Import *import, LLVMModuleRef module, const Map *mov
       continue;
     if (LLVMGetLinkage(symbol) == LLVMAppendingLinkage)
       erase_symbol(symbol);
-    else if (is_plain_constant(symbol))
+    else if (set_has(&plain, llvm_name(symbol)))
       LLVMSetLinkage(symbol, LLVMAvailableExternallyLinkage);
     else
       make_declaration(symbol);

@@ -106,6 +106,7 @@ Tokens governed_statement(const Directive *directive) {
 static Token *rewrite_compute(Rewriter *r, Directive *directive) {
   Token *end;
   emit_at(r, directive->pragma, "{");
+  alias_elements(r, directive, PART_CONSTRUCT);
   emit_marker(r, &(Marker){.directive = directive});
   begin_outlined(r, directive);
   r->compute = directive;
@@ -253,9 +254,16 @@ void rewrite_range(Rewriter *r, Tokens tokens) {
       emit_at(r, at, "%s", insertion);
       copied = at;
     }
-    if (at->directive) {
+    const ElementAlias *alias = element_alias_at(r, at, tokens.end);
+    if (alias) {
+      copy(r, (Tokens){copied, at});
+      emit_at(r, at, "(*%s)", alias->pointer);
+      copied = at += alias->element.end - alias->element.begin;
+    } else if (at->directive) {
+      int aliases = r->aliases.count;
       copy(r, (Tokens){copied, at > copied && is_loop_hint(at - 1) ? at - 1 : at});
       copied = at = rewrite_directive(r, at->directive);
+      r->aliases.count = aliases;
     } else {
       at++;
     }

@@ -15,6 +15,12 @@ const char *rewrite_source(Tokens source, Directives directives, bool is_cxx);
 
 // ---- For the files that rewrite particular directives
 
+// An array element that the code being rewritten must reach through a pointer.
+typedef struct {
+  Tokens element;
+  const char *pointer;
+} ElementAlias;
+
 typedef struct {
   Text out;
   bool is_cxx;
@@ -23,6 +29,7 @@ typedef struct {
   Map numbers;              // Directive -> its place in `directives`
   Map insertions;           // Token -> what to write before it
   const Directive *compute; // the construct around the current token, or NULL
+  VEC(ElementAlias) aliases;
   int depth;
 } Rewriter;
 
@@ -62,6 +69,11 @@ typedef struct {
 int marker_add(Marker *marker, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 // Adds the values of that part's clauses and writes the call, as a statement.
 void emit_marker(Rewriter *r, Marker *marker);
+
+// Declares the aliases that the part's clauses need. They hold until the directive is rewritten.
+void alias_elements(Rewriter *r, Directive *directive, Part part);
+// The alias of the element that is written from `at` on, or NULL.
+const ElementAlias *element_alias_at(const Rewriter *r, Token *at, const Token *end);
 
 // These return the token after what the directive governs.
 Token *rewrite_loop(Rewriter *r, Directive *directive);

@@ -257,6 +257,7 @@ static Token *rewrite_uncounted(Rewriter *r, Directive *directive, Token *keywor
   check_jumps(directive, &loop, false);
   mend_private_indices(directive);
   emit_at(r, directive->pragma, "{");
+  alias_elements(r, directive, PART_LOOP);
   emit_marker(r, &(Marker){.directive = directive, .part = PART_LOOP});
   begin_outlined(r, directive);
   rewrite_range(r, loop.tokens);
@@ -285,6 +286,7 @@ Token *rewrite_loop(Rewriter *r, Directive *directive) {
   emit_at(r, directive->pragma, "{");
   for (int depth = 0; depth < directive->loops.count; depth++)
     add_bounds(r, &marker, &directive->loops.items[depth], loop_names(r, directive, depth));
+  alias_elements(r, directive, PART_LOOP);
   emit_marker(r, &marker);
   begin_outlined(r, directive);
   emit_body(r, directive, 0);

@@ -60,6 +60,26 @@ static void reductions(void) {
   free(bins);
 }
 
+// The elements that no clause names stay shared.
+static void elements(int *row, int last) {
+  double sums[3] = {1, 2, 5};
+#pragma acc parallel loop gang reduction(+ : sums[0], sums[1])
+  for (int i = 0; i < N; i++) {
+    sums[0] += sums[2];
+#pragma acc loop vector reduction(+ : sums[1])
+    for (int j = 0; j < 3; j++)
+      sums[1] += j;
+  }
+  EXPECT(sums[0] == 1 + 5 * N && sums[1] == 2 + 3 * N && sums[2] == 5);
+#pragma acc parallel loop reduction(+ : row[last]) copy(row[0 : last + 1])
+  for (int j = 0; j < last; j++)
+    row[last] += row[j];
+  EXPECT(row[last] == 10);
+#pragma acc parallel num_gangs(2) reduction(+ : sums[0])
+  sums[0] += sums[2];
+  EXPECT(sums[0] > 1 + 5 * N && sums[0] <= 11 + 5 * N);
+}
+
 static void bump(long *counter) {
 #pragma acc atomic
   ++*counter;
@@ -126,6 +146,7 @@ static void atomics(void) {
 int main(void) {
   privates(5);
   reductions();
+  elements((int[]){1, 2, 3, 4}, 3);
   atomics();
   return failures != 0;
 }
