@@ -128,11 +128,16 @@ static void merge_mentions(Directive *directive, Mention *first, Mention second)
   ClauseKind a = first->clause->kind, b = second.clause->kind;
   bool in = copies_in(a) || copies_in(b), out = copies_out(a) || copies_out(b);
   ClauseKind kind = in && out ? CLAUSE_COPY : in ? CLAUSE_COPYIN : out ? CLAUSE_COPYOUT : a;
+  // Of the modifiers only `zero` must be kept, and only if nothing is copied in.
+  const char *keyword = in                       ? NULL
+                        : first->clause->keyword ? first->clause->keyword
+                                                 : second.clause->keyword;
   remove_variable(second.clause, second.variable);
-  if (kind == a)
+  if (kind == a && keyword == first->clause->keyword)
     return;
   remove_variable(first->clause, first->variable);
   first->clause = add_clause(directive, kind, second.clause->name);
+  first->clause->keyword = keyword;
   vec_push(&first->clause->variables, first->variable);
 }
 

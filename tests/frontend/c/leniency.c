@@ -24,3 +24,9 @@ void f(int n, double *a) {
       a[i] += k;
   }
 }
+
+// CHECK: acc.create {{.*}}acc_copyout{{.*}}zero
+void zeroed(int n) {
+#pragma acc data create(zero: n) copyout(n)
+  ;
+}
