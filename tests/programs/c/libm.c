@@ -1,5 +1,7 @@
 // Each function of libm and <complex.h> gives on a device what it gives on the host. acc_on_device
 // folds in a callee, so its host-only branch does not reach the GPU.
+//
+// FLAGS: -Wno-absolute-value
 #define _GNU_SOURCE
 #include <complex.h>
 #include <math.h>
