@@ -18,6 +18,15 @@ typedef struct {
   } dims[];
 } Descriptor;
 
+static char *allocate(size_t bytes, const char *file, int line) {
+  char *memory = malloc(bytes);
+  if (!memory) {
+    printf("%s:%d: no device memory for a temporary array\n", file, line);
+    abort();
+  }
+  return memory;
+}
+
 static int64_t element_count(const Descriptor *array) {
   int64_t count = 1;
   for (int k = 0; k < array->rank; k++)
@@ -60,11 +69,7 @@ void _FortranACopyInAssign(Descriptor *copy, const Descriptor *array, const char
     copy->dims[k].stride = bytes;
     bytes *= array->dims[k].extent;
   }
-  copy->base = malloc((size_t)bytes + 1);
-  if (!copy->base) {
-    printf("%s:%d: no device memory for a contiguous copy of an argument\n", file, line);
-    abort();
-  }
+  copy->base = allocate((size_t)bytes + 1, file, line);
   _FortranAShallowCopyDirect(copy, array, file, line);
 }
 
@@ -84,6 +89,45 @@ bool _FortranAPointerIsAssociatedWith(const Descriptor *pointer, const Descripto
     is_same = pointer->dims[k].extent == target->dims[k].extent &&
               (pointer->dims[k].extent == 1 || pointer->dims[k].stride == target->dims[k].stride);
   return is_same;
+}
+
+// An array constructor with arrays among its items. Flang allocates the result if it can tell its
+// size; otherwise that grows here.
+typedef struct {
+  Descriptor *array;
+  int64_t count, capacity;
+  const char *file;
+  int line;
+} Constructor;
+
+void _FortranAInitArrayConstructorVector(Constructor *constructor, Descriptor *array,
+                                         bool takes_length, const char *file, int line) {
+  (void)takes_length;
+  if (!array->base)
+    array->dims[0] = (__typeof__(array->dims[0])){1, 0, array->element_bytes};
+  *constructor = (Constructor){array, 0, array->dims[0].extent, file, line};
+}
+
+void _FortranAPushArrayConstructorSimpleScalar(Constructor *constructor, const void *value) {
+  Descriptor *array = constructor->array;
+  size_t size = (size_t)array->element_bytes, used = size * (size_t)constructor->count;
+  if (constructor->count == constructor->capacity) {
+    constructor->capacity = 2 * constructor->capacity + 4;
+    char *old = array->base;
+    array->base =
+        allocate(size * (size_t)constructor->capacity, constructor->file, constructor->line);
+    if (old)
+      memcpy(array->base, old, used);
+    free(old);
+  }
+  memcpy(array->base + used, value, size);
+  if (++constructor->count > array->dims[0].extent)
+    array->dims[0].extent = constructor->count;
+}
+
+void _FortranAPushArrayConstructorValue(Constructor *constructor, const Descriptor *items) {
+  for (int64_t i = 0, count = element_count(items); i < count; i++)
+    _FortranAPushArrayConstructorSimpleScalar(constructor, element(items, i));
 }
 
 // Scaling by the largest element keeps the squares in range.

@@ -95,7 +95,8 @@ static void allow_capture(Op *function) {
 }
 
 static void finish_op(Op *op) {
-  static const char *const marks[] = {UNDIRECTED_LOOP, UNORDERED_LOOP, INDEX_STORE};
+  static const char *const marks[] = {UNDIRECTED_LOOP, UNORDERED_LOOP, EXPRESSION_LOOP,
+                                      INDEX_STORE};
   if (op_attr(op, UNDIRECTED_LOOP) && acc_find_entry(op, ACC_CLAUSE_SEQ, ACC_DEVICE_NONE))
     op_set_attr(op, GW_SEQUENTIAL, attr_string("it has no loop directive"));
   for (int i = 0; i < COUNT_OF(marks); i++)

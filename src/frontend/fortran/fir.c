@@ -149,6 +149,33 @@ Values fir_unordered_loops(Builder *b, Values extents) {
   return indices;
 }
 
+Op *fir_box_dims(Builder *b, Value *box, int k) {
+  const Type *index = type_index();
+  return build_named(b, "fir.box_dims", VALUES(box, fir_index(b, k)), TYPES(index, index, index));
+}
+
+// An array variable is a box, or else has a fixed shape that starts at one.
+Value *hlfir_element(Builder *b, Value *array, Values indices) {
+  const Type *type = fir_wrap("ref", fir_element_type(array->type));
+  Values operands = {0};
+  Attrs is_triplet = {0};
+  vec_push(&operands, array);
+  VEC_FOR_EACH (index, indices) {
+    if (fir_type_of(array)->kind == FIR_BOX) {
+      Value *lower = op_result(fir_box_dims(b, array, index_index), 0);
+      Value *shift = fir_build(b, "arith.subi", VALUES(lower, fir_index(b, 1)), index->type);
+      index = fir_build(b, "arith.addi", VALUES(index, shift), index->type);
+    }
+    vec_push(&operands, index);
+    vec_push(&is_triplet, attr_bool(false));
+  }
+  Value *element = fir_build(b, "hlfir.designate", operands, type);
+  fir_set_segments(element->op, (int32_t[]){1, 0, indices.count, 0, 0, 0}, 6);
+  op_set_attr(element->op, "is_triplet",
+              attr_get((Attr){.kind = ATTR_DENSE_ARRAY, .type = I1, .elements = is_triplet}));
+  return element;
+}
+
 Value *fir_load(Builder *b, Value *reference) {
   return fir_build(b, "fir.load", VALUES(reference), fir_unwrap(reference->type));
 }

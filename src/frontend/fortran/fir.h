@@ -38,6 +38,10 @@ Value *fir_index(Builder *b, int64_t value);
 Op *fir_if(Builder *b, Value *condition);
 // A nest from 1 to each extent, the first innermost. Returns the indices, and leaves `b` inside.
 Values fir_unordered_loops(Builder *b, Values extents);
+// Its results are the lower bound, the extent and the stride in bytes.
+Op *fir_box_dims(Builder *b, Value *box, int k);
+// The address of an element of an HLFIR variable, by indices that count from 1.
+Value *hlfir_element(Builder *b, Value *array, Values indices);
 Value *fir_load(Builder *b, Value *reference);
 Op *fir_store(Builder *b, Value *value, Value *reference);
 Value *fir_is_null(Builder *b, Value *reference);

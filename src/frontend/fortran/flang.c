@@ -77,24 +77,28 @@ static int lower_source(const Flang *flang, const char *output) {
   return command_run(&command);
 }
 
-// Makes Flang read a repaired copy of the source, if anything in it can be repaired.
+// Makes Flang read a repaired copy of the source, if anything more in it can be repaired.
 static bool use_repaired_source(Flang *flang) {
   const char *path = flang->source->path, *messages = file_read(flang->messages, NULL);
-  char *text = file_read(path, NULL);
+  if (!flang->text) {
+    flang->text = file_read(path, NULL);
+    vec_last(&flang->input) = temp_path(path_base(path));
+    vec_push(&flang->command, format("-I%s", path_directory(path)));
+  }
+  char *text = flang->text;
   if (text && starts_with(text, "\xEF\xBB\xBF"))
     text += 3;
   if (!text || !messages || strpbrk(path, "\"\n") || !repair_directives(text, path, messages))
     return false;
   const char *copy = format("#line 1 \"%s\"\n%s", path, text);
-  vec_last(&flang->input) = temp_path(path_base(path));
-  vec_push(&flang->command, format("-I%s", path_directory(path)));
   return file_write(vec_last(&flang->input), copy, strlen(copy));
 }
 
 const char *flang_to_hlfir(Flang *flang) {
   const char *output = temp_path("hlfir.mlir");
   int status = lower_source(flang, output);
-  if (status > 0 && use_repaired_source(flang))
+  // Flang stops after the first of its checks that finds a fault.
+  while (status > 0 && use_repaired_source(flang))
     status = lower_source(flang, output);
   if (status == 0)
     return output;

@@ -9,6 +9,7 @@ typedef struct {
   Strings command;      // `flang -fc1` with its flags
   Strings input;        // the arguments that name the source file
   const char *messages; // the file that holds the last run's
+  char *text;           // the source, once it has needed repairs
 } Flang;
 
 bool flang_prepare(Flang *flang, const Source *source);

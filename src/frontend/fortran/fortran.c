@@ -14,7 +14,8 @@ static bool needs_passes(const Source *source, const char *hlfir) {
   // A directive in an interface leaves no op, but must reach the module file.
   return strstr(hlfir, "\"acc.") || strstr(hlfir, "#acc.") || strstr(hlfir, "@acc_on_device") ||
          strstr(hlfir, "@__gw_fortran_") || (source->openacc && text && strcasestr(text, "$acc")) ||
-         (source->stdpar && strstr(hlfir, "\"fir.do_concurrent\"")) ||
+         (source->stdpar &&
+          (strstr(hlfir, "\"fir.do_concurrent\"") || strstr(hlfir, "\"cf.cond_br\""))) ||
          (source->openmp_offload &&
           (strstr(hlfir, "\"omp.target") || strstr(hlfir, "omp.declare_target") ||
            strstr(hlfir, "@omp_")));
@@ -62,6 +63,7 @@ static void change_hlfir(const Flang *flang, Op *module) {
   if (text)
     add_external_routines(module, text);
   simplify_assignments(module);
+  inline_spreads(module);
   fuse_where_constructs(module);
   raise_unstructured_loops(module);
 }

@@ -44,6 +44,31 @@ static Control control_of(Builder *b, Value *first, Value *last, Value *step, co
                    fir_convert(b, step, type)};
 }
 
+static bool has_type(Value *bound, const Type *type) {
+  int64_t constant;
+  return match_int(without_converts(bound), &constant)
+             ? constant == (int32_t)constant && type == I32
+             : without_converts(bound)->type == type;
+}
+
+// Flang counts in `index`, and converts that to the source's type. Counting in the source's type
+// lets the analysis see that subscripts do not wrap.
+static void move_index(Op *loop, Value *index, Control old) {
+  const Type *type = I64;
+  FOR_EACH_USE (use, index) {
+    const Type *narrow = is_op(use->user, "fir.convert") ? op_result(use->user, 0)->type : I64;
+    if (narrow == I32 && has_type(old.first, narrow) && has_type(old.last, narrow))
+      type = narrow;
+  }
+  Builder b = builder_before(loop);
+  Value *counter = add_loop_index(loop, control_of(&b, old.first, old.last, old.step, type));
+  FOR_EACH_USE (use, index)
+    if (is_op(use->user, "fir.convert") && op_result(use->user, 0)->type == type)
+      value_replace(op_result(use->user, 0), counter);
+  b = builder_at_start(op_body(loop, 0), loop->loc);
+  value_replace(index, fir_convert(&b, counter, index->type));
+}
+
 // Moves all but the terminator of `body` to the end of the loop, and ends the loop.
 static void move_body(Block *body, Op *loop, bool has_terminator) {
   Builder b = builder_at_end(op_body(loop, 0), loop->loc);
@@ -107,13 +132,13 @@ static void raise_expression_loop(Op *old) {
     vec_push(&variables, fir_local(&b, init->type, NULL));
     fir_store(&b, init, vec_last(&variables));
   }
-  Control control = control_of(&b, op_operand(old, 0), op_operand(old, 1), op_operand(old, 2), I64);
   Op *loop = build_do_loop(&b);
+  op_set_attr(loop, EXPRESSION_LOOP, attr_unit());
   if (op_attr(old, "unordered") && !inits.count)
     op_set_attr(loop, UNORDERED_LOOP, attr_unit());
   Builder start = builder_at_end(op_body(loop, 0), old->loc), end = builder_before(body->last);
-  value_replace(block_arg(body, 0),
-                fir_convert(&start, add_loop_index(loop, control), type_index()));
+  move_index(loop, block_arg(body, 0),
+             (Control){op_operand(old, 0), op_operand(old, 1), op_operand(old, 2)});
   VEC_FOR_EACH (variable, variables) {
     value_replace(block_arg(body, 1 + variable_index), fir_load(&start, variable));
     fir_store(&end, op_operand(body->last, variable_index), variable);
@@ -165,18 +190,8 @@ static void raise_concurrent(Op *old) {
   Values first = fir_segment(old, 0), last = fir_segment(old, 1), step = fir_segment(old, 2);
   Op *loop = build_do_loop(&b);
   op_set_attr(loop, UNORDERED_LOOP, attr_string("concurrent"));
-  b = builder_before(loop);
-  Builder start = builder_at_end(op_body(loop, 0), old->loc);
-  for (int k = 0; k < first.count; k++) {
-    Value *index = block_arg(body, k);
-    const Op *user = value_has_one_use(index) ? index->uses->user : NULL;
-    const Type *type = is_op(user, "fir.convert") ? op_result(user, 0)->type : I64;
-    Control control = control_of(&b, first.items[k], last.items[k], step.items[k], type);
-    Value *counter = add_loop_index(loop, control);
-    if (is_op(user, "fir.convert"))
-      value_replace(op_result(user, 0), counter);
-    value_replace(index, fir_convert(&start, counter, index->type));
-  }
+  for (int k = 0; k < first.count; k++)
+    move_index(loop, block_arg(body, k), (Control){first.items[k], last.items[k], step.items[k]});
   Values locals = fir_segment(old, 3), reductions = fir_segment(old, 4);
   VEC_FOR_EACH (local, locals) {
     const Attr *symbol = op_attr(old, "local_syms")->elements.items[local_index];
@@ -194,25 +209,6 @@ static void raise_concurrent(Op *old) {
   }
   move_body(body, loop, false);
   op_erase(old);
-}
-
-void offload_concurrent_loops(Op *module) {
-  Ops loops = ops_named(module, "fir.do_concurrent");
-  VEC_FOR_EACH (loop, loops) {
-    const Op *function = op_enclosing(loop, OP_FUNC_FUNC);
-    const Attr *kind = op_attr(function, "fir.proc_attrs");
-    // A pure procedure may be called from such a loop.
-    if (acc_enclosing_compute(loop) || op_enclosing(loop, OP_OMP_TARGET) ||
-        op_attr(function, ACC_ROUTINE_INFO_ATTR) || (kind && strstr(attr_to_text(kind), "pure")))
-      continue;
-    Builder b = builder_before(loop);
-    Op *construct = build(&b, OP_ACC_PARALLEL, NO_VALUES, NO_TYPES);
-    op_set_group(construct, "dataClauseOperands", NO_VALUES);
-    op_set_attr(construct, FROM_STDPAR, attr_unit());
-    b = builder_at_end(region_add_block(op_region(construct, 0)), loop->loc);
-    op_insert(loop, b.block, NULL);
-    build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES);
-  }
 }
 
 // ---- DO variables
@@ -259,16 +255,22 @@ static const char *name_of(const Value *variable) {
   return name ? source_name(name) : NULL;
 }
 
+// The store that gives the index to its DO variable, which comes before any other effect.
 static Op *store_of(const Value *index) {
-  FOR_EACH_USE (use, index)
-    if (is_op(use->user, "fir.store") && use_index(use) == 0 && use->user->block == index->block)
-      return use->user;
+  FOR_EACH_OP (op, index->block) {
+    if (is_op(op, "fir.store") && without_converts(op_operand(op, 0)) == index)
+      return op;
+    if (op->regions.count || is_op(op, "fir.call"))
+      break;
+  }
   return NULL;
 }
 
 // Gives each iteration a variable of its own for each index that the source names.
 static void privatize_indices(Op *loop) {
   Block *body = op_body(loop, 0);
+  if (op_attr(loop, EXPRESSION_LOOP))
+    return;
   VEC_FOR_EACH (index, body->args) {
     const Op *store = store_of(index);
     Value *variable = store ? op_operand(store, 1) : NULL;

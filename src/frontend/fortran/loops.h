@@ -16,4 +16,11 @@ Value *add_loop_index(Op *loop, Control control);
 // Stores the value that the index has after the loop.
 void store_final_index(Builder *b, Control control, Value *variable);
 
+// The lines of the source files read so far.
+typedef struct {
+  Map of_file;
+} SourceLines;
+// Raises the region's DO loops that Flang left as branches, or only those that are DO CONCURRENT.
+void raise_branches(Region *region, SourceLines *lines, bool only_concurrent);
+
 #endif

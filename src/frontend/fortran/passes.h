@@ -7,6 +7,7 @@
 // Marks that pass from one step to a later one.
 #define UNDIRECTED_LOOP "gw.undirected" // on an acc.loop that was a DO with no directive
 #define UNORDERED_LOOP "gw.unordered"   // the same, if the language lets it run in any order
+#define EXPRESSION_LOOP "gw.expression" // on such a loop that has no DO variable
 #define INDEX_STORE "gw.index"          // on a store that sets a DO variable outside its loop
 #define FROM_STDPAR "gw.stdpar"         // on a construct that was a DO CONCURRENT
 #define PENDING_CLAUSE "gw.clause"      // on an acc.private: the AccDataClause it stands for
@@ -19,6 +20,7 @@ bool calls_unknown_procedure(const Op *module);
 void add_external_routines(Op *module, const char *preprocessed_source);
 void offload_concurrent_loops(Op *module);
 void simplify_assignments(Op *module);
+void inline_spreads(Op *module);
 void fuse_where_constructs(Op *module);
 void raise_unstructured_loops(Op *module);
 

@@ -85,17 +85,14 @@ static void inline_assignment(Op *call) {
     return;
   Operand to = {op_operand(store, 0), NULL}, from = {without_converts(op_operand(call, 1)), NULL};
   const FirType *type = fir_type_of(to.array);
-  const Type *element = fir_element_type(to.array->type), *index = type_index();
+  const Type *element = fir_element_type(to.array->type);
   if (type->is_polymorphic || !fir_element(type)->llvm || fir_has_allocatable(fir_element(type)) ||
       element != fir_element_type(from.array->type))
     return;
   Builder b = builder_before(call);
   Values extents = {0};
-  for (int k = 0; k < fir_rank(type); k++) {
-    Values operands = VALUES(to.array, llvm_i64(&b, k));
-    Op *dims = build_named(&b, "fir.box_dims", operands, TYPES(index, index, index));
-    vec_push(&extents, op_result(dims, 1));
-  }
+  for (int k = 0; k < fir_rank(type); k++)
+    vec_push(&extents, op_result(fir_box_dims(&b, to.array, k), 1));
   if (!fir_rank(fir_type_of(from.array)) || is_temporary(from.array) || is_temporary(to.array)) {
     copy_elements(b, to, from, extents);
   } else { // the two sides may overlap
@@ -271,11 +268,11 @@ static void place_allocation(Op *allocation, Op *scope) {
   if (!release || op_attr(allocation, "fir.must_be_heap"))
     return;
   bool is_fixed_size = allocation->operands.count == 0;
-  if (acc_is_compute(scope) && !is_in_parallel_loop(allocation, is_fixed_size) &&
-      share(allocation, release, scope))
+  bool is_shared = acc_is_compute(scope) && !is_in_parallel_loop(allocation, is_fixed_size);
+  if (is_shared && share(allocation, release, scope))
     return;
-  // A routine also runs on the host, where its temporaries may be too large for a stack.
-  if (acc_is_compute(scope) || is_fixed_size)
+  // What the construct shares, or a routine makes when the host calls it, may not fit a stack.
+  if (is_fixed_size || (acc_is_compute(scope) && !is_shared))
     move_to_stack(allocation, release);
 }
 

@@ -8,6 +8,9 @@
 #include "dialect/acc/acc.h"
 #include "frontend/fortran/loops.h"
 #include "frontend/fortran/passes.h"
+#include "support/files.h"
+
+#include <string.h>
 
 typedef struct {
   Block *entry, *header, *latch, *exit;
@@ -15,6 +18,7 @@ typedef struct {
   Control control;
   Value *variable;
   Blocks body;
+  bool is_concurrent;
 } DoLoop;
 
 static bool match_control(DoLoop *loop) {
@@ -71,6 +75,23 @@ static bool find_body(DoLoop *loop, const Map *edges) {
   return all_edges == inner_edges + 1 && *(int *)map_get(edges, loop->exit) == 1;
 }
 
+// Nothing in the IR tells a DO CONCURRENT of this shape from a DO, so the source must.
+static bool is_concurrent(SourceLines *lines, Loc loc) {
+  Strings *list = loc.file ? map_get(&lines->of_file, loc.file) : NULL;
+  if (!list && loc.file && file_exists(loc.file)) {
+    map_put(&lines->of_file, loc.file, list = NEW(Strings));
+    for (char *text = file_read(loc.file, NULL); text;)
+      vec_push(list, strsep(&text, "\n"));
+  }
+  if (!list || loc.line < 1 || loc.line > (uint32_t)list->count)
+    return false;
+  const char *line = list->items[loc.line - 1], *word = strcasestr(line, "concurrent");
+  if (!word || word > line + strcspn(line, "=!;"))
+    return false;
+  word += strlen("concurrent");
+  return word[strspn(word, " \t")] == '(';
+}
+
 static void erase_from(Op *first) {
   for (Block *block = first->block; first->block;)
     op_erase(block->last);
@@ -83,6 +104,8 @@ static void raise_loop(const DoLoop *loop) {
   op_erase(branch->prev);
   op_erase(loop->set_trips);
   Op *raised = build_do_loop(&b);
+  if (loop->is_concurrent)
+    op_set_attr(raised, UNORDERED_LOOP, attr_string("concurrent"));
   store_final_index(&b, loop->control, loop->variable);
 
   Builder inside = builder_at_end(loop->latch, b.loc);
@@ -101,10 +124,23 @@ static void raise_loop(const DoLoop *loop) {
   block_erase(loop->exit);
 }
 
-static void raise_region(Region *region) {
+// After a STOP, Flang leaves the region as if the loop had ended.
+static void end_with_stop(Block *block) {
+  Op *end = block->last;
+  if (!acc_is_op(end) || !end->prev ||
+      !starts_with(fir_callee(end->prev), "_FortranAStopStatement") ||
+      block == block->region->first || block == block->region->last)
+    return;
+  Builder b = builder_before(end);
+  build_named(&b, "fir.unreachable", NO_VALUES, NO_TYPES);
+  op_erase(end);
+}
+
+void raise_branches(Region *region, SourceLines *lines, bool only_concurrent) {
   Map edges = {0};
   Blocks blocks = {0};
   FOR_EACH_BLOCK (block, region) {
+    end_with_stop(block);
     vec_push(&blocks, block);
     map_put(&edges, block, NEW(int));
   }
@@ -115,7 +151,10 @@ static void raise_region(Region *region) {
   while (blocks.count > 1) {
     Block *block = vec_pop(&blocks);
     DoLoop loop;
-    if (block->region == region && match_header(block, &loop) && find_body(&loop, &edges))
+    if (block->region != region || !match_header(block, &loop))
+      continue;
+    loop.is_concurrent = is_concurrent(lines, loop.set_trips->loc);
+    if ((loop.is_concurrent || !only_concurrent) && find_body(&loop, &edges))
       raise_loop(&loop);
   }
 }
@@ -203,16 +242,17 @@ static void restore_bounds(Op *loop) {
 }
 
 void raise_unstructured_loops(Op *module) {
+  SourceLines lines = {0};
   Ops scopes = device_scopes(module);
   VEC_FOR_EACH (scope, scopes) {
     Ops loops = ops_with_code(scope, OP_ACC_LOOP);
     while (loops.count) {
       Op *loop = vec_pop(&loops);
-      raise_region(op_region(loop, 0));
+      raise_branches(op_region(loop, 0), &lines, false);
       if (op_attr(loop, "unstructured"))
         restore_bounds(loop);
     }
     if (acc_is_compute(scope))
-      raise_region(op_region(scope, 0));
+      raise_branches(op_region(scope, 0), &lines, false);
   }
 }

@@ -69,7 +69,7 @@ static View of_reference(Builder *b, Value *reference, Values extents, Value *le
 
 static View of_descriptor(Builder *b, Value *box) {
   const FirType *type = fir_type_of(box);
-  const Type *target = fir_unwrap(box->type), *index = type_index();
+  const Type *target = fir_unwrap(box->type);
   if (type->target->kind != FIR_REFERENCE)
     target = fir_wrap("ref", target);
   View view = whole(b, fir_build(b, "fir.box_addr", VALUES(box), target), fir_rank(type));
@@ -78,8 +78,7 @@ static View of_descriptor(Builder *b, Value *box) {
       element ? bytes_of(b, element) : fir_build(b, "fir.box_elesize", VALUES(box), I64);
   view.box = box;
   for (int k = 0; k < view.rank; k++) {
-    Op *dims =
-        build_named(b, "fir.box_dims", VALUES(box, llvm_i64(b, k)), TYPES(index, index, index));
+    Op *dims = fir_box_dims(b, box, k);
     view.dims[k] = (Dimension){i64(b, op_result(dims, 0)), i64(b, op_result(dims, 1)),
                                i64(b, op_result(dims, 2)), k};
   }

@@ -138,33 +138,6 @@ static bool can_fuse(const Op *where) {
 
 // ---- The loop
 
-static Op *dimension_of(Builder *b, Value *box, int k) {
-  const Type *index = type_index();
-  return build_named(b, "fir.box_dims", VALUES(box, fir_index(b, k)), TYPES(index, index, index));
-}
-
-// An array variable is a box, or else has a fixed shape that starts at one.
-static Value *variable_element(Builder *b, Value *array, Values indices) {
-  const Type *type = fir_wrap("ref", fir_element_type(array->type));
-  Values operands = {0};
-  Attrs is_triplet = {0};
-  vec_push(&operands, array);
-  VEC_FOR_EACH (index, indices) {
-    if (fir_type_of(array)->kind == FIR_BOX) {
-      Value *lower = op_result(dimension_of(b, array, index_index), 0);
-      Value *shift = fir_build(b, "arith.subi", VALUES(lower, fir_index(b, 1)), index->type);
-      index = fir_build(b, "arith.addi", VALUES(index, shift), index->type);
-    }
-    vec_push(&operands, index);
-    vec_push(&is_triplet, attr_bool(false));
-  }
-  Value *element = fir_build(b, "hlfir.designate", operands, type);
-  fir_set_segments(element->op, (int32_t[]){1, 0, indices.count, 0, 0, 0}, 6);
-  op_set_attr(element->op, "is_triplet",
-              attr_get((Attr){.kind = ATTR_DENSE_ARRAY, .type = I1, .elements = is_triplet}));
-  return element;
-}
-
 static Value *element_value(Builder *b, Value *value, Values indices);
 
 static Value *inline_elemental(Builder *b, const Op *elemental, Values indices) {
@@ -197,7 +170,7 @@ static Value *element_value(Builder *b, Value *value, Values indices) {
   if (made_by(value, "hlfir.elemental"))
     return inline_elemental(b, value->op, indices);
   if (fir_rank(fir_type_of(value)))
-    value = variable_element(b, value, indices);
+    value = hlfir_element(b, value, indices);
   return fir_type_of(value)->kind == FIR_REFERENCE ? fir_load(b, value) : value;
 }
 
@@ -214,7 +187,7 @@ static void emit_masked(Builder b, const Op *where, Values indices) {
     if (is_op(op, "hlfir.region_assign"))
       build_named(&b, "hlfir.assign",
                   VALUES(element_value(&b, yielded(op, RIGHT_SIDE), indices),
-                         variable_element(&b, yielded(op, LEFT_SIDE), indices)),
+                         hlfir_element(&b, yielded(op, LEFT_SIDE), indices)),
                   NO_TYPES);
     else if (is_op(op, "hlfir.where hlfir.elsewhere"))
       emit_masked(is_op(op, "hlfir.where") ? b : otherwise, op, indices);
@@ -239,7 +212,7 @@ static void fuse(Op *where) {
   const FirType *type = fir_data(fir_type_of(array));
   Values extents = {0};
   VEC_FOR_EACH (extent, type->extents)
-    vec_push(&extents, extent == DYNAMIC_SIZE ? op_result(dimension_of(&b, array, extent_index), 1)
+    vec_push(&extents, extent == DYNAMIC_SIZE ? op_result(fir_box_dims(&b, array, extent_index), 1)
                                               : fir_index(&b, extent));
   Values indices = fir_unordered_loops(&b, extents);
   emit_masked(b, where, indices);

@@ -47,6 +47,7 @@ program kernels
   call check(all(t(2:) == [(i, i = 1, n - 1)]), 'pointers that overlap')
 
   total = 0
+  s = 1
   !$acc kernels
   do concurrent (i = 1:n, j = 1:m, i /= j) local(s) reduce(+:total)
     s = i * j
@@ -99,6 +100,18 @@ program kernels
     c(m, i) = j + sum([c(1, i), 2d0, real(i, 8)])
   end do
   call check(c(2, 5) == 7 .and. c(4, 5) == 5 .and. c(m, 5) == 17, 'sections and constructors in a loop')
+
+  !$acc kernels
+  c = spread(b + 1, 1, m) * spread(c(:, 1) - 1, 2, n) + spread(spread(s, 1, m), 2, n) * 0
+  !$acc end kernels
+  call check(c(2, 5) == 2 * (b(5) + 1) .and. c(4, 9) == 0, 'spread')
+
+  !$acc parallel loop
+  do i = 1, n
+    table(:, i) = [want(1:2), -i, want(2:5)]
+    steps(i) = sum([(k, k = 1, mod(i, 5)), want(1:mod(i, 3))])
+  end do
+  call check(all(table(:, 9) == [0, 1, -9, 1, 7, 2, 5]) .and. steps(14) == 11, 'arrays in constructors')
 
   !$acc kernels
   do i = 2, n

@@ -1,0 +1,59 @@
+! RUN: mkdir -p %t.d; gwfc -acc=sim -J %t.d -DLENIENT -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LENIENT
+! RUN: rm %t.o; not gwfc -acc=sim -DRUNTIME -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=RUNTIME
+! RUN: not gwfc -acc=sim -DLOWERING -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LOWERING
+! RUN: not gwfc -acc=sim -DMISSPELT -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=MISSPELT
+! RUN: not gwfc -acc=sim -DATTACH -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=ATTACH
+! RUN: test ! -e %t.o
+#ifdef LENIENT
+module constants
+  real, parameter :: weights(2) = [1, 2]
+  ! LENIENT-DAG: messages.F90:[[@LINE+1]]:{{.*}} warning: 'weights' is a named constant
+  !$acc declare copyin(weights)
+end module
+#endif
+
+subroutine work(a, n)
+  use openacc
+  real :: a(n)
+#ifdef LENIENT
+  ! LENIENT-DAG: messages.F90:[[@LINE+1]]:{{.*}} warning: the variable is already private
+  !$acc parallel loop private(x, x)
+  do i = 1, n
+    x = i
+    a(i) = x
+  end do
+  ! LENIENT-DAG: messages.F90:[[@LINE+1]]:{{.*}} warning: 'kernels' takes no reduction clause
+  !$acc kernels reduction(+:x), copy(a)
+  ! LENIENT-DAG: messages.F90:[[@LINE+1]]:{{.*}} warning: a cache directive outside a loop
+  !$acc cache(a(1:2))
+  ! LENIENT-DAG: messages.F90:[[@LINE+1]]:{{.*}} warning: no DO loop follows
+  !$acc loop independent
+  a = 0
+  !$acc end kernels
+  ! LENIENT-DAG: messages.F90:[[@LINE+1]]:{{.*}} warning: 'x' is private but never set here
+  !$acc parallel loop private(x)
+  do i = 1, n
+    a(i) = x
+  end do
+#endif
+#ifdef RUNTIME
+  !$acc serial
+  ! RUNTIME: messages.F90:[[@LINE+1]]:{{.*}} error: device code cannot call '_FortranARandomNumber'
+  call random_number(a)
+  !$acc end serial
+#endif
+#ifdef LOWERING
+  ! LOWERING: messages.F90:[[@LINE+1]]:{{.*}} error: Flang cannot lower this: stride
+  !$acc update self(a(1:n:2))
+#endif
+#ifdef MISSPELT
+  ! MISSPELT: messages.F90:[[@LINE+1]]:{{.*}} error:
+  !$acc parallel loop copyy(a)
+  do i = 1, n
+  end do
+#endif
+#ifdef ATTACH
+  ! ATTACH: messages.F90:[[@LINE+1]]:{{.*}} error: the argument of acc_attach must be a pointer
+  call acc_attach(a)
+#endif
+end subroutine

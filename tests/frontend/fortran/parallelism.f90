@@ -1,0 +1,57 @@
+! What runs in parallel, and what needs a temporary.
+! RUN: gwfc -acc=sim -stdpar -Minfo -c %s -o %t.o 2>&1 \
+! RUN:   | FileCheck %s --implicit-check-not=sequential --implicit-check-not=temporary
+subroutine array_syntax(a, b, c, s)
+  real(8), allocatable :: a(:), b(:)
+  real(8) :: c(:, :), s
+  !$acc kernels
+  ! CHECK: :[[@LINE+1]]:{{.*}} loop is parallel: gang
+  a = b
+  ! CHECK: :[[@LINE+1]]:{{.*}} loop is parallel: gang
+  c = 2 * c + spread(a, 2, size(c, 2))
+  ! CHECK: :[[@LINE+1]]:{{.*}} implicit reduction(+)
+  s = sum(c)
+  ! CHECK: :[[@LINE+1]]:{{.*}} implicit reduction(max)
+  s = s + maxval(a)
+  where (a > 0)
+    ! CHECK: :[[@LINE+1]]:{{.*}} loop is parallel: gang
+    a = log(a)
+  elsewhere
+    a = b
+  end where
+  !$acc end kernels
+end subroutine
+
+subroutine jumps(a, n)
+  integer :: n, a(n, n), i, j, t
+  ! CHECK-NOT: implicit copy(t)
+  !$acc kernels
+  ! CHECK: :[[@LINE+1]]:{{.*}} loop is parallel: gang
+  do i = 1, n
+    t = a(i, 1)
+    select case (t)
+    case (1)
+      a(i, 1) = 0
+    end select
+  end do
+  !$acc end kernels
+
+  ! CHECK: :[[@LINE+3]]:{{.*}} loop is parallel: gang
+  ! CHECK: :[[@LINE+2]]:{{.*}} collapsed with
+  !$acc parallel loop collapse(2)
+  do j = 1, n
+    do i = 1, n
+      if (i == j) cycle
+      if (a(i, j) < 0) stop
+      a(i, j) = 1
+    end do
+  end do
+
+  ! CHECK: :[[@LINE+1]]:{{.*}} loop is parallel: gang
+  do concurrent (i = 1:n)
+    select case (i)
+    case (2:3)
+      a(i, 2) = 0
+    end select
+  end do
+end subroutine
