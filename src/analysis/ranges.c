@@ -193,17 +193,18 @@ static bool unwrap_atom(Prover *prover, Value *atom, Polynomial *result) {
   if (narrow->type != I32)
     return false;
   *result = congruent_to(narrow, MAX_DEPTH);
-  if (narrow == atom && polynomial_is_zero(polynomial_sub(*result, polynomial_of(atom))))
+  bool is_exact = polynomial_is_zero(polynomial_sub(*result, polynomial_of(narrow)));
+  if (is_exact && narrow == atom)
     return false;
   *result = unwrapped(prover, *result);
   return prove_nonnegative(prover, *result) &&
-         prove_at_most(prover, *result, polynomial_constant(INT32_MAX));
+         (is_exact || prove_at_most(prover, *result, polynomial_constant(INT32_MAX)));
 }
 
 Polynomial unwrapped(Prover *prover, Polynomial p) {
   Polynomial result = p;
   Map seen = {0};
-  for (int i = 0; prover->assumed && i < p.terms.count; i++) {
+  for (int i = 0; i < p.terms.count; i++) {
     VEC_FOR_EACH (atom, p.terms.items[i].atoms) {
       Polynomial plain;
       if (set_add(&seen, atom) && unwrap_atom(prover, atom, &plain))

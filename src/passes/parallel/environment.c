@@ -20,6 +20,11 @@ bool is_single_thread_region(const Op *region) {
   return widths.count == 1 && dimension_of(widths.items[0]) == ACC_DIM_SEQUENTIAL;
 }
 
+bool has_directive(const Op *loop) {
+  return is_independent(loop) || op_attr(loop, GW_AUTO) ||
+         is_kernels_region(op_enclosing(loop, OP_ACC_COMPUTE_REGION));
+}
+
 void confine_to_one_gang(Op *region) {
   Values widths = op_group(region, "launchArgs");
   Values kept = {0};

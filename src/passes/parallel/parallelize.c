@@ -17,14 +17,10 @@ static bool is_in_parallel_loop(const Op *op) {
   return loop && (op_attr(loop, GW_PARALLEL) || is_in_parallel_loop(loop));
 }
 
-static bool has_directive(const Op *loop, const Op *region) {
-  return is_independent(loop) || op_attr(loop, GW_AUTO) || is_kernels_region(region);
-}
-
-static const char *obstacle_to(Op *loop, const Op *region, Updates updates) {
+static const char *obstacle_to(Op *loop, Updates updates) {
   if (loop->code != OP_SCF_FOR)
     return "its trip count is not known on entry";
-  const char *reason = carried_obstacle(loop, !has_directive(loop, region));
+  const char *reason = carried_obstacle(loop, !has_directive(loop));
   if (reason || is_independent(loop))
     return reason;
   Map excused = {0};
@@ -36,7 +32,7 @@ static const char *obstacle_to(Op *loop, const Op *region, Updates updates) {
 }
 
 static void make_parallel(Op *loop, Op *region, Updates updates) {
-  bool is_directed = has_directive(loop, region);
+  bool is_directed = has_directive(loop);
   op_set_attr(loop, GW_INDEPENDENT, attr_unit());
   VEC_FOR_EACH (update, updates) {
     diag_remark(loop->loc, "implicit reduction(%s) on %s", reduction_spelling(update.chain.kind),
@@ -73,9 +69,9 @@ static bool decide(Op *loop, Op *region) {
     return false;
   // Within another parallel loop, a sum in memory is better left to one thread.
   bool seeks_updates =
-      is_independent(loop) || (has_directive(loop, region) && !is_in_parallel_loop(loop));
+      is_independent(loop) || (has_directive(loop) && !is_in_parallel_loop(loop));
   Updates updates = is_counted && seeks_updates ? find_updates(loop) : (Updates){0};
-  const char *reason = obstacle_to(loop, region, updates);
+  const char *reason = obstacle_to(loop, updates);
   if (!reason) {
     make_parallel(loop, region, updates);
     return false;

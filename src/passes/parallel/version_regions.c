@@ -12,6 +12,8 @@
 #include "passes/parallel/environment.h"
 #include "passes/scalar/scalar.h"
 
+#include <stdlib.h>
+
 // What the region touches through one of its arguments, as addresses that the host has computed.
 typedef struct {
   Value *base;
@@ -27,9 +29,45 @@ typedef struct {
   bool is_foiled; // some outermost loop stays sequential whatever the host finds
 } Plan;
 
-static bool is_candidate(const Op *loop, const Op *region) {
-  return loop->code == OP_SCF_FOR && !op_attr(loop, GW_SEQUENTIAL) && !is_independent(loop) &&
-         (is_kernels_region(region) || op_attr(loop, GW_AUTO));
+// How many bytes further the access lies in the loop's next iteration; -1 if that is not constant.
+static int64_t stride_in(const Op *loop, MemoryAccess access) {
+  Prover prover = {.scope = op_enclosing(loop, OP_ACC_COMPUTE_REGION), .assumed = &(Polynomials){0}};
+  Value *base = NULL;
+  Polynomial factor;
+  Polynomial rest;
+  int64_t stride = 0;
+  Polynomial offset = unwrapped(&prover, polynomial_of_address(access.address, &base));
+  return polynomial_split(offset, for_index(loop), &factor, &rest) &&
+                 polynomial_is_constant(factor, &stride)
+             ? llabs(stride)
+             : -1;
+}
+
+// A loop with no directive gains if lanes can share its stores, or if it keeps updating one place,
+// which can then stay in a register.
+static bool would_gain(Op *loop) {
+  enum { FEW_TRIPS = 16 };
+  int64_t trips = 0;
+  Op *outer = op_parent(loop);
+  if (!is_loop(outer) || (match_int(op_operand(loop, FOR_UPPER), &trips) && trips < FEW_TRIPS))
+    return false;
+  bool can_take_lanes = is_for_target(loop, "gpu") && loops_in(outer).count == loops_in(loop).count + 1;
+  MemoryAccesses accesses = memory_accesses(loop);
+  VEC_FOR_EACH(access, accesses) {
+    if (is_plain_store(access.op) && compute_operand_of(pointer_base(access.address)) &&
+        (value_is_inside(access.address, loop) ? can_take_lanes && stride_in(loop, access) == access.size
+                                               : op_parent(access.op) == loop))
+      return true;
+  }
+  return false;
+}
+
+// In a nest, it is the innermost loop that shows the gain.
+static bool is_candidate(Op *loop) {
+  if (loop->code != OP_SCF_FOR || op_attr(loop, GW_SEQUENTIAL) || is_independent(loop))
+    return false;
+  Op *last = op_body(loop, 0)->last->prev;
+  return has_directive(loop) || would_gain(loop) || (last && is_loop(op_parent(loop)) && is_candidate(last));
 }
 
 // The bytes of the section that a clause names, if it has one dimension.
@@ -112,9 +150,9 @@ static void plan_loops(Plan *plan, const Op *scope, bool is_in_parallel) {
   VEC_FOR_EACH (region, scope->regions) {
     FOR_EACH_OP (op, region->first) {
       bool is_parallel = is_loop(op) && is_independent(op);
-      if (is_candidate(op, plan->region)) {
+      if (is_candidate(op)) {
         is_parallel = try_loop(plan, op);
-        plan->is_foiled |= !is_parallel && !is_in_parallel;
+        plan->is_foiled |= !is_parallel && !is_in_parallel && has_directive(op);
       }
       plan_loops(plan, op, is_in_parallel || is_parallel);
     }

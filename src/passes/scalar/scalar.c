@@ -3,9 +3,20 @@
 
 #include "dialect/llvm/build.h"
 
+static void add_missing_else_blocks(const Op *region) {
+  Ops branches = ops_with_code(region, OP_SCF_IF);
+  VEC_FOR_EACH(branch, branches) {
+    if (op_body(branch, 1))
+      continue;
+    Builder b = builder_at_end(region_add_block(op_region(branch, 1)), branch->loc);
+    build(&b, OP_SCF_YIELD, NO_VALUES, NO_TYPES);
+  }
+}
+
 void for_each_compute_region(Op *root, void (*transform)(Op *region)) {
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
   VEC_FOR_EACH(region, regions) {
+    add_missing_else_blocks(region);
     transform(region);
   }
 }

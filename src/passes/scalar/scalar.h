@@ -6,6 +6,7 @@
 #include "analysis/affine.h"
 #include "passes/pass.h"
 
+// `transform` may count on each scf.if having both blocks.
 void for_each_compute_region(Op *root, void (*transform)(Op *region));
 
 // Replaces an scf.execute_region with scf.if and scf.while.

@@ -58,13 +58,6 @@ static void replace_switch(Op *op) {
   replace_with_body(op, 0, NO_VALUES);
 }
 
-static void complete_if(Op *op) {
-  if (op_body(op, 1))
-    return;
-  Builder b = builder_at_end(region_add_block(op_region(op, 1)), op->loc);
-  build(&b, OP_SCF_YIELD, NO_VALUES, NO_TYPES);
-}
-
 static void structurize(Op *region) {
   Ops ops = ops_postorder(region);
   VEC_FOR_EACH(op, ops) {
@@ -79,8 +72,6 @@ static void structurize(Op *region) {
       replace_switch(op);
     else if (op->code == OP_SCF_FOR)
       normalize_for(op);
-    else if (op->code == OP_SCF_IF)
-      complete_if(op);
   }
 }
 
