@@ -14,7 +14,8 @@ void simplify_assignments(Op *module) {
     const Op *construct = acc_enclosing_compute(assignment);
     construct = construct ? construct : op_enclosing(assignment, OP_OMP_TARGET);
     if (!op_attr(assignment, "realloc") || !construct ||
-        (made_by(to, "hlfir.declare") && value_is_inside(to, construct)))
+        (made_by(to, "hlfir.declare") && value_is_inside(to, construct) &&
+         made_by(op_operand(to->op, 0), "fir.alloca")))
       continue;
     Builder b = builder_before(assignment);
     Value *box = fir_load(&b, to);
