@@ -5,18 +5,20 @@
 
 #include "analysis/affine.h"
 
-enum { MAX_SHARED_LOADS = 512 };
+#include <stdlib.h>
+
+enum { MAX_REMEMBERED = 128 };
 
 typedef struct {
-  Value *value, *base;
+  Value *address, *base, *loaded;
   Polynomial offset;
   int iteration;
-} Load;
+} Access;
 
 typedef struct {
   int count;
   Map *mappings; // one for each iteration
-  VEC(Load) loads;
+  VEC(Access) accesses;
   Map identities; // the totals that iterations start from, which need no step
   bool may_split; // at a branch, between iterations that agree and those that do not
 } Weaver;
@@ -30,45 +32,65 @@ static bool has_same_operands(const Weaver *w, const Op *op, int first, int seco
   return true;
 }
 
-// An address at a constant distance from the first iteration's is written so, for LLVM to see.
-static Op *clone_access(Weaver *w, Builder *b, const Op *op, int iteration) {
-  Value *first = mapped(&w->mappings[0], accessed_address(op)), *base = NULL, *own_base = NULL;
-  Op *clone = build_clone(b, op, &w->mappings[iteration]);
-  Polynomial distance = polynomial_sub(polynomial_of_address(accessed_address(clone), &own_base),
-                                       polynomial_of_address(first, &base));
-  int64_t bytes = 0;
-  if (base == own_base && polynomial_is_constant(distance, &bytes)) {
-    Builder before = builder_before(clone);
-    op_set_operand(clone, op->code == OP_LLVM_STORE, llvm_offset(&before, first, bytes));
-  }
-  return clone;
+// What it costs to step from one address to another; INT64_MAX if the step is not worth taking.
+static int64_t cost_of_step(Polynomial distance) {
+  int64_t cost = distance.is_unknown || distance.terms.count > 2 ? INT64_MAX : 0;
+  VEC_FOR_EACH (term, distance.terms)
+    VEC_FOR_EACH (atom, term.atoms) {
+      const Op *owner = atom->op ? op_parent(atom->op) : atom->block->region->op;
+      if (owner->code != OP_ACC_COMPUTE_REGION || cost == INT64_MAX ||
+          llabs(term.coefficient) > INT32_MAX)
+        return INT64_MAX;
+      cost += llabs(term.coefficient) + (distance.terms.count - 1) * (int64_t)INT32_MAX;
+    }
+  return cost;
 }
 
-static void weave_load(Weaver *w, Builder *b, const Op *op, int iteration) {
+// Reaches the address from the nearest earlier one, by a constant or by a row's length. That saves
+// the multiplications, and shows LLVM which accesses are adjacent.
+static Value *step_to(const Weaver *w, Builder *b, Access access) {
+  int64_t least = INT64_MAX;
+  Access nearest = access;
+  VEC_FOR_EACH (earlier, w->accesses) {
+    int64_t cost = earlier.base == access.base
+                       ? cost_of_step(polynomial_sub(access.offset, earlier.offset))
+                       : INT64_MAX;
+    if (cost < least)
+      least = cost, nearest = earlier;
+    if (!least)
+      break;
+  }
+  return llvm_element(b, I8, nearest.address,
+                      build_polynomial(b, polynomial_sub(access.offset, nearest.offset), NULL));
+}
+
+static void weave_access(Weaver *w, Builder *b, const Op *op, int iteration) {
   Map *mapping = &w->mappings[iteration];
-  Load load = {.iteration = iteration};
-  load.offset = polynomial_of_address(mapped(mapping, op_operand(op, 0)), &load.base);
-  VEC_FOR_EACH (earlier, w->loads)
-    if (earlier.iteration != iteration && earlier.base == load.base &&
-        earlier.value->type == accessed_type(op) &&
-        polynomial_is_zero(polynomial_sub(earlier.offset, load.offset))) {
-      map_put(mapping, op_result(op, 0), earlier.value);
+  Access access = {.iteration = iteration, .address = mapped(mapping, accessed_address(op))};
+  access.offset = polynomial_of_address(access.address, &access.base);
+  bool is_load = op->code == OP_LLVM_LOAD;
+  VEC_FOR_EACH (earlier, w->accesses)
+    if (is_load && earlier.loaded && earlier.iteration != iteration &&
+        earlier.base == access.base && earlier.loaded->type == accessed_type(op) &&
+        polynomial_is_zero(polynomial_sub(earlier.offset, access.offset))) {
+      map_put(mapping, op_result(op, 0), earlier.loaded);
       return;
     }
-  load.value = op_result(clone_access(w, b, op, iteration), 0);
-  if (w->loads.count < MAX_SHARED_LOADS)
-    vec_push(&w->loads, load);
+  if (!access.offset.is_unknown)
+    access.address = step_to(w, b, access);
+  Op *clone = build_clone(b, op, mapping);
+  op_set_operand(clone, !is_load, access.address);
+  access.loaded = is_load ? op_result(clone, 0) : NULL;
+  if (w->accesses.count < MAX_REMEMBERED)
+    vec_push(&w->accesses, access);
 }
 
 static void weave_op(Weaver *w, Builder *b, const Op *op, int iteration) {
-  if (is_plain_load(op)) {
-    weave_load(w, b, op, iteration);
+  if (is_plain_load(op) || is_plain_store(op)) {
+    weave_access(w, b, op, iteration);
     return;
   }
-  if (is_plain_store(op)) {
-    clone_access(w, b, op, iteration);
-    return;
-  }
+
   if (op->code == OP_GW_COMBINE &&
       set_has(&w->identities, mapped(&w->mappings[iteration], op_operand(op, 0)))) {
     map_put(&w->mappings[iteration], op_result(op, 0),
@@ -100,11 +122,11 @@ static void map_all(Weaver *w, Values originals, Value **woven) {
 }
 
 static void weave_body(Weaver *w, Op *woven, const Op *op, int region) {
-  int visible = w->loads.count;
+  int visible = w->accesses.count;
   Builder body = builder_in(woven, region);
   weave_block(w, &body, op_body(op, region));
   scf_set_yield(woven, region, all_operands(w, op_body(op, region)->last, 0));
-  w->loads.count = visible;
+  w->accesses.count = visible;
 }
 
 static bool agree_on(const Weaver *w, Value *value) {
