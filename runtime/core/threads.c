@@ -22,7 +22,7 @@ enum { MAX_THREADS = 4096, CACHE_LINE = 64, SPINS = 1 << 15, SPINS_PER_YIELD = 1
 
 typedef struct {
   TeamFunction *function;
-  void *context;
+  TeamContext context;
   int members;
 } Job;
 
@@ -69,8 +69,7 @@ int team_size(void) {
 
 // ---- Our own pool
 
-static void signal_set(Signal *signal, unsigned value) {
-  signal->value = value;
+static void wake(Signal *signal) {
   if (signal->has_sleeper)
     syscall(SYS_futex, &signal->value, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
@@ -94,8 +93,9 @@ static void *work(void *argument) {
   Worker *worker = argument;
   for (unsigned job = 1;; job++) {
     signal_await(&worker->started, job);
-    worker->job.function(worker->member, worker->job.members, worker->job.context);
-    signal_set(&worker->finished, job);
+    worker->job.function(worker->member, worker->job.members, &worker->job.context);
+    worker->finished.value = job;
+    wake(&worker->finished);
   }
   return NULL;
 }
@@ -136,11 +136,16 @@ static void add_worker(void) {
 static void run_on_pool(Job job) {
   while (workers.count < job.members - 1)
     add_worker();
+  // One fence for all lets the stores overlap.
   for (int i = 0; i < job.members - 1; i++) {
-    workers.items[i]->job = job;
-    signal_set(&workers.items[i]->started, workers.items[i]->started.value + 1);
+    Worker *worker = workers.items[i];
+    worker->job = job;
+    atomic_store_explicit(&worker->started.value, worker->started.value + 1, memory_order_release);
   }
-  job.function(0, job.members, job.context);
+  atomic_thread_fence(memory_order_seq_cst);
+  for (int i = 0; i < job.members - 1; i++)
+    wake(&workers.items[i]->started);
+  job.function(0, job.members, &job.context);
   for (int i = 0; i < job.members - 1; i++)
     signal_await(&workers.items[i]->finished, workers.items[i]->started.value);
 }
@@ -152,19 +157,22 @@ typedef struct {
   const char *source;
 } OmpLocation;
 
+typedef void OmpTask(const int32_t *thread, const int32_t *member, TeamFunction *function,
+                     uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
+
 #define FROM_LIBOMP __attribute__((weak, visibility("default")))
 FROM_LIBOMP int32_t __kmpc_global_thread_num(OmpLocation *location);
 FROM_LIBOMP int32_t __kmpc_in_parallel(OmpLocation *location);
 FROM_LIBOMP int32_t __kmpc_bound_num_threads(OmpLocation *location);
 FROM_LIBOMP void __kmpc_push_num_threads(OmpLocation *location, int32_t thread, int32_t count);
-FROM_LIBOMP void __kmpc_fork_call(OmpLocation *location, int32_t count,
-                                  void (*task)(const int32_t *, const int32_t *, const Job *), ...);
+FROM_LIBOMP void __kmpc_fork_call(OmpLocation *location, int32_t count, OmpTask *task, ...);
 
 static OmpLocation location = {.flags = 2, .source = ";gangway;gangway;0;0;;"};
 
-static void run_omp_member(const int32_t *thread, const int32_t *member, const Job *job) {
+static void run_omp_member(const int32_t *thread, const int32_t *member, TeamFunction *function,
+                           uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
   (void)thread;
-  job->function(*member, __kmpc_bound_num_threads(&location), job->context);
+  function(*member, __kmpc_bound_num_threads(&location), &(TeamContext){{a, b, c, d}});
 }
 
 // Inside a parallel region, libomp would give the team one thread.
@@ -174,15 +182,15 @@ static bool can_use_libomp(void) {
          __kmpc_global_thread_num(&location) >= 0 && !__kmpc_in_parallel(&location);
 }
 
-void team_run(TeamFunction *function, void *context, int members) {
-  Job job = {function, context, members};
+void team_run(TeamFunction *function, TeamContext context, int members) {
   if (members > 1 && can_use_libomp()) {
     __kmpc_push_num_threads(&location, __kmpc_global_thread_num(&location), members);
-    __kmpc_fork_call(&location, 1, run_omp_member, &job);
+    __kmpc_fork_call(&location, 1 + COUNT_OF(context.words), run_omp_member, function,
+                     context.words[0], context.words[1], context.words[2], context.words[3]);
   } else if (members > 1 && !atomic_flag_test_and_set(&is_taken)) {
-    run_on_pool(job);
+    run_on_pool((Job){function, context, members});
     atomic_flag_clear(&is_taken);
   } else {
-    function(0, 1, context);
+    function(0, 1, &context);
   }
 }

@@ -2,11 +2,18 @@
 #ifndef GANGWAY_CORE_THREADS_H
 #define GANGWAY_CORE_THREADS_H
 
-typedef void TeamFunction(int member, int members, void *context);
+#include <stdint.h>
+
+// Each thread gets a copy with the signal to start, and so need not fetch another cache line.
+typedef struct {
+  uintptr_t words[4];
+} TeamContext;
+
+typedef void TeamFunction(int member, int members, const TeamContext *context);
 
 // ACC_NUM_CORES, or else the processors that the process may use.
 int team_size(void);
 // Calls `function` on up to `members` threads, the caller among them, and waits for all.
-void team_run(TeamFunction *function, void *context, int members);
+void team_run(TeamFunction *function, TeamContext context, int members);
 
 #endif

@@ -39,11 +39,14 @@ const DeviceKind host_kind = {.name = "host",
                               .open = open_host,
                               .describe = describe_host};
 
-typedef struct {
-  GwGangFunction *function;
-  void *arguments;
-  int64_t gangs; // 0: one for each thread
-  acc_device_t type;
+typedef union {
+  struct {
+    GwGangFunction *function;
+    void *arguments;
+    int64_t gangs; // 0: one for each thread
+    acc_device_t type;
+  };
+  TeamContext context;
 } Gangs;
 
 static _Thread_local struct {
@@ -58,8 +61,8 @@ EXPORT int64_t __gw_gangs(void) {
   return position.gangs;
 }
 
-static void run_share(int member, int members, void *context) {
-  const Gangs *work = context;
+static void run_share(int member, int members, const TeamContext *context) {
+  const Gangs *work = &(Gangs){.context = *context};
   int64_t gangs = work->gangs ? work->gangs : members;
   acc_device_t outer = running_on;
   __typeof__(position) outer_position = position;
@@ -74,9 +77,9 @@ static void run_share(int member, int members, void *context) {
 
 EXPORT void __gw_run_gangs(GwGangFunction *function, int64_t gangs, void *arguments,
                            const char *file, int32_t line, const char *caller) {
-  Gangs work = {function, arguments, gangs > 0 ? gangs : 0, running_on};
+  Gangs work = {{function, arguments, gangs > 0 ? gangs : 0, running_on}};
   if (running_on) {
-    run_share(0, 1, &work);
+    run_share(0, 1, &work.context);
     return;
   }
   Site site = here = (Site){file, caller, line, acc_construct_parallel};
@@ -87,7 +90,7 @@ EXPORT void __gw_run_gangs(GwGangFunction *function, int64_t gangs, void *argume
   acc_event_info info = launch_event(caller, (size_t)(work.gangs ? work.gangs : threads), 1, 1);
   emit(acc_ev_compute_construct_start, device, NULL);
   emit_with(acc_ev_enqueue_launch_start, device, NULL, &info);
-  team_run(run_share, &work, work.gangs && work.gangs < threads ? (int)work.gangs : threads);
+  team_run(run_share, work.context, work.gangs && work.gangs < threads ? (int)work.gangs : threads);
   here = site;
   emit_with(acc_ev_enqueue_launch_end, device, NULL, &info);
   emit(acc_ev_compute_construct_end, device, NULL);

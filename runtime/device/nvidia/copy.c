@@ -47,9 +47,9 @@ typedef struct {
 } Transfer;
 
 // Chunk by chunk, the bus works on one buffer while the thread works on the other.
-static void run_pipeline(int member, int members, void *context) {
+static void run_pipeline(int member, int members, const TeamContext *context) {
   (void)members;
-  Transfer *transfer = context;
+  Transfer *transfer = (Transfer *)context->words[0];
   const Device *device = transfer->device;
   const Copy *copy = transfer->copy;
   const Pipeline *pipeline = &gpu_enter(device)->pipelines[member];
@@ -63,14 +63,15 @@ static void run_pipeline(int member, int members, void *context) {
       memcpy(copy->to + offsets[slot], buffer, sizes[slot]);
 
     size_t offset = offsets[slot] = atomic_fetch_add(&transfer->next, transfer->chunk);
-    size_t bytes = sizes[slot] = offset < copy->bytes ? min_size(transfer->chunk, copy->bytes - offset) : 0;
+    size_t bytes = sizes[slot] =
+        offset < copy->bytes ? min_size(transfer->chunk, copy->bytes - offset) : 0;
     if (!bytes) {
       empty_slots++;
       continue;
     }
     if (copy->direction == TO_DEVICE)
-      copy_directly(device, TO_DEVICE, copy->to + offset, memcpy(buffer, copy->from + offset, bytes),
-                    bytes, pipeline->stream);
+      copy_directly(device, TO_DEVICE, copy->to + offset,
+                    memcpy(buffer, copy->from + offset, bytes), bytes, pipeline->stream);
     else
       copy_directly(device, TO_HOST, buffer, copy->from + offset, bytes, pipeline->stream);
     CUDA(device, cuEventRecord, pipeline->events[slot], pipeline->stream);
@@ -100,7 +101,7 @@ static void copy_large(Queue *queue, const Copy *copy) {
   gpu_deliver(queue, UINT64_MAX);
   size_t share = round_up(copy->bytes / ((size_t)gpu->pipeline_count * 2 * DEPTH), 128 * KIB);
   Transfer transfer = {device, copy, here, min_size(share, CHUNK_BYTES), 0};
-  team_run(run_pipeline, &transfer, gpu->pipeline_count);
+  team_run(run_pipeline, (TeamContext){{(uintptr_t)&transfer}}, gpu->pipeline_count);
 }
 
 // ---- Copies to the host through the queue's buffer
@@ -108,7 +109,8 @@ static void copy_large(Queue *queue, const Copy *copy) {
 static void deliver_joined(Stream *stream, uint64_t clock) {
   while (stream->joins.count && stream->joins.items[0].clock <= clock) {
     Join join = stream->joins.items[0];
-    memmove(stream->joins.items, stream->joins.items + 1, (size_t)--stream->joins.count * sizeof join);
+    memmove(stream->joins.items, stream->joins.items + 1,
+            (size_t)--stream->joins.count * sizeof join);
     gpu_deliver(join.other, join.clock);
   }
 }
@@ -192,7 +194,8 @@ static void copy_rows(Queue *queue, const Copy *copy) {
   if (!cuda.cuMemcpy2DAsync(&rows, queue->handle))
     return;
   for (size_t offset = 0; offset < copy->rows * copy->pitch; offset += copy->pitch)
-    gpu_copy(queue, &(Copy){copy->direction, copy->to + offset, copy->from + offset, copy->bytes, 1, copy->bytes});
+    gpu_copy(queue, &(Copy){copy->direction, copy->to + offset, copy->from + offset, copy->bytes, 1,
+                            copy->bytes});
 }
 
 // Pinned, managed or device memory, which the driver copies at full speed.
