@@ -180,14 +180,22 @@ static Value *restriction_of(Value *pointer) {
   return op_attr(op, GW_RESTRICT) ? pointer : NULL;
 }
 
+static const Op *mark_behind(Value *pointer) {
+  Value *base = pointer_base(pointer);
+  bool is_row = defined_by(base, OP_LLVM_LOAD);
+  const Value *host = compute_operand_of(is_row ? pointer_base(op_operand(base->op, 0)) : base);
+  for (; host && is_address_arithmetic(host->op); host = op_operand(host->op, 0)) {
+    if (op_attr(host->op, is_row ? GW_DISJOINT_ROWS : GW_DISJOINT))
+      return host->op;
+  }
+  return NULL;
+}
+
 static Trace trace(Value *pointer) {
-  Trace result = {0};
-  bool is_direct = true;
+  Trace result = {.disjoint = mark_behind(pointer)};
   for (int step = 0; pointer && step < MAX_TRACE_STEPS; step++) {
     result.origin = pointer;
-    is_direct &= !defined_by(pointer, OP_LLVM_LOAD);
-    if (is_direct && pointer->op && op_attr(pointer->op, GW_DISJOINT))
-      result.disjoint = pointer->op;
+
     // A mark on a twin only repeats what the variable behind it says.
     bool is_mark_on_twin = result.restricted && derived_from(result.restricted);
     if ((!result.restricted || is_mark_on_twin) && restriction_of(pointer))
@@ -383,6 +391,10 @@ bool is_same_address(Value *a, Value *b) {
   return a == b || (constant_distance((MemoryAccess){.address = a}, (MemoryAccess){.address = b},
                                       &distance) &&
                     distance == 0);
+}
+
+bool is_in_disjoint_row(MemoryAccess access) {
+  return defined_by(pointer_base(access.address), OP_LLVM_LOAD) && trace_of(access)->disjoint;
 }
 
 bool is_clobbered(MemoryAccess access, MemoryAccesses others) {

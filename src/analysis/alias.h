@@ -8,6 +8,10 @@
 // region writes through it, it touches through no other pointer so marked (unit).
 #define GW_DISJOINT "gw.disjoint"
 
+// The same for the rows that the pointers in this table lead to, which are also apart from one
+// another (unit).
+#define GW_DISJOINT_ROWS "gw.disjoint_rows"
+
 // The pointer that address arithmetic starts from: an alloca, a block argument, a load...
 Value *pointer_base(Value *pointer);
 // The same through constant offsets only, which are added to `*offset`.
@@ -30,6 +34,7 @@ bool is_same_address(Value *a, Value *b);
 Location location_of(MemoryAccess access);
 // Whether `a` lies a constant number of bytes past `b`.
 bool constant_distance(MemoryAccess a, MemoryAccess b, int64_t *distance);
+bool is_in_disjoint_row(MemoryAccess access);
 // Whether something in the list may write what `access` touches.
 bool is_clobbered(MemoryAccess access, MemoryAccesses others);
 

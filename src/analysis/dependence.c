@@ -77,12 +77,32 @@ static const char *describe(Op *loop, MemoryAccess write, MemoryAccess other) {
                 (long long)(distance > 0 ? distance : -distance));
 }
 
-static void add_separate(Conditions *conditions, Value *base) {
+ArrayArgument array_argument_of(MemoryAccess access) {
+  Value *base = access.address ? pointer_base(access.address) : NULL;
+  bool is_table = base && base->op && is_plain_load(base->op);
+  if (is_table)
+    base = pointer_base(accessed_address(base->op));
+  return (ArrayArgument){base && compute_operand_of(base) ? base : NULL, is_table};
+}
+
+// Fails if there are no conditions to add to, or the host cannot find the array.
+static bool add_separate(Conditions *conditions, ArrayArgument array) {
+  if (!conditions || !array.arg)
+    return false;
   VEC_FOR_EACH (known, conditions->separate) {
-    if (known == base)
-      return;
+    if (known.arg == array.arg && known.is_table == array.is_table)
+      return true;
   }
-  vec_push(&conditions->separate, base);
+  vec_push(&conditions->separate, array);
+  return true;
+}
+
+// Of two rows that are either the same or apart, it is enough that the rows or the offsets differ.
+static bool are_apart_in_table(Op *loop, MemoryAccess a, MemoryAccess b, Conditions *conditions) {
+  Polynomials *assumed = conditions ? &conditions->nonnegative : NULL;
+  MemoryAccess row_a = memory_accesses(pointer_base(a.address)->op).items[0];
+  MemoryAccess row_b = memory_accesses(pointer_base(b.address)->op).items[0];
+  return never_meet(loop, row_a, row_b, assumed) || never_meet(loop, a, b, assumed);
 }
 
 // Equal for pairs that have the same answer, of which unrolled code has very many.
@@ -102,6 +122,23 @@ static const char *likeness_of(MemoryAccess a, MemoryAccess b) {
   return intern_bytes(key.bytes, key.length);
 }
 
+static const char *dependence_across_bases(Op *loop, MemoryAccess write, MemoryAccess other,
+                                           Conditions *conditions) {
+  ArrayArgument a = array_argument_of(write);
+  ArrayArgument b = array_argument_of(other);
+  bool is_one_table = a.arg && a.arg == b.arg && a.is_table && b.is_table;
+  if (is_one_table && (is_in_disjoint_row(write) || add_separate(conditions, a)))
+    return op_attr(loop, GW_SUBSCRIPTS_TESTED) || are_apart_in_table(loop, write, other, conditions)
+               ? NULL
+               : format("one iteration may write an element of %s that another uses",
+                        name_of(write));
+  if (is_one_table || pointer_base(write.address) == pointer_base(other.address))
+    return format("the pointers that it takes from %s may overlap", name_of(write));
+  return add_separate(conditions, a) && add_separate(conditions, b)
+             ? NULL
+             : format("%s may overlap %s", name_of(write), name_of(other));
+}
+
 static const char *dependence_between(Op *loop, MemoryAccess write, MemoryAccess other,
                                       Conditions *conditions) {
   if (!write.address || !other.address) {
@@ -112,15 +149,8 @@ static const char *dependence_between(Op *loop, MemoryAccess write, MemoryAccess
   }
   Value *base = pointer_base(write.address);
   Value *other_base = pointer_base(other.address);
-  if (base != other_base) {
-    if (!conditions || !compute_operand_of(base) || !compute_operand_of(other_base))
-      return format("%s may overlap %s", name_of(write), name_of(other));
-    add_separate(conditions, base);
-    add_separate(conditions, other_base);
-    return NULL;
-  }
-  if (!is_loop_invariant(base, loop))
-    return format("the pointers that it takes from %s may overlap", name_of(write));
+  if (base != other_base || !is_loop_invariant(base, loop))
+    return dependence_across_bases(loop, write, other, conditions);
   bool is_one_place =
       is_loop_invariant(write.address, loop) && is_same_address(write.address, other.address);
   if (is_one_place ? conditions != NULL : op_attr(loop, GW_SUBSCRIPTS_TESTED) != NULL)

@@ -10,10 +10,20 @@
 // On a store: only the last iteration of the loops around it reaches it (unit).
 #define GW_LAST_VALUE "gw.last_value"
 
+// An argument of the compute region, or the rows that it holds pointers to.
+typedef struct {
+  Value *arg;
+  bool is_table;
+} ArrayArgument;
+typedef VEC(ArrayArgument) ArrayArguments;
+
+// `arg` is NULL if the access goes through neither.
+ArrayArgument array_argument_of(MemoryAccess access);
+
 // What a test on the host would have to show.
 typedef struct {
   Polynomials nonnegative;
-  Values separate; // arguments of the compute region that must not overlap
+  ArrayArguments separate;
 } Conditions;
 
 // The first dependence in words, or NULL. Ops in the set `excused` are left out. If `conditions` is

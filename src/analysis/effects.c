@@ -145,6 +145,7 @@ static void add_own(MemoryAccesses *list, Op *op) {
   case OP_LLVM_CALL:
     add_call(list, op);
     break;
+  case OP_ACC_COMPUTE_REGION:
   case OP_LLVM_ALLOCA:
   case OP_GW_REDUCTION_COPY:
     break;

@@ -167,6 +167,15 @@ void __gw_end(GwDirective *directive);
 void *__gw_device_pointer(GwDirective *directive, void *host, const char *name, int32_t is_indexed);
 void __gw_device_value(GwDirective *directive, void *result, const void *address, int64_t bytes);
 
+// A kernel touches the bytes from `start` to `end` of each row. The pointers to the rows lie from
+// `table_start` to `table_end` bytes past `address`; if those are equal, `address` is the only row.
+typedef struct {
+  const char *address;
+  int64_t table_start, table_end, start, end, is_written;
+} GwRows;
+// Whether no row that is written overlaps another. Without a directive the tables are the host's.
+int32_t __gw_rows_apart(GwDirective *directive, const GwRows *arrays, int32_t count);
+
 enum { GW_LAUNCH_SYNCHRONIZES = 1 };
 // The runtime sets params[0], which stands for the address of the scratch memory. `sizes` has the
 // size of each parameter, and ends with a zero.

@@ -26,7 +26,8 @@ static Value *lower_directive(Op *op, GwDirectiveKind kind) {
 static void lower_declare_enter(Op *op) {
   Value *token = op_result(op, 0);
   if (op_enclosing(op, OP_ACC_GLOBAL_CTOR) || !token->uses) {
-    lower_directive(op, op_enclosing(op, OP_ACC_GLOBAL_CTOR) ? GW_DECLARE_GLOBAL : GW_DECLARE_ENTER);
+    lower_directive(op,
+                    op_enclosing(op, OP_ACC_GLOBAL_CTOR) ? GW_DECLARE_GLOBAL : GW_DECLARE_ENTER);
     return;
   }
   Value *directive = begin_directive(op, GW_DECLARE_REGION);
@@ -38,8 +39,8 @@ static void lower_declare_enter(Op *op) {
 
 static int device_type_value(const Attr *attr) {
   static const int values[] = {
-      [ACC_DEVICE_NONE] = GW_TYPE_CURRENT,    [ACC_DEVICE_STAR] = GW_TYPE_CURRENT,
-      [ACC_DEVICE_DEFAULT] = GW_TYPE_DEFAULT, [ACC_DEVICE_HOST] = GW_TYPE_HOST,
+      [ACC_DEVICE_NONE] = GW_TYPE_CURRENT,        [ACC_DEVICE_STAR] = GW_TYPE_CURRENT,
+      [ACC_DEVICE_DEFAULT] = GW_TYPE_DEFAULT,     [ACC_DEVICE_HOST] = GW_TYPE_HOST,
       [ACC_DEVICE_MULTICORE] = GW_TYPE_MULTICORE, [ACC_DEVICE_NVIDIA] = GW_TYPE_NVIDIA,
       [ACC_DEVICE_RADEON] = GW_TYPE_RADEON};
   for (int type = 0; type < COUNT_OF(values); type++)
@@ -188,6 +189,9 @@ static void add_calls(Op *op, Map *directives) {
   case OP_GW_DEVICE_POINTER:
     lower_device_pointer(op, directive_around(op, directives));
     break;
+  case OP_GW_ROWS_APART:
+    lower_rows_apart(op, directive_around(op, directives));
+    break;
   case OP_GW_DEVICE_VALUE:
     lower_device_value(op, directive_around(op, directives));
     break;
@@ -217,7 +221,8 @@ static void inline_body(Op *op) {
   Op *last = body ? body->last : NULL;
   if (last && (body->next || (op_has_trait(last, TERMINATOR) && last->code != OP_ACC_TERMINATOR))) {
     Builder b = builder_before(op);
-    move_body(op, op_region(build(&b, OP_SCF_EXECUTE_REGION, NO_VALUES, NO_TYPES), 0), OP_SCF_YIELD);
+    move_body(op, op_region(build(&b, OP_SCF_EXECUTE_REGION, NO_VALUES, NO_TYPES), 0),
+              OP_SCF_YIELD);
   } else if (last) {
     ops_move(body->first, last->code == OP_ACC_TERMINATOR ? last : NULL, op->block, op);
   }

@@ -5,8 +5,8 @@
 
 // Whether the op's body becomes a function of its own, with its own stack frame.
 static bool has_frame(const Op *op) {
-  static const char *const names[] = {"llvm.func", "func.func", "omp.parallel", "omp.teams",
-                                      "omp.task", "omp.taskloop"};
+  static const char *const names[] = {"llvm.func", "func.func", "omp.parallel",
+                                      "omp.teams", "omp.task",  "omp.taskloop"};
   for (int i = 0; i < COUNT_OF(names); i++)
     if (equals(op->name, names[i]))
       return true;
@@ -101,7 +101,8 @@ void lower_launch(Op *op, Value *directive) {
 static const char *define_gang_entry(const Op *function, const Type *type, Loc loc) {
   static const char *const inherited[] = {"target_cpu", "tune_cpu", "target_features"};
   Op *module = op_root(function);
-  const char *callee = op_text_attr(function, "sym_name"), *name = intern(format("%s.entry", callee));
+  const char *callee = op_text_attr(function, "sym_name"),
+             *name = intern(format("%s.entry", callee));
   if (symbol_lookup(module, name))
     return name;
   loc.full = NULL;
@@ -116,7 +117,8 @@ static const char *define_gang_entry(const Op *function, const Type *type, Loc l
   for (int i = 0; i < 2; i++)
     vec_push(&args, llvm_resize(&b, block_arg(body, i), signature->types.items[1 + i]));
   for (int i = 0; i < llvm_member_count(type); i++)
-    vec_push(&args, llvm_load(&b, llvm_member_type(type, i), field(&b, block_arg(body, 2), type, i)));
+    vec_push(&args,
+             llvm_load(&b, llvm_member_type(type, i), field(&b, block_arg(body, 2), type, i)));
   llvm_call(&b, callee, NULL, args);
   build(&b, OP_LLVM_RETURN, NO_VALUES, NO_TYPES);
   return name;
@@ -125,8 +127,10 @@ static const char *define_gang_entry(const Op *function, const Type *type, Loc l
 void lower_run_gangs(Op *op) {
   const char *name = op_attr(op, "function")->text;
   const Op *function = symbol_lookup(op_root(op), name);
-  if (!function || function->code != OP_LLVM_FUNC || op_type_attr(function, "function_type")->types.count != 2 + op->operands.count) {
-    diag_error(op->loc, "'%s' is not an llvm.func that takes the gang, the gangs and the arguments", name);
+  if (!function || function->code != OP_LLVM_FUNC ||
+      op_type_attr(function, "function_type")->types.count != 2 + op->operands.count) {
+    diag_error(op->loc, "'%s' is not an llvm.func that takes the gang, the gangs and the arguments",
+               name);
     return;
   }
   Builder b = builder_before(op);
@@ -165,9 +169,22 @@ void lower_device_pointer(Op *op, Value *directive) {
   Value *pointer = op_operand(op, 0);
   if (!is_for_target(op, "cpu")) {
     Value *name = name_or_null(&b, op_text_attr(op, "name"));
-    pointer = llvm_call(&b, "__gw_device_pointer", PTR, VALUES(directive ? directive : llvm_zero(&b, PTR), pointer, name, llvm_i32(&b, is_indexed(op_result(op, 0)))));
+    pointer = llvm_call(&b, "__gw_device_pointer", PTR,
+                        VALUES(directive ? directive : llvm_zero(&b, PTR), pointer, name,
+                               llvm_i32(&b, is_indexed(op_result(op, 0)))));
   }
   op_replace(op, VALUES(pointer));
+}
+
+void lower_rows_apart(Op *op, Value *directive) {
+  Builder b = builder_before(op);
+  Value *fields = host_temporary(op, llvm_array_type(I64, op->operands.count));
+  VEC_FOR_EACH (use, op->operands)
+    llvm_store(&b, use.value, llvm_element(&b, I64, fields, llvm_i64(&b, use_index)));
+  Value *count = llvm_i32(&b, op->operands.count / (int)(sizeof(GwRows) / sizeof(int64_t)));
+  Value *on_device = directive && !is_for_target(op, "cpu") ? directive : llvm_zero(&b, PTR);
+  Value *answer = llvm_call(&b, "__gw_rows_apart", I32, VALUES(on_device, fields, count));
+  op_replace(op, VALUES(llvm_icmp(&b, NE, answer, llvm_i32(&b, 0))));
 }
 
 void lower_device_value(Op *op, Value *directive) {
@@ -176,7 +193,8 @@ void lower_device_value(Op *op, Value *directive) {
   Value *address = op_operand(op, 0);
   if (!is_for_target(op, "cpu")) {
     Value *copy = host_temporary(op, type), *bytes = llvm_i64(&b, llvm_size_of(type));
-    llvm_call(&b, "__gw_device_value", NULL, VALUES(directive ? directive : llvm_zero(&b, PTR), copy, address, bytes));
+    llvm_call(&b, "__gw_device_value", NULL,
+              VALUES(directive ? directive : llvm_zero(&b, PTR), copy, address, bytes));
     address = copy;
   }
   op_replace(op, VALUES(llvm_load(&b, type, address)));

@@ -28,7 +28,7 @@ bool has_directive(const Op *loop) {
 void confine_to_one_gang(Op *region) {
   Values widths = op_group(region, "launchArgs");
   Values kept = {0};
-  VEC_FOR_EACH(width, widths) {
+  VEC_FOR_EACH (width, widths) {
     if (dimension_of(width) < ACC_DIM_BLOCK_X)
       vec_push(&kept, width);
     else
@@ -36,7 +36,7 @@ void confine_to_one_gang(Op *region) {
   }
   op_set_group(region, "launchArgs", kept);
   Ops loops = loops_in(region);
-  VEC_FOR_EACH(loop, loops) {
+  VEC_FOR_EACH (loop, loops) {
     int64_t levels = op_int_attr(loop, GW_LEVELS, 0) & ~(int64_t)LEVEL_ANY_GANG;
     if (op_attr(loop, GW_PARALLEL))
       op_set_attr(loop, GW_LEVELS, attr_int(I32, levels ? levels : LEVEL_VECTOR));
@@ -62,7 +62,7 @@ Op *add_environment_clause(Op *region, OpCode entry, AccData data, OpCode exit) 
 
 void drop_clause_if_unused(Op *clause) {
   Value *result = op_result(clause, 0);
-  FOR_EACH_USE(use, result) {
+  FOR_EACH_USE (use, result) {
     if (use->user->code != OP_ACC_KERNEL_ENVIRONMENT && !acc_is_data_exit(use->user))
       return;
   }
@@ -74,7 +74,7 @@ void drop_clause_if_unused(Op *clause) {
     }
     Values clauses = op_group(user, "dataClauseOperands");
     Values kept = {0};
-    VEC_FOR_EACH(other, clauses) {
+    VEC_FOR_EACH (other, clauses) {
       if (other != result)
         vec_push(&kept, other);
     }
@@ -89,14 +89,22 @@ void read_device_value_on_host(Op *region, Op *load) {
   Builder b = builder_before(region);
   Op *read = build(&b, OP_GW_DEVICE_VALUE, VALUES(llvm_offset(&b, acc_var(clause), offset)),
                    TYPES(accessed_type(load)));
-  op_set_attr(read, "name", op_attr(load, GW_NAME) ? op_attr(load, GW_NAME) : op_attr(clause, "name"));
+  op_set_attr(read, "name",
+              op_attr(load, GW_NAME) ? op_attr(load, GW_NAME) : op_attr(clause, "name"));
   op_replace(load, VALUES(compute_pass_in(region, op_result(read, 0))));
+}
+
+void erase_unused_host_values(Block *block) {
+  FOR_EACH_OP_REVERSE (op, block) {
+    if (is_pure(op) && op->results.count == 1 && !op_result(op, 0)->uses)
+      op_erase(op);
+  }
 }
 
 Value *polynomial_on_host(Op *region, Polynomial p) {
   Map mapping = {0};
-  VEC_FOR_EACH(term, p.terms) {
-    VEC_FOR_EACH(atom, term.atoms) {
+  VEC_FOR_EACH (term, p.terms) {
+    VEC_FOR_EACH (atom, term.atoms) {
       if (!value_is_inside(atom, region) || map_get(&mapping, atom))
         continue;
       if (!is_host_computable(region, atom))
@@ -111,7 +119,7 @@ Value *polynomial_on_host(Op *region, Polynomial p) {
 Value *all_nonnegative_on_host(Op *region, Polynomials polynomials) {
   Builder b = builder_before(region);
   Value *holds = llvm_int(&b, I1, 1);
-  VEC_FOR_EACH(p, polynomials) {
+  VEC_FOR_EACH (p, polynomials) {
     Value *value = polynomial_on_host(region, p);
     holds = llvm_and(&b, holds, llvm_icmp(&b, SGE, value, llvm_i64(&b, 0)));
   }

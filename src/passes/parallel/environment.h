@@ -22,6 +22,7 @@ void drop_clause_if_unused(Op *clause);
 // Replaces a load at a constant offset from a clause's data with a gw.device_value.
 void read_device_value_on_host(Op *region, Op *load);
 
+void erase_unused_host_values(Block *block);
 // Computes it just before the region, as an i64; NULL if the host cannot. Atoms may be host values.
 Value *polynomial_on_host(Op *region, Polynomial p);
 // Whether none of them is negative, as an i1.

@@ -10,17 +10,10 @@
 #include "dialect/scf/build.h"
 #include "passes/parallel/carried.h"
 #include "passes/parallel/environment.h"
+#include "passes/parallel/overlap.h"
 #include "passes/scalar/scalar.h"
 
 #include <stdlib.h>
-
-// What the region touches through one of its arguments, as addresses that the host has computed.
-typedef struct {
-  Value *base;
-  MemoryAccesses accesses;
-  Value *start, *end;
-} Footprint;
-typedef VEC(Footprint) Footprints;
 
 typedef struct {
   Op *region;
@@ -31,7 +24,8 @@ typedef struct {
 
 // How many bytes further the access lies in the loop's next iteration; -1 if that is not constant.
 static int64_t stride_in(const Op *loop, MemoryAccess access) {
-  Prover prover = {.scope = op_enclosing(loop, OP_ACC_COMPUTE_REGION), .assumed = &(Polynomials){0}};
+  Prover prover = {.scope = op_enclosing(loop, OP_ACC_COMPUTE_REGION),
+                   .assumed = &(Polynomials){0}};
   Value *base = NULL;
   Polynomial factor;
   Polynomial rest;
@@ -51,12 +45,14 @@ static bool would_gain(Op *loop) {
   Op *outer = op_parent(loop);
   if (!is_loop(outer) || (match_int(op_operand(loop, FOR_UPPER), &trips) && trips < FEW_TRIPS))
     return false;
-  bool can_take_lanes = is_for_target(loop, "gpu") && loops_in(outer).count == loops_in(loop).count + 1;
+  bool can_take_lanes =
+      is_for_target(loop, "gpu") && loops_in(outer).count == loops_in(loop).count + 1;
   MemoryAccesses accesses = memory_accesses(loop);
-  VEC_FOR_EACH(access, accesses) {
+  VEC_FOR_EACH (access, accesses) {
     if (is_plain_store(access.op) && compute_operand_of(pointer_base(access.address)) &&
-        (value_is_inside(access.address, loop) ? can_take_lanes && stride_in(loop, access) == access.size
-                                               : op_parent(access.op) == loop))
+        (value_is_inside(access.address, loop)
+             ? can_take_lanes && stride_in(loop, access) == access.size
+             : op_parent(access.op) == loop))
       return true;
   }
   return false;
@@ -67,76 +63,15 @@ static bool is_candidate(Op *loop) {
   if (loop->code != OP_SCF_FOR || op_attr(loop, GW_SEQUENTIAL) || is_independent(loop))
     return false;
   Op *last = op_body(loop, 0)->last->prev;
-  return has_directive(loop) || would_gain(loop) || (last && is_loop(op_parent(loop)) && is_candidate(last));
-}
-
-// The bytes of the section that a clause names, if it has one dimension.
-static bool section_of(const Op *clause, Interval *section) {
-  Values bounds = clause ? op_group(clause, "bounds") : NO_VALUES;
-  const Type *type = clause ? op_type_attr(clause, "varType") : NULL;
-  if (!type || bounds.count > 1 || op_attr(clause, GW_INFERRED_SECTION))
-    return false;
-  Polynomial size = polynomial_constant(llvm_size_of(type));
-  *section = (Interval){polynomial_constant(0), size};
-  if (bounds.count == 0)
-    return defined_by(acc_var(clause), OP_LLVM_ALLOCA) ||
-           defined_by(acc_var(clause), OP_LLVM_ADDRESSOF);
-  AccBounds fields = acc_read_bounds(bounds.items[0]->op);
-  bool is_dense =
-      !fields.stride || is_int(fields.stride, fields.stride_in_bytes ? llvm_size_of(type) : 1);
-  // `present(p[0:1])` often stands for all of p.
-  if (!fields.extent || !is_dense || is_int(fields.extent, 0) || is_int(fields.extent, 1))
-    return false;
-  if (fields.lower)
-    section->start = polynomial_mul(polynomial_of(fields.lower), size);
-  section->end = polynomial_add(section->start, polynomial_mul(polynomial_of(fields.extent), size));
-  return true;
-}
-
-static bool is_on_host(const Op *region, Polynomial p) {
-  VEC_FOR_EACH (term, p.terms) {
-    VEC_FOR_EACH (atom, term.atoms) {
-      if (value_is_inside(atom, region) && !is_host_computable(region, atom))
-        return false;
-    }
-  }
-  return !p.is_unknown;
-}
-
-static bool range_of(Op *region, MemoryAccess access, Polynomials *assumed, Interval *range) {
-  Prover prover = {.scope = region, .assumed = assumed};
-  assume_reached(&prover, access.op);
-  return (find_range(&prover, access, region, range) && is_on_host(region, range->start) &&
-          is_on_host(region, range->end)) ||
-         section_of(clause_behind(pointer_base(access.address)), range);
-}
-
-static MemoryAccesses accesses_through(Op *region, Value *base) {
-  MemoryAccesses all = memory_accesses(region);
-  MemoryAccesses through = {0};
-  VEC_FOR_EACH (access, all) {
-    if (access.address && pointer_base(access.address) == base)
-      vec_push(&through, access);
-  }
-  return through;
-}
-
-static bool is_measurable(Op *region, Value *base) {
-  MemoryAccesses accesses = accesses_through(region, base);
-  Polynomials assumed = {0};
-  Interval range;
-  VEC_FOR_EACH (access, accesses) {
-    if (!range_of(region, access, &assumed, &range))
-      return false;
-  }
-  return true;
+  return has_directive(loop) || would_gain(loop) ||
+         (last && is_loop(op_parent(loop)) && is_candidate(last));
 }
 
 static bool try_loop(Plan *plan, Op *loop) {
   Conditions before = plan->conditions;
   bool succeeds = !carried_obstacle(loop, false) && !find_dependence(loop, NULL, &plan->conditions);
   for (int i = before.separate.count; succeeds && i < plan->conditions.separate.count; i++)
-    succeeds = is_measurable(plan->region, plan->conditions.separate.items[i]);
+    succeeds = can_test_overlap(plan->region, plan->conditions.separate.items[i]);
   if (succeeds) {
     vec_push(&plan->tested, loop);
   } else {
@@ -187,58 +122,11 @@ static bool read_entry_values(Op *region) {
   return changed;
 }
 
-static Footprint measure(Plan *plan, Value *base) {
-  Op *region = plan->region;
-  Footprint footprint = {base, accesses_through(region, base), NULL, NULL};
-  Builder b = builder_before(region);
-  VEC_FOR_EACH (access, footprint.accesses) {
-    Interval range;
-    range_of(region, access, &plan->conditions.nonnegative, &range);
-    Value *start = polynomial_on_host(region, range.start);
-    Value *end = polynomial_on_host(region, range.end);
-    footprint.start = footprint.start ? llvm_min(&b, footprint.start, start) : start;
-    footprint.end = footprint.end ? llvm_max(&b, footprint.end, end) : end;
-  }
-  Value *address = llvm_cast(&b, OP_LLVM_PTRTOINT, compute_operand_of(base), I64);
-  footprint.start = llvm_binary(&b, OP_LLVM_ADD, address, footprint.start);
-  footprint.end = llvm_binary(&b, OP_LLVM_ADD, address, footprint.end);
-  return footprint;
-}
-
-static bool may_conflict(Footprint a, Footprint b) {
-  VEC_FOR_EACH (x, a.accesses) {
-    VEC_FOR_EACH (y, b.accesses) {
-      if ((x.writes || y.writes) && objects_may_alias(x, y))
-        return true;
-    }
-  }
-  return false;
-}
-
-static Value *build_test(Plan *plan) {
-  Footprints footprints = {0};
-  VEC_FOR_EACH (base, plan->conditions.separate) {
-    vec_push(&footprints, measure(plan, base));
-  }
-  Value *holds = all_nonnegative_on_host(plan->region, plan->conditions.nonnegative);
-  Builder b = builder_before(plan->region);
-  VEC_FOR_EACH (x, footprints) {
-    for (int i = 0; i < x_index; i++) {
-      Footprint y = footprints.items[i];
-      if (!may_conflict(x, y))
-        continue;
-      Value *is_below = llvm_icmp(&b, SLE, x.end, y.start);
-      holds = llvm_and(&b, holds, llvm_or(&b, is_below, llvm_icmp(&b, SLE, y.end, x.start)));
-    }
-  }
-  return holds;
-}
-
 static void report(const Plan *plan) {
   Text names = {0};
-  VEC_FOR_EACH (base, plan->conditions.separate) {
-    text_format(&names, "%s%s", base_index ? ", " : "",
-                quoted_name(pointer_name(base), "an array"));
+  VEC_FOR_EACH (array, plan->conditions.separate) {
+    text_format(&names, "%s%s%s", array_index ? ", " : "", array.is_table ? "the rows of " : "",
+                quoted_name(pointer_name(array.arg), "an array"));
   }
   diag_remark(plan->region->loc, "%s; a second version of the region runs if the test fails",
               names.length ? format("tested at run time: %s do not overlap", text_string(&names))
@@ -256,22 +144,16 @@ static void version_region(Op *region) {
   if (plan.conditions.separate.count == 0 && plan.conditions.nonnegative.count == 0)
     return;
   report(&plan);
-  Value *holds = build_test(&plan);
   Builder b = builder_before(region);
+  Value *holds = all_nonnegative_on_host(region, plan.conditions.nonnegative);
+  holds = llvm_and(&b, holds, build_overlap_test(region, plan.conditions.separate));
   Op *choice = scf_if(&b, holds, NO_TYPES);
   b = builder_in(choice, 1);
   op_set_attr(build_clone(&b, region, &(Map){0}), GW_FALLBACK, attr_unit());
   op_move_before(region, op_body(choice, 0)->last);
 
-  b = builder_before(region);
-  VEC_FOR_EACH (base, plan.conditions.separate) {
-    Op *mark =
-        build(&b, OP_LLVM_GETELEMENTPTR, VALUES(compute_operand_of(base)), TYPES(base->type));
-    op_set_attr(mark, "elem_type", attr_type(I8));
-    op_set_attr(mark, "rawConstantIndices", attr_i32_array((int32_t[]){0}, 1));
-    op_set_attr(mark, GW_DISJOINT, attr_unit());
-    op_set_operand(region, base->index, op_result(mark, 0));
-  }
+  erase_unused_host_values(choice->block);
+  mark_as_disjoint(region, plan.conditions.separate);
   VEC_FOR_EACH (loop, plan.tested) {
     op_set_attr(loop, GW_SUBSCRIPTS_TESTED, attr_unit());
   }

@@ -4,9 +4,7 @@
 
 #include "dialect/branch.h"
 #include "dialect/llvm/build.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "ir/parse.h"
 
 typedef VEC(FlowNode *) Nodes;
 
@@ -48,7 +46,7 @@ static FlowNode *node_of(GraphBuilder *g, Block *block) {
   map_put(&g->node_of_block, block, node);
   vec_push(&g->blocks, block);
   Builder b = builder_for(node);
-  VEC_FOR_EACH(arg, block->args) {
+  VEC_FOR_EACH (arg, block->args) {
     Value *slot = add_slot(g, arg->type);
     map_put(&g->slot_of_arg, arg, slot);
     value_replace(arg, llvm_load(&b, arg->type, slot));
@@ -67,7 +65,7 @@ static FlowNode *follow(GraphBuilder *g, Op *branch, int successor) {
     return target;
   FlowNode *edge = add_node(g, branch->loc);
   Builder b = builder_for(edge);
-  VEC_FOR_EACH(value, values) {
+  VEC_FOR_EACH (value, values) {
     llvm_store(&b, value, map_get(&g->slot_of_arg, block_arg(block, value_index)));
   }
   add_edge(edge, target);
@@ -84,26 +82,10 @@ static FlowNode *add_case(GraphBuilder *g, FlowNode *node, Value *value, int64_t
   return node->next[1];
 }
 
-// From `dense<[1, 5]>`, or `dense<"0x...">` as MLIR writes long lists.
-static int64_t case_value(const Op *op, int index) {
-  const char *text = strchr(op_text_attr(op, "case_values"), '<') + 1;
-  if (*text == '"') {
-    int64_t size = llvm_size_of(op_operand(op, 0)->type);
-    uint64_t value = 0;
-    for (int64_t byte = size - 1; byte >= 0; byte--)
-      value = value << 8 | strtoul(arena_string(text + 3 + 2 * (index * size + byte), 2), NULL, 16);
-    return (int64_t)value;
-  }
-  for (; index > 0; index--)
-    text = strchr(text, ',') + 1;
-  text += strspn(text, "[ ");
-  return *text == 't' ? 1 : strtoll(text, NULL, 10);
-}
-
 // Device code throws no exceptions.
 static void replace_invoke(Op *invoke) {
-  static const char *const kept[] = {"callee", "var_callee_type", "arg_attrs",
-                                     "res_attrs", "CConv", "op_bundle_sizes"};
+  static const char *const kept[] = {"callee",    "var_callee_type", "arg_attrs",
+                                     "res_attrs", "CConv",           "op_bundle_sizes"};
   Builder b = builder_before(invoke);
   Op *call = build(&b, OP_LLVM_CALL, NO_VALUES, value_types(invoke->results));
   op_set_group(call, "callee_operands", op_group(invoke, "callee_operands"));
@@ -126,16 +108,18 @@ static void add_block(GraphBuilder *g, Block *block) {
     add_edge(node, follow(g, last, 1));
     node->condition = op_operand(last, 0);
     break;
-  case OP_LLVM_SWITCH:
-    for (int i = 1; i < last->successors.count; i++)
-      node = add_case(g, node, op_operand(last, 0), case_value(last, i - 1), follow(g, last, i));
+  case OP_LLVM_SWITCH: {
+    Attrs cases = dense_integers(op_attr(last, "case_values"));
+    VEC_FOR_EACH (key, cases)
+      node = add_case(g, node, op_operand(last, 0), key->integer, follow(g, last, 1 + key_index));
     add_edge(node, follow(g, last, 0));
     break;
+  }
   case OP_LLVM_BR:
     add_edge(node, follow(g, last, 0));
     break;
   case OP_SCF_YIELD:
-    VEC_FOR_EACH(slot, g->graph.result_slots) {
+    VEC_FOR_EACH (slot, g->graph.result_slots) {
       llvm_store(&b, op_operand(last, slot_index), slot);
     }
     add_edge(node, g->graph.exit);
@@ -183,7 +167,7 @@ static void find_cycles(GraphBuilder *g, Search *search, FlowNode *node) {
 static Nodes entries_of(GraphBuilder *g, int mark) {
   Nodes entries = {0};
   Map seen = {0};
-  VEC_FOR_EACH(node, g->nodes) {
+  VEC_FOR_EACH (node, g->nodes) {
     for (int i = 0; node->mark != mark && i < node->next_count; i++) {
       if (node->next[i]->mark == mark && set_add(&seen, node->next[i]))
         vec_push(&entries, node->next[i]);
@@ -208,7 +192,7 @@ static FlowNode *add_common_header(GraphBuilder *g, Nodes *cycle, Nodes entries)
   }
   add_edge(test, entries.items[0]);
   Map is_entry = {0};
-  VEC_FOR_EACH(entry, entries) {
+  VEC_FOR_EACH (entry, entries) {
     set_add(&is_entry, entry);
   }
   for (int n = 0; n < old_count; n++) {
@@ -232,22 +216,23 @@ static FlowNode *add_common_header(GraphBuilder *g, Nodes *cycle, Nodes entries)
 
 static void find_loops(GraphBuilder *g, FlowNode *loop, Nodes members) {
   Search search = {.loop = loop};
-  VEC_FOR_EACH(node, members) {
+  VEC_FOR_EACH (node, members) {
     node->visit = 0;
   }
-  VEC_FOR_EACH(node, members) {
+  VEC_FOR_EACH (node, members) {
     if (!node->visit && node != loop)
       find_cycles(g, &search, node);
   }
-  VEC_FOR_EACH(cycle, search.cycles) {
+  VEC_FOR_EACH (cycle, search.cycles) {
     int mark = ++g->clock;
-    VEC_FOR_EACH(node, cycle) {
+    VEC_FOR_EACH (node, cycle) {
       node->mark = mark;
     }
     Nodes entries = entries_of(g, mark);
-    FlowNode *header = entries.count == 1 ? entries.items[0] : add_common_header(g, &cycle, entries);
+    FlowNode *header =
+        entries.count == 1 ? entries.items[0] : add_common_header(g, &cycle, entries);
     header->is_header = true;
-    VEC_FOR_EACH(node, cycle) {
+    VEC_FOR_EACH (node, cycle) {
       if (node != header)
         node->loop = header;
     }
@@ -281,12 +266,12 @@ static void count_edges(GraphBuilder *g, FlowNode *node, int mark) {
 
 FlowGraph flow_graph_of(Op *execute_region) {
   GraphBuilder g = {.op = execute_region};
-  VEC_FOR_EACH(result, execute_region->results) {
+  VEC_FOR_EACH (result, execute_region->results) {
     vec_push(&g.graph.result_slots, add_slot(&g, result->type));
   }
   g.graph.entry = node_of(&g, op_body(execute_region, 0));
   g.graph.exit = add_node(&g, execute_region->loc);
-  VEC_FOR_EACH(block, g.blocks) {
+  VEC_FOR_EACH (block, g.blocks) {
     add_block(&g, block);
   }
   find_loops(&g, NULL, g.nodes);

@@ -38,3 +38,13 @@ void inner_loop(unsigned n, float *a, float *b) {
     for (unsigned i = 0; i < n; i++)
       b[j * n + i] = a[(j - 1) * n + i];
 }
+
+void rows(int n, double **a, double **b) {
+  // CHECK: [[@LINE+1]]:{{.*}} tested at run time: the rows of 'a', the rows of 'b' do not overlap
+#pragma acc kernels present(a, b)
+  // CHECK: [[@LINE+1]]:{{.*}} loop is parallel
+  for (int j = 1; j < n; j++)
+    // CHECK: [[@LINE+1]]:{{.*}} loop is parallel
+    for (int i = 0; i < n; i++)
+      a[j][i] += b[j - 1][i];
+}

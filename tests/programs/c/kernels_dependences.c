@@ -141,6 +141,26 @@ CASE(declared_arrays) {
   return 0;
 }
 
+static void smooth(int on, int n, double **to, double **from) {
+#pragma acc kernels if (on) copy(to[0 : N][0 : N]) copyin(from[0 : N][0 : N])
+  for (int j = 0; j < n; j++)
+    for (int i = 1; i < n; i++)
+      to[j][i] = j > 0 ? from[j - 1][i] + from[j][i - 1] : 1;
+}
+
+CASE(tables_of_rows) {
+  double *of_a[N], *of_b[N], *repeated[N];
+  for (int j = 0; j < N; j++) {
+    of_a[j] = a + j * N;
+    of_b[j] = b + (j * 7 % N) * N;
+    repeated[j] = b + j / 2 * N;
+  }
+  smooth(on, n, of_b, of_a);
+  smooth(on, n, repeated, of_a);
+  smooth(on, n, of_a, of_a);
+  return 0;
+}
+
 typedef struct {
   int count;
   double *to, *from;
@@ -194,6 +214,7 @@ int main(void) {
   CHECK(overlap);
   CHECK(counters);
   CHECK(declared_arrays);
+  CHECK(tables_of_rows);
   CHECK(members);
   CHECK(control_on_the_host);
   return failures;

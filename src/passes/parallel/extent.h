@@ -1,0 +1,21 @@
+// Host code that works out which bytes a compute region touches through a pointer.
+#ifndef GANGWAY_PASSES_PARALLEL_EXTENT_H
+#define GANGWAY_PASSES_PARALLEL_EXTENT_H
+
+#include "analysis/effects.h"
+
+// Values computed just before the region. The end is excluded.
+typedef struct {
+  Value *start, *end;
+  Value *is_valid; // an i1: what was assumed on the way holds
+} Extent;
+
+// Whether an extent may include elements that a test on the indices rules out.
+typedef enum { WITHIN_THE_ARRAY, MAY_EXCEED } Precision;
+
+Extent empty_extent(Op *region);
+bool extend_by_access(Op *region, MemoryAccess access, Precision precision, Extent *extent);
+// Makes both ends zero if nothing is touched, or the extent is not valid.
+void finish_extent(Op *region, Extent *extent);
+
+#endif
