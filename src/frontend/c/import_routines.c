@@ -13,9 +13,10 @@ typedef struct {
   Map found;
 } Finder;
 
-// The last name of `_Z3foo...` or `_ZN2ns3fooE...`. Other symbols are their own names.
+// The last name of `_Z3foo...` or `_ZN2ns3fooE...`. Other symbols are their own names, and so is
+// what is local to a function, such as an outlined body.
 static const char *source_name(const char *symbol) {
-  if (!starts_with(symbol, "_Z"))
+  if (!starts_with(symbol, "_Z") || starts_with(symbol, "_ZZ"))
     return symbol;
   const char *at = symbol + 2, *name = symbol;
   bool is_nested = *at == 'N';

@@ -1,0 +1,23 @@
+// `routine(name)` applies to each overload, and to nothing within them.
+// RUN: gwc++ -acc=host -emit-mlir %s -o - | FileCheck %s --implicit-check-not='acc.routine '
+namespace rows {
+// CHECK: acc.routine {{.*}}func(@_ZN4rows5clearEPii) bind(@_Z4fillPii) vector
+void clear(int *row, int count) {
+#pragma acc loop vector
+  for (int j = 0; j < count; j++)
+    row[j] = 0;
+}
+} // namespace rows
+
+// CHECK: acc.routine {{.*}}func(@_Z4fillPii) vector
+void fill(int *row, int count) {
+#pragma acc loop vector
+  for (int j = 0; j < count; j++)
+    row[j] = 1;
+}
+
+// CHECK: acc.routine {{.*}}func(@_Z4fillPf) vector
+void fill(float *) {}
+
+#pragma acc routine(fill) vector
+#pragma acc routine(rows::clear) vector bind(fill)
