@@ -114,7 +114,14 @@ bool link_library(LLVMModuleRef module, LLVMModuleRef library) {
   }
   LLVMSetTarget(library, LLVMGetTarget(module));
   LLVMSetDataLayout(library, LLVMGetDataLayoutStr(module));
-  return !LLVMLinkModules2(module, library);
+  if (LLVMLinkModules2(module, library))
+    return false;
+  functions = functions_of(module);
+  VEC_FOR_EACH (function, functions) {
+    if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage)
+      make_internal(function);
+  }
+  return true;
 }
 
 LlvmValues functions_of(LLVMModuleRef module) {

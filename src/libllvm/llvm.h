@@ -28,7 +28,7 @@ bool run_llvm_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachi
 LLVMModuleRef parse_llvm(LLVMContextRef context, const char *bytes, size_t size);
 // Reads function bodies only when something needs them.
 LLVMModuleRef open_bitcode(LLVMContextRef context, const char *path);
-// Copies in what `module` needs of `library`, which is consumed.
+// Copies in what `module` needs of `library`, which is consumed, as internal functions.
 bool link_library(LLVMModuleRef module, LLVMModuleRef library);
 
 // Lists, so that the caller may change the module meanwhile.

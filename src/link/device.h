@@ -3,6 +3,7 @@
 //   extract.c  copies what the kernels and exported routines reach
 //   globals.c  sends their accesses to host variables through pointer slots
 //   nvidia.c, sim.c  specialise and optimise a copy for each device
+//   spill.c    moves large local arrays from the GPU's stack to its heap
 //   check.c    refuses what is left that a GPU cannot do
 //   image.c    puts the result, and the records that describe it, into the host's module
 #ifndef GANGWAY_LINK_DEVICE_H
@@ -14,6 +15,9 @@
 // String attributes of functions.
 #define KERNEL_MARK "gw-kernel"
 #define ROUTINE_MARK "gw-routine"
+
+// For each thread of a kernel whose need is not known before it runs.
+enum { OPEN_ENDED_STACK_BYTES = 16 * 1024 };
 
 typedef struct {
   const char *symbol, *source_name, *slot;
@@ -39,6 +43,7 @@ typedef struct {
   const char *ptx;
   LLVMMemoryBufferRef bitcode; // of the GPU code, if it has imports or exports
   uint64_t stack_bytes;
+  bool allocates; // from the GPU's heap
 } DeviceCode;
 
 bool is_kernel(LLVMValueRef function);
@@ -56,13 +61,16 @@ LlvmValues kernels_reaching(LLVMValueRef value);
 // `provided` names functions that the device supplies although the module only declares them.
 bool check_device_module(LLVMModuleRef module, const Map *provided);
 
+bool is_dynamic_alloca(LLVMValueRef instruction);
+// Returns whether it added calls of the GPU's library.
+bool spill_large_arrays(LLVMModuleRef module);
+
 // Both consume the module.
 bool build_for_nvidia(LLVMModuleRef module, DeviceCode *code);
 bool build_for_sim(LLVMModuleRef module, DeviceCode *code, LLVMModuleRef host);
 
-// For join.c: optimises a module that build_for_nvidia() made, and returns its PTX or NULL.
-const char *compile_joined_module(LLVMModuleRef module, int compute_capability,
-                                  uint64_t *stack_bytes);
+// For join.c: optimises modules that build_for_nvidia() made, and sets the PTX.
+bool compile_joined_module(LLVMModuleRef module, DeviceCode *code);
 // The names of the functions that a GPU has without libdevice.
 Map nvidia_functions(LLVMContextRef context);
 

@@ -117,11 +117,6 @@ bool specialise_for_device(LLVMModuleRef module, int device_type) {
   if (!link_library(module, open_bitcode(LLVMGetModuleContext(module), library)))
     return false;
   fold_device_type(module, device_type);
-  LlvmValues functions = functions_of(module);
-  VEC_FOR_EACH (function, functions) {
-    if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage)
-      make_internal(function);
-  }
   LlvmValues instructions = all_instructions(module);
   VEC_FOR_EACH (instruction, instructions)
     make_math_call_pure(instruction);

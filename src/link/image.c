@@ -131,6 +131,8 @@ void emit_image(LLVMModuleRef host, const DeviceCode *code, const char *source, 
   VEC_FOR_EACH (global, code->globals)
     vec_push(&globals, global_record(&writer, global));
   writer.globals = add_table(&writer, "gw.globals", globals);
+  if (code->allocates)
+    flags |= GW_IMAGE_ALLOCATES;
   LLVMValueRef unit = declare_byte(&writer, "__dso_handle");
   LLVMSetVisibility(unit, LLVMHiddenVisibility);
   LLVMValueRef record = RECORD(

@@ -135,9 +135,9 @@ LLVMModuleRef join_device_code(const char *program, LLVMContextRef context, cons
   if (!joined || !close_module(joined))
     return NULL;
   DeviceCode code = {.options = &options};
-  *ptx = code.ptx = compile_joined_module(joined, options.compute_capability, &code.stack_bytes);
-  if (!code.ptx)
+  if (!compile_joined_module(joined, &code))
     return NULL;
+  *ptx = code.ptx;
   LLVMModuleRef host = LLVMModuleCreateWithNameInContext("device code", context);
   target_host(host);
   emit_image(host, &code, path_base(program), GW_IMAGE_LINKED);

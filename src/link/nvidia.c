@@ -12,9 +12,6 @@
 
 static const char TRIPLE[] = "nvptx64-nvidia-cuda";
 
-// For each thread of a kernel whose need is not known before it runs.
-enum { OPEN_ENDED_STACK_BYTES = 16 * 1024 };
-
 // The functions that the driver supplies when it loads PTX.
 static const char *const system_calls[] = {"vprintf", "printf", "malloc", "free", "__assertfail"};
 
@@ -103,8 +100,6 @@ static void configure_function(LLVMValueRef function, const LinkOptions *options
     remove_attribute(function, host_marks[i]);
   if (LLVMGetIntrinsicID(function))
     return;
-  if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage)
-    make_internal(function);
   // Any function may lead to a barrier, until the optimiser proves that it does not.
   if (!LLVMIsDeclaration(function) || is_imported(function))
     add_attribute(function, "convergent");
@@ -167,7 +162,7 @@ static uint64_t stack_needed(LLVMModuleRef module) {
     if (callee && !LLVMIsDeclaration(callee) && !has_attribute(callee, "norecurse") &&
         !starts_with(llvm_name(callee), "__internal_"))
       return OPEN_ENDED_STACK_BYTES;
-    if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
+    if (is_dynamic_alloca(instruction))
       return OPEN_ENDED_STACK_BYTES;
   }
   return 0;
@@ -241,6 +236,22 @@ static bool retarget(LLVMModuleRef module, LLVMTargetMachineRef machine, DeviceC
   return true;
 }
 
+// Spilling waits until inlining has made what sizes it can into constants.
+static bool add_spills(LLVMModuleRef module) {
+  return !spill_large_arrays(module) ||
+         link_library(module, open_nvidia_library(LLVMGetModuleContext(module)));
+}
+
+static bool finish(LLVMModuleRef module, LLVMTargetMachineRef machine, DeviceCode *code) {
+  if (!add_spills(module))
+    return false;
+  fix_names(module);
+  code->stack_bytes = stack_needed(module);
+  code->allocates = calls_of(LLVMGetNamedFunction(module, "malloc")).count > 0;
+  code->ptx = write_ptx(module, machine);
+  return code->ptx != NULL;
+}
+
 bool build_for_nvidia(LLVMModuleRef module, DeviceCode *code) {
   LLVMTargetMachineRef machine = nvptx_machine(code->options->compute_capability);
   Map provided = system_functions();
@@ -248,7 +259,6 @@ bool build_for_nvidia(LLVMModuleRef module, DeviceCode *code) {
       !check_device_module(module, &provided))
     return false;
   list_routines(module, code);
-  fix_names(module);
   if (code->options->line_info)
     module = keep_only_line_directives(module);
   else
@@ -257,16 +267,10 @@ bool build_for_nvidia(LLVMModuleRef module, DeviceCode *code) {
     return false;
   if (code->imports.count || code->exports.count)
     code->bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
-  code->stack_bytes = stack_needed(module);
-  code->ptx = write_ptx(module, machine);
-  return code->ptx != NULL;
+  return finish(module, machine, code);
 }
 
-const char *compile_joined_module(LLVMModuleRef module, int compute_capability,
-                                  uint64_t *stack_bytes) {
-  LLVMTargetMachineRef machine = nvptx_machine(compute_capability);
-  if (!run_llvm_passes(module, "default<O3>", machine))
-    return NULL;
-  *stack_bytes = stack_needed(module);
-  return write_ptx(module, machine);
+bool compile_joined_module(LLVMModuleRef module, DeviceCode *code) {
+  LLVMTargetMachineRef machine = nvptx_machine(code->options->compute_capability);
+  return run_llvm_passes(module, "default<O3>", machine) && finish(module, machine, code);
 }

@@ -24,8 +24,8 @@
 // RUN: ptxas -arch=sm_120 ptx.ptx -o /dev/null
 //
 // On the CPU, errno does not stand in the way of vectors.
-// RUN: gwcc -acc=multicore -S %s -o - | grep -q sqrtps
-// RUN: gwcc -acc=multicore -ffast-math -DROOT=sinf -S %s -o - | grep -q _ZGV
+// RUN: gwcc -acc=multicore -S %s -o - | grep sqrtps
+// RUN: gwcc -acc=multicore -ffast-math -DROOT=sinf -S %s -o - | grep _ZGV
 #include <math.h>
 
 #ifndef ROOT

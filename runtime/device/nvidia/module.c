@@ -43,9 +43,11 @@ static void open_log(Log *log) {
                {log->text, (void *)(uintptr_t)(LOG_BYTES - 1)}};
 }
 
-static void check_load(const Device *device, const GwImage *image, CUresult result, const Log *log) {
+static void check_load(const Device *device, const GwImage *image, CUresult result,
+                       const Log *log) {
   if (result && *log->text)
-    fail(acc_error_other, "the NVIDIA driver cannot load the device code of %s:\n%s", image->source, log->text);
+    fail(acc_error_other, "the NVIDIA driver cannot load the device code of %s:\n%s", image->source,
+         log->text);
   gpu_check(device, result, "loading the device code");
 }
 
@@ -60,6 +62,13 @@ static void reserve_stack(const Device *device, const GwImage *image) {
       break;
 }
 
+// The driver's own heap is 8 MiB. It refuses a change once a kernel has used the heap.
+static void reserve_heap(const Device *device, const GwImage *image) {
+  enum { SHARE_OF_MEMORY = 32 };
+  if (image->flags & GW_IMAGE_ALLOCATES && !setting_text("GANGWAY_HEAP_KIB"))
+    cuda.cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, device->memory / SHARE_OF_MEMORY);
+}
+
 static CUmodule load_alone(const Device *device, const GwImage *image) {
   CUmodule module = NULL;
   Log log;
@@ -68,7 +77,8 @@ static CUmodule load_alone(const Device *device, const GwImage *image) {
     return module;
   if (!image->ptx)
     fail(acc_error_wrong_device_type, "%s has no code for this GPU", image->source);
-  check_load(device, image, cuda.cuModuleLoadDataEx(&module, image->ptx, 2, log.options, log.values), &log);
+  check_load(device, image,
+             cuda.cuModuleLoadDataEx(&module, image->ptx, 2, log.options, log.values), &log);
   return module;
 }
 
@@ -85,7 +95,8 @@ static bool supplies(const GwImage *library, const GwImage *caller) {
     size_t length = strcspn(at, " \t\n(;");
     // A definition has its parenthesis on the line of its name; declarations and calls do not.
     const char *end = library->ptx + strlen(library->ptx);
-    for (const char *name = library->ptx; length && (name = memmem(name, (size_t)(end - name), at, length)); name++)
+    for (const char *name = library->ptx;
+         length && (name = memmem(name, (size_t)(end - name), at, length)); name++)
       if (name > library->ptx && name[-1] == ' ' && name[length] == '(')
         return true;
   }
@@ -119,9 +130,11 @@ static CUmodule load_joined(const Device *device, GwImage *image, Images *others
   for (int i = 0; i < needed.count; i++) {
     const GwImage *part = needed.items[i];
     reserve_stack(device, part);
+    reserve_heap(device, part);
     check_load(device, part,
                cuda.cuLinkAddData(link, CU_JIT_INPUT_PTX, (void *)part->ptx, strlen(part->ptx) + 1,
-                                  part->source, 0, NULL, NULL), &log);
+                                  part->source, 0, NULL, NULL),
+               &log);
   }
   check_load(device, image, cuda.cuLinkComplete(link, &cubin, NULL), &log);
   CUDA(device, cuModuleLoadDataEx, &module, cubin, 0, NULL, NULL);
@@ -139,8 +152,10 @@ static Module *module_of(const Device *device, GwImage *image) {
   void **module = &image_state(image)->modules[device->number];
   if (!*module) {
     reserve_stack(device, image);
-    Module loaded = {.handle = image->flags & GW_IMAGE_OPEN && image->ptx ? load_joined(device, image, &others)
-                                                            : load_alone(device, image)};
+    reserve_heap(device, image);
+    Module loaded = {.handle = image->flags & GW_IMAGE_OPEN && image->ptx
+                                   ? load_joined(device, image, &others)
+                                   : load_alone(device, image)};
     *module = duplicate(&loaded, sizeof loaded);
   }
   free((void *)others.items);
@@ -165,7 +180,8 @@ void gpu_prepare(Device *device, GwKernel *kernel) {
   gpu_enter(device);
   function->module = module_of(device, kernel->image);
   function->shared_limit = DEFAULT_SHARED_BYTES;
-  gpu_check(device, cuda.cuModuleGetFunction(&function->handle, function->module->handle, kernel->symbol),
+  gpu_check(device,
+            cuda.cuModuleGetFunction(&function->handle, function->module->handle, kernel->symbol),
             phrase("finding kernel %s", kernel->symbol).text);
 }
 
@@ -208,7 +224,8 @@ static void fill_slots(Queue *queue, Module *module, const Bindings *bindings) {
       queues_drain(device);
     has_changed = true;
     slot->value = bindings->items[i].address;
-    CUDA(device, cuMemcpyHtoDAsync, slot->key.start, (const void *)&slot->value, sizeof(void *), queue->handle);
+    CUDA(device, cuMemcpyHtoDAsync, slot->key.start, (const void *)&slot->value, sizeof(void *),
+         queue->handle);
   }
   if (has_changed) {
     CUDA(device, cuStreamSynchronize, queue->handle);
@@ -236,9 +253,10 @@ void gpu_launch(Queue *queue, const Launch *launch) {
     gpu->stray_kernel = launch->kernel;
     gpu->stray_site = launch->site;
   }
-  CUresult result = cuda.cuLaunchKernel(function->handle, (unsigned)launch->blocks, 1, 1,
-                                        (unsigned)launch->lanes, (unsigned)launch->rows, 1,
-                                        (unsigned)launch->shared_bytes, queue->handle, launch->params, NULL);
+  CUresult result =
+      cuda.cuLaunchKernel(function->handle, (unsigned)launch->blocks, 1, 1, (unsigned)launch->lanes,
+                          (unsigned)launch->rows, 1, (unsigned)launch->shared_bytes, queue->handle,
+                          launch->params, NULL);
   if (result)
     gpu_check(device, result, phrase("launching kernel %s", launch->kernel->symbol).text);
 }

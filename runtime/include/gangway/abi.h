@@ -29,11 +29,12 @@ enum { GW_FOR_NVIDIA = 1, GW_FOR_MULTICORE = 2, GW_FOR_HOST = 4, GW_FOR_SIM = 8 
 
 // GwImage.flags
 enum {
-  GW_IMAGE_LINKED = 1,    // made at link time; its code replaces that of the unit's open images
-  GW_IMAGE_OPEN = 2,      // its PTX calls functions of other files, and is joined with theirs
-  GW_IMAGE_LIBRARY = 4,   // it has no directive, so it has no say in the choice of device
-  GW_IMAGE_UNIFIED = 8,   // OpenMP's `requires unified_shared_memory`
-  GW_IMAGE_ROUTINES = 16, // its PTX defines functions for other files
+  GW_IMAGE_LINKED = 1,     // made at link time; its code replaces that of the unit's open images
+  GW_IMAGE_OPEN = 2,       // its PTX calls functions of other files, and is joined with theirs
+  GW_IMAGE_LIBRARY = 4,    // it has no directive, so it has no say in the choice of device
+  GW_IMAGE_UNIFIED = 8,    // OpenMP's `requires unified_shared_memory`
+  GW_IMAGE_ROUTINES = 16,  // its PTX defines functions for other files
+  GW_IMAGE_ALLOCATES = 32, // its PTX calls malloc
 };
 
 // GwGlobal.flags
