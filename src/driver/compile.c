@@ -10,6 +10,7 @@
 #include <llvm-c/BitWriter.h>
 
 #include <string.h>
+#include <sys/stat.h>
 
 // The date of OpenACC 3.3.
 static const char OPENACC_MACRO[] = "-D_OPENACC=202211";
@@ -191,12 +192,16 @@ static bool compile_translation(const Options *options, const Source *source,
   return finish_backend(&backend, make_host_module(options, source, translation));
 }
 
-// Front ends read their source more than once.
-static const char *save_standard_input(void) {
+// Front ends read their source more than once, which a pipe does not allow.
+static bool save_if_stream(Source *source) {
+  struct stat status;
+  if (!equals(source->path, "-") && stat(source->path, &status) == 0 && S_ISREG(status.st_mode))
+    return true;
   size_t size;
-  const char *text = file_read("-", &size);
-  const char *path = temp_path("stdin");
-  return text && file_write(path, text, size) ? path : NULL;
+  const char *text = file_read(source->path, &size);
+  vec_push(&source->flags, format("-I%s", path_directory(source->path)));
+  source->path = temp_path(equals(source->path, "-") ? "stdin" : path_base(source->path));
+  return text && file_write(source->path, text, size);
 }
 
 bool compile_input(const Options *options, const Input *input, const char *output) {
@@ -213,12 +218,15 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
                    .debug_info = options->link.debug != DEBUG_NONE};
   if (input->kind == INPUT_PLAIN_SOURCE || options->stage == STAGE_PREPROCESS)
     return compile_plainly(options, &source, output);
-  if (equals(source.path, "-") && !(source.path = save_standard_input()))
+  if (!save_if_stream(&source))
     return false;
   if (!offloads(options) && source.language != LANGUAGE_MLIR) {
     warn_of_ignored_directives(options, &source);
     return diag_error_count() == 0 && compile_plainly(options, &source, output);
   }
+  if (options->stdpar && source.language == LANGUAGE_CXX)
+    diag_warning(NO_LOC,
+                 "-stdpar does not offload C++'s parallel algorithms; they run on the host");
   Translation translation = {0};
   source.context = create_llvm_context();
   if (!front_ends[source.language](&source, &translation) || diag_error_count())

@@ -56,11 +56,23 @@ static void drop_module_flags(Op *module) {
   }
 }
 
+// A region gets the address or the copy of the variable of the thread that meets it, which is no
+// longer thread-local.
+static void unwrap_thread_locals(Op *module) {
+  Ops ops = ops_preorder(module);
+  VEC_FOR_EACH (op, ops) {
+    if (equals(op->name, "llvm.intr.threadlocal.address") &&
+        !defined_by(op_operand(op, 0), OP_LLVM_ADDRESSOF))
+      op_replace(op, VALUES(op_operand(op, 0)));
+  }
+}
+
 LLVMModuleRef export_translation(const Translation *translation, const Source *source) {
   LLVMModuleRef module = translation->rest;
   if (translation->module) {
     if (module)
       drop_module_flags(translation->module);
+    unwrap_thread_locals(translation->module);
     repair_debug_scopes(translation->module);
     LLVMModuleRef exported = export_to_llvm(translation->module, source->context, source->path);
     // The layout comes back the same, but spelt differently.
