@@ -201,6 +201,32 @@ static Op *translate_to_mlir(LLVMModuleRef module, const char *source) {
   return parsed;
 }
 
+// The table would stay behind in the other half, where the labels no longer are.
+static bool check_label_tables(const Import *import, LLVMValueRef function) {
+  for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b)) {
+    LlvmValues labels = users_of(LLVMBasicBlockAsValue(b));
+    VEC_FOR_EACH (label, labels) {
+      LlvmValues users = LLVMIsABlockAddress(label) ? users_of(label) : (LlvmValues){0};
+      VEC_FOR_EACH (user, users) {
+        if (!LLVMIsAConstant(user))
+          continue;
+        Loc loc = {.file = intern(import->source->path), .line = LLVMGetDebugLocLine(function)};
+        diag_error(loc, "a function with directives, or one that they call, cannot keep the "
+                        "addresses of labels in an initialised array");
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+static bool can_split(const Import *import, LlvmValues functions) {
+  VEC_FOR_EACH (function, functions)
+    if (!check_label_tables(import, function))
+      return false;
+  return true;
+}
+
 bool import_module(Import *import, LLVMModuleRef module, Translation *result) {
   result->rest = module;
   find_routines(import, module);
@@ -211,7 +237,7 @@ bool import_module(Import *import, LLVMModuleRef module, Translation *result) {
 
   LLVMModuleRef imported = LLVMCloneModule(module);
   LlvmValues functions = {0};
-  if (prepare_device_code(import, imported, &functions)) {
+  if (prepare_device_code(import, imported, &functions) && can_split(import, functions)) {
     split(import, imported, functions, result);
     if (import->source->debug_info ||
         run_llvm_passes(imported, "strip-nonlinetable-debuginfo", NULL))

@@ -105,6 +105,8 @@ Tokens governed_statement(const Directive *directive) {
 
 static Token *rewrite_compute(Rewriter *r, Directive *directive) {
   Token *end;
+  if (directive->info->form == FORM_COMPUTE)
+    mend_private_indices(directive);
   emit_at(r, directive->pragma, "{");
   alias_elements(r, directive, PART_CONSTRUCT);
   emit_marker(r, &(Marker){.directive = directive});

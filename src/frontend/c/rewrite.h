@@ -70,6 +70,8 @@ int marker_add(Marker *marker, const char *pattern, ...) __attribute__((format(p
 // Adds the values of that part's clauses and writes the call, as a statement.
 void emit_marker(Rewriter *r, Marker *marker);
 
+// Takes loop indices out of `private`, where they must not lose their values.
+void mend_private_indices(Directive *directive);
 // Declares the aliases that the part's clauses need. They hold until the directive is rewritten.
 void alias_elements(Rewriter *r, Directive *directive, Part part);
 // The alias of the element that is written from `at` on, or NULL.

@@ -109,7 +109,7 @@ static bool names_own_index(const Directive *directive, const Variable *variable
 
 // The nest's own indices are private already. Code that lists an enclosing loop's index expects it
 // to keep its value.
-static void mend_private_indices(Directive *directive) {
+void mend_private_indices(Directive *directive) {
   VEC_FOR_EACH (clause, directive->clauses) {
     if (clause->kind != CLAUSE_PRIVATE)
       continue;
@@ -126,7 +126,7 @@ static void mend_private_indices(Directive *directive) {
                    "private '%s' is the index of an enclosing loop; it keeps its value",
                    token_text(name));
       Clause *copied = add_clause(directive, CLAUSE_FIRSTPRIVATE, clause->name);
-      copied->is_on_loop = true;
+      copied->is_on_loop = clause->is_on_loop;
       copied->leaves = clause->leaves;
       vec_push(&copied->variables, variable);
     }

@@ -14,7 +14,7 @@ typedef struct {
   Map labels;
 } Scanner;
 
-static Token *statement(Scanner *scanner, Token *at);
+static Token *statement(Scanner *scanner, Token *first);
 
 static Token *compound(Scanner *scanner, Token *open) {
   Token *at = open + 1, *close = open + open->partner;

@@ -36,6 +36,14 @@ static bool parse_directives(Pragmas found, Directives *directives) {
   return directives->count == expected;
 }
 
+// Bodies become lambdas.
+static bool has_lambdas(const Lexed *lexed) {
+  VEC_FOR_EACH (macro, lexed->macros)
+    if (equals(macro.name, "__cpp_lambdas"))
+      return true;
+  return false;
+}
+
 bool translate_c(const Source *source, Translation *result) {
   Clang clang = {.source = source};
   char *text = clang_preprocess(&clang);
@@ -43,6 +51,10 @@ bool translate_c(const Source *source, Translation *result) {
     return false;
   Lexed lexed = lex_source(text, source->path);
   Pragmas found = source->openacc ? find_pragmas(lexed.tokens) : (Pragmas){0};
+  if (source->language == LANGUAGE_CXX && !has_lambdas(&lexed)) {
+    diag_error(token_loc(found.pragmas.items[0]), "directives in C++ need -std=c++11 or later");
+    return false;
+  }
   Import import = {.source = source};
   OpenMPFile openmp = {0};
   if (source->openmp_offload && !find_openmp(lexed.tokens, &import.directives, &openmp))

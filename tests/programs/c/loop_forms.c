@@ -108,6 +108,10 @@ static void enclosing_index(void) {
       a[k][j] = k;
   }
   EXPECT_ALL(4 * N, a[i / N][i % N] == i / N);
+  for (k = 0; k < 4; k++)
+#pragma acc serial private(k) copy(a)
+    a[k][0] = -k;
+  EXPECT_ALL(4, a[i][0] == -i);
 }
 
 static void jumps_within(void) {
