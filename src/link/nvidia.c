@@ -6,6 +6,7 @@
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
 
 #include <ctype.h>
 #include <string.h>
@@ -17,6 +18,12 @@ static const char *const system_calls[] = {"vprintf", "printf", "malloc", "free"
 
 // PTX 7.8 loads with drivers from 520 on. Later GPUs need a later version, which LLVM picks.
 static LLVMTargetMachineRef nvptx_machine(int compute_capability) {
+  // To convert a wider integer to or from a real, LLVM would call a library that the GPU lacks.
+  static const char *const options[] = {"gangway", "-expand-fp-convert-bits=64"};
+  static bool has_options;
+  if (!has_options)
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
+  has_options = true;
   int capability = compute_capability ? compute_capability : DEFAULT_COMPUTE_CAPABILITY;
   return create_target_machine(TRIPLE, format("sm_%d", capability),
                                capability <= 90 ? "+ptx78" : "");
@@ -242,33 +249,9 @@ static bool add_spills(LLVMModuleRef module) {
          link_library(module, open_nvidia_library(LLVMGetModuleContext(module)));
 }
 
-// For 128 bits LLVM would call a library that the GPU lacks; anything wider it expands in line.
-static void widen_conversion(LLVMValueRef instruction) {
-  LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-  bool to_real = opcode == LLVMSIToFP || opcode == LLVMUIToFP;
-  if (!to_real && opcode != LLVMFPToSI && opcode != LLVMFPToUI)
-    return;
-  LLVMValueRef value = LLVMGetOperand(instruction, 0);
-  LLVMContextRef context = LLVMGetValueContext(value);
-  LLVMTypeRef result = LLVMTypeOf(instruction), wide = LLVMIntTypeInContext(context, 256);
-  if ((to_real ? LLVMTypeOf(value) : result) != LLVMInt128TypeInContext(context))
-    return;
-  LLVMBuilderRef builder = llvm_builder_before(instruction);
-  if (to_real)
-    LLVMSetOperand(instruction, 0,
-                   LLVMBuildIntCast2(builder, value, wide, opcode == LLVMSIToFP, ""));
-  else
-    replace_instruction(
-        instruction,
-        LLVMBuildTrunc(builder, LLVMBuildCast(builder, opcode, value, wide, ""), result, ""));
-}
-
 static bool finish(LLVMModuleRef module, LLVMTargetMachineRef machine, DeviceCode *code) {
   if (!add_spills(module))
     return false;
-  LlvmValues instructions = all_instructions(module);
-  VEC_FOR_EACH (instruction, instructions)
-    widen_conversion(instruction);
   fix_names(module);
   code->stack_bytes = stack_needed(module);
   code->allocates = calls_of(LLVMGetNamedFunction(module, "malloc")).count > 0;
