@@ -4,10 +4,6 @@
 #include "passes/acc/routines.h"
 #include "passes/acc/variables.h"
 
-static bool takes_address(const Op *op) {
-  return op->code == OP_LLVM_ADDRESSOF || op->code == OP_MEMREF_GET_GLOBAL;
-}
-
 static bool runs_on_device(const Op *op) {
   for (const Op *parent = op_parent(op); parent; parent = op_parent(parent))
     if (acc_is_recipe(parent) || op_attr(parent, ACC_ROUTINE_INFO_ATTR))

@@ -72,6 +72,26 @@ static const void *origin_of(Value *address) {
   return address_key(address);
 }
 
+static bool is_loaded_in(const Op *construct, const Value *pointer) {
+  Ops loads = ops_with_code(construct, OP_LLVM_LOAD);
+  VEC_FOR_EACH (load, loads)
+    if (is_same_expression(op_result(load, 0), pointer))
+      return true;
+  return false;
+}
+
+// Repeats the value's loads and arithmetic just before the construct.
+static Value *evaluate_again(Value *value, Op *construct) {
+  const Op *op = value->op;
+  if (!op || variable_at(value).type || !(op->code == OP_LLVM_LOAD || op_has_trait(op, PURE)))
+    return value;
+  Map operands = {0};
+  VEC_FOR_EACH (use, op->operands)
+    map_put(&operands, use.value, evaluate_again(use.value, construct));
+  Builder b = builder_before(construct);
+  return op_result(build_clone(&b, op, &operands), value->index);
+}
+
 static void inherit(const Implicit *state, VisibleClause visible, const Map *used) {
   const Op *clause = visible.clause;
   AccData data = acc_read_data(clause);
@@ -87,13 +107,14 @@ static void inherit(const Implicit *state, VisibleClause visible, const Map *use
     if (!is_kept && !is_conditional && starts_at_zero(clause))
       return;
     // The pointer may have changed since.
-    Builder b = builder_before(state->construct);
-    data.var = llvm_load(&b, data.var->type, pointer);
+    data.var = evaluate_again(data.var, state->construct);
     data.var_ptr_ptr = NULL;
   } else if (pointer) {
-    // A member, to be attached to a parent that only this construct maps.
-    if (!data.var_ptr_ptr || is_visible(state, address_root(pointer)))
+    // A member of a parent that is not on the device, and so was not attached.
+    if (is_visible(state, address_root(pointer)) || !is_loaded_in(state->construct, data.var))
       return;
+    data.var = evaluate_again(data.var, state->construct);
+    data.var_ptr_ptr = data.var_ptr_ptr ? loaded_from(data.var) : NULL;
   } else if (!is_kept) {
     code = OP_ACC_PRESENT;
   }
@@ -128,18 +149,35 @@ static void inherit_clauses(Implicit *state) {
       set_add(&state->listed, address_key(loaded_from(acc_var(clause))));
 }
 
-// A clause on `p->a[0:n]` needs `*p` on the device, to hold the attached pointer.
+static bool maps_parent(const Op *clause, const Value *parent, const Type *type) {
+  return is_same_expression(acc_var(clause), parent) &&
+         llvm_size_of(op_type_attr(clause, "varType")) >= llvm_size_of(type);
+}
+
+static bool has_parent(const Implicit *state, const Value *parent, const Type *type) {
+  Ops own = all_clauses(state->construct);
+  VEC_FOR_EACH (clause, own)
+    if (maps_parent(clause, parent, type))
+      return true;
+  VEC_FOR_EACH (visible, state->scope->outer)
+    if (maps_parent(visible.clause, parent, type))
+      return true;
+  return false;
+}
+
+// With a clause on `p->a[0:n]`, a region that still goes through `p` needs all of `*p`.
 static void add_parents(const Implicit *state) {
   Ops clauses = data_clauses(state->construct);
   VEC_FOR_EACH (clause, clauses) {
-    Value *member = op_value(clause, "varPtrPtr");
-    Op *element = member ? defined_by(member, OP_LLVM_GETELEMENTPTR) : NULL;
+    Value *member = op_value(clause, "varPtrPtr") ? op_value(clause, "varPtrPtr") : acc_var(clause);
+    Op *element = defined_by(member, OP_LLVM_GETELEMENTPTR);
     int64_t offset = 0;
     if (!element || !add_constant_offset(element, &offset))
       continue;
     Value *parent = op_operand(element, 0), *pointer = loaded_from(parent);
     const Type *type = op_type_attr(element, "elem_type");
-    if (pointer && variable_at(pointer).type && is_llvm_struct(type) && !is_visible(state, parent))
+    if (pointer && variable_at(pointer).type && is_llvm_struct(type) &&
+        !has_parent(state, parent, type) && is_loaded_in(state->construct, parent))
       add_copy(state, (AccData){.var = parent, .var_type = type, .name = name_of(pointer)}, true);
   }
 }
@@ -168,16 +206,6 @@ static bool is_known_before(const Value *value, const Op *construct) {
   return true;
 }
 
-static Value *compute_before(Value *value, Op *construct) {
-  if (!value_is_inside(value, construct))
-    return value;
-  Map operands = {0};
-  VEC_FOR_EACH (use, value->op->operands)
-    map_put(&operands, use.value, compute_before(use.value, construct));
-  Builder b = builder_before(construct);
-  return op_result(build_clone(&b, value->op, &operands), value->index);
-}
-
 // A loop's reduction on a section of a pointer. Variables get their copy with all the others.
 static void copy_reduced_section(Implicit *state, const Op *reduction) {
   AccData data = acc_read_data(reduction);
@@ -188,9 +216,9 @@ static void copy_reduced_section(Implicit *state, const Op *reduction) {
   VEC_FOR_EACH (bound, data.bounds)
     if (!is_known_before(bound, construct))
       return;
-  data.var = compute_before(data.var, construct);
+  data.var = evaluate_again(data.var, construct);
   for (int i = 0; i < data.bounds.count; i++)
-    data.bounds.items[i] = compute_before(data.bounds.items[i], construct);
+    data.bounds.items[i] = evaluate_again(data.bounds.items[i], construct);
   if (loaded_from(data.var))
     set_add(&state->listed, address_key(loaded_from(data.var)));
   add_copy(state, data, true);
@@ -360,7 +388,8 @@ static void add_callee_globals(Implicit *state, Ops globals) {
     Builder b = builder_before(state->construct);
     Variable variable = variable_at(llvm_address_of(&b, op_text_attr(global, "sym_name")));
     AccData data = {.var = variable.address, .var_type = variable.type, .name = variable.name};
-    if (!acc_declared_clause(global) && !is_llvm_ptr(variable.type) &&
+    if (!acc_declared_clause(global) && !op_attr(global, "thread_local_") &&
+        !is_llvm_ptr(variable.type) &&
         !find_clause(data_clauses(state->construct), NULL, variable.address))
       add_copy(state, data, may_change(state, variable, &(Usage){0}));
     erase_if_dead(variable.address);
@@ -380,11 +409,11 @@ void add_implicit_llvm_data(const DataScope *scope) {
     if (op->code == OP_ACC_LOOP)
       use_clause_results(op);
   inherit_clauses(&state);
-  add_parents(&state);
   copy_reduced_sections(&state);
   use_clause_results(construct);
   sink_live_ins(construct, is_inside_variable);
   use_clause_results(construct);
+  add_parents(&state);
   copy_reductions(&state);
 
   Map usages = usages_in(construct), seen = {0};

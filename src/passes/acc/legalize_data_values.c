@@ -76,21 +76,42 @@ static void use_members(const Op *construct, Members members) {
         use_member(op, i, members);
 }
 
-// For a clause on a section of a pointer. A compute construct that assigns to the pointer gets the
-// section as its first value, from gw-pass-by-value.
+// A store among `ops` to anything that the value is loaded from, or NULL.
+static const Op *find_change(Ops ops, const Value *value) {
+  const Op *source = value->op;
+  if (!source || variable_at(op_result(source, 0)).type ||
+      !(source->code == OP_LLVM_LOAD || op_has_trait(source, PURE)))
+    return NULL;
+  VEC_FOR_EACH (op, ops)
+    if (source->code == OP_LLVM_LOAD && op->code == OP_LLVM_STORE &&
+        is_same_expression(op_operand(op, 1), op_operand(source, 0)))
+      return op;
+  VEC_FOR_EACH (use, source->operands) {
+    const Op *change = find_change(ops, use.value);
+    if (change)
+      return change;
+  }
+  return NULL;
+}
+
+// For a clause on a section of a pointer, such as `p[0:n]` or `s->rows[k][0:n]`. In a compute
+// construct a pointer variable gets the section as its first value, from gw-pass-by-value.
 static void use_section(const Op *construct, const Op *clause) {
   Value *pointer = loaded_from(acc_var(clause));
-  Ops ops = pointer ? ops_preorder(construct) : (Ops){0};
+  if (!pointer || (acc_is_compute(construct) && !op_attr(clause, "recipe") &&
+                   variable_at(pointer).type && is_llvm_ptr(variable_at(pointer).type)))
+    return;
+  Ops ops = ops_preorder(construct);
+  const Op *change = find_change(ops, acc_var(clause));
+  if (change && !acc_is_compute(construct))
+    diag_error(change->loc, "this changes what '%s' names, in the region of its clause",
+               name_of(op_result(clause, 0)) ? name_of(op_result(clause, 0)) : "a section");
   VEC_FOR_EACH (op, ops)
-    if (op->code == OP_LLVM_STORE && is_same_expression(op_operand(op, 1), pointer)) {
-      if (!acc_is_compute(construct))
-        diag_error(op->loc, "cannot assign to '%s' in the region of the clause that names it",
-                   name_of(op_result(clause, 0)) ? name_of(op_result(clause, 0)) : "a pointer");
-      return;
+    if (!change && op->block && op->code == OP_LLVM_LOAD &&
+        is_same_expression(op_result(op, 0), acc_var(clause))) {
+      value_replace(op_result(op, 0), op_result(clause, 0));
+      erase_with_operands(op);
     }
-  VEC_FOR_EACH (op, ops)
-    if (op->code == OP_LLVM_LOAD && is_same_expression(op_result(op, 0), acc_var(clause)))
-      op_replace(op, clause->results);
 }
 
 static void use_variables(const Op *construct, const Map *results) {
@@ -103,7 +124,7 @@ static void use_variables(const Op *construct, const Map *results) {
     }
 }
 
-static void use_clauses(Op *construct, Ops clauses, bool matches_loads) {
+static void use_clauses(Op *construct, Ops clauses) {
   Map results = {0};
   Members members = {0};
   VEC_FOR_EACH (clause, clauses) {
@@ -115,7 +136,7 @@ static void use_clauses(Op *construct, Ops clauses, bool matches_loads) {
       vec_push(&members, member);
     else if (!map_get(&results, address_key(acc_var(clause))))
       map_put(&results, address_key(acc_var(clause)), op_result(clause, 0));
-    if (is_llvm && matches_loads)
+    if (is_llvm && !op_attr(clause, "gw.descriptor_bytes"))
       use_section(construct, clause);
   }
   use_members(construct, members);
@@ -123,8 +144,8 @@ static void use_clauses(Op *construct, Ops clauses, bool matches_loads) {
 }
 
 void use_clause_results(Op *construct) {
-  use_clauses(construct, private_clauses(construct), true);
-  use_clauses(construct, data_clauses(construct), construct->code == OP_ACC_HOST_DATA);
+  use_clauses(construct, private_clauses(construct));
+  use_clauses(construct, data_clauses(construct));
 }
 
 static Map replacements(const Op *construct, bool to_device) {

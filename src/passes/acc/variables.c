@@ -7,7 +7,17 @@
 
 #include <string.h>
 
+static bool is_thread_address(const Op *op) {
+  return op && op->code == OP_UNKNOWN && equals(op->name, "llvm.intr.threadlocal.address");
+}
+
+bool takes_address(const Op *op) {
+  return op->code == OP_LLVM_ADDRESSOF || op->code == OP_MEMREF_GET_GLOBAL || is_thread_address(op);
+}
+
 Op *addressed_symbol(const Op *op) {
+  if (is_thread_address(op))
+    op = op_operand(op, 0)->op;
   const char *attribute = !op                                ? NULL
                           : op->code == OP_LLVM_ADDRESSOF    ? "global_name"
                           : op->code == OP_MEMREF_GET_GLOBAL ? "name"
@@ -71,6 +81,8 @@ const char *name_of(const Value *value) {
 }
 
 const void *address_key(const Value *address) {
+  if (is_thread_address(address->op))
+    address = op_operand(address->op, 0);
   const Op *op = defined_by(address, OP_LLVM_ADDRESSOF);
   return op ? (const void *)op_attr(op, "global_name") : address;
 }
@@ -80,8 +92,23 @@ Value *loaded_from(const Value *pointer) {
   return load && is_llvm_ptr(pointer->type) ? op_operand(load, 0) : NULL;
 }
 
+static const Op *element_step(const Value *address) {
+  const Op *op = defined_by(address, OP_LLVM_GETELEMENTPTR);
+  return op && !op_attr(op, GW_VARIABLE) ? op : NULL;
+}
+
+// LLVM may have folded the step to a struct's first member.
+static const Value *skip_zero_steps(const Value *address) {
+  int64_t offset = 0;
+  while (element_step(address) && add_constant_offset(address->op, &offset) && offset == 0)
+    address = op_operand(address->op, 0);
+  return address;
+}
+
 bool is_same_expression(const Value *a, const Value *b) {
-  if (a == b)
+  a = skip_zero_steps(a);
+  b = skip_zero_steps(b);
+  if (address_key(a) == address_key(b))
     return true;
   const Op *x = a->op, *y = b->op;
   if (!x || !y || x->name != y->name || a->type != b->type ||
@@ -96,11 +123,6 @@ bool is_same_expression(const Value *a, const Value *b) {
     if (!is_same_expression(op_operand(x, i), op_operand(y, i)))
       return false;
   return true;
-}
-
-static const Op *element_step(const Value *address) {
-  const Op *op = defined_by(address, OP_LLVM_GETELEMENTPTR);
-  return op && !op_attr(op, GW_VARIABLE) ? op : NULL;
 }
 
 Value *address_root(Value *address) {

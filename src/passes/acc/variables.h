@@ -18,6 +18,8 @@ bool is_scalar_type(const Type *type);
 // The name of a variable or of a clause's result, in any dialect; or NULL.
 const char *name_of(const Value *value);
 
+// Whether the op yields the address of a symbol, or of the running thread's copy of one.
+bool takes_address(const Op *op);
 // The global or function whose address the op takes, or NULL.
 Op *addressed_symbol(const Op *op);
 bool is_constant_global(const Op *global);

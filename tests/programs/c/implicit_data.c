@@ -9,6 +9,7 @@ static int global_scalar = 3;
 static int global_array[N];
 static int lookup[4] = {1, 2, 3, 4};
 static int calls;
+static _Thread_local int per_thread = 4;
 
 static void scalars_and_arrays(int n) {
   int kept = 5, copied = 5, vla[n];
@@ -90,6 +91,27 @@ static void members(void) {
   free(mesh.cells);
 }
 
+// Only the sections are on the device, not the pointers that lead to them.
+static void pointers_to_sections(void) {
+  int first[N] = {0}, second[N] = {0}, k = 1;
+  struct Pair {
+    int *from, *to;
+  } pair = {first, second}, *to_pair = &pair;
+#pragma acc data copy(to_pair->from[0 : N], to_pair->to[0 : N])
+  for (int turn = 0; turn < 3; turn++) {
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++)
+      to_pair->to[i] = to_pair->from[i] + 1;
+    pair = (struct Pair){pair.to, pair.from};
+  }
+  assert(first[5] == 2 && second[5] == 3);
+  int *rows[] = {first, second}, **table = rows;
+#pragma acc parallel loop copy(table[k][0 : N])
+  for (int i = 0; i < N; i++)
+    table[k][i] += per_thread;
+  assert(second[5] == 7);
+}
+
 static int look_up(int i) {
 #pragma acc atomic
   calls++;
@@ -129,6 +151,7 @@ int main(void) {
   sections_of_pointers();
   written_through_pointer();
   members();
+  pointers_to_sections();
   globals_of_callees();
   conditions(0);
   conditions(1);
