@@ -32,7 +32,7 @@
   X(ACC_DATA_DECLARE_LINK, "acc_declare_link", 23)                                                 \
   X(ACC_DATA_CACHE, "acc_cache", 24)                                                               \
   X(ACC_DATA_CACHE_READONLY, "acc_cache_readonly", 25)
-typedef enum { ACC_DATA_CLAUSES(ENUMERATOR) } AccDataClause;
+typedef enum { ACC_DATA_UNSET, ACC_DATA_CLAUSES(ENUMERATOR) } AccDataClause;
 extern const EnumDef acc_data_clauses;
 
 #define ACC_MODIFIERS(X)                                                                           \

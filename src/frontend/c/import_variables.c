@@ -8,10 +8,13 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   LLVMValueRef address;
   DebugNode variable;
+  LLVMMetadataRef expression;
 } Record;
 typedef VEC(Record) Records;
 
@@ -36,7 +39,7 @@ static Records declarations_in(LLVMValueRef function) {
                                  : NULL;
       if (address)
         vec_push(&records,
-                 (Record){address, as_node(address, LLVMDbgVariableRecordGetVariable(at))});
+                 (Record){address, as_node(address, LLVMDbgVariableRecordGetVariable(at)), LLVMDbgVariableRecordGetExpression(at)});
     }
   }
   return records;
@@ -147,6 +150,44 @@ static void mark_argument(Marking *m, LLVMValueRef argument, const char *name, D
   LLVMSetOperand(address, 0, argument);
 }
 
+// Where the pointer to the variable lies, from the record's address; negative if it is direct.
+// The C API shows an expression only as text.
+static long pointer_offset(Record record) {
+  static const char offset[] = "DW_OP_plus_uconst, ";
+  char *text = LLVMPrintValueToString(as_node(record.address, record.expression));
+  const char *sum = strstr(text, offset);
+  long bytes = !strstr(text, "DW_OP_deref)") ? -1 : sum ? strtol(sum + strlen(offset), NULL, 10) : 0;
+  LLVMDisposeMessage(text);
+  return bytes;
+}
+
+// The body of an OpenMP task loads a shared variable's address from its context at each mention,
+// and a private one's once.
+static void mark_task_variable(Marking *m, Record record, const char *name, DebugNode type) {
+  LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(m->function));
+  bool is_private = LLVMIsAAllocaInst(record.address) != NULL;
+  LLVMValueRef address = NULL;
+  type = debug_is_reference(type) ? debug_base_type(type) : type;
+  LlvmValues users = users_of(record.address);
+  VEC_FOR_EACH (user, users) {
+    if (is_private && LLVMIsALoadInst(user)) {
+      LLVMPositionBuilderBefore(m->builder, user);
+      replace_instruction(user, mark_object(m, LLVMBuildLoad2(m->builder, LLVMTypeOf(user), record.address, ""), name, type));
+    } else if (!is_private && LLVMIsAGetElementPtrInst(user) && LLVMGetNumOperands(user) == 3) {
+      LLVMTypeRef fields = LLVMGetGEPSourceElementType(user);
+      unsigned index = (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(user, 2));
+      if ((long)LLVMOffsetOfElement(layout, fields, index) != pointer_offset(record))
+        continue;
+      LLVMPositionBuilderBefore(m->builder, LLVMGetNextInstruction(record.address));
+      if (!address) {
+        LLVMValueRef field = LLVMBuildStructGEP2(m->builder, fields, record.address, index, "");
+        address = mark_object(m, LLVMBuildLoad2(m->builder, LLVMTypeOf(field), field, ""), name, type);
+      }
+      replace_loads(user, address);
+    }
+  }
+}
+
 static Marking begin_marking(Import *import, LLVMValueRef function) {
   return (Marking){import, function,
                    LLVMCreateBuilderInContext(LLVMGetTypeContext(LLVMTypeOf(function)))};
@@ -158,7 +199,9 @@ void mark_indirect_variables(Import *import, LLVMValueRef function) {
   VEC_FOR_EACH (record, records) {
     const char *name = debug_name(record.variable);
     DebugNode type = debug_base_type(record.variable);
-    if (LLVMIsAArgument(record.address))
+    if (starts_with(llvm_name(function), ".omp_outlined.") && LLVMIsAInstruction(record.address) && pointer_offset(record) >= 0)
+      mark_task_variable(&m, record, name, type);
+    else if (LLVMIsAArgument(record.address))
       mark_argument(&m, record.address, name, type);
     else if (LLVMIsAAllocaInst(record.address) &&
              (debug_is_reference(type) || equals(name, "this")))

@@ -62,7 +62,7 @@ const Directive *nested_directive(const Directive *directive);
 // The functions and variables that `declare target` names, in a list or by a block of declarations.
 typedef struct {
   VEC(Tokens) bodies; // of the functions
-  VEC(Token *) functions; // the names of those that are defined here
+  VEC(Token *) functions; // their names
   Strings variables;
 } Declarations;
 void scan_declarations(Tokens source, Tokens block, Declarations *found);

@@ -151,7 +151,7 @@ static bool linear(Directive *directive, Clause *clause, Tokens tokens) {
   Argument *step = NEW(Argument);
   step->value = is_empty(list) ? lex_line("1", directive->pragma) : tokens;
   vec_push(&clause->arguments, step);
-  return clause_arguments(directive, clause, is_empty(list) ? tokens : list);
+  return clause_arguments(directive, clause, is_empty(list) ? tokens : lex_line(spell(list), directive->pragma));
 }
 
 static bool length(Directive *directive, Clause *clause, Tokens tokens) {

@@ -28,10 +28,9 @@ bool find_definitions(Tokens source, const Token *name, Declarations *found) {
       continue;
     Token *body = function_body(at + 1);
     is_function = true;
-    if (body) {
-      vec_push(&found->functions, at);
+    vec_push(&found->functions, at);
+    if (body)
       vec_push(&found->bodies, inside(body));
-    }
   }
   return is_function;
 }
@@ -79,9 +78,11 @@ static const char *inner_scope(Tokens header, const char *scope) {
 static void scan_scope(Tokens source, Tokens block, const char *scope, Declarations *found) {
   Token *start = block.begin;
   for (Token *at = block.begin; at < block.end; at = skip(at)) {
-    Token *body = opens(at, "(") && !is_decoration(at - 1) && !find_outer((Tokens){start, at}, "=") ? function_body(at) : NULL;
-    if (body) {
+    bool is_function = opens(at, "(") && !is_decoration(at - 1) && !is_any(at + 1, "* &") && !find_outer((Tokens){start, at}, "= typedef");
+    if (is_function && at[1].kind != TOKEN_NUMBER)
       vec_push(&found->functions, at - 1);
+    Token *body = is_function ? function_body(at) : NULL;
+    if (body) {
       at = body;
     } else if (opens(at, "{") && opens_namespace(at)) {
       scan_scope(source, inside(at), inner_scope((Tokens){start, at}, scope), found);

@@ -306,7 +306,9 @@ static void raise_leaves(Site *site) {
     place_before(site, inner->next);
     leaf = begin_leaf(site, innermost(leaves));
     Builder inside = builder_at_end(region_add_block(op_region(leaf.op, 0)), site->b.loc);
-    ops_move(before->next, leaf.op, inside.block, NULL);
+    // A composite `parallel` may hold no omp op but its wrappers, and has no variables of its own.
+    bool is_composite = leaf.leaf == LEAF_PARALLEL && site->directive->leaves & LEAF_DISTRIBUTE;
+    ops_move(is_composite ? inner : before->next, leaf.op, inside.block, NULL);
     build(&inside, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES);
     finish_region(&leaf);
     inner = leaf.op;

@@ -84,6 +84,10 @@ static void add_reduction(LeafOp *leaf, const RaisedVariable *variable) {
     element = llvm_member_type(element, 0);
   omp_append_attr(leaf->op, "reduction_syms", reduction_declaration_for(leaf->op, element, kind));
   bind(leaf, variable, "reduction_vars", operand_for(leaf, variable, element != variable->data.var_type));
+  Attr by_reference = {.kind = ATTR_DENSE_ARRAY, .type = I1};
+  while (by_reference.elements.count < op_group_span(leaf->op, "reduction_vars").count)
+    vec_push(&by_reference.elements, attr_bool(false));
+  op_set_attr(leaf->op, "reduction_byref", attr_get(by_reference));
 }
 
 static void add_variable(LeafOp *leaf, const RaisedVariable *variable) {

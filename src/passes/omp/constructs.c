@@ -310,7 +310,7 @@ static void build_fence(Builder *b) {
 // The acc dialect has an op of the same name and shape for each that an atomic is made of.
 static void respell_as_acc(Op *op) {
   Builder b = builder_before(op);
-  Op *twin = build_named(&b, format("acc%s", op->name + strlen("omp")), op_operands(op), NO_TYPES);
+  Op *twin = build(&b, op_def_named(intern(format("acc%s", op->name + strlen("omp"))))->code, op_operands(op), NO_TYPES);
   op_set_attr(twin, "element_type", op_attr(op, "element_type"));
   if (op->regions.count) {
     region_move_blocks(op_region(op, 0), op_region(twin, 0), NULL);

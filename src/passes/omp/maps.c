@@ -21,46 +21,66 @@ static const char *name_of_map(const Op *map) {
   return NULL;
 }
 
-// Flang's strides count from one in every dimension unless they are in bytes; the extents say it.
-static Value *build_bounds(Builder *b, const Op *bounds) {
-  bool in_bytes = op_int_attr(bounds, "stride_in_bytes", false);
+// Flang gives the type of the whole array when its shape is constant. Its extents are those of the
+// array, but 1 where the section has a single subscript.
+static bool is_whole_array(const Type *type, Ops bounds) {
+  for (int i = bounds.count - 1; i >= 0; i--, type = llvm_member_type(type, 0)) {
+    const Value *extent = op_value(bounds.items[i], "extent");
+    if (!is_llvm_array(type) || op_int_attr(bounds.items[i], "stride_in_bytes", false) ||
+        (extent && !is_int(extent, llvm_member_count(type)) && !is_int(extent, 1)))
+      return false;
+  }
+  return true;
+}
+
+// Flang's strides are 1 in every dimension unless they are in bytes. Without a stride, the extents
+// of the inner dimensions give it.
+static Value *build_bounds(Builder *b, const Op *bounds, Value *stride) {
   Value *result = acc_build_bounds(b, (AccBounds){.lower = op_value(bounds, "lower_bound"),
                                                   .upper = op_value(bounds, "upper_bound"),
                                                   .extent = op_value(bounds, "extent"),
-                                                  .stride = in_bytes ? op_value(bounds, "stride") : NULL,
-                                                  .stride_in_bytes = in_bytes});
+                                                  .stride = stride,
+                                                  .stride_in_bytes = stride != NULL});
   op_set_attr(result->op, GW_INDIRECT, op_attr(bounds, GW_INDIRECT));
   return result;
 }
 
-// Flang gives the type of the whole array when its shape is constant.
-static const Type *element_type(const Type *type, Values bounds) {
-  const Type *element = type;
+static bool hides_extent(const Op *bounds) {
+  const Value *extent = op_value(bounds, "extent"), *lower = op_value(bounds, "lower_bound");
+  return extent && lower && is_int(extent, 1) && !is_int(lower, 0);
+}
+
+static void add_bounds(Builder *b, const Op *map, Ops bounds, AccData *data) {
+  bool is_whole = is_whole_array(data->var_type, bounds);
+  data->bounds = (Values){.items = NEW_ARRAY(Value *, bounds.count), .count = bounds.count};
   for (int i = bounds.count - 1; i >= 0; i--) {
-    const Op *dimension = bounds.items[i]->op;
-    const Value *extent = op_value(dimension, "extent");
-    if (!is_llvm_array(element) || op_int_attr(dimension, "stride_in_bytes", false) ||
-        (extent && !is_int(extent, llvm_member_count(element))))
-      return type;
-    element = llvm_member_type(element, 0);
+    const Op *dimension = bounds.items[i];
+    Value *stride = op_int_attr(dimension, "stride_in_bytes", false) ? op_value(dimension, "stride") : NULL;
+    if (is_whole) {
+      data->var_type = llvm_member_type(data->var_type, 0);
+      stride = llvm_i64(b, llvm_size_of(data->var_type));
+    }
+    if (!stride && i + 1 < bounds.count && hides_extent(dimension))
+      diag_error(map->loc, "write the single subscript in '%s' as a range, i:i", data->name ? data->name : "this section");
+    data->bounds.items[i] = build_bounds(b, dimension, stride);
   }
-  return element;
 }
 
 AccData data_of_map(Builder *b, const Op *map) {
-  Values bounds = op_group(map, "bounds");
-  AccData data = {.var = op_value(map, "var_ptr"), .var_ptr_ptr = op_value(map, "var_ptr_ptr"), .name = name_of_map(map)};
+  AccData data = {.var = op_value(map, "var_ptr"),
+                  .var_type = op_type_attr(map, "var_type"),
+                  .var_ptr_ptr = op_value(map, "var_ptr_ptr"),
+                  .name = name_of_map(map)};
   if (data.var_ptr_ptr)
     data.var = llvm_load(b, PTR, data.var_ptr_ptr);
-  VEC_FOR_EACH (bound, bounds) {
-    if (!defined_by(bound, OP_OMP_MAP_BOUNDS)) {
+  Values values = op_group(map, "bounds");
+  Ops bounds = {0};
+  VEC_FOR_EACH (value, values)
+    if (defined_by(value, OP_OMP_MAP_BOUNDS))
+      vec_push(&bounds, value->op);
+    else
       diag_error(map->loc, "the bounds of a map must come from omp.map.bounds");
-      bounds = NO_VALUES;
-      break;
-    }
-    vec_push(&data.bounds, build_bounds(b, bound->op));
-  }
-  data.var_type = element_type(op_type_attr(map, "var_type"), bounds);
+  add_bounds(b, map, bounds, &data);
   return data;
 }
 
@@ -315,8 +335,15 @@ static bool is_left_to_acc(const Op *map) {
          variable.type && (variable.count || !is_scalar_type(variable.type));
 }
 
+// Flang maps even the kind parameters that a region names, which have no storage.
+static bool is_unused_global(const Kernel *k, const Op *map) {
+  const Value *arg = map_get(&k->args, map);
+  return omp_map_flags_of(map) & OMP_MAP_IMPLICIT && map->operands.count == 1 && arg && !arg->uses &&
+         defined_by(op_operand(map, 0), OP_LLVM_ADDRESSOF);
+}
+
 static void map_item(Kernel *k, const Op *map) {
-  if (is_by_copy(map) || is_left_to_acc(map) || is_by_value_descriptor(k, map))
+  if (is_unused_global(k, map) || is_by_copy(map) || is_left_to_acc(map) || is_by_value_descriptor(k, map))
     return;
   if (omp_map_flags_of(map) & OMP_MAP_PRESENT)
     add_map_exit(k->compute, add_map_entry(k->compute, map, OP_ACC_PRESENT), map);
