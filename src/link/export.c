@@ -4,6 +4,7 @@
 #include "libllvm/bridge.h"
 #include "libllvm/llvm.h"
 #include "link/scopes.h"
+#include "passes/omp/calls.h"
 
 #include <llvm-c/Linker.h>
 
@@ -26,7 +27,13 @@ static Strings declared_routines(const Op *module) {
       vec_push(&names, op_text_attr(op, "sym_name"));
     }
   }
-  return names;
+  // Only the target regions of this file can call those that must be inlined.
+  Strings exported = {0};
+  Map facts = {0};
+  VEC_FOR_EACH (name, names)
+    if (!symbol_lookup(module, name) || !needs_inlining(&facts, symbol_lookup(module, name)))
+      vec_push(&exported, name);
+  return exported;
 }
 
 static bool has_constructs(const Op *module) {

@@ -23,6 +23,12 @@ static bool calls_host_runtime(const Op *op) {
   return name && starts_with(name, "__kmpc_");
 }
 
+// The host's translation makes ordinary instructions of these, which a device can run too.
+static bool is_plain_on_host(const Op *op) {
+  return (starts_with(op->name, "omp.atomic.") && !op_attr(op, "memory_order")) ||
+         op_has_trait(op, TERMINATOR);
+}
+
 static Facts *facts_of(Map *all, const Op *function) {
   Facts *facts = map_get(all, function);
   if (facts)
@@ -30,11 +36,16 @@ static Facts *facts_of(Map *all, const Op *function) {
   map_put(all, function, facts = NEW(Facts));
   Ops ops = ops_preorder(function);
   VEC_FOR_EACH (op, ops)
-    facts->needs_place |= omp_is_op(op) || is_place_query(op) || calls_host_runtime(op);
+    facts->needs_place |=
+        (omp_is_op(op) && !is_plain_on_host(op)) || is_place_query(op) || calls_host_runtime(op);
   VEC_FOR_EACH (op, ops)
     if (!facts->needs_place && defined_callee(op))
       facts->needs_place = facts_of(all, defined_callee(op))->needs_place;
   return facts;
+}
+
+bool needs_inlining(Map *facts, const Op *function) {
+  return facts_of(facts, function)->needs_place;
 }
 
 static Values arguments_of(Op *call, const Op *function) {
@@ -87,8 +98,9 @@ static void inline_calls_in(Inliner *inliner, Op *scope) {
   for (int i = 0; i < calls.count && diag_error_count() == errors; i++) {
     Op *call = calls.items[i], *function = defined_callee(call);
     if (calls_host_runtime(call))
-      diag_error(call->loc, "this directive was compiled for the host alone, but a target region reaches it; "
-                            "name its function in 'declare target'");
+      diag_error(call->loc,
+                 "this directive was compiled for the host alone, but a target region reaches it; "
+                 "name its function in 'declare target'");
     else if (function && facts_of(inliner->facts, function)->needs_place)
       inline_call(inliner, call, function);
   }

@@ -12,6 +12,7 @@
 #include "dialect/llvm/build.h"
 #include "dialect/omp/omp.h"
 #include "passes/acc/rewrite.h"
+#include "passes/omp/calls.h"
 
 enum { DEFAULT_TEAMS = 256, DEFAULT_THREADS = 128, MAX_THREADS = 1024 };
 
@@ -119,10 +120,5 @@ void place_waits(Op *module);
 void wait_for_dependences(Builder *b, const Op *construct);
 // Puts the acc op on the queue of `nowait` constructs if place_waits() said so.
 void copy_nowait(Builder *b, const Op *construct, Op *op);
-
-// ---- calls.c
-
-// Inlines the functions that hold omp ops or ask for their Place. `facts` lasts for the module.
-void inline_openmp_callees(Op *target, Map *facts);
 
 #endif
