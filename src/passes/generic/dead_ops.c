@@ -25,7 +25,9 @@ static bool is_dead(const Op *op) {
   VEC_FOR_EACH (result, op->results)
     if (result->uses)
       return false;
-  return !op_has_trait(op, TERMINATOR) && !may_write(op);
+  // A loop wrapper must keep its loop.
+  bool is_wrapped = op->regions.count && !op->prev && !op->next;
+  return !op_has_trait(op, TERMINATOR) && !is_wrapped && !may_write(op);
 }
 
 bool erase_dead_ops(Op *root) {
