@@ -4,10 +4,11 @@
 //
 // RUN: cd %root/src && clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 // RUN:   -D_GNU_SOURCE -I. -I%build/src/generated %s support/{arena,map,text}.c \
-// RUN:   frontend/c/{token,expression,statement,directive*,rewrite*}.c \
+// RUN:   frontend/c/{token,expression,statement,directive*,omp*,rewrite*}.c \
 // RUN:   %build/lib/libgangway-core.a -lm -o %t
 // RUN: rm -rf %t.corpus && mkdir %t.corpus && cd %t.corpus
 // RUN: %t -seed=1 -runs=3000 -max_len=2000 -timeout=5 . %root/tests/frontend/c %root/tests/programs/c
+#include "frontend/c/omp.h"
 #include "frontend/c/rewrite.h"
 
 #include <stdint.h>
@@ -20,13 +21,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   diag_set_handler(ignore, NULL);
   Tokens source = lex_source(arena_string((const char *)bytes, size), "fuzz.c").tokens;
   Directives directives = {0};
+  bool is_parsed = find_openmp(source, &directives, &(OpenMPFile){0});
   for (Token *at = source.begin; at < source.end; at++) {
-    if (at->kind == TOKEN_PRAGMA)
-      at->directive = parse_directive(at, pragma_tokens(at));
+    if (at->kind != TOKEN_PRAGMA || !is(pragma_tokens(at).begin, "acc"))
+      continue;
+    at->directive = parse_directive(at, pragma_tokens(at));
     if (at->directive)
       vec_push(&directives, at->directive);
   }
-  rewrite_source(source, directives, size % 2);
+  if (is_parsed)
+    rewrite_source(source, directives, size % 2);
   diag_clear_errors();
   ir_reset();
   return 0;

@@ -51,16 +51,17 @@ bool translate_c(const Source *source, Translation *result) {
     return false;
   Lexed lexed = lex_source(text, source->path);
   Pragmas found = source->openacc ? find_pragmas(lexed.tokens) : (Pragmas){0};
-  if (source->language == LANGUAGE_CXX && !has_lambdas(&lexed)) {
-    diag_error(token_loc(found.pragmas.items[0]), "directives in C++ need -std=c++11 or later");
-    return false;
-  }
   Import import = {.source = source};
   OpenMPFile openmp = {0};
   if (source->openmp_offload && !find_openmp(lexed.tokens, &import.directives, &openmp))
     return false;
   if (!found.pragmas.count && !openmp.offloads)
     return true;
+
+  if (source->language == LANGUAGE_CXX && !has_lambdas(&lexed)) {
+    diag_error((Loc){.file = intern(source->path)}, "directives in C++ need -std=c++11 or later");
+    return false;
+  }
 
   expect_import();
   expect_export();
