@@ -12,6 +12,8 @@
 #define GW_RESTRICT "gw.restrict"
 // On a data op with a varPtrPtr: the size of the Fortran descriptor that begins there (i64).
 #define GW_DESCRIPTOR_BYTES "gw.descriptor_bytes"
+// On a data op: its variable is no absent argument or null pointer (unit).
+#define GW_NOT_NULL "gw.not_null"
 // On a getelementptr: it steps along this dimension of a Fortran array, and stays within it (i32).
 #define GW_DIMENSION "gw.dimension"
 // On a getelementptr: its result is the address of a variable of its `elem_type`, such as a C++

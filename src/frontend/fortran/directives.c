@@ -115,7 +115,7 @@ static bool is_default_present(const Op *construct) {
 static bool is_plain_scalar(const Capture *capture) {
   const FirType *type = fir_type_of(capture->value);
   return type->kind == FIR_REFERENCE && fir_is_number(type->target) &&
-         !capture->variable->may_be_absent;
+         !capture->variable->may_be_absent && !capture->variable->is_component;
 }
 
 static AccDataClause implicit_kind(Lowering *lowering, Op *construct, const Capture *capture) {
@@ -245,6 +245,10 @@ static Captures capture_variables(Lowering *lowering, Op *construct) {
     if (capture->clause)
       vec_push(&clauses, (Clause){capture->variable, capture->clause, capture->view});
   }
+  VEC_FOR_EACH (capture, captures)
+    if (capture.clause && !is_private_copy(capture.clause) && !capture.variable->may_be_absent &&
+        !is_llvm_ptr(capture.value->type) && !has_descriptor(capture.value))
+      op_set_attr(capture.clause, GW_NOT_NULL, attr_unit());
   map_descriptors_of_callees(lowering, construct);
   mark_restrict(construct, captures);
   return captures;

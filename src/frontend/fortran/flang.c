@@ -73,6 +73,8 @@ static int lower_source(const Flang *flang, const char *output) {
   // loops, and makes some loops use the shared variable in place of their private copy.
   command_add(&command, "-mllvm", "--openacc-do-loop-to-acc-loop=false", "-mllvm",
               "--openacc-remap-symbols=false");
+  if (flang->source->openmp_offload) // for firstprivate on a target construct
+    command_add(&command, "-mllvm", "--enable-delayed-privatization-staging");
   command_add_all(&command, flang->input);
   return command_run(&command);
 }

@@ -1,4 +1,5 @@
-// Reads Flang's messages; see repair.h. Repairs only write blanks, so every position stays right.
+// Reads Flang's messages; see repair.h. Repairs change characters in place, so every position stays
+// right.
 #include "frontend/fortran/repair.h"
 
 #include "support/arena.h"
@@ -121,6 +122,14 @@ static bool drop_repeated_private(char *line, char *at) {
          !strchr(text, '&') && drop_name(line, at);
 }
 
+static bool add_for_minus(char *line, char *at) {
+  (void)line;
+  char *minus = at + strcspn(at, "-\n");
+  if (*minus == '-')
+    *minus = '+';
+  return *minus == '+';
+}
+
 static const struct {
   const char *message;
   bool (*apply)(char *line, char *at);
@@ -128,6 +137,8 @@ static const struct {
 } repairs[] = {
     {"appears in more than one data-sharing clause", drop_repeated_private,
      "the variable is already private"},
+    {"The minus reduction operator is deprecated", add_for_minus,
+     "a reduction with - is one with +"},
     {"The CACHE directive must be inside a loop", drop_directive,
      "a cache directive outside a loop has no effect"},
     {"A DO loop must follow the LOOP directive", drop_loop_directive,
@@ -141,7 +152,7 @@ static bool repair(char *text, Message message) {
   for (uint32_t i = 1; line && i < message.line; i++)
     line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
   if (!line || message.column < 2 || message.column > strcspn(line, "\n") ||
-      !strcasestr(arena_string(line, message.column), "$acc"))
+      !memchr(line, '$', message.column))
     return false;
   for (int i = 0; i < COUNT_OF(repairs); i++)
     if (strstr(message.text, repairs[i].message) &&

@@ -2,8 +2,8 @@
 #ifndef GANGWAY_FRONTEND_FORTRAN_REPAIR_H
 #define GANGWAY_FRONTEND_FORTRAN_REPAIR_H
 
-// Blanks the parts of `text`, the file at `path`, that Flang's messages are about and that can go
-// without changing the result, with a warning for each. Returns how many there were.
+// Mends the parts of `text`, the file at `path`, that Flang's messages are about, where that does
+// not change the result, with a warning for each. Returns how many there were.
 int repair_directives(char *text, const char *path, const char *messages);
 
 // Prints Flang's messages, with those of its lowering in the usual form and no stack dump.

@@ -77,6 +77,7 @@ static Variable *new_variable(Lowering *lowering, Value *value) {
   variable->declaration = value->op;
   variable->is_contiguous = box ? box->is_allocatable : type->kind != FIR_BOX;
   variable->may_alias = !made_by(value, "fir.allocmem");
+  variable->may_be_null = box != NULL;
   variable->is_global = global != NULL;
   variable->is_declared = (global && op_attr(global, ACC_DECLARE_ATTR)) ||
                           (value->op && op_attr(value->op, ACC_DECLARE_ATTR));
@@ -95,7 +96,8 @@ Variable *variable_component(Variable *record, const FirType *type, int field) {
         .name = format("%s%%%s", record->name, type->field_names.items[field]),
         .parent = record,
         .is_component = true,
-        .may_be_absent = true, // along with a record that is absent or not allocated
+        .may_be_absent = record->may_be_absent || record->may_be_null,
+        .may_be_null = member->kind == FIR_BOX,
         .is_contiguous = !member->is_pointer,
         .is_read_only = record->is_read_only && !member->is_pointer,
         .may_alias = record->may_alias || member->is_pointer,

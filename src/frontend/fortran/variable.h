@@ -12,7 +12,8 @@ struct Variable {
   Variable *parent;      // of a component, or the common block of a variable in one
   Variable **components; // by field, once asked for
   bool is_component;
-  bool may_be_absent;
+  bool may_be_absent; // an optional argument, or a component of what may be absent or null
+  bool may_be_null;   // an allocatable or a pointer
   bool is_contiguous;
   bool is_read_only;
   bool may_alias;      // it is a pointer or a target, or lies in one
