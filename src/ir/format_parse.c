@@ -64,6 +64,8 @@ static void parse_field(State *s, const Field *field, bool is_optional) {
     slot->attr = field->is_unit ? attr_unit() : parse_field_attr(p, field->attrs, is_optional);
   } else if (field->kind == FIELD_REGION && slot->region && (!may_lack || *p->at == '{')) {
     parse_region(p, slot->region, (Arguments){0});
+    if (!slot->region->first && s->info->def->terminator)
+      region_add_block(slot->region);
   } else if (field->kind == FIELD_SUCCESSOR && (!may_lack || *p->at == '^')) {
     do
       vec_push(&slot->successors, parse_successor(p));

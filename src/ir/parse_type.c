@@ -131,10 +131,10 @@ static const Type *accept_integer_type(Parser *p) {
   const char *at = p->at;
   Signedness signedness = *at == 's' ? SIGNED : *at == 'u' ? UNSIGNED : SIGNLESS;
   at += signedness != SIGNLESS;
-  if (*at != 'i' || !is_digit(*++at))
+  if (*at != 'i' || !is_digit(at[1]))
     return NULL;
   int width = 0;
-  for (; is_digit(*at); at++)
+  for (at++; is_digit(*at); at++)
     if ((width = width * 10 + (*at - '0')) > MAX_INTEGER_WIDTH)
       parse_error(p, "integer bitwidth is limited to %d bits", MAX_INTEGER_WIDTH);
   if (bare_id_end(p->at) != at)

@@ -3,6 +3,18 @@
 #include "dialect/atomic.h"
 #include "dialect/pointer_like.h"
 
+static int length_of(const Op *op, const char *name) {
+  const Attr *list = op_attr(op, name);
+  return list ? list->elements.count : 0;
+}
+
+// Upstream's verifier lets a routine have values without device types, and the reverse.
+static bool has_unpaired_lists(const Op *op) {
+  return length_of(op, "bindIdName") != length_of(op, "bindIdNameDeviceType") ||
+         length_of(op, "bindStrName") != length_of(op, "bindStrNameDeviceType") ||
+         length_of(op, "gangDim") != length_of(op, "gangDimDeviceType");
+}
+
 static const OpDef ops[] = {
 #define OP OP_ROW
 #include "dialect/acc/ops.def"
@@ -37,7 +49,8 @@ static const TypeConstraint type_constraints[] = {
     {"Variable", "any pointer or mappable", is_variable, NULL},
     {"Pointer", "pointer-like type", is_pointer_like, NULL},
     {"PointerToPointer", "PointerLikeType instance", is_pointer_like, NULL},
-    {"Bounds", "Type for representing acc data clause bounds information", is_bounds, "!acc.data_bounds_ty"},
+    {"Bounds", "Type for representing acc data clause bounds information", is_bounds,
+     "!acc.data_bounds_ty"},
     {"Token", "declare token type", is_token, "!acc.declare_token"},
     {"Stream", "async token type", is_stream, NULL},
     {"Private", "private storage handle", is_private, NULL},
@@ -55,7 +68,8 @@ static const AttrConstraint attr_constraints[] = {
     {"DeviceType", "built-in device type supported by OpenACC", .enumeration = &acc_device_types},
     {"DeviceTypes", "device type array attribute", .element = "DeviceType"},
     {"DeviceTypeList", "Device type attributes", .element = "DeviceType"},
-    {"Operator", "built-in reduction operations supported by OpenACC", .enumeration = &acc_operators},
+    {"Operator", "built-in reduction operations supported by OpenACC",
+     .enumeration = &acc_operators},
     {"Default", "DefaultValue Clause", .enumeration = &acc_defaults},
     {"Combined", "Differentiate between combined constructs", .enumeration = &acc_combined_kinds},
     {"GangArg", "Differentiate the different gang arg values", .enumeration = &acc_gang_args},

@@ -42,6 +42,7 @@ static const EnumDef atomic_ops = {
                {"_xor", 6}, {"max", 7}, {"min", 8}, {"umax", 9}, {"umin", 10}, {"fadd", 11},
                {"fsub", 12}, {"fmax", 13}, {"fmin", 14}, {"uinc_wrap", 15}, {"udec_wrap", 16},
                {"usub_cond", 17}, {"usub_sat", 18}, {"fmaximum", 19}, {"fminimum", 20})};
+static const EnumDef asm_dialects = {.integer_width = 64, ENUM_CASES({"att", 0}, {"intel", 1})};
 static const EnumDef comdat_kinds = {.integer_width = 64,
                                      ENUM_CASES({"any", 0}, {"exactmatch", 1}, {"largest", 2},
                                                 {"nodeduplicate", 3}, {"samesize", 4})};
@@ -69,6 +70,7 @@ static const AttrConstraint attr_constraints[] = {
     {"UnnamedAddr", "LLVM GlobalValue UnnamedAddr", .enumeration = &llvm_unnamed_addrs},
     {"TailCall", "LLVM tail call kind", .enumeration = &llvm_tail_calls},
     {"Convention", "LLVM Calling Convention specification", .accepts = is_llvm_convention},
+    {"AsmDialect", "ATT (0) or Intel (1) asm dialect", .enumeration = &asm_dialects},
     {"Comdat", "LLVM Comdat Types", .enumeration = &comdat_kinds},
     {0},
 };

@@ -65,6 +65,7 @@ module attributes {gpu.container_module} {
     scf.for %i = %n to %n step %n {
       scf.if %c {
         cf.assert %c, "a \"message\""
+      } else {
       }
     } {test.a}
     %0 = scf.for unsigned %i = %w to %w step %w iter_args(%s = %f) -> (f32) : i64 {
@@ -144,6 +145,7 @@ module attributes {gpu.container_module} {
     llvm.invoke %p(%20) to ^next unwind ^pad : !llvm.ptr, (i32) -> ()
   ^next:
     llvm.fence seq_cst
+    %asm = llvm.inline_asm has_side_effects tail_call_kind = <tail> asm_dialect = intel "nop", "=r,r" %i : (i32) -> i32
     llvm.switch %i : i32, ^done(%i : i32) [3: ^next, 5: ^done(%14 : i32)]
   ^pad:
     %21 = llvm.landingpad cleanup (catch %19 : !llvm.ptr) : !llvm.struct<(ptr, i32)>
@@ -165,6 +167,7 @@ module attributes {gpu.container_module} {
       gpu.terminator
     }
     %0 = gpu.launch_func async @kernels::@kernel blocks in (%n, %n, %n) threads in (%n, %n, %n) args(%f : f32)
+    gpu.wait [%0]
     return
   }
 }
