@@ -119,12 +119,15 @@ def compare_verdicts(modules: list[str], theirs: list[Outcome], ours: list[Outco
     faults = []
     for module, their, our in zip(modules, theirs, ours):
         same_message = their.error == our.error or is_syntax_error(their.error)
-        if our.crashed or not their.crashed and (bool(their.text) != bool(our.text) or not same_message):
+        agree = same_message and bool(their.text) == bool(our.text)
+        if our.crashed or not (agree or their.crashed):
             faults.append(f"{module}\nmlir-opt: {their.error}\ngangway-opt: {our.error or our}")
     return faults
 
 
-def compare_texts(what: str, modules: list[str], wanted: list[str], got: list[Outcome]) -> list[str]:
+def compare_texts(
+    what: str, modules: list[str], wanted: list[str], got: list[Outcome]
+) -> list[str]:
     same = layout if "custom text" in what else meaning
     return [
         f"{module}\n{what} should be\n{text}\nbut is\n{outcome.text or outcome.error}"
@@ -143,7 +146,8 @@ def compare(modules: list[str]) -> tuple[list[str], list[str]]:
     modules, wanted = [modules[i] for i in valid], [theirs[i].text for i in valid]
     faults += compare_texts("the generic form", modules, wanted, [ours[i] for i in valid])
     custom = [outcome.text for outcome in run("mlir-opt", wanted)]
-    faults += compare_texts("the custom text", modules, custom, run("gangway-opt", wanted, "--syntax=22"))
+    printed = run("gangway-opt", wanted, "--syntax=22")
+    faults += compare_texts("the custom text", modules, custom, printed)
     for flags in (["--syntax=22"], ["--syntax=23"], ["--syntax=main"], [generic]):
         texts = [outcome.text for outcome in run("gangway-opt", wanted, *flags)]
         again = run("gangway-opt", texts, generic, "--syntax=22")
@@ -166,7 +170,7 @@ def main() -> int:
     faults, accepted = compare(modules)
     names = set(re.findall(r'"((?:acc|omp)\.[\w.]+)"\(', "".join(accepted)))
     if options.count and len(names) != OPS_OF_22:
-        faults.append(f"only {len(names)} of the {OPS_OF_22} ops were in accepted modules")
+        faults.append(f"only {len(names)} of the {OPS_OF_22} ops were accepted: {sorted(names)}")
     print("\n\n".join(faults[:10]))
     print(f"{len(modules)} modules, {len(accepted)} accepted, {len(faults)} disagreements")
     return 1 if faults else 0

@@ -1,0 +1,47 @@
+// What we cannot compile in a target region is an error at its line.
+// RUN: not gwcc -mp=gpu -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=PARSE
+// RUN: not gwcc -mp=gpu -DPLACE -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=PLACE
+// RUN: not gwcc -mp=gpu -DCALL -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=CALL
+#include <omp.h>
+
+#if defined(PLACE)
+void places(int n, int *a) {
+#pragma omp target
+  {
+    n++;
+    // PLACE: [[@LINE+1]]:1: error: 'teams' must be all that its 'target' construct holds
+#pragma omp teams
+    a[0] = n;
+  }
+#pragma omp target teams distribute
+  for (int i = 0; i < n; i++)
+    // PLACE: [[@LINE+1]]:{{.*}} error: 'break' jumps out of the 'target teams distribute'
+    break;
+}
+#elif defined(CALL)
+static int depth(int n) {
+  // CALL: error: 'depth' uses OpenMP, so a target region cannot call it recursively
+  return n ? depth(n - 1) + depth(n / 2) : omp_get_thread_num();
+}
+
+void calls(int n, int *a) {
+#pragma omp target parallel
+  a[0] = depth(n);
+}
+#else
+void clauses(int n, int *a) {
+  // PARSE: [[@LINE+1]]:1: error: 'from' is not supported in 'map' on 'target enter data'
+#pragma omp target enter data map(from : n)
+  // PARSE: [[@LINE+1]]:1: error: 'target update' needs a clause that names data
+#pragma omp target update device(0)
+  // PARSE: [[@LINE+1]]:1: error: clause 'num_teams' is not supported on 'target parallel'
+#pragma omp target parallel num_teams(2)
+  n++;
+#pragma omp target
+  {
+    // PARSE: [[@LINE+1]]:1: error: '#pragma omp task' is not supported in a target region
+#pragma omp task
+    a[0] = n;
+  }
+}
+#endif
