@@ -10,7 +10,9 @@
 
 static int default_for(const Target *target, Variable variable) {
   bool is_scalar = !variable.count && is_scalar_type(variable.type);
-  Category category = !is_scalar ? CATEGORY_AGGREGATE : is_llvm_ptr(variable.type) ? CATEGORY_POINTER : CATEGORY_SCALAR;
+  Category category = !is_scalar                   ? CATEGORY_AGGREGATE
+                      : is_llvm_ptr(variable.type) ? CATEGORY_POINTER
+                                                   : CATEGORY_SCALAR;
   // The rewriter's own variables have no name, and follow no clause.
   if (variable.name && target->default_maps[category] != USUAL_MAP)
     return target->default_maps[category];
@@ -19,8 +21,8 @@ static int default_for(const Target *target, Variable variable) {
 
 static bool is_mapped(const Op *target, const Value *address) {
   FOR_EACH_USE (use, address)
-    if (use->user->code == OP_OMP_MAP_INFO && !op_is_inside(use->user, target) && op_result(use->user, 0)->uses &&
-        op_result(use->user, 0)->uses->user == target)
+    if (use->user->code == OP_OMP_MAP_INFO && !op_is_inside(use->user, target) &&
+        op_result(use->user, 0)->uses && op_result(use->user, 0)->uses->user == target)
       return true;
   return false;
 }
@@ -28,8 +30,9 @@ static bool is_mapped(const Op *target, const Value *address) {
 // Whether the region starts with the host's value of the variable, and still has it at its loop.
 static bool has_host_value(const Target *target, Value *address) {
   Variable variable = variable_at(address);
-  if (value_is_inside(address, target->op) || !variable.type || default_for(target, variable) != FIRSTPRIVATE_MAP ||
-      is_mapped(target->op, address) || (variable.definition->code == OP_LLVM_GLOBAL && target->has_device_globals))
+  if (value_is_inside(address, target->op) || !variable.type ||
+      default_for(target, variable) != FIRSTPRIVATE_MAP || is_mapped(target->op, address) ||
+      (variable.definition->code == OP_LLVM_GLOBAL && target->has_device_globals))
     return false;
   Ops ops = ops_preorder(target->op);
   VEC_FOR_EACH (op, ops) {
@@ -48,7 +51,7 @@ bool is_known_to_host(const Target *target, Value *value) {
     return !is_llvm_ptr(value->type);
   if (op && op->code == OP_LLVM_LOAD)
     return has_host_value(target, op_operand(op, 0));
-  if (!op || !op_has_trait(op, PURE) || op->block->region != op_region(target->op, 0))
+  if (!op || !op_has_trait(op, PURE))
     return false;
   VEC_FOR_EACH (use, op->operands)
     if (!is_known_to_host(target, use.value))
@@ -78,9 +81,14 @@ static Value *map_implicitly(const Target *target, Variable variable) {
   int flags = default_for(target, variable);
   AccData data = {.var = variable.address, .var_type = variable.type, .name = variable.name};
   if (variable.count)
-    vec_push(&data.bounds, acc_build_bounds(b, (AccBounds){.lower = llvm_i64(b, 0), .extent = llvm_resize(b, variable.count, I64),
-                                                           .stride = llvm_i64(b, llvm_size_of(variable.type)), .stride_in_bytes = true}));
-  return omp_add_clause_operand(target->op, "map_vars", build_map(b, data, flags | OMP_MAP_IMPLICIT, flags == FIRSTPRIVATE_MAP ? OMP_BY_COPY : OMP_BY_REF));
+    vec_push(&data.bounds,
+             acc_build_bounds(b, (AccBounds){.lower = llvm_i64(b, 0),
+                                             .extent = llvm_resize(b, variable.count, I64),
+                                             .stride = llvm_i64(b, llvm_size_of(variable.type)),
+                                             .stride_in_bytes = true}));
+  return omp_add_clause_operand(target->op, "map_vars",
+                                build_map(b, data, flags | OMP_MAP_IMPLICIT,
+                                          flags == FIRSTPRIVATE_MAP ? OMP_BY_COPY : OMP_BY_REF));
 }
 
 static Value *argument_for(const Target *target, const Map *explicit, Value *value) {
@@ -100,7 +108,9 @@ static void erase_unused(Op *target) {
   Ops ops = ops_preorder(target);
   while (ops.count) {
     Op *op = vec_pop(&ops);
-    bool is_harmless = op_has_trait(op, PURE) || (op->code == OP_LLVM_LOAD && !op_attr(op, "volatile_") && !op_int_attr(op, "ordering", 0));
+    bool is_harmless =
+        op_has_trait(op, PURE) ||
+        (op->code == OP_LLVM_LOAD && !op_attr(op, "volatile_") && !op_int_attr(op, "ordering", 0));
     if (is_harmless && op->results.count == 1 && !op_result(op, 0)->uses)
       op_erase(op);
   }

@@ -51,9 +51,9 @@ llvm.func @spmd(%sum: !llvm.ptr, %n: i32) {
 // CHECK-LABEL: @phases
 // CHECK: acc.parallel {{.*}}num_gangs(
 // CHECK: %[[KEPT:.*]] = llvm.alloca %{{.*}} x !llvm.array<8 x i32>
-// CHECK: acc.loop vector control(%[[FIRST:.*]] : i64)
+// CHECK: acc.loop vector control(%[[FIRST:[a-z0-9]+]] : i64)
 // CHECK: llvm.getelementptr %[[KEPT]][%[[FIRST]]]
-// CHECK: acc.loop vector control(%[[SECOND:.*]] : i64)
+// CHECK: acc.loop vector control(%[[SECOND:[a-z0-9]+]] : i64)
 // CHECK: llvm.getelementptr %[[KEPT]][%[[SECOND]]]
 // CHECK-NOT: acc.loop
 llvm.func @phases(%x: !llvm.ptr) {
