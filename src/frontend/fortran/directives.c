@@ -7,6 +7,8 @@
 #include "frontend/fortran/usage.h"
 #include "passes/acc/implicit_data.h"
 
+#include <string.h>
+
 // A value that a region takes from outside, and that leads to a variable's data.
 typedef struct {
   Value *value;
@@ -167,8 +169,14 @@ static bool calls_procedures(const Op *construct) {
   return false;
 }
 
+// As `blocks(i)%u` and `blocks(j)%u` may. Names leave the subscripts out.
+static bool may_be_same_element(const Variable *a, const Variable *b) {
+  return a != b && (strchr(a->name, '(') || strchr(b->name, '(')) &&
+         (starts_with(a->name, b->name) || starts_with(b->name, a->name));
+}
+
 // Fortran promises that data changed through one name is not reached through another.
-static void mark_restrict(const Op *construct, Captures captures) {
+static void mark_restrict(Captures captures, bool has_calls) {
   Map reached = {0};
   VEC_FOR_EACH (capture, captures) {
     if (capture.variable->is_association)
@@ -176,11 +184,12 @@ static void mark_restrict(const Op *construct, Captures captures) {
     if (capture.usage.is_used_whole)
       set_add(&reached, capture.variable);
   }
-  bool has_calls = calls_procedures(construct);
   VEC_FOR_EACH (capture, captures) {
     bool is_alone = !capture.variable->may_alias && !(capture.variable->is_global && has_calls);
     for (const Variable *around = capture.variable->parent; around; around = around->parent)
       is_alone &= !set_has(&reached, around);
+    VEC_FOR_EACH (other, captures)
+      is_alone &= !may_be_same_element(capture.variable, other.variable);
     if (is_alone && capture.clause && !is_private_copy(capture.clause))
       op_set_attr(capture.clause, GW_RESTRICT, attr_unit());
   }
@@ -232,6 +241,7 @@ static void map_descriptors_of_callees(Lowering *lowering, Op *construct) {
 static Captures capture_variables(Lowering *lowering, Op *construct) {
   Captures captures = find_captures(lowering, construct);
   Clauses clauses = lower_clauses(lowering, construct);
+  bool has_calls = calls_procedures(construct);
   for (int i = 0; i < captures.count; i++) {
     Capture *capture = &captures.items[i];
     const Clause *clause = find_clause(clauses, capture->variable);
@@ -241,6 +251,8 @@ static Captures capture_variables(Lowering *lowering, Op *construct) {
     capture->view = view_at(lowering, construct, capture->value);
     if (clause || !capture->usage.is_touched)
       continue;
+    // What a callee writes under its own name must come back too.
+    capture->usage.is_written |= has_calls && capture->variable->is_global;
     capture->clause = add_implicit(lowering, construct, capture);
     if (capture->clause)
       vec_push(&clauses, (Clause){capture->variable, capture->clause, capture->view});
@@ -250,7 +262,7 @@ static Captures capture_variables(Lowering *lowering, Op *construct) {
         !is_llvm_ptr(capture.value->type) && !has_descriptor(capture.value))
       op_set_attr(capture.clause, GW_NOT_NULL, attr_unit());
   map_descriptors_of_callees(lowering, construct);
-  mark_restrict(construct, captures);
+  mark_restrict(captures, has_calls);
   return captures;
 }
 
@@ -319,7 +331,7 @@ static void hoist_presence_tests(Op *construct) {
 static void lower_compute(Lowering *lowering, Op *construct) {
   hoist_presence_tests(construct);
   sink_addressing(construct);
-  hoist_components(lowering, construct);
+  hoist_subobjects(lowering, construct);
   Captures captures = capture_variables(lowering, construct), with_unit_stride = {0};
   op_set_attr(construct, FROM_STDPAR, NULL);
 

@@ -61,11 +61,12 @@ static Op *innermost_owner(const Value *value) {
   return owner;
 }
 
-// Flang allocates every temporary at the start of the function, where threads would share it.
+// Flang allocates every temporary at the start of the function or OpenMP region, where threads
+// would share it.
 static void sink_temporary(Op *alloca) {
   Op *owner = innermost_owner(op_result(alloca, 0));
   int64_t count;
-  if (!owner || op_parent(alloca)->code != OP_LLVM_FUNC ||
+  if (!owner || acc_enclosing_compute(alloca) || op_enclosing(alloca, OP_ACC_LOOP) ||
       !match_int(op_operand(alloca, 0), &count))
     return;
   Builder b = builder_at_start(op_body(owner, 0), alloca->loc);

@@ -193,6 +193,15 @@ bool fir_is_number(const FirType *type) {
   return type->kind <= FIR_LOGICAL;
 }
 
+bool fir_has_descriptor(const FirType *type) {
+  if (type->kind == FIR_ARRAY)
+    return fir_has_descriptor(type->target);
+  VEC_FOR_EACH (field, type->fields)
+    if (fir_has_descriptor(field))
+      return true;
+  return type->kind == FIR_BOX;
+}
+
 bool fir_has_allocatable(const FirType *type) {
   if (type->kind == FIR_ARRAY)
     return fir_has_allocatable(type->target);

@@ -46,6 +46,8 @@ int fir_rank(const FirType *type);
 // The box of an allocatable or a pointer, given the reference to it; else NULL.
 const FirType *fir_referenced_box(const FirType *type);
 bool fir_is_number(const FirType *type); // or a logical
+// Whether a record holds one, at any depth.
+bool fir_has_descriptor(const FirType *type);
 bool fir_has_allocatable(const FirType *type);
 
 // `!fir.NAME<inner>`.

@@ -57,6 +57,7 @@ static void follow(const Search *search, Value *value, bool is_part) {
   Usage *usage = search->usage;
   FOR_EACH_USE (use, value) {
     Op *user = use->user;
+    usage->has_private_copy |= is_private_copy(user) && op_is_inside(user, search->scope);
     if (!op_is_inside(user, search->scope) || user->code == OP_ACC_PRIVATE ||
         (is_op(user, "fir.box_dims fir.box_elesize fir.is_present") && !is_part))
       continue;
@@ -118,102 +119,4 @@ void sink_addressing(Op *op) {
     if (copy != value)
       value_replace_inside(value, copy, op);
   }
-}
-
-// ---- Components
-
-typedef struct {
-  Lowering *lowering;
-  Op *construct;
-  Map has_private_copy, is_used_whole, changes_descriptor; // sets of variables
-  Map hoisted;                                             // from variables to their addresses
-} Hoisting;
-
-static void survey(Hoisting *hoisting, Value *value) {
-  Usage usage = {0};
-  note_usage(hoisting->lowering, &usage, value, hoisting->construct);
-  const Variable *variable = variable_of(hoisting->lowering, value);
-  if (usage.is_used_whole)
-    set_add(&hoisting->is_used_whole, variable);
-  if (usage.changes_descriptor)
-    set_add(&hoisting->changes_descriptor, variable);
-}
-
-// Walks from a component to the record outside the construct that holds it, adding up offsets.
-// Returns NULL if the way there is not the same everywhere in the construct.
-static Value *outer_record(Hoisting *hoisting, const Op *component, int64_t *offset,
-                           bool *is_mapped) {
-  Lowering *lowering = hoisting->lowering;
-  for (const Op *op = component;; op = op_operand(op, 0)->op) {
-    Value *from = op_operand(op, 0);
-    const FirType *type = fir_type_of(from);
-    const Variable *variable = variable_of(lowering, from);
-    if (fir_data(type)->kind != FIR_RECORD || !fir_data(type)->llvm ||
-        set_has(&hoisting->has_private_copy, variable) ||
-        set_has(&hoisting->changes_descriptor, variable))
-      return NULL;
-    const Op *visible = visible_clause(lowering, hoisting->construct, variable);
-    const Op *own = clause_on(lowering, hoisting->construct, variable);
-    if ((own || visible) && clause_kind(own ? own : visible) == ACC_DATA_DEVICEPTR)
-      return NULL;
-    *is_mapped |= own || set_has(&hoisting->is_used_whole, variable);
-    if (fir_component(op) >= 0)
-      *offset += llvm_member_offset(fir_data(type)->llvm, fir_component(op));
-    if (!value_is_inside(from, hoisting->construct))
-      return from;
-    if (!from->op || fir_referenced_box(type) ||
-        (fir_component(from->op) < 0 &&
-         !is_op(from->op, "fir.load fir.box_addr fir.convert fir.embox fir.rebox")))
-      return NULL;
-  }
-}
-
-static void hoist(Hoisting *hoisting, Op *op) {
-  Lowering *lowering = hoisting->lowering;
-  Value *inside = op_result(op, 0);
-  Variable *variable = variable_of(lowering, inside);
-  int64_t offset = 0;
-  bool is_mapped = false;
-  Value *record = outer_record(hoisting, op, &offset, &is_mapped);
-  bool is_named = clause_on(lowering, hoisting->construct, variable);
-  bool stands_alone = fir_referenced_box(fir_type_of(inside))
-                          ? !set_has(&hoisting->changes_descriptor, variable)
-                          : !is_mapped && set_has(&hoisting->is_used_whole, variable);
-  if (!record || (!is_named && !stands_alone))
-    return;
-  if (!map_get(&hoisting->hoisted, variable)) {
-    View view = view_at(lowering, hoisting->construct, record);
-    Builder b = builder_before(hoisting->construct);
-    Value *address =
-        llvm_select(&b, fir_is_null(&b, view.base), view.base, llvm_offset(&b, view.base, offset));
-    address = fir_build(&b, "fir.convert", VALUES(address), inside->type);
-    map_put(&lowering->variables, address, variable);
-    map_put(&hoisting->hoisted, variable, address);
-  }
-  value_replace(inside, map_get(&hoisting->hoisted, variable));
-}
-
-void hoist_components(Lowering *lowering, Op *construct) {
-  Hoisting hoisting = {.lowering = lowering, .construct = construct};
-  Ops ops = ops_preorder(construct), components = {0};
-  VEC_FOR_EACH (op, ops) {
-    if (fir_component(op) >= 0)
-      vec_push(&components, op);
-    if (op->code == OP_ACC_PRIVATE || op->code == OP_ACC_FIRSTPRIVATE)
-      set_add(&hoisting.has_private_copy, clause_variable(lowering, op));
-  }
-  if (!components.count)
-    return;
-  Values operands = clause_operands(construct), outside = op_live_ins(construct);
-  VEC_FOR_EACH (operand, operands)
-    if (is_private_copy(operand->op))
-      set_add(&hoisting.has_private_copy, clause_variable(lowering, operand->op));
-  VEC_FOR_EACH (value, outside)
-    if (fir_data(fir_type_of(value))->kind == FIR_RECORD)
-      survey(&hoisting, value);
-  VEC_FOR_EACH (op, components)
-    survey(&hoisting, op_result(op, 0));
-  VEC_FOR_EACH (op, components)
-    hoist(&hoisting, op);
-  fir_erase_dead_code(construct);
 }

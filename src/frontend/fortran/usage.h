@@ -5,11 +5,12 @@
 #include "frontend/fortran/clause.h"
 
 typedef struct {
-  bool is_touched;         // its data is read or written, other than in a loop's private copy
-  bool is_written;         // or may be
-  bool is_shared;          // reduced by a loop that may span gangs, or changed atomically
-  bool has_plain_use;      // outside the loops that reduce it
-  bool is_used_whole;      // a record, other than to select a component
+  bool is_touched;    // its data is read or written, other than in a loop's private copy
+  bool is_written;    // or may be
+  bool is_shared;     // reduced by a loop that may span gangs, or changed atomically
+  bool has_plain_use; // outside the loops that reduce it
+  bool is_used_whole; // a record, other than to select a component
+  bool has_private_copy;
   bool changes_descriptor; // or may
 } Usage;
 
@@ -26,6 +27,6 @@ void sink_addressing(Op *op);
 
 // Makes a variable of its own, addressed on the host, of each component that a compute construct
 // can map without the record around it.
-void hoist_components(Lowering *lowering, Op *construct);
+void hoist_subobjects(Lowering *lowering, Op *construct);
 
 #endif

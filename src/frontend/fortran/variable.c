@@ -107,6 +107,33 @@ Variable *variable_component(Variable *record, const FirType *type, int field) {
   return record->components[field];
 }
 
+// Subscripts that are the same constants or scalars give the same variable.
+static Variable *element_variable(Lowering *lowering, const Op *coor) {
+  Variable *array = variable_of(lowering, op_operand(coor, 0));
+  Values subscripts = fir_segment(coor, COOR_INDICES);
+  const char *key = format("%p", (void *)array);
+  VEC_FOR_EACH (subscript, subscripts) {
+    Value *value = without_converts(subscript);
+    int64_t constant;
+    if (match_int(value, &constant))
+      key = format("%s,%lld", key, (long long)constant);
+    else
+      key = format("%s,%p", key,
+                   (void *)(made_by(value, "fir.load") ? op_operand(value->op, 0) : value));
+  }
+  Variable *element = map_get(&lowering->variables, intern(key));
+  if (!element) {
+    element = arena_copy(array, sizeof *array);
+    element->name = format("%s(...)", array->name);
+    element->declaration = NULL;
+    element->parent = array;
+    element->components = NULL;
+    element->is_component = element->may_be_absent = true;
+    map_put(&lowering->variables, intern(key), element);
+  }
+  return element;
+}
+
 Variable *variable_of(Lowering *lowering, Value *value) {
   const void *key = made_by(value, "fir.address_of") ? (const void *)op_attr(value->op, "symbol")
                                                      : (const void *)value;
@@ -120,6 +147,8 @@ Variable *variable_of(Lowering *lowering, Value *value) {
     Value *record = op_operand(value->op, 0);
     variable = variable_component(variable_of(lowering, record), fir_data(fir_type_of(record)),
                                   fir_component(value->op));
+  } else if (made_by(value, "fir.array_coor")) {
+    variable = element_variable(lowering, value->op);
   } else {
     variable = new_variable(lowering, value);
   }

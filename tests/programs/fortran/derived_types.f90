@@ -41,7 +41,7 @@ program derived_types
   type(mesh), allocatable :: m
   real, target :: first(n), second(0:n - 1)
   real :: out(n)
-  integer :: i, k
+  integer :: i, k, next
 
   v%n = n
   v%scale = 3
@@ -83,6 +83,16 @@ program derived_types
   end do
   !$acc exit data delete(m%inner%x, m%parts, m)
   call check(acc_get_device_type() /= acc_device_sim .or. .not. acc_is_present(m%inner%x), 'deleted')
+
+  do k = 1, 3
+    next = k + 1
+    !$acc kernels
+    m%parts(k)%x(:) = k
+    m%parts(k)%n = sum(m%parts(1)%x)
+    if (k < 3) m%parts(next)%corner = k
+    !$acc end kernels
+  end do
+  call check(m%parts(3)%n == 10 .and. m%parts(3)%corner(1) == 2, 'elements that the host chooses')
 
   first = 1
   second = 2
