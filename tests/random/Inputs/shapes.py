@@ -104,7 +104,7 @@ class Shape:
         ]
         body = [self.random.choice(statements)]
         reduces = self.chance(0.4)
-        body += [f"total += a[{at}] * b[{at}];"] * reduces
+        body += [f"total += (int)(a[{at}] * b[{at}]);"] * reduces
         return self.band(self.grid(rank), lambda: body, "reduction(+:total)" * reduces)
 
     def neighbours(self, rank: int, margin: int, source: str) -> list[str]:
@@ -183,7 +183,8 @@ class Shape:
 
         def body() -> list[str]:
             lines = [f"{self.element} sum = 0;"] + self.inner(("j", "0", "n1"), "reduction(+:sum)")
-            return lines + [f"sum += a[{at}] * b[j];", "c[i] = sum;"] + ["total += sum;"] * reduces
+            lines += [f"sum += a[{at}] * b[j];", "c[i] = sum;"]
+            return lines + ["total += (int)sum;"] * reduces
 
         return self.band(dimensions, body, "reduction(+:total)" * reduces)
 
