@@ -17,7 +17,8 @@ static Chain chain_of(Op *construct) {
   if (captured->code != OP_OMP_LOOP_NEST)
     return chain;
   chain.nest = captured;
-  for (Op *op = construct; op != captured; op = omp_is_wrapper(op) ? omp_wrapped(op) : omp_eligible_children(op).items[0])
+  for (Op *op = construct; op != captured;
+       op = omp_is_wrapper(op) ? omp_wrapped(op) : omp_eligible_children(op).items[0])
     vec_push(&chain.leaves, op);
   return chain;
 }
@@ -58,17 +59,22 @@ static Op *loop_like(Builder *b, const Op *nest, AccClause mode) {
   Attrs inclusive = {0};
   for (int i = 0; i < lower.count; i++)
     vec_push(&inclusive, attr_bool(op_attr(nest, "loop_inclusive") != NULL));
-  op_set_attr(loop, "inclusiveUpperbound", attr_get((Attr){.kind = ATTR_DENSE_ARRAY, .type = I1, .elements = inclusive}));
+  op_set_attr(loop, "inclusiveUpperbound",
+              attr_get((Attr){.kind = ATTR_DENSE_ARRAY, .type = I1, .elements = inclusive}));
   if (lower.count > 1)
     acc_add_entry(loop, ACC_CLAUSE_COLLAPSE, (AccEntry){.constant = attr_int(I64, lower.count)});
   return loop;
 }
 
 static bool check_wrapper(const Op *op) {
-  const char *clause = op_attr(op, "ordered") ? "ordered" : op_has_group(op, "allocate_vars") && op_value(op, "allocate_vars") ? "allocate" : NULL;
+  const char *clause = op_attr(op, "ordered") ? "ordered"
+                       : op_has_group(op, "allocate_vars") && op_value(op, "allocate_vars")
+                           ? "allocate"
+                           : NULL;
   if (op_has_group(op, "linear_vars") && op_value(op, "linear_vars") && op->code != OP_OMP_SIMD)
     clause = "linear";
-  if (op->code == OP_OMP_TASKLOOP || op->code == OP_OMP_TASKLOOP_WRAPPER || op->code == OP_OMP_WORKSHARE_LOOP_WRAPPER)
+  if (op->code == OP_OMP_TASKLOOP || op->code == OP_OMP_TASKLOOP_WRAPPER ||
+      op->code == OP_OMP_WORKSHARE_LOOP_WRAPPER)
     diag_error(op->loc, "'%s' is not supported in a target region", op->name + sizeof "omp");
   else if (clause)
     diag_error(op->loc, "the '%s' clause is not supported in a target region", clause);
@@ -78,7 +84,8 @@ static bool check_wrapper(const Op *op) {
 // Flang lists a simd loop's own index as linear, and stores to it in each iteration. A variable
 // that the body steps itself is right as it is, once the loop is left to dependence analysis.
 static bool needs_analysis(const Op *simd) {
-  return simd && (op_attr(simd, "safelen") || op_value(simd, "if_expr") || op_value(simd, "linear_vars"));
+  return simd &&
+         (op_attr(simd, "safelen") || op_value(simd, "if_expr") || op_value(simd, "linear_vars"));
 }
 
 // An inner leaf's reduction of an outer leaf's copy is the same reduction.
@@ -113,11 +120,33 @@ static void dissolve(Chain chain) {
   }
 }
 
+// `loop` binds to the construct just around it, unless it says otherwise.
+static OmpBinding binding_of(const Op *wrapper) {
+  OpCode around = op_parent(wrapper)->code;
+  if (wrapper->code != OP_OMP_LOOP)
+    return wrapper->code == OP_OMP_DISTRIBUTE ? OMP_BIND_TEAMS
+           : wrapper->code == OP_OMP_WSLOOP   ? OMP_BIND_PARALLEL
+                                              : OMP_BIND_THREAD;
+  OmpBinding usual = around == OP_OMP_TEAMS      ? OMP_BIND_TEAMS
+                     : around == OP_OMP_PARALLEL ? OMP_BIND_PARALLEL
+                                                 : OMP_BIND_THREAD;
+  return (OmpBinding)enum_value(&omp_bindings, op_attr(wrapper, "bind_kind"), usual);
+}
+
+static bool binds_to(Chain chain, OmpBinding binding) {
+  VEC_FOR_EACH (leaf, chain.leaves)
+    if (omp_is_wrapper(leaf) && binding_of(leaf) == binding)
+      return true;
+  return false;
+}
+
 // ---- As one loop
 
 static bool is_used_only_in(const Value *value, const Op *scope) {
   FOR_EACH_USE (use, value) {
-    bool is_mould = use->user->code == OP_OMP_MAP_INFO || (omp_is_op(use->user) && use->user->regions.count && !is_written_in(value, op_parent(use->user)));
+    bool is_mould =
+        use->user->code == OP_OMP_MAP_INFO || (omp_is_op(use->user) && use->user->regions.count &&
+                                               !is_written_in(value, op_parent(use->user)));
     if (!op_is_inside(use->user, scope) && !is_mould)
       return false;
   }
@@ -142,8 +171,9 @@ static bool has_simple_copy(Shared variable) {
 static bool carries_state(const Op *leaf, const Op *nest) {
   SharedList privates = privates_of(leaf);
   VEC_FOR_EACH (variable, privates)
-    if (is_firstprivate(variable) ? is_written_in(variable.copy, leaf) || !has_simple_copy(variable)
-                                  : !is_used_only_in(variable.copy, nest) && is_written_in(variable.copy, nest))
+    if (is_firstprivate(variable)
+            ? is_written_in(variable.copy, leaf) || !has_simple_copy(variable)
+            : !is_used_only_in(variable.copy, nest) && is_written_in(variable.copy, nest))
       return true;
   Ops allocas = allocas_of(leaf);
   VEC_FOR_EACH (alloca, allocas)
@@ -152,32 +182,44 @@ static bool carries_state(const Op *leaf, const Op *nest) {
   return false;
 }
 
-// With one thread, or none to spare, the source may rely on the iterations' order.
-static bool may_be_one_thread(const Op *parallel) {
-  int64_t count = 0;
-  const Value *threads = op_value(parallel, "num_threads");
-  return op_value(parallel, "if_expr") || (threads && (!match_int(threads, &count) || count < 2));
+static bool is_one(const Value *count) {
+  return count && is_int(count, 1);
+}
+
+// The source may rely on the order of the iterations if one thread is sure to run them all, or if
+// it decides so at run time.
+static bool may_be_one_thread(Place place, const Op *teams, const Op *parallel) {
+  const Value *threads = parallel ? op_value(parallel, "num_threads") : NULL;
+  if (teams && !is_one(op_value(teams, "num_teams_upper")))
+    return false;
+  return !parallel || op_value(parallel, "if_expr") || (threads && !match_int(threads, NULL)) ||
+         is_one(threads) || is_one(teams ? op_value(teams, "thread_limit") : place.thread_limit);
+}
+
+static const char *why_shape_matters(Place place, Chain chain) {
+  const Op *teams = leaf_of(chain, OP_OMP_TEAMS), *parallel = leaf_of(chain, OP_OMP_PARALLEL);
+  bool by_teams = binds_to(chain, OMP_BIND_TEAMS), by_threads = binds_to(chain, OMP_BIND_PARALLEL);
+  VEC_FOR_EACH (leaf, chain.leaves)
+    if (!omp_is_wrapper(leaf) && leaf != teams && leaf != parallel)
+      return "it is more than one loop";
+  if ((teams && !by_teams) || (parallel && !by_threads))
+    return "each of them runs the whole loop";
+  if ((by_teams && !teams && place.is_in_teams) || (by_threads && !parallel && place.threads))
+    return "the construct around it has them";
+  if (parallel && place.level)
+    return "it is nested";
+  return (teams || parallel) && may_be_one_thread(place, teams, parallel)
+             ? "it may have a single thread"
+             : NULL;
 }
 
 const char *why_not_one_loop(Place place, Op *construct) {
   Chain chain = chain_of(construct);
-  if (!chain.nest)
-    return "it is more than one loop";
-  const Op *teams = leaf_of(chain, OP_OMP_TEAMS), *parallel = leaf_of(chain, OP_OMP_PARALLEL);
-  const Op *distribute = leaf_of(chain, OP_OMP_DISTRIBUTE), *loop = leaf_of(chain, OP_OMP_LOOP);
-  bool is_shared_by_teams = distribute || (loop && !parallel);
-  bool is_shared_by_threads = leaf_of(chain, OP_OMP_WSLOOP) || loop;
-  for (int i = 0; i < chain.leaves.count && !omp_is_wrapper(chain.leaves.items[i]); i++)
-    if (chain.leaves.items[i] != teams && chain.leaves.items[i] != parallel)
-      return "it is more than one loop";
-  if ((teams && !is_shared_by_teams) || (parallel && !is_shared_by_threads))
-    return "each of them runs the whole loop";
-  if ((distribute && !teams) || (!parallel && !teams && place.threads && is_shared_by_threads))
-    return "the construct around it has them";
-  if (parallel && (place.level || (!distribute && may_be_one_thread(parallel))))
-    return place.level ? "it is nested" : "it may have a single thread";
-  const char *reason = teams ? why_teams_matter(construct) : NULL;
-  if (!reason && (parallel || !teams))
+  const char *reason = chain.nest ? why_shape_matters(place, chain) : "it is more than one loop";
+  bool has_teams = leaf_of(chain, OP_OMP_TEAMS);
+  if (!reason && has_teams)
+    reason = why_teams_matter(construct);
+  if (!reason && (!has_teams || leaf_of(chain, OP_OMP_PARALLEL)))
     reason = why_threads_matter(construct);
   VEC_FOR_EACH (leaf, chain.leaves)
     if (!reason && carries_state(leaf, chain.nest))
@@ -205,7 +247,8 @@ static void place_privates(const Op *leaf, Op *loop) {
 
 static bool is_whole_spmd_kernel(const Op *construct) {
   const Op *target = op_parent(construct);
-  return target->code == OP_OMP_TARGET && op_attr(target, OMP_COMBINED) && construct->code == OP_OMP_PARALLEL &&
+  return target->code == OP_OMP_TARGET && op_attr(target, OMP_COMBINED) &&
+         construct->code == OP_OMP_PARALLEL &&
          omp_fitting_kernel_type((Op *)target) == OMP_KERNEL_SPMD;
 }
 
@@ -215,9 +258,11 @@ static bool holds_lane_loops(const Op *nest) {
 
 // Returns the place of the loop's body. A loop with no levels may take all that are free.
 static Place choose_levels(Place place, Chain chain, Op *loop) {
-  const Op *first = chain.leaves.items[0], *teams = leaf_of(chain, OP_OMP_TEAMS), *parallel = leaf_of(chain, OP_OMP_PARALLEL);
+  const Op *first = chain.leaves.items[0], *teams = leaf_of(chain, OP_OMP_TEAMS),
+           *parallel = leaf_of(chain, OP_OMP_PARALLEL);
   bool is_only_teams = teams && !parallel && !leaf_of(chain, OP_OMP_SIMD);
-  Value *limit = teams ? op_value(teams, "thread_limit") : NULL, *threads = parallel ? op_value(parallel, "num_threads") : NULL;
+  Value *limit = teams ? op_value(teams, "thread_limit") : NULL,
+        *threads = parallel ? op_value(parallel, "num_threads") : NULL;
   if (limit)
     place.thread_limit = limit;
   if (teams || (is_whole_spmd_kernel(first) && !why_teams_matter(first)))
@@ -238,8 +283,11 @@ static AccClause mode_of(Place place, Chain chain) {
   const Op *simd = leaf_of(chain, OP_OMP_SIMD);
   if (place.is_in_lanes)
     return ACC_CLAUSE_SEQ;
-  // simd alone allows dependences that run forwards in the source.
-  return simd == chain.leaves.items[0] || needs_analysis(simd) ? ACC_CLAUSE_AUTO : ACC_CLAUSE_INDEPENDENT;
+  // simd alone allows dependences that run forwards in the source, and a loop that starts no
+  // threads of its own may write what its function takes to be one thread's.
+  const Op *first = chain.leaves.items[0];
+  bool has_one_thread = omp_is_wrapper(first) && first->code != OP_OMP_LOOP;
+  return has_one_thread || needs_analysis(simd) ? ACC_CLAUSE_AUTO : ACC_CLAUSE_INDEPENDENT;
 }
 
 void lower_as_one_loop(Place place, Op *construct) {
@@ -285,7 +333,9 @@ static Share take_share(Builder *b, Share all, Split split, Op **outermost) {
   if (chunk && is_int(chunk, 1) && split.is_last)
     return (Share){llvm_add(b, all.first, who), all.end, count};
   bool repeats = chunk != NULL;
-  chunk = repeats ? llvm_max(b, llvm_resize(b, chunk, I64), one) : llvm_ceil_div(b, llvm_max(b, llvm_sub(b, all.end, all.first), llvm_i64(b, 0)), count);
+  chunk = repeats ? llvm_max(b, llvm_resize(b, chunk, I64), one)
+                  : llvm_ceil_div(b, llvm_max(b, llvm_sub(b, all.end, all.first), llvm_i64(b, 0)),
+                                  count);
   Value *first = llvm_add(b, all.first, llvm_mul(b, who, chunk));
   if (repeats)
     first = for_index(open_loop(b, (Share){first, all.end, llvm_mul(b, count, chunk)}, outermost));
@@ -295,22 +345,9 @@ static Share take_share(Builder *b, Share all, Split split, Op **outermost) {
 // Unless the source asks for blocks, neighbouring threads take neighbouring iterations.
 static Value *thread_chunk(Builder *b, const Op *wrapper) {
   Value *chunk = wrapper->code == OP_OMP_WSLOOP ? op_value(wrapper, "schedule_chunk") : NULL;
-  bool is_static = enum_value(&omp_schedules, op_attr(wrapper, "schedule_kind"), OMP_SCHEDULE_AUTO) == OMP_SCHEDULE_STATIC;
+  bool is_static = enum_value(&omp_schedules, op_attr(wrapper, "schedule_kind"),
+                              OMP_SCHEDULE_AUTO) == OMP_SCHEDULE_STATIC;
   return chunk || is_static ? chunk : llvm_i64(b, 1);
-}
-
-static bool binds_to_teams(Place place, const Op *wrapper) {
-  if (wrapper->code != OP_OMP_LOOP)
-    return wrapper->code == OP_OMP_DISTRIBUTE;
-  OmpBinding usual = op_parent(wrapper)->code == OP_OMP_TEAMS ? OMP_BIND_TEAMS : OMP_BIND_THREAD;
-  return place.teams && enum_value(&omp_bindings, op_attr(wrapper, "bind_kind"), usual) == OMP_BIND_TEAMS;
-}
-
-static bool binds_to_threads(const Op *wrapper) {
-  if (wrapper->code != OP_OMP_LOOP)
-    return wrapper->code == OP_OMP_WSLOOP;
-  OmpBinding usual = op_parent(wrapper)->code == OP_OMP_PARALLEL ? OMP_BIND_PARALLEL : OMP_BIND_THREAD;
-  return enum_value(&omp_bindings, op_attr(wrapper, "bind_kind"), usual) == OMP_BIND_PARALLEL;
 }
 
 static Values indices_of(Builder *b, Ranges ranges, Value *iteration) {
@@ -333,14 +370,20 @@ static Op *build_share_loops(Place place, Chain chain, Op *anchor) {
   VEC_FOR_EACH (range, ranges)
     share.end = llvm_mul(&b, share.end, llvm_max(&b, range.count, llvm_i64(&b, 0)));
   VEC_FOR_EACH (leaf, chain.leaves) {
-    Value *chunk = leaf->code == OP_OMP_DISTRIBUTE ? op_value(leaf, "dist_schedule_chunk_size") : NULL;
-    if (place.teams && binds_to_teams(place, leaf))
-      share = take_share(&b, share, (Split){place.team, place.teams, chunk, !leaf_of(chain, OP_OMP_WSLOOP)}, &outermost);
-    else if (place.threads && binds_to_threads(leaf))
-      share = take_share(&b, share, (Split){place.thread, place.threads, thread_chunk(&b, leaf), true}, &outermost);
+    Value *chunk =
+        leaf->code == OP_OMP_DISTRIBUTE ? op_value(leaf, "dist_schedule_chunk_size") : NULL;
+    if (place.teams && binding_of(leaf) == OMP_BIND_TEAMS)
+      share = take_share(&b, share,
+                         (Split){place.team, place.teams, chunk, !leaf_of(chain, OP_OMP_WSLOOP)},
+                         &outermost);
+    else if (place.threads && binding_of(leaf) == OMP_BIND_PARALLEL)
+      share =
+          take_share(&b, share, (Split){place.thread, place.threads, thread_chunk(&b, leaf), true},
+                     &outermost);
   }
   Op *loop = open_loop(&b, share, &outermost);
-  inline_region(op_region(chain.nest, 0), indices_of(&b, ranges, for_index(loop)), op_body(loop, 0)->last);
+  inline_region(op_region(chain.nest, 0), indices_of(&b, ranges, for_index(loop)),
+                op_body(loop, 0)->last);
   return outermost;
 }
 
@@ -354,7 +397,7 @@ void lower_as_shares(Place place, Op *wrapper) {
     VEC_FOR_EACH (variable, privates)
       privatize(variable, wrapper, wrapper->next);
     waits_for_copies |= op_attr(leaf, "private_needs_barrier") != NULL;
-    waits |= binds_to_threads(leaf) && !op_attr(leaf, "nowait");
+    waits |= binding_of(leaf) == OMP_BIND_PARALLEL && !op_attr(leaf, "nowait");
   }
   if (waits_for_copies && place.threads)
     build(&before, OP_OMP_BARRIER, NO_VALUES, NO_TYPES);

@@ -100,6 +100,10 @@ Op *add_map_exit(Op *directive, const Op *entry, const Op *map);
 void lower_target_data_clauses(Op *target, Op *compute, bool has_many_gangs);
 void erase_dead_maps(Values operands);
 
+// ---- mappers.c
+
+void expand_mappers(Op *module);
+
 // ---- data_directives.c
 
 void lower_data_directive(Op *op);

@@ -55,13 +55,15 @@ static void add_bounds(Builder *b, const Op *map, Ops bounds, AccData *data) {
   data->bounds = (Values){.items = NEW_ARRAY(Value *, bounds.count), .count = bounds.count};
   for (int i = bounds.count - 1; i >= 0; i--) {
     const Op *dimension = bounds.items[i];
-    Value *stride = op_int_attr(dimension, "stride_in_bytes", false) ? op_value(dimension, "stride") : NULL;
+    Value *stride =
+        op_int_attr(dimension, "stride_in_bytes", false) ? op_value(dimension, "stride") : NULL;
     if (is_whole) {
       data->var_type = llvm_member_type(data->var_type, 0);
       stride = llvm_i64(b, llvm_size_of(data->var_type));
     }
     if (!stride && i + 1 < bounds.count && hides_extent(dimension))
-      diag_error(map->loc, "write the single subscript in '%s' as a range, i:i", data->name ? data->name : "this section");
+      diag_error(map->loc, "write the single subscript in '%s' as a range, i:i",
+                 data->name ? data->name : "this section");
     data->bounds.items[i] = build_bounds(b, dimension, stride);
   }
 }
@@ -108,8 +110,6 @@ static const Op *descriptor_of(const Op *map) {
 static void add_item(Ops *items, Map *seen, Op *map) {
   if (!set_add(seen, map))
     return;
-  if (op_attr(map, "mapper_id"))
-    diag_error(map->loc, "mappers are not supported; map the members of '%s' by name", name_of_map(map) ? name_of_map(map) : "the variable");
   vec_push(items, map);
   Values members = op_group(map, "members");
   VEC_FOR_EACH (member, members)
@@ -157,13 +157,15 @@ Op *add_map_entry(Op *directive, const Op *map, OpCode code) {
   // Attaching brings a descriptor up to date, without the host's address in it.
   bool is_descriptor = false;
   FOR_EACH_USE (use, op_value(map, "var_ptr"))
-    is_descriptor |= use->user->code == OP_OMP_MAP_INFO && is_data_of(use->user, map) && is_llvm_struct(data.var_type);
+    is_descriptor |= use->user->code == OP_OMP_MAP_INFO && is_data_of(use->user, map) &&
+                     is_llvm_struct(data.var_type);
   if (code == OP_ACC_COPYIN && flags & OMP_MAP_ALWAYS && !is_descriptor)
     data.modifiers = ACC_MODIFIER_ALWAYSIN;
   Op *entry = acc_build_entry(&b, code, data);
   op_set_attr(entry, GW_OPENMP_ATTR, attr_unit());
   if (descriptor_of(map))
-    op_set_attr(entry, GW_DESCRIPTOR_BYTES, attr_int(I64, llvm_size_of(op_type_attr(descriptor_of(map), "var_type"))));
+    op_set_attr(entry, GW_DESCRIPTOR_BYTES,
+                attr_int(I64, llvm_size_of(op_type_attr(descriptor_of(map), "var_type"))));
   acc_set_entries(entry, ACC_CLAUSE_ASYNC, acc_entries(directive, ACC_CLAUSE_ASYNC));
   op_add_to_group(directive, "dataClauseOperands", op_result(entry, 0));
   return entry;
@@ -175,14 +177,16 @@ Op *add_map_exit(Op *directive, const Op *entry, const Op *map) {
   OpCode copy = directive->code == OP_ACC_UPDATE ? OP_ACC_UPDATE_HOST : OP_ACC_COPYOUT;
   Op *exit = acc_build_exit(&b, flags & OMP_MAP_FROM ? copy : OP_ACC_DELETE, entry);
   bool is_always = exit->code == OP_ACC_COPYOUT && flags & OMP_MAP_ALWAYS;
-  op_set_attr(exit, "modifiers", enum_attr(&acc_modifiers, is_always ? ACC_MODIFIER_ALWAYSOUT : ACC_MODIFIER_NONE));
+  op_set_attr(exit, "modifiers",
+              enum_attr(&acc_modifiers, is_always ? ACC_MODIFIER_ALWAYSOUT : ACC_MODIFIER_NONE));
   return exit;
 }
 
 void erase_dead_maps(Values operands) {
   VEC_FOR_EACH (value, operands) {
     Op *op = value->op;
-    if (!op || !op->block || value->uses || (op->code != OP_OMP_MAP_INFO && op->code != OP_OMP_MAP_BOUNDS))
+    if (!op || !op->block || value->uses ||
+        (op->code != OP_OMP_MAP_INFO && op->code != OP_OMP_MAP_BOUNDS))
       continue;
     Values inner = op_operands(op);
     op_erase(op);
@@ -206,7 +210,8 @@ static Op *first_in_body(const Kernel *k) {
 static bool is_used_atomically(const Value *address) {
   FOR_EACH_USE (use, address) {
     const Op *user = use->user;
-    if (starts_with(user->name, "acc.atomic.") || user->code == OP_LLVM_ATOMICRMW || user->code == OP_LLVM_CMPXCHG)
+    if (starts_with(user->name, "acc.atomic.") || user->code == OP_LLVM_ATOMICRMW ||
+        user->code == OP_LLVM_CMPXCHG)
       return true;
   }
   return false;
@@ -215,9 +220,14 @@ static bool is_used_atomically(const Value *address) {
 // The region has one copy, which its teams share. Each gang can have its own only of a scalar that
 // they do not work on together.
 static Value *first_private(const Kernel *k, AccData data, Value *arg) {
-  bool is_shared = k->has_many_gangs && !data.bounds.count && (!is_scalar_type(data.var_type) || is_used_atomically(arg));
+  bool is_scalar =
+      is_scalar_type(data.var_type) || llvm_size_of(data.var_type) <= llvm_size_of(PTR);
+  bool is_shared =
+      k->has_many_gangs && !data.bounds.count && (!is_scalar || is_used_atomically(arg));
   if (!is_shared)
-    return op_result(acc_add_firstprivate(k->compute, (ClauseVariable){data.var, data.var_type, data.bounds, data.name}), 0);
+    return op_result(acc_add_firstprivate(k->compute, (ClauseVariable){data.var, data.var_type,
+                                                                       data.bounds, data.name}),
+                     0);
   Builder b = builder_before(k->compute);
   Value *original = data.var;
   data.var = host_temporary(k->compute, data.var_type);
@@ -236,8 +246,10 @@ static bool is_copy_from(const Use *use) {
 // Whether all that is ever stored in the temporary is the descriptor.
 static bool mirrors(const Value *temporary, const Value *descriptor) {
   FOR_EACH_USE (use, temporary) {
-    bool is_fill = use_index(use) == 0 && starts_with(use->user->name, "llvm.intr.memcpy") && op_operand(use->user, 1) == descriptor;
-    bool is_field = use->user->code == OP_LLVM_GETELEMENTPTR && !is_written_in(op_result(use->user, 0), op_root(use->user));
+    bool is_fill = use_index(use) == 0 && starts_with(use->user->name, "llvm.intr.memcpy") &&
+                   op_operand(use->user, 1) == descriptor;
+    bool is_field = use->user->code == OP_LLVM_GETELEMENTPTR &&
+                    !is_written_in(op_result(use->user, 0), op_root(use->user));
     if (!is_fill && !is_field && !is_copy_from(use) && use->user->code != OP_LLVM_LOAD)
       return false;
   }
@@ -280,7 +292,8 @@ static void forward_fields(Descriptor *d, Value *address, int64_t offset) {
   FOR_EACH_USE (use, address) {
     Op *user = use->user;
     int64_t inner = offset;
-    if (user->code == OP_LLVM_LOAD && !is_llvm_aggregate(op_result(user, 0)->type) && is_llvm_ptr(op_result(user, 0)->type) == (offset == 0)) {
+    if (user->code == OP_LLVM_LOAD && !is_llvm_aggregate(op_result(user, 0)->type) &&
+        is_llvm_ptr(op_result(user, 0)->type) == (offset == 0)) {
       op_replace(user, VALUES(read_field(d, offset, op_result(user, 0)->type)));
     } else if (user->code == OP_LLVM_GETELEMENTPTR && add_constant_offset(user, &inner)) {
       forward_fields(d, op_result(user, 0), inner);
@@ -308,7 +321,8 @@ static void pass_descriptor(const Kernel *k, const Op *map, Value *arg, Value *d
 static bool is_stored_to(const Value *address) {
   FOR_EACH_USE (use, address) {
     const Op *user = use->user;
-    if ((user->code == OP_LLVM_STORE && use_index(use) == 1) || (starts_with(user->name, "llvm.intr.mem") && use_index(use) == 0) ||
+    if ((user->code == OP_LLVM_STORE && use_index(use) == 1) ||
+        (starts_with(user->name, "llvm.intr.mem") && use_index(use) == 0) ||
         (user->code == OP_LLVM_GETELEMENTPTR && is_stored_to(op_result(user, 0))))
       return true;
   }
@@ -331,19 +345,21 @@ static bool is_by_copy(const Op *map) {
 // clauses of their own.
 static bool is_left_to_acc(const Op *map) {
   Variable variable = variable_at(op_value(map, "var_ptr"));
-  return omp_map_flags_of(map) == (OMP_MAP_IMPLICIT | OMP_MAP_TO | OMP_MAP_FROM) && map->operands.count == 1 &&
-         variable.type && (variable.count || !is_scalar_type(variable.type));
+  return omp_map_flags_of(map) == (OMP_MAP_IMPLICIT | OMP_MAP_TO | OMP_MAP_FROM) &&
+         map->operands.count == 1 && variable.type &&
+         (variable.count || !is_scalar_type(variable.type));
 }
 
 // Flang maps even the kind parameters that a region names, which have no storage.
 static bool is_unused_global(const Kernel *k, const Op *map) {
   const Value *arg = map_get(&k->args, map);
-  return omp_map_flags_of(map) & OMP_MAP_IMPLICIT && map->operands.count == 1 && arg && !arg->uses &&
-         defined_by(op_operand(map, 0), OP_LLVM_ADDRESSOF);
+  return omp_map_flags_of(map) & OMP_MAP_IMPLICIT && map->operands.count == 1 && arg &&
+         !arg->uses && defined_by(op_operand(map, 0), OP_LLVM_ADDRESSOF);
 }
 
 static void map_item(Kernel *k, const Op *map) {
-  if (is_unused_global(k, map) || is_by_copy(map) || is_left_to_acc(map) || is_by_value_descriptor(k, map))
+  if (is_unused_global(k, map) || is_by_copy(map) || is_left_to_acc(map) ||
+      is_by_value_descriptor(k, map))
     return;
   if (omp_map_flags_of(map) & OMP_MAP_PRESENT)
     add_map_exit(k->compute, add_map_entry(k->compute, map, OP_ACC_PRESENT), map);
@@ -380,8 +396,11 @@ static void privatize_on_target(const Kernel *k, Shared variable, const Attr *ma
   if (op_attr(variable.recipe, OMP_BY_VALUE)) {
     value_replace(variable.copy, variable.original);
   } else if (is_firstprivate(variable) && !op_body(variable.recipe, 0) && variable.copy->uses) {
-    AccData whole = {.var = variable.original, .var_type = op_type_attr(variable.recipe, "type"), .name = name_of(variable.original)};
-    value_replace(variable.copy, first_private(k, section ? data_of_map(&b, section) : whole, variable.copy));
+    AccData whole = {.var = variable.original,
+                     .var_type = op_type_attr(variable.recipe, "type"),
+                     .name = name_of(variable.original)};
+    value_replace(variable.copy,
+                  first_private(k, section ? data_of_map(&b, section) : whole, variable.copy));
   } else {
     Values args = omp_clause_args(k->target, "map_vars");
     if (map_index && map_index->integer >= 0 && map_index->integer < args.count)
@@ -395,8 +414,10 @@ static void add_device_pointers(const Kernel *k) {
   Builder b = builder_before(k->compute);
   VEC_FOR_EACH (pointer, pointers)
     if (!defined_by(pointer, OP_OMP_MAP_INFO))
-      op_add_to_group(k->compute, "dataClauseOperands",
-                      op_result(acc_build_entry(&b, OP_ACC_DEVICEPTR, (AccData){.var = pointer, .var_type = I8}), 0));
+      op_add_to_group(
+          k->compute, "dataClauseOperands",
+          op_result(
+              acc_build_entry(&b, OP_ACC_DEVICEPTR, (AccData){.var = pointer, .var_type = I8}), 0));
 }
 
 void lower_target_data_clauses(Op *target, Op *compute, bool has_many_gangs) {

@@ -1,6 +1,7 @@
 // Barriers among numbered threads. All of a team's threads meet the same barriers in the same
 // order, so the code from one barrier to the next, a phase, is a loop over the threads, and the
-// team branches from phase to phase. What a thread keeps over a barrier goes into the team's arrays.
+// team branches from phase to phase. What a thread keeps over a barrier goes into the team's
+// arrays.
 #include "passes/omp/lowering.h"
 
 #include "dialect/branch.h"
@@ -25,7 +26,8 @@ static bool is_last_work(const Op *op, const Op *loop) {
       op = op_parent(next);
       if (op == loop || (op->code != OP_OMP_PARALLEL && op->code != OP_SCF_EXECUTE_REGION))
         return op == loop;
-    } else if (starts_with(next->name, "llvm.intr.lifetime") || next->code == OP_OMP_BARRIER || op_has_trait(next, PURE)) {
+    } else if (starts_with(next->name, "llvm.intr.lifetime") || next->code == OP_OMP_BARRIER ||
+               op_has_trait(next, PURE)) {
       op = next;
     } else {
       return false;
@@ -132,7 +134,9 @@ static bool crosses_barrier(const Phases *phases, const Value *value, const Bloc
 static bool escapes(const Value *address) {
   FOR_EACH_USE (use, address) {
     const Op *user = use->user;
-    bool is_access = user->code == OP_LLVM_LOAD || (user->code == OP_LLVM_STORE && use_index(use) == 1) || starts_with(user->name, "llvm.intr.");
+    bool is_access = user->code == OP_LLVM_LOAD ||
+                     (user->code == OP_LLVM_STORE && use_index(use) == 1) ||
+                     starts_with(user->name, "llvm.intr.");
     if (!is_access)
       return true;
   }
@@ -166,7 +170,7 @@ static void keep_variable(const Phases *phases, Op *alloca) {
   op_erase(alloca);
 }
 
-static void keep_value(const Phases *phases, Value *value, Op *first_after) {
+static void keep_value(const Phases *phases, Value *value) {
   if (value->op && op_has_trait(value->op, PURE) && !value->op->operands.count) {
     op_move_before(value->op, phases->loop);
     return;
@@ -177,7 +181,7 @@ static void keep_value(const Phases *phases, Value *value, Op *first_after) {
     use_set(use, llvm_load(&b, value->type, own_element(phases, use->user, array, value->type)));
   }
   // Any loads for that op have come before it.
-  Op *anchor = value->op ? value->op->next : first_after->block->first;
+  Op *anchor = value->op ? value->op->next : value->block->first;
   Builder b = builder_before(anchor);
   llvm_store(&b, value, own_element(phases, anchor, array, value->type));
 }
@@ -202,14 +206,14 @@ static void keep_state(Phases *phases) {
   for (Block *block = phases->starts.items[0]; block; block = block->next)
     VEC_FOR_EACH (arg, block->args)
       if (crosses_barrier(phases, arg, block))
-        keep_value(phases, arg, block->first);
+        keep_value(phases, arg);
   VEC_FOR_EACH (op, ops)
     VEC_FOR_EACH (result, op->results) {
       bool crosses = op->block && crosses_barrier(phases, result, op->block);
       if (op->code == OP_LLVM_ALLOCA && (crosses || escapes(result)))
         keep_variable(phases, op);
       else if (crosses)
-        keep_value(phases, result, op);
+        keep_value(phases, result);
     }
 }
 
@@ -265,7 +269,8 @@ static void build_phase(const Phases *phases, int number, Block *const *blocks, 
   while (successors.count > 1) {
     int64_t successor = vec_pop(&successors);
     Block *other = region_add_block(b.block->region);
-    build_cond_br(&b, OP_LLVM_COND_BR, llvm_icmp(&b, EQ, chosen, llvm_i64(&b, successor)), blocks[successor], NO_VALUES, other, NO_VALUES);
+    build_cond_br(&b, OP_LLVM_COND_BR, llvm_icmp(&b, EQ, chosen, llvm_i64(&b, successor)),
+                  blocks[successor], NO_VALUES, other, NO_VALUES);
     b = builder_at_end(other, b.loc);
   }
   build_br(&b, OP_LLVM_BR, blocks[successors.count ? successors.items[0] : FINISHED], NO_VALUES);
@@ -275,7 +280,8 @@ static void build_team_code(const Phases *phases) {
   Builder b = builder_before(phases->loop);
   Value *next = llvm_alloca(&b, I64, NULL);
   Region *region = op_region(build(&b, OP_SCF_EXECUTE_REGION, NO_VALUES, NO_TYPES), 0);
-  Block *entry = region_add_block(region), **blocks = NEW_ARRAY(Block *, phases->starts.count + 1) + 1;
+  Block *entry = region_add_block(region),
+        **blocks = NEW_ARRAY(Block *, phases->starts.count + 1) + 1;
   for (int i = 0; i < phases->starts.count; i++)
     blocks[i] = region_add_block(region);
   b = builder_at_end(blocks[FINISHED] = region_add_block(region), b.loc);
@@ -304,7 +310,8 @@ void split_at_barriers(Op *loop, Ops barriers, int64_t capacity) {
   keep_state(&phases);
   VEC_FOR_EACH (jump, jumps) {
     Builder b = builder_before(jump);
-    op_set_attr(build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES), NEXT_PHASE, attr_int(I64, jump_index + 1));
+    op_set_attr(build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES), NEXT_PHASE,
+                attr_int(I64, jump_index + 1));
     op_erase(jump);
   }
   build_team_code(&phases);

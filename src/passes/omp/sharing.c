@@ -14,11 +14,13 @@ static SharedList clause_of(const Op *construct, const char *clause, OpCode reci
   SharedList list = {0};
   const char *group = format("%s_vars", clause);
   Values copies = omp_clause_args(construct, group);
-  const Attr *symbols = op_attr(construct, format("%s_syms", clause)), *by_reference = op_attr(construct, format("%s_byref", clause));
+  const Attr *symbols = op_attr(construct, format("%s_syms", clause)),
+             *by_reference = op_attr(construct, format("%s_byref", clause));
   VEC_FOR_EACH (copy, copies) {
     bool has_symbol = symbols && copy_index < symbols->elements.count;
     Shared variable = {op_group(construct, group).items[copy_index], copy,
-                       has_symbol ? symbol_resolve(construct, symbols->elements.items[copy_index]) : NULL,
+                       has_symbol ? symbol_resolve(construct, symbols->elements.items[copy_index])
+                                  : NULL,
                        by_reference && by_reference->elements.items[copy_index]->integer};
     if (variable.recipe && variable.recipe->code == recipe)
       vec_push(&list, variable);
@@ -33,24 +35,28 @@ SharedList privates_of(const Op *construct) {
 }
 
 SharedList reductions_of(const Op *construct) {
-  if (enum_value(&omp_reduction_modifiers, op_attr(construct, "reduction_mod"), OMP_REDUCTION_DEFAULTMOD))
+  if (enum_value(&omp_reduction_modifiers, op_attr(construct, "reduction_mod"),
+                 OMP_REDUCTION_DEFAULTMOD))
     diag_error(construct->loc, "reduction modifiers are not supported in a target region");
   return clause_of(construct, "reduction", OP_OMP_DECLARE_REDUCTION);
 }
 
 bool is_firstprivate(Shared variable) {
-  return enum_value(&omp_sharings, op_attr(variable.recipe, "data_sharing_type"), 0) == OMP_SHARING_FIRSTPRIVATE;
+  return enum_value(&omp_sharings, op_attr(variable.recipe, "data_sharing_type"), 0) ==
+         OMP_SHARING_FIRSTPRIVATE;
 }
 
 static bool only_reads(const Use *use, const Op *scope) {
   const Op *user = use->user;
   if (user->code == OP_LLVM_GETELEMENTPTR || user->code == OP_OMP_MAP_INFO)
     return !is_written_in(op_result(user, 0), scope);
-  if (!op_is_inside(user, scope) || user->code == OP_LLVM_LOAD || starts_with(user->name, "llvm.intr.lifetime"))
+  if (!op_is_inside(user, scope) || user->code == OP_LLVM_LOAD ||
+      starts_with(user->name, "llvm.intr.lifetime"))
     return true;
   if (starts_with(user->name, "llvm.intr.mem"))
     return use_index(use) == 1;
-  OperandSpan privates = op_has_group(user, "private_vars") ? op_group_span(user, "private_vars") : (OperandSpan){0};
+  OperandSpan privates =
+      op_has_group(user, "private_vars") ? op_group_span(user, "private_vars") : (OperandSpan){0};
   return use_index(use) >= privates.start && use_index(use) < privates.start + privates.count;
 }
 
@@ -93,15 +99,59 @@ static Value *private_section(Builder *b, Shared variable) {
     Value *bytes = llvm_mul(b, span.count, llvm_i64(b, llvm_size_of(data.var_type)));
     llvm_memcpy(b, copy, llvm_element(b, data.var_type, data.var, span.first), bytes);
   }
-  return is_int(span.first, 0) ? copy : llvm_element(b, data.var_type, copy, llvm_sub(b, llvm_i64(b, 0), span.first));
+  return is_int(span.first, 0)
+             ? copy
+             : llvm_element(b, data.var_type, copy, llvm_sub(b, llvm_i64(b, 0), span.first));
 }
 
-static Value *run_region(Shared variable, int region, Value *copy, Op *anchor) {
-  if (!op_body(variable.recipe, region))
-    return copy;
-  Values args = region == DEALLOC_REGION ? VALUES(copy) : VALUES(variable.original, copy);
-  Values yielded = inline_copy(op_region(variable.recipe, region), args, anchor);
-  return yielded.count ? yielded.items[0] : copy;
+static void run_region(Shared variable, int region, Values args, Op *anchor) {
+  if (op_body(variable.recipe, region))
+    inline_copy(op_region(variable.recipe, region), args, anchor);
+}
+
+// Flang clamps even a constant size with a comparison.
+static bool match_size(const Value *value, int64_t *bytes) {
+  const Op *choice = defined_by(value, OP_LLVM_SELECT);
+  int64_t other = 0;
+  if (!choice)
+    return match_int(value, bytes);
+  if (!match_size(op_operand(choice, 1), bytes) || !match_size(op_operand(choice, 2), &other))
+    return false;
+  *bytes = *bytes > other ? *bytes : other;
+  return true;
+}
+
+static bool calls(const Op *op, const char *name) {
+  return op->code == OP_LLVM_CALL && llvm_callee(op) && equals(llvm_callee(op), name);
+}
+
+static bool only_frees(const Op *recipe) {
+  Ops all = ops_with_code(recipe, OP_LLVM_CALL);
+  int frees = 0, allocations = 0;
+  VEC_FOR_EACH (call, all) {
+    frees += calls(call, "free");
+    allocations += calls(call, "malloc");
+    if (call->block->region == op_region(recipe, DEALLOC_REGION) && !calls(call, "free"))
+      return false;
+  }
+  return frees == 1 && allocations == 1;
+}
+
+// Flang takes a private array from the heap, which on a GPU is small and slow. Returns whether the
+// ops from `first` up to `end` now take it from the stack.
+static bool move_to_stack(Op *first, const Op *end) {
+  enum { ALIGNMENT = 16 };
+  for (Op *op = first; op != end; op = op->next) {
+    int64_t bytes = 0;
+    if (!calls(op, "malloc") || !match_size(op_operand(op, 0), &bytes))
+      continue;
+    Builder b = builder_before(op);
+    Value *storage = llvm_alloca(&b, llvm_array_type(I8, bytes), NULL);
+    op_set_attr(storage->op, "alignment", attr_int(I64, ALIGNMENT));
+    op_replace(op, VALUES(storage));
+    return true;
+  }
+  return false;
 }
 
 void privatize(Shared variable, Op *start, Op *end) {
@@ -115,9 +165,10 @@ void privatize(Shared variable, Op *start, Op *end) {
   Value *copy = llvm_alloca(&b, op_type_attr(variable.recipe, "type"), NULL);
   name_like(copy, name_of(variable.original));
   // Both regions yield the storage that they were given.
-  run_region(variable, INIT_REGION, copy, start);
-  run_region(variable, COPY_REGION, copy, start);
-  run_region(variable, DEALLOC_REGION, copy, end);
+  run_region(variable, INIT_REGION, VALUES(variable.original, copy), start);
+  if (!only_frees(variable.recipe) || !move_to_stack(copy->op, start))
+    run_region(variable, DEALLOC_REGION, VALUES(copy), end);
+  run_region(variable, COPY_REGION, VALUES(variable.original, copy), start);
   value_replace(variable.copy, copy);
 }
 
@@ -138,36 +189,56 @@ static ReductionKind kind_of(Shared variable) {
   static const struct {
     const char *prefix;
     ReductionKind kind;
-  } names[] = {{"add_reduction_", REDUCE_ADD}, {"multiply_reduction_", REDUCE_MUL}, {"and_reduction_", REDUCE_LOGICAL_AND},
-               {"or_reduction_", REDUCE_LOGICAL_OR}, {"eqv_reduction_", REDUCE_EQV}, {"neqv_reduction_", REDUCE_NEQV},
-               {"max_", REDUCE_MAX}, {"min_", REDUCE_MIN}, {"iand_", REDUCE_AND}, {"ior_", REDUCE_OR}, {"ieor_", REDUCE_XOR}};
+  } names[] = {{"add_reduction_", REDUCE_ADD},
+               {"multiply_reduction_", REDUCE_MUL},
+               {"and_reduction_", REDUCE_LOGICAL_AND},
+               {"or_reduction_", REDUCE_LOGICAL_OR},
+               {"eqv_reduction_", REDUCE_EQV},
+               {"neqv_reduction_", REDUCE_NEQV},
+               {"max_", REDUCE_MAX},
+               {"min_", REDUCE_MIN},
+               {"iand_", REDUCE_AND},
+               {"ior_", REDUCE_OR},
+               {"ieor_", REDUCE_XOR}};
   if (op_attr(variable.recipe, OMP_REDUCTION_KIND))
     return reduction_from_attr(op_attr(variable.recipe, OMP_REDUCTION_KIND));
   const Type *type = reduced_type(variable) ? scalar_of(reduced_type(variable)) : NULL;
   for (int i = 0; type && is_scalar_type(type) && i < COUNT_OF(names); i++)
     if (starts_with(op_text_attr(variable.recipe, "sym_name"), names[i].prefix))
-      return names[i].kind == REDUCE_MUL && is_llvm_struct(type) ? REDUCE_COMPLEX_MUL : names[i].kind;
+      return names[i].kind == REDUCE_MUL && is_llvm_struct(type) ? REDUCE_COMPLEX_MUL
+                                                                 : names[i].kind;
   return REDUCE_NONE;
 }
 
 // The type of the descriptor that the operand points to, or NULL.
 static const Type *descriptor_type(Shared variable) {
   const Block *alloc = variable.is_by_reference ? op_body(variable.recipe, 0) : NULL;
-  const Op *storage = alloc && alloc->last->operands.count ? defined_by(op_operand(alloc->last, 0), OP_LLVM_ALLOCA) : NULL;
+  const Op *storage = alloc && alloc->last->operands.count
+                          ? defined_by(op_operand(alloc->last, 0), OP_LLVM_ALLOCA)
+                          : NULL;
   const Type *type = storage ? op_type_attr(storage, "elem_type") : NULL;
-  return type && is_llvm_struct(type) && type->types.count && is_llvm_ptr(type->types.items[0]) ? type : NULL;
+  return type && is_llvm_struct(type) && type->types.count && is_llvm_ptr(type->types.items[0])
+             ? type
+             : NULL;
 }
 
 static ClauseVariable described_array(Builder *b, Shared variable, const Type *descriptor) {
-  ClauseVariable array = {.address = llvm_load(b, PTR, variable.original), .type = scalar_of(reduced_type(variable))};
+  ClauseVariable array = {.address = llvm_load(b, PTR, variable.original),
+                          .type = scalar_of(reduced_type(variable))};
   Value *count = llvm_i64(b, 1);
-  const Type *dimensions = llvm_member_count(descriptor) > DESCRIPTOR_DIMENSIONS ? llvm_member_type(descriptor, DESCRIPTOR_DIMENSIONS) : NULL;
-  for (int i = 0; dimensions && is_llvm_array(dimensions) && i < llvm_member_count(dimensions); i++) {
-    int64_t offset = llvm_member_offset(descriptor, DESCRIPTOR_DIMENSIONS) + llvm_member_offset(dimensions, i) + EXTENT_OFFSET;
+  const Type *dimensions = llvm_member_count(descriptor) > DESCRIPTOR_DIMENSIONS
+                               ? llvm_member_type(descriptor, DESCRIPTOR_DIMENSIONS)
+                               : NULL;
+  for (int i = 0; dimensions && is_llvm_array(dimensions) && i < llvm_member_count(dimensions);
+       i++) {
+    int64_t offset = llvm_member_offset(descriptor, DESCRIPTOR_DIMENSIONS) +
+                     llvm_member_offset(dimensions, i) + EXTENT_OFFSET;
     count = llvm_mul(b, count, llvm_load(b, I64, llvm_offset(b, variable.original, offset)));
   }
   int64_t fixed = llvm_size_of(reduced_type(variable)) / llvm_size_of(array.type);
-  vec_push(&array.bounds, acc_build_bounds(b, (AccBounds){.lower = llvm_i64(b, 0), .extent = fixed > 1 ? llvm_i64(b, fixed) : count}));
+  vec_push(&array.bounds,
+           acc_build_bounds(b, (AccBounds){.lower = llvm_i64(b, 0),
+                                           .extent = fixed > 1 ? llvm_i64(b, fixed) : count}));
   return array;
 }
 
@@ -180,13 +251,18 @@ static bool check_kind(Shared variable, Loc loc) {
 void reduce_over(Shared variable, Op *loop) {
   Builder b = builder_before(loop);
   const Type *descriptor = descriptor_type(variable);
-  ClauseVariable named = {.address = variable.original, .type = reduced_type(variable), .name = name_of(variable.original)};
+  ClauseVariable named = {.address = variable.original,
+                          .type = reduced_type(variable),
+                          .name = name_of(variable.original)};
   if (defined_by(variable.original, OP_OMP_MAP_INFO)) {
     AccData data = data_of_map(&b, variable.original->op);
     named = (ClauseVariable){data.var, data.var_type, data.bounds, data.name};
   }
   if (check_kind(variable, loop->loc)) {
-    Value *copy = op_result(acc_add_reduction(loop, descriptor ? described_array(&b, variable, descriptor) : named, kind_of(variable)), 0);
+    Value *copy = op_result(
+        acc_add_reduction(loop, descriptor ? described_array(&b, variable, descriptor) : named,
+                          kind_of(variable)),
+        0);
     if (descriptor) {
       b = builder_at_start(op_body(loop, 0), loop->loc);
       Value *own = llvm_alloca(&b, descriptor, NULL);
@@ -200,8 +276,8 @@ void reduce_over(Shared variable, Op *loop) {
 }
 
 bool is_scalar_reduction(Shared variable) {
-  return !defined_by(variable.original, OP_OMP_MAP_INFO) && !descriptor_type(variable) && reduced_type(variable) &&
-         is_scalar_type(reduced_type(variable));
+  return !defined_by(variable.original, OP_OMP_MAP_INFO) && !descriptor_type(variable) &&
+         reduced_type(variable) && is_scalar_type(reduced_type(variable));
 }
 
 void reduce_by_hand(Shared variable, Op *start, Op *end) {

@@ -5,8 +5,9 @@
 #include "dialect/scf/build.h"
 
 static bool is_device_construct(const Op *op) {
-  return op->code == OP_OMP_TARGET || op->code == OP_OMP_TARGET_DATA || op->code == OP_OMP_TARGET_ENTER_DATA ||
-         op->code == OP_OMP_TARGET_EXIT_DATA || op->code == OP_OMP_TARGET_UPDATE;
+  return op->code == OP_OMP_TARGET || op->code == OP_OMP_TARGET_DATA ||
+         op->code == OP_OMP_TARGET_ENTER_DATA || op->code == OP_OMP_TARGET_EXIT_DATA ||
+         op->code == OP_OMP_TARGET_UPDATE;
 }
 
 static const char *why_not_spmd(Op *target) {
@@ -15,17 +16,22 @@ static const char *why_not_spmd(Op *target) {
     return "it holds no teams or parallel construct";
   const Op *captured = omp_captured_op(children.items[0]);
   if (!op_attr(target, OMP_COMBINED))
-    return children.count == 1 && captured->code == OP_OMP_LOOP_NEST && children.items[0]->code == OP_OMP_TEAMS
+    return children.count == 1 && captured->code == OP_OMP_LOOP_NEST &&
+                   children.items[0]->code == OP_OMP_TEAMS
                ? "its loop's bounds are known only on the device"
                : "it holds other code than one nested construct";
   if (captured->code != OP_OMP_LOOP_NEST)
-    return format("its '%s' holds other code than one loop construct", captured->name + sizeof "omp");
-  return omp_fitting_kernel_type(target) == OMP_KERNEL_SPMD ? "its loop's bounds are known only on the device"
-                                                            : "its loop is not shared among all threads";
+    return format("its '%s' holds other code than one loop construct",
+                  captured->name + sizeof "omp");
+  return omp_fitting_kernel_type(target) == OMP_KERNEL_SPMD
+             ? "its loop's bounds are known only on the device"
+             : "its loop is not shared among all threads";
 }
 
 static void report_mode(Op *target) {
-  static const char *const modes[] = {[OMP_KERNEL_BARE] = "bare", [OMP_KERNEL_SPMD] = "SPMD", [OMP_KERNEL_SPMD_NO_LOOP] = "SPMD no-loop"};
+  static const char *const modes[] = {[OMP_KERNEL_BARE] = "bare",
+                                      [OMP_KERNEL_SPMD] = "SPMD",
+                                      [OMP_KERNEL_SPMD_NO_LOOP] = "SPMD no-loop"};
   OmpKernelType type = omp_kernel_type(target);
   if (type == OMP_KERNEL_GENERIC)
     diag_remark(target->loc, "target region in generic mode, not SPMD: %s", why_not_spmd(target));
@@ -48,13 +54,16 @@ static void start_all_threads(Op *teams) {
 }
 
 static void pass_host_values(Op *target) {
-  Values values = op_group(target, "host_eval_vars"), args = omp_clause_args(target, "host_eval_vars");
+  Values values = op_group(target, "host_eval_vars"),
+         args = omp_clause_args(target, "host_eval_vars");
   VEC_FOR_EACH (arg, args)
     value_replace(arg, values.items[arg_index]);
 }
 
 static bool check_clauses(const Op *target) {
-  const char *clause = op_value(target, "in_reduction_vars") ? "in_reduction" : op_value(target, "allocate_vars") ? "allocate" : NULL;
+  const char *clause = op_value(target, "in_reduction_vars") ? "in_reduction"
+                       : op_value(target, "allocate_vars")   ? "allocate"
+                                                             : NULL;
   if (clause)
     diag_error(target->loc, "the '%s' clause is not supported on 'target'", clause);
   return !clause;
@@ -66,7 +75,8 @@ static void lower_target(Op *target, Map *facts) {
     return;
   report_mode(target);
   Ops children = omp_eligible_children(target);
-  if (omp_kernel_type(target) == OMP_KERNEL_BARE && children.count && children.items[0]->code == OP_OMP_TEAMS)
+  if (omp_kernel_type(target) == OMP_KERNEL_BARE && children.count &&
+      children.items[0]->code == OP_OMP_TEAMS)
     start_all_threads(children.items[0]);
   inline_openmp_callees(target, facts);
 
@@ -86,7 +96,8 @@ static void lower_target(Op *target, Map *facts) {
 
   pass_host_values(target);
   lower_nested(place, target);
-  lower_target_data_clauses(target, compute, acc_clause_value(compute, ACC_CLAUSE_NUM_GANGS, ACC_DEVICE_NONE) != one);
+  lower_target_data_clauses(
+      target, compute, acc_clause_value(compute, ACC_CLAUSE_NUM_GANGS, ACC_DEVICE_NONE) != one);
   Values operands = op_operands(target);
   inline_region(op_region(target, 0), NO_VALUES, target);
   op_erase(target);
@@ -95,7 +106,8 @@ static void lower_target(Op *target, Map *facts) {
 
 // What only device constructs named would make the host's translation declare it for nothing.
 static void erase_unused_recipes(Op *module) {
-  static const char *const lists[] = {"private_syms", "reduction_syms", "in_reduction_syms", "task_reduction_syms"};
+  static const char *const lists[] = {"private_syms", "reduction_syms", "in_reduction_syms",
+                                      "task_reduction_syms"};
   Map used = {0};
   Ops ops = ops_where(module, omp_is_op);
   VEC_FOR_EACH (op, ops)
@@ -105,12 +117,14 @@ static void erase_unused_recipes(Op *module) {
         set_add(&used, symbol->text);
     }
   FOR_EACH_OP (op, op_body(module, 0))
-    if ((op->code == OP_OMP_PRIVATE || op->code == OP_OMP_DECLARE_REDUCTION) && !set_has(&used, op_text_attr(op, "sym_name")))
+    if ((op->code == OP_OMP_PRIVATE || op->code == OP_OMP_DECLARE_REDUCTION) &&
+        !set_has(&used, op_text_attr(op, "sym_name")))
       op_erase(op);
 }
 
 static void check_requirements(Op *module) {
-  int64_t required = enum_value(&omp_requirements, op_attr(module, OMP_REQUIRES), OMP_REQUIRES_NONE);
+  int64_t required =
+      enum_value(&omp_requirements, op_attr(module, OMP_REQUIRES), OMP_REQUIRES_NONE);
   if (required & OMP_REQUIRES_REVERSE_OFFLOAD)
     diag_error(module->loc, "'requires reverse_offload' is not supported");
 }
@@ -124,6 +138,7 @@ void pass_omp_target_lowering(Op *root, const PassOptions *options) {
     return;
   int errors = diag_error_count();
   Map facts = {0};
+  expand_mappers(root);
   place_waits(root);
   VEC_FOR_EACH (op, constructs) {
     if (!is_llvm_code(op))

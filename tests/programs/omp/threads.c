@@ -139,6 +139,27 @@ static void functions(void) {
   EXPECT_ALL(8, a[i] == i / 4);
 }
 
+// One team, or one thread, keeps the order of the iterations.
+static void single_file(void) {
+  int a[300] = {1}, hits[40] = {0};
+#pragma omp target teams distribute num_teams(1)
+  for (int i = 1; i < 150; i++)
+    a[i] = a[i - 1] + 1;
+#pragma omp target parallel for num_threads(1)
+  for (int i = 150; i < 300; i++)
+    a[i] = a[i - 1] + 1;
+  EXPECT_ALL(300, a[i] == i + 1);
+
+#pragma omp target teams num_teams(3)
+  {
+    int step = 2;
+#pragma omp loop
+    for (int i = 0; i < 40; i++)
+      hits[i] += step;
+  }
+  EXPECT_ALL(40, hits[i] == 2);
+}
+
 static void bare(void) {
   int a[2][32];
 #pragma omp target teams ompx_bare num_teams(2) thread_limit(32)
@@ -152,6 +173,7 @@ int main(void) {
   worksharing(6);
   exclusion();
   functions();
+  single_file();
   bare();
   return failures != 0;
 }
