@@ -1,5 +1,6 @@
-// Picks our directives among a file's OpenMP pragmas: the target constructs, all that they hold, and
-// those in functions for the device. `declare target` becomes OpenACC's `declare` and `routine`.
+// Picks our directives among a file's OpenMP pragmas: the target constructs, all that they hold,
+// and those in functions for the device. `declare target` becomes OpenACC's `declare` and
+// `routine`.
 #include "frontend/c/omp.h"
 
 #include "frontend/c/expression.h"
@@ -17,7 +18,8 @@ typedef struct {
 } Finder;
 
 static Tokens openmp_words(const Token *token) {
-  Tokens line = token->kind == TOKEN_PRAGMA && !token->directive ? pragma_tokens(token) : (Tokens){0};
+  Tokens line =
+      token->kind == TOKEN_PRAGMA && !token->directive ? pragma_tokens(token) : (Tokens){0};
   return line.begin && is(line.begin, "omp") ? line : (Tokens){0};
 }
 
@@ -42,7 +44,8 @@ static const char *acc_clause(const char *name, Strings variables) {
 static void export_function(Finder *f, Token *name) {
   if (name->kind != TOKEN_WORD || name->file->is_system || !set_add(&f->exported, token_text(name)))
     return;
-  Directive *routine = parse_directive(name, lex_line(format("acc routine(%s) seq", token_text(name)), name));
+  Directive *routine =
+      parse_directive(name, lex_line(format("acc routine(%s) seq", token_text(name)), name));
   if (routine)
     vec_push(f->directives, routine);
   f->file->offloads = true;
@@ -57,7 +60,8 @@ static void declare(Finder *f, Token *pragma, Declarations *named, Strings links
     adopt(f, pragma, empty_openmp(pragma));
     return;
   }
-  const char *line = format("acc declare%s%s", acc_clause("copyin", named->variables), acc_clause("link", links));
+  const char *line =
+      format("acc declare%s%s", acc_clause("copyin", named->variables), acc_clause("link", links));
   adopt(f, pragma, parse_directive(pragma, lex_line(line, pragma)));
 }
 
@@ -77,7 +81,8 @@ static void begin_or_list(Finder *f, Token *pragma, Token *at) {
     if (!opens(at, "(") || is_any(at - 1, "device_type indirect"))
       continue;
     if (!is_any(at - 1, "target to enter link"))
-      diag_error(token_loc(pragma), "clause '%s' is not supported on 'declare target'", token_text(at - 1));
+      diag_error(token_loc(pragma), "clause '%s' is not supported on 'declare target'",
+                 token_text(at - 1));
     add_list(f, inside(at), &named, is(at - 1, "link") ? &links : &named.variables);
     has_list = true;
   }
@@ -112,7 +117,8 @@ static bool is_left_to_clang(Tokens line) {
 }
 
 static void visit(Finder *f, Token *pragma, Tokens line) {
-  Token *name = line.begin + 1 + is(line.begin + 1, "begin"), *rest = match_name(name, "declare target");
+  Token *name = line.begin + 1 + is(line.begin + 1, "begin"),
+        *rest = match_name(name, "declare target");
   if (rest) {
     begin_or_list(f, pragma, rest);
   } else if (match_name(name, "end declare target")) {
@@ -155,7 +161,9 @@ static bool has_host_constructs(Tokens function) {
   for (Token *at = function.begin; at < function.end; at++) {
     Tokens line = openmp_words(at);
     if ((at->directive && at->directive->leaves & HOST_LEAVES) ||
-        (line.begin && !is_any(line.begin + 1, "parallel for distribute loop simd sections section single master masked critical barrier flush atomic")))
+        (line.begin &&
+         !is_any(line.begin + 1, "parallel for distribute loop simd sections section single master "
+                                 "masked critical barrier flush atomic")))
       return true;
   }
   return false;
@@ -168,10 +176,12 @@ static void adopt_orphans(Finder *f) {
     if (!openmp_words(at).begin)
       continue;
     bool is_ours = is_for_device(f, at, &function) && !has_host_constructs(function);
-    for (; is_ours && at < function.end; at++)
-      if (openmp_words(at).begin && !is_any(openmp_words(at).begin + 1, "atomic simd"))
-        adopt(f, at, parse_openmp(at, openmp_words(at)));
-    at = function.end - 1;
+    for (Token *next = at; is_ours && next < function.end; next++)
+      if (openmp_words(next).begin && !is_any(openmp_words(next).begin + 1, "atomic simd"))
+        adopt(f, next, parse_openmp(next, openmp_words(next)));
+    // A brace that is never closed gives the function no extent.
+    if (function.end > at)
+      at = function.end - 1;
   }
 }
 
