@@ -116,6 +116,17 @@ static bool is_left_to_clang(Tokens line) {
   return is(line.begin + 1, "atomic") && find_outer(line, "compare");
 }
 
+// Clang would take these to speak of the host, and the device's code would silently lack them.
+static bool is_beyond_us(const Token *pragma, Tokens line) {
+  bool names_device = false;
+  for (const Token *at = line.begin; at < line.end; at++)
+    names_device |= is_any(at, "target target_device nohost gpu arch isa teams");
+  Token *name = line.begin + 1 + is(line.begin + 1, "begin");
+  return !pragma->file->is_system &&
+         (match_name(name, "declare mapper") ||
+          (names_device && (match_name(name, "declare variant") || is(name, "metadirective"))));
+}
+
 static void visit(Finder *f, Token *pragma, Tokens line) {
   Token *name = line.begin + 1 + is(line.begin + 1, "begin"),
         *rest = match_name(name, "declare target");
@@ -123,6 +134,9 @@ static void visit(Finder *f, Token *pragma, Tokens line) {
     begin_or_list(f, pragma, rest);
   } else if (match_name(name, "end declare target")) {
     end_block(f, pragma);
+  } else if (is_beyond_us(pragma, line)) {
+    diag_error(token_loc(pragma), "'#pragma omp %s' is not supported with offloading",
+               spell((Tokens){name, name + 1 + is(name, "declare")}));
   } else if (is(name, "requires")) {
     note_requirements(f, name + 1);
   } else if (is(name, "target") || (pragma < f->target_end && !is_left_to_clang(line))) {

@@ -5,13 +5,16 @@
 
 Value *clause_value(const LeafOp *leaf, const char *name) {
   const Clause *clause = omp_clause(leaf->site->directive, name, leaf->leaf);
-  return clause && clause->arguments.count ? site_value(leaf->site, clause->arguments.items[0]->slot) : NULL;
+  return clause && clause->arguments.count
+             ? site_value(leaf->site, clause->arguments.items[0]->slot)
+             : NULL;
 }
 
 // ---- Maps
 
 static void add_map(LeafOp *leaf, const RaisedVariable *variable) {
-  Value *map = build_map(&leaf->site->b, variable->data, (int)variable->clause->constant, OMP_BY_REF);
+  Value *map =
+      build_map(&leaf->site->b, variable->data, (int)variable->clause->constant, OMP_BY_REF);
   if (leaf->leaf == LEAF_TARGET)
     omp_add_clause_operand(leaf->op, "map_vars", map);
   else
@@ -29,7 +32,8 @@ void rebind_all(const LeafOp *leaf) {
 
 // What is not a pointer is in use_device_ptr as it would be in use_device_addr.
 static void add_use_device(LeafOp *leaf, const RaisedVariable *variable) {
-  bool is_pointer = variable->clause->kind == CLAUSE_OMP_USE_DEVICE_PTR && is_llvm_ptr(variable->data.var_type) && !variable->data.bounds.count;
+  bool is_pointer = variable->clause->kind == CLAUSE_OMP_USE_DEVICE_PTR &&
+                    is_llvm_ptr(variable->data.var_type) && !variable->data.bounds.count;
   Value *map = build_map(&leaf->site->b, variable->data, OMP_MAP_RETURN_PARAM, OMP_BY_REF);
   bind(leaf, variable, is_pointer ? "use_device_ptr_vars" : "use_device_addr_vars", map);
 }
@@ -54,21 +58,27 @@ static Value *operand_for(LeafOp *leaf, const RaisedVariable *variable, bool nee
   if (!needs_map && !variable->data.bounds.count)
     return variable->data.var;
   if (leaf->leaf != LEAF_TARGET && !op_enclosing(leaf->op, OP_OMP_TARGET))
-    directive_error(leaf->site->directive, "in a function for the device, '%s' takes the array '%s' only inside a target construct",
-                    token_text(variable->clause->name), variable->data.name);
+    directive_error(
+        leaf->site->directive,
+        "in a function for the device, '%s' takes the array '%s' only inside a target construct",
+        token_text(variable->clause->name), variable->data.name);
   return build_map(&leaf->site->b, variable->data, OMP_MAP_PRIV, OMP_BY_REF);
 }
 
 static bool is_class(const LeafOp *leaf, const Type *type) {
   while (is_llvm_array(type))
     type = llvm_member_type(type, 0);
-  return leaf->site->raiser->import->source->language == LANGUAGE_CXX && is_llvm_struct(type) && type->label && starts_with(type->label, "class.");
+  return leaf->site->raiser->import->source->language == LANGUAGE_CXX && is_llvm_struct(type) &&
+         type->label && starts_with(type->label, "class.");
 }
 
 void add_private(LeafOp *leaf, const RaisedVariable *variable, bool is_first) {
   if (is_class(leaf, variable->data.var_type))
-    diag_warning(leaf->site->directive->loc, "the private copy of '%s' is made without calling a constructor", variable->data.name);
-  omp_append_attr(leaf->op, "private_syms", privatizer_for(leaf->op, variable->data.var_type, is_first));
+    diag_warning(leaf->site->directive->loc,
+                 "the private copy of '%s' is made without calling a constructor",
+                 variable->data.name);
+  omp_append_attr(leaf->op, "private_syms",
+                  privatizer_for(leaf->op, variable->data.var_type, is_first));
   bind(leaf, variable, "private_vars", operand_for(leaf, variable, false));
 }
 
@@ -76,14 +86,20 @@ static void add_reduction(LeafOp *leaf, const RaisedVariable *variable) {
   ReductionKind kind = reduction_for(variable);
   const Type *element = variable->data.var_type;
   if (kind == REDUCE_NONE) {
-    directive_error(leaf->site->directive, "reduction operator '%s' cannot apply to the type of '%s'",
+    directive_error(leaf->site->directive,
+                    "reduction operator '%s' cannot apply to the type of '%s'",
                     reduction_spelling(variable->clause->reduction), variable->data.name);
     return;
   }
   while (is_llvm_array(element))
     element = llvm_member_type(element, 0);
+  if (is_llvm_struct(element) && variable->numbers != NUMBER_COMPLEX)
+    directive_error(leaf->site->directive,
+                    "the reduction of '%s' is user-defined, which is not supported in device code",
+                    variable->data.name);
   omp_append_attr(leaf->op, "reduction_syms", reduction_declaration_for(leaf->op, element, kind));
-  bind(leaf, variable, "reduction_vars", operand_for(leaf, variable, element != variable->data.var_type));
+  bind(leaf, variable, "reduction_vars",
+       operand_for(leaf, variable, element != variable->data.var_type));
   Attr by_reference = {.kind = ATTR_DENSE_ARRAY, .type = I1};
   while (by_reference.elements.count < op_group_span(leaf->op, "reduction_vars").count)
     vec_push(&by_reference.elements, attr_bool(false));
@@ -102,7 +118,8 @@ static void add_variable(LeafOp *leaf, const RaisedVariable *variable) {
     op_add_to_group(leaf->op, "is_device_ptr_vars", variable->data.var);
     break;
   case CLAUSE_OMP_HAS_DEVICE_ADDR:
-    omp_add_clause_operand(leaf->op, "has_device_addr_vars", build_map(&leaf->site->b, variable->data, OMP_MAP_TO, OMP_BY_REF));
+    omp_add_clause_operand(leaf->op, "has_device_addr_vars",
+                           build_map(&leaf->site->b, variable->data, OMP_MAP_TO, OMP_BY_REF));
     break;
   case CLAUSE_OMP_USE_DEVICE_PTR:
   case CLAUSE_OMP_USE_DEVICE_ADDR:
@@ -121,15 +138,20 @@ static void add_variable(LeafOp *leaf, const RaisedVariable *variable) {
 static void add_values(LeafOp *leaf) {
   static const struct {
     const char *clause, *group;
-  } values[] = {{"device", "device"},           {"num_teams", "num_teams_upper"},
-                {"thread_limit", "thread_limit"}, {"num_threads", "num_threads"},
-                {"filter", "filtered_thread_id"}, {"schedule", "schedule_chunk"},
+  } values[] = {{"device", "device"},
+                {"num_teams", "num_teams_upper"},
+                {"thread_limit", "thread_limit"},
+                {"num_threads", "num_threads"},
+                {"filter", "filtered_thread_id"},
+                {"schedule", "schedule_chunk"},
                 {"dist_schedule", "dist_schedule_chunk_size"}};
   Builder *b = &leaf->site->b;
   for (int i = 0; i < COUNT_OF(values); i++) {
     Value *value = clause_value(leaf, values[i].clause);
     // The host's translation wants a thread count of 32 bits.
-    set_optional(leaf->op, values[i].group, value && !op_enclosing(leaf->op, OP_OMP_TARGET) ? llvm_resize(b, value, I32) : value);
+    set_optional(leaf->op, values[i].group,
+                 value && !op_enclosing(leaf->op, OP_OMP_TARGET) ? llvm_resize(b, value, I32)
+                                                                 : value);
   }
   const Clause *test = omp_clause(leaf->site->directive, "if", leaf->leaf);
   if (test && test->kind == CLAUSE_OMP_IF)
@@ -138,12 +160,15 @@ static void add_values(LeafOp *leaf) {
 
 static void add_words(const LeafOp *leaf) {
   const Directive *directive = leaf->site->directive;
-  const Clause *schedule = omp_clause(directive, "schedule", leaf->leaf), *binding = omp_clause(directive, "bind", leaf->leaf);
+  const Clause *schedule = omp_clause(directive, "schedule", leaf->leaf),
+               *binding = omp_clause(directive, "bind", leaf->leaf);
   const Clause *length = omp_clause(directive, "safelen", leaf->leaf);
   if (schedule)
-    op_set_attr(leaf->op, "schedule_kind", enum_attr(&omp_schedules, enum_named(&omp_schedules, schedule->keyword)));
+    op_set_attr(leaf->op, "schedule_kind",
+                enum_attr(&omp_schedules, enum_named(&omp_schedules, schedule->keyword)));
   if (binding)
-    op_set_attr(leaf->op, "bind_kind", enum_attr(&omp_bindings, enum_named(&omp_bindings, binding->keyword)));
+    op_set_attr(leaf->op, "bind_kind",
+                enum_attr(&omp_bindings, enum_named(&omp_bindings, binding->keyword)));
   if (length)
     op_set_attr(leaf->op, "safelen", attr_int(I64, length->constant));
   if (omp_clause(directive, "dist_schedule", leaf->leaf))
@@ -166,7 +191,8 @@ void add_clauses(LeafOp *leaf) {
   VEC_FOR_EACH (clause, directive->clauses)
     for (int i = 0; applies(leaf, clause) && i < clause->variables.count; i++) {
       const Variable *variable = clause->variables.items[i];
-      bool is_last_too = leaf->leaf != LEAF_TARGET && clause->kind == CLAUSE_FIRSTPRIVATE && clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, variable);
+      bool is_last_too = leaf->leaf != LEAF_TARGET && clause->kind == CLAUSE_FIRSTPRIVATE &&
+                         clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, variable);
       RaisedVariable raised;
       if (!is_last_too && raise_variable(leaf->site, clause, variable, &raised))
         add_variable(leaf, &raised);

@@ -18,6 +18,7 @@
   X(MAX_THREADS, "omp_get_max_threads")                                                            \
   X(THREAD_LIMIT, "omp_get_thread_limit")                                                          \
   X(PROCESSORS, "omp_get_num_procs")                                                               \
+  X(DEVICE, "__gw_omp_get_device_num")                                                             \
   X(DYNAMIC, "omp_get_dynamic")
 
 typedef enum {
@@ -68,11 +69,14 @@ static Value *answer(Builder *b, Place place, Query query) {
     return or_else(b, place.threads, 1);
   case QUERY_IN_PARALLEL:
   case QUERY_ACTIVE_LEVEL:
-    return llvm_resize_unsigned(b, llvm_icmp(b, SGT, or_else(b, place.threads, place.level), llvm_i64(b, 1)), I64);
+    return llvm_resize_unsigned(
+        b, llvm_icmp(b, SGT, or_else(b, place.threads, place.level), llvm_i64(b, 1)), I64);
   case QUERY_LEVEL:
     return llvm_i64(b, place.level);
   case QUERY_MAX_THREADS:
     return thread_limit(b, place, DEFAULT_THREADS);
+  case QUERY_DEVICE:
+    return llvm_resize(b, device_number(place.compute, place.device), I64);
   case QUERY_DYNAMIC:
     return llvm_i64(b, true);
   default:
@@ -127,11 +131,13 @@ void ask_for_lanes(Op *compute, Value *count) {
   int64_t lanes;
   if (match_int(count, &lanes) && lanes > 0 && lanes <= MAX_THREADS && lanes % WARP == 0 &&
       !acc_entries(compute, ACC_CLAUSE_VECTOR_LENGTH).count)
-    acc_add_clause(compute, ACC_CLAUSE_VECTOR_LENGTH, ACC_DEVICE_NONE, VALUES(on_host(compute, count)));
+    acc_add_clause(compute, ACC_CLAUSE_VECTOR_LENGTH, ACC_DEVICE_NONE,
+                   VALUES(on_host(compute, count)));
 }
 
 static Op *loop_over(Builder *b, Value *count, bool is_concurrent, AccClause level) {
-  Op *loop = build_counted_loop(b, llvm_i64(b, 0), count, llvm_i64(b, 1), is_concurrent ? ACC_CLAUSE_INDEPENDENT : ACC_CLAUSE_SEQ);
+  Op *loop = build_counted_loop(b, llvm_i64(b, 0), count, llvm_i64(b, 1),
+                                is_concurrent ? ACC_CLAUSE_INDEPENDENT : ACC_CLAUSE_SEQ);
   if (is_concurrent)
     acc_add_clause(loop, level, ACC_DEVICE_NONE, NO_VALUES);
   return loop;
@@ -170,7 +176,8 @@ static void number_teams(Place place, Op *teams, const char *reason) {
   if (op_value(teams, "thread_limit"))
     place.thread_limit = op_value(teams, "thread_limit");
   bool is_concurrent = !holds(teams, OP_OMP_CRITICAL);
-  diag_remark(teams->loc, "the teams are numbered%s: %s", is_concurrent ? "" : " and run one after another", reason);
+  diag_remark(teams->loc, "the teams are numbered%s: %s",
+              is_concurrent ? "" : " and run one after another", reason);
   if (is_concurrent)
     ask_for_gangs(place.compute, asked ? asked : place.teams);
   Op *loop = loop_over(&b, place.teams, is_concurrent, ACC_CLAUSE_GANG);
@@ -183,10 +190,13 @@ static void number_teams(Place place, Op *teams, const char *reason) {
 }
 
 static Value *count_threads(Builder *b, Place place, const Op *parallel) {
-  Value *asked = op_value(parallel, "num_threads"), *condition = op_value(parallel, "if_expr"), *one = llvm_i64(b, 1);
+  Value *asked = op_value(parallel, "num_threads"), *condition = op_value(parallel, "if_expr"),
+        *one = llvm_i64(b, 1);
   if (place.level)
     return one;
-  Value *count = asked ? llvm_min(b, llvm_resize(b, asked, I64), thread_limit(b, place, MAX_THREADS)) : thread_limit(b, place, DEFAULT_THREADS);
+  Value *count = asked
+                     ? llvm_min(b, llvm_resize(b, asked, I64), thread_limit(b, place, MAX_THREADS))
+                     : thread_limit(b, place, DEFAULT_THREADS);
   count = llvm_max(b, count, one);
   return condition ? llvm_select(b, condition, count, one) : count;
 }
@@ -214,7 +224,9 @@ static void keep_threads_in_step(Op *parallel, Op *loop, Op *count) {
   Builder b = builder_before(count);
   Ops barriers = needed_barriers(loop);
   if (barriers.count && (!can_split(loop) || !has_scalar_reductions(parallel))) {
-    diag_remark(parallel->loc, "the team has one thread: arrays of its threads would have to be kept over a barrier");
+    diag_remark(
+        parallel->loc,
+        "the team has one thread: arrays of its threads would have to be kept over a barrier");
     op_set_operand(count, 0, llvm_i64(&b, 1));
   }
   if (is_int(op_operand(count, 0), 1))
@@ -236,7 +248,8 @@ static void keep_threads_in_step(Op *parallel, Op *loop, Op *count) {
 static void number_threads(Place place, Op *parallel, const char *reason) {
   Builder b = builder_before(parallel);
   bool is_critical = holds(parallel, OP_OMP_CRITICAL);
-  diag_remark(parallel->loc, "the threads are numbered%s: %s", is_critical ? " and run one after another" : "", reason);
+  diag_remark(parallel->loc, "the threads are numbered%s: %s",
+              is_critical ? " and run one after another" : "", reason);
   // The count may have to shrink once the barriers are known; this op stands for it until then.
   Op *count = build(&b, OP_LLVM_FREEZE, VALUES(count_threads(&b, place, parallel)), TYPES(I64));
   place.threads = op_result(count, 0);
@@ -284,7 +297,9 @@ static void lower_sections(Place place, Op *sections) {
     if (section->code != OP_OMP_SECTION)
       continue;
     b = builder_in(once, 0);
-    Op *branch = if_thread_is(&b, place, llvm_binary(&b, OP_LLVM_SREM, llvm_i64(&b, number++), or_else(&b, place.threads, 1)));
+    Op *branch = if_thread_is(
+        &b, place,
+        llvm_binary(&b, OP_LLVM_SREM, llvm_i64(&b, number++), or_else(&b, place.threads, 1)));
     inline_region(op_region(section, 0), op_body(sections, 0)->args, op_body(branch, 0)->last);
   }
   SharedList privates = privates_of(sections);
@@ -304,13 +319,15 @@ static void lower_sections(Place place, Op *sections) {
 
 static void build_fence(Builder *b) {
   enum { ORDER_SEQ_CST = 7 };
-  op_set_attr(build(b, OP_LLVM_FENCE, NO_VALUES, NO_TYPES), "ordering", attr_int(I64, ORDER_SEQ_CST));
+  op_set_attr(build(b, OP_LLVM_FENCE, NO_VALUES, NO_TYPES), "ordering",
+              attr_int(I64, ORDER_SEQ_CST));
 }
 
 // The acc dialect has an op of the same name and shape for each that an atomic is made of.
 static void respell_as_acc(Op *op) {
   Builder b = builder_before(op);
-  Op *twin = build(&b, op_def_named(intern(format("acc%s", op->name + strlen("omp"))))->code, op_operands(op), NO_TYPES);
+  Op *twin = build(&b, op_def_named(intern(format("acc%s", op->name + strlen("omp"))))->code,
+                   op_operands(op), NO_TYPES);
   op_set_attr(twin, "element_type", op_attr(op, "element_type"));
   if (op->regions.count) {
     region_move_blocks(op_region(op, 0), op_region(twin, 0), NULL);
@@ -323,7 +340,8 @@ static void respell_as_acc(Op *op) {
 
 static void lower_atomic(Op *op) {
   Builder before = builder_before(op), after = builder_after(op);
-  if (enum_value(&omp_memory_orders, op_attr(op, "memory_order"), OMP_ORDER_RELAXED) != OMP_ORDER_RELAXED) {
+  if (enum_value(&omp_memory_orders, op_attr(op, "memory_order"), OMP_ORDER_RELAXED) !=
+      OMP_ORDER_RELAXED) {
     build_fence(&before);
     build_fence(&after);
   }
@@ -363,7 +381,8 @@ static void lower_construct(Place place, Op *op) {
   } else if (op->code == OP_OMP_BARRIER) {
     if (!place.threads)
       op_erase(op);
-  } else if (op->code != OP_OMP_MAP_INFO && op->code != OP_OMP_MAP_BOUNDS && !op_has_trait(op, TERMINATOR)) {
+  } else if (op->code != OP_OMP_MAP_INFO && op->code != OP_OMP_MAP_BOUNDS &&
+             !op_has_trait(op, TERMINATOR)) {
     diag_error(op->loc, "'%s' is not supported in a target region", op->name + sizeof "omp");
   }
 }
@@ -388,6 +407,7 @@ void lower_nested(Place place, Op *scope) {
     if (omp_is_op(op))
       lower_construct(place, op);
     else
-      op_replace(op, VALUES(llvm_resize(&b, answer(&b, place, query_of(op)), op_result(op, 0)->type)));
+      op_replace(op,
+                 VALUES(llvm_resize(&b, answer(&b, place, query_of(op)), op_result(op, 0)->type)));
   }
 }

@@ -11,7 +11,8 @@ enum { NOWAIT_QUEUE = 1000000, INITIAL_DEVICE = -1 };
 
 static Selection select_number(Builder *b, const Op *place, Value *number) {
   Value *file = file_name_of(b, place);
-  Value *token = llvm_call(b, "__gw_omp_select", I32, VALUES(number, file, llvm_i32(b, place->loc.line)));
+  Value *token =
+      llvm_call(b, "__gw_omp_select", I32, VALUES(number, file, llvm_i32(b, place->loc.line)));
   return (Selection){token, llvm_icmp(b, NE, token, llvm_i32(b, 0))};
 }
 
@@ -20,13 +21,22 @@ Selection select_device(Builder *b, const Op *construct) {
   Value *number = device ? llvm_resize(b, device, I32) : llvm_i32(b, GW_OMP_DEFAULT_DEVICE);
   if (!condition)
     return select_number(b, construct, number);
-  Selection selection = select_number(b, construct, llvm_select(b, condition, number, llvm_i32(b, INITIAL_DEVICE)));
+  Selection selection =
+      select_number(b, construct, llvm_select(b, condition, number, llvm_i32(b, INITIAL_DEVICE)));
   selection.offloads = llvm_and(b, condition, selection.offloads);
   return selection;
 }
 
 void restore_device(Builder *b, Selection selection) {
   llvm_call(b, "__gw_omp_restore", NULL, VALUES(selection.token));
+}
+
+Value *device_number(Op *compute, Value *device) {
+  Builder b = builder_before(compute);
+  device = device ? llvm_resize(&b, device, I32)
+                  : llvm_call(&b, "__gw_omp_get_default_device", I32, NO_VALUES);
+  Value *host = llvm_call(&b, "__gw_omp_get_initial_device", I32, NO_VALUES);
+  return llvm_select(&b, op_value(compute, "ifCond"), device, host);
 }
 
 // ---- nowait
@@ -48,8 +58,8 @@ static bool can_defer(const Op *op) {
 static bool may_synchronize(const Op *op) {
   if (op_attr(op, DEFERRED) || op->code == OP_OMP_MAP_INFO || op_has_trait(op, PURE))
     return false;
-  return op->code == OP_LLVM_CALL || op->code == OP_LLVM_INVOKE || op->regions.count || omp_is_op(op) || acc_is_op(op) ||
-         (op_has_trait(op, TERMINATOR) && !op->successors.count);
+  return op->code == OP_LLVM_CALL || op->code == OP_LLVM_INVOKE || op->regions.count ||
+         omp_is_op(op) || acc_is_op(op) || (op_has_trait(op, TERMINATOR) && !op->successors.count);
 }
 
 static void build_wait(Op *before) {
@@ -94,7 +104,8 @@ void copy_nowait(Builder *b, const Op *construct, Op *op) {
 enum { DEPEND_IN = 1, DEPEND_INOUT = 3 };
 
 void wait_for_dependences(Builder *b, const Op *construct) {
-  Values addresses = op_has_group(construct, "depend_vars") ? op_group(construct, "depend_vars") : NO_VALUES;
+  Values addresses =
+      op_has_group(construct, "depend_vars") ? op_group(construct, "depend_vars") : NO_VALUES;
   if (!addresses.count)
     return;
   const Type *record = llvm_struct_type(TYPES(PTR, I64, I8));
@@ -102,11 +113,16 @@ void wait_for_dependences(Builder *b, const Op *construct) {
   VEC_FOR_EACH (address, addresses) {
     const Attr *kind = op_attr(construct, "depend_kinds")->elements.items[address_index];
     bool only_reads = enum_value(&omp_depends, kind, OMP_DEPEND_INOUT) == OMP_DEPEND_IN;
-    Values fields = VALUES(address, llvm_i64(b, 1), llvm_int(b, I8, only_reads ? DEPEND_IN : DEPEND_INOUT));
+    Values fields =
+        VALUES(address, llvm_i64(b, 1), llvm_int(b, I8, only_reads ? DEPEND_IN : DEPEND_INOUT));
     VEC_FOR_EACH (field, fields)
-      llvm_store(b, field, llvm_offset(b, list, address_index * llvm_size_of(record) + llvm_member_offset(record, field_index)));
+      llvm_store(b, field,
+                 llvm_offset(b, list,
+                             address_index * llvm_size_of(record) +
+                                 llvm_member_offset(record, field_index)));
   }
-  Value *null = llvm_zero(b, PTR), *thread = llvm_call(b, "__kmpc_global_thread_num", I32, VALUES(null));
+  Value *null = llvm_zero(b, PTR),
+        *thread = llvm_call(b, "__kmpc_global_thread_num", I32, VALUES(null));
   Value *count = llvm_i32(b, addresses.count), *none = llvm_i32(b, 0);
   llvm_call(b, "__kmpc_omp_wait_deps", NULL, VALUES(null, thread, count, list, none, null));
 }

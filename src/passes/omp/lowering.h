@@ -19,6 +19,7 @@ enum { DEFAULT_TEAMS = 256, DEFAULT_THREADS = 128, MAX_THREADS = 1024 };
 // Where in a target region some code stands. The values are i64.
 typedef struct {
   Op *compute;
+  Value *device;           // the host's value of the `device` clause, or NULL
   Value *team, *teams;     // NULL if the teams are not numbered
   Value *thread, *threads; // of the innermost team; NULL if it has one thread or none is numbered
   Value *thread_limit;     // NULL if the source sets none
@@ -118,6 +119,8 @@ typedef struct {
 } Selection;
 Selection select_device(Builder *b, const Op *construct);
 void restore_device(Builder *b, Selection selection);
+// The number of the device that the compute construct runs on, computed before it.
+Value *device_number(Op *compute, Value *device);
 // Decides which `nowait` constructs run asynchronously, and where the host waits for them.
 void place_waits(Op *module);
 // Waits for the host's tasks that the construct depends on.

@@ -84,7 +84,8 @@ static void lower_target(Op *target, Map *facts) {
   wait_for_dependences(&b, target);
   Selection selection = select_device(&b, target);
   Value *limit = op_value(target, "thread_limit"), *one = llvm_i64(&b, 1);
-  Place place = {.thread_limit = limit ? llvm_resize(&b, limit, I64) : NULL};
+  Place place = {.device = op_value(target, "device"),
+                 .thread_limit = limit ? llvm_resize(&b, limit, I64) : NULL};
   Op *compute = place.compute = build(&b, OP_ACC_PARALLEL, NO_VALUES, NO_TYPES);
   op_set_group(compute, "ifCond", VALUES(selection.offloads));
   ask_for_gangs(compute, one);

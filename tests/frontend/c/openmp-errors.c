@@ -29,6 +29,12 @@ void calls(int n, int *a) {
   a[0] = depth(n);
 }
 #else
+struct vector {
+  int size, *items;
+};
+// PARSE: [[@LINE+1]]:1: error: '#pragma omp declare mapper' is not supported with offloading
+#pragma omp declare mapper(struct vector v) map(v, v.items[0 : v.size])
+
 void clauses(int n, int *a) {
   // PARSE: [[@LINE+1]]:1: error: 'from' is not supported in 'map' on 'target enter data'
 #pragma omp target enter data map(from : n)

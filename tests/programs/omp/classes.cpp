@@ -29,6 +29,12 @@ private:
 
 namespace constants {
 #pragma omp declare target
+struct Unit {};
+struct Other {};
+struct Scale : Unit, Other {
+  double by = 1;
+} scale;
+enum class Kind : int { plain };
 double half = 0.5, table[2] = {1, 2};
 #pragma omp end declare target
 } // namespace constants
@@ -45,7 +51,7 @@ int main() {
   auto run = [&](double *p) {
 #pragma omp target parallel for map(from : p[0 : v.size()])
     for (double *at = p; at < p + 10; at++)
-      *at = constants::half * constants::table[1] * factor;
+      *at = constants::half * constants::table[1] * constants::scale.by * factor;
   };
   run(v.data());
   EXPECT_ALL(10, v[i] == 3);

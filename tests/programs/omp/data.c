@@ -98,6 +98,9 @@ static void host_fallback(void) {
 #pragma omp target device(omp_get_initial_device())
   on_host[2] = omp_is_initial_device();
   EXPECT(!on_host[0] && on_host[1] && on_host[2]);
+#pragma omp target
+  on_host[0] = omp_get_device_num();
+  EXPECT(on_host[0] == omp_get_default_device());
 }
 
 static void tasks(void) {
