@@ -130,20 +130,55 @@ bool find_all_pointer_users(Value *pointer, Ops *users) {
   return follow_uses(pointer, users, &budget);
 }
 
-// What a pointer variable holds if it is assigned just once, else NULL.
-static Value *only_assignment(Value *variable) {
-  Ops users = {0};
-  if (!defined_by(variable, OP_LLVM_ALLOCA) || !find_pointer_users(variable, &users))
-    return NULL;
-  Value *assigned = NULL;
+typedef struct {
+  bool stays_in_sight;
+  Value *only_value;       // what a pointer variable holds, if it is assigned just once
+  bool is_value_passed_on; // some other pointer may be made from what it holds
+} Usage;
+
+static Map *remembered;
+
+void remember_host_variables(void) {
+  remembered = NEW(Map);
+}
+
+void forget_host_variables(void) {
+  remembered = NULL;
+}
+
+static void study_pointer_variable(const Value *variable, Ops users, Usage *usage) {
+  int writes = 0;
+  usage->is_value_passed_on = false;
   VEC_FOR_EACH (user, users) {
-    if (user->code == OP_LLVM_LOAD || user->code == OP_ACC_FIRSTPRIVATE_MAP || is_annotation(user))
-      continue;
-    if (assigned || user->code != OP_LLVM_STORE || accessed_address(user) != variable)
-      return NULL;
-    assigned = op_operand(user, 0);
+    if (user->code == OP_LLVM_LOAD)
+      usage->is_value_passed_on |= !find_pointer_users(op_result(user, 0), NULL);
+    else if (user->code != OP_ACC_FIRSTPRIVATE_MAP && !is_annotation(user) && ++writes == 1 &&
+             user->code == OP_LLVM_STORE && accessed_address(user) == variable)
+      usage->only_value = op_operand(user, 0);
   }
-  return assigned && is_llvm_ptr(assigned->type) ? assigned : NULL;
+  if (writes != 1 || (usage->only_value && !is_llvm_ptr(usage->only_value->type)))
+    usage->only_value = NULL;
+}
+
+static Usage usage_of(Value *pointer) {
+  bool is_kept = remembered && !(pointer->op && op_enclosing(pointer->op, OP_ACC_COMPUTE_REGION));
+  Usage *usage = is_kept ? map_get(remembered, pointer) : NULL;
+  if (usage)
+    return *usage;
+  Ops users = {0};
+  usage = NEW(Usage);
+  usage->stays_in_sight = (is_kept ? find_all_pointer_users : find_pointer_users)(pointer, &users);
+  usage->is_value_passed_on = true;
+  if (usage->stays_in_sight && defined_by(pointer, OP_LLVM_ALLOCA) &&
+      is_llvm_ptr(op_type_attr(pointer->op, "elem_type")))
+    study_pointer_variable(pointer, users, usage);
+  if (is_kept)
+    map_put(remembered, pointer, usage);
+  return *usage;
+}
+
+static Value *only_assignment(Value *variable) {
+  return defined_by(variable, OP_LLVM_ALLOCA) ? usage_of(variable).only_value : NULL;
 }
 
 static bool is_function_argument(const Value *value) {
@@ -224,7 +259,7 @@ static bool is_local(const Value *origin) {
 static bool is_unshared_local(Trace *t) {
   if (t->origin_escape == NOT_ASKED)
     t->origin_escape =
-        is_local(t->origin) && find_pointer_users(t->origin, NULL) ? STAYS_IN_SIGHT : ESCAPES;
+        is_local(t->origin) && usage_of(t->origin).stays_in_sight ? STAYS_IN_SIGHT : ESCAPES;
   return t->origin_escape == STAYS_IN_SIGHT;
 }
 
@@ -238,16 +273,8 @@ static bool is_hidden_from(Trace *local, const Value *other) {
 
 // Whether some other pointer could have been made from the restricted one.
 static bool is_passed_on(Value *restricted) {
-  if (!is_variable(restricted))
-    return !find_pointer_users(restricted, NULL);
-  Ops users = {0};
-  if (global_of(restricted) || !find_pointer_users(restricted, &users))
-    return true;
-  VEC_FOR_EACH (user, users) {
-    if (user->code == OP_LLVM_LOAD && !find_pointer_users(op_result(user, 0), NULL))
-      return true;
-  }
-  return false;
+  Usage usage = usage_of(restricted);
+  return is_variable(restricted) ? usage.is_value_passed_on : !usage.stays_in_sight;
 }
 
 static bool restrict_excludes(Trace *t, const Value *other) {

@@ -38,6 +38,12 @@ bool is_in_disjoint_row(MemoryAccess access);
 // Whether something in the list may write what `access` touches.
 bool is_clobbered(MemoryAccess access, MemoryAccesses others);
 
+// Between these calls, what is found out about the host's variables is kept, so that a function
+// with many regions is not searched for each. The caller must not let those variables escape
+// meanwhile.
+void remember_host_variables(void);
+void forget_host_variables(void);
+
 // Adds the ops that use `pointer` or an address derived from it, on the host or the device, to
 // `users`, which may be NULL. Fails if the address is let out of sight.
 bool find_pointer_users(Value *pointer, Ops *users);

@@ -124,13 +124,28 @@ bool drop_conditional_temporaries(Op *loop) {
   return changed;
 }
 
+// Whether the loop reads the variable only after code that may have assigned it afresh. If the user
+// calls the loop independent, that code has run.
+static bool reads_own_assignments(Op *loop, int index, const Assignments *a) {
+  FOR_EACH_USE (use, for_carried(loop, index)) {
+    const Op *user = use->user;
+    if (!op_has_trait(user, TERMINATOR) && !is_loop(user) && user->code != OP_LLVM_SELECT)
+      return false;
+  }
+  VEC_FOR_EACH (value, a->assigned) {
+    if (depends_on(value, &a->merges, loop, &(Map){0}))
+      return false;
+  }
+  return is_independent(loop) && !a->is_uniform;
+}
+
 const char *carried_obstacle(Op *loop, bool allows_only_reductions) {
   for (int i = 0; i < loop->results.count; i++) {
     Chain chain;
     if (is_reduction(loop, i, &chain))
       continue;
     Assignments a = assignments_of(loop, i);
-    if (a.is_read)
+    if (a.is_read && !reads_own_assignments(loop, i, &a))
       return format("%s carries a value from one iteration to the next", name_of_carried(loop, i));
     bool is_flag = a.assigned.count == 1 && is_loop_invariant(a.assigned.items[0], loop);
     if (allows_only_reductions || a.passes_while ||
@@ -228,15 +243,16 @@ static void store_when_assigned(Ops loops, int index, Value *home, bool is_unifo
   Value *next = for_yielded(loop, index);
   Op *inner = inner_assigner(loop, index);
   Assignments a = assignments_of(loop, index);
-  Builder b = builder_before(loop);
-  Value *nothing = llvm_undef(&b, next->type);
-  if (inner && (!is_uniform || assignments_of(inner, next->index).is_uniform)) {
-    op_set_operand(op_body(loop, 0)->last, index, nothing);
+
+  Assignments within = inner ? assignments_of(inner, next->index) : a;
+  if (inner && (!is_uniform || within.is_uniform) &&
+      (!within.is_read || reads_own_assignments(inner, next->index, &within))) {
+    op_set_operand(op_body(loop, 0)->last, index, for_init(loop, index));
     vec_push(&loops, inner);
     store_when_assigned(loops, next->index, home, is_uniform);
   } else {
     Value *stores = build_is_assigned(&a, next, &(Map){0});
-    b = builder_in(loop, 0);
+    Builder b = builder_in(loop, 0);
     for (int i = 0; is_uniform && i < loops.count; i++) {
       Value *last = llvm_sub(&b, op_operand(loops.items[i], FOR_UPPER), llvm_i64(&b, 1));
       stores = llvm_and(&b, stores, llvm_icmp(&b, EQ, for_index(loops.items[i]), last));
@@ -246,8 +262,17 @@ static void store_when_assigned(Ops loops, int index, Value *home, bool is_unifo
     Op *store = llvm_store(&b, is_flag ? a.assigned.items[0] : next, home);
     op_set_attr(store, GW_LAST_VALUE, is_uniform ? attr_unit() : NULL);
   }
-  value_replace(for_carried(loop, index), nothing);
+  value_replace(for_carried(loop, index), for_init(loop, index));
   for_erase_carried(loop, index);
+}
+
+bool carries_only_declared_reductions(const Op *loop) {
+  for (int i = 0; i < loop->results.count; i++) {
+    Chain chain;
+    if (!is_reduction(loop, i, &chain) || !is_combined_already(chain))
+      return false;
+  }
+  return true;
 }
 
 void lower_carried(Op *loop, bool reports_reductions) {

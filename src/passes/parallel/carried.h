@@ -11,6 +11,7 @@ bool drop_conditional_temporaries(Op *loop);
 // Why the carried values keep the loop in order, or NULL.
 const char *carried_obstacle(Op *loop, bool allows_only_reductions);
 
+bool carries_only_declared_reductions(const Op *loop);
 // Leaves only reductions, and sets gw.reductions. The others go through memory.
 void lower_carried(Op *loop, bool reports_reductions);
 

@@ -17,10 +17,19 @@ static bool is_in_parallel_loop(const Op *op) {
   return loop && (op_attr(loop, GW_PARALLEL) || is_in_parallel_loop(loop));
 }
 
+// Outside `kernels`, gangs could not bring together a value that no clause reduces.
+static bool may_carry_anything(const Op *loop) {
+  return is_independent(loop) || is_in_parallel_loop(loop) ||
+         is_kernels_region(op_enclosing(loop, OP_ACC_COMPUTE_REGION));
+}
+
 static const char *obstacle_to(Op *loop, Updates updates) {
   if (loop->code != OP_SCF_FOR)
     return "its trip count is not known on entry";
   const char *reason = carried_obstacle(loop, !has_directive(loop));
+  if (!reason && has_directive(loop) && !may_carry_anything(loop) &&
+      !carries_only_declared_reductions(loop))
+    return "it computes a value that is private to each gang and in no reduction clause";
   if (reason || is_independent(loop))
     return reason;
   Map excused = {0};
@@ -68,8 +77,7 @@ static bool decide(Op *loop, Op *region) {
   if (!op_is_inside(loop, region))
     return false;
   // Within another parallel loop, a sum in memory is better left to one thread.
-  bool seeks_updates =
-      is_independent(loop) || (has_directive(loop) && !is_in_parallel_loop(loop));
+  bool seeks_updates = is_independent(loop) || (has_directive(loop) && !is_in_parallel_loop(loop));
   Updates updates = is_counted && seeks_updates ? find_updates(loop) : (Updates){0};
   const char *reason = obstacle_to(loop, updates);
   if (!reason) {

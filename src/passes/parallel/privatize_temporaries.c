@@ -1,7 +1,7 @@
 // gw-privatize-temporaries: `kernels` copies every variable that it writes back to the host. If
 // nothing reads it there, as with loop counters and temporaries, the region takes its own copy.
-#include "analysis/exposure.h"
 #include "analysis/alias.h"
+#include "analysis/exposure.h"
 #include "dialect/gw/compute.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
@@ -15,7 +15,7 @@ enum { MAX_PRIVATE_BYTES = 2048 };
 static bool is_updated_atomically(Value *arg) {
   Ops users = {0};
   find_all_pointer_users(arg, &users);
-  VEC_FOR_EACH(user, users) {
+  VEC_FOR_EACH (user, users) {
     if (user->code == OP_LLVM_ATOMICRMW || user->code == OP_LLVM_CMPXCHG ||
         op_int_attr(user, "ordering", 0) != 0)
       return true;
@@ -46,14 +46,14 @@ static bool privatize(Op *region, Value *arg, Op *clause, HostVariables *variabl
 static void privatize_temporaries(Op *region, HostVariables *variables) {
   Values args = op_body(region, 0)->args;
   Ops clauses = {0};
-  VEC_FOR_EACH(arg, args) {
+  VEC_FOR_EACH (arg, args) {
     Op *clause = clause_behind(arg);
     if (is_implicit_copy(clause) && privatize(region, arg, clause, variables))
       vec_push(&clauses, clause);
   }
   if (clauses.count > 0)
     clean_region(region);
-  VEC_FOR_EACH(clause, clauses) {
+  VEC_FOR_EACH (clause, clauses) {
     diag_remark(region->loc, "'%s' is not used after the region, and is private instead of copied",
                 op_attr(clause, "name") ? op_text_attr(clause, "name") : "a temporary");
     drop_clause_if_unused(clause);
@@ -64,8 +64,10 @@ void pass_gw_privatize_temporaries(Op *root, const PassOptions *options) {
   (void)options;
   HostVariables variables = {0};
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
-  VEC_FOR_EACH(region, regions) {
+  remember_host_variables();
+  VEC_FOR_EACH (region, regions) {
     if (is_kernels_region(region))
       privatize_temporaries(region, &variables);
   }
+  forget_host_variables();
 }

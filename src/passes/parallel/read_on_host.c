@@ -16,9 +16,9 @@ static bool is_only_read(Value *pointer, const Op *except) {
   Ops users = {0};
   if (!find_all_pointer_users(pointer, &users))
     return false;
-  VEC_FOR_EACH(user, users) {
+  VEC_FOR_EACH (user, users) {
     MemoryAccesses accesses = memory_accesses(user);
-    VEC_FOR_EACH(access, accesses) {
+    VEC_FOR_EACH (access, accesses) {
       if (user != except && access.writes && pointer_base(access.address) == pointer)
         return false;
     }
@@ -27,7 +27,7 @@ static bool is_only_read(Value *pointer, const Op *except) {
 }
 
 static void use_in_place(Op *region, Value *arg) {
-  FOR_EACH_OP(op, op_body(region, 0)) {
+  FOR_EACH_OP (op, op_body(region, 0)) {
     if (!is_memory_copy(op) || pointer_base(op_operand(op, 1)) != arg)
       continue;
     Value *copy = op_operand(op, 0);
@@ -43,7 +43,8 @@ static void load_on_host(Op *region, Op *load, Op *clause, int64_t offset) {
   Value *value = llvm_load(&b, accessed_type(load), llvm_offset(&b, acc_var(clause), offset));
   op_set_attr(value->op, "alignment", op_attr(load, "alignment"));
   op_set_attr(value->op, GW_RESTRICT, op_attr(load, GW_RESTRICT));
-  op_set_attr(value->op, GW_NAME, op_attr(load, GW_NAME) ? op_attr(load, GW_NAME) : op_attr(clause, "name"));
+  op_set_attr(value->op, GW_NAME,
+              op_attr(load, GW_NAME) ? op_attr(load, GW_NAME) : op_attr(clause, "name"));
   op_replace(load, VALUES(compute_pass_in(region, value)));
 }
 
@@ -56,7 +57,7 @@ static void read_firstprivate(Op *region, Value *arg, Op *clause) {
   Ops users = {0};
   if (!is_only_read(arg, NULL) || !find_all_pointer_users(arg, &users))
     return;
-  VEC_FOR_EACH(user, users) {
+  VEC_FOR_EACH (user, users) {
     int64_t offset = 0;
     if (is_plain_load(user) && !is_llvm_aggregate(accessed_type(user)) &&
         region->operands.count < MAX_ARGUMENTS && is_safe_to_read(region, user) &&
@@ -68,13 +69,14 @@ static void read_firstprivate(Op *region, Value *arg, Op *clause) {
 static void read_scalar(Op *region, Value *arg, Op *clause, HostVariables *variables) {
   MemoryAccesses accesses = memory_accesses(region);
   bool is_safe = false;
-  FOR_EACH_USE(use, arg) {
+  FOR_EACH_USE (use, arg) {
     Op *load = use->user;
     if (!is_plain_load(load) || is_llvm_aggregate(accessed_type(load)))
       return;
     is_safe |= is_safe_to_read(region, load);
-    VEC_FOR_EACH(other, accesses) {
-      if (other.writes && other.address && accesses_may_alias(memory_accesses(load).items[0], other))
+    VEC_FOR_EACH (other, accesses) {
+      if (other.writes && other.address &&
+          accesses_may_alias(memory_accesses(load).items[0], other))
         return;
     }
   }
@@ -89,7 +91,7 @@ static void read_scalar(Op *region, Value *arg, Op *clause, HostVariables *varia
 static void read_on_host(Op *region, HostVariables *variables) {
   Values args = op_body(region, 0)->args;
   Ops clauses = {0};
-  VEC_FOR_EACH(arg, args) {
+  VEC_FOR_EACH (arg, args) {
     Op *clause = clause_behind(arg);
     if (clause && clause->code == OP_ACC_FIRSTPRIVATE_MAP)
       read_firstprivate(region, arg, clause);
@@ -102,7 +104,7 @@ static void read_on_host(Op *region, HostVariables *variables) {
   }
   if (clauses.count > 0)
     clean_region(region);
-  VEC_FOR_EACH(clause, clauses) {
+  VEC_FOR_EACH (clause, clauses) {
     drop_clause_if_unused(clause);
   }
 }
@@ -111,7 +113,9 @@ void pass_gw_read_on_host(Op *root, const PassOptions *options) {
   (void)options;
   HostVariables variables = {0};
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
-  VEC_FOR_EACH(region, regions) {
+  remember_host_variables();
+  VEC_FOR_EACH (region, regions) {
     read_on_host(region, &variables);
   }
+  forget_host_variables();
 }

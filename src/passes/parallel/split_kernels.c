@@ -38,14 +38,15 @@ static Value *host_value(Splitter *s, Value *value, Builder *host, Map *repeated
 
 static int64_t iterations_in(const Op *op) {
   int64_t inner = 1;
-  VEC_FOR_EACH(region, op->regions) {
-    FOR_EACH_OP(nested, region->first) {
+  VEC_FOR_EACH (region, op->regions) {
+    FOR_EACH_OP (nested, region->first) {
       int64_t count = iterations_in(nested);
       inner = count > inner ? count : inner;
     }
   }
   int64_t count = 1;
-  if (op->code == OP_SCF_WHILE || (op->code == OP_SCF_FOR && !match_int(op_operand(op, FOR_UPPER), &count)))
+  if (op->code == OP_SCF_WHILE ||
+      (op->code == OP_SCF_FOR && !match_int(op_operand(op, FOR_UPPER), &count)))
     return INT32_MAX;
   return count > INT32_MAX / inner ? INT32_MAX : count * inner;
 }
@@ -53,8 +54,8 @@ static int64_t iterations_in(const Op *op) {
 // Whether the value comes from memory that is read anew each time round `loop`.
 static bool is_loaded_within(Value *value, Op *loop) {
   Polynomial p = polynomial_of(value);
-  VEC_FOR_EACH(term, p.terms) {
-    VEC_FOR_EACH(atom, term.atoms) {
+  VEC_FOR_EACH (term, p.terms) {
+    VEC_FOR_EACH (atom, term.atoms) {
       if (defined_by(atom, OP_LLVM_LOAD) && !is_loop_invariant(atom, loop))
         return true;
     }
@@ -72,8 +73,8 @@ static bool is_worth_launching(Op *nest, Op *repeater) {
 // Returns whether there is any in `scope`. `repeater` is the innermost loop around it.
 static bool find_nests(Splitter *s, const Op *scope, Op *repeater, Ops *nests) {
   bool has_nest = false;
-  VEC_FOR_EACH(region, scope->regions) {
-    FOR_EACH_OP(op, region->first) {
+  VEC_FOR_EACH (region, scope->regions) {
+    FOR_EACH_OP (op, region->first) {
       bool is_parallel = op_attr(op, GW_PARALLEL);
       if (is_parallel && is_worth_launching(op, repeater)) {
         set_add(&s->nests, op);
@@ -95,7 +96,7 @@ static bool is_host_level(const Splitter *s, const Op *op) {
 
 static bool has_unsized_temporary(const Splitter *s) {
   Ops ops = ops_preorder(s->region);
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     bool is_unsized = op->code == OP_LLVM_ALLOCA && !match_int(op_operand(op, 0), NULL);
     if (is_host_level(s, op) && (is_unsized || op->code == OP_GW_REDUCTION_COPY))
       return true;
@@ -105,8 +106,9 @@ static bool has_unsized_temporary(const Splitter *s) {
 
 // Each gang has only its own part of a result, so the whole comes together in memory.
 static void accumulate_results(Op *nest) {
-  VEC_FOR_EACH(result, nest->results) {
-    ReductionKind kind = reduction_from_attr(op_attr(nest, GW_REDUCTIONS)->elements.items[result_index]);
+  VEC_FOR_EACH (result, nest->results) {
+    ReductionKind kind =
+        reduction_from_attr(op_attr(nest, GW_REDUCTIONS)->elements.items[result_index]);
     const Op *user = value_has_one_use(result) ? result->uses->user : NULL;
     if (user && user->code == OP_GW_ACCUMULATE && reduction_of(user) == kind &&
         user->block == nest->block && is_visible_at(op_operand(user, 1), nest) &&
@@ -132,7 +134,7 @@ static Op *last_need(const Splitter *s, Op *op, Map *known) {
   if (map_get(known, op))
     return map_get(known, op);
   Op *last = op;
-  FOR_EACH_USE(use, op_result(op, 0)) {
+  FOR_EACH_USE (use, op_result(op, 0)) {
     Op *user = op_ancestor_in(use->user, op->block);
     if (user == use->user && set_has(&s->repeatable, user))
       user = last_need(s, user, known);
@@ -170,14 +172,14 @@ static Kernel *open_kernel(Splitter *s, Builder *host, Loc loc, bool has_one_gan
   Kernel *kernel = NEW(Kernel);
   Op *region = kernel->region = build(host, OP_ACC_COMPUTE_REGION, NO_VALUES, NO_TYPES);
   region->loc = loc;
-  VEC_FOR_EACH(attr, s->region->attrs) {
+  VEC_FOR_EACH (attr, s->region->attrs) {
     if (!equals(attr.name, "operandSegmentSizes"))
       op_set_attr(region, attr.name, attr.value);
   }
   Block *body = region_add_block(op_region(region, 0));
   Values widths = op_group(s->region, "launchArgs");
   op_set_group(region, "launchArgs", widths);
-  VEC_FOR_EACH(width, widths) {
+  VEC_FOR_EACH (width, widths) {
     block_add_arg(body, width->type);
   }
   kernel->b = builder_at_end(body, loc);
@@ -196,17 +198,18 @@ static Value *kernel_value(Splitter *s, Kernel *kernel, Value *value) {
     clone_into(s, kernel, value->op);
   } else {
     Builder host = builder_before(kernel->region);
-    map_put(&kernel->mapping, value, compute_pass_in(kernel->region, host_value(s, value, &host, &(Map){0})));
+    map_put(&kernel->mapping, value,
+            compute_pass_in(kernel->region, host_value(s, value, &host, &(Map){0})));
   }
   return mapped(&kernel->mapping, value);
 }
 
 static void clone_into(Splitter *s, Kernel *kernel, Op *op) {
   Values inputs = op_live_ins(op);
-  VEC_FOR_EACH(use, op->operands) {
+  VEC_FOR_EACH (use, op->operands) {
     vec_push(&inputs, use.value);
   }
-  VEC_FOR_EACH(input, inputs) {
+  VEC_FOR_EACH (input, inputs) {
     kernel_value(s, kernel, input);
   }
   build_clone(&kernel->b, op, &kernel->mapping);
@@ -220,7 +223,8 @@ static Value *add_buffer(Splitter *s, const Type *type, Value **on_device) {
   Value *address = *on_device = llvm_alloca(&b, type, NULL);
   if (is_for_target(s->region, "gpu")) {
     AccData data = {.var = address, .var_type = type, .name = "a temporary"};
-    *on_device = op_result(add_environment_clause(s->region, OP_ACC_CREATE, data, OP_ACC_DELETE), 0);
+    *on_device =
+        op_result(add_environment_clause(s->region, OP_ACC_CREATE, data, OP_ACC_DELETE), 0);
   }
   return address;
 }
@@ -247,7 +251,7 @@ static Value *host_value(Splitter *s, Value *value, Builder *host, Map *repeated
     map_put(repeated, value, read_back(s, open_kernel(s, host, op->loc, true), value));
     return mapped(repeated, value);
   }
-  VEC_FOR_EACH(use, op->operands) {
+  VEC_FOR_EACH (use, op->operands) {
     map_put(repeated, use.value, host_value(s, use.value, host, repeated));
   }
   return op_result(build_clone(host, op, repeated), 0);
@@ -259,7 +263,7 @@ static void split_block(Splitter *s, Block *block, Builder host);
 static Op *copy_to_host(Splitter *s, const Op *op, Builder *host) {
   Values operands = {0};
   Map repeated = {0};
-  VEC_FOR_EACH(use, op->operands) {
+  VEC_FOR_EACH (use, op->operands) {
     vec_push(&operands, host_value(s, use.value, host, &repeated));
   }
   Op *copy = build(host, op->code, operands, value_types(op->results));
@@ -272,16 +276,16 @@ static void move_to_host(Splitter *s, const Op *op, Builder *host) {
   if (is_loop(op) && !op_attr(s->region, GW_FALLBACK))
     diag_remark(op->loc, "loop runs on the host and launches the loops inside it: %s",
                 op_text_attr(op, GW_SEQUENTIAL));
-  VEC_FOR_EACH(region, op->regions) {
+  VEC_FOR_EACH (region, op->regions) {
     Block *body = region_add_block(op_region(copy, region_index));
-    VEC_FOR_EACH(arg, region->first->args) {
+    VEC_FOR_EACH (arg, region->first->args) {
       map_put(&s->on_host, arg, block_add_arg(body, arg->type));
     }
     Builder inner = builder_at_end(body, op->loc);
     split_block(s, region->first, inner);
     copy_to_host(s, region->first->last, &inner);
   }
-  VEC_FOR_EACH(result, op->results) {
+  VEC_FOR_EACH (result, op->results) {
     map_put(&s->on_host, result, op_result(copy, result_index));
   }
 }
@@ -325,22 +329,27 @@ static void split_kernels(Op *region) {
     return;
   Splitter s = {.region = region};
   Ops nests = {0};
-  if (!find_nests(&s, region, NULL, &nests) || has_unsized_temporary(&s)) {
+  bool has_nests = find_nests(&s, region, NULL, &nests);
+  if (!has_nests || has_unsized_temporary(&s)) {
+    if (has_nests)
+      diag_remark(
+          region->loc,
+          "the region keeps to one gang, since its loops share a private array of unknown size");
     confine_to_one_gang(region);
     return;
   }
-  VEC_FOR_EACH(nest, nests) {
+  VEC_FOR_EACH (nest, nests) {
     accumulate_results(nest);
   }
   forward_loads(region);
   remove_dead_code(region);
   find_repeatable(&s);
-  VEC_FOR_EACH(arg, op_body(region, 0)->args) {
+  VEC_FOR_EACH (arg, op_body(region, 0)->args) {
     map_put(&s.on_host, arg, compute_operand_of(arg));
   }
   split_block(&s, op_body(region, 0), builder_before(region));
   op_erase(region);
-  VEC_FOR_EACH(kernel, s.one_gang_regions) {
+  VEC_FOR_EACH (kernel, s.one_gang_regions) {
     confine_to_one_gang(kernel);
   }
 }

@@ -1,5 +1,6 @@
 // gw-inline: copies the bodies of callees into compute regions, where analysis can see what they
 // touch and the schedule can see their loops. Parallel routines are inlined whatever their size.
+#include "analysis/loops.h"
 #include "analysis/type_tags.h"
 #include "dialect/gw/compute.h"
 #include "dialect/gw/gw.h"
@@ -7,6 +8,9 @@
 #include "passes/scalar/scalar.h"
 
 enum { MAX_DEPTH = 8, MAX_ADDED_OPS = 20000 };
+
+// In `kernels`, a call that remains keeps its loops sequential.
+enum { KERNELS_FACTOR = 10 };
 
 typedef struct {
   int64_t limit, added;
@@ -39,13 +43,13 @@ static bool should_inline(Inliner *inliner, const Op *call, Op *function) {
       !has_same_signature(call, function) || copies_an_argument(function) ||
       may_be_replaced_at_link_time(function) || inliner->callers.count > MAX_DEPTH)
     return false;
-  VEC_FOR_EACH(caller, inliner->callers) {
+  VEC_FOR_EACH (caller, inliner->callers) {
     if (caller == function)
       return false;
   }
   Ops ops = ops_preorder(function);
   bool is_routine = false;
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     is_routine |= op->code == OP_ACC_COMPUTE_REGION;
     if (op->code == OP_ACC_KERNEL_ENVIRONMENT || op->code == OP_LLVM_BLOCKTAG ||
         (op->code == OP_LLVM_ALLOCA && !match_int(op_operand(op, 0), NULL) && !is_routine))
@@ -71,7 +75,7 @@ static void adopt(Op *op, const Op *call) {
 
 static void dissolve_routine_region(Op *region) {
   Block *body = op_body(region, 0);
-  VEC_FOR_EACH(arg, body->args) {
+  VEC_FOR_EACH (arg, body->args) {
     value_replace(arg, compute_operand_of(arg));
   }
   replace_with_body(region, 0, NO_VALUES);
@@ -88,7 +92,7 @@ static Op *inline_call(Op *call, const Op *function) {
     block_erase_arg(entry, i);
   }
   Ops ops = ops_postorder(copy);
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     adopt(op, call);
     if (op->code == OP_ACC_COMPUTE_REGION) {
       dissolve_routine_region(op);
@@ -104,7 +108,7 @@ static Op *inline_call(Op *call, const Op *function) {
 
 static void inline_within(Inliner *inliner, Op *scope) {
   Ops calls = ops_with_code(scope, OP_LLVM_CALL);
-  VEC_FOR_EACH(call, calls) {
+  VEC_FOR_EACH (call, calls) {
     Op *function = llvm_callee(call) ? symbol_lookup(op_root(call), llvm_callee(call)) : NULL;
     if (!should_inline(inliner, call, function))
       continue;
@@ -116,8 +120,10 @@ static void inline_within(Inliner *inliner, Op *scope) {
 
 void pass_gw_inline(Op *root, const PassOptions *options) {
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
-  VEC_FOR_EACH(region, regions) {
+  VEC_FOR_EACH (region, regions) {
     Inliner inliner = {.limit = option_int(options, "limit")};
+    if (has_origin(region, "acc.kernels"))
+      inliner.limit *= KERNELS_FACTOR;
     vec_push(&inliner.callers, op_enclosing(region, OP_LLVM_FUNC));
     inline_within(&inliner, region);
   }

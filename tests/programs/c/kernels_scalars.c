@@ -146,6 +146,35 @@ CASE(assigned_in_independent_loops) {
   return 0;
 }
 
+static double shared_temporary;
+
+CASE(live_temporary_in_independent_loop) {
+#pragma acc kernels loop independent collapse(2) if (on) DATA
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      if (a[j * n + i] > 0)
+        shared_temporary = b[j * n + i];
+      b[j * n + i] = 1;
+      if (a[j * n + i] > 0)
+        a[j * n + i] += shared_temporary;
+    }
+  return 0;
+}
+
+CASE(auto_loop_with_private_sum) {
+#pragma acc parallel num_gangs(4) if (on) DATA
+  {
+    double sum = 0;
+#pragma acc loop auto
+    for (int i = 0; i < n * n; i++)
+      sum += a[i];
+#pragma acc loop gang
+    for (int i = 0; i < n * n; i++)
+      b[i] = sum;
+  }
+  return 0;
+}
+
 CASE(inferred_sections) {
   double *from = a + 1, *to = b + 1;
   int *none = NULL;
@@ -180,6 +209,8 @@ int main(void) {
   CHECK(last_values);
   CHECK(temporaries);
   CHECK(assigned_in_independent_loops);
+  CHECK(live_temporary_in_independent_loop);
+  CHECK(auto_loop_with_private_sum);
   CHECK(inferred_sections);
   return failures;
 }
