@@ -24,7 +24,10 @@ static int nest_depth(const Directive *directive) {
   return (int)depth;
 }
 
+// OpenMP lets code between collapsed loops run any number of times.
 static bool is_forced(const Directive *directive) {
+  if (directive->leaves)
+    return true;
   VEC_FOR_EACH (clause, directive->clauses)
     if (clause->kind == CLAUSE_COLLAPSE && clause->keyword)
       return true;
