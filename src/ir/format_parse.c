@@ -215,10 +215,8 @@ static void add_operands(State *s) {
     op_splice_operands(s->op, 0, 0, all->slot.values);
   if (all->has_types)
     check_types(s->p, op_operands(s->op), all->slot.types);
-  if (groups.variable_count > 1) {
-    reserve_attrs(s->op, 1);
+  if (groups.variable_count > 1)
     op_set_attr(s->op, s->info->segments_name, segments_attr(spans, groups.count));
-  }
 }
 
 static void add_all_results(State *s) {
@@ -236,10 +234,11 @@ static void add_all_results(State *s) {
 
 static void add_attrs_and_successors(State *s) {
   Fields attrs = s->info->of[FIELD_ATTRIBUTE];
-  int count = 0;
+  int count = s->info->of[FIELD_OPERAND].variable_count > 1; // operandSegmentSizes
   for (int i = 0; i < attrs.count; i++)
-    count += s->fields[attrs.items[i].index].slot.attr ||
-             (attrs.items[i].fallback && attrs.items[i].arity == ARITY_ONE);
+    count += (s->fields[attrs.items[i].index].slot.attr ||
+              (attrs.items[i].fallback && attrs.items[i].arity == ARITY_ONE)) &&
+             !find_attr(s->op, attrs.items[i].name);
   reserve_attrs(s->op, count);
   for (int i = 0; i < attrs.count; i++) {
     const Field *field = &attrs.items[i];

@@ -43,7 +43,7 @@ void parser_start(Parser *p, const char *text, size_t length, const char *file) 
   p->end = text + length;
   if (starts_with(text, byte_order_mark))
     text += strlen(byte_order_mark);
-  p->start = p->line_start = p->line_cursor = text;
+  p->start = p->released = p->line_start = p->line_cursor = text;
   p->line = 1 + (uint32_t)p->options.lines_before;
   p->file = file ? intern(file) : NULL;
   advance_to(p, text);

@@ -296,8 +296,17 @@ static ResultName parse_result_name(Parser *p) {
   return name;
 }
 
+static void release_text(Parser *p) {
+  enum { STRIDE = 1 << 20 };
+  if (!p->options.is_mapped || p->line_start - p->released < STRIDE)
+    return;
+  file_release(p->released, p->line_start);
+  p->released = p->line_start;
+}
+
 static void parse_op(Parser *p, Block *block) {
   const char *start = p->at;
+  release_text(p);
   ResultName usual[2];
   VEC(ResultName) names = {.items = usual, .capacity = COUNT_OF(usual)};
   int64_t named = 0;

@@ -10,6 +10,7 @@ enum { MAX_NESTING = 500, MAX_TEXT_BYTES = INT32_MAX };
 
 typedef struct {
   bool refuse_unknown_dialects;
+  bool is_mapped;   // by file_map(), so that what has been read need not stay in memory
   int lines_before; // when the text is a part of its file
 } ParseOptions;
 

@@ -23,16 +23,26 @@ static const char *name_at(const char *sigil) {
   return intern_bytes(sigil, (size_t)(suffix_id_end(sigil + 1) - sigil));
 }
 
-// Numbers, which most names are, index an array.
+// `limit` unless the name ends in a lower number, written without leading zeros.
+static int64_t number_at(const char *digits, const char *end, int64_t limit) {
+  if (!is_digit(*digits) || (*digits == '0' && is_digit(digits[1])))
+    return limit;
+  int64_t number = 0;
+  for (; is_digit(*digits) && number < limit; digits++)
+    number = number * 10 + (*digits - '0');
+  return number < limit && digits == end ? number : limit;
+}
+
+// Most names are `%N` or `%argN`, and those index an array.
 static Binding *binding_at(Parser *p, const char *sigil) {
+  bool is_argument = sigil[1] == 'a' && sigil[2] == 'r' && sigil[3] == 'g';
   int64_t limit = p->end - p->start;
-  int64_t number = is_digit(sigil[1]) && (sigil[1] != '0' || !is_digit(sigil[2])) ? 0 : limit;
-  for (const char *at = sigil + 1; is_digit(*at) && number < limit; at++)
-    number = number * 10 + (*at - '0');
+  int64_t number = number_at(sigil + (is_argument ? 4 : 1), suffix_id_end(sigil + 1), limit);
   if (number < limit) {
-    while (p->numbered_values.count <= number)
-      vec_push(&p->numbered_values, NULL);
-    Binding **binding = &p->numbered_values.items[number];
+    Bindings *bindings = &p->numbered_values[is_argument];
+    while (bindings->count <= number)
+      vec_push(bindings, NULL);
+    Binding **binding = &bindings->items[number];
     return *binding ? *binding : (*binding = NEW(Binding));
   }
   const char *name = name_at(sigil);

@@ -10,6 +10,7 @@
 #include <setjmp.h>
 
 typedef struct Binding Binding;
+typedef VEC(Binding *) Bindings;
 typedef struct Forward Forward;
 typedef struct RegionScope RegionScope;
 
@@ -29,6 +30,7 @@ typedef struct {
 struct Parser {
   const char *start, *end, *at;
   const char *token_end; // of the previous token
+  const char *released;  // see ParseOptions.is_mapped
   const char *file;
   ParseOptions options;
   bool is_quiet; // errors are not reported
@@ -49,8 +51,8 @@ struct Parser {
   Map checked_op_names;
   RegionScope *scope;
   Map named_values;
-  VEC(Binding *) numbered_values;
-  VEC(Binding *) defined; // of the open regions
+  Bindings numbered_values[2];
+  Bindings defined; // of the open regions
   VEC(Forward *) forwards;
   VEC(Mention) mentions; // the operands of the open ops
 

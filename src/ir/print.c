@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { FLUSH_BYTES = 1 << 16 };
+
 static int compare_names(const void *a, const void *b) {
   return strcmp(((const NamedAttr *)a)->name, ((const NamedAttr *)b)->name);
 }
@@ -111,6 +113,13 @@ static const Op *implicit_terminator(const Region *region) {
   return is_implicit ? last : NULL;
 }
 
+static void flush_beyond(Printer *p, size_t length) {
+  if (!p->stream || p->length <= length)
+    return;
+  (void)fwrite(p->bytes, 1, p->length, p->stream);
+  p->length = 0;
+}
+
 static void print_blocks(Printer *p, const Region *region, bool labels_entry, const Op *omitted) {
   const Blocks *predecessors = find_predecessors(region);
   const char *outer_dialect = p->default_dialect;
@@ -123,6 +132,7 @@ static void print_blocks(Printer *p, const Region *region, bool labels_entry, co
     for (const Op *op = block->first; op && op != omitted; op = op->next) {
       print_newline(p);
       print_any_op(p, op);
+      flush_beyond(p, FLUSH_BYTES);
     }
     p->indent--;
   }
@@ -213,8 +223,9 @@ static void print_custom_op(Printer *p, const Op *op, const OpDef *syntax) {
     syntax->print(p, op);
 }
 
-static const Op *downgraded(const Printer *p, const Op *op, const OpDef *def, bool is_generic) {
-  if (def->is_after_22 && p->options.syntax == SYNTAX_22)
+static const Op *downgraded(const Op *op, Syntax syntax, bool is_generic) {
+  const OpDef *def = op_def(op->code);
+  if (def->is_after_22 && syntax == SYNTAX_22)
     diag_error(op->loc, "'%s' op does not exist in the syntax of LLVM 22", op->name);
   if (!def->downgrade)
     return op;
@@ -223,7 +234,7 @@ static const Op *downgraded(const Printer *p, const Op *op, const OpDef *def, bo
   copy->operands.capacity = op->operands.count;
   copy->attrs.items = arena_copy(op->attrs.items, sizeof(NamedAttr) * (size_t)op->attrs.count);
   copy->attrs.capacity = op->attrs.count;
-  def->downgrade(copy, p->options.syntax, is_generic);
+  def->downgrade(copy, syntax, is_generic);
   return copy;
 }
 
@@ -238,7 +249,7 @@ static void print_any_op(Printer *p, const Op *op) {
   const OpDef *syntax = p->options.generic ? NULL : syntax_row(op);
   bool is_generic = !syntax || (syntax->needs_generic && syntax->needs_generic(op));
   const Op *outer = p->op;
-  p->op = info ? downgraded(p, op, info->def, is_generic) : op;
+  p->op = downgraded(op, p->options.syntax, is_generic);
   if (is_generic)
     print_generic_op(p, p->op, info);
   else
@@ -248,10 +259,22 @@ static void print_any_op(Printer *p, const Op *op) {
     print_op_location(p, op->loc);
 }
 
-// Returns the whole text in the printer's buffer, which the caller frees even on failure.
-static bool render(Printer *p, const Op *op, PrintOptions options) {
+// Reports what the generation cannot express, so that printing need not stop halfway.
+static bool is_expressible(const Op *op, PrintOptions options) {
   int errors = diag_error_count();
+  downgraded(op, options.syntax, options.generic);
+  VEC_FOR_EACH (region, op->regions)
+    FOR_EACH_BLOCK (block, region)
+      FOR_EACH_OP (nested, block)
+        is_expressible(nested, options);
+  return diag_error_count() == errors;
+}
+
+// Leaves the text, or what `stream` has not taken, in a buffer that the caller frees. Text that may
+// use aliases is held back, since their definitions go before it.
+static void render(Printer *p, const Op *op, PrintOptions options, FILE *stream) {
   *p = (Printer){.options = options,
+                 .stream = text_extras.aliases.count ? NULL : stream,
                  .default_dialect = "builtin",
                  .alias_limit = text_extras.aliases.count,
                  .need = ALIAS_FIRST};
@@ -272,26 +295,37 @@ static bool render(Printer *p, const Op *op, PrintOptions options) {
   const char *resources = map_get(&text_extras.resources, op);
   if (resources)
     print_format(p, "\n%s\n", resources);
-  return diag_error_count() == errors;
+}
+
+static void write_op(const Op *op, FILE *stream, PrintOptions options) {
+  Printer p;
+  render(&p, op, options, stream);
+  (void)fwrite(p.bytes, 1, p.length, stream);
+  free(p.bytes);
 }
 
 bool print_op(const Op *op, FILE *stream, PrintOptions options) {
-  Printer p;
-  bool succeeded = render(&p, op, options) && fwrite(p.bytes, 1, p.length, stream) == p.length;
-  free(p.bytes);
-  return succeeded;
+  if (!is_expressible(op, options))
+    return false;
+  write_op(op, stream, options);
+  return !ferror(stream);
 }
 
 bool print_to_file(const Op *op, const char *path, PrintOptions options) {
-  Printer p;
-  bool succeeded = render(&p, op, options) && file_write(path, p.bytes, p.length);
-  free(p.bytes);
-  return succeeded;
+  if (!is_expressible(op, options))
+    return false;
+  FILE *file = file_create(path);
+  if (file)
+    write_op(op, file, options);
+  return file_finish(file, path);
 }
 
 const char *op_to_text(const Op *op, PrintOptions options) {
+  if (!is_expressible(op, options))
+    return NULL;
   Printer p;
-  const char *text = render(&p, op, options) ? arena_string(p.bytes, p.length) : NULL;
+  render(&p, op, options, NULL);
+  const char *text = arena_string(p.bytes, p.length);
   free(p.bytes);
   return text;
 }

@@ -15,6 +15,7 @@ typedef enum { ALIAS_UNUSED, ALIAS_ANYWHERE, ALIAS_FIRST } AliasNeed;
 struct Printer {
   char *bytes; // from malloc(), since a large text would leave its old copies in the arena
   size_t length, capacity;
+  FILE *stream; // if set, takes the text as it grows
   PrintOptions options;
   int indent;
   const Op *op;

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,9 +44,40 @@ char *file_read(const char *path, size_t *size) {
   return bytes;
 }
 
+const char *file_map(const char *path, size_t *size) {
+  struct stat status;
+  if (equals(path, "-") || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+    return NULL;
+  *size = (size_t)status.st_size;
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return NULL;
+  // The file goes over zeros that reach further, which supply the final NUL.
+  char *bytes = mmap(NULL, *size + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (bytes != MAP_FAILED)
+    bytes = mmap(bytes, *size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0);
+  close(file);
+  return bytes == MAP_FAILED ? NULL : bytes;
+}
+
+void file_release(const char *start, const char *end) {
+  const char *page = start - (uintptr_t)start % (uintptr_t)getpagesize();
+  madvise((void *)page, (size_t)(end - page), MADV_DONTNEED);
+}
+
+FILE *file_create(const char *path) {
+  return equals(path, "-") ? stdout : fopen(path, "wbe");
+}
+
 bool file_write(const char *path, const void *bytes, size_t size) {
-  FILE *file = equals(path, "-") ? stdout : fopen(path, "wbe");
-  bool written = file && fwrite(bytes, 1, size, file) == size;
+  FILE *file = file_create(path);
+  if (file)
+    fwrite(bytes, 1, size, file);
+  return file_finish(file, path);
+}
+
+bool file_finish(FILE *file, const char *path) {
+  bool written = file && !ferror(file);
   if (file && (file == stdout ? fflush(file) : fclose(file)) != 0)
     written = false;
   if (written)

@@ -5,11 +5,21 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 // Returns the bytes and a final NUL, or NULL. "-" is standard input. `size` may be NULL.
 char *file_read(const char *path, size_t *size);
 // "-" is standard output. A regular file that cannot be written whole is removed.
 bool file_write(const char *path, const void *bytes, size_t size);
+// The same in steps. file_finish() takes what file_create() gave, even NULL.
+FILE *file_create(const char *path);
+bool file_finish(FILE *file, const char *path);
+
+// Like file_read(), for good and without a copy; NULL, with no message, unless the file is regular.
+const char *file_map(const char *path, size_t *size);
+// Gives back the memory of the mapped bytes before `end`. They can still be read.
+void file_release(const char *start, const char *end);
+
 bool file_exists(const char *path);
 
 // For "dir/a.tar.gz": "dir", "a.tar.gz", "a.tar" and ".gz". With no folder ".", no extension "".

@@ -14,6 +14,7 @@
 typedef struct {
   const char *input, *output, *syntax, *pass_pipeline;
   bool splits, checks_diagnostics, allows_unknown, help, version, reference, ignored;
+  bool is_mapped; // the input
   Text pipeline;
   PipelineOptions run;
 } Settings;
@@ -108,12 +109,15 @@ static bool read_arguments(char **args) {
   return !diag_error_count() && check_pipeline(settings.pass_pipeline);
 }
 
+// A NULL `output` means the file that -o names.
 static bool transform(const Source *source, size_t length, FILE *output) {
   ParseOptions options = {.refuse_unknown_dialects = !settings.allows_unknown,
+                          .is_mapped = settings.is_mapped,
                           .lines_before = source->lines_before};
   Op *module = parse_module(source->text, length, source->file, options);
   return module && verify(module) && run_pipeline(module, settings.pass_pipeline, &settings.run) &&
-         print_op(module, output, settings.run.print);
+         (output ? print_op(module, output, settings.run.print)
+                 : print_to_file(module, settings.output, settings.run.print));
 }
 
 static bool process(Source source, size_t length, FILE *output) {
@@ -127,7 +131,7 @@ static bool process(Source source, size_t length, FILE *output) {
 }
 
 static char *find_marker(char *text, const char *marker) {
-  char *at = settings.splits ? strstr(text, marker) : NULL;
+  char *at = strstr(text, marker);
   // A longer rule is only a comment.
   while (at && at[strlen(marker)] == '-')
     at = strstr(at + 1, marker);
@@ -137,7 +141,7 @@ static char *find_marker(char *text, const char *marker) {
 static bool process_parts(char *text, size_t length, const char *file, FILE *output) {
   static const char marker[] = "// -----";
   const char *end = text + length;
-  Source source = {.file = intern(file)};
+  Source source = {.file = file};
   bool succeeded = true;
   for (char *next; (next = find_marker(text, marker)); text = next + strcspn(next + 1, "\n") + 1) {
     *next = '\0';
@@ -154,16 +158,18 @@ static bool process_parts(char *text, size_t length, const char *file, FILE *out
 // The output file is written only when all went well.
 static bool process_file(const char *path) {
   size_t length = 0;
-  char *text = file_read(path, &length);
-  const char *name = equals(path, "-") ? "<stdin>" : path;
-  if (!text)
+  const char *name = intern(equals(path, "-") ? "<stdin>" : path);
+  const char *mapped =
+      settings.splits || settings.checks_diagnostics ? NULL : file_map(path, &length);
+  char *text = mapped ? NULL : file_read(path, &length);
+  settings.is_mapped = mapped != NULL;
+  if (!mapped && !text)
     return false;
+  if (!settings.splits)
+    return process((Source){.file = name, .text = mapped ? mapped : text}, length, NULL);
   if (equals(settings.output, "-")) {
     bool succeeded = process_parts(text, length, name, stdout);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-      return succeeded;
-    diag_error(NO_LOC, "cannot write to standard output");
-    return false;
+    return file_finish(stdout, "-") && succeeded;
   }
   char *bytes = NULL;
   size_t size = 0;

@@ -9,6 +9,10 @@ func.func @first() -> i32 {
 // RUN: FileCheck %s --check-prefix=FOLDED < %t.out
 // FOLDED: arith.constant 2
 
+// A file may be rewritten in place, and may end exactly where a page of memory does.
+// RUN: printf '%%4096s' 'module {}' > %t.page; gangway-opt %t.page -o %t.page; grep -x 'module {' %t.page
+// RUN: not gangway-opt %s -o /dev/full 2>&1 | grep "cannot write"
+
 // RUN: gangway-opt -cse --canonicalize=max-iterations=1 --mlir-print-ir-after-all --mlir-timing %s -o /dev/null 2>&1 | FileCheck %s --check-prefix=DUMP
 // DUMP: IR Dump After cse
 // DUMP: arith.addi
