@@ -17,6 +17,9 @@ build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()
 llvm = Path(os.environ.get("GANGWAY_LLVM", "/usr/lib/llvm-22"))
 export = lit_config.params.get("export")
 
+if " " in f"{tests}{build}":
+    lit_config.fatal("lit does not quote paths, so the tests cannot run from one with a space")
+
 config.name = "Gangway"
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test-output")

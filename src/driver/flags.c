@@ -222,7 +222,7 @@ const Flag flags[] = {
 
   HEADING("GPU code"),
   {"-gpu=<options>", "The options below, separated by commas. Any other gets a warning.", .action = ignore, .is_list = true},
-  {"-gpu=cc<NN>|-gpu=sm_<NN>", "The oldest compute capability to run on. The default is cc75.", .action = add_capability},
+  {"-gpu=cc<NN>|-gpu=sm_<NN>", "The oldest compute capability to run on, by default cc75. If ptxas is found, also assembles for that GPU, so that the driver need not.", .action = add_capability},
   {"-gpu=ccnative", "That of the GPUs in this machine.", .action = add_native_capability},
   {"-gpu=ccall|-gpu=ccall-major|-gpu=rdc|-gpu=fma|-gpu=mem:separate|-gpu=nomanaged", "The default.", ACCEPTED},
   {"-gpu=fastmath", "Approximate single-precision division, roots and functions, and flush tiny values to zero.", ON(link.fast_math)},

@@ -19,23 +19,31 @@ const char *installed_path(const char *relative) {
   return format("%s/%s", path_directory(path_directory(program)), relative);
 }
 
-static const char *libdevice_under(const char *toolkit) {
-  const char *path = toolkit ? format("%s/nvvm/libdevice/libdevice.10.bc", toolkit) : NULL;
+static const char *file_under(const char *toolkit, const char *relative) {
+  const char *path = toolkit ? format("%s/%s", toolkit, relative) : NULL;
   return path && file_exists(path) ? path : NULL;
 }
 
-const char *find_libdevice(void) {
+static const char *find_in_toolkit(const char *relative, const char *debian_path) {
   // A toolkit named for us is the only one tried, so that a wrong name does not go unnoticed.
   const char *named = getenv("GANGWAY_CUDA");
   if (named && named[0])
-    return libdevice_under(named);
+    return file_under(named, relative);
   const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), installed_path("cuda"),
                             "/usr/local/cuda", getenv("CONDA_PREFIX")};
   for (int i = 0; i < COUNT_OF(toolkits); i++) {
-    const char *path = libdevice_under(toolkits[i]);
+    const char *path = file_under(toolkits[i], relative);
     if (path)
       return path;
   }
-  const char *debian = "/usr/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc";
-  return file_exists(debian) ? debian : NULL;
+  return file_exists(debian_path) ? debian_path : NULL;
+}
+
+const char *find_libdevice(void) {
+  return find_in_toolkit("nvvm/libdevice/libdevice.10.bc",
+                         "/usr/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc");
+}
+
+const char *find_ptxas(void) {
+  return find_in_toolkit("bin/ptxas", "/usr/bin/ptxas");
 }

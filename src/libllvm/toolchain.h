@@ -12,5 +12,7 @@ const char *installed_path(const char *relative);
 
 // CUDA's libm as bitcode, or NULL when there is none.
 const char *find_libdevice(void);
+// CUDA's assembler, or NULL.
+const char *find_ptxas(void);
 
 #endif

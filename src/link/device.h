@@ -41,6 +41,8 @@ typedef struct {
   Strings imports, exports; // the routines of the GPU code that cross files
   bool has_exports;         // for any device
   const char *ptx;
+  const char *cubin; // the PTX assembled, or NULL
+  size_t cubin_bytes;
   LLVMMemoryBufferRef bitcode; // of the GPU code, if it has imports or exports
   uint64_t stack_bytes;
   bool allocates; // from the GPU's heap

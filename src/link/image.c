@@ -43,6 +43,17 @@ static LLVMValueRef add_table(const Writer *writer, const char *name, LlvmValues
                   LLVMConstArray2(LLVMTypeOf(items.items[0]), items.items, (uint64_t)items.count));
 }
 
+static LLVMValueRef add_cubin(const Writer *writer) {
+  const DeviceCode *code = writer->code;
+  if (!code->cubin)
+    return writer->null;
+  LLVMValueRef cubin =
+      add_data(writer, "gw.cubin",
+               LLVMConstStringInContext2(writer->context, code->cubin, code->cubin_bytes, true));
+  LLVMSetGlobalConstant(cubin, true);
+  return cubin;
+}
+
 // sim's code declares the slot if it uses it.
 static LLVMValueRef define_sim_slot(const Writer *writer, const DeviceGlobal *global) {
   LLVMValueRef slot = LLVMGetNamedGlobal(writer->module, sim_slot_name(global));
@@ -138,7 +149,7 @@ void emit_image(LLVMModuleRef host, const DeviceCode *code, const char *source, 
   LLVMValueRef record = RECORD(
       &writer, number(&writer, 32, GW_ABI_VERSION), number(&writer, 32, code->options->devices),
       number(&writer, 32, flags), number(&writer, 32, (uint64_t)globals.count), writer.globals,
-      unit, add_string(host, source), string_or_null(&writer, code->ptx), writer.null,
+      unit, add_string(host, source), string_or_null(&writer, code->ptx), add_cubin(&writer),
       number(&writer, 64, code->stack_bytes), writer.null);
   writer.image = add_data(&writer, "gw.image", record);
   VEC_FOR_EACH (kernel, code->kernels)

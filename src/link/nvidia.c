@@ -3,6 +3,8 @@
 
 #include "gangway/abi.h"
 #include "libllvm/libm.h"
+#include "support/files.h"
+#include "support/process.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
@@ -249,6 +251,23 @@ static bool add_spills(LLVMModuleRef module) {
          link_library(module, open_nvidia_library(LLVMGetModuleContext(module)));
 }
 
+// For a GPU that the user names, so that no launch waits for the driver to compile. The PTX is
+// enough where there is no assembler, or one that does not know that GPU.
+static void assemble(DeviceCode *code) {
+  const char *ptxas = find_ptxas();
+  if (!code->options->compute_capability || !ptxas || code->imports.count)
+    return;
+  const char *ptx = temp_path("device.ptx");
+  const char *cubin = temp_path("device.cubin");
+  Command command = {.errors = "/dev/null"};
+  command_add(&command, ptxas, format("-arch=sm_%d", code->options->compute_capability), ptx, "-o",
+              cubin);
+  if (code->options->line_info)
+    command_add(&command, "-lineinfo");
+  if (file_write(ptx, code->ptx, strlen(code->ptx)) && command_run(&command) == 0)
+    code->cubin = file_read(cubin, &code->cubin_bytes);
+}
+
 static bool finish(LLVMModuleRef module, LLVMTargetMachineRef machine, DeviceCode *code) {
   if (!add_spills(module))
     return false;
@@ -256,7 +275,9 @@ static bool finish(LLVMModuleRef module, LLVMTargetMachineRef machine, DeviceCod
   code->stack_bytes = stack_needed(module);
   code->allocates = calls_of(LLVMGetNamedFunction(module, "malloc")).count > 0;
   code->ptx = write_ptx(module, machine);
-  return code->ptx != NULL;
+  if (code->ptx)
+    assemble(code);
+  return diag_error_count() == 0;
 }
 
 bool build_for_nvidia(LLVMModuleRef module, DeviceCode *code) {

@@ -20,6 +20,10 @@
 // FAST: rsqrt.approx.ftz.f32
 // FAST: .file {{.*}}ptx.c
 //
+// Only a GPU that is named gets machine code.
+// RUN: gwcc -acc=gpu -gpu=cc90 -c %s && grep -q '\.nv\.info' ptx.o
+// RUN: gwcc -acc=gpu -c %s && not grep -q '\.nv\.info' ptx.o
+//
 // RUN: gwcc -acc=gpu -gpu=keep,cc120 -Mnofma -c %s && not grep fma.rn ptx.ptx
 // RUN: ptxas -arch=sm_120 ptx.ptx -o /dev/null
 //

@@ -9,6 +9,29 @@
 // syntax.c
 extern const Directive acc_directives[];
 
+// keyed_syntax.c
+void acc_parse_sizes(Parser *p, Slot *const *slots);
+void acc_print_sizes(Printer *p, Slot *const *slots);
+void acc_parse_segments(Parser *p, Slot *const *slots);
+void acc_print_segments(Printer *p, Slot *const *slots);
+void acc_parse_keyed_values(Parser *p, Slot *const *slots);
+void acc_print_keyed_values(Printer *p, Slot *const *slots);
+void acc_parse_wait(Parser *p, Slot *const *slots);
+void acc_print_wait(Printer *p, Slot *const *slots);
+void acc_parse_gang(Parser *p, Slot *const *slots);
+void acc_print_gang(Printer *p, Slot *const *slots);
+void acc_parse_routine_gang(Parser *p, Slot *const *slots);
+void acc_print_routine_gang(Printer *p, Slot *const *slots);
+void acc_parse_device_types(Parser *p, Slot *const *slots);
+void acc_print_device_types(Printer *p, Slot *const *slots);
+void acc_parse_bind(Parser *p, Slot *const *slots);
+void acc_print_bind(Printer *p, Slot *const *slots);
+void acc_print_routine_level(Printer *p, Slot *const *slots);
+// `%value : type`
+void acc_parse_typed_into(Parser *p, Slot *slot);
+// `{[devnum:] values}`. Returns the op's `hasWaitDevnum`.
+const Attr *acc_parse_wait_segment(Parser *p, Slot *values);
+
 // attribute_syntax.c
 const Attr *acc_parse_attr(Parser *p, const char *mnemonic);
 

@@ -246,10 +246,9 @@ static void place_privates(const Op *leaf, Op *loop) {
 }
 
 static bool is_whole_spmd_kernel(const Op *construct) {
-  const Op *target = op_parent(construct);
+  Op *target = op_parent(construct);
   return target->code == OP_OMP_TARGET && op_attr(target, OMP_COMBINED) &&
-         construct->code == OP_OMP_PARALLEL &&
-         omp_fitting_kernel_type((Op *)target) == OMP_KERNEL_SPMD;
+         construct->code == OP_OMP_PARALLEL && omp_fitting_kernel_type(target) == OMP_KERNEL_SPMD;
 }
 
 static bool holds_lane_loops(const Op *nest) {

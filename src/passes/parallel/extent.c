@@ -9,7 +9,9 @@
 #include "dialect/scf/build.h"
 #include "passes/parallel/environment.h"
 
-enum { MAX_CASES = 16 };
+#include <stdlib.h>
+
+enum { MAX_CASES = 16, MAX_STEP = 1 << 30 };
 
 // A list of conditions, each with the outcome that leads to the access.
 typedef struct Path Path;
@@ -80,9 +82,20 @@ static bool add_case(Survey *s, Value *guard, const Limit *limits) {
   return true;
 }
 
-// Narrows the limit to the indices for which `index predicate bound` holds.
-static void narrow(Builder *b, Limit *limit, IntPredicate predicate, Value *bound) {
-  Value *past = llvm_add(b, bound, llvm_i64(b, 1));
+static Value *floor_divide(Builder *b, Value *dividend, int64_t divisor) {
+  if (divisor == 1)
+    return dividend;
+  Value *is_negative = llvm_icmp(b, SLT, dividend, llvm_i64(b, 0));
+  Value *lowered = llvm_sub(b, dividend, llvm_i64(b, divisor - 1));
+  return llvm_binary(b, OP_LLVM_SDIV, llvm_select(b, is_negative, lowered, dividend),
+                     llvm_i64(b, divisor));
+}
+
+// Narrows the limit to the indices for which `index * step predicate value` holds.
+static void narrow(Builder *b, Limit *limit, int64_t step, IntPredicate predicate, Value *value) {
+  // The first index that reaches the value, and the first that passes it.
+  Value *bound = floor_divide(b, llvm_add(b, value, llvm_i64(b, step - 1)), step);
+  Value *past = llvm_add(b, floor_divide(b, value, step), llvm_i64(b, 1));
   if (predicate == NE) {
     Value *start = llvm_select(b, llvm_icmp(b, EQ, bound, limit->start), past, limit->start);
     limit->end = llvm_select(b, llvm_icmp(b, EQ, past, limit->end), bound, limit->end);
@@ -117,16 +130,17 @@ static bool add_compared_cases(Survey *s, const Path *path, Value *guard, const 
     return add_cases(s, path->next, guard, limits);
   Polynomial factor;
   Polynomial rest;
-  int64_t sign = 0;
+  int64_t step = 0;
   if (!polynomial_split(difference, for_index(loop), &factor, &rest) ||
-      !polynomial_is_constant(factor, &sign) || (sign != 1 && sign != -1))
+      !polynomial_is_constant(factor, &step) || llabs(step) > MAX_STEP)
     return false;
   IntPredicate predicate = (IntPredicate)op_int_attr(compare, "predicate", 0);
   if (predicate >= ULT && (!prove_nonnegative(&prover, lhs) || !prove_nonnegative(&prover, rhs)))
     return false;
   predicate = predicate >= ULT ? predicate - ULT + SLT : predicate;
   predicate = path->outcome ? predicate : opposite_predicate(predicate);
-  Value *bound = polynomial_on_host(s->region, polynomial_mul(rest, polynomial_constant(-sign)));
+  Value *bound =
+      polynomial_on_host(s->region, polynomial_mul(rest, polynomial_constant(step > 0 ? -1 : 1)));
   // Leaving out one index in the middle, as `i != j` does, changes no section.
   if (!bound)
     return predicate == NE && add_cases(s, path->next, guard, limits);
@@ -140,7 +154,8 @@ static bool add_compared_cases(Survey *s, const Path *path, Value *guard, const 
     return false;
   Value *holds = all_nonnegative_on_host(s->region, assumed);
   s->extent.is_valid = llvm_and(&s->host, s->extent.is_valid, holds);
-  narrow(&s->host, &limit, sign > 0 ? predicate : mirrored_predicate(predicate), bound);
+  narrow(&s->host, &limit, llabs(step), step > 0 ? predicate : mirrored_predicate(predicate),
+         bound);
   return add_cases(s, path->next, guard, &limit);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   Ops users;
   Map readers, overwriters;
   Map holders; // the ops around either
+  Map dead_at; // the ops from which no reader can be reached
 } Variable;
 
 bool is_implicit_copy(const Op *clause) {
@@ -30,7 +31,7 @@ static Variable *variable_at(HostVariables *variables, Value *address) {
   variable->is_never_present = defined_by(address, OP_LLVM_ALLOCA) &&
                                is_int(op_operand(address->op, 0), 1) &&
                                find_all_pointer_users(address, &variable->users);
-  VEC_FOR_EACH(user, variable->users) {
+  VEC_FOR_EACH (user, variable->users) {
     if (acc_is_data_entry(user) && user->code != OP_ACC_FIRSTPRIVATE_MAP && !is_implicit_copy(user))
       variable->is_never_present = false;
   }
@@ -46,7 +47,7 @@ static int64_t size_of(const Variable *variable) {
 }
 
 static bool region_reads(const Variable *variable, Op *region) {
-  VEC_FOR_EACH(arg, op_body(region, 0)->args) {
+  VEC_FOR_EACH (arg, op_body(region, 0)->args) {
     const Op *source = op_operand(region, arg_index)->op;
     Value *host = acc_is_data_entry(source) ? acc_var(source) : op_operand(region, arg_index);
     if (pointer_base(host) == variable->address &&
@@ -66,7 +67,7 @@ static bool reads(const Variable *variable, Op *user) {
 
 static void find_readers(Variable *variable) {
   variable->has_readers = true;
-  VEC_FOR_EACH(user, variable->users) {
+  VEC_FOR_EACH (user, variable->users) {
     if (!user->block || op_enclosing(user, OP_ACC_COMPUTE_REGION))
       continue;
     if (reads(variable, user))
@@ -92,7 +93,7 @@ static void add_start(Search *search, Op *op) {
 }
 
 static void enter_regions(Search *search, const Op *op) {
-  VEC_FOR_EACH(region, op->regions) {
+  VEC_FOR_EACH (region, op->regions) {
     add_start(search, region->first ? region->first->first : NULL);
   }
 }
@@ -105,7 +106,7 @@ static bool runs_once(const Op *op) {
 static void continue_after(Search *search, const Op *op) {
   for (; op->code != OP_LLVM_FUNC && op->block; op = op_parent(op)) {
     add_start(search, op->next);
-    VEC_FOR_EACH(successor, op->successors) {
+    VEC_FOR_EACH (successor, op->successors) {
       add_start(search, successor->first);
     }
     const Op *parent = op_parent(op);
@@ -122,8 +123,10 @@ bool is_read_after(HostVariables *variables, Value *address, const Op *op) {
     find_readers(variable);
   Search search = {0};
   continue_after(&search, op);
-  while (variable->readers.count > 0 && search.starts.count > 0) {
-    const Op *next = vec_pop(&search.starts);
+  for (int i = 0; variable->readers.count > 0 && i < search.starts.count; i++) {
+    const Op *next = search.starts.items[i];
+    if (set_has(&variable->dead_at, next))
+      continue;
     while (next->next && !set_has(&variable->readers, next) &&
            !set_has(&variable->overwriters, next) && !set_has(&variable->holders, next))
       next = next->next;
@@ -135,5 +138,7 @@ bool is_read_after(HostVariables *variables, Value *address, const Op *op) {
     if (!set_has(&variable->overwriters, next) && !(holds_access && runs_once(next)))
       continue_after(&search, next);
   }
+  VEC_FOR_EACH (start, search.starts)
+    set_add(&variable->dead_at, start);
   return false;
 }
