@@ -1,6 +1,7 @@
 /* Kernels of other shapes, in plain OpenACC and at sizes that are not round. Each reads one array
    and writes another. The same source, run on the host, is the check for both programs. */
-#define SHAPE(name, T) static void name(int n, const T *__restrict in, T *__restrict out, int device)
+#define SHAPE(name, T)                                                                             \
+  static void name(int n, const T *__restrict in, T *__restrict out, int device)
 
 SHAPE(stencil27, float) {
 #pragma acc parallel loop collapse(3) if (device)
@@ -92,19 +93,18 @@ SHAPE(gemv, float) {
 enum { LINKS = 100 };
 SHAPE(chain, double) {
   for (int link = 0; link < LINKS; link++) {
-#pragma acc parallel loop async if (device)
+#pragma acc parallel loop if (device)
     for (int i = 0; i < n; i++)
       out[n + i] = in[i] + (link ? 0.5 * out[i] : 0);
-#pragma acc parallel loop async if (device)
+#pragma acc parallel loop if (device)
     for (int i = 0; i < n; i++)
       out[i] = 0.5 * (out[n + i] + out[2 * n - 1 - i]);
   }
-#pragma acc wait
 }
 
 /* name, type, n, elements in, elements out */
 #define SHAPES(X)                                                                                  \
-  X(stencil27, float, 403, n *n *n, n *n *n)                                                       \
+  X(stencil27, float, 403, n * n * n, n * n * n)                                                   \
   X(lbm, float, 2501, 9 * n * n, 9 * n * n)                                                        \
   X(tridiagonal, double, 250007, 4 * HEIGHT * n, 2 * HEIGHT * n)                                   \
   X(triangle, double, 8001, n *n, n *n)                                                            \

@@ -29,6 +29,19 @@ static bool is_compute(const GwDirective *directive) {
   return directive->kind <= GW_SERIAL_CONSTRUCT;
 }
 
+// The synchronous queue whose kernels this thread has yet to wait for, or NULL.
+static _Thread_local Queue *unsettled;
+
+EXPORT void __gw_settle(void) {
+  Queue *queue = unsettled;
+  if (!queue)
+    return;
+  unsettled = NULL;
+  device_lock(queue->device);
+  queue_finish_if_sync(queue);
+  device_unlock(queue->device);
+}
+
 GwDirective *directive_begin(GwDirectiveKind kind, Device *device, int64_t async) {
   static atomic_uint_least64_t last_serial;
   GwDirective *directive = allocate(sizeof *directive);
@@ -61,8 +74,12 @@ EXPORT GwDirective *__gw_begin(int32_t kind, int32_t enabled, int64_t queue, con
                                int32_t line, const char *function) {
   here = (Site){file, function, line, constructs[kind]};
   bool needs_device = enabled && kind != GW_DECLARE_GLOBAL && !running_on;
-  return directive_begin((GwDirectiveKind)kind, needs_device ? device_current() : NULL,
-                         enabled ? queue : acc_async_sync);
+  GwDirective *directive =
+      directive_begin((GwDirectiveKind)kind, needs_device ? device_current() : NULL,
+                      enabled ? queue : acc_async_sync);
+  if (directive->queue != unsettled)
+    __gw_settle();
+  return directive;
 }
 
 EXPORT void __gw_wait(GwDirective *directive, int32_t device_number, int64_t queue) {
@@ -113,7 +130,8 @@ static void run_phase(GwDirective *directive, void (*phase)(GwDirective *), acc_
 static void finish(GwDirective *directive) {
   if (directive->must_drain && directive->queue->id != acc_async_sync)
     queue_await(directive->queue);
-  queue_finish_if_sync(directive->queue);
+  if (directive->queue != unsettled || directive->queue->is_copying)
+    queue_finish_if_sync(directive->queue);
 }
 
 static void compare_clauses(const GwDirective *directive) {
@@ -155,7 +173,7 @@ EXPORT void *__gw_address(GwDirective *directive, int32_t clause) {
   return directive->clauses.items[clause].address;
 }
 
-EXPORT void __gw_end(GwDirective *directive) {
+static void end_directive(GwDirective *directive) {
   if (directive->kind == GW_DECLARE_GLOBAL) {
     declarations_add(directive);
     return;
@@ -173,6 +191,29 @@ EXPORT void __gw_end(GwDirective *directive) {
       emit(acc_ev_compute_construct_end, directive->device, directive->queue);
   }
   directive_free(directive);
+}
+
+EXPORT void __gw_end(GwDirective *directive) {
+  if (is_compute(directive))
+    unsettled = NULL;
+  end_directive(directive);
+}
+
+static bool may_end_early(const GwDirective *directive) {
+  if (!directive->queue || directive->reaches_host || events_wanted || is_comparing ||
+      wants_unified_memory)
+    return false;
+  for (int i = 0; i < directive->clauses.count; i++) {
+    const Clause *clause = &directive->clauses.items[i];
+    if (clause->base && !clause->mapping && !clause->copy)
+      return false;
+  }
+  return true;
+}
+
+EXPORT void __gw_end_early(GwDirective *directive) {
+  unsettled = may_end_early(directive) ? directive->queue : NULL;
+  end_directive(directive);
 }
 
 void *directive_run(GwDirectiveKind kind, Device *device, int64_t async, uint32_t flags,
@@ -211,6 +252,8 @@ EXPORT void *__gw_device_pointer(GwDirective *directive, void *host, const char 
   else if (is_comparing && is_device)
     compare_give_up();
   device_unlock(queue->device);
+  if (!mapping && directive)
+    directive->reaches_host = true;
   // The kernel may never follow it; if it does, the report of the fault names it.
   if (!mapping && !is_device && directive && directive->stray_count < MAX_STRAYS)
     directive->strays[directive->stray_count++] = (Stray){name, host};

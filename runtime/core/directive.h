@@ -38,6 +38,7 @@ struct GwDirective {
   LIST(Clause) clauses;
   LIST(Bound) bounds;
   bool is_entered, has_launched, must_drain;
+  bool reaches_host; // its kernels may print, or touch memory that the host can
   Stray strays[MAX_STRAYS];
   int stray_count;
 };

@@ -145,6 +145,7 @@ EXPORT void __gw_launch(GwDirective *directive, GwKernel *kernel, int32_t line, 
                    .sizes = sizes,
                    .strays = directive->strays,
                    .stray_count = directive->stray_count};
+  directive->reaches_host |= !(flags & GW_LAUNCH_SELF_CONTAINED);
   device_lock(directive->device);
   void *scratch = scratch_of(directive->queue, (size_t)scratch_bytes);
   params[0] = (void *)&scratch;

@@ -86,6 +86,7 @@ static void note_idle(Queue *queue) {
     index--;
   device->busy_queues.items[index] = device->busy_queues.items[--device->busy_queues.count];
   queue->busy_since = 0;
+  queue->is_copying = false;
   queue->incoming.count = 0;
 }
 
@@ -167,6 +168,7 @@ void queue_copy(Queue *queue, Copy copy, const char *name) {
     emit_with(is_upload ? acc_ev_enqueue_upload_start : acc_ev_enqueue_download_start, device,
               queue, &info);
   queue_note_work(queue);
+  queue->is_copying = true;
   if (copy.direction == TO_HOST)
     expect_incoming(queue, (Span){(uintptr_t)copy.to, (uintptr_t)copy.to + copy_span(&copy)});
   device->kind->copy(queue, &copy);

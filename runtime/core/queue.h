@@ -18,6 +18,7 @@ struct Queue {
   bool is_shared;      // the program may add work to it behind our back
   uint64_t busy_since; // the clock of its oldest unfinished work; 0 if there is none
   uint64_t last_work;
+  bool is_copying;     // some of its unfinished work is a copy
   LIST(Span) incoming; // host memory that unfinished copies will write
   Block *scratch;
 };

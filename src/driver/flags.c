@@ -243,6 +243,7 @@ const Flag flags[] = {
   {"-gpu=noinfer", "Do not infer sections from loop bounds.", PASS_OPTION("gw-infer-sections{enable=false}")},
   {"-gpu=nosplit", "Keep the loop nests of a parallel region in one kernel.", PASS_OPTION("gw-split-nests{enable=false}")},
   {"-gpu=nounroll", "Do not unroll short inner loops before scheduling.", PASS_OPTION("gw-unroll-short-loops{enable=false}")},
+  {"-gpu=noelide", "Wait at the end of every synchronous construct, even if another follows at once.", PASS_OPTION("gw-elide-waits{enable=false}")},
   {"-gpu=nobatch", "Do not read ahead in sequential inner loops.", PASS_OPTION("gw-gpu-lowering{batch-loads=false}")},
   {"-gpu=noprivateatomics", "Do not collect atomic updates in a copy for each gang.", PASS_OPTION("gw-gpu-lowering{private-atomics=false},gw-cpu-lowering{private-atomics=false}")},
   {"-gpu=noreadonly", "Do not use the read-only path for loads.", PASS_OPTION("gw-gpu-lowering{read-only=false}")},

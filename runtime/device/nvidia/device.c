@@ -73,10 +73,13 @@ void gpu_check(const Device *device, CUresult result, const char *call) {
     strays =
         phrase("%s (in kernel %s, %s)", strays_phrase(gpu->strays, gpu->stray_count, NULL).text,
                gpu->stray_kernel->symbol, site_phrase(gpu->stray_site).text);
-  fail(acc_error_execution,
-       "kernel %s (%s), or an asynchronous one before it, failed with CUDA error %u: %s%s",
-       gpu->last_kernel->symbol, site_phrase(gpu->last_site).text, result, error_text(result),
-       strays.text);
+  Phrase others = {""};
+  if (gpu->first_kernel && gpu->first_kernel != gpu->last_kernel)
+    others = phrase(", or one from %s (%s) on that had not been waited for,",
+                    gpu->first_kernel->symbol, site_phrase(gpu->first_site).text);
+  fail(acc_error_execution, "kernel %s (%s)%s failed with CUDA error %u: %s%s",
+       gpu->last_kernel->symbol, site_phrase(gpu->last_site).text, others.text, result,
+       error_text(result), strays.text);
 }
 
 Gpu *gpu_enter(const Device *device) {
@@ -201,8 +204,10 @@ static void wait_for(Queue *queue) {
 static void settle(Queue *queue, uint64_t clock) {
   gpu_deliver(queue, clock);
   Gpu *gpu = queue->device->state;
-  if (queue->last_work <= clock && queues_oldest_work(queue->device, queue) == UINT64_MAX)
+  if (queue->last_work <= clock && queues_oldest_work(queue->device, queue) == UINT64_MAX) {
     gpu->stray_count = 0;
+    gpu->first_kernel = NULL;
+  }
 }
 
 static void bind_thread(Device *device) {

@@ -245,6 +245,10 @@ void gpu_launch(Queue *queue, const Launch *launch) {
            launch->kernel->symbol, launch->shared_bytes, gpu->name);
     function->shared_limit = launch->shared_bytes;
   }
+  if (!gpu->first_kernel) {
+    gpu->first_kernel = launch->kernel;
+    gpu->first_site = launch->site;
+  }
   gpu->last_kernel = launch->kernel;
   gpu->last_site = launch->site;
   if (launch->stray_count) {

@@ -18,8 +18,9 @@ typedef struct {
   int pipeline_count;
 
   // A fault shows up in some later call, so these are kept for its report.
+  const GwKernel *first_kernel; // since the device was last idle, or NULL
   const GwKernel *last_kernel, *stray_kernel;
-  Site last_site, stray_site;
+  Site first_site, last_site, stray_site;
   Stray strays[MAX_STRAYS];
   int stray_count;
 } Gpu;

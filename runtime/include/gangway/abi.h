@@ -162,6 +162,11 @@ void __gw_enter(GwDirective *directive);
 void *__gw_address(GwDirective *directive, int32_t clause);
 // Runs the exit actions, waits unless the directive is asynchronous, and releases it.
 void __gw_end(GwDirective *directive);
+// The same for a compute construct, but it may leave the wait to the thread's next one. Before
+// doing anything but directives and plain loads and stores, the caller reaches that or
+// __gw_settle().
+void __gw_end_early(GwDirective *directive);
+void __gw_settle(void);
 
 // `directive` is the compute construct around the call, or NULL. A pointer that the kernel does not
 // index may also be the end of present data.
@@ -177,7 +182,11 @@ typedef struct {
 // Whether no row that is written overlaps another. Without a directive the tables are the host's.
 int32_t __gw_rows_apart(GwDirective *directive, const GwRows *arrays, int32_t count);
 
-enum { GW_LAUNCH_SYNCHRONIZES = 1 };
+enum {
+  GW_LAUNCH_SYNCHRONIZES = 1,
+  GW_LAUNCH_SELF_CONTAINED =
+      2, // it prints nothing, and follows only addresses that the runtime gave
+};
 // The runtime sets params[0], which stands for the address of the scratch memory. `sizes` has the
 // size of each parameter, and ends with a zero.
 void __gw_launch(GwDirective *directive, GwKernel *kernel, int32_t line, uint32_t flags,

@@ -2,6 +2,6 @@
 #ifndef GANGWAY_PASSES_CONVERT_PIPELINE_H
 #define GANGWAY_PASSES_CONVERT_PIPELINE_H
 
-#define EXPORT_PIPELINE "gw-convert-to-llvm,convert-scf-to-cf,gw-strip"
+#define EXPORT_PIPELINE "gw-convert-to-llvm,convert-scf-to-cf,gw-elide-waits,gw-strip"
 
 #endif

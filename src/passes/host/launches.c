@@ -1,6 +1,7 @@
 // Lowers the ops that start kernels, and those that fetch their operands from the device.
 #include "passes/host/host.h"
 
+#include "analysis/alias.h"
 #include "dialect/gw/gw.h"
 
 // Whether the op's body becomes a function of its own, with its own stack frame.
@@ -79,13 +80,46 @@ static Value *parameter_sizes(Builder *b, const Op *launch, Values args) {
   return llvm_address_of(b, symbol);
 }
 
+static bool makes_no_pointers(const Op *function, Map *seen) {
+  if (!set_add(seen, function))
+    return true;
+  Ops ops = ops_preorder(function);
+  VEC_FOR_EACH (op, ops) {
+    if (op->code == OP_LLVM_CALL && !is_pure(op)) {
+      const char *name = llvm_callee(op);
+      const Op *callee = name ? symbol_lookup(op_root(op), name) : NULL;
+      if (!callee ||
+          !(op_body(callee, 0) ? makes_no_pointers(callee, seen) : starts_with(name, "__gw_")))
+        return false;
+    } else if (op->results.count == 1 && op_result(op, 0)->type == PTR &&
+               (op->code == OP_LLVM_INTTOPTR || op->code == OP_LLVM_EXTRACTVALUE ||
+                !(is_pure(op) || op->regions.count || op->code == OP_LLVM_ALLOCA))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Whether the kernel does nothing but work on memory whose address the runtime gave it.
+static bool is_self_contained(const Op *launch, Values args) {
+  VEC_FOR_EACH (arg, args) {
+    const Op *source = arg->type == PTR ? pointer_base(arg)->op : NULL;
+    const char *callee = source && source->code == OP_LLVM_CALL ? llvm_callee(source) : NULL;
+    if (arg->type == PTR && !(callee && has_word("__gw_address __gw_device_pointer", callee)))
+      return false;
+  }
+  const Op *kernel = symbol_lookup(op_root(launch), op_attr(launch, "kernel")->text);
+  return kernel && makes_no_pointers(kernel, &(Map){0});
+}
+
 void lower_launch(Op *op, Value *directive) {
   Builder b = builder_before(op);
   Values args = op_group(op, "args"), call = {0};
   vec_push(&call, directive ? directive : llvm_zero(&b, PTR));
   vec_push(&call, llvm_address_of(&b, op_attr(op, "kernel")->text));
   vec_push(&call, llvm_i32(&b, op->loc.line));
-  vec_push(&call, llvm_i32(&b, op_attr(op, "synchronizes") ? GW_LAUNCH_SYNCHRONIZES : 0));
+  vec_push(&call, llvm_i32(&b, (op_attr(op, "synchronizes") ? GW_LAUNCH_SYNCHRONIZES : 0) |
+                                   (is_self_contained(op, args) ? GW_LAUNCH_SELF_CONTAINED : 0)));
   vec_push(&call, to_integer(&b, op_value(op, "blocks"), I64));
   vec_push(&call, to_integer(&b, op_value(op, "lanes"), I32));
   vec_push(&call, to_integer(&b, op_value(op, "rows"), I32));
