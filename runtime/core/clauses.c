@@ -180,7 +180,16 @@ static void link_private_row(GwDirective *directive, const Clause *row) {
     }
 }
 
+static bool is_in_new_mapping(const GwDirective *directive, const void *address) {
+  const Mapping *mapping = present_find(directive->device, address, sizeof(void *));
+  return mapping && mapping->creator == directive->serial;
+}
+
 static void attach_pointer(GwDirective *directive, Clause *clause) {
+  // The program may have set the pointers of an older copy by its own means.
+  if (clause->flags & GW_ATTACH_ONLY && clause->flags & GW_IMPLICIT &&
+      !is_in_new_mapping(directive, (const void *)clause->pointer))
+    return;
   if (clause->flags & GW_FIRSTPRIVATE)
     link_private_row(directive, clause);
   else if (clause->mapping || clause->flags & GW_ATTACH_ONLY || is_managed(clause->base))

@@ -19,6 +19,9 @@
 // On a getelementptr: its result is the address of a variable of its `elem_type`, such as a C++
 // reference. On another op, its value is the variable's type.
 #define GW_VARIABLE "gw.variable"
+// On a variable: a lambda's reference to one that may be on the device under another name, so it is
+// never firstprivate by default (unit).
+#define GW_ALIASED "gw.aliased"
 // On acc.bounds: the dimension's elements are pointers to the next one's (unit).
 #define GW_INDIRECT "gw.indirect"
 // On compute constructs, kernel environments, compute regions and routines: "gpu" or "cpu".

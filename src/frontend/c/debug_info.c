@@ -114,11 +114,31 @@ static NumberKind number_kind(DebugNode type) {
   return first ? number_kind(operand(first, TYPE_BASE)) : NUMBER_PLAIN;
 }
 
+Capture debug_describe_capture(DebugNode member) {
+  const char *name = debug_name(member);
+  DebugNode type = debug_base_type(member);
+  bool is_this = has_word("__this this", name) && debug_storage_type(type) == PTR;
+  Capture capture = {.offset =
+                         (int64_t)(LLVMDITypeGetOffsetInBits(LLVMValueAsMetadata(member)) / 8),
+                     .is_reference = is_this || debug_is_reference(type)};
+  type = capture.is_reference ? debug_base_type(type) : type;
+  Declared variable = debug_describe(is_this ? "this" : name, type);
+  variable.type = debug_storage_type(type);
+  // A capture of unknown size has none, so that nothing is found in it.
+  capture.bytes = !variable.type ? 0 : llvm_size_of(capture.is_reference ? PTR : variable.type);
+  capture.variable = arena_copy(&variable, sizeof variable);
+  return capture;
+}
+
 Declared debug_describe(const char *name, DebugNode type) {
   Declared declared = {.name = name};
   for (; is_qualifier(tag_of(type)); type = operand(type, TYPE_BASE))
     declared.is_restrict |= tag_of(type) == TAG_RESTRICT;
   if (tag_of(type) == TAG_POINTER && starts_with(name, MARKER_PREFIX))
     declared.pointee = number_kind(operand(type, TYPE_BASE));
+  DebugNode members = debug_is_unnamed_class(type) ? operand(type, TYPE_ELEMENTS) : NULL;
+  for (int i = 0; members && i < LLVMGetNumOperands(members); i++)
+    if (tag_of(operand(members, i)) == TAG_MEMBER)
+      vec_push(&declared.captures, debug_describe_capture(operand(members, i)));
   return declared;
 }

@@ -17,6 +17,8 @@ DebugNode debug_member_at(DebugNode type, uint64_t bytes);
 // An LLVM type of the same size, which is a scalar if the type is; NULL if the size is not fixed.
 const Type *debug_storage_type(DebugNode type);
 Declared debug_describe(const char *name, DebugNode type);
+// `member` is a closure's.
+Capture debug_describe_capture(DebugNode member);
 // Whether the type, without its qualifiers, is a class that has no name.
 bool debug_is_unnamed_class(DebugNode type);
 

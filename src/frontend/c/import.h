@@ -11,10 +11,17 @@
 typedef enum { NUMBER_PLAIN, NUMBER_UNSIGNED, NUMBER_BOOLEAN, NUMBER_COMPLEX } NumberKind;
 
 typedef struct {
+  int64_t offset, bytes; // in the closure
+  bool is_reference;     // the closure holds the variable's address
+  const struct Declared *variable;
+} Capture;
+
+typedef struct Declared {
   const char *name;
   bool is_restrict;
-  const Type *type;   // only if the variable is neither an alloca nor a global
-  NumberKind pointee; // of a pointer: what it points to, through any arrays
+  const Type *type;      // only if the variable is neither an alloca nor a global
+  NumberKind pointee;    // of a pointer: what it points to, through any arrays
+  VEC(Capture) captures; // of a lambda
 } Declared;
 
 typedef struct {

@@ -38,8 +38,8 @@ static Records declarations_in(LLVMValueRef function) {
                                  ? LLVMDbgVariableRecordGetValue(at, 0)
                                  : NULL;
       if (address)
-        vec_push(&records,
-                 (Record){address, as_node(address, LLVMDbgVariableRecordGetVariable(at)), LLVMDbgVariableRecordGetExpression(at)});
+        vec_push(&records, (Record){address, as_node(address, LLVMDbgVariableRecordGetVariable(at)),
+                                    LLVMDbgVariableRecordGetExpression(at)});
     }
   }
   return records;
@@ -88,13 +88,10 @@ static LLVMValueRef only_store(LLVMValueRef address) {
 }
 
 static LLVMValueRef mark_capture(Marking *m, LLVMValueRef field, DebugNode member) {
-  const char *name = debug_name(member);
-  DebugNode type = debug_base_type(member);
-  bool is_this = equals(name, "__this") || equals(name, "this");
-  if (!debug_is_reference(type) && !(is_this && debug_storage_type(type) == PTR))
-    return mark_object(m, field, name, type);
-  LLVMValueRef target = LLVMBuildLoad2(m->builder, LLVMTypeOf(field), field, "");
-  return mark_object(m, target, is_this ? "this" : name, debug_base_type(type));
+  Capture capture = debug_describe_capture(member);
+  if (capture.is_reference)
+    field = LLVMBuildLoad2(m->builder, LLVMTypeOf(field), field, "");
+  return capture.variable->type ? mark(m, field, *capture.variable) : field;
 }
 
 // To the user, what a lambda has captured are variables, not members of its closure.
@@ -156,7 +153,9 @@ static long pointer_offset(Record record) {
   static const char offset[] = "DW_OP_plus_uconst, ";
   char *text = LLVMPrintValueToString(as_node(record.address, record.expression));
   const char *sum = strstr(text, offset);
-  long bytes = !strstr(text, "DW_OP_deref)") ? -1 : sum ? strtol(sum + strlen(offset), NULL, 10) : 0;
+  long bytes = !strstr(text, "DW_OP_deref)") ? -1
+               : sum                         ? strtol(sum + strlen(offset), NULL, 10)
+                                             : 0;
   LLVMDisposeMessage(text);
   return bytes;
 }
@@ -172,7 +171,9 @@ static void mark_task_variable(Marking *m, Record record, const char *name, Debu
   VEC_FOR_EACH (user, users) {
     if (is_private && LLVMIsALoadInst(user)) {
       LLVMPositionBuilderBefore(m->builder, user);
-      replace_instruction(user, mark_object(m, LLVMBuildLoad2(m->builder, LLVMTypeOf(user), record.address, ""), name, type));
+      replace_instruction(
+          user, mark_object(m, LLVMBuildLoad2(m->builder, LLVMTypeOf(user), record.address, ""),
+                            name, type));
     } else if (!is_private && LLVMIsAGetElementPtrInst(user) && LLVMGetNumOperands(user) == 3) {
       LLVMTypeRef fields = LLVMGetGEPSourceElementType(user);
       unsigned index = (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(user, 2));
@@ -181,7 +182,8 @@ static void mark_task_variable(Marking *m, Record record, const char *name, Debu
       LLVMPositionBuilderBefore(m->builder, LLVMGetNextInstruction(record.address));
       if (!address) {
         LLVMValueRef field = LLVMBuildStructGEP2(m->builder, fields, record.address, index, "");
-        address = mark_object(m, LLVMBuildLoad2(m->builder, LLVMTypeOf(field), field, ""), name, type);
+        address =
+            mark_object(m, LLVMBuildLoad2(m->builder, LLVMTypeOf(field), field, ""), name, type);
       }
       replace_loads(user, address);
     }
@@ -199,7 +201,8 @@ void mark_indirect_variables(Import *import, LLVMValueRef function) {
   VEC_FOR_EACH (record, records) {
     const char *name = debug_name(record.variable);
     DebugNode type = debug_base_type(record.variable);
-    if (starts_with(llvm_name(function), ".omp_outlined.") && LLVMIsAInstruction(record.address) && pointer_offset(record) >= 0)
+    if (starts_with(llvm_name(function), ".omp_outlined.") && LLVMIsAInstruction(record.address) &&
+        pointer_offset(record) >= 0)
       mark_task_variable(&m, record, name, type);
     else if (LLVMIsAArgument(record.address))
       mark_argument(&m, record.address, name, type);

@@ -16,7 +16,8 @@ static int default_for(const Target *target, Variable variable) {
   // The rewriter's own variables have no name, and follow no clause.
   if (variable.name && target->default_maps[category] != USUAL_MAP)
     return target->default_maps[category];
-  return is_scalar ? FIRSTPRIVATE_MAP : OMP_MAP_TO | OMP_MAP_FROM;
+  bool is_shared = category == CATEGORY_SCALAR && op_attr(variable.definition, GW_ALIASED);
+  return is_scalar && !is_shared ? FIRSTPRIVATE_MAP : OMP_MAP_TO | OMP_MAP_FROM;
 }
 
 static bool is_mapped(const Op *target, const Value *address) {

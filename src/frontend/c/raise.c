@@ -32,17 +32,21 @@ static void describe(const Raiser *raiser, Op *op, const Declared *declared, con
     op_set_attr(op, GW_RESTRICT, attr_unit());
 }
 
-static void raise_variable_marker(Raiser *raiser, Op *call) {
-  const Declared *declared = &raiser->import->declared.items[constant_operand(call, 1)];
-  Value *address = op_operand(call, 0);
+Value *declare_variable(Raiser *raiser, Builder *b, Value *address, const Declared *declared) {
   if (declared->type) {
-    Builder b = builder_before(call);
-    address = build_alias(&b, address, declared->type);
+    address = build_alias(b, address, declared->type);
     op_set_attr(address->op, GW_VARIABLE, attr_unit());
   }
   describe(raiser, address->op, declared, op_type_attr(address->op, "elem_type"));
   map_put(&raiser->declared, address, declared);
-  op_replace(call, VALUES(address));
+  return address;
+}
+
+static void raise_variable_marker(Raiser *raiser, Op *call) {
+  Builder b = builder_before(call);
+  op_replace(call,
+             VALUES(declare_variable(raiser, &b, op_operand(call, 0),
+                                     &raiser->import->declared.items[constant_operand(call, 1)])));
 }
 
 static void raise_on_device(Op *call) {

@@ -36,6 +36,11 @@ bool is_marker(const Op *op, const char *name);
 // Raises the markers in the op's regions.
 void raise_nested(Raiser *raiser, Op *op);
 
+// Records that the address is that variable's, and returns the value that stands for it.
+Value *declare_variable(Raiser *raiser, Builder *b, Value *address, const Declared *declared);
+// Makes a compute construct use the captures of the lambdas that it calls, and not their closures.
+void open_closures(Raiser *raiser, Op *region);
+
 // Moves the body that follows the marker into the op's region, ended by `terminator`. The op takes
 // the place of the body's call.
 void fill_from_body(const Site *site, Op *op, OpCode terminator);

@@ -316,6 +316,8 @@ static void raise_region_construct(Site *site) {
   else
     fill_from_guarded(site, c.op);
   raise_nested(site->raiser, c.op);
+  if (acc_is_compute(c.op))
+    open_closures(site->raiser, c.op);
   rebind_variables(&c);
   Builder after = builder_after(c.op);
   build_exits(&c, &after);

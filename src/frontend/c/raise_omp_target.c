@@ -30,8 +30,10 @@ static OmpKernelType choose_kernel_type(const Site *site, Op *op) {
     return OMP_KERNEL_BARE;
   Ops children = omp_eligible_children(op);
   OmpKernelType type = omp_fitting_kernel_type(op);
-  bool needs_no_loop = type == OMP_KERNEL_SPMD && children.items[0]->code == OP_OMP_TEAMS && !op_value(children.items[0], "num_teams_upper") &&
-                       has_flag(source, "-fopenmp-assume-teams-oversubscription") && has_flag(source, "-fopenmp-assume-threads-oversubscription");
+  bool needs_no_loop = type == OMP_KERNEL_SPMD && children.items[0]->code == OP_OMP_TEAMS &&
+                       !op_value(children.items[0], "num_teams_upper") &&
+                       has_flag(source, "-fopenmp-assume-teams-oversubscription") &&
+                       has_flag(source, "-fopenmp-assume-threads-oversubscription");
   return needs_no_loop ? OMP_KERNEL_SPMD_NO_LOOP : type;
 }
 
@@ -66,19 +68,22 @@ static Target describe(const Site *site, Op *op) {
   for (int i = 0; i < CATEGORY_COUNT; i++) {
     target.default_maps[i] = USUAL_MAP;
     VEC_FOR_EACH (clause, site->directive->clauses)
-      if (clause->leaves && is(clause->name, "defaultmap") && (!clause->keyword || equals(clause->keyword, categories[i])))
+      if (clause->leaves && is(clause->name, "defaultmap") &&
+          (!clause->keyword || equals(clause->keyword, categories[i])))
         target.default_maps[i] = (int)clause->constant;
   }
   return target;
 }
 
 void raise_target(Site *site) {
-  LeafOp leaf = {.site = site, .leaf = LEAF_TARGET, .op = build(&site->b, OP_OMP_TARGET, NO_VALUES, NO_TYPES)};
+  LeafOp leaf = {
+      .site = site, .leaf = LEAF_TARGET, .op = build(&site->b, OP_OMP_TARGET, NO_VALUES, NO_TYPES)};
   fill_from_body(site, leaf.op, OP_OMP_TERMINATOR);
   if (!op_body(leaf.op, 0))
     return;
   site->b.before = leaf.op;
   raise_nested(site->raiser, leaf.op);
+  open_closures(site->raiser, leaf.op);
   add_clauses(&leaf);
   Target target = describe(site, leaf.op);
   choose_mode(site, &target);

@@ -31,6 +31,21 @@ static const char *const cxx_helpers =
     "template <class T, unsigned long N> " HELPER "T *__gw_begin(T (&a)[N]) { return a; }"
     "template <class T, unsigned long N> " HELPER "T *__gw_end(T (&a)[N]) { return a + N; }";
 
+// Runs the constructor and destructor of a private object that has any.
+static const char *const cxx_private_objects =
+    "struct __gw_place { void *at; };" HELPER
+    "inline void *operator new(decltype(sizeof 0), __gw_place p) { return p.at; }"
+    "template <class T, bool> struct __gw_life {};"
+    "template <class T> struct __gw_life<T, true> {"
+    "  struct Box { T object; } *box;"
+    "  typedef __gw_life Guard;"
+    "  " HELPER "__gw_life(void *at) : box(::new (__gw_place{at}) Box) {}"
+    "  " HELPER "~__gw_life() { box->~Box(); } };"
+    "template <class T> " HELPER
+    "typename __gw_life<T, __is_constructible(T) && !__is_trivially_constructible(T)>::Guard"
+    " __gw_construct(T *at) { return {(void *)at}; }" HELPER
+    "inline int __gw_construct(const volatile void *) { return 0; }";
+
 void emit_at(Rewriter *r, const Token *place, const char *pattern, ...) {
   va_list args;
   va_start(args, pattern);
@@ -68,13 +83,28 @@ const char *type_probe(const char *object) {
   return format("(__typeof__(%s) *)" MARK_ANY "() + 1", object);
 }
 
-void begin_outlined(Rewriter *r, const Directive *directive) {
+static void construct_privates(Rewriter *r, const Directive *directive, Part part) {
+  int count = 0;
+  VEC_FOR_EACH (clause, directive->clauses) {
+    if (clause->kind != CLAUSE_PRIVATE || clause->is_on_loop != (part == PART_LOOP))
+      continue;
+    VEC_FOR_EACH (variable, clause->variables)
+      if (!variable->subscripts.count)
+        emit_at(r, directive->pragma, "auto &&%s = __gw_construct(%s);",
+                helper_name(r, directive, format("life%d", count++)),
+                address_of(r, spell(variable->tokens)));
+  }
+}
+
+void begin_outlined(Rewriter *r, const Directive *directive, Part part) {
   if (r->is_cxx) {
     emit_at(r, directive->pragma, "[&]() __attribute__((__noinline__)) noexcept");
   } else {
     emit_at(r, directive->pragma, "#pragma clang __debug captured");
   }
   emit_at(r, directive->pragma, "{ " MARK_BODY "();");
+  if (r->is_cxx)
+    construct_privates(r, directive, part);
 }
 
 void end_outlined(Rewriter *r, const Token *place) {
@@ -110,7 +140,7 @@ static Token *rewrite_compute(Rewriter *r, Directive *directive) {
   emit_at(r, directive->pragma, "{");
   alias_elements(r, directive, PART_CONSTRUCT);
   emit_marker(r, &(Marker){.directive = directive});
-  begin_outlined(r, directive);
+  begin_outlined(r, directive, PART_CONSTRUCT);
   r->compute = directive;
   if (directive->info->form == FORM_COMPUTE_LOOP) {
     end = rewrite_loop(r, directive);
@@ -326,7 +356,8 @@ const char *rewrite_source(Tokens source, Directives directives, bool is_cxx) {
   // The first line marker names the translation unit.
   text_format(&r.out, "# 1 %s", source.end->file->spelling);
   if (is_cxx)
-    emit_at(&r, source.end, "extern \"C\" { %s } %s", marker_declarations, cxx_helpers);
+    emit_at(&r, source.end, "extern \"C\" { %s } %s %s", marker_declarations, cxx_helpers,
+            cxx_private_objects);
   else
     emit_at(&r, source.end, "%s", marker_declarations);
   rewrite_range(&r, source);

@@ -48,7 +48,7 @@ const char *auto_keyword(const Rewriter *r);
 const char *type_probe(const char *object);
 
 // What is written between these two becomes a function.
-void begin_outlined(Rewriter *r, const Directive *directive);
+void begin_outlined(Rewriter *r, const Directive *directive, Part part);
 void end_outlined(Rewriter *r, const Token *place);
 // The statement that the directive governs; empty after an error.
 Tokens governed_statement(const Directive *directive);

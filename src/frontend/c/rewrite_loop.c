@@ -262,7 +262,7 @@ static Token *rewrite_uncounted(Rewriter *r, Directive *directive, Token *keywor
   emit_at(r, directive->pragma, "{");
   alias_elements(r, directive, PART_LOOP);
   emit_marker(r, &(Marker){.directive = directive, .part = PART_LOOP});
-  begin_outlined(r, directive);
+  begin_outlined(r, directive, PART_LOOP);
   rewrite_range(r, loop.tokens);
   end_outlined(r, loop.tokens.end - 1);
   emit_at(r, loop.tokens.end - 1, "}");
@@ -291,7 +291,7 @@ Token *rewrite_loop(Rewriter *r, Directive *directive) {
     add_bounds(r, &marker, &directive->loops.items[depth], loop_names(r, directive, depth));
   alias_elements(r, directive, PART_LOOP);
   emit_marker(r, &marker);
-  begin_outlined(r, directive);
+  begin_outlined(r, directive, PART_LOOP);
   emit_body(r, directive, 0);
   end_outlined(r, end - 1);
   emit_at(r, end - 1, "}");

@@ -32,12 +32,13 @@ static Token *rewrite_sections(Rewriter *r, Directive *directive) {
       vec_push(&sections, (Tokens){at + 1, body.end});
     }
   Marker marker = {.directive = directive, .part = PART_LOOP};
-  vec_push(&directive->loops, (ForLoop){.keyword = block.begin, .comparison = "<", .slot = marker_add(&marker, "0L")});
+  vec_push(&directive->loops,
+           (ForLoop){.keyword = block.begin, .comparison = "<", .slot = marker_add(&marker, "0L")});
   marker_add(&marker, "%dL", sections.count);
   marker_add(&marker, "1L");
   emit_at(r, directive->pragma, "{");
   emit_marker(r, &marker);
-  begin_outlined(r, directive);
+  begin_outlined(r, directive, PART_LOOP);
   VEC_FOR_EACH (section, sections) {
     emit_at(r, section.begin, "if (" MARK_INDEX "(0, 1) == %d) {", section_index);
     rewrite_range(r, section);
@@ -55,7 +56,8 @@ static void keep_simd_index(Directive *directive) {
   if (directive->leaves != LEAF_SIMD || !loop.index || !is_empty(loop.declaration))
     return;
   Variable index = {.tokens = {loop.index, loop.index + 1}, .base = {loop.index, loop.index + 1}};
-  if (clause_naming(directive, CLAUSE_PRIVATE, &index) || clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, &index) ||
+  if (clause_naming(directive, CLAUSE_PRIVATE, &index) ||
+      clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, &index) ||
       clause_naming(directive, CLAUSE_OMP_LINEAR, &index))
     return;
   Clause *clause = add_clause(directive, CLAUSE_OMP_LASTPRIVATE, loop.index);
@@ -73,7 +75,7 @@ static Token *rewrite_inner_leaves(Rewriter *r, Directive *directive) {
   Tokens body = governed_statement(directive);
   emit_at(r, directive->pragma, "{");
   emit_marker(r, &(Marker){.directive = directive, .part = PART_LOOP});
-  begin_outlined(r, directive);
+  begin_outlined(r, directive, PART_LOOP);
   rewrite_range(r, body);
   end_outlined(r, body.end - 1);
   emit_at(r, body.end - 1, "}");
@@ -91,7 +93,9 @@ static void evaluate_on_host(Rewriter *r, Directive *directive) {
       if (!name) {
         name = helper_name(r, directive, format("value%zu", names.count));
         map_put(&names, argument->value.begin, name);
-        emit_at(r, directive->pragma, clause->kind == CLAUSE_OMP_IF ? "long %s = !!(%s);" : "long %s = (%s) * 1;", name, spell(argument->value));
+        emit_at(r, directive->pragma,
+                clause->kind == CLAUSE_OMP_IF ? "long %s = !!(%s);" : "long %s = (%s) * 1;", name,
+                spell(argument->value));
       }
       argument->value = lex_line(name, directive->pragma);
     }
@@ -102,7 +106,7 @@ static Token *rewrite_target(Rewriter *r, Directive *directive) {
   emit_at(r, directive->pragma, "{");
   evaluate_on_host(r, directive);
   emit_marker(r, &(Marker){.directive = directive});
-  begin_outlined(r, directive);
+  begin_outlined(r, directive, PART_CONSTRUCT);
   r->compute = directive;
   if (directive->leaves == LEAF_TARGET) {
     Tokens body = governed_statement(directive);
@@ -137,9 +141,12 @@ static bool check_place(const Rewriter *r, const Directive *directive) {
   if (directive->is_global && directive->leaves != LEAF_NOTHING)
     return directive_error(directive, "'%s' must be inside a function", name);
   if (r->compute && directive->leaves & LEAF_TARGET)
-    return directive_error(directive, "'%s' is not allowed inside the '%s' construct of line %u", name, r->compute->info->name, r->compute->loc.line);
-  bool is_strictly_nested = r->compute && r->compute->leaves == LEAF_TARGET && nested_directive(r->compute) == directive;
-  return !(directive->leaves & LEAF_TEAMS) || directive->leaves & LEAF_TARGET || is_strictly_nested ||
+    return directive_error(directive, "'%s' is not allowed inside the '%s' construct of line %u",
+                           name, r->compute->info->name, r->compute->loc.line);
+  bool is_strictly_nested =
+      r->compute && r->compute->leaves == LEAF_TARGET && nested_directive(r->compute) == directive;
+  return !(directive->leaves & LEAF_TEAMS) || directive->leaves & LEAF_TARGET ||
+         is_strictly_nested ||
          directive_error(directive, "'%s' must be all that its 'target' construct holds", name);
 }
 

@@ -25,5 +25,6 @@ typedef struct {
 Op *add_implicit_clause(Op *construct, OpCode code, AccData data);
 
 void add_implicit_llvm_data(const DataScope *scope);
+void warn_of_lost_reductions(const Op *construct);
 
 #endif

@@ -301,7 +301,8 @@ static bool is_firstprivate(const Implicit *state, Variable variable, const Usag
     return false;
   if (is_llvm_ptr(variable.type))
     return true;
-  if (state->construct->code == OP_ACC_KERNELS || acc_declared_clause(variable.definition))
+  if (state->construct->code == OP_ACC_KERNELS || acc_declared_clause(variable.definition) ||
+      op_attr(variable.definition, GW_ALIASED))
     return false;
   return !(usage->is_reduced && state->scope->copies_reductions &&
            (usage->is_reduced_by_gangs || !usage->has_plain_use));
@@ -350,6 +351,31 @@ static void add_variable(const Implicit *state, Variable variable, const Usage *
     add_copy(state, data, may_change(state, variable, usage));
 }
 
+// The copy of a struct in no clause would still point to the host. The runtime attaches these
+// pointers only if it makes that copy now, and what they point to is present.
+static void attach_members(Op *construct) {
+  Map attached = {0};
+  Ops loads = ops_with_code(construct, OP_LLVM_LOAD);
+  VEC_FOR_EACH (load, loads) {
+    int64_t offset = 0;
+    const Op *parent = constant_root(op_operand(load, 0), &offset)->op;
+    if (!is_llvm_ptr(op_result(load, 0)->type) || !parent || parent->code != OP_ACC_COPYIN ||
+        !acc_is_implicit(parent) || op_is_inside(parent, construct) ||
+        !set_add(&attached, intern(format("%p+%ld", (const void *)parent, offset))))
+      continue;
+    Builder b = builder_before(construct);
+    AccData data = {.var = llvm_offset(&b, acc_var(parent), offset),
+                    .var_type = PTR,
+                    .name = op_text_attr(parent, "name"),
+                    .is_implicit = true};
+    Op *attach = acc_build_entry(&b, OP_ACC_ATTACH, data);
+    acc_set_entries(attach, ACC_CLAUSE_ASYNC, acc_entries(construct, ACC_CLAUSE_ASYNC));
+    op_add_to_group(construct, "dataClauseOperands", op_result(attach, 0));
+    b = builder_after(construct);
+    acc_build_exit(&b, OP_ACC_DETACH, attach);
+  }
+}
+
 static void find_loose_pointers(Implicit *state, Values live_ins) {
   VEC_FOR_EACH (value, live_ins) {
     const Type *type = variable_at(value).type;
@@ -369,7 +395,7 @@ static void find_globals(Implicit *state, const Op *code, Map *seen, Ops *global
                                      : NULL;
     if (is_function(symbol) && set_add(seen, symbol))
       find_globals(state, symbol, seen, globals);
-    if (!symbol || has_device_address(symbol))
+    if (!symbol || has_device_address(symbol) || !op_result(op, 0)->uses)
       continue;
     Usage usage = {0};
     FOR_EACH_USE (use, op_result(op, 0))
@@ -428,5 +454,7 @@ void add_implicit_llvm_data(const DataScope *scope) {
       add_variable(&state, variable, usage);
   }
   use_clause_results(construct);
+  warn_of_lost_reductions(construct);
+  attach_members(construct);
   add_callee_globals(&state, globals);
 }

@@ -30,3 +30,12 @@ void zeroed(int n) {
 #pragma acc data create(zero: n) copyout(n)
   ;
 }
+
+double lost_sum(int n, const double *a) {
+  double sum = 0;
+// WARN-DAG: :[[#@LINE+1]]:1: warning: 'sum' is firstprivate, so what the loop accumulates in it is lost
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++)
+    sum += a[i];
+  return sum;
+}
