@@ -223,7 +223,7 @@ static void open_locked(Device *device) {
   device_open_quietly(device);
   if (!device->kind->shares_memory) {
     device->sync_queue = queue_get(device, acc_async_sync);
- device->lets_sync_overtake = setting_number("GANGWAY_OVERTAKE", 0, 0, 1);
+    device->lets_sync_overtake = setting_number("GANGWAY_OVERTAKE", 0, 0, 1);
     if (wants_unified_memory)
       heap_unify(device);
   }
@@ -251,7 +251,7 @@ void device_shut_down(Device *device) {
   if (device->is_open) {
     emit(acc_ev_device_shutdown_start, device, NULL);
     queues_drain(device);
-    present_drop_dynamic(device);
+    present_drop_dynamic(device, 0, SIZE_MAX);
     pool_trim(device);
     emit(acc_ev_device_shutdown_end, device, NULL);
   }

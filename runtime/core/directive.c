@@ -205,7 +205,7 @@ static bool may_end_early(const GwDirective *directive) {
     return false;
   for (int i = 0; i < directive->clauses.count; i++) {
     const Clause *clause = &directive->clauses.items[i];
-    if (clause->base && !clause->mapping && !clause->copy)
+    if (clause->base && !clause->mapping && !clause->copy && !(clause->flags & GW_ATTACH_ONLY))
       return false;
   }
   return true;
@@ -225,6 +225,16 @@ void *directive_run(GwDirectiveKind kind, Device *device, int64_t async, uint32_
   void *address = __gw_address(directive, 0);
   __gw_end(directive);
   return address;
+}
+
+static void forget_on(Device *device, void *context) {
+  const Span *variable = context;
+  present_drop_dynamic(device, variable->start, variable->end - variable->start);
+}
+
+EXPORT void __gw_forget(void *variable, int64_t bytes) {
+  for_each_open_device(forget_on,
+                       &(Span){(uintptr_t)variable, (uintptr_t)variable + (size_t)bytes});
 }
 
 // ---- Values that no clause names

@@ -92,8 +92,8 @@ static Mapping *add_mapping(Device *device, const char *name, uintptr_t start, s
   return mapping;
 }
 
-Mapping *present_create(Device *device, const Queue *queue, const char *name, const void *base, uintptr_t start,
-                        size_t bytes) {
+Mapping *present_create(Device *device, const Queue *queue, const char *name, const void *base,
+                        uintptr_t start, size_t bytes) {
   Block *block = pool_take(device, queue,
                            (Request){.name = name,
                                      .host = (const void *)start,
@@ -133,9 +133,9 @@ void present_remove(Device *device, Mapping *mapping) {
   free(mapping);
 }
 
-void present_drop_dynamic(Device *device) {
-  for (Mapping *mapping = present_overlap(device, 0, SIZE_MAX), *next; mapping; mapping = next) {
-    next = present_next(device, mapping, UINTPTR_MAX);
+void present_drop_dynamic(Device *device, uintptr_t start, size_t bytes) {
+  for (Mapping *mapping = present_overlap(device, start, bytes), *next; mapping; mapping = next) {
+    next = present_next(device, mapping, start + bytes);
     mapping->dynamic = 0;
     if (!mapping_is_held(mapping))
       present_remove(device, mapping);
@@ -213,7 +213,8 @@ bool attach(Queue *queue, void *const *pointer, size_t bytes, const Mapping *tar
 void detach(Queue *queue, void *const *pointer, bool finalize) {
   Mapping *parent = present_find(queue->device, (const void *)pointer, sizeof(void *));
   // In a parent that is about to go, the attachment only has to protect the host's pointer.
-  Attachment *attachment = parent && mapping_is_held(parent) ? find_attachment(parent, pointer) : NULL;
+  Attachment *attachment =
+      parent && mapping_is_held(parent) ? find_attachment(parent, pointer) : NULL;
   if (!attachment || (--attachment->count && !finalize))
     return;
   forget_attachment(parent, &attachment->pointer);

@@ -42,11 +42,12 @@ _Noreturn void fail_partly_present(const Mapping *mapping, const char *name, uin
                                    size_t bytes);
 
 // Both leave all counts zero. The range must be absent. `queue` is as for pool_take().
-Mapping *present_create(Device *device, const Queue *queue, const char *name, const void *base, uintptr_t start, size_t bytes);
+Mapping *present_create(Device *device, const Queue *queue, const char *name, const void *base,
+                        uintptr_t start, size_t bytes);
 Mapping *present_borrow(Device *device, const void *host, void *address, size_t bytes);
 void present_remove(Device *device, Mapping *mapping);
-// Removes what only dynamic references keep.
-void present_drop_dynamic(Device *device);
+// Removes what only dynamic references keep in that range.
+void present_drop_dynamic(Device *device, uintptr_t start, size_t bytes);
 
 // Copies `rows` runs of mapped memory. Attached pointers keep their value on each side.
 void mapping_copy(Queue *queue, const Mapping *mapping, Direction direction, const char *name,

@@ -91,6 +91,62 @@ bool _FortranAPointerIsAssociatedWith(const Descriptor *pointer, const Descripto
   return is_same;
 }
 
+// ---- Routines that allocate their result, whose descriptor Flang has given its type
+
+static void allocate_result(Descriptor *result, int64_t element_bytes, int rank, int64_t count,
+                            const char *file, int line) {
+  result->element_bytes = element_bytes;
+  if (rank)
+    result->dims[0] = (__typeof__(result->dims[0])){1, count, element_bytes};
+  result->base = allocate((size_t)(count * element_bytes) + 1, file, line);
+}
+
+static void transfer(Descriptor *result, const Descriptor *source, const Descriptor *mold, int rank,
+                     int64_t count, const char *file, int line) {
+  allocate_result(result, mold->element_bytes, rank, count, file, line);
+  int64_t size = source->element_bytes, left = count * mold->element_bytes;
+  for (int64_t i = 0; i < element_count(source) && left > 0; i++, left -= size)
+    memcpy(result->base + i * size, element(source, i), (size_t)(left < size ? left : size));
+}
+
+void _FortranATransfer(Descriptor *result, const Descriptor *source, const Descriptor *mold,
+                       const char *file, int line) {
+  int64_t bytes = element_count(source) * source->element_bytes, size = mold->element_bytes;
+  transfer(result, source, mold, mold->rank > 0, mold->rank && size ? (bytes + size - 1) / size : 1,
+           file, line);
+}
+
+void _FortranATransferSize(Descriptor *result, const Descriptor *source, const Descriptor *mold,
+                           const char *file, int line, int64_t count) {
+  transfer(result, source, mold, 1, count, file, line);
+}
+
+static bool is_true(const Descriptor *mask, int64_t position) {
+  return *element(mask, position);
+}
+
+void _FortranAPack(Descriptor *result, const Descriptor *array, const Descriptor *mask,
+                   const Descriptor *padding, const char *file, int line) {
+  int64_t kept = 0, size = array->element_bytes;
+  for (int64_t i = 0; i < element_count(array); i++)
+    kept += is_true(mask, i);
+  int64_t count = padding ? element_count(padding) : kept;
+  allocate_result(result, size, 1, count, file, line);
+  for (int64_t i = 0, next = 0; next < kept; i++)
+    if (is_true(mask, i))
+      memcpy(result->base + size * next++, element(array, i), (size_t)size);
+  for (int64_t i = kept; padding && i < count; i++)
+    memcpy(result->base + size * i, element(padding, i), (size_t)size);
+}
+
+void _FortranATrim(Descriptor *result, const Descriptor *text, const char *file, int line) {
+  int64_t length = text->element_bytes;
+  while (length > 0 && text->base[length - 1] == ' ')
+    length--;
+  allocate_result(result, length, 0, 1, file, line);
+  memcpy(result->base, text->base, (size_t)length);
+}
+
 // An array constructor with arrays among its items. Flang allocates the result if it can tell its
 // size; otherwise that grows here.
 typedef struct {

@@ -85,3 +85,35 @@ size_t _FortranAIndex1(const unsigned char *text, size_t length, const unsigned 
   }
   return 0;
 }
+
+static size_t find_character(const char *text, size_t length, const char *set, size_t set_length,
+                             bool from_back, bool is_in_set) {
+  for (size_t i = 0; i < length; i++) {
+    size_t at = from_back ? length - 1 - i : i;
+    bool is_found = false;
+    for (size_t k = 0; k < set_length; k++)
+      is_found |= set[k] == text[at];
+    if (is_found == is_in_set)
+      return at + 1;
+  }
+  return 0;
+}
+
+size_t _FortranAScan1(const char *text, size_t length, const char *set, size_t set_length,
+                      bool from_back) {
+  return find_character(text, length, set, set_length, from_back, true);
+}
+
+size_t _FortranAVerify1(const char *text, size_t length, const char *set, size_t set_length,
+                        bool from_back) {
+  return find_character(text, length, set, set_length, from_back, false);
+}
+
+// NEAREST and its kin signal through these. A GPU keeps no exception flags.
+uint32_t _FortranAMapException(uint32_t flags) {
+  return flags;
+}
+
+void _FortranAferaiseexcept(uint32_t flags) {
+  (void)flags;
+}

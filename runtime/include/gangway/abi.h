@@ -168,6 +168,9 @@ void __gw_end(GwDirective *directive);
 void __gw_end_early(GwDirective *directive);
 void __gw_settle(void);
 
+// The variable is about to end: deletes what only `enter data` keeps of it, on every device.
+void __gw_forget(void *variable, int64_t bytes);
+
 // `directive` is the compute construct around the call, or NULL. A pointer that the kernel does not
 // index may also be the end of present data.
 void *__gw_device_pointer(GwDirective *directive, void *host, const char *name, int32_t is_indexed);

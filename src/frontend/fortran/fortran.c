@@ -70,6 +70,7 @@ static void change_hlfir(const Flang *flang, Op *module) {
 
 static void change_fir(const Source *source, Op *module) {
   erase_stray_clauses(module);
+  zero_unset_scalars(module);
   replace_recipes(module);
   follow_allocations(module);
   lower_attach_calls(module);

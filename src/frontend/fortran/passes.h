@@ -25,6 +25,7 @@ void fuse_where_constructs(Op *module);
 void raise_unstructured_loops(Op *module);
 
 // On FIR, once Flang has turned array expressions into loops.
+void zero_unset_scalars(Op *module);
 void replace_recipes(Op *module);
 void follow_allocations(Op *module);
 void lower_attach_calls(Op *module);

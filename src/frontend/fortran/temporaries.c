@@ -4,6 +4,8 @@
 #include "frontend/fortran/passes.h"
 #include "frontend/fortran/variable.h"
 
+#include <string.h>
+
 // ---- Assignments
 
 // As with other compilers, an assignment in a compute construct never reallocates its left side.
@@ -50,6 +52,13 @@ static void copy_elements(Builder b, Operand to, Operand from, Values extents) {
   fir_store(&b, fir_load(&b, element_of(&b, from, indices)), element_of(&b, to, indices));
 }
 
+static Values extents_of(Builder *b, Value *box) {
+  Values extents = {0};
+  for (int k = 0; k < fir_rank(fir_type_of(box)); k++)
+    vec_push(&extents, op_result(fir_box_dims(b, box, k), 1));
+  return extents;
+}
+
 static Operand heap_array(Builder *b, const Type *element, Values extents) {
   Text dimensions = {0};
   for (int k = 0; k < extents.count; k++)
@@ -82,19 +91,22 @@ static Op *store_before(const Op *call, const Value *reference) {
 static void inline_assignment(Op *call) {
   Value *reference = without_converts(op_operand(call, 0));
   Op *store = made_by(reference, "fir.alloca") ? store_before(call, reference) : NULL;
-  if (!store)
+  // OpenMP's recipe has just made the private copy, with the original's shape.
+  bool is_new_copy =
+      op_enclosing(call, OP_OMP_PRIVATE) && fir_referenced_box(fir_type_of(reference));
+  if (!store && !is_new_copy)
     return;
-  Operand to = {op_operand(store, 0), NULL}, from = {without_converts(op_operand(call, 1)), NULL};
+  Builder b = builder_before(call);
+  Operand to = {store ? op_operand(store, 0) : fir_load(&b, reference), NULL},
+          from = {without_converts(op_operand(call, 1)), NULL};
   const FirType *type = fir_type_of(to.array);
   const Type *element = fir_element_type(to.array->type);
   if (type->is_polymorphic || !fir_element(type)->llvm || fir_has_allocatable(fir_element(type)) ||
       element != fir_element_type(from.array->type))
     return;
-  Builder b = builder_before(call);
-  Values extents = {0};
-  for (int k = 0; k < fir_rank(type); k++)
-    vec_push(&extents, op_result(fir_box_dims(&b, to.array, k), 1));
-  if (!fir_rank(fir_type_of(from.array)) || is_temporary(from.array) || is_temporary(to.array)) {
+  Values extents = extents_of(&b, to.array);
+  if (is_new_copy || !fir_rank(fir_type_of(from.array)) || is_temporary(from.array) ||
+      is_temporary(to.array)) {
     copy_elements(b, to, from, extents);
   } else { // the two sides may overlap
     Operand copy = heap_array(&b, element, extents);
@@ -103,17 +115,98 @@ static void inline_assignment(Op *call) {
     build_named(&b, "fir.freemem", VALUES(copy.array), NO_TYPES);
   }
   op_erase(call);
-  op_erase(store);
+  if (store)
+    op_erase(store);
+}
+
+// Flang keeps the default of component `x` of type `_QMgridTcell` in the global
+// `_QMgridE.di.cell.x`.
+static const Op *default_value_of(const Op *module, const Type *record, const char *component) {
+  const char *name = strchr(record->name, '<') + 1;
+  name = arena_string(name, strcspn(name, "{(<>"));
+  const char *tag = strrchr(name, 'T');
+  return tag ? symbol_lookup(module, intern(format("%.*sE.di.%s.%s", (int)(tag - name), name,
+                                                   tag + 1, component)))
+             : NULL;
+}
+
+static bool copy_defaults(Op *call, Value *box) {
+  const Type *record = fir_element_type(box->type);
+  const FirType *type = fir_type(record);
+  Ops defaults = {0};
+  bool has_any = false;
+  VEC_FOR_EACH (field, type->fields) {
+    const Op *value = default_value_of(op_root(call), record, type->field_names.items[field_index]);
+    if (!value && fir_element(field)->kind == FIR_RECORD)
+      return false;
+    has_any |= value != NULL;
+    vec_push(&defaults, (Op *)value);
+  }
+  if (!has_any)
+    return false;
+  Builder b = builder_before(call);
+  Values indices = fir_unordered_loops(&b, extents_of(&b, box));
+  Value *object = fir_convert(&b, element_of(&b, (Operand){box, NULL}, indices), PTR);
+  VEC_FOR_EACH (value, defaults) {
+    if (!value)
+      continue;
+    Value *from =
+        fir_build(&b, "fir.address_of", NO_VALUES, fir_wrap("ref", op_type_attr(value, "type")));
+    op_set_attr(from->op, "symbol", attr_symbol(op_text_attr(value, "sym_name")));
+    from = fir_convert(&b, from, PTR);
+    Value *to = llvm_offset(&b, object, llvm_member_offset(type->llvm, value_index));
+    llvm_memcpy(&b, to, from, llvm_i64(&b, llvm_size_of(type->fields.items[value_index]->llvm)));
+  }
+  return true;
+}
+
+// Leaves types with descriptors to the runtime, and so to an error.
+static void inline_initialization(Op *call) {
+  Value *box = without_converts(op_operand(call, 0));
+  const FirType *type = fir_type_of(box);
+  if (type->kind != FIR_BOX || type->is_polymorphic || !fir_element(type)->llvm ||
+      fir_has_descriptor(fir_element(type)))
+    return;
+  const Op *declare =
+      made_by(box, "fir.embox") ? made_by(op_operand(box->op, 0), "fir.declare") : NULL;
+  // A structure constructor goes on to assign every component.
+  if ((declare && equals(op_text_attr(declare, "uniq_name"), "ctor.temp")) ||
+      copy_defaults(call, box))
+    op_erase(call);
+}
+
+// With the procedures that they call, which need no directive, and OpenMP's recipes.
+static Ops all_device_code(const Op *module) {
+  Ops scopes = device_scopes(module);
+  Map seen = {0};
+  VEC_FOR_EACH (scope, scopes)
+    set_add(&seen, scope);
+  VEC_FOR_EACH (scope, scopes) {
+    Ops ops = ops_preorder(scope);
+    vec_push(&ops, scope);
+    VEC_FOR_EACH (op, ops) {
+      const Attr *recipes = op_attr(op, "private_syms");
+      for (int i = 0; i < (recipes ? recipes->elements.count : 1); i++) {
+        Op *used =
+            symbol_lookup(module, recipes ? recipes->elements.items[i]->text : fir_callee(op));
+        if (used && set_add(&seen, used))
+          vec_push(&scopes, used);
+      }
+    }
+  }
+  return scopes;
 }
 
 void inline_runtime_assignments(Op *module) {
-  Ops scopes = device_scopes(module);
+  Ops scopes = all_device_code(module);
   VEC_FOR_EACH (scope, scopes) {
     Ops calls = ops_named(scope, "fir.call");
     VEC_FOR_EACH (call, calls)
       if (equals(fir_callee(call), "_FortranAAssign") ||
           equals(fir_callee(call), "_FortranAAssignTemporary"))
         inline_assignment(call);
+      else if (equals(fir_callee(call), "_FortranAInitialize"))
+        inline_initialization(call);
   }
 }
 

@@ -59,8 +59,10 @@ static View of_reference(Builder *b, Value *reference, Values extents, Value *le
   for (int k = 0, next = 0; k < view.rank; k++) {
     int64_t fixed = data->extents.items[k];
     bool is_given = next < extents.count && (extents.count == view.rank || fixed == DYNAMIC_SIZE);
-    view.dims[k].extent =
-        is_given ? i64(b, extents.items[next++]) : llvm_i64(b, fixed == DYNAMIC_SIZE ? -1 : fixed);
+    Value *extent = is_given ? extents.items[next++] : NULL;
+    view.dims[k].extent = extent && !made_by(extent, "fir.assumed_size_extent")
+                              ? i64(b, extent)
+                              : llvm_i64(b, fixed == DYNAMIC_SIZE ? -1 : fixed);
     view.dims[k].stride = stride;
     stride = llvm_mul(b, stride, view.dims[k].extent);
   }

@@ -133,6 +133,10 @@ static Value *directive_around(const Op *op, const Map *directives) {
 
 static void add_calls(Op *op, Map *directives) {
   switch (op->code) {
+  case OP_LLVM_FUNC:
+    if (op_body(op, 0))
+      forget_entered_locals(op);
+    break;
   case OP_ACC_KERNEL_ENVIRONMENT:
     if (!is_for_target(op, "cpu"))
       map_put(directives, op, lower_directive(op, construct_kind(op)));

@@ -21,6 +21,9 @@ Value *host_temporary(const Op *op, const Type *type);
 Value *begin_directive(Op *op, GwDirectiveKind kind);
 void end_directive(Builder *b, Value *directive);
 
+// Takes the function's local variables off the device where it returns.
+void forget_entered_locals(Op *function);
+
 // `directive` is that of the kernel environment around the op, or NULL.
 void lower_launch(Op *op, Value *directive);
 void lower_run_gangs(Op *op);

@@ -389,11 +389,28 @@ static void bind_argument(const Kernel *k, const Op *map, Value *arg) {
     value_replace(arg, op_value(map, "var_ptr"));
 }
 
+// Flang 22 also makes a scalar of the host procedure firstprivate when a map clause names it.
+static Value *argument_of_explicit_map(const Kernel *k, const Value *address) {
+  Values maps = op_group(k->target, "map_vars"), args = omp_clause_args(k->target, "map_vars");
+  VEC_FOR_EACH (map, maps) {
+    const char *name = op_text_attr(map->op, "name");
+    if (map->op->operands.count == 1 && op_operand(map->op, 0) == address && name && *name &&
+        !(omp_map_flags_of(map->op) & OMP_MAP_IMPLICIT) && !is_by_copy(map->op))
+      return args.items[map_index];
+  }
+  return NULL;
+}
+
 // A copy that is more than bytes is made on the device, from the original that Flang maps for it.
 static void privatize_on_target(const Kernel *k, Shared variable, const Attr *map_index) {
   const Op *section = defined_by(variable.original, OP_OMP_MAP_INFO);
   Builder b = builder_before(k->compute);
-  if (op_attr(variable.recipe, OMP_BY_VALUE)) {
+  Value *mapped = map_index && is_firstprivate(variable)
+                      ? argument_of_explicit_map(k, variable.original)
+                      : NULL;
+  if (mapped) {
+    value_replace(variable.copy, mapped);
+  } else if (op_attr(variable.recipe, OMP_BY_VALUE)) {
     value_replace(variable.copy, variable.original);
   } else if (is_firstprivate(variable) && !op_body(variable.recipe, 0) && variable.copy->uses) {
     AccData whole = {.var = variable.original,

@@ -16,6 +16,8 @@ subroutine work(a, n)
   use openacc
   real :: a(n)
 #ifdef LENIENT
+  ! LENIENT-DAG: warning: 'misspelt' is used but never set; it is taken to be zero
+  a(1) = misspelt
   ! LENIENT-DAG: messages.F90:[[@LINE+1]]:{{.*}} warning: the variable is already private
   !$acc parallel loop private(x, x)
   do i = 1, n
