@@ -1,6 +1,6 @@
 // Directives that do not conform, but that other compilers take.
-// RUN: gwcc -acc=host -emit-mlir %s -o %t.mlir 2>&1 | FileCheck %s --check-prefix=WARN
-// RUN: FileCheck %s < %t.mlir
+// RUN: gwcc -acc=host -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=WARN
+// RUN: gwcc -w -acc=host -emit-mlir %s -o - | FileCheck %s
 double g[4][8];
 
 // WARN-DAG: :[[#@LINE+2]]:1: warning: 'routine' names no level; taking 'seq'
