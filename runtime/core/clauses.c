@@ -218,6 +218,7 @@ void clauses_enter(GwDirective *directive) {
   FOR_EACH_CLAUSE (clause, directive)
     if (clause->flags & GW_INFERRED)
       skip_if_on_device(directive->device, clause);
+  results_enter(directive);
   create_mappings(directive);
   FOR_EACH_CLAUSE (clause, directive) {
     resolve(directive, clause);

@@ -118,6 +118,8 @@ typedef struct {
   size_t others_bytes; // used by the driver, other libraries and other processes
 } Pool;
 
+enum { SLOT_BYTES = 64, ALL_SLOTS_BYTES = 64 * SLOT_BYTES };
+
 struct Device {
   const DeviceKind *kind;
   int number;
@@ -140,6 +142,9 @@ struct Device {
   Queue *sync_queue;
   bool lets_sync_overtake;
   LIST(Queue *) busy_queues;
+
+  char *slots; // pinned memory for the results of reductions
+  uint64_t used_slots;
 
   Pool pool;
   Ranges mappings; // by host address

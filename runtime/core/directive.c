@@ -186,6 +186,7 @@ static void end_directive(GwDirective *directive) {
     if (directive->is_entered && directive->kind <= GW_DECLARE_REGION)
       run_phase(directive, clauses_exit, acc_ev_exit_data_start);
     finish(directive);
+    results_exit(directive);
     device_unlock(directive->device);
     if (is_compute(directive))
       emit(acc_ev_compute_construct_end, directive->device, directive->queue);

@@ -26,7 +26,7 @@ typedef struct {
   Mapping *mapping;
   Block *copy; // memory outside the present table
   char *address;
-  bool is_counted, is_attached;
+  bool is_counted, is_attached, is_in_slot;
 } Clause;
 
 struct GwDirective {
@@ -59,6 +59,11 @@ void clauses_enter(GwDirective *directive);
 void clauses_exit(GwDirective *directive);
 void clauses_update(GwDirective *directive);
 void clauses_use_device(GwDirective *directive);
+
+// Puts the variables of reductions where both sides reach them; and after the wait, takes them
+// back.
+void results_enter(GwDirective *directive);
+void results_exit(GwDirective *directive);
 
 // `declare` directives for globals. These take their own lock.
 extern atomic_int declaration_count;

@@ -154,6 +154,16 @@ EXPORT void __gw_launch(GwDirective *directive, GwKernel *kernel, int32_t line, 
   device_unlock(directive->device);
 }
 
+EXPORT void *__gw_temporary(GwDirective *directive, int64_t bytes) {
+  device_lock(directive->device);
+  Block *block = pool_take(directive->device, directive->queue,
+                           (Request){.name = "a temporary", .bytes = (size_t)bytes});
+  device_unlock(directive->device);
+  list_push(&directive->clauses, (Clause){.flags = GW_FIRSTPRIVATE, .copy = block});
+  directive->is_entered = true;
+  return block_data(block);
+}
+
 Phrase strays_phrase(const Stray *strays, int count, const void *address) {
   const Stray *nearest = NULL;
   for (int i = 0; i < count && address; i++)

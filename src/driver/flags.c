@@ -242,6 +242,8 @@ const Flag flags[] = {
   {"-gpu=noversion", "Do not test for overlap at run time.", PASS_OPTION("gw-version-regions{enable=false}")},
   {"-gpu=noinfer", "Do not infer sections from loop bounds.", PASS_OPTION("gw-infer-sections{enable=false}")},
   {"-gpu=nosplit", "Keep the loop nests of a parallel region in one kernel.", PASS_OPTION("gw-split-nests{enable=false}")},
+  {"-gpu=nopartials", "Give each inner reduction to one gang at most.", PASS_OPTION("gw-split-reductions{enable=false}")},
+  {"-gpu=nowide", "Do not test for alignment, to load and store several values at once.", PASS_OPTION("gw-gpu-lowering{wide-accesses=false}")},
   {"-gpu=nounroll", "Do not unroll short inner loops before scheduling.", PASS_OPTION("gw-unroll-short-loops{enable=false}")},
   {"-gpu=noelide", "Wait at the end of every synchronous construct, even if another follows at once.", PASS_OPTION("gw-elide-waits{enable=false}")},
   {"-gpu=nobatch", "Do not read ahead in sequential inner loops.", PASS_OPTION("gw-gpu-lowering{batch-loads=false}")},

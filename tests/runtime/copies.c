@@ -38,8 +38,8 @@ static void *small_trips(void *queue) {
 }
 
 int main(void) {
-  size_t counts[] = {1, 16384, 16385, 600001, 3000001};
-  for (int i = 0; i < 5; i++) {
+  size_t counts[] = {1, 16384, 16385, 600001, 3000001, 600001};
+  for (int i = 0; i < 6; i++) {
     round_trip(counts[i], acc_async_sync);
     round_trip(counts[i], 1);
   }

@@ -206,6 +206,13 @@ static bool is_known_to_driver(const void *host) {
   return !cuda.cuPointerGetAttributes(1, &attribute, &result, (CUdeviceptr)host) && type;
 }
 
+// Pinning the pipelines' buffers takes as long as the driver does to copy about this much.
+static bool is_worth_pipelines(Gpu *gpu, size_t bytes) {
+  enum { BREAK_EVEN_BYTES = 64 * MIB };
+  gpu->large_bytes += bytes;
+  return gpu->large_bytes >= BREAK_EVEN_BYTES;
+}
+
 void gpu_copy(Queue *queue, const Copy *copy) {
   gpu_enter(queue->device);
   bool is_sync = queue->id == acc_async_sync, is_download = copy->direction == TO_HOST;
@@ -220,7 +227,8 @@ void gpu_copy(Queue *queue, const Copy *copy) {
   bool can_defer = is_sync ? is_small : copy->bytes < LARGE_BYTES && !queue->is_shared;
   if (!is_direct && is_download && can_defer) {
     download_to_buffer(queue, copy);
-  } else if (!is_direct && copy->bytes >= (is_sync ? MEDIUM_BYTES : LARGE_BYTES)) {
+  } else if (!is_direct && copy->bytes >= (is_sync ? MEDIUM_BYTES : LARGE_BYTES) &&
+             is_worth_pipelines(queue->device->state, copy->bytes)) {
     copy_large(queue, copy);
   } else {
     if (is_download)

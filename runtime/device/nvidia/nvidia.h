@@ -16,6 +16,7 @@ typedef struct {
   char name[256], driver[32];
   Pipeline *pipelines; // one for each thread of a large copy
   int pipeline_count;
+  size_t large_bytes; // of all large copies so far
 
   // A fault shows up in some later call, so these are kept for its report.
   const GwKernel *first_kernel; // since the device was last idle, or NULL

@@ -77,7 +77,8 @@ static void check_slowly(uintptr_t address, size_t bytes, AccessKind kind, const
     check_access(region, (const char *)address, bytes, kind, where);
     return;
   }
-  if (!bytes)
+  if (!bytes || holds((uintptr_t)running.device->slots, running.device->slots ? ALL_SLOTS_BYTES : 0,
+                      address, bytes))
     return;
   if (!holds(range.start, range.size, address, bytes) && !find_managed(address, &range) &&
       !(kind == LOAD && is_read_only(address, &range)))

@@ -135,6 +135,7 @@ enum {
   GW_OF_FLOATS = 1 << 18, // what it is made of, if that is one of these
   GW_OF_DOUBLES = 1 << 19,
   GW_OF_INTEGERS = 1 << 20,
+  GW_RESULT = 1 << 21, // a kernel touches it only once, from one thread, to add its reduction
 };
 
 enum { GW_ASYNC_NOVAL = -1, GW_ASYNC_SYNC = -2, GW_ASYNC_DEFAULT = -3 };
@@ -175,6 +176,9 @@ void __gw_forget(void *variable, int64_t bytes);
 // index may also be the end of present data.
 void *__gw_device_pointer(GwDirective *directive, void *host, const char *name, int32_t is_indexed);
 void __gw_device_value(GwDirective *directive, void *result, const void *address, int64_t bytes);
+
+// Device memory that lasts as long as the compute construct.
+void *__gw_temporary(GwDirective *directive, int64_t bytes);
 
 // A kernel touches the bytes from `start` to `end` of each row. The pointers to the rows lie from
 // `table_start` to `table_end` bytes past `address`; if those are equal, `address` is the only row.

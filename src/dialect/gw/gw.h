@@ -29,6 +29,8 @@
 // On a data op and its exit op: the section comes from loop bounds, and is copied only if none of
 // it is on the device (unit).
 #define GW_INFERRED_SECTION "gw.inferred"
+// On a data op: whether each kernel does no more with it than add a finished reduction (bool).
+#define GW_ONLY_RESULT "gw.only_result"
 // On a compute region: it runs only when a test for overlap fails (unit).
 #define GW_FALLBACK "gw.fallback"
 // On an outlined SIMT kernel (unit).
@@ -50,6 +52,8 @@
 #define GW_LEVELS "gw.levels"
 // On scf.for: `collapse` joins it to the loop around it (unit).
 #define GW_COLLAPSED "gw.collapsed"
+// On a sequential scf.for: only its accesses to memory keep it so (unit).
+#define GW_HELD_BY_MEMORY "gw.held_by_memory"
 // On a loop that is not parallel: why, in words for -Minfo (string).
 #define GW_SEQUENTIAL "gw.sequential"
 

@@ -120,7 +120,7 @@ static bool is_left_to_clang(Tokens line) {
 static bool is_beyond_us(const Token *pragma, Tokens line) {
   bool names_device = false;
   for (const Token *at = line.begin; at < line.end; at++)
-    names_device |= is_any(at, "target target_device nohost gpu arch isa teams");
+    names_device |= is_any(at, "target target_device host nohost cpu gpu arch isa teams");
   Token *name = line.begin + 1 + is(line.begin + 1, "begin");
   return !pragma->file->is_system &&
          (match_name(name, "declare mapper") ||

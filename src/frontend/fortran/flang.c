@@ -37,6 +37,9 @@ bool flang_prepare(Flang *flang, const Source *source) {
   Command command = {.errors = flang->messages};
   command_add(&command, llvm_tool("flang"), "-###", "-O2", "-c", "-o", "-");
   command_add(&command, source->debug_info ? "-g" : "-gline-tables-only");
+  // Flang would refuse what came after OpenMP 3.1. The user's own choice follows, and wins.
+  if (source->openmp_offload)
+    command_add(&command, "-fopenmp-version=51");
   command_add_all(&command, source->flags);
   command_add_all(&command, source->dependency_flags);
   if (source->openacc)

@@ -64,6 +64,7 @@ static void change_hlfir(const Flang *flang, Op *module) {
     add_external_routines(module, text);
   simplify_assignments(module);
   inline_spreads(module);
+  inline_extremes(module);
   fuse_where_constructs(module);
   raise_unstructured_loops(module);
 }

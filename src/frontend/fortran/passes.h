@@ -21,6 +21,7 @@ void add_external_routines(Op *module, const char *preprocessed_source);
 void offload_concurrent_loops(Op *module);
 void simplify_assignments(Op *module);
 void inline_spreads(Op *module);
+void inline_extremes(Op *module);
 void fuse_where_constructs(Op *module);
 void raise_unstructured_loops(Op *module);
 

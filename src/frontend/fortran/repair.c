@@ -47,6 +47,8 @@ void print_flang_messages(const char *messages) {
     Message message;
     if (starts_with(line, "PLEASE submit") || starts_with(line, "LLVM ERROR: aborting"))
       break;
+    if (starts_with(line, "warning: OpenMP support for version"))
+      continue;
     if (!match_message(line, "^error: loc\\(\"(.*)\":([0-9]+):([0-9]+)\\): (.*)", &message)) {
       fprintf(stderr, "%s\n", line);
       continue;

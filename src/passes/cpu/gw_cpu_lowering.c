@@ -131,6 +131,7 @@ static void privatize_atomics(Op *region) {
     Share alone = {llvm_i64(&start, 0), llvm_i64(&start, 1)};
     table->window = llvm_alloca(&start, table->type,
                                 llvm_i64(&start, WINDOW_BYTES / llvm_size_of(table->type)));
+    table->copy_bits = table->own_copy = llvm_i64(&start, 0);
     clear_window(&start, table, alone);
     redirect_updates(table);
     flush_window(&end, table, alone);

@@ -6,7 +6,7 @@
 #include "analysis/loops.h"
 #include "passes/schedule/schedule.h"
 
-enum { BATCH_BYTES = 128, MAX_BATCH = 8, MAX_BATCH_OPS = 480 };
+enum { BATCH_BYTES = 128, MAX_BATCH = 32, SHORT_BATCH = 8, MAX_BATCH_OPS = 480 };
 
 typedef struct {
   Op *op;
@@ -73,14 +73,14 @@ static void batch_loop(Op *loop, Streams streams, int size) {
   Builder b = builder_before(loop);
   Value *zero = llvm_i64(&b, 0), *trips = llvm_max(&b, op_operand(loop, FOR_UPPER), zero);
   Value *count = llvm_binary(&b, OP_LLVM_UDIV, trips, llvm_i64(&b, size));
-  Op *batches = scf_for(&b, zero, count, llvm_i64(&b, 1), op_group(loop, "initArgs"));
+  Value *done = llvm_binary(&b, OP_LLVM_UDIV, op_operand(loop, FOR_LOWER), llvm_i64(&b, size));
+  Op *batches = scf_for(&b, done, count, llvm_i64(&b, 1), op_group(loop, "initArgs"));
   op_set_attr(batches, "loop_annotation", attr_opaque(NO_UNROLLING));
   Builder body = builder_in(batches, 0);
   scf_set_yield(batches, 0, run_batch(&body, loop, streams, batches, size));
   op_set_group(loop, "initArgs", batches->results);
   op_set_operand(loop, FOR_LOWER, llvm_mul(&b, count, llvm_i64(&b, size)));
   op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));
-  diag_remark(loop->loc, "gpu: the loads of %d iterations are issued together", size);
 }
 
 static void consider(Op *loop) {
@@ -101,8 +101,13 @@ static void consider(Op *loop) {
   while (size > 1 &&
          (size * bytes > BATCH_BYTES || size * weight > MAX_BATCH_OPS || 2L * size > trips))
     size /= 2;
-  if (streams.count && size > 1)
-    batch_loop(loop, streams, size);
+  if (!streams.count || size == 1)
+    return;
+  batch_loop(loop, streams, size);
+  if (size > SHORT_BATCH)
+    batch_loop(loop, streams, size / 4);
+  if (!op_attr(op_enclosing(loop, OP_ACC_COMPUTE_REGION), GW_UNREPORTED))
+    diag_remark(loop->loc, "gpu: the loads of %d iterations are issued together", size);
 }
 
 void batch_loads(Op *region) {

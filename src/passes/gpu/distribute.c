@@ -74,9 +74,13 @@ static Values run_whole_or_part(const TileBuilder *t, Builder *b, Values totals)
   Value *is_whole = llvm_and(b, is_within(b, &t->space, t->origin),
                              is_within(b, &t->space, vec_last(&iterations)->indices));
   is_whole = llvm_and(b, is_whole, is_as_scheduled(b, &t->space));
+  WideAccesses wide =
+      t->kernel->widens_accesses ? find_wide_accesses(t->kernel, t->band) : (WideAccesses){0};
+  is_whole = wide.is_aligned ? llvm_and(b, is_whole, wide.is_aligned) : is_whole;
   Op *branch = scf_if(b, is_whole, value_types(totals));
   Builder whole = builder_in(branch, 0), part = builder_in(branch, 1);
   scf_set_yield(branch, 1, run_one_by_one(t, &part, NO_VALUES, totals));
+  assume_aligned(wide);
   scf_set_yield(branch, 0, interleave_and_sum(&whole, t->band, iterations, totals));
   return branch->results;
 }

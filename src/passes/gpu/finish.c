@@ -1,6 +1,7 @@
 // Finishes a region's reductions in the same launch. Each block leaves its part in its slab and
 // takes a ticket; the block with the last ticket combines the parts in a fixed order. So any type
 // and operator works without atomics on it, and a run repeats its result bit for bit.
+#include "dialect/acc/acc.h"
 #include "passes/gpu/kernel.h"
 
 // More blocks leave more parts to combine, but keep the device's accesses closer together, which
@@ -60,10 +61,23 @@ static Value *is_last_block(Kernel *k, Builder *b, Ops accumulations, Values off
                    k->blocks.count);
 }
 
+// The accumulations are still detached, so a use with no block is theirs.
+static void mark_results(const Op *region, bool is_alone) {
+  VEC_FOR_EACH (arg, op_body(region, 0)->args) {
+    Op *clause = compute_operand_of(arg)->op;
+    if (!acc_is_data_entry(clause) || !arg->uses)
+      continue;
+    bool is_result = is_alone && value_has_one_use(arg) && !arg->uses->user->block;
+    op_set_attr(clause, GW_ONLY_RESULT,
+                attr_bool(is_result && op_int_attr(clause, GW_ONLY_RESULT, true)));
+  }
+}
+
 void finish_reductions(Kernel *k, Ops accumulations) {
+  bool is_alone = !ops_with_code(k->region, OP_GW_ACCUMULATE).count;
+  mark_results(k->region, is_alone);
   if (!accumulations.count)
     return;
-  bool is_alone = !ops_with_code(k->region, OP_GW_ACCUMULATE).count;
   Builder b = builder_before(op_body(k->region, 0)->last);
   b.loc = k->region->loc;
   if (!is_int(k->wanted_blocks, 1) || requested_gangs(k->region)) {

@@ -48,6 +48,24 @@ static void distribute_bands(Kernel *k) {
       distribute_band(k, op);
 }
 
+// Shared memory updates only 32-bit integers by itself. Other updates retry when threads meet, so a
+// small table gets as many copies as fit.
+static void place_window(Kernel *k, AtomicTable *table) {
+  enum { MOST_COPIES = 128 };
+  Builder *b = &k->entry, *host = &k->host;
+  table->window = reserve_shared(k, WINDOW_BYTES);
+  table->copy_bits = table->own_copy = llvm_i64(b, 0);
+  Value *bytes = table->type == I32 ? NULL : mapped_bytes(k, table->base);
+  if (!bytes)
+    return;
+  Value *fitting = llvm_binary(host, OP_LLVM_SDIV, llvm_i64(host, WINDOW_BYTES),
+                               llvm_max(host, bytes, llvm_i64(host, 1)));
+  Value *copies = compute_pass_in(k->region, power_of_two_within(host, fitting, 1, MOST_COPIES));
+  table->copy_bits = log2_of(b, copies);
+  table->own_copy =
+      llvm_and(b, llvm_resize_unsigned(b, k->thread, I64), llvm_sub(b, copies, llvm_i64(b, 1)));
+}
+
 static void clear_and_flush(Kernel *k, const AtomicTable *table) {
   Share threads = thread_share(k, &k->entry, THREAD_LEVELS);
   clear_window(&k->entry, table, threads);
@@ -70,6 +88,7 @@ static void lower_routine(Op *region) {
 static void lower_kernel(Op *region, const PassOptions *options) {
   Kernel k = {.region = region, .host = builder_before(region), .max_threads = BLOCK_THREADS};
   k.aligns_rows = option_bool(options, "align-rows");
+  k.widens_accesses = option_bool(options, "wide-accesses");
   lower_reduction_copies(region);
   if (option_bool(options, "read-only"))
     mark_read_only(region);
@@ -91,7 +110,7 @@ static void lower_kernel(Op *region, const PassOptions *options) {
   begin_kernel(&k);
   predicate_groups(&k);
   VEC_FOR_EACH (table, tables) {
-    table->window = reserve_shared(&k, WINDOW_BYTES);
+    place_window(&k, table);
     redirect_updates(table);
   }
   place_private_memory(&k);

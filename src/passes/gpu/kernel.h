@@ -25,7 +25,7 @@ typedef struct {
   Value *lanes, *rows, *wanted_blocks, *slab_bytes;
   int max_threads, max_rows;
   bool rows_fit_warps; // never more lanes than a warp has
-  bool aligns_rows;
+  bool aligns_rows, widens_accesses;
   int waves; // the most blocks worth launching, in devices full; 0: no limit
 
   // Device values. The first five are i32.
@@ -39,6 +39,11 @@ typedef struct {
 } Kernel;
 
 // launch.c
+// The largest power of two up to the value, which is first clamped.
+Value *power_of_two_within(Builder *b, Value *value, int64_t low, int64_t high);
+Value *log2_of(Builder *b, Value *power_of_two);
+// The size of the variable or section that a pointer is into, on the host; NULL if no clause says.
+Value *mapped_bytes(Kernel *k, Value *pointer);
 void choose_block_shape(Kernel *k);
 void begin_kernel(Kernel *k);
 // Says that this many threads, rows or blocks, by `levels`, would each have work.

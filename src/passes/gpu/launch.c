@@ -13,7 +13,7 @@ enum {
   MAX_SPARE_LANES = 8,
 };
 
-static Value *power_of_two_within(Builder *b, Value *value, int64_t low, int64_t high) {
+Value *power_of_two_within(Builder *b, Value *value, int64_t low, int64_t high) {
   int64_t known = 0;
   value = llvm_min(b, llvm_max(b, value, llvm_i64(b, low)), llvm_i64(b, high));
   if (match_int(value, &known))
@@ -21,6 +21,15 @@ static Value *power_of_two_within(Builder *b, Value *value, int64_t low, int64_t
   Value *zeros = llvm_intrinsic(b, "llvm.intr.ctlz", VALUES(value));
   op_set_attr(zeros->op, "is_zero_poison", attr_bool(true));
   return llvm_binary(b, OP_LLVM_LSHR, llvm_i64(b, INT64_MIN), zeros);
+}
+
+Value *log2_of(Builder *b, Value *power_of_two) {
+  int64_t known = 0;
+  if (match_int(power_of_two, &known))
+    return llvm_int(b, power_of_two->type, __builtin_ctzll((uint64_t)known));
+  Value *zeros = llvm_intrinsic(b, "llvm.intr.cttz", VALUES(power_of_two));
+  op_set_attr(zeros->op, "is_zero_poison", attr_bool(true));
+  return zeros;
 }
 
 static Value *quotient(Builder *b, Value *dividend, Value *divisor) {
@@ -44,16 +53,35 @@ static Value *host_trips(Kernel *k, Op *head) {
   return trips;
 }
 
+static Op *clause_of(Value *pointer) {
+  Value *host = compute_operand_of(pointer_base(pointer));
+  Op *clause = host ? pointer_base(host)->op : NULL;
+  return acc_is_data_entry(clause) ? clause : NULL;
+}
+
+// Of the innermost dimension; NULL if the clause gives none.
+static Value *section_extent(Kernel *k, const Op *clause) {
+  Value *bounds = clause ? op_value(clause, "bounds") : NULL;
+  Value *extent = bounds && bounds->op ? op_value(bounds->op, "extent") : NULL;
+  return extent && extent->type->kind == TYPE_INTEGER ? llvm_resize(&k->host, extent, I64) : NULL;
+}
+
+Value *mapped_bytes(Kernel *k, Value *pointer) {
+  const Op *clause = clause_of(pointer);
+  const Type *type = clause ? op_type_attr(clause, "varType") : NULL;
+  if (!type || op_group(clause, "bounds").count > 1)
+    return NULL;
+  Value *count = op_value(clause, "bounds") ? section_extent(k, clause) : llvm_i64(&k->host, 1);
+  return count ? llvm_mul(&k->host, count, llvm_i64(&k->host, llvm_size_of(type))) : NULL;
+}
+
 // The elements of the first mapped section that the loop walks through, or NULL.
 static Value *section_walked_by(Kernel *k, Op *loop) {
   Ops loads = ops_with_code(loop, OP_LLVM_LOAD);
   VEC_FOR_EACH (load, loads) {
-    Value *host = compute_operand_of(pointer_base(op_operand(load, 0)));
-    Op *clause = host ? pointer_base(host)->op : NULL;
-    Value *bounds = acc_is_data_entry(clause) ? op_value(clause, "bounds") : NULL;
-    Value *extent = bounds && bounds->op ? op_value(bounds->op, "extent") : NULL;
-    if (extent && extent->type->kind == TYPE_INTEGER)
-      return llvm_resize(&k->host, extent, I64);
+    Value *extent = section_extent(k, clause_of(op_operand(load, 0)));
+    if (extent)
+      return extent;
   }
   return NULL;
 }
@@ -130,6 +158,21 @@ static void choose_rows_of_lanes(Kernel *k, Ops lane_loops, Value *lanes, Value 
   k->rows = llvm_select(b, is_wide, llvm_i64(b, 1), quotient(b, threads, k->lanes));
 }
 
+// A few thousand long iterations get small blocks, so that every multiprocessor has some.
+static Value *threads_for(Kernel *k, Ops loops) {
+  enum { RESIDENT_PER_BLOCK = 1024 };
+  Builder *b = &k->host;
+  Op *head = loops.items[0];
+  bool is_free = shared_by(head) == (LEVEL_GANG | THREAD_LEVELS) && !op_attr(head, GW_UNROLL) &&
+                 k->max_threads == BLOCK_THREADS && !requested_gangs(k->region) &&
+                 loops_in(band_innermost(band_of(head))).count;
+  Value *trips = is_free ? host_trips(k, head) : NULL;
+  if (!trips)
+    return llvm_i64(b, k->max_threads);
+  Value *blocks = quotient(b, resident_threads(k), llvm_i64(b, RESIDENT_PER_BLOCK));
+  return power_of_two_within(b, quotient(b, trips, blocks), WARP_SIZE, k->max_threads);
+}
+
 void choose_block_shape(Kernel *k) {
   Builder *b = &k->host;
   Ops loops = ops_with_code(k->region, OP_SCF_FOR), lane_loops = {0};
@@ -155,8 +198,8 @@ void choose_block_shape(Kernel *k) {
     choose_rows_of_lanes(k, lane_loops, lanes, rows);
     return;
   }
-  k->lanes = threads ? power_of_two_within(b, threads, WARP_SIZE, k->max_threads)
-                     : llvm_i64(b, k->max_threads);
+  k->lanes =
+      threads ? power_of_two_within(b, threads, WARP_SIZE, k->max_threads) : threads_for(k, loops);
 }
 
 // A size that the host knows as a constant stays one, so that what depends on it folds.

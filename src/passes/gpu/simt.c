@@ -152,8 +152,7 @@ Value *broadcast(Kernel *k, Builder *b, Group group, Value *value) {
 
 // A butterfly: each of `warp.width` neighbouring threads ends with the same result.
 static Value *reduce_warp(Kernel *k, Builder *b, Warp warp, ReductionKind kind, Value *value) {
-  Value *steps = llvm_intrinsic(b, "llvm.intr.cttz", VALUES(warp.width));
-  op_set_attr(steps->op, "is_zero_poison", attr_bool(true));
+  Value *steps = log2_of(b, warp.width);
   Op *loop = scf_for(b, llvm_i32(b, 0), steps, llvm_i32(b, 1), VALUES(value));
   Builder body = builder_in(loop, 0);
   Value *distance = llvm_binary(&body, OP_LLVM_SHL, llvm_i32(&body, 1), for_index(loop));

@@ -202,13 +202,7 @@ Space plan_space(Kernel *k, Builder *b, Band band, Value *sharers) {
     space.width_bits = llvm_i64(at, WIDTH_BITS);
   } else if (!is_gang &&
              (tile_size(&space) > 1 || equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED))) {
-    int64_t known = 0;
-    if (match_int(sharers, &known)) {
-      space.width_bits = llvm_i64(at, __builtin_ctzll((uint64_t)known));
-    } else {
-      space.width_bits = llvm_intrinsic(at, "llvm.intr.cttz", VALUES(sharers));
-      op_set_attr(space.width_bits->op, "is_zero_poison", attr_bool(true));
-    }
+    space.width_bits = log2_of(at, sharers);
   }
   if (on_host && k->aligns_rows && unroll && is_gang && band.depth > 1 &&
       space.unroll[band.depth - 1] == 1 && !op_attr(head, GW_STAGED))

@@ -16,4 +16,13 @@ typedef struct {
 // band's staged loop into shared memory a slice at a time. Returns the new totals.
 Values run_staged(const TileBuilder *t, Builder *b, Iterations iterations, Values totals);
 
+// wide_accesses.c
+typedef struct {
+  Ops accesses;
+  Value *is_aligned; // a device value; NULL if there are none
+} WideAccesses;
+WideAccesses find_wide_accesses(Kernel *k, Band band);
+// Tells LLVM so. From then on, the body may be copied only to where `is_aligned` holds.
+void assume_aligned(WideAccesses wide);
+
 #endif

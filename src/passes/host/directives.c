@@ -118,9 +118,14 @@ static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *da
                {"gw.openmp", GW_OPENMP},
                {GW_INFERRED_SECTION, GW_INFERRED}};
   uint32_t flags = action_of(entry) | contents_of(data->var_type);
-  FOR_EACH_USE (use, op_result(entry, 0))
+  bool is_result = op_int_attr(entry, GW_ONLY_RESULT, false);
+  FOR_EACH_USE (use, op_result(entry, 0)) {
     if (acc_is_data_exit(use->user))
       flags |= action_of(use->user);
+    else
+      is_result &= use->user == directive || use->user->code == OP_GW_LAUNCH;
+  }
+  flags |= is_result ? GW_RESULT : 0;
   for (int i = 0; i < COUNT_OF(marks); i++)
     if (op_attr(directive, marks[i].name) || op_attr(entry, marks[i].name))
       flags |= marks[i].flag;

@@ -193,6 +193,9 @@ static void add_calls(Op *op, Map *directives) {
   case OP_GW_DEVICE_POINTER:
     lower_device_pointer(op, directive_around(op, directives));
     break;
+  case OP_GW_TEMPORARY:
+    lower_temporary(op, directive_around(op, directives));
+    break;
   case OP_GW_ROWS_APART:
     lower_rows_apart(op, directive_around(op, directives));
     break;

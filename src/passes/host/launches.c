@@ -105,7 +105,8 @@ static bool is_self_contained(const Op *launch, Values args) {
   VEC_FOR_EACH (arg, args) {
     const Op *source = arg->type == PTR ? pointer_base(arg)->op : NULL;
     const char *callee = source && source->code == OP_LLVM_CALL ? llvm_callee(source) : NULL;
-    if (arg->type == PTR && !(callee && has_word("__gw_address __gw_device_pointer", callee)))
+    if (arg->type == PTR &&
+        !(callee && has_word("__gw_address __gw_device_pointer __gw_temporary", callee)))
       return false;
   }
   const Op *kernel = symbol_lookup(op_root(launch), op_attr(launch, "kernel")->text);
@@ -208,6 +209,15 @@ void lower_device_pointer(Op *op, Value *directive) {
                                llvm_i32(&b, is_indexed(op_result(op, 0)))));
   }
   op_replace(op, VALUES(pointer));
+}
+
+void lower_temporary(Op *op, Value *directive) {
+  Builder b = builder_before(op);
+  if (directive)
+    op_replace(op, VALUES(llvm_call(&b, "__gw_temporary", PTR,
+                                    VALUES(directive, to_integer(&b, op_operand(op, 0), I64)))));
+  else
+    diag_error(op->loc, "'%s' must be in a kernel environment for the gpu", op->name);
 }
 
 void lower_rows_apart(Op *op, Value *directive) {

@@ -85,6 +85,9 @@ static bool decide(Op *loop, Op *region) {
     return false;
   }
   op_set_attr(loop, GW_SEQUENTIAL, attr_string(reason));
+  if (is_counted && is_in_parallel_loop(loop) && !loops_in(loop).count &&
+      !carried_obstacle(loop, true))
+    op_set_attr(loop, GW_HELD_BY_MEMORY, attr_unit());
   if (is_independent(loop))
     diag_warning(loop->loc, "the loop runs sequentially, since %s", reason);
   return was_for_gangs(loop) && !is_kernels_region(region);

@@ -97,7 +97,8 @@ AtomicTables find_atomic_tables(Op *region) {
         !is_contended(access.op, access.address))
       continue;
     AtomicTable *table = NEW(AtomicTable);
-    *table = (AtomicTable){pointer_base(access.address), updated_type(access.op), kind, {0}, NULL};
+    *table = (AtomicTable){
+        .base = pointer_base(access.address), .type = updated_type(access.op), .kind = kind};
     bool is_word = (table->type->kind == TYPE_INTEGER || table->type->kind == TYPE_FLOAT) &&
                    (table->type->width == 32 || table->type->width == 64);
     if (!is_word || !compute_operand_of(table->base) || !set_add(&seen, table->base) ||
@@ -118,7 +119,10 @@ static void redirect(Op *update, const AtomicTable *table) {
   Value *offset =
       llvm_binary(&b, OP_LLVM_SUB, address, llvm_cast(&b, OP_LLVM_PTRTOINT, table->base, I64));
   // Within the window, and on one of its elements.
-  Value *stray = llvm_and(&b, offset, llvm_i64(&b, ~(WINDOW_BYTES - llvm_size_of(table->type))));
+  Value *size = llvm_i64(&b, llvm_size_of(table->type));
+  Value *covered = llvm_binary(&b, OP_LLVM_LSHR, llvm_i64(&b, WINDOW_BYTES), table->copy_bits);
+  Value *stray = llvm_and(
+      &b, offset, llvm_binary(&b, OP_LLVM_XOR, llvm_sub(&b, covered, size), llvm_i64(&b, -1)));
   Op *branch = scf_if(&b, llvm_icmp(&b, EQ, stray, llvm_i64(&b, 0)), NO_TYPES);
   Builder inside = builder_in(branch, 0);
   Value *term = op_operand(update, !address_operand(update));
@@ -127,6 +131,8 @@ static void redirect(Op *update, const AtomicTable *table) {
     term = llvm_binary(&inside, OP_LLVM_SUB, llvm_zero(&inside, term->type), term);
   else if (code == ATOMIC_FSUB)
     term = op_result(build(&inside, OP_LLVM_FNEG, VALUES(term), TYPES(term->type)), 0);
+  offset = llvm_add(&inside, llvm_binary(&inside, OP_LLVM_SHL, offset, table->copy_bits),
+                    llvm_mul(&inside, table->own_copy, size));
   build_accumulate(&inside, table->kind, term, llvm_element(&inside, I8, table->window, offset));
   op_move_before(update, op_body(branch, 1)->last);
 }
@@ -136,13 +142,24 @@ void redirect_updates(const AtomicTable *table) {
     redirect(update, table);
 }
 
-static Op *each_slot(Builder *b, const AtomicTable *table, Share threads) {
-  Value *slots = llvm_i64(b, WINDOW_BYTES / llvm_size_of(table->type));
-  return scf_for(b, threads.index, slots, threads.count, NO_VALUES);
+static Value *slot_count(Builder *b, const AtomicTable *table) {
+  return llvm_i64(b, WINDOW_BYTES / llvm_size_of(table->type));
+}
+
+static Value *sum_of_copies(Builder *b, const AtomicTable *table, Value *element) {
+  Value *one = llvm_i64(b, 1), *first = llvm_binary(b, OP_LLVM_SHL, element, table->copy_bits);
+  first = llvm_element(b, table->type, table->window, first);
+  Op *loop = scf_for(b, one, llvm_binary(b, OP_LLVM_SHL, one, table->copy_bits), one,
+                     VALUES(llvm_load(b, table->type, first)));
+  Builder body = builder_in(loop, 0);
+  Value *part =
+      llvm_load(&body, table->type, llvm_element(&body, table->type, first, for_index(loop)));
+  scf_set_yield(loop, 0, VALUES(build_combine(&body, table->kind, for_carried(loop, 0), part)));
+  return op_result(loop, 0);
 }
 
 void clear_window(Builder *b, const AtomicTable *table, Share threads) {
-  Op *loop = each_slot(b, table, threads);
+  Op *loop = scf_for(b, threads.index, slot_count(b, table), threads.count, NO_VALUES);
   Builder body = builder_in(loop, 0);
   Value *identity = build_identity(&body, table->kind, table->type);
   llvm_store(&body, identity, llvm_element(&body, table->type, table->window, for_index(loop)));
@@ -150,9 +167,10 @@ void clear_window(Builder *b, const AtomicTable *table, Share threads) {
 
 void flush_window(Builder *b, const AtomicTable *table, Share threads) {
   const Type *type = table->type, *bits = type_int((int)type->width);
-  Op *loop = each_slot(b, table, threads);
+  Value *elements = llvm_binary(b, OP_LLVM_LSHR, slot_count(b, table), table->copy_bits);
+  Op *loop = scf_for(b, threads.index, elements, threads.count, NO_VALUES);
   Builder body = builder_in(loop, 0);
-  Value *sum = llvm_load(&body, type, llvm_element(&body, type, table->window, for_index(loop)));
+  Value *sum = sum_of_copies(&body, table, for_index(loop));
   Value *identity =
       llvm_cast(&body, OP_LLVM_BITCAST, build_identity(&body, table->kind, type), bits);
   // A slot that was never updated may lie past the table's end.

@@ -15,7 +15,9 @@ typedef struct {
   const Type *type;
   ReductionKind kind;
   Ops updates;
-  Value *window; // the caller supplies it
+  // The caller supplies these. The window holds 2^`copy_bits` interleaved copies, of which a thread
+  // updates `own_copy`.
+  Value *window, *copy_bits, *own_copy;
 } AtomicTable;
 typedef VEC(AtomicTable *) AtomicTables;
 

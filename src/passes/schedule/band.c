@@ -51,6 +51,13 @@ static Value *continuing_result(const Op *outer, int index, const Op *inner) {
   return (step ? is_identity(init, kind) : init == total) ? result : NULL;
 }
 
+bool continues_reductions(const Op *outer, const Op *inner) {
+  bool continues = inner->results.count == outer->results.count;
+  for (int i = 0; continues && i < outer->results.count; i++)
+    continues = continuing_result(outer, i, inner);
+  return continues;
+}
+
 // Whether everything else in the outer body may run again in each inner iteration.
 static bool can_sink_around(Op *outer, Op *inner) {
   MemoryAccesses inside = memory_accesses(inner);
@@ -95,15 +102,12 @@ bool band_extend(Band *band, Op *inner) {
   Op *outer = band_innermost(*band);
   Value *bound = op_operand(inner, FOR_UPPER);
   if (band->depth == MAX_BAND_DEPTH || op_parent(inner) != outer ||
-      inner->results.count != outer->results.count || !can_sink_around(outer, inner) ||
+      !continues_reductions(outer, inner) || !can_sink_around(outer, inner) ||
       !is_invariant(bound, band->loops[0], op_attr(inner, GW_COLLAPSED), MAX_BOUND_DEPTH))
     return false;
   Values results = {0};
-  for (int i = 0; i < outer->results.count; i++) {
+  for (int i = 0; i < outer->results.count; i++)
     vec_push(&results, continuing_result(outer, i, inner));
-    if (!vec_last(&results))
-      return false;
-  }
   thread_reductions(outer, inner, results);
   for (int i = 0; i < FOR_INITS; i++)
     hoist(op_operand(inner, i), band->loops[0]);

@@ -2,6 +2,8 @@
 // `x[i]` of a sum over j or the `c[i][j] +=` of a product. The accesses that move out of the loop
 // happen only if it runs.
 #include "analysis/loops.h"
+#include "passes/parallel/carried.h"
+#include "passes/parallel/environment.h"
 #include "passes/pass.h"
 #include "passes/schedule/schedule.h"
 
@@ -73,15 +75,28 @@ static void promote_in(Op *loop) {
     promote(loop, group);
 }
 
+// A sum in an array's element is now a reduction like any other. As gw-parallelize has it, only one
+// in `kernels` may be reordered.
+static void parallelize_again(Op *loop, const Op *region) {
+  if (!op_attr(loop, GW_HELD_BY_MEMORY) || writes_memory(loop) || carried_obstacle(loop, true))
+    return;
+  lower_carried(loop, false);
+  op_set_attr(loop, GW_SEQUENTIAL, NULL);
+  op_set_attr(loop, GW_PARALLEL, attr_unit());
+  op_set_attr(loop, GW_PROVED, is_kernels_region(region) ? NULL : attr_unit());
+}
+
 void pass_gw_promote_accesses(Op *root, const PassOptions *options) {
   Ops regions =
       option_bool(options, "enable") ? ops_with_code(root, OP_ACC_COMPUTE_REGION) : (Ops){0};
   VEC_FOR_EACH (region, regions) {
     Ops loops = ops_with_code(region, OP_SCF_FOR);
     // A loop with a directive may join a band, which nothing may stand between.
-    VEC_FOR_EACH (loop, loops)
+    VEC_FOR_EACH (loop, loops) {
       if (op_parent(loop) != region && !loops_in(loop).count &&
           (!is_parallel_loop(loop) || (op_attr(loop, GW_PROVED) && !writes_memory(loop))))
         promote_in(loop);
+      parallelize_again(loop, region);
+    }
   }
 }

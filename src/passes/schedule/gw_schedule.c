@@ -46,17 +46,6 @@ static bool holds_asserted_loop(const Op *loop) {
   return false;
 }
 
-// Without a reduction clause, a floating-point sum must keep its order.
-static bool has_ordered_sum(const Op *loop) {
-  VEC_FOR_EACH (result, loop->results) {
-    ReductionKind kind = loop_reduction(loop, result_index);
-    if (is_proved(loop) && result->type->kind != TYPE_INTEGER && kind != REDUCE_MAX &&
-        kind != REDUCE_MIN)
-      return true;
-  }
-  return false;
-}
-
 // Whether lanes can compute the terms, and then combine them in order.
 static bool can_keep_order(Op *loop) {
   for (int i = 0; i < loop->results.count; i++) {

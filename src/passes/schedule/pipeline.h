@@ -3,8 +3,13 @@
 #define GANGWAY_PASSES_SCHEDULE_PIPELINE_H
 
 #define KERNEL_PIPELINE                                                                            \
-  "gw-split-nests,gw-unroll-short-loops,gw-promote-accesses,gw-schedule,gw-gpu-lowering,gw-cpu-"   \
-  "lowering,gw-expand-"                                                                            \
-  "reductions"
+  "gw-split-nests,"                                                                                \
+  "gw-unroll-short-loops,"                                                                         \
+  "gw-promote-accesses,"                                                                           \
+  "gw-split-reductions,"                                                                           \
+  "gw-schedule,"                                                                                   \
+  "gw-gpu-lowering,"                                                                               \
+  "gw-cpu-lowering,"                                                                               \
+  "gw-expand-reductions"
 
 #endif

@@ -32,7 +32,8 @@ static const char *why_sequential(const Op *loop, const Op *region) {
 
 void report_schedule(const Op *region, const Map *notes) {
   const char *target = is_for_target(region, "gpu") ? "gpu" : "multicore";
-  Ops loops = op_attr(region, GW_FALLBACK) ? (Ops){0} : loops_in(region);
+  Ops loops =
+      op_attr(region, GW_FALLBACK) || op_attr(region, GW_UNREPORTED) ? (Ops){0} : loops_in(region);
   Map heads = {0};
   VEC_FOR_EACH (loop, loops) {
     Band band = band_of(loop);

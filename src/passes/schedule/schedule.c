@@ -94,3 +94,13 @@ bool is_serial_region(const Op *region) {
 bool is_routine_region(const Op *region) {
   return has_origin(region, "acc.routine");
 }
+
+bool has_ordered_sum(const Op *loop) {
+  VEC_FOR_EACH (result, loop->results) {
+    ReductionKind kind = loop_reduction(loop, result_index);
+    if (op_attr(loop, GW_PROVED) && result->type->kind != TYPE_INTEGER && kind != REDUCE_MAX &&
+        kind != REDUCE_MIN)
+      return true;
+  }
+  return false;
+}

@@ -27,6 +27,9 @@
 #define LANES_SPARE "spare"       // only if the loops around it leave the device idle
 #define LANES_ORDERED "ordered"   // as coalesce, but sums keep the source's order
 
+// On a compute region: it stands in for another, whose loops -Minfo reports (unit).
+#define GW_UNREPORTED "gw.unreported"
+
 // After lowering: the loop in which one thread runs its part of a gang loop (unit).
 #define GW_THREAD_LOOP "gw.thread_loop"
 // On gw.accumulate and llvm.alloca: no other thread touches the memory (unit).
@@ -47,6 +50,8 @@ static inline Op *band_innermost(Band band) {
 // Makes the band's innermost body nothing but its one parallel loop, and adds that. Changes nothing
 // if that would not be right.
 bool band_extend(Band *band, Op *inner);
+// Whether the inner loop only continues the outer loop's reductions.
+bool continues_reductions(const Op *outer, const Op *inner);
 // Moves one loop of the band to the innermost place.
 void band_make_innermost(Band band, int index);
 // Copies the innermost body for one iteration, and returns what it yields.
@@ -59,6 +64,8 @@ bool holds_shared_loop(const Op *op);
 bool is_parallel_loop(const Op *op);
 // The parallel loops in `op` that have no other between them and `op`.
 Ops outermost_parallel_loops(const Op *op);
+// Without a reduction clause, a floating-point sum must keep its order.
+bool has_ordered_sum(const Op *loop);
 ReductionKind loop_reduction(const Op *loop, int index);
 Values loop_identities(Builder *b, const Op *loop);
 bool writes_memory(Op *op);

@@ -31,7 +31,7 @@ end module items
 program library_calls
   use items
   implicit none
-  real :: results(5)
+  real :: results(5), largest, of_nothing
   integer :: i
 
   !$acc parallel loop
@@ -39,6 +39,12 @@ program library_calls
     results(i) = mixture(i)
   end do
   call check(all(results == [(mixture(i), i = 1, 5)]) .and. results(1) == 39, 'intrinsics')
+  i = command_argument_count()
+  !$acc kernels
+  largest = maxval(abs(results - 100))
+  of_nothing = minval(abs(results(2:i)))
+  !$acc end kernels
+  call check(largest == maxval(abs(results - 100)) .and. of_nothing == huge(0.), 'extremes')
   call add_one(results, 2)
   call check(results(1) == 40 .and. results(3) == mixture(3), 'assumed size in no clause')
 contains
