@@ -154,6 +154,14 @@ EXPORT void __gw_launch(GwDirective *directive, GwKernel *kernel, int32_t line, 
   device_unlock(directive->device);
 }
 
+EXPORT int64_t __gw_bytes_from(GwDirective *directive, const void *address) {
+  device_lock(directive->device);
+  const Block *block = pool_find(directive->device, address);
+  int64_t bytes = block ? block_data(block) + block->request.bytes - (const char *)address : 0;
+  device_unlock(directive->device);
+  return bytes;
+}
+
 EXPORT void *__gw_temporary(GwDirective *directive, int64_t bytes) {
   device_lock(directive->device);
   Block *block = pool_take(directive->device, directive->queue,

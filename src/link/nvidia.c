@@ -87,6 +87,23 @@ static void narrow_atomic(LLVMValueRef instruction) {
     LLVMSetAtomicSyncScopeID(instruction, LLVMGetSyncScopeID(context, "device", strlen("device")));
 }
 
+// LLVM 22 leaves the ordering of a read-modify-write out of the PTX.
+static void fence_atomic(LLVMValueRef instruction) {
+  LLVMAtomicOrdering order = LLVMIsAAtomicRMWInst(instruction) ? LLVMGetOrdering(instruction)
+                                                               : LLVMAtomicOrderingMonotonic;
+  if (order == LLVMAtomicOrderingMonotonic)
+    return;
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetValueContext(instruction));
+  unsigned scope = LLVMGetAtomicSyncScopeID(instruction);
+  LLVMPositionBuilderBefore(builder, instruction);
+  if (order != LLVMAtomicOrderingAcquire)
+    LLVMBuildFenceSyncScope(builder, order, scope, "");
+  LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(instruction));
+  if (order != LLVMAtomicOrderingRelease)
+    LLVMBuildFenceSyncScope(builder, order, scope, "");
+  LLVMDisposeBuilder(builder);
+}
+
 static void configure_kernel(LLVMValueRef kernel, const LinkOptions *options) {
   LLVMSetFunctionCallConv(kernel, LLVMPTXKernelCallConv);
   const char *threads = string_attribute(kernel, "gw-max-threads");
@@ -236,6 +253,7 @@ static bool retarget(LLVMModuleRef module, LLVMTargetMachineRef machine, DeviceC
   VEC_FOR_EACH (instruction, instructions) {
     set_arithmetic(instruction, code->options);
     narrow_atomic(instruction);
+    fence_atomic(instruction);
   }
   if (!add_libraries(module, code->options))
     return false;

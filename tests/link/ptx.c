@@ -27,6 +27,10 @@
 // RUN: gwcc -acc=gpu -gpu=keep,cc120 -Mnofma -c %s && not grep fma.rn ptx.ptx
 // RUN: ptxas -arch=sm_120 ptx.ptx -o /dev/null
 //
+// A lock is taken before what it guards is read.
+// RUN: gwcc -acc=gpu -gpu=keep -c %root/tests/programs/c/atomic_types.c
+// RUN: grep -A1 atom.global.exch atomic_types.ptx | grep fence
+//
 // On the CPU, errno does not stand in the way of vectors.
 // RUN: gwcc -acc=multicore -S %s -o - | grep sqrtps
 // RUN: gwcc -acc=multicore -ffast-math -DROOT=sinf -S %s -o - | grep _ZGV

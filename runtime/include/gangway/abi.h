@@ -177,6 +177,8 @@ void __gw_forget(void *variable, int64_t bytes);
 void *__gw_device_pointer(GwDirective *directive, void *host, const char *name, int32_t is_indexed);
 void __gw_device_value(GwDirective *directive, void *result, const void *address, int64_t bytes);
 
+// How many bytes of its allocation follow a device address; 0 if that is not known.
+int64_t __gw_bytes_from(GwDirective *directive, const void *address);
 // Device memory that lasts as long as the compute construct.
 void *__gw_temporary(GwDirective *directive, int64_t bytes);
 

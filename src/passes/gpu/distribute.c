@@ -2,6 +2,7 @@
 // parts of its reductions afterwards.
 #include "passes/gpu/batch_loads.h"
 #include "passes/gpu/tile_builder.h"
+#include "passes/schedule/staging.h"
 
 static Value *index_at(const TileBuilder *t, Builder *b, int loop, Value *place) {
   if (loop == t->band.depth - 1) {
@@ -116,8 +117,13 @@ static Values run_staged_or_plain(const TileBuilder *t, Builder *b, Values total
   Value *has_patches = llvm_icmp(b, NE, t->space.width_bits, llvm_i64(b, 0));
   Op *branch = scf_if(b, has_patches, value_types(totals));
   Builder staged = builder_in(branch, 0), plain = builder_in(branch, 1);
-  scf_set_yield(branch, 0, run_staged(t, &staged, iterations_of(t, &staged), totals));
   scf_set_yield(branch, 1, run_one_by_one(t, &plain, NO_VALUES, totals));
+  if (find_staged_loop(t->band)) {
+    scf_set_yield(branch, 0, run_staged(t, &staged, iterations_of(t, &staged), totals));
+  } else {
+    transpose_loads(t, &staged);
+    scf_set_yield(branch, 0, run_whole_or_part(t, &staged, totals));
+  }
   return branch->results;
 }
 
@@ -143,6 +149,28 @@ static Value *combine_threads(Kernel *k, Builder *b, const Op *head, int index, 
   return build_combine(b, kind, for_init(head, index), reduce_group(k, b, group, kind, part));
 }
 
+// Few lanes share a sum that keeps its order, so a long one needs many loads from each. Runs the
+// whole tiles of a larger size, and returns how many of the band's own tiles they cover.
+static Value *run_long_tiles(TileBuilder t, Builder *b, Share share, Values *totals) {
+  enum { LONG_UNROLL = 16 };
+  int factor = LONG_UNROLL / t.space.unroll[0];
+  if (t.space.unroll[0] < 4 || factor < 2 ||
+      !is_host_computable(t.kernel->region, op_operand(t.band.loops[0], FOR_UPPER)))
+    return llvm_i64(b, 0);
+  t.space.unroll[0] = LONG_UNROLL;
+  t.space.taken[0] = llvm_i64(b, LONG_UNROLL);
+  Value *rounds =
+      llvm_binary(b, OP_LLVM_UDIV, t.space.extents[0], llvm_mul(b, share.count, t.space.taken[0]));
+  Value *tiles = llvm_mul(b, rounds, share.count);
+  Op *loop = scf_for(b, share.index, tiles, share.count, *totals);
+  op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));
+  Builder body = builder_in(loop, 0);
+  t.origin = tile_origin(&body, &t.space, for_index(loop));
+  scf_set_yield(loop, 0, run_clamped(&t, &body, for_all_carried(loop), true));
+  *totals = loop->results;
+  return llvm_mul(b, tiles, llvm_i64(b, factor));
+}
+
 void distribute_band(Kernel *k, Op *head) {
   Builder b = builder_before(head);
   Share share = thread_share(k, &b, shared_by(head));
@@ -150,6 +178,8 @@ void distribute_band(Kernel *k, Op *head) {
   t.space = plan_space(k, &b, t.band, share.count);
   bool keeps_order = equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED);
   Values inits = keeps_order ? op_group(head, "initArgs") : loop_identities(&b, head);
+  if (keeps_order)
+    share.index = llvm_add(&b, share.index, run_long_tiles(t, &b, share, &inits));
   Op *loop = scf_for(&b, share.index, t.space.tiles, share.count, inits);
   op_set_attr(loop, GW_THREAD_LOOP, shared_by(head) & LEVEL_ANY_GANG ? attr_unit() : NULL);
   op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));

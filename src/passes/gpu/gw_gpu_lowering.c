@@ -59,7 +59,8 @@ static void place_window(Kernel *k, AtomicTable *table) {
   if (!bytes)
     return;
   Value *fitting = llvm_binary(host, OP_LLVM_SDIV, llvm_i64(host, WINDOW_BYTES),
-                               llvm_max(host, bytes, llvm_i64(host, 1)));
+                               llvm_select(host, llvm_icmp(host, SGT, bytes, llvm_i64(host, 0)),
+                                           bytes, llvm_i64(host, WINDOW_BYTES)));
   Value *copies = compute_pass_in(k->region, power_of_two_within(host, fitting, 1, MOST_COPIES));
   table->copy_bits = log2_of(b, copies);
   table->own_copy =

@@ -42,7 +42,7 @@ typedef struct {
 // The largest power of two up to the value, which is first clamped.
 Value *power_of_two_within(Builder *b, Value *value, int64_t low, int64_t high);
 Value *log2_of(Builder *b, Value *power_of_two);
-// The size of the variable or section that a pointer is into, on the host; NULL if no clause says.
+// The size of the array that a pointer is into, on the host; NULL or 0 if that is not known.
 Value *mapped_bytes(Kernel *k, Value *pointer);
 void choose_block_shape(Kernel *k);
 void begin_kernel(Kernel *k);

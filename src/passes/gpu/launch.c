@@ -53,35 +53,33 @@ static Value *host_trips(Kernel *k, Op *head) {
   return trips;
 }
 
-static Op *clause_of(Value *pointer) {
-  Value *host = compute_operand_of(pointer_base(pointer));
-  Op *clause = host ? pointer_base(host)->op : NULL;
-  return acc_is_data_entry(clause) ? clause : NULL;
-}
-
-// Of the innermost dimension; NULL if the clause gives none.
-static Value *section_extent(Kernel *k, const Op *clause) {
-  Value *bounds = clause ? op_value(clause, "bounds") : NULL;
+// The size that a clause of one dimension gives; NULL for any other.
+static Value *section_bytes(Kernel *k, const Op *clause) {
+  const Type *type = acc_is_data_entry(clause) ? op_type_attr(clause, "varType") : NULL;
+  Value *bounds = type && op_group(clause, "bounds").count == 1 ? op_value(clause, "bounds") : NULL;
   Value *extent = bounds && bounds->op ? op_value(bounds->op, "extent") : NULL;
-  return extent && extent->type->kind == TYPE_INTEGER ? llvm_resize(&k->host, extent, I64) : NULL;
+  if (!extent || extent->type->kind != TYPE_INTEGER)
+    return NULL;
+  return llvm_mul(&k->host, llvm_resize(&k->host, extent, I64),
+                  llvm_i64(&k->host, llvm_size_of(type)));
 }
 
 Value *mapped_bytes(Kernel *k, Value *pointer) {
-  const Op *clause = clause_of(pointer);
-  const Type *type = clause ? op_type_attr(clause, "varType") : NULL;
-  if (!type || op_group(clause, "bounds").count > 1)
+  Value *host = compute_operand_of(pointer_base(pointer));
+  if (!host || !op_enclosing(k->region, OP_ACC_KERNEL_ENVIRONMENT))
     return NULL;
-  Value *count = op_value(clause, "bounds") ? section_extent(k, clause) : llvm_i64(&k->host, 1);
-  return count ? llvm_mul(&k->host, count, llvm_i64(&k->host, llvm_size_of(type))) : NULL;
+  Value *bytes = section_bytes(k, pointer_base(host)->op);
+  return bytes ? bytes : op_result(build(&k->host, OP_GW_BYTES_FROM, VALUES(host), TYPES(I64)), 0);
 }
 
-// The elements of the first mapped section that the loop walks through, or NULL.
-static Value *section_walked_by(Kernel *k, Op *loop) {
+// The elements of the first array that the loop walks through; NULL or 0 if that is not known.
+static Value *array_walked_by(Kernel *k, Op *loop) {
   Ops loads = ops_with_code(loop, OP_LLVM_LOAD);
   VEC_FOR_EACH (load, loads) {
-    Value *extent = section_extent(k, clause_of(op_operand(load, 0)));
-    if (extent)
-      return extent;
+    Value *bytes =
+        stride_in(accessed_address(load), loop) ? mapped_bytes(k, accessed_address(load)) : NULL;
+    if (bytes)
+      return quotient(&k->host, bytes, llvm_i64(&k->host, llvm_size_of(accessed_type(load))));
   }
   return NULL;
 }
@@ -98,8 +96,13 @@ static Value *expected_trips(Kernel *k, Op *loop, Value *outer_trips) {
       is_host_computable(k->region, op_operand(outer, FOR_UPPER)))
     return quotient(&k->host, compute_on_host(k->region, op_operand(outer, FOR_UPPER)),
                     llvm_i64(&k->host, 2));
-  Value *elements = outer_trips ? section_walked_by(k, loop) : NULL;
-  return elements ? quotient(&k->host, elements, outer_trips) : llvm_i64(&k->host, ASSUMED_TRIPS);
+  Builder *b = &k->host;
+  Value *elements = outer_trips ? array_walked_by(k, loop) : NULL,
+        *assumed = llvm_i64(b, ASSUMED_TRIPS);
+  if (!elements)
+    return assumed;
+  return llvm_select(b, llvm_icmp(b, SGT, elements, llvm_i64(b, 0)),
+                     quotient(b, elements, outer_trips), assumed);
 }
 
 // Few lanes keep them all busy. More are worth it only while the rows leave the device idle.

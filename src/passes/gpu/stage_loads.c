@@ -66,7 +66,7 @@ static Value *slot_of(Builder *b, Stage stage, Value *step, Value *place) {
   return llvm_element(b, accessed_type(stage.load), stage.buffer, index);
 }
 
-static Value *recompute(Builder *b, Value *value, const Op *head, Map *mapping) {
+Value *recompute(Builder *b, Value *value, const Op *head, Map *mapping) {
   if (!map_get(mapping, value) && value_is_inside(value, head)) {
     VEC_FOR_EACH (use, value->op->operands)
       recompute(b, use.value, head, mapping);

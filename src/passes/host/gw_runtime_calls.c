@@ -92,6 +92,15 @@ static void replace_by_test(Builder *b, Op *op, const char *name, Value *argumen
   op_replace(op, VALUES(ask(b, name, VALUES(argument))));
 }
 
+static void ask_directive(Op *op, Value *directive, const char *name) {
+  Builder b = builder_before(op);
+  if (directive)
+    op_replace(op, VALUES(llvm_call(&b, name, op_result(op, 0)->type,
+                                    VALUES(directive, op_operand(op, 0)))));
+  else
+    diag_error(op->loc, "'%s' must be in a kernel environment for the gpu", op->name);
+}
+
 // Whether the op chooses between the gpu and cpu versions of a construct.
 static bool is_version_choice(const Op *op) {
   const Op *question = defined_by(op_operand(op, 0), OP_GW_IS_TARGET);
@@ -193,8 +202,11 @@ static void add_calls(Op *op, Map *directives) {
   case OP_GW_DEVICE_POINTER:
     lower_device_pointer(op, directive_around(op, directives));
     break;
+  case OP_GW_BYTES_FROM:
+    ask_directive(op, directive_around(op, directives), "__gw_bytes_from");
+    break;
   case OP_GW_TEMPORARY:
-    lower_temporary(op, directive_around(op, directives));
+    ask_directive(op, directive_around(op, directives), "__gw_temporary");
     break;
   case OP_GW_ROWS_APART:
     lower_rows_apart(op, directive_around(op, directives));

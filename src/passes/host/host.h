@@ -29,7 +29,7 @@ void lower_launch(Op *op, Value *directive);
 void lower_run_gangs(Op *op);
 void lower_device_pointer(Op *op, Value *directive);
 void lower_device_value(Op *op, Value *directive);
-void lower_temporary(Op *op, Value *directive);
+
 void lower_rows_apart(Op *op, Value *directive);
 
 #endif

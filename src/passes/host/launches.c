@@ -211,15 +211,6 @@ void lower_device_pointer(Op *op, Value *directive) {
   op_replace(op, VALUES(pointer));
 }
 
-void lower_temporary(Op *op, Value *directive) {
-  Builder b = builder_before(op);
-  if (directive)
-    op_replace(op, VALUES(llvm_call(&b, "__gw_temporary", PTR,
-                                    VALUES(directive, to_integer(&b, op_operand(op, 0), I64)))));
-  else
-    diag_error(op->loc, "'%s' must be in a kernel environment for the gpu", op->name);
-}
-
 void lower_rows_apart(Op *op, Value *directive) {
   Builder b = builder_before(op);
   Value *fields = host_temporary(op, llvm_array_type(I64, op->operands.count));

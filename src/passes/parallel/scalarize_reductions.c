@@ -4,6 +4,7 @@
 // For a while each scalar starts as a load from the old copy and ends in an llvm.freeze. Between
 // those two marks the source's own arithmetic is recognised and turned into gw.combine, so that
 // the identity folds away and the loop is left with one step for each of the source's.
+#include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
@@ -35,7 +36,7 @@ static bool list_totals(Totals *totals, ReductionKind kind, const Type *type, in
 
 static void replace_merge(Op *merge, Value *storage, Value *target, Totals totals) {
   Builder b = builder_before(merge);
-  VEC_FOR_EACH(total, totals) {
+  VEC_FOR_EACH (total, totals) {
     Value *value = llvm_load(&b, total.type, llvm_offset(&b, storage, total.offset));
     Op *end = build(&b, OP_LLVM_FREEZE, VALUES(value), TYPES(total.type));
     op_set_attr(end, END_MARK, attr_unit());
@@ -45,36 +46,68 @@ static void replace_merge(Op *merge, Value *storage, Value *target, Totals total
   op_erase(merge);
 }
 
+// Whether unrolling the loops within the block could make the value a constant.
+static bool follows_inner_loops(const Value *value, const Block *block, int budget) {
+  const Op *op = value->op;
+  if (!op)
+    return value->block != block && op_ancestor_in(value->block->region->op, block);
+  if (!budget || !is_pure(op))
+    return false;
+  VEC_FOR_EACH (use, op->operands)
+    if (!follows_inner_loops(use.value, block, budget - 1))
+      return false;
+  return true;
+}
+
+// As in a histogram. Each iteration would have to add all the elements for the one that it changed.
+static bool is_indexed_by_data(const Value *address, const Block *block) {
+  enum { MAX_DEPTH = 6 };
+  FOR_EACH_USE (use, address) {
+    const Op *user = use->user;
+    if (user->code != OP_LLVM_GETELEMENTPTR && user->code != OP_GW_REDUCTION_COPY)
+      continue;
+    for (int i = 1; user->code == OP_LLVM_GETELEMENTPTR && i < user->operands.count; i++)
+      if (!follows_inner_loops(op_operand(user, i), block, MAX_DEPTH))
+        return true;
+    if (is_indexed_by_data(op_result(user, 0),
+                           user->code == OP_GW_REDUCTION_COPY ? user->block : block))
+      return true;
+  }
+  return false;
+}
+
 static bool replace_copy(Op *copy, Totals *all) {
   int64_t count = 0;
   Totals totals = {0};
-  if (!match_int(op_value(copy, "count"), &count) || count < 1)
+  if (!match_int(op_value(copy, "count"), &count) || count < 1 ||
+      is_indexed_by_data(op_result(copy, 0), copy->block))
     return false;
   const Type *element = op_type_attr(copy, "elem_type");
   for (int64_t i = 0; i < count; i++) {
-    if (i > MAX_SCALARS || !list_totals(&totals, reduction_of(copy), element, i * llvm_size_of(element)))
+    if (i > MAX_SCALARS ||
+        !list_totals(&totals, reduction_of(copy), element, i * llvm_size_of(element)))
       return false;
   }
   Builder b = builder_after(copy);
   Value *storage = llvm_alloca(&b, count == 1 ? element : llvm_array_type(element, count), NULL);
   op_set_attr(storage->op, GW_NAME, op_attr(copy, GW_NAME));
   value_replace(op_result(copy, 0), storage);
-  VEC_FOR_EACH(total, totals) {
+  VEC_FOR_EACH (total, totals) {
     Value *start = llvm_load(&b, total.type, llvm_offset(&b, op_result(copy, 0), total.offset));
     llvm_store(&b, start, llvm_offset(&b, storage, total.offset));
     totals.items[total_index].start = start->op;
   }
   Ops merges = {0};
-  FOR_EACH_USE(use, storage) {
+  FOR_EACH_USE (use, storage) {
     if (use->user->code == OP_GW_REDUCTION_MERGE)
       vec_push(&merges, use->user);
   }
-  VEC_FOR_EACH(merge, merges) {
+  VEC_FOR_EACH (merge, merges) {
     replace_merge(merge, storage, op_value(copy, "target"), totals);
   }
   b = builder_before(copy);
   op_set_operand(copy, 0, llvm_zero(&b, PTR));
-  VEC_FOR_EACH(total, totals) {
+  VEC_FOR_EACH (total, totals) {
     vec_push(all, total);
   }
   return true;
@@ -96,7 +129,7 @@ static void scalarize_reductions(Op *region) {
   Ops copies = ops_with_code(region, OP_GW_REDUCTION_COPY);
   Ops replaced = {0};
   Totals totals = {0};
-  VEC_FOR_EACH(copy, copies) {
+  VEC_FOR_EACH (copy, copies) {
     if (replace_copy(copy, &totals))
       vec_push(&replaced, copy);
   }
@@ -108,16 +141,16 @@ static void scalarize_reductions(Op *region) {
     hoist_accumulations(vec_pop(&loops));
   clean_region(region);
 
-  VEC_FOR_EACH(total, totals) {
+  VEC_FOR_EACH (total, totals) {
     remove_start(total, region);
   }
   Ops marks = ops_with_code(region, OP_LLVM_FREEZE);
-  VEC_FOR_EACH(mark, marks) {
+  VEC_FOR_EACH (mark, marks) {
     if (op_attr(mark, END_MARK))
       op_replace(mark, VALUES(op_operand(mark, 0)));
   }
   remove_dead_code(region);
-  VEC_FOR_EACH(copy, replaced) {
+  VEC_FOR_EACH (copy, replaced) {
     op_erase(copy);
   }
   simplify_region(region);

@@ -19,7 +19,8 @@
 #define GW_UNROLL "gw.unroll"
 // A block covers a patch of the two innermost loops, this many threads wide (i32).
 #define GW_PATCH_WIDTH "gw.patch_width"
-// The block fetches the loads of the band's inner loop into shared memory (unit).
+// The block fetches into shared memory the loads of the band's inner loop, or if there is none,
+// those that cross its innermost loop (unit).
 #define GW_STAGED "gw.staged"
 // On a band shared by lanes alone: why, which decides how many it gets (string).
 #define GW_LANE_USE "gw.lane_use"

@@ -1,6 +1,9 @@
 #include "passes/schedule/staging.h"
 
 #include "analysis/loops.h"
+#include "passes/schedule/strides.h"
+
+#include <stdlib.h>
 
 enum { MAX_STAGED_LOADS = 8, MAX_STAGED_OPS = 300, MIN_TRIPS = 16, MAX_ADDRESS_DEPTH = 16 };
 
@@ -75,4 +78,36 @@ Op *find_staged_loop(Band band) {
   Op *loop = loops.items[0];
   return loop->code == OP_SCF_FOR && op_parent(loop) == innermost && can_stage(band, loop) ? loop
                                                                                            : NULL;
+}
+
+static bool follows_from_indices(Band band, const Value *value, int budget) {
+  if (!value_is_inside(value, band.loops[0]) || !value->op)
+    return !value_is_inside(value, band.loops[0]) || value->index == 0;
+  if (!budget || value->op->regions.count || !is_speculatable(value->op))
+    return false;
+  VEC_FOR_EACH (use, value->op->operands)
+    if (!follows_from_indices(band, use.value, budget - 1))
+      return false;
+  return true;
+}
+
+Ops find_crossing_loads(Band band) {
+  enum { MAX_CROSSING_LOADS = 2, FAR_BYTES = 64 };
+  Op *innermost = band_innermost(band);
+  Ops loads = {0};
+  MemoryAccesses writes = {0};
+  FOR_EACH_OP (op, op_body(innermost, 0)) {
+    MemoryAccesses accesses = memory_accesses(op);
+    VEC_FOR_EACH (access, accesses) {
+      if (access.writes)
+        vec_push(&writes, access);
+      else if (is_plain_load(op) && access.size <= (int64_t)sizeof(double) &&
+               llabs(stride_in(access.address, innermost)) >= FAR_BYTES &&
+               llabs(stride_in(access.address, band.loops[band.depth - 2])) == access.size &&
+               follows_from_indices(band, access.address, MAX_ADDRESS_DEPTH) &&
+               !is_clobbered(access, writes))
+        vec_push(&loads, op);
+    }
+  }
+  return loads.count <= MAX_CROSSING_LOADS ? loads : (Ops){0};
 }

@@ -1,5 +1,6 @@
 // Finds an inner loop whose loads the threads of a block have in common, as in a matrix product or
-// an all-pairs sum. The block can then fetch those once, into shared memory.
+// an all-pairs sum. The block can then fetch those once, into shared memory. It also finds the
+// loads of a transposition, which go the same way.
 #ifndef GANGWAY_PASSES_SCHEDULE_STAGING_H
 #define GANGWAY_PASSES_SCHEDULE_STAGING_H
 
@@ -13,5 +14,9 @@ Op *find_staged_loop(Band band);
 Along load_direction(Band band, const Op *load);
 // Whether the loop has loads along x and loads along y.
 bool is_two_sided(Band band, const Op *loop);
+
+// The loads that every iteration makes, which are contiguous along the band's second innermost loop
+// and far apart along its innermost. None if there are more than shared memory has room for.
+Ops find_crossing_loads(Band band);
 
 #endif

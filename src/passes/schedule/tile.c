@@ -154,9 +154,16 @@ Tile choose_device_tile(Band band, bool may_stage) {
   int across = transposed_loop(band);
   if (across >= 0) {
     make_second_innermost(band, across);
+    Ops crossing = may_stage ? find_crossing_loads(band) : (Ops){0};
+    tile.reason = "arrays are accessed along different loops";
+    if (crossing.count) {
+      tile.unroll[y] = limit_unroll(innermost, 8) > 4 ? 8 : 4;
+      tile.patch_width = 32;
+      tile.is_staged = true;
+      return tile;
+    }
     tile.unroll[x] = limit_unroll(innermost, 4);
     tile.patch_width = 8;
-    tile.reason = "arrays are accessed along different loops";
     return tile;
   }
   for (int i = band.depth > 2 ? band.depth - 3 : 0; i < x; i++)

@@ -68,6 +68,49 @@ static void small_table(int bins) {
   free(table);
 }
 
+static void small_histogram(void) {
+  double counts[5] = {1};
+#pragma acc parallel loop reduction(+ : counts)
+  for (int i = 0; i < 1000; i++)
+    counts[i * 3 % 5] += 1;
+  EXPECT_ALL(5, counts[i] == 200 + !i);
+}
+
+// The sum has no clause, so its rounding is that of the source's order.
+static void ordered_sums(int rows, int columns) {
+  float *a = malloc(sizeof(float) * rows * columns), *restrict sums = calloc(rows, sizeof(float));
+  for (int i = 0; i < rows * columns; i++)
+    a[i] = 1.0F / (1 + i % 97);
+#pragma acc parallel loop copyin(a[0 : rows * columns]) copy(sums[0 : rows])
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < columns; j++)
+      sums[i] += a[i * columns + j];
+  for (int row = 0; row < rows; row++) {
+    float sum = 0;
+    for (int j = 0; j < columns; j++)
+      sum += a[row * columns + j];
+    EXPECT(failures || sums[row] == sum);
+  }
+  free(a), free(sums);
+}
+
+static void transposition(int rows, int columns) {
+  int count = rows * columns;
+  int *a = malloc(sizeof(int) * count), *restrict b = malloc(sizeof(int) * count);
+  long total = 0;
+  for (int i = 0; i < count; i++)
+    a[i] = b[i] = i;
+#pragma acc parallel loop collapse(2) copyin(a[0 : count]) copy(b[0 : count]) reduction(+ : total)
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < columns; j++) {
+      b[j * rows + i] += 2 * a[i * columns + j];
+      total += a[i * columns + j];
+    }
+  EXPECT_ALL(count, b[i] == i + 2 * (i % rows * columns + i / rows));
+  EXPECT(total == (long)count * (count - 1) / 2);
+  free(a), free(b);
+}
+
 typedef struct {
   float x, y, z, w;
 } Point;
@@ -96,6 +139,10 @@ int main(void) {
   row_and_column_sums(33, 65);
   small_table(10);
   small_table(3000);
+  small_histogram();
+  ordered_sums(21, 333);
+  transposition(1103, 1009);
+  transposition(5, 70);
   points(0);
   points(1);
   return failures != 0;
