@@ -13,7 +13,7 @@ static Device *current_gpu(const char *routine) {
 
 EXPORT void *acc_get_current_cuda_device(void) {
   const Device *device = current_gpu(__func__);
-  return device ? (void *)(intptr_t) * (const int *)device->handle : NULL;
+  return device ? (void *)(intptr_t)*(const int *)device->handle : NULL;
 }
 
 EXPORT void *acc_get_current_cuda_context(void) {

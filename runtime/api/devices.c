@@ -63,7 +63,8 @@ EXPORT acc_device_t acc_get_device_type(void) {
 EXPORT void acc_set_device_num(int number, acc_device_t type) {
   enter_routine(__func__);
   if (number < 0)
-    device_select(device_initial(kind_require(type == acc_device_none ? acc_device_current : type)));
+    device_select(
+        device_initial(kind_require(type == acc_device_none ? acc_device_current : type)));
   else
     set_device(type, number);
 }
@@ -85,7 +86,7 @@ static const Device *describe(int number, acc_device_t type, DeviceInfo *info) {
   device_lock(device);
   *info = kind->describe(device);
   if (!kind->shares_memory)
- info->free_memory = pool_free_bytes(device, info->free_memory);
+    info->free_memory = pool_free_bytes(device, info->free_memory);
   device_unlock(device);
   return device;
 }

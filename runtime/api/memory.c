@@ -39,7 +39,8 @@ EXPORT void acc_map_data(void *host, void *device, size_t bytes) {
 
 EXPORT void acc_unmap_data(void *host) {
   if (!memory_unmap(device_for(__func__), host))
-    fail(acc_error_invalid_argument, "%p was not mapped by acc_map_data, or is still in a data region", host);
+    fail(acc_error_invalid_argument,
+         "%p was not mapped by acc_map_data, or is still in a data region", host);
 }
 
 EXPORT void *acc_deviceptr(void *host) {
@@ -82,6 +83,7 @@ EXPORT void acc_memcpy_d2d(void *to, void *from, size_t bytes, int to_number, in
   copy_between(__func__, to, from, bytes, to_number, from_number, acc_async_sync);
 }
 
-EXPORT void acc_memcpy_d2d_async(void *to, void *from, size_t bytes, int to_number, int from_number, int async) {
+EXPORT void acc_memcpy_d2d_async(void *to, void *from, size_t bytes, int to_number, int from_number,
+                                 int async) {
   copy_between(__func__, to, from, bytes, to_number, from_number, async);
 }

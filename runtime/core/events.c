@@ -132,7 +132,7 @@ void event_dispatch(acc_event_t event, const Device *device, const Queue *queue,
                                .func_name = site.function,
                                .line_no = site.line};
   acc_api_info api = {.device_api = general.device_type == acc_device_nvidia ? acc_device_api_cuda
-                                                                            : acc_device_api_none,
+                                                                             : acc_device_api_none,
                       .valid_bytes = sizeof api,
                       .device_type = general.device_type,
                       .device_handle = device ? device->handle : NULL,

@@ -65,7 +65,8 @@ static Block *leave_retired(Pool *pool, int index) {
   Block **slot = &pool->retired.items[index], *block = *slot;
   pool->retired_bytes -= block->capacity;
   pool->retired.count--;
-  memmove((void *)slot, (void *)(slot + 1), (size_t)(pool->retired.count - index) * sizeof(Block *));
+  memmove((void *)slot, (void *)(slot + 1),
+          (size_t)(pool->retired.count - index) * sizeof(Block *));
   return block;
 }
 

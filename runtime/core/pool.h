@@ -1,5 +1,5 @@
-// A device's memory. Freed blocks are kept for reuse, since the driver's allocator is slow and waits
-// for the whole device.
+// A device's memory. Freed blocks are kept for reuse, since the driver's allocator is slow and
+// waits for the whole device.
 #ifndef GANGWAY_CORE_POOL_H
 #define GANGWAY_CORE_POOL_H
 

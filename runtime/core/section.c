@@ -58,8 +58,9 @@ static void measure(const GwDirective *directive, Clause *clause) {
     Bound bound = bounds_of(directive, clause)[i];
     int64_t offset, length = 0;
     is_empty |= bound.count <= 0;
-    overflows |= __builtin_mul_overflow(bound.lower, bound.stride, &offset) ||
-                 (bound.count > 0 && __builtin_mul_overflow(bound.count - 1, bound.stride, &length));
+    overflows |=
+        __builtin_mul_overflow(bound.lower, bound.stride, &offset) ||
+        (bound.count > 0 && __builtin_mul_overflow(bound.count - 1, bound.stride, &length));
     overflows |= __builtin_add_overflow(first, offset, &first) ||
                  __builtin_add_overflow(first, length < 0 ? length : 0, &first) ||
                  __builtin_add_overflow(bytes, imaxabs(length), &bytes);

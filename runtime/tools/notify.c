@@ -45,10 +45,10 @@ static void notify(acc_callback_info *general, acc_event_info *info, acc_api_inf
   Phrase queue = {""};
   if (general->async != acc_async_sync)
     queue = phrase(" queue=%td", general->async);
-  fprintf(stderr, "%s file=%s function=%s line=%d device=%d threadid=%d%s%s\n", notices[index].action,
-          general->src_file ? general->src_file : "?", general->func_name ? general->func_name : "?",
-          general->line_no, general->device_number, general->thread_id, queue.text,
-          details(notices[index].bit, info).text);
+  fprintf(stderr, "%s file=%s function=%s line=%d device=%d threadid=%d%s%s\n",
+          notices[index].action, general->src_file ? general->src_file : "?",
+          general->func_name ? general->func_name : "?", general->line_no, general->device_number,
+          general->thread_id, queue.text, details(notices[index].bit, info).text);
 }
 
 void notify_start(void) {

@@ -1,5 +1,5 @@
-// GANGWAY_PROFILE and GANGWAY_TRACE. Each launch and copy is waited for before and after, so that the
-// host's clock times it alone. Totals are kept by source line and variable.
+// GANGWAY_PROFILE and GANGWAY_TRACE. Each launch and copy is waited for before and after, so that
+// the host's clock times it alone. Totals are kept by source line and variable.
 #include "tools/tools.h"
 
 #include "core/queue.h"
@@ -76,7 +76,8 @@ static void write_json_text(const char *text) {
 }
 
 // In Chrome's trace event format, with a track for each queue.
-static void write_event(const Total *total, const acc_callback_info *general, size_t bytes, uint64_t end) {
+static void write_event(const Total *total, const acc_callback_info *general, size_t bytes,
+                        uint64_t end) {
   fprintf(trace, ",\n{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s ", activity_names[total->activity],
           activity_names[total->activity]);
   write_json_text(total->name);
@@ -108,7 +109,8 @@ static void on_end(acc_callback_info *general, acc_event_info *info, acc_api_inf
   Activity activity = general->event_type == acc_ev_enqueue_launch_end   ? KERNEL
                       : general->event_type == acc_ev_enqueue_upload_end ? UPLOAD
                                                                          : DOWNLOAD;
-  const char *name = activity == KERNEL ? info->launch_event.kernel_name : info->data_event.var_name;
+  const char *name =
+      activity == KERNEL ? info->launch_event.kernel_name : info->data_event.var_name;
   const char *file = general->src_file ? general->src_file : general->func_name;
   size_t bytes = activity == KERNEL ? 0 : info->data_event.bytes;
 
@@ -131,7 +133,8 @@ static int compare_totals(const void *a, const void *b) {
   const Total *left = *(const Total *const *)a, *right = *(const Total *const *)b;
   int order = strcmp(left->file, right->file);
   if (!order)
-    order = left->line != right->line ? left->line - right->line : (int)left->activity - (int)right->activity;
+    order = left->line != right->line ? left->line - right->line
+                                      : (int)left->activity - (int)right->activity;
   return order ? order : strcmp(left->name, right->name);
 }
 
@@ -146,8 +149,8 @@ static void print_table(void) {
   for (int i = 0; i < totals.count; i++)
     width = (int)max_size((size_t)width, strlen(place_of(totals.items[i]).text));
   fflush(stdout);
-  fprintf(stderr, "Gangway profile\n%-*s  %-8s %10s %12s %14s  %s\n", width, "source", "what", "count",
-          "time (ms)", "bytes", "name");
+  fprintf(stderr, "Gangway profile\n%-*s  %-8s %10s %12s %14s  %s\n", width, "source", "what",
+          "count", "time (ms)", "bytes", "name");
   for (int i = 0; i < totals.count; i++) {
     const Total *total = totals.items[i];
     fprintf(stderr, "%-*s  %-8s %10" PRIu64 " %12.3f %14s  %s\n", width, place_of(total).text,
@@ -157,11 +160,12 @@ static void print_table(void) {
   for (int i = 0; i < totals.count; i++) {
     const Total *total = totals.items[i];
     if (total->repeats >= MANY_REPEATS && total->bytes >= MANY_BYTES)
-      fprintf(stderr,
-              "%s: note: %s is copied to the %s again and again (%" PRIu64 " times, %.1f MB); a data "
-              "region around the loop would keep it on the device\n",
-              place_of(total).text, variable_phrase(*total->name ? total->name : NULL).text,
-              total->activity == UPLOAD ? "device" : "host", total->count, (double)total->bytes / 1e6);
+      fprintf(
+          stderr,
+          "%s: note: %s is copied to the %s again and again (%" PRIu64 " times, %.1f MB); a data "
+          "region around the loop would keep it on the device\n",
+          place_of(total).text, variable_phrase(*total->name ? total->name : NULL).text,
+          total->activity == UPLOAD ? "device" : "host", total->count, (double)total->bytes / 1e6);
   }
 }
 
@@ -188,12 +192,14 @@ static void open_trace(const char *name) {
       !(trace = fopen(path, "we")))
     fail(acc_error_system, "cannot write the trace to %s: %s", name, strerror(errno));
   trace_path = path;
-  fputs("[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"args\":{\"name\":\"device 0\"}}", trace);
+  fputs("[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"args\":{\"name\":\"device 0\"}}",
+        trace);
 }
 
 void profile_start(void) {
   const char *trace_name = setting_text("GANGWAY_TRACE");
-  prints_table = setting_number("GANGWAY_PROFILE", 0, 0, 1) || setting_number("NV_ACC_TIME", 0, 0, 1);
+  prints_table =
+      setting_number("GANGWAY_PROFILE", 0, 0, 1) || setting_number("NV_ACC_TIME", 0, 0, 1);
   if (!prints_table && !trace_name)
     return;
   if (trace_name)

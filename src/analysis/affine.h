@@ -1,7 +1,7 @@
 // Integer values and addresses as polynomials with constant coefficients over atoms: loop indices
-// and whatever else cannot be taken apart. `a[j * n + i]` is `a + 8*j*n + 8*i`. Only arithmetic that
-// cannot wrap is taken apart, so a polynomial equals its value as a mathematical integer, the value
-// and each atom being read as signed.
+// and whatever else cannot be taken apart. `a[j * n + i]` is `a + 8*j*n + 8*i`. Only arithmetic
+// that cannot wrap is taken apart, so a polynomial equals its value as a mathematical integer, the
+// value and each atom being read as signed.
 #ifndef GANGWAY_ANALYSIS_AFFINE_H
 #define GANGWAY_ANALYSIS_AFFINE_H
 

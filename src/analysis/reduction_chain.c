@@ -170,7 +170,7 @@ static bool has_all_sources(const Search *s, const Value *value) {
            (is_member(s, op_operand(op, index)) &&
             is_member(s, op_operand(op_body(op, 1)->last, index)));
   int count = 0;
-  VEC_FOR_EACH(use, op->operands) {
+  VEC_FOR_EACH (use, op->operands) {
     count += is_member(s, use.value);
   }
   bool is_merge = op->code == OP_LLVM_SELECT && kind_of_select(op) == REDUCE_NONE;
@@ -181,21 +181,23 @@ bool match_chain(Value *start, const Use *end, Chain *chain) {
   *chain = (Chain){.kind = REDUCE_NONE};
   Search s = {.chain = chain};
   add_member(&s, start);
-  VEC_FOR_EACH(value, s.values) {
-    FOR_EACH_USE(use, value) {
+  VEC_FOR_EACH (value, s.values) {
+    FOR_EACH_USE (use, value) {
       if (use != end && (!value_is_inside(value, op_parent(end->user)) || !follow_use(&s, use)))
         return false;
     }
   }
-  VEC_FOR_EACH(value, s.values) {
-    if (value != start && (!value_is_inside(value, op_parent(end->user)) || !has_all_sources(&s, value)))
+  VEC_FOR_EACH (value, s.values) {
+    if (value != start &&
+        (!value_is_inside(value, op_parent(end->user)) || !has_all_sources(&s, value)))
       return false;
   }
   return is_member(&s, end->value) && (!s.is_resized || survives_truncation(chain->kind));
 }
 
 bool match_carried_chain(const Op *loop, int index, Chain *chain) {
-  return match_chain(for_carried(loop, index), &op_body(loop, 0)->last->operands.items[index], chain);
+  return match_chain(for_carried(loop, index), &op_body(loop, 0)->last->operands.items[index],
+                     chain);
 }
 
 bool is_only_handed_on(const Op *loop, int index, Map *members) {
@@ -203,8 +205,8 @@ bool is_only_handed_on(const Op *loop, int index, Map *members) {
   Search s = {.chain = &chain};
   bool is_unread = true;
   add_member(&s, for_carried(loop, index));
-  VEC_FOR_EACH(value, s.values) {
-    FOR_EACH_USE(use, value) {
+  VEC_FOR_EACH (value, s.values) {
+    FOR_EACH_USE (use, value) {
       if (use->user == op_body(loop, 0)->last)
         is_unread &= use_index(use) == index;
       else if (use->user->code == OP_LLVM_SELECT && use_index(use) > 0)
@@ -218,7 +220,7 @@ bool is_only_handed_on(const Op *loop, int index, Map *members) {
 }
 
 bool is_combined_already(Chain chain) {
-  VEC_FOR_EACH(step, chain.steps) {
+  VEC_FOR_EACH (step, chain.steps) {
     if (step->code != OP_GW_COMBINE)
       return false;
   }
@@ -240,7 +242,7 @@ static Value *build_contribution(Builder *b, const Op *step, Value *other) {
 }
 
 void combine_steps(Chain chain) {
-  VEC_FOR_EACH(step, chain.steps) {
+  VEC_FOR_EACH (step, chain.steps) {
     Value *total = op_operand(step, step->operands.count - 2);
     Value *other = op_operand(step, step->operands.count - 1);
     if (!set_has(&chain.members, total)) {

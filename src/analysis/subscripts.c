@@ -82,7 +82,7 @@ static bool varies(const Prover *prover, const Value *atom) {
 // The term without the indices that vary.
 static Term stride_of(const Prover *prover, Term term) {
   Term stride = {.coefficient = llabs(term.coefficient)};
-  VEC_FOR_EACH(atom, term.atoms) {
+  VEC_FOR_EACH (atom, term.atoms) {
     if (!varies(prover, atom))
       vec_push(&stride.atoms, atom);
   }
@@ -102,7 +102,7 @@ static bool interleave(const Prover *prover, Span a, Span b) {
   int64_t divisor = 0;
   int64_t distance = 0;
   for (int i = 0; i < 3; i++) {
-    VEC_FOR_EACH(term, parts[i].terms) {
+    VEC_FOR_EACH (term, parts[i].terms) {
       if (i == 2 && term.atoms.count == 0)
         distance = term.coefficient;
       else if (i == 2 || term_varies(prover, term))
@@ -122,13 +122,13 @@ static Polynomial of_term(Term term) {
 }
 
 static bool is_multiple(Term term, Term stride) {
-  VEC_FOR_EACH(atom, stride.atoms) {
+  VEC_FOR_EACH (atom, stride.atoms) {
     int needed = 0;
     int present = 0;
-    VEC_FOR_EACH(other, stride.atoms) {
+    VEC_FOR_EACH (other, stride.atoms) {
       needed += other == atom;
     }
-    VEC_FOR_EACH(other, term.atoms) {
+    VEC_FOR_EACH (other, term.atoms) {
       present += other == atom;
     }
     if (present < needed)
@@ -140,7 +140,7 @@ static bool is_multiple(Term term, Term stride) {
 // The part of `p` that is a multiple of the stride; of its constant, the nearest multiple.
 static Polynomial multiples_in(Polynomial p, Term stride) {
   Polynomial high = {0};
-  VEC_FOR_EACH(term, p.terms) {
+  VEC_FOR_EACH (term, p.terms) {
     if (term.atoms.count == 0 && stride.atoms.count == 0) {
       int64_t half = (term.coefficient < 0 ? -stride.coefficient : stride.coefficient) / 2;
       term.coefficient = (term.coefficient + half) / stride.coefficient * stride.coefficient;
@@ -152,7 +152,7 @@ static Polynomial multiples_in(Polynomial p, Term stride) {
 }
 
 static bool any_term_varies(const Prover *prover, Polynomial p) {
-  VEC_FOR_EACH(term, p.terms) {
+  VEC_FOR_EACH (term, p.terms) {
     if (term_varies(prover, term))
       return true;
   }
@@ -175,7 +175,7 @@ static bool differ_in_row_or_column(Prover *prover, Span a, Span b, Term stride)
 }
 
 static Polynomial constant_part(Polynomial p) {
-  VEC_FOR_EACH(term, p.terms) {
+  VEC_FOR_EACH (term, p.terms) {
     if (term.atoms.count == 0)
       return of_term(term);
   }
@@ -191,7 +191,7 @@ static bool are_apart(Prover *prover, Span a, Span b) {
   Polynomial shift = negated(constant_part(b.offset));
   a.offset = polynomial_add(a.offset, shift);
   b.offset = polynomial_add(b.offset, shift);
-  VEC_FOR_EACH(term, a.offset.terms) {
+  VEC_FOR_EACH (term, a.offset.terms) {
     if (term_varies(prover, term) && differ_in_row_or_column(prover, a, b, stride_of(prover, term)))
       return true;
   }
@@ -209,7 +209,7 @@ typedef struct {
 typedef VEC(Dimension) Dimensions;
 
 static Dimension dimension_at(Dimensions dimensions, int64_t key) {
-  VEC_FOR_EACH(dimension, dimensions) {
+  VEC_FOR_EACH (dimension, dimensions) {
     if (dimension.key == key)
       return dimension;
   }
@@ -217,7 +217,7 @@ static Dimension dimension_at(Dimensions dimensions, int64_t key) {
 }
 
 static bool differ_in_a_dimension(Prover *prover, Dimensions a, Dimensions b) {
-  VEC_FOR_EACH(x, a) {
+  VEC_FOR_EACH (x, a) {
     Dimension y = dimension_at(b, x.key);
     bool is_comparable = x.stride == y.stride || polynomial_is_zero(y.subscript);
     if (is_comparable && are_apart(prover, (Span){x.subscript, 1}, (Span){y.subscript, 1}))
@@ -235,8 +235,9 @@ static Value *fortran_dimensions(const Prover *prover, Value *address, Dimension
        address = op_operand(address->op, 0)) {
     last = op_int_attr(address->op, GW_DIMENSION, -1);
     Dimension dimension = {.key = last, .subscript = polynomial_of_step(address)};
-    const Op *product =
-        address->op->operands.count == 2 ? defined_by(op_operand(address->op, 1), OP_LLVM_MUL) : NULL;
+    const Op *product = address->op->operands.count == 2
+                            ? defined_by(op_operand(address->op, 1), OP_LLVM_MUL)
+                            : NULL;
     if (product && !match_int(op_operand(product, 1), NULL) &&
         is_loop_invariant(op_operand(product, 1), prover->scope)) {
       dimension.subscript = polynomial_of(op_operand(product, 0));
@@ -277,7 +278,7 @@ static Dimensions c_dimensions(Value *address) {
     const Type *type = op_type_attr(address->op, "elem_type");
     Attrs indices = op_attr(address->op, "rawConstantIndices")->elements;
     int operand = 1;
-    VEC_FOR_EACH(raw, indices) {
+    VEC_FOR_EACH (raw, indices) {
       Polynomial subscript = raw->integer == GEP_DYNAMIC
                                  ? polynomial_of(op_operand(address->op, operand++))
                                  : polynomial_constant(raw->integer);
@@ -293,10 +294,10 @@ static Dimensions c_dimensions(Value *address) {
 
 // Whether each dimension of `own` lies within one element of every larger one.
 static bool nests_within(Dimensions own, Dimensions others, int64_t size) {
-  VEC_FOR_EACH(larger, others) {
+  VEC_FOR_EACH (larger, others) {
     if (size == 0 || size > larger.key)
       return false;
-    VEC_FOR_EACH(dimension, own) {
+    VEC_FOR_EACH (dimension, own) {
       if (dimension.key < larger.key && (!dimension.extent || dimension.extent > larger.key))
         return false;
     }

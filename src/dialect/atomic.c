@@ -44,7 +44,8 @@ static bool verify_capture(const Op *op) {
   if (op_operand(first, 0) == op_operand(second, 0))
     return true;
   if (is_update(first))
-    return plain_error(first, "updated variable in atomic.update must be captured in second operation");
+    return plain_error(first,
+                       "updated variable in atomic.update must be captured in second operation");
   return plain_error(first, "captured variable in atomic.read must be updated in second operation");
 }
 
@@ -62,7 +63,8 @@ bool simplify_atomic_update(Op *op) {
   const Block *body = op_body(op, 0);
   OpCode parent = op_parent(op)->code;
   // A capture must keep its two ops, in one of its three orders.
-  if (body->first != body->last || parent == OP_ACC_ATOMIC_CAPTURE || parent == OP_OMP_ATOMIC_CAPTURE)
+  if (body->first != body->last || parent == OP_ACC_ATOMIC_CAPTURE ||
+      parent == OP_OMP_ATOMIC_CAPTURE)
     return false;
   Value *value = op_operand(body->last, 0);
   if (value != block_arg(body, 0)) {

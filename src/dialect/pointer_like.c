@@ -13,7 +13,8 @@ static bool is_foreign(const Type *type) {
 
 // What follows the `<` of one of Flang's reference types, or NULL.
 static const char *fir_pointee_text(const Type *type) {
-  static const char *const references[] = {"!fir.ref<", "!fir.ptr<", "!fir.heap<", "!fir.llvm_ptr<"};
+  static const char *const references[] = {"!fir.ref<", "!fir.ptr<", "!fir.heap<",
+                                           "!fir.llvm_ptr<"};
   for (int i = 0; type->kind == TYPE_OPAQUE && i < COUNT_OF(references); i++)
     if (starts_with(type->name, references[i]))
       return type->name + strlen(references[i]);

@@ -5,13 +5,13 @@
 #include "gangway/abi.h"
 #include "passes/acc/pipeline.h"
 #include "passes/convert/pipeline.h"
-#include "passes/omp/pipeline.h"
 #include "passes/host/pipeline.h"
+#include "passes/omp/pipeline.h"
 #include "passes/parallel/pipeline.h"
 #include "passes/schedule/pipeline.h"
 
 static const char *const stages[] = {
-    OMP_PIPELINE, // OpenMP to OpenACC
+    OMP_PIPELINE,      // OpenMP to OpenACC
     ACC_PIPELINE,      // entry form to compute form
     ANALYSIS_PIPELINE, // to loop form
     KERNEL_PIPELINE,   // to SIMT kernels and thread functions

@@ -7,7 +7,8 @@
 // RUN:   frontend/c/{token,expression,statement,directive*,omp*,rewrite*}.c \
 // RUN:   %build/lib/libgangway-core.a -lm -o %t
 // RUN: rm -rf %t.corpus && mkdir %t.corpus && cd %t.corpus
-// RUN: %t -seed=1 -runs=3000 -max_len=2000 -timeout=60 . %root/tests/frontend/c %root/tests/programs/c
+// RUN: %t -seed=1 -runs=3000 -max_len=2000 -timeout=60 . %root/tests/frontend/c
+// %root/tests/programs/c
 #include "frontend/c/omp.h"
 #include "frontend/c/rewrite.h"
 

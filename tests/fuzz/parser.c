@@ -56,7 +56,8 @@ typedef struct {
   size_t start, length;
 } Piece;
 
-static Piece random_piece(const uint8_t *bytes, size_t size, const char *separators, unsigned *seed) {
+static Piece random_piece(const uint8_t *bytes, size_t size, const char *separators,
+                          unsigned *seed) {
   size_t start = (size_t)rand_r(seed) % size;
   size_t end = start;
   while (start && !strchr(separators, bytes[start - 1]))
@@ -66,8 +67,8 @@ static Piece random_piece(const uint8_t *bytes, size_t size, const char *separat
   return (Piece){start, end - start};
 }
 
-// Changed bytes seldom get past the parser. So mostly, a word, list item or line is dropped or gives
-// way to another one of the text.
+// Changed bytes seldom get past the parser. So mostly, a word, list item or line is dropped or
+// gives way to another one of the text.
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed) {
   static const char *const separators[] = {" \n,(){}<>[]\"", "\n,(){}", "\n"};
   int kind = rand_r(&seed) % (COUNT_OF(separators) + 1);
@@ -75,12 +76,14 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, uns
     return LLVMFuzzerMutate(bytes, size, capacity);
   Piece old = random_piece(bytes, size, separators[kind], &seed);
   Piece new = random_piece(bytes, size, separators[kind], &seed);
-  for (int tries = 0; tries < 20 && new.length && old.length && bytes[new.start] != bytes[old.start]; tries++)
+  for (int tries = 0;
+       tries < 20 && new.length && old.length && bytes[new.start] != bytes[old.start]; tries++)
     new = random_piece(bytes, size, separators[kind], &seed);
   if (rand_r(&seed) % 4 == 0 || size - old.length + new.length > capacity)
     new.length = 0;
   const void *copy = arena_copy(bytes + new.start, new.length);
-  memmove(bytes + old.start + new.length, bytes + old.start + old.length, size - old.start - old.length);
+  memmove(bytes + old.start + new.length, bytes + old.start + old.length,
+          size - old.start - old.length);
   memcpy(bytes + old.start, copy, new.length);
   return size - old.length + new.length;
 }

@@ -269,7 +269,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(constants_are_not_copied_back),
       cmocka_unit_test(queues_wait_for_a_wait),
       cmocka_unit_test(synchronous_work_follows_the_queues),
-cmocka_unit_test(devices_have_their_own_tables),
+      cmocka_unit_test(devices_have_their_own_tables),
       cmocka_unit_test(many_mappings_match_a_model),
       cmocka_unit_test(a_million_cycles_leak_nothing),
       cmocka_unit_test(threads_share_devices),

@@ -1,6 +1,6 @@
 // Runs a kernel's blocks one after another, and the threads of a block as fibers. A fiber runs one
-// thread after another until one of them has to wait, so a kernel that never synchronizes is a plain
-// loop on one stack. A thread that has exited holds up no barrier, as on a GPU.
+// thread after another until one of them has to wait, so a kernel that never synchronizes is a
+// plain loop on one stack. A thread that has exited holds up no barrier, as on a GPU.
 #include "device/sim/sim.h"
 
 #include "device/sim/fiber.h"
@@ -112,7 +112,8 @@ static bool release_warp(int index, uint32_t mask) {
   for (uint32_t rest = members; rest; rest &= rest - 1) {
     Thread *thread = &threads[__builtin_ctz(rest)];
     // A GPU gives any value for a thread that takes no part.
-    thread->result = members >> thread->from & 1 ? threads[thread->from].value : (int32_t)0xcdcdcdcd;
+    thread->result =
+        members >> thread->from & 1 ? threads[thread->from].value : (int32_t)0xcdcdcdcd;
     if (thread != self)
       block.ready[block.ready_count++] = (int)(thread - block.threads);
     if (is_checking)

@@ -6,7 +6,7 @@
 static void erase_clause(Op *entry) {
   if (!acc_is_data_entry(entry) || !entry->block)
     return;
-  FOR_EACH_USE(use, op_result(entry, 0))
+  FOR_EACH_USE (use, op_result(entry, 0))
     if (!acc_is_data_exit(use->user))
       return;
   while (op_result(entry, 0)->uses)
@@ -17,7 +17,7 @@ static void erase_clause(Op *entry) {
 // Without its condition, the body of host_data sees the host's addresses.
 static void inline_host_data(Op *op) {
   Values devices = op_group(op, "dataClauseOperands");
-  VEC_FOR_EACH(device, devices)
+  VEC_FOR_EACH (device, devices)
     value_replace_inside(device, op_value(device->op, "var"), op);
   Block *body = op_body(op, 0);
   if (body)
@@ -40,7 +40,7 @@ bool acc_fold_condition(Op *op) {
   }
   Values clauses = op_group(op, "dataClauseOperands");
   op_erase(op);
-  VEC_FOR_EACH(clause, clauses)
+  VEC_FOR_EACH (clause, clauses)
     erase_clause(clause->op);
   return true;
 }

@@ -1,5 +1,5 @@
-// The acc ops whose fields differ between generations of the syntax. In memory they are always as in
-// the newest.
+// The acc ops whose fields differ between generations of the syntax. In memory they are always as
+// in the newest.
 #include "dialect/acc/hooks.h"
 
 static const char segments_name[] = "operandSegmentSizes";
@@ -20,18 +20,22 @@ static AccEntries take_keyed_clause(Parser *p, Op *op, AccClause clause, Values 
   const AccLayout *layout = acc_usual_layout(clause);
   AccEntries entries = acc_read_entries(op, layout, operands);
   int read = entries.count ? entries.items[0].values.count : 0;
-  if (entries.count > 1 || read != operands.count || (entries.count && entries.items[0].device != ACC_DEVICE_NONE))
-    parse_error(p, "acc.kernel_environment takes one async and one wait clause, with no device type");
+  if (entries.count > 1 || read != operands.count ||
+      (entries.count && entries.items[0].device != ACC_DEVICE_NONE))
+    parse_error(p,
+                "acc.kernel_environment takes one async and one wait clause, with no device type");
   acc_write_entries(op, layout, (AccEntries){0});
   return entries;
 }
 
 static void upgrade_generic_22(Parser *p, Op *op, Attrs sizes) {
-  int64_t data = sizes.items[0]->integer, async = sizes.items[1]->integer, wait = sizes.items[2]->integer;
+  int64_t data = sizes.items[0]->integer, async = sizes.items[1]->integer,
+          wait = sizes.items[2]->integer;
   if (data < 0 || async < 0 || wait < 0 || data + async + wait != op->operands.count)
     return;
   AccEntries asyncs = take_keyed_clause(p, op, ACC_CLAUSE_ASYNC, operands_from(op, data, async));
-  AccEntries waits = take_keyed_clause(p, op, ACC_CLAUSE_WAIT, operands_from(op, data + async, wait));
+  AccEntries waits =
+      take_keyed_clause(p, op, ACC_CLAUSE_WAIT, operands_from(op, data + async, wait));
   int32_t devnum = wait && waits.items[0].has_devnum;
   set_segments(op, (int32_t[]){(int32_t)data, (int32_t)async, devnum, (int32_t)wait - devnum}, 4);
   op_set_attr(op, "asyncOnly", asyncs.count && !async ? attr_unit() : NULL);
@@ -49,7 +53,8 @@ void acc_upgrade_kernel_environment(Parser *p, Op *op) {
     int32_t devnum = has_devnum->elements.items[0]->integer != 0;
     set_segments(op,
                  (int32_t[]){(int32_t)sizes.items[0]->integer, (int32_t)sizes.items[1]->integer,
-                             (int32_t)sizes.items[2]->integer + devnum, (int32_t)sizes.items[3]->integer - devnum},
+                             (int32_t)sizes.items[2]->integer + devnum,
+                             (int32_t)sizes.items[3]->integer - devnum},
                  4);
     op_set_attr(op, "hasWaitDevnum", NULL);
   }
@@ -59,13 +64,16 @@ void acc_upgrade_kernel_environment(Parser *p, Op *op) {
 void acc_downgrade_kernel_environment(Op *copy, Syntax syntax, bool is_generic) {
   if (syntax != SYNTAX_22 || !is_generic)
     return;
-  AccEntries asyncs = acc_entries(copy, ACC_CLAUSE_ASYNC), waits = acc_entries(copy, ACC_CLAUSE_WAIT);
+  AccEntries asyncs = acc_entries(copy, ACC_CLAUSE_ASYNC),
+             waits = acc_entries(copy, ACC_CLAUSE_WAIT);
   int32_t sizes[] = {op_group_span(copy, "dataClauseOperands").count, 0, 0};
   sizes[1] = acc_write_entries(copy, acc_usual_layout(ACC_CLAUSE_ASYNC), asyncs).count;
   sizes[2] = acc_write_entries(copy, acc_usual_layout(ACC_CLAUSE_WAIT), waits).count;
   set_segments(copy, sizes, COUNT_OF(sizes));
   for (NamedAttr *attr = copy->attrs.items; attr < copy->attrs.items + copy->attrs.count; attr++)
-    attr->is_property |= starts_with(attr->name, "asyncOperands") || starts_with(attr->name, "waitOperands") || equals(attr->name, "hasWaitDevnum");
+    attr->is_property |= starts_with(attr->name, "asyncOperands") ||
+                         starts_with(attr->name, "waitOperands") ||
+                         equals(attr->name, "hasWaitDevnum");
 }
 
 static void rename_attr(Op *op, const char *from, const char *to) {

@@ -13,13 +13,14 @@ bool acc_verify_kernel_environment(const Op *op) {
 
 bool acc_verify_compute_region(const Op *op) {
   Values widths = op_group(op, "launchArgs");
-  VEC_FOR_EACH(width, widths)
+  VEC_FOR_EACH (width, widths)
     if (!defined_by(width, OP_ACC_PAR_WIDTH))
       return op_error(op, "launch arguments must be results of acc.par_width operations");
   const Block *body = op_body(op, 0);
   int expected = widths.count + op_group_span(op, "inputArgs").count;
   if (body->args.count != expected)
-    return op_error(op, "expected %d block arguments (launch + input), got %d", expected, body->args.count);
+    return op_error(op, "expected %d block arguments (launch + input), got %d", expected,
+                    body->args.count);
   for (int i = 0; i < expected; i++)
     if (block_arg(body, i)->type != op_operand(op, i)->type)
       return op_error(op, "block argument #%d must have the type of its operand", i);
@@ -31,12 +32,14 @@ bool acc_verify_predicate_region(const Op *op) {
     return op_error(op, "region needs to have at least one block");
   if (op_body(op, 0)->args.count)
     return op_error(op, "region cannot have any arguments");
-  return op_enclosing(op, OP_ACC_COMPUTE_REGION) || op_error(op, "must be nested within an acc.compute_region operation");
+  return op_enclosing(op, OP_ACC_COMPUTE_REGION) ||
+         op_error(op, "must be nested within an acc.compute_region operation");
 }
 
 bool acc_verify_shared_memory(const Op *op) {
   static const char *const sizes[] = {"num_copies", "static_upper_bound_bytes"};
-  static const char *const pair[] = {"dynamic_shared_memory_scaling_bytes", "dynamic_shared_memory_fixed_bytes"};
+  static const char *const pair[] = {"dynamic_shared_memory_scaling_bytes",
+                                     "dynamic_shared_memory_fixed_bytes"};
   for (int i = 0; i < COUNT_OF(sizes); i++)
     if (op_int_attr(op, sizes[i], 0) <= 0)
       return op_error(op, "%s must be positive", sizes[i]);
@@ -46,20 +49,22 @@ bool acc_verify_shared_memory(const Op *op) {
     if (op_int_attr(op, pair[i], 0) < 0)
       return op_error(op, "%s must be non-negative", pair[i]);
   static const char workgroup[] = "#gpu.address_space<workgroup>";
-  return op_result(op, 0)->type->memory_space == attr_opaque(workgroup) || op_error(op, "result memref must use %s", workgroup);
+  return op_result(op, 0)->type->memory_space == attr_opaque(workgroup) ||
+         op_error(op, "result memref must use %s", workgroup);
 }
 
 static bool verify_init_yield(const Op *op, const Op *yield) {
   if (yield->operands.count != 1)
     return op_error(op, "region must yield exactly one value (private storage)");
-  return op_operand(yield, 0)->type == op_operand(op, 0)->type || op_error(op, "yielded value type must match var type");
+  return op_operand(yield, 0)->type == op_operand(op, 0)->type ||
+         op_error(op, "yielded value type must match var type");
 }
 
 bool acc_verify_reduction_region(const Op *op) {
   bool is_init = op->code == OP_ACC_REDUCTION_INIT;
   if (is_init && op_result(op, 0)->type != op_operand(op, 0)->type)
     return op_error(op, "failed to verify that all of {var, result} have same type");
-  FOR_EACH_BLOCK(block, op_region(op, 0)) {
+  FOR_EACH_BLOCK (block, op_region(op, 0)) {
     const Op *end = block->last;
     if (!end || end->successors.count)
       continue;
@@ -79,7 +84,8 @@ bool acc_verify_accumulate(const Op *op) {
     if (pointee != op_value(op, "value")->type)
       return op_error(op, "pointer-like element type must match value type");
   }
-  return acc_par_dims_of(op_attr(op, "par_dims")) || op_error(op, "par_dims must specify at least one parallel dimension");
+  return acc_par_dims_of(op_attr(op, "par_dims")) ||
+         op_error(op, "par_dims must specify at least one parallel dimension");
 }
 
 bool acc_verify_map_info(const Op *op) {
@@ -91,5 +97,6 @@ bool acc_verify_map_info(const Op *op) {
   if (op_value(op, "bounds") && !(kind & ACC_DESC_OPENACC))
     return op_error(op, "bounds require descKind openacc");
   const Value *size = op_value(op, "size");
-  return !size || !match_int(size, &bytes) || bytes >= -1 || op_error(op, "size must be -1, 0, or a positive byte count");
+  return !size || !match_int(size, &bytes) || bytes >= -1 ||
+         op_error(op, "size must be -1, 0, or a positive byte count");
 }

@@ -15,7 +15,7 @@ static Attrs list_of(const Op *op, const char *name) {
 static unsigned devices_in(const Op *op, const char *name) {
   unsigned devices = 0;
   Attrs list = list_of(op, name);
-  VEC_FOR_EACH(device, list)
+  VEC_FOR_EACH (device, list)
     devices |= 1U << enum_value(&acc_device_types, device, ACC_DEVICE_NONE);
   return devices;
 }
@@ -34,9 +34,10 @@ static bool verify_counts(const Op *op, AccClause clause) {
   Attrs segments = list_of(op, layout->segments);
   bool has_devices = op_attr(op, layout->devices) != NULL, has_negative = false;
   int64_t total = 0;
-  VEC_FOR_EACH(segment, segments) {
+  VEC_FOR_EACH (segment, segments) {
     if (clause == ACC_CLAUSE_NUM_GANGS && segment->integer > MAX_GANG_DIMENSIONS)
-      return op_error(op, "%s expects a maximum of %d values per segment", name, MAX_GANG_DIMENSIONS);
+      return op_error(op, "%s expects a maximum of %d values per segment", name,
+                      MAX_GANG_DIMENSIONS);
     has_negative |= segment->integer < 0;
     total += segment->integer;
   }
@@ -68,7 +69,7 @@ bool acc_verify_queues(const Op *op) {
 // `codes` ends with OP_UNKNOWN. An acc.map_info may stand for any data op.
 static bool data_comes_from(const Op *op, const OpCode *codes) {
   Values operands = op_group(op, "dataClauseOperands");
-  VEC_FOR_EACH(operand, operands) {
+  VEC_FOR_EACH (operand, operands) {
     const OpCode *code = codes;
     while (*code && !defined_by(operand, *code))
       code++;
@@ -79,7 +80,8 @@ static bool data_comes_from(const Op *op, const OpCode *codes) {
 }
 #define DATA_COMES_FROM(op, ...) data_comes_from(op, (const OpCode[]){__VA_ARGS__, OP_UNKNOWN})
 
-static const char not_data_op[] = "expect data entry/exit operation or acc.getdeviceptr as defining op";
+static const char not_data_op[] =
+    "expect data entry/exit operation or acc.getdeviceptr as defining op";
 static const char not_entry_op[] = "expect data entry operation as defining op";
 
 static bool verify_data_operands(const Op *op) {
@@ -92,7 +94,7 @@ static bool verify_copies(const Op *op, const char *group, OpCode code) {
   const char *name = op_def(code)->name + strlen("acc.");
   Values operands = op_group(op, group);
   Map seen = {0};
-  VEC_FOR_EACH(operand, operands) {
+  VEC_FOR_EACH (operand, operands) {
     if (!defined_by(operand, code))
       return op_error(op, "expected %s as defining op", name);
     if (!set_add(&seen, operand))
@@ -108,8 +110,10 @@ static bool verify_privates(const Op *op) {
 }
 
 static bool verify_edge(const Op *op, const char *edge, int operands, int inputs) {
-  return operands == inputs ||
-         op_error(op, "along control flow edge from %s: region branch point has %d operands, but region successor needs %d inputs", edge, operands, inputs);
+  return operands == inputs || op_error(op,
+                                        "along control flow edge from %s: region branch point has "
+                                        "%d operands, but region successor needs %d inputs",
+                                        edge, operands, inputs);
 }
 
 // Only a loop that is sure to run its body once, an unstructured one, can have results.
@@ -118,8 +122,9 @@ bool acc_verify_yields(const Op *op) {
   if (repeats && !verify_edge(op, "parent to parent", 0, op->results.count))
     return false;
   const char *edge = repeats ? "Operation acc.yield to Region #0" : "Operation acc.yield to parent";
-  FOR_EACH_BLOCK(block, op_region(op, 0))
-    if (block->last && block->last->code == OP_ACC_YIELD && !verify_edge(op, edge, block->last->operands.count, op->results.count))
+  FOR_EACH_BLOCK (block, op_region(op, 0))
+    if (block->last && block->last->code == OP_ACC_YIELD &&
+        !verify_edge(op, edge, block->last->operands.count, op->results.count))
       return false;
   return true;
 }
@@ -136,7 +141,7 @@ bool acc_verify_compute(const Op *op) {
 // Adds a list's device types to `seen`, and returns the first that was there already, or NULL.
 static const char *find_repeat(const Op *op, const char *name, unsigned *seen) {
   Attrs list = list_of(op, name);
-  VEC_FOR_EACH(attr, list) {
+  VEC_FOR_EACH (attr, list) {
     int64_t device = enum_value(&acc_device_types, attr, ACC_DEVICE_NONE);
     if (*seen & 1U << device)
       return enum_name(&acc_device_types, device);
@@ -155,7 +160,8 @@ static bool verify_loop_bounds(const Op *op) {
   if (count != op_group_span(op, "step").count)
     return plain_error(op, "number of upperbounds expected to be the same as number of steps");
   if (count != op_group_span(op, "lowerbound").count)
-    return plain_error(op, "number of upperbounds expected to be the same as number of lowerbounds");
+    return plain_error(op,
+                       "number of upperbounds expected to be the same as number of lowerbounds");
   const Attr *inclusive = op_attr(op, "inclusiveUpperbound");
   return !count || !inclusive || inclusive->elements.count == count ||
          plain_error(op, "inclusiveUpperbound size is expected to be the same as upperbound size");
@@ -173,14 +179,16 @@ static bool verify_collapse(const Op *op) {
 static bool verify_levels(const Op *op) {
   int gang_values = op_group_span(op, "gangOperands").count;
   if (gang_values && !op_attr(op, "gangOperandsArgType"))
-    return op_error(op, "gangOperandsArgType attribute must be defined when gang operands are present");
+    return op_error(op,
+                    "gangOperandsArgType attribute must be defined when gang operands are present");
   if (gang_values && gang_values != list_of(op, "gangOperandsArgType").count)
     return op_error(op, "gangOperandsArgType attribute count must match gangOperands count");
   if (!verify_no_repeat(op, "gang") || !verify_counts(op, ACC_CLAUSE_GANG))
     return false;
   for (AccClause level = ACC_CLAUSE_WORKER; level <= ACC_CLAUSE_VECTOR; level++) {
     const AccLayout *layout = acc_layout(op, level);
-    if (!verify_no_repeat(op, layout->bare) || !verify_no_repeat(op, layout->devices) || !verify_counts(op, level))
+    if (!verify_no_repeat(op, layout->bare) || !verify_no_repeat(op, layout->devices) ||
+        !verify_counts(op, level))
       return false;
   }
   return true;
@@ -188,7 +196,8 @@ static bool verify_levels(const Op *op) {
 
 static bool verify_mode(const Op *op) {
   unsigned seen = 0;
-  if (find_repeat(op, "auto_", &seen) || find_repeat(op, "independent", &seen) || find_repeat(op, "seq", &seen))
+  if (find_repeat(op, "auto_", &seen) || find_repeat(op, "independent", &seen) ||
+      find_repeat(op, "seq", &seen))
     return plain_error(op, "only one of auto, independent, seq can be present at the same time");
   if (!(seen & 1U << ACC_DEVICE_NONE))
     return plain_error(op, "at least one of auto, independent, seq must be present");
@@ -205,16 +214,18 @@ static bool verify_mode(const Op *op) {
 // Of an op that we do not know, only the name can tell.
 static bool is_loop_like(const Op *op) {
   if (op->code == OP_UNKNOWN)
-    return op->regions.count && (strstr(op->name, "loop") || strstr(op->name, "while") ||
-                                 strstr(op->name, ".for") || ends_with(op->name, ".do") || ends_with(op->name, ".parallel"));
-  return op->code == OP_ACC_LOOP || op->code == OP_SCF_FOR || op->code == OP_SCF_WHILE || op->code == OP_SCF_PARALLEL;
+    return op->regions.count &&
+           (strstr(op->name, "loop") || strstr(op->name, "while") || strstr(op->name, ".for") ||
+            ends_with(op->name, ".do") || ends_with(op->name, ".parallel"));
+  return op->code == OP_ACC_LOOP || op->code == OP_SCF_FOR || op->code == OP_SCF_WHILE ||
+         op->code == OP_SCF_PARALLEL;
 }
 
 static bool verify_wrapped_loops(const Op *op) {
   const AccEntry *collapse = acc_find_entry(op, ACC_CLAUSE_COLLAPSE, ACC_DEVICE_NONE);
   int64_t missing = collapse && collapse->constant ? collapse->constant->integer : 1;
   Attrs counts = list_of(op, "collapse");
-  VEC_FOR_EACH(count, counts)
+  VEC_FOR_EACH (count, counts)
     if (count->integer > missing)
       missing = count->integer;
   const Op *outer = op;
@@ -230,7 +241,9 @@ static bool verify_wrapped_loops(const Op *op) {
     outer = nested.items[i];
     missing--;
   }
-  return missing == 0 || plain_error(op, "failed to find enough loop-like operations inside container-like acc.loop");
+  return missing == 0 ||
+         plain_error(op,
+                     "failed to find enough loop-like operations inside container-like acc.loop");
 }
 
 static bool verify_loop_body(const Op *op) {
@@ -248,7 +261,8 @@ static bool verify_loop_body(const Op *op) {
 
 bool acc_verify_loop(const Op *op) {
   return verify_loop_bounds(op) && verify_collapse(op) && verify_levels(op) &&
-         verify_counts(op, ACC_CLAUSE_TILE) && verify_mode(op) && verify_privates(op) && verify_loop_body(op);
+         verify_counts(op, ACC_CLAUSE_TILE) && verify_mode(op) && verify_privates(op) &&
+         verify_loop_body(op);
 }
 
 // ---- Data constructs and directives
@@ -259,7 +273,8 @@ static bool has_data(const Op *op) {
 
 bool acc_verify_data(const Op *op) {
   if (!op->operands.count && !op_attr(op, "defaultAttr"))
-    return plain_error(op, "at least one operand or the default attribute must appear on the data operation");
+    return plain_error(
+        op, "at least one operand or the default attribute must appear on the data operation");
   return verify_data_operands(op) && verify_keyed_queues(op) && verify_counts(op, ACC_CLAUSE_WAIT);
 }
 
@@ -269,34 +284,43 @@ bool acc_verify_host_data(const Op *op) {
   return DATA_COMES_FROM(op, OP_ACC_USE_DEVICE) || plain_error(op, "%s", not_entry_op);
 }
 
-// The variable's own acc.declare attribute is not looked at: lowering may delete the op that has it.
+// The variable's own acc.declare attribute is not looked at: lowering may delete the op that has
+// it.
 bool acc_verify_declare(const Op *op) {
   if (!op->operands.count)
     return plain_error(op, "at least one operand must appear on the declare operation");
   return DATA_COMES_FROM(op, OP_ACC_COPYIN, OP_ACC_CREATE, OP_ACC_PRESENT, OP_ACC_DEVICEPTR,
-                         OP_ACC_GETDEVICEPTR, OP_ACC_DECLARE_DEVICE_RESIDENT, OP_ACC_DECLARE_LINK) ||
-         plain_error(op, "expect valid declare data entry operation or acc.getdeviceptr as defining op");
+                         OP_ACC_GETDEVICEPTR, OP_ACC_DECLARE_DEVICE_RESIDENT,
+                         OP_ACC_DECLARE_LINK) ||
+         plain_error(
+             op, "expect valid declare data entry operation or acc.getdeviceptr as defining op");
 }
 
 bool acc_verify_enter_or_exit(const Op *op) {
   bool is_enter = op->code == OP_ACC_ENTER_DATA;
   if (!has_data(op))
-    return plain_error(op, "at least one operand must be present in dataOperands on the %s data operation", is_enter ? "enter" : "exit");
+    return plain_error(
+        op, "at least one operand must be present in dataOperands on the %s data operation",
+        is_enter ? "enter" : "exit");
   return acc_verify_queues(op) &&
-         (!is_enter || DATA_COMES_FROM(op, OP_ACC_COPYIN, OP_ACC_CREATE, OP_ACC_ATTACH) || plain_error(op, "%s", not_entry_op));
+         (!is_enter || DATA_COMES_FROM(op, OP_ACC_COPYIN, OP_ACC_CREATE, OP_ACC_ATTACH) ||
+          plain_error(op, "%s", not_entry_op));
 }
 
 bool acc_verify_update(const Op *op) {
   if (!has_data(op))
     return plain_error(op, "at least one value must be present in dataOperands");
-  return verify_counts(op, ACC_CLAUSE_ASYNC) && verify_counts(op, ACC_CLAUSE_WAIT) && verify_keyed_queues(op) &&
-         (DATA_COMES_FROM(op, OP_ACC_UPDATE_DEVICE, OP_ACC_GETDEVICEPTR) || plain_error(op, "%s", not_data_op));
+  return verify_counts(op, ACC_CLAUSE_ASYNC) && verify_counts(op, ACC_CLAUSE_WAIT) &&
+         verify_keyed_queues(op) &&
+         (DATA_COMES_FROM(op, OP_ACC_UPDATE_DEVICE, OP_ACC_GETDEVICEPTR) ||
+          plain_error(op, "%s", not_data_op));
 }
 
 bool acc_verify_device_directive(const Op *op) {
   if (acc_enclosing_compute(op) || op_enclosing(op, OP_ACC_LOOP))
     return op_error(op, "cannot be nested in a compute operation");
-  return op->code != OP_ACC_SET || op_attr(op, "device_type") || op_value(op, "defaultAsync") || op_value(op, "deviceNum") ||
+  return op->code != OP_ACC_SET || op_attr(op, "device_type") || op_value(op, "defaultAsync") ||
+         op_value(op, "deviceNum") ||
          op_error(op, "at least one default_async, device_num, or device_type operand must appear");
 }
 
@@ -308,12 +332,14 @@ static int level_count(const Op *routine, AccDeviceType device) {
 }
 
 bool acc_verify_routine(const Op *op) {
-  static const char message[] = "only one of `gang`, `worker`, `vector`, `seq` can be present at the same time";
+  static const char message[] =
+      "only one of `gang`, `worker`, `vector`, `seq` can be present at the same time";
   int defaults = level_count(op, ACC_DEVICE_NONE);
   if (defaults > 1)
     return plain_error(op, "%s", message);
   for (AccDeviceType device = ACC_DEVICE_STAR; device <= ACC_DEVICE_RADEON; device++)
     if (defaults + level_count(op, device) > 1)
-      return plain_error(op, "%s for device_type `%s`", message, enum_name(&acc_device_types, device));
+      return plain_error(op, "%s for device_type `%s`", message,
+                         enum_name(&acc_device_types, device));
   return true;
 }

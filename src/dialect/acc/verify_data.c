@@ -4,7 +4,8 @@
 #include "ir/print.h"
 
 bool acc_verify_bounds(const Op *op) {
-  return op_value(op, "extent") || op_value(op, "upperbound") || plain_error(op, "expected extent or upperbound.");
+  return op_value(op, "extent") || op_value(op, "upperbound") ||
+         plain_error(op, "expected extent or upperbound.");
 }
 
 #define FROM(clause) (1U << ACC_DATA_##clause)
@@ -19,11 +20,16 @@ typedef struct {
 } DataRule;
 
 static const DataRule rules[] = {
-    {OP_ACC_COPYIN, "copyin", .origins = FROM(COPYIN_READONLY) | FROM(COPY) | FROM(REDUCTION), .modifiers = ANY_COPY | ACC_MODIFIER_READONLY},
-    {OP_ACC_CREATE, "create", .origins = FROM(CREATE_ZERO) | FROM(COPYOUT) | FROM(COPYOUT_ZERO), .modifiers = ANY_COPY | ACC_MODIFIER_ZERO},
-    {OP_ACC_COPYOUT, "copyout", .origins = FROM(COPYOUT_ZERO) | FROM(COPY) | FROM(REDUCTION), .modifiers = ANY_COPY | ACC_MODIFIER_ZERO},
+    {OP_ACC_COPYIN, "copyin", .origins = FROM(COPYIN_READONLY) | FROM(COPY) | FROM(REDUCTION),
+     .modifiers = ANY_COPY | ACC_MODIFIER_READONLY},
+    {OP_ACC_CREATE, "create", .origins = FROM(CREATE_ZERO) | FROM(COPYOUT) | FROM(COPYOUT_ZERO),
+     .modifiers = ANY_COPY | ACC_MODIFIER_ZERO},
+    {OP_ACC_COPYOUT, "copyout", .origins = FROM(COPYOUT_ZERO) | FROM(COPY) | FROM(REDUCTION),
+     .modifiers = ANY_COPY | ACC_MODIFIER_ZERO},
     {OP_ACC_DELETE, "delete",
-     .origins = FROM(CREATE) | FROM(CREATE_ZERO) | FROM(COPYIN) | FROM(COPYIN_READONLY) | FROM(PRESENT) | FROM(NO_CREATE) | FROM(DECLARE_DEVICE_RESIDENT) | FROM(DECLARE_LINK),
+     .origins = FROM(CREATE) | FROM(CREATE_ZERO) | FROM(COPYIN) | FROM(COPYIN_READONLY) |
+                FROM(PRESENT) | FROM(NO_CREATE) | FROM(DECLARE_DEVICE_RESIDENT) |
+                FROM(DECLARE_LINK),
      .modifiers = ANY_COPY | ACC_MODIFIER_ZERO | ACC_MODIFIER_READONLY},
     {OP_ACC_DETACH, "detach", .origins = FROM(ATTACH)},
     {OP_ACC_UPDATE_HOST, "host", .origins = FROM(UPDATE_SELF)},
@@ -53,15 +59,17 @@ static bool verify_clause(const Op *op, const DataRule *rule) {
   if (clause == acc_default_clause(op->code) || rule->origins & 1U << clause ||
       (op->code == OP_ACC_COPYIN && acc_is_implicit(op)))
     return true;
-  return plain_error(op, "data clause associated with %s operation must match its intent%s", rule->noun,
-                     rule->origins ? " or specify original clause this operation was decomposed from" : "");
+  return plain_error(
+      op, "data clause associated with %s operation must match its intent%s", rule->noun,
+      rule->origins ? " or specify original clause this operation was decomposed from" : "");
 }
 
 static bool verify_modifiers(const Op *op, const DataRule *rule) {
   int invalid = acc_modifiers_of(op) & ~rule->modifiers;
   if (invalid && !rule->modifiers)
     return plain_error(op, "no data clause modifiers are allowed");
-  return !invalid || plain_error(op, "invalid data clause modifiers: %s", enum_name(&acc_modifiers, invalid));
+  return !invalid ||
+         plain_error(op, "invalid data clause modifiers: %s", enum_name(&acc_modifiers, invalid));
 }
 
 // A mappable type can make its own private copies, but knows no reduction operator.
@@ -73,7 +81,8 @@ static bool verify_recipe_use(const Op *op, const DataRule *rule) {
     return op_error(op, "recipe expected for %s", rule->noun);
   const Op *recipe = symbol_resolve(op, symbol);
   return (recipe && recipe->code == rule->recipe) ||
-         op_error(op, "expected symbol reference %s to point to a %s declaration", attr_to_text(symbol), rule->noun);
+         op_error(op, "expected symbol reference %s to point to a %s declaration",
+                  attr_to_text(symbol), rule->noun);
 }
 
 bool acc_verify_data_op(const Op *op) {
@@ -119,7 +128,8 @@ static bool verify_combiner(const Op *op, const Block *body) {
   if (!body)
     return op_error(op, "expects non-empty combiner region");
   if (!takes_recipe_type(op, body, 2))
-    return op_error(op, "expects combiner region with the first two arguments of the reduction type");
+    return op_error(op,
+                    "expects combiner region with the first two arguments of the reduction type");
   for (; body; body = body->next) {
     const Op *yield = body->last;
     if (yield && yield->code == OP_ACC_YIELD &&

@@ -23,8 +23,10 @@ static bool is_loop_handle(const Type *type) {
 
 static const TypeConstraint type_constraints[] = {
     {"Variable", "OpenMP-compatible variable type", is_variable, NULL},
-    {"Bounds", "Type for representing omp map clause bounds information", is_bounds, "!omp.map_bounds_ty"},
-    {"LoopHandle", "Type for representing a reference to a canonical loop", is_loop_handle, "!omp.cli"},
+    {"Bounds", "Type for representing omp map clause bounds information", is_bounds,
+     "!omp.map_bounds_ty"},
+    {"LoopHandle", "Type for representing a reference to a canonical loop", is_loop_handle,
+     "!omp.cli"},
     {0},
 };
 
@@ -57,7 +59,8 @@ static const AttrConstraint attr_constraints[] = {
     {"NumTasksModifier", "NumTasksType Clause", .enumeration = &omp_num_tasks_modifiers},
     {"Requirements", "requires clauses", .enumeration = &omp_requirements},
     {"IndexLists", "Array of 64-bit integer array attributes", .element = "I64Array"},
-    {"LoopCount", "64-bit signless integer attribute whose minimum value is 1", .integer_type = "i64", .accepts = is_positive},
+    {"LoopCount", "64-bit signless integer attribute whose minimum value is 1",
+     .integer_type = "i64", .accepts = is_positive},
     {"AnyType", "type attribute of any type", .accepts = is_type},
     {0},
 };

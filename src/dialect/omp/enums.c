@@ -11,7 +11,8 @@ DEFINE_ENUM(omp_depends, OMP_DEPENDS, "#omp<clause_task_depend(", ")>", NULL);
 DEFINE_ENUM(omp_doacross_kinds, OMP_DOACROSS_KINDS, "#omp<clause_depend(", ")>", NULL);
 DEFINE_ENUM(omp_schedules, OMP_SCHEDULES, "#omp<schedulekind ", ">", NULL);
 DEFINE_ENUM(omp_schedule_modifiers, OMP_SCHEDULE_MODIFIERS, "#omp<sched_mod ", ">", NULL);
-DEFINE_ENUM(omp_reduction_modifiers, OMP_REDUCTION_MODIFIERS, "#omp<reduction_modifier(", ")>", NULL);
+DEFINE_ENUM(omp_reduction_modifiers, OMP_REDUCTION_MODIFIERS, "#omp<reduction_modifier(", ")>",
+            NULL);
 DEFINE_ENUM(omp_memory_orders, OMP_MEMORY_ORDERS, "#omp<memoryorderkind ", ">", NULL);
 DEFINE_ENUM(omp_loop_orders, OMP_LOOP_ORDERS, "#omp<orderkind ", ">", NULL);
 DEFINE_ENUM(omp_order_modifiers, OMP_ORDER_MODIFIERS, "#omp<order_mod ", ">", NULL);

@@ -5,20 +5,23 @@
 
 // Whether a store or copy writes only what the construct has for itself.
 static bool writes_own_storage(const Op *op, const Op *construct) {
-  bool is_copy = starts_with(op->name, "llvm.intr.mem") || starts_with(op->name, "llvm.intr.lifetime");
+  bool is_copy =
+      starts_with(op->name, "llvm.intr.mem") || starts_with(op->name, "llvm.intr.lifetime");
   if ((op->code != OP_LLVM_STORE && !is_copy) || op->operands.count < (is_copy ? 1 : 2))
     return false;
   const Value *address = op_operand(op, is_copy ? 0 : 1);
   // The count ends a cycle in text that has yet to be verified.
-  for (int i = 0; i < 64 && defined_by(address, OP_LLVM_GETELEMENTPTR) && address->op->operands.count; i++)
+  for (int i = 0;
+       i < 64 && defined_by(address, OP_LLVM_GETELEMENTPTR) && address->op->operands.count; i++)
     address = op_operand(address->op, 0);
   return defined_by(address, OP_LLVM_ALLOCA) && op_parent(address->op) == construct;
 }
 
 // Whether the op may be what a front end puts between the leaves of one directive.
 static bool is_preparation(const Op *op, const Op *construct) {
-  return op_has_trait(op, PURE | READS_MEMORY | ALLOCATES | TERMINATOR) || op->code == OP_LLVM_LOAD ||
-         op->code == OP_LLVM_ALLOCA || starts_with(op->name, "llvm.intr.dbg") || writes_own_storage(op, construct);
+  return op_has_trait(op, PURE | READS_MEMORY | ALLOCATES | TERMINATOR) ||
+         op->code == OP_LLVM_LOAD || op->code == OP_LLVM_ALLOCA ||
+         starts_with(op->name, "llvm.intr.dbg") || writes_own_storage(op, construct);
 }
 
 // The one construct in the op's only block, if its neighbours allow it to be the next leaf.
@@ -26,10 +29,12 @@ static Op *next_leaf(const Op *op, bool has_any_neighbours) {
   Ops children = omp_eligible_children(op);
   if (children.count != 1 || op->code == OP_OMP_SECTIONS || op->code == OP_OMP_WORKSHARE)
     return NULL;
-  FOR_EACH_BLOCK(block, op_region(op, 0))
-    FOR_EACH_OP(other, block) {
-      bool may_branch = other->successors.count > 1 || (other->successors.count && other->successors.items[0] != block->next);
-      bool is_allowed = has_any_neighbours ? !omp_is_op(other) || !other->regions.count : is_preparation(other, op);
+  FOR_EACH_BLOCK (block, op_region(op, 0))
+    FOR_EACH_OP (other, block) {
+      bool may_branch = other->successors.count > 1 ||
+                        (other->successors.count && other->successors.items[0] != block->next);
+      bool is_allowed = has_any_neighbours ? !omp_is_op(other) || !other->regions.count
+                                           : is_preparation(other, op);
       if (other != children.items[0] && (!is_allowed || (may_branch && !has_any_neighbours)))
         return NULL;
     }
@@ -51,7 +56,7 @@ static void forget_tag(Op *op) {
 
 void omp_tag_combined(Op *root) {
   Ops ops = ops_preorder(root);
-  VEC_FOR_EACH(op, ops)
+  VEC_FOR_EACH (op, ops)
     if ((op->code == OP_OMP_PARALLEL || op->code == OP_OMP_TEAMS) && next_leaf(op, false))
       infer_tag(op);
 }
@@ -59,7 +64,8 @@ void omp_tag_combined(Op *root) {
 static bool uses_argument_of(const Op *op, const Op *target) {
   for (int i = 0; i < op->operands.count; i++) {
     const Value *operand = op_operand(op, i);
-    bool is_scalar = operand->type && (operand->type->kind == TYPE_INTEGER || operand->type->kind == TYPE_INDEX);
+    bool is_scalar =
+        operand->type && (operand->type->kind == TYPE_INTEGER || operand->type->kind == TYPE_INDEX);
     if (is_scalar && !operand->op && operand->block == op_body(target, 0))
       return true;
   }
@@ -78,7 +84,7 @@ static bool tag_host_evaluated(Op *target) {
   }
   if (!op || !(is_evaluated || uses_argument_of(omp_captured_op(op), target)))
     return false;
-  VEC_FOR_EACH(leaf, leaves)
+  VEC_FOR_EACH (leaf, leaves)
     infer_tag(leaf);
   return true;
 }
@@ -91,7 +97,9 @@ void omp_upgrade_target(Parser *p, Op *op) {
   omp_tag_combined(op);
   if (!tag_host_evaluated(op) && (is_bare || next_leaf(op, false)))
     infer_tag(op);
-  op_set_attr(op, "kernel_type", enum_attr(&omp_kernel_types, is_bare ? OMP_KERNEL_BARE : omp_fitting_kernel_type(op)));
+  op_set_attr(
+      op, "kernel_type",
+      enum_attr(&omp_kernel_types, is_bare ? OMP_KERNEL_BARE : omp_fitting_kernel_type(op)));
   op_set_attr(op, "bare", NULL);
   op_set_attr(op, INFERRED_MODE, attr_unit());
 }

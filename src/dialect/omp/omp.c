@@ -48,7 +48,7 @@ bool omp_is_composable(const Op *op) {
 Ops omp_eligible_children(const Op *op) {
   Ops children = {0};
   for (Block *block = op->regions.count ? op_body(op, 0) : NULL; block; block = block->next)
-    FOR_EACH_OP(child, block)
+    FOR_EACH_OP (child, block)
       if (roles_of(child))
         vec_push(&children, child);
   return children;
@@ -71,7 +71,8 @@ Op *omp_captured_op(Op *op) {
 }
 
 OmpKernelType omp_kernel_type(const Op *target) {
-  return (OmpKernelType)enum_value(&omp_kernel_types, op_attr(target, "kernel_type"), OMP_KERNEL_GENERIC);
+  return (OmpKernelType)enum_value(&omp_kernel_types, op_attr(target, "kernel_type"),
+                                   OMP_KERNEL_GENERIC);
 }
 
 // Whether exactly these ops lie between a loop and its target, innermost first, apart from a simd.
@@ -86,14 +87,16 @@ static bool is_nested_as(const Op *loop, const Op *target, const OpCode *codes) 
       return false;
   return op == target;
 }
-#define IS_NESTED_AS(loop, target, ...) is_nested_as(loop, target, (const OpCode[]){__VA_ARGS__, OP_UNKNOWN})
+#define IS_NESTED_AS(loop, target, ...)                                                            \
+  is_nested_as(loop, target, (const OpCode[]){__VA_ARGS__, OP_UNKNOWN})
 
 OmpKernelType omp_fitting_kernel_type(Op *target) {
   const Op *loop = omp_captured_op(target);
-  bool is_spmd = IS_NESTED_AS(loop, target, OP_OMP_WSLOOP, OP_OMP_DISTRIBUTE, OP_OMP_PARALLEL, OP_OMP_TEAMS) ||
-                 IS_NESTED_AS(loop, target, OP_OMP_LOOP, OP_OMP_TEAMS) ||
-                 IS_NESTED_AS(loop, target, OP_OMP_WSLOOP, OP_OMP_PARALLEL) ||
-                 IS_NESTED_AS(loop, target, OP_OMP_LOOP, OP_OMP_PARALLEL);
+  bool is_spmd =
+      IS_NESTED_AS(loop, target, OP_OMP_WSLOOP, OP_OMP_DISTRIBUTE, OP_OMP_PARALLEL, OP_OMP_TEAMS) ||
+      IS_NESTED_AS(loop, target, OP_OMP_LOOP, OP_OMP_TEAMS) ||
+      IS_NESTED_AS(loop, target, OP_OMP_WSLOOP, OP_OMP_PARALLEL) ||
+      IS_NESTED_AS(loop, target, OP_OMP_LOOP, OP_OMP_PARALLEL);
   return is_spmd ? OMP_KERNEL_SPMD : OMP_KERNEL_GENERIC;
 }
 
@@ -118,13 +121,15 @@ const BodyClause omp_body_clauses[] = {
 };
 
 bool omp_binds_clause(const Op *op, const BodyClause *clause) {
-  return op_has_group(op, clause->group) && (op->code == OP_OMP_TARGET || !equals(clause->group, "map_vars"));
+  return op_has_group(op, clause->group) &&
+         (op->code == OP_OMP_TARGET || !equals(clause->group, "map_vars"));
 }
 
 // How many arguments come before those of `group`; all of them if that is NULL.
 static int args_before(const Op *op, const char *group) {
   int count = 0;
-  for (const BodyClause *clause = omp_body_clauses; clause->group && !(group && equals(clause->group, group)); clause++)
+  for (const BodyClause *clause = omp_body_clauses;
+       clause->group && !(group && equals(clause->group, group)); clause++)
     if (omp_binds_clause(op, clause))
       count += op_group_span(op, clause->group).count;
   return count;

@@ -71,7 +71,7 @@ static void parse_clause(Parser *p, Fields fields, Arguments *arguments) {
   parse_token(p, ":");
   fields.operands->types = parse_types(p);
   check_types(p, fields.operands->values, fields.operands->types);
-  VEC_FOR_EACH(type, fields.operands->types)
+  VEC_FOR_EACH (type, fields.operands->types)
     arguments->items[first + type_index].type = type;
   parse_token(p, ")");
   if (fields.barrier && accept_token(p, "private_barrier"))
@@ -102,7 +102,9 @@ static void print_clause(Printer *p, const BodyClause *clause, Fields fields) {
   Values operands = fields.operands->values, args = omp_clause_args(printer_op(p), clause->group);
   print_format(p, "%s(", clause->keyword);
   if (fields.modifier && fields.modifier->attr)
-    print_format(p, "mod: %s, ", enum_name(&omp_reduction_modifiers, enum_value(&omp_reduction_modifiers, fields.modifier->attr, 0)));
+    print_format(p, "mod: %s, ",
+                 enum_name(&omp_reduction_modifiers,
+                           enum_value(&omp_reduction_modifiers, fields.modifier->attr, 0)));
   for (int i = 0; i < operands.count; i++) {
     print_text(p, i ? ", " : "");
     print_text(p, element_at(fields.by_reference, i) == attr_bool(true) ? "byref " : "");
@@ -144,7 +146,7 @@ static void parse_range(Parser *p, Slot *slot, Arguments indices) {
   if (slot->values.count != indices.count)
     parse_error_at(p, position, "expected %d operands", indices.count);
   parse_token(p, ")");
-  VEC_FOR_EACH(index, indices)
+  VEC_FOR_EACH (index, indices)
     vec_push(&slot->types, index.type);
 }
 
@@ -203,7 +205,8 @@ void omp_print_loop_nest(Printer *p, Slot *const *slots) {
   if (slots[COLLAPSE]->attr && slots[COLLAPSE]->attr->integer > 1)
     print_format(p, "collapse(%lld) ", (long long)slots[COLLAPSE]->attr->integer);
   for (int i = 0; element_at(slots[TILES], i); i++)
-    print_format(p, "%s%lld%s", i ? ", " : "tiles(", (long long)element_at(slots[TILES], i)->integer,
+    print_format(p, "%s%lld%s", i ? ", " : "tiles(",
+                 (long long)element_at(slots[TILES], i)->integer,
                  element_at(slots[TILES], i + 1) ? "" : ") ");
   print_region(p, slots[REGION]->region, false);
 }

@@ -204,7 +204,8 @@ static int64_t parse_flags(Parser *p, const EnumCase *flags, int count, const ch
   return bits;
 }
 
-static const EnumCase hints[] = {{"none", 0}, {"uncontended", 1}, {"contended", 2}, {"nonspeculative", 4}, {"speculative", 8}};
+static const EnumCase hints[] = {
+    {"none", 0}, {"uncontended", 1}, {"contended", 2}, {"nonspeculative", 4}, {"speculative", 8}};
 
 static void parse_hint(Parser *p, Slot *const *slots) {
   slots[0]->attr = attr_int(I64, parse_flags(p, hints, COUNT_OF(hints), "hint"));
@@ -241,11 +242,13 @@ static const EnumCase map_keywords[] = {
 };
 
 static void parse_map_flags(Parser *p, Slot *const *slots) {
-  slots[0]->attr = enum_attr(&omp_map_flags, parse_flags(p, map_keywords, COUNT_OF(map_keywords), "map type"));
+  slots[0]->attr =
+      enum_attr(&omp_map_flags, parse_flags(p, map_keywords, COUNT_OF(map_keywords), "map type"));
 }
 
 static void print_map_flags(Printer *p, Slot *const *slots) {
-  print_flags(p, map_keywords, COUNT_OF(map_keywords), enum_value(&omp_map_flags, slots[0]->attr, 0));
+  print_flags(p, map_keywords, COUNT_OF(map_keywords),
+              enum_value(&omp_map_flags, slots[0]->attr, 0));
 }
 
 // ---- The rest
@@ -257,7 +260,7 @@ static void parse_schedule_modifiers(Parser *p, Slot *modifier, Slot *simd) {
     vec_push(&words, parse_keyword(p));
   if (words.count > 2)
     parse_error_at(p, position, " unexpected modifier(s)");
-  VEC_FOR_EACH(word, words) {
+  VEC_FOR_EACH (word, words) {
     int64_t value = enum_named(&omp_schedule_modifiers, word);
     if (value == ENUM_INVALID)
       parse_error_at(p, position, " unknown modifier type: %s", word);
@@ -266,7 +269,8 @@ static void parse_schedule_modifiers(Parser *p, Slot *modifier, Slot *simd) {
     if (value == OMP_MODIFIER_SIMD)
       simd->attr = attr_unit();
     if (!modifier->attr)
-      modifier->attr = enum_attr(&omp_schedule_modifiers, value == OMP_MODIFIER_SIMD ? OMP_MODIFIER_NONE : value);
+      modifier->attr = enum_attr(&omp_schedule_modifiers,
+                                 value == OMP_MODIFIER_SIMD ? OMP_MODIFIER_NONE : value);
   }
 }
 
@@ -306,7 +310,8 @@ static void print_num_teams(Printer *p, Slot *const *slots) {
   print_typed_value(p, slots[1]->values.items[0]);
 }
 
-static void parse_granularity(Parser *p, Slot *const *slots, const EnumDef *def, const char *complaint) {
+static void parse_granularity(Parser *p, Slot *const *slots, const EnumDef *def,
+                              const char *complaint) {
   if (!next_is(p, "%")) {
     slots[1]->attr = parse_case(p, def, complaint);
     parse_token(p, ",");
@@ -324,7 +329,7 @@ static void parse_num_tasks(Parser *p, Slot *const *slots) {
 
 static void print_granularity(Printer *p, Slot *const *slots) {
   print_text(p, slots[1]->attr ? "strict, " : "");
-  VEC_FOR_EACH(value, slots[0]->values) {
+  VEC_FOR_EACH (value, slots[0]->values) {
     print_value(p, value);
     print_text(p, ": ");
     print_type(p, value->type);

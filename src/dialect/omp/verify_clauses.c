@@ -15,7 +15,7 @@ static Attrs list_of(const Op *op, const char *name) {
 
 static bool has_repeats(Values values) {
   Map seen = {0};
-  VEC_FOR_EACH(value, values)
+  VEC_FOR_EACH (value, values)
     if (!set_add(&seen, value))
       return true;
   return false;
@@ -28,7 +28,8 @@ static const Op *declaration(const Op *user, const Attr *symbol, OpCode code) {
 
 static bool verify_arg_count(const Op *op, int expected) {
   const Block *body = op_body(op, 0);
-  return (body ? body->args.count : 0) >= expected || op_error(op, "expected at least %d entry block argument(s)", expected);
+  return (body ? body->args.count : 0) >= expected ||
+         op_error(op, "expected at least %d entry block argument(s)", expected);
 }
 
 bool omp_verify_body_args(const Op *op) {
@@ -47,11 +48,13 @@ static bool verify_allocate(const Op *op) {
 static bool verify_accumulator(const Op *op, const Value *variable, const Attr *symbol) {
   const Op *reduction = declaration(op, symbol, OP_OMP_DECLARE_REDUCTION);
   if (!reduction)
-    return op_error(op, "expected symbol reference %s to point to a reduction declaration", attr_to_text(symbol));
+    return op_error(op, "expected symbol reference %s to point to a reduction declaration",
+                    attr_to_text(symbol));
   const Block *atomic = reduction->regions.count > 3 ? op_body(reduction, 3) : NULL;
   if (!atomic || !atomic->args.count || block_arg(atomic, 0)->type == variable->type)
     return true;
-  return op_error(op, "expected accumulator ('%s') to be the same type as reduction declaration ('%s')",
+  return op_error(op,
+                  "expected accumulator ('%s') to be the same type as reduction declaration ('%s')",
                   type_to_text(variable->type), type_to_text(block_arg(atomic, 0)->type));
 }
 
@@ -68,9 +71,10 @@ static bool verify_reductions(const Op *op, const char *clause) {
   if (!symbols || symbols->elements.count != variables.count)
     return op_error(op, "expected as many reduction symbol references as reduction variables");
   if (by_reference && by_reference->elements.count != variables.count)
-    return plain_error(op, "expected as many reduction variable by reference attributes as reduction variables");
+    return plain_error(
+        op, "expected as many reduction variable by reference attributes as reduction variables");
   Map seen = {0};
-  VEC_FOR_EACH(variable, variables) {
+  VEC_FOR_EACH (variable, variables) {
     if (!set_add(&seen, variable))
       return op_error(op, "accumulator variable used more than once");
     if (!verify_accumulator(op, variable, symbols->elements.items[variable_index]))
@@ -80,33 +84,43 @@ static bool verify_reductions(const Op *op, const char *clause) {
 }
 
 bool omp_verify_clauses(const Op *op) {
-  return omp_verify_body_args(op) && verify_allocate(op) && verify_reductions(op, "reduction") && verify_reductions(op, "in_reduction");
+  return omp_verify_body_args(op) && verify_allocate(op) && verify_reductions(op, "reduction") &&
+         verify_reductions(op, "in_reduction");
 }
 
 static bool is_firstprivate(const Op *privatizer) {
-  return enum_value(&omp_sharings, op_attr(privatizer, "data_sharing_type"), 0) == OMP_SHARING_FIRSTPRIVATE;
+  return enum_value(&omp_sharings, op_attr(privatizer, "data_sharing_type"), 0) ==
+         OMP_SHARING_FIRSTPRIVATE;
 }
 
 static bool verify_privates(const Op *op) {
   Values variables = op_group(op, "private_vars");
   Attrs symbols = list_of(op, "private_syms");
   if (variables.count != symbols.count)
-    return plain_error(op, "inconsistent number of private variables and privatizer op symbols, private vars: %d vs. privatizer op symbols: %d",
+    return plain_error(op,
+                       "inconsistent number of private variables and privatizer op symbols, "
+                       "private vars: %d vs. privatizer op symbols: %d",
                        variables.count, symbols.count);
-  VEC_FOR_EACH(symbol, symbols) {
+  VEC_FOR_EACH (symbol, symbols) {
     const Op *privatizer = declaration(op, symbol, OP_OMP_PRIVATE);
     if (!privatizer)
-      return plain_error(op, "failed to lookup privatizer op with symbol: '%s'", attr_to_text(symbol));
-    const Type *expected = omp_privatizer_arg_type(privatizer), *type = variables.items[symbol_index]->type;
+      return plain_error(op, "failed to lookup privatizer op with symbol: '%s'",
+                         attr_to_text(symbol));
+    const Type *expected = omp_privatizer_arg_type(privatizer),
+               *type = variables.items[symbol_index]->type;
     if (expected && expected != type)
-      return plain_error(op, "type mismatch between a %s variable and its privatizer op, var type: '%s' vs. privatizer op type: '%s'",
-                         is_firstprivate(privatizer) ? "firstprivate" : "private", type_to_text(type), type_to_text(expected));
+      return plain_error(op,
+                         "type mismatch between a %s variable and its privatizer op, var type: "
+                         "'%s' vs. privatizer op type: '%s'",
+                         is_firstprivate(privatizer) ? "firstprivate" : "private",
+                         type_to_text(type), type_to_text(expected));
   }
   return true;
 }
 
 bool omp_verify_parallel(const Op *op) {
-  return omp_verify_body_args(op) && verify_allocate(op) && verify_privates(op) && verify_reductions(op, "reduction");
+  return omp_verify_body_args(op) && verify_allocate(op) && verify_privates(op) &&
+         verify_reductions(op, "reduction");
 }
 
 static bool is_in_any_construct(const Op *op) {
@@ -120,10 +134,12 @@ bool omp_verify_teams(const Op *op) {
   if (!omp_verify_body_args(op))
     return false;
   if (is_in_any_construct(op) && op_parent(op)->code != OP_OMP_TARGET)
-    return plain_error(op, "expected to be nested inside of omp.target or not nested in any OpenMP dialect operations");
+    return plain_error(op, "expected to be nested inside of omp.target or not nested in any OpenMP "
+                           "dialect operations");
   const Value *lower = op_value(op, "num_teams_lower"), *upper = op_value(op, "num_teams_upper");
   if (lower && !upper)
-    return plain_error(op, "expected num_teams upper bound to be defined if the lower bound is defined");
+    return plain_error(
+        op, "expected num_teams upper bound to be defined if the lower bound is defined");
   if (lower && lower->type != upper->type)
     return plain_error(op, "expected num_teams upper bound and lower bound to be the same type");
   return omp_verify_clauses(op);
@@ -152,7 +168,9 @@ static bool verify_copy_function(const Op *op, const Value *variable, const Attr
   if (parameters.items[0] != parameters.items[1])
     return op_error(op, "expected copy function %s arguments to have the same type", name);
   return parameters.items[0] == variable->type ||
-         op_error(op, "expected copy function arguments' type ('%s') to be the same as copyprivate variable's type ('%s')",
+         op_error(op,
+                  "expected copy function arguments' type ('%s') to be the same as copyprivate "
+                  "variable's type ('%s')",
                   type_to_text(parameters.items[0]), type_to_text(variable->type));
 }
 
@@ -162,8 +180,11 @@ bool omp_verify_single(const Op *op) {
   Values variables = op_group(op, "copyprivate_vars");
   Attrs symbols = list_of(op, "copyprivate_syms");
   if (variables.count != symbols.count)
-    return op_error(op, "inconsistent number of copyprivate vars (= %d) and functions (= %d), both must be equal", variables.count, symbols.count);
-  VEC_FOR_EACH(variable, variables)
+    return op_error(
+        op,
+        "inconsistent number of copyprivate vars (= %d) and functions (= %d), both must be equal",
+        variables.count, symbols.count);
+  VEC_FOR_EACH (variable, variables)
     if (!verify_copy_function(op, variable, symbols.items[variable_index]))
       return false;
   return true;
@@ -171,7 +192,8 @@ bool omp_verify_single(const Op *op) {
 
 static bool verify_linear(const Op *op) {
   int count = count_of(op, "linear_vars");
-  return !count || count == list_of(op, "linear_var_types").count || plain_error(op, "Ill-formed type attributes for linear variables");
+  return !count || count == list_of(op, "linear_var_types").count ||
+         plain_error(op, "Ill-formed type attributes for linear variables");
 }
 
 bool omp_verify_wsloop(const Op *op) {
@@ -187,7 +209,7 @@ static bool verify_aligned(const Op *op) {
     return op_error(op, "expected as many alignment values as aligned variables");
   if (has_repeats(variables))
     return op_error(op, "aligned variable used more than once");
-  VEC_FOR_EACH(alignment, alignments)
+  VEC_FOR_EACH (alignment, alignments)
     if (alignment->integer <= 0)
       return op_error(op, "alignment should be greater than 0");
   return true;
@@ -195,7 +217,7 @@ static bool verify_aligned(const Op *op) {
 
 static bool verify_simd_privates(const Op *op) {
   Attrs symbols = list_of(op, "private_syms");
-  VEC_FOR_EACH(symbol, symbols) {
+  VEC_FOR_EACH (symbol, symbols) {
     const Op *privatizer = declaration(op, symbol, OP_OMP_PRIVATE);
     if (!privatizer)
       return plain_error(op, "Cannot find privatizer '%s'", attr_to_text(symbol));
@@ -209,14 +231,16 @@ bool omp_verify_simd(const Op *op) {
   if (!omp_verify_body_args(op))
     return false;
   if (op_int_attr(op, "simdlen", 0) > op_int_attr(op, "safelen", INT64_MAX))
-    return op_error(op, "simdlen clause and safelen clause are both present, but the simdlen value is not less than or equal to safelen value");
+    return op_error(op, "simdlen clause and safelen clause are both present, but the simdlen value "
+                        "is not less than or equal to safelen value");
   if (!verify_aligned(op))
     return false;
   if (has_repeats(op_group(op, "nontemporal_vars")))
     return op_error(op, "nontemporal variable used more than once");
   bool is_composite = op_attr(op, OMP_COMPOSITE) != NULL;
   if (is_composite != omp_is_wrapper(op_parent(op)))
-    return plain_error(op, "'omp.composite' attribute %s wrapper", is_composite ? "present in non-composite" : "missing from composite");
+    return plain_error(op, "'omp.composite' attribute %s wrapper",
+                       is_composite ? "present in non-composite" : "missing from composite");
   return verify_simd_privates(op) && verify_linear(op);
 }
 
@@ -233,13 +257,16 @@ bool omp_verify_taskloop(const Op *op) {
     return false;
   Values reductions = op_group(op, "reduction_vars"), joined = op_group(op, "in_reduction_vars");
   if (reductions.count && op_attr(op, "nogroup"))
-    return plain_error(op, "if a reduction clause is present on the taskloop directive, the nogroup clause must not be specified");
-  VEC_FOR_EACH(variable, reductions)
+    return plain_error(op, "if a reduction clause is present on the taskloop directive, the "
+                           "nogroup clause must not be specified");
+  VEC_FOR_EACH (variable, reductions)
     vec_push(&joined, variable);
   if (has_repeats(joined))
-    return plain_error(op, "the same list item cannot appear in both a reduction and an in_reduction clause");
+    return plain_error(
+        op, "the same list item cannot appear in both a reduction and an in_reduction clause");
   return !op_value(op, "grainsize") || !op_value(op, "num_tasks") ||
-         plain_error(op, "the grainsize clause and num_tasks clause are mutually exclusive and may not appear on the same taskloop directive");
+         plain_error(op, "the grainsize clause and num_tasks clause are mutually exclusive and may "
+                         "not appear on the same taskloop directive");
 }
 
 bool omp_verify_depend(const Op *op) {
@@ -250,17 +277,20 @@ bool omp_verify_depend(const Op *op) {
 }
 
 bool omp_verify_task(const Op *op) {
-  return omp_verify_body_args(op) && omp_verify_depend(op) && verify_reductions(op, "in_reduction") &&
-         verify_reductions(op, "task_reduction") && verify_allocate(op);
+  return omp_verify_body_args(op) && omp_verify_depend(op) &&
+         verify_reductions(op, "in_reduction") && verify_reductions(op, "task_reduction") &&
+         verify_allocate(op);
 }
 
 bool omp_verify_hint(const Op *op) {
   enum { CONTENTION = 1 | 2, SPECULATION = 4 | 8 };
   int64_t hint = op_int_attr(op, "hint", 0);
   if ((hint & CONTENTION) == CONTENTION)
-    return op_error(op, "the hints omp_sync_hint_uncontended and omp_sync_hint_contended cannot be combined");
+    return op_error(
+        op, "the hints omp_sync_hint_uncontended and omp_sync_hint_contended cannot be combined");
   return (hint & SPECULATION) != SPECULATION ||
-         op_error(op, "the hints omp_sync_hint_nonspeculative and omp_sync_hint_speculative cannot be combined.");
+         op_error(op, "the hints omp_sync_hint_nonspeculative and omp_sync_hint_speculative cannot "
+                      "be combined.");
 }
 
 bool omp_verify_atomic(const Op *op) {
@@ -271,7 +301,8 @@ bool omp_verify_atomic(const Op *op) {
   OmpMemoryOrder pointless = is_read ? OMP_ORDER_RELEASE : OMP_ORDER_ACQUIRE;
   const char *kind = op->code == OP_OMP_ATOMIC_WRITE ? "writes" : "updates";
   if (order == OMP_ORDER_ACQ_REL || order == pointless)
-    return plain_error(op, "memory-order must not be acq_rel or %s for atomic %s", enum_name(&omp_memory_orders, pointless), is_read ? "reads" : kind);
+    return plain_error(op, "memory-order must not be acq_rel or %s for atomic %s",
+                       enum_name(&omp_memory_orders, pointless), is_read ? "reads" : kind);
   return omp_verify_hint(op);
 }
 

@@ -5,13 +5,14 @@ bool omp_verify_loop_nest(const Op *op) {
   Values lower = op_group(op, "loop_lower_bounds");
   for (int i = lower.count; i < op->operands.count; i++)
     if (!lower.count || op_operand(op, i)->type != lower.items[i % lower.count]->type)
-      return op_error(op, "failed to verify that all of {loop_lower_bounds, loop_upper_bounds, loop_steps} have same type");
+      return op_error(op, "failed to verify that all of {loop_lower_bounds, loop_upper_bounds, "
+                          "loop_steps} have same type");
   if (!lower.count)
     return op_error(op, "must represent at least one loop");
   const Block *body = op_body(op, 0);
   if (!body || body->args.count != lower.count)
     return op_error(op, "number of range arguments and IVs do not match");
-  VEC_FOR_EACH(bound, lower)
+  VEC_FOR_EACH (bound, lower)
     if (bound->type != block_arg(body, bound_index)->type)
       return op_error(op, "range argument type does not match corresponding IV type");
   if (op_int_attr(op, "collapse_num_loops", 1) > lower.count)
@@ -26,7 +27,8 @@ bool omp_verify_canonical_loop(const Op *op) {
   const Block *body = op_body(op, 0);
   if (!body || body->args.count != 1)
     return op_error(op, "Canonical loop region must have exactly one argument");
-  return block_arg(body, 0)->type == op_operand(op, 0)->type || op_error(op, "Region argument must be the same type as the trip count");
+  return block_arg(body, 0)->type == op_operand(op, 0)->type ||
+         op_error(op, "Region argument must be the same type as the trip count");
 }
 
 // The user may not be verified yet, so this reads its segments with care.
@@ -34,7 +36,8 @@ static bool generates(const Use *use) {
   if (use->user->code != OP_OMP_TILE)
     return use->user->code == OP_OMP_CANONICAL_LOOP;
   const Attr *segments = op_attr(use->user, "operandSegmentSizes");
-  return segments && segments->elements.count && use_index(use) < segments->elements.items[0]->integer;
+  return segments && segments->elements.count &&
+         use_index(use) < segments->elements.items[0]->integer;
 }
 
 static bool report_pair(const Op *op, const char *role, const Op *first, const Op *second) {
@@ -46,7 +49,7 @@ static bool report_pair(const Op *op, const char *role, const Op *first, const O
 
 bool omp_verify_loop_handle(const Op *op) {
   const Op *generator = NULL, *consumer = NULL;
-  FOR_EACH_USE(use, op_result(op, 0)) {
+  FOR_EACH_USE (use, op_result(op, 0)) {
     const Op **role = generates(use) ? &generator : &consumer;
     if (*role)
       return report_pair(op, generates(use) ? "generator" : "consumer", *role, use->user);
@@ -60,7 +63,7 @@ bool omp_verify_loop_handle(const Op *op) {
 }
 
 static const Op *generator_of(const Value *handle) {
-  FOR_EACH_USE(use, handle)
+  FOR_EACH_USE (use, handle)
     if (generates(use))
       return use->user;
   return NULL;
@@ -68,12 +71,13 @@ static const Op *generator_of(const Value *handle) {
 
 static bool is_perfectly_nested(const Op *inner, const Op *outer) {
   const Block *body = op_body(outer, 0);
-  return body && !body->next && body->first == inner && inner->next == body->last && body->last->code == OP_OMP_TERMINATOR;
+  return body && !body->next && body->first == inner && inner->next == body->last &&
+         body->last->code == OP_OMP_TERMINATOR;
 }
 
 static bool verify_tiled_nest(const Op *op, Values handles) {
   const Op *outer = NULL, *outermost = NULL;
-  VEC_FOR_EACH(handle, handles) {
+  VEC_FOR_EACH (handle, handles) {
     const Op *loop = generator_of(handle);
     if (outer && !is_perfectly_nested(loop, outer))
       return op_error(op, "tiled loop nest must be perfectly nested");
@@ -94,7 +98,7 @@ bool omp_verify_tile(const Op *op) {
     return op_error(op, "there must be one tile size for each applyee");
   if (generated && generated != 2 * handles.count)
     return op_error(op, "expecting two times the number of generatees than applyees");
-  VEC_FOR_EACH(handle, handles) {
+  VEC_FOR_EACH (handle, handles) {
     const Op *loop = generator_of(handle);
     if (!loop)
       return op_error(op, "applyee CLI has no generator");

@@ -3,7 +3,8 @@
 #include "dialect/omp/hooks.h"
 #include "ir/dominance.h"
 
-static const char missing_from_wrapper[] = "'omp.composite' attribute missing from composite wrapper";
+static const char missing_from_wrapper[] =
+    "'omp.composite' attribute missing from composite wrapper";
 static const char stray_on_wrapper[] = "'omp.composite' attribute present in non-composite wrapper";
 
 static bool is_composite(const Op *op) {
@@ -16,7 +17,7 @@ static bool is_in_cycle(const Block *block) {
   Map seen = {0};
   Blocks pending = {0};
   for (const Block *from = block; from; from = pending.count ? vec_pop(&pending) : NULL)
-    VEC_FOR_EACH(successor, from->last->successors)
+    VEC_FOR_EACH (successor, from->last->successors)
       if (set_add(&seen, successor))
         vec_push(&pending, successor);
   return set_has(&seen, block);
@@ -24,7 +25,7 @@ static bool is_in_cycle(const Block *block) {
 
 static bool always_runs(const Block *block) {
   Dominance dominance = {0};
-  FOR_EACH_BLOCK(other, block->region)
+  FOR_EACH_BLOCK (other, block->region)
     if (!other->last->successors.count && !block_dominates(&dominance, block, other))
       return false;
   return true;
@@ -66,20 +67,23 @@ static bool verify_nested_wrapper(const Op *op, const Op *nested) {
     return plain_error(op, "only supported nested wrappers are 'omp.simd' and 'omp.wsloop'");
   const Op *parent = op_parent(op);
   return (parent->code == OP_OMP_PARALLEL && is_composite(parent)) ||
-         plain_error(op, "an 'omp.wsloop' nested wrapper is only allowed when a composite 'omp.parallel' is the direct parent");
+         plain_error(op, "an 'omp.wsloop' nested wrapper is only allowed when a composite "
+                         "'omp.parallel' is the direct parent");
 }
 
 static bool verify_wrapper_place(const Op *op) {
   const Op *nested = omp_wrapped(op);
   bool is_wrapped = omp_is_wrapper(op_parent(op));
   if (!omp_is_composable(op))
-    return (!is_wrapped && !omp_is_wrapper(nested)) || op_error(op, "expected to be a standalone loop wrapper");
+    return (!is_wrapped && !omp_is_wrapper(nested)) ||
+           op_error(op, "expected to be a standalone loop wrapper");
   if (op->code == OP_OMP_SIMD)
     return !omp_is_wrapper(nested) || op_error(op, "must wrap an 'omp.loop_nest' directly");
   if (omp_is_wrapper(nested))
     return verify_nested_wrapper(op, nested);
   bool is_inner_leaf = is_wrapped && op->code == OP_OMP_WSLOOP;
-  return is_composite(op) == is_inner_leaf || plain_error(op, "%s", is_inner_leaf ? missing_from_wrapper : stray_on_wrapper);
+  return is_composite(op) == is_inner_leaf ||
+         plain_error(op, "%s", is_inner_leaf ? missing_from_wrapper : stray_on_wrapper);
 }
 
 // ---- Other constructs
@@ -87,8 +91,8 @@ static bool verify_wrapper_place(const Op *op) {
 static bool verify_parallel_body(const Op *op) {
   int distributes = 0;
   const Op *stray = NULL;
-  FOR_EACH_BLOCK(block, op_region(op, 0))
-    FOR_EACH_OP(child, block)
+  FOR_EACH_BLOCK (block, op_region(op, 0))
+    FOR_EACH_OP (child, block)
       if (child->code == OP_OMP_DISTRIBUTE)
         distributes++;
       else if (!stray && omp_is_op(child) && !op_has_trait(child, TERMINATOR))
@@ -96,14 +100,17 @@ static bool verify_parallel_body(const Op *op) {
   if (distributes > 1)
     return plain_error(op, "multiple 'omp.distribute' nested inside of 'omp.parallel'");
   if (!distributes)
-    return !is_composite(op) || plain_error(op, "'omp.composite' attribute present in non-composite operation");
+    return !is_composite(op) ||
+           plain_error(op, "'omp.composite' attribute present in non-composite operation");
   if (!is_composite(op))
     return plain_error(op, "'omp.composite' attribute missing from composite operation");
-  return !stray || plain_error(op, "unexpected OpenMP operation inside of composite 'omp.parallel': %s", stray->name);
+  return !stray ||
+         plain_error(op, "unexpected OpenMP operation inside of composite 'omp.parallel': %s",
+                     stray->name);
 }
 
 static bool verify_sections_body(const Op *op) {
-  FOR_EACH_OP(child, op_body(op, 0))
+  FOR_EACH_OP (child, op_body(op, 0))
     if (child->code != OP_OMP_SECTION && child->code != OP_OMP_TERMINATOR)
       return op_error(op, "expected omp.section op or terminator op inside region");
   return true;
@@ -115,7 +122,8 @@ bool omp_verify_nesting(const Op *op) {
     return op_error(op, "cannot be a non-innermost combined construct leaf");
   if (!is_combined && op->code == OP_OMP_TASKLOOP_CONTEXT)
     return op_error(op, "must always contain the 'omp.combined' attribute");
-  if ((omp_is_composable(op) && !verify_composable(op)) || (omp_is_wrapper(op) && !verify_wrapper(op)))
+  if ((omp_is_composable(op) && !verify_composable(op)) ||
+      (omp_is_wrapper(op) && !verify_wrapper(op)))
     return false;
   if (omp_is_wrapper(op))
     return verify_wrapper_place(op);
@@ -126,11 +134,12 @@ bool omp_verify_nesting(const Op *op) {
 
 static bool verify_workdistribute_body(const Op *op) {
   Ops nested = ops_postorder(op);
-  VEC_FOR_EACH(child, nested) {
+  VEC_FOR_EACH (child, nested) {
     if (child->code == OP_OMP_BARRIER)
       return op_error(op, "explicit barriers are not allowed in workdistribute region");
     if (child->code == OP_OMP_PARALLEL || child->code == OP_OMP_TEAMS)
-      return op_error(op, "nested %s constructs not allowed in workdistribute", child->code == OP_OMP_TEAMS ? "teams" : "parallel");
+      return op_error(op, "nested %s constructs not allowed in workdistribute",
+                      child->code == OP_OMP_TEAMS ? "teams" : "parallel");
   }
   return true;
 }
@@ -141,12 +150,15 @@ bool omp_verify_workdistribute(const Op *op) {
   if (!op_body(op, 0)->first)
     return op_error(op, "region must contain a structured block");
   int exits = 0;
-  FOR_EACH_BLOCK(block, op_region(op, 0))
+  FOR_EACH_BLOCK (block, op_region(op, 0))
     exits += block->last && block->last->code == OP_OMP_TERMINATOR;
   if (exits != 1)
-    return op_error(op, "%s", exits ? "region must have exactly one terminator" : "region must be terminated with omp.terminator");
+    return op_error(op, "%s",
+                    exits ? "region must have exactly one terminator"
+                          : "region must be terminated with omp.terminator");
   return verify_workdistribute_body(op) &&
-         (op_parent(op)->code == OP_OMP_TEAMS || op_error(op, "workdistribute must be nested under teams"));
+         (op_parent(op)->code == OP_OMP_TEAMS ||
+          op_error(op, "workdistribute must be nested under teams"));
 }
 
 bool omp_verify_workshare_loop(const Op *op) {
@@ -164,7 +176,8 @@ static bool verify_ordered_loop(const Op *op, const Op *wrapper) {
     return op_error(op, "the enclosing worksharing-loop region must have an ordered clause");
   bool has_parameter = op_int_attr(wrapper, "ordered", 0) != 0;
   return has_parameter == (op->code == OP_OMP_ORDERED) ||
-         op_error(op, "the enclosing loop's ordered clause must %shave a parameter present", has_parameter ? "not " : "");
+         op_error(op, "the enclosing loop's ordered clause must %shave a parameter present",
+                  has_parameter ? "not " : "");
 }
 
 bool omp_verify_ordered(const Op *op) {
@@ -173,20 +186,25 @@ bool omp_verify_ordered(const Op *op) {
     return op->code == OP_OMP_ORDERED_REGION || op_error(op, "must be nested inside of a loop");
   if (!verify_ordered_loop(op, op_parent(loop)))
     return false;
-  return op->code == OP_OMP_ORDERED_REGION || (wsloop && op_attr(wsloop, "ordered") == op_attr(op, "doacross_num_loops")) ||
-         op_error(op, "number of variables in depend clause does not match number of iteration variables in the doacross loop");
+  return op->code == OP_OMP_ORDERED_REGION ||
+         (wsloop && op_attr(wsloop, "ordered") == op_attr(op, "doacross_num_loops")) ||
+         op_error(op, "number of variables in depend clause does not match number of iteration "
+                      "variables in the doacross loop");
 }
 
 static bool verify_cancelled(const Op *op, const Op *construct) {
   const char *noun = construct->code == OP_OMP_WSLOOP ? "worksharing" : "sections";
   if (op_attr(construct, "nowait"))
     return plain_error(op, "A %s construct that is canceled must not have a nowait clause", noun);
-  return !op_attr(construct, "ordered") || plain_error(op, "A %s construct that is canceled must not have an ordered clause", noun);
+  return !op_attr(construct, "ordered") ||
+         plain_error(op, "A %s construct that is canceled must not have an ordered clause", noun);
 }
 
 bool omp_verify_cancel(const Op *op) {
-  static const char *const regions[] = {[OMP_CANCEL_PARALLEL] = "parallel", [OMP_CANCEL_LOOP] = "worksharing-loop",
-                                        [OMP_CANCEL_SECTIONS] = "sections", [OMP_CANCEL_TASKGROUP] = "task"};
+  static const char *const regions[] = {[OMP_CANCEL_PARALLEL] = "parallel",
+                                        [OMP_CANCEL_LOOP] = "worksharing-loop",
+                                        [OMP_CANCEL_SECTIONS] = "sections",
+                                        [OMP_CANCEL_TASKGROUP] = "task"};
   bool is_point = op->code == OP_OMP_CANCELLATION_POINT;
   const Op *inner = op_parent(op);
   while (inner && !omp_is_op(inner))
@@ -198,21 +216,27 @@ bool omp_verify_cancel(const Op *op) {
       [OMP_CANCEL_PARALLEL] = inner->code == OP_OMP_PARALLEL,
       [OMP_CANCEL_LOOP] = outer->code == OP_OMP_WSLOOP,
       [OMP_CANCEL_SECTIONS] = outer->code == OP_OMP_SECTIONS,
-      [OMP_CANCEL_TASKGROUP] = inner->code == OP_OMP_TASK || outer->code == OP_OMP_TASKLOOP || outer->code == OP_OMP_TASKLOOP_WRAPPER,
+      [OMP_CANCEL_TASKGROUP] = inner->code == OP_OMP_TASK || outer->code == OP_OMP_TASKLOOP ||
+                               outer->code == OP_OMP_TASKLOOP_WRAPPER,
   };
   int64_t kind = enum_value(&omp_cancels, op_attr(op, "cancel_directive"), OMP_CANCEL_PARALLEL);
   if (!is_inside[kind])
-    return op_error(op, "%s %s must appear inside a %s region", is_point ? "cancellation point" : "cancel", enum_name(&omp_cancels, kind), regions[kind]);
-  return is_point || (kind != OMP_CANCEL_LOOP && kind != OMP_CANCEL_SECTIONS) || verify_cancelled(op, outer);
+    return op_error(op, "%s %s must appear inside a %s region",
+                    is_point ? "cancellation point" : "cancel", enum_name(&omp_cancels, kind),
+                    regions[kind]);
+  return is_point || (kind != OMP_CANCEL_LOOP && kind != OMP_CANCEL_SECTIONS) ||
+         verify_cancelled(op, outer);
 }
 
 static bool scans(const Op *wrapper) {
-  return wrapper && enum_value(&omp_reduction_modifiers, op_attr(wrapper, "reduction_mod"), 0) == OMP_REDUCTION_INSCAN;
+  return wrapper && enum_value(&omp_reduction_modifiers, op_attr(wrapper, "reduction_mod"), 0) ==
+                        OMP_REDUCTION_INSCAN;
 }
 
 bool omp_verify_scan(const Op *op) {
   if (!op_value(op, "inclusive_vars") == !op_value(op, "exclusive_vars"))
     return plain_error(op, "Exactly one of EXCLUSIVE or INCLUSIVE clause is expected");
   return scans(op_enclosing(op, OP_OMP_WSLOOP)) || scans(op_enclosing(op, OP_OMP_SIMD)) ||
-         plain_error(op, "SCAN directive needs to be enclosed within a parent worksharing loop construct or SIMD construct with INSCAN reduction modifier");
+         plain_error(op, "SCAN directive needs to be enclosed within a parent worksharing loop "
+                         "construct or SIMD construct with INSCAN reduction modifier");
 }

@@ -61,7 +61,7 @@ const Directive *nested_directive(const Directive *directive);
 
 // The functions and variables that `declare target` names, in a list or by a block of declarations.
 typedef struct {
-  VEC(Tokens) bodies; // of the functions
+  VEC(Tokens) bodies;     // of the functions
   VEC(Token *) functions; // their names
   Strings variables;
 } Declarations;

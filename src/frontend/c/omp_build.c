@@ -61,7 +61,8 @@ static Builder open_region(Op *op, int region, Types args) {
 enum { COPY_REGION = 1, INITIALIZER_REGION = 1, COMBINER_REGION = 2 };
 
 const Attr *privatizer_for(const Op *user, const Type *type, bool is_first) {
-  const char *name = intern(format("%s %s", is_first ? "firstprivate" : "private", type_to_text(type)));
+  const char *name =
+      intern(format("%s %s", is_first ? "firstprivate" : "private", type_to_text(type)));
   Op *op = declare(user, OP_OMP_PRIVATE, name, type);
   if (op)
     op_set_attr(op, "data_sharing_type", enum_attr(&omp_sharings, is_first));

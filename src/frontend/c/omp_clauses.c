@@ -5,7 +5,8 @@
 #include "frontend/c/expression.h"
 
 static bool unsupported(const Directive *directive, const Clause *clause, const Token *word) {
-  return directive_error(directive, "'%s' is not supported in '%s' on '%s'", token_text(word), token_text(clause->name), directive->info->name);
+  return directive_error(directive, "'%s' is not supported in '%s' on '%s'", token_text(word),
+                         token_text(clause->name), directive->info->name);
 }
 
 // Takes all up to the first colon from the front of the tokens.
@@ -16,7 +17,8 @@ static Tokens take_prefix(Tokens *tokens) {
   return prefix;
 }
 
-static bool refuse_prefix(const Directive *directive, const Clause *clause, Tokens *tokens, const char *harmless) {
+static bool refuse_prefix(const Directive *directive, const Clause *clause, Tokens *tokens,
+                          const char *harmless) {
   Tokens prefix = take_prefix(tokens);
   for (Token *at = prefix.begin; at < prefix.end; at = skip(at))
     if (!is(at, ",") && !is_any(at, harmless))
@@ -25,7 +27,8 @@ static bool refuse_prefix(const Directive *directive, const Clause *clause, Toke
 }
 
 static bool plain(Directive *directive, Clause *clause, Tokens tokens) {
-  return refuse_prefix(directive, clause, &tokens, "device_num strict") && clause_arguments(directive, clause, tokens);
+  return refuse_prefix(directive, clause, &tokens, "device_num strict") &&
+         clause_arguments(directive, clause, tokens);
 }
 
 // It asks for nothing that makes a difference here.
@@ -36,7 +39,8 @@ static bool hint(Directive *directive, Clause *clause, Tokens tokens) {
 
 static bool word(Directive *directive, Clause *clause, Tokens tokens, const char *choices) {
   clause->keyword = token_text(tokens.begin);
-  return (tokens.end == tokens.begin + 1 && is_any(tokens.begin, choices)) || unsupported(directive, clause, tokens.begin);
+  return (tokens.end == tokens.begin + 1 && is_any(tokens.begin, choices)) ||
+         unsupported(directive, clause, tokens.begin);
 }
 
 static bool default_sharing(Directive *directive, Clause *clause, Tokens tokens) {
@@ -57,14 +61,18 @@ static bool condition(Directive *directive, Clause *clause, Tokens tokens) {
   static const struct {
     const char *name;
     unsigned leaves;
-  } modifiers[] = {{"target", HOST_LEAVES}, {"parallel", LEAF_PARALLEL}, {"teams", LEAF_TEAMS}, {"simd", LEAF_SIMD}};
+  } modifiers[] = {{"target", HOST_LEAVES},
+                   {"parallel", LEAF_PARALLEL},
+                   {"teams", LEAF_TEAMS},
+                   {"simd", LEAF_SIMD}};
   Tokens prefix = take_prefix(&tokens);
   unsigned named = is_empty(prefix) ? ~(unsigned)LEAF_TEAMS : 0;
   for (int i = 0; i < COUNT_OF(modifiers) && !named; i++)
     named = is(prefix.begin, modifiers[i].name) ? modifiers[i].leaves : 0;
   clause->leaves &= is_empty(prefix) && clause->leaves == LEAF_TEAMS ? LEAF_TEAMS : named;
   if (!clause->leaves)
-    return directive_error(directive, "'%s' in 'if' names no part of '%s'", spell(prefix), directive->info->name);
+    return directive_error(directive, "'%s' in 'if' names no part of '%s'", spell(prefix),
+                           directive->info->name);
   return clause_arguments(directive, clause, tokens);
 }
 
@@ -97,17 +105,21 @@ static bool map(Directive *directive, Clause *clause, Tokens tokens) {
     clause->constant |= map_type(directive, at);
   }
   if (!(clause->constant & (OMP_MAP_TO | OMP_MAP_FROM | OMP_MAP_STORAGE | OMP_MAP_DEL)))
-    clause->constant |= (directive->leaves & LEAF_EXIT_DATA ? 0 : OMP_MAP_TO) | (directive->leaves & LEAF_ENTER_DATA ? 0 : OMP_MAP_FROM);
+    clause->constant |= (directive->leaves & LEAF_EXIT_DATA ? 0 : OMP_MAP_TO) |
+                        (directive->leaves & LEAF_ENTER_DATA ? 0 : OMP_MAP_FROM);
   return clause_arguments(directive, clause, tokens);
 }
 
 static bool motion(Directive *directive, Clause *clause, Tokens tokens) {
   bool must_be_present = is(tokens.begin, "present") && is(tokens.begin + 1, ":");
-  clause->constant = (is(clause->name, "to") ? OMP_MAP_TO : OMP_MAP_FROM) | (must_be_present ? OMP_MAP_PRESENT : 0);
-  return refuse_prefix(directive, clause, &tokens, "present") && clause_arguments(directive, clause, tokens);
+  clause->constant = (is(clause->name, "to") ? OMP_MAP_TO : OMP_MAP_FROM) |
+                     (must_be_present ? OMP_MAP_PRESENT : 0);
+  return refuse_prefix(directive, clause, &tokens, "present") &&
+         clause_arguments(directive, clause, tokens);
 }
 
-// `keyword` is the category, or NULL for all. `constant` has the map's flags; none for firstprivate.
+// `keyword` is the category, or NULL for all. `constant` has the map's flags; none for
+// firstprivate.
 static bool default_map(Directive *directive, Clause *clause, Tokens tokens) {
   Token *behaviour = tokens.begin;
   bool has_category = !is_empty(take_prefix(&tokens));
@@ -118,7 +130,8 @@ static bool default_map(Directive *directive, Clause *clause, Tokens tokens) {
   clause->constant = is_any(behaviour, "always close") ? 0 : map_type(directive, behaviour);
   if (is_any(behaviour, "none default"))
     clause->leaves = 0;
-  return clause->constant || is_any(behaviour, "firstprivate none default") || unsupported(directive, clause, behaviour);
+  return clause->constant || is_any(behaviour, "firstprivate none default") ||
+         unsupported(directive, clause, behaviour);
 }
 
 static bool depend(Directive *directive, Clause *clause, Tokens tokens) {
@@ -132,10 +145,13 @@ static bool depend(Directive *directive, Clause *clause, Tokens tokens) {
 static bool schedule(Directive *directive, Clause *clause, Tokens tokens) {
   if (!refuse_prefix(directive, clause, &tokens, "monotonic nonmonotonic simd"))
     return false;
-  const char *kinds = is(clause->name, "schedule") ? "static dynamic guided auto runtime" : "static";
+  const char *kinds =
+      is(clause->name, "schedule") ? "static dynamic guided auto runtime" : "static";
   bool has_chunk = is(tokens.begin + 1, ",");
-  return word(directive, clause, has_chunk ? (Tokens){tokens.begin, tokens.begin + 1} : tokens, kinds) &&
-         (!has_chunk || clause_arguments(directive, clause, (Tokens){tokens.begin + 2, tokens.end}));
+  return word(directive, clause, has_chunk ? (Tokens){tokens.begin, tokens.begin + 1} : tokens,
+              kinds) &&
+         (!has_chunk ||
+          clause_arguments(directive, clause, (Tokens){tokens.begin + 2, tokens.end}));
 }
 
 static bool reduction(Directive *directive, Clause *clause, Tokens tokens) {
@@ -151,7 +167,8 @@ static bool linear(Directive *directive, Clause *clause, Tokens tokens) {
   Argument *step = NEW(Argument);
   step->value = is_empty(list) ? lex_line("1", directive->pragma) : tokens;
   vec_push(&clause->arguments, step);
-  return clause_arguments(directive, clause, is_empty(list) ? tokens : lex_line(spell(list), directive->pragma));
+  return clause_arguments(directive, clause,
+                          is_empty(list) ? tokens : lex_line(spell(list), directive->pragma));
 }
 
 static bool length(Directive *directive, Clause *clause, Tokens tokens) {
@@ -187,14 +204,16 @@ static const struct {
     {"use_device_ptr", CLAUSE_OMP_USE_DEVICE_PTR, LEAF_DATA, plain, ON_ALL},
     {"use_device_addr", CLAUSE_OMP_USE_DEVICE_ADDR, LEAF_DATA, plain, ON_ALL},
     {"depend", CLAUSE_OMP_DEPEND, LEAF_TARGET | MOTION_LEAVES, depend, ON_ALL},
-    {"nowait", CLAUSE_OMP_WORD, LEAF_TARGET | MOTION_LEAVES | LEAF_FOR | LEAF_SECTIONS | LEAF_SINGLE, NULL, ON_OUTERMOST},
+    {"nowait", CLAUSE_OMP_WORD,
+     LEAF_TARGET | MOTION_LEAVES | LEAF_FOR | LEAF_SECTIONS | LEAF_SINGLE, NULL, ON_OUTERMOST},
     {"ompx_bare", CLAUSE_OMP_WORD, LEAF_TARGET, NULL, ON_ALL},
     {"num_teams", CLAUSE_OMP_VALUE, LEAF_TEAMS, team_count, ON_ALL},
     {"thread_limit", CLAUSE_OMP_VALUE, LEAF_TARGET | LEAF_TEAMS, plain, ON_INNERMOST},
     {"num_threads", CLAUSE_OMP_VALUE, LEAF_PARALLEL, plain, ON_ALL},
     {"filter", CLAUSE_OMP_VALUE, LEAF_MASKED, plain, ON_ALL},
     {"private", CLAUSE_PRIVATE, OWNING_LEAVES, plain, ON_INNERMOST},
-    {"firstprivate", CLAUSE_FIRSTPRIVATE, OWNING_LEAVES & ~(LEAF_SIMD | LEAF_LOOP), plain, ON_INNERMOST},
+    {"firstprivate", CLAUSE_FIRSTPRIVATE, OWNING_LEAVES & ~(LEAF_SIMD | LEAF_LOOP), plain,
+     ON_INNERMOST},
     {"lastprivate", CLAUSE_OMP_LASTPRIVATE, WRAPPER_LEAVES, plain, ON_OUTERMOST},
     {"linear", CLAUSE_OMP_LINEAR, LEAF_FOR | LEAF_SIMD, linear, ON_OUTERMOST},
     {"reduction", CLAUSE_REDUCTION, REDUCING_LEAVES, reduction, ON_ALL},
@@ -251,19 +270,24 @@ static Clause *copy_clause(Directive *directive, const Clause *clause, unsigned 
 // Returns the token after the clause, or NULL.
 static Token *clause(Directive *directive, Token *name) {
   int row = 0;
-  while (row < COUNT_OF(omp_clause_table) && !(is(name, omp_clause_table[row].name) && directive->leaves & omp_clause_table[row].leaves))
+  while (row < COUNT_OF(omp_clause_table) && !(is(name, omp_clause_table[row].name) &&
+                                               directive->leaves & omp_clause_table[row].leaves))
     row++;
   if (row == COUNT_OF(omp_clause_table)) {
-    directive_error(directive, "clause '%s' is not supported on '%s'", token_text(name), directive->info->name);
+    directive_error(directive, "clause '%s' is not supported on '%s'", token_text(name),
+                    directive->info->name);
     return NULL;
   }
   Clause *clause = add_clause(directive, omp_clause_table[row].kind, name);
-  clause->leaves = place(directive->leaves & omp_clause_table[row].leaves, omp_clause_table[row].placement);
+  clause->leaves =
+      place(directive->leaves & omp_clause_table[row].leaves, omp_clause_table[row].placement);
   if (clause->kind == CLAUSE_REDUCTION)
     clause->leaves = reducing_leaves(clause->leaves);
   bool has_argument = omp_clause_table[row].parse != NULL;
   if (has_argument != opens(name + 1, "(") || (has_argument && is_empty(inside(name + 1)))) {
-    directive_error(directive, has_argument ? "expected an argument in '%s'" : "'%s' takes no argument", token_text(name));
+    directive_error(directive,
+                    has_argument ? "expected an argument in '%s'" : "'%s' takes no argument",
+                    token_text(name));
     return NULL;
   }
   if (has_argument && !omp_clause_table[row].parse(directive, clause, inside(name + 1)))
@@ -288,15 +312,18 @@ bool parse_omp_clauses(Directive *directive, Token *at) {
 
 // What is firstprivate in a leaf is so in the target, and what a leaf hands back is mapped.
 void add_implied_clauses(Directive *directive) {
-  for (int i = 0, count = directive->clauses.count; directive->leaves & LEAF_TARGET && i < count; i++) {
+  for (int i = 0, count = directive->clauses.count; directive->leaves & LEAF_TARGET && i < count;
+       i++) {
     const Clause *inner = directive->clauses.items[i];
     if (!inner->is_on_loop || !has_trait(inner, PRIVATIZES) || inner->kind == CLAUSE_PRIVATE)
       continue;
     VEC_FOR_EACH (variable, inner->variables) {
       bool is_first = inner->kind == CLAUSE_FIRSTPRIVATE;
-      if (clause_naming(directive, CLAUSE_OMP_MAP, variable) || (is_first && clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, variable)))
+      if (clause_naming(directive, CLAUSE_OMP_MAP, variable) ||
+          (is_first && clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, variable)))
         continue;
-      Clause *outer = add_clause(directive, is_first ? CLAUSE_FIRSTPRIVATE : CLAUSE_OMP_MAP, inner->name);
+      Clause *outer =
+          add_clause(directive, is_first ? CLAUSE_FIRSTPRIVATE : CLAUSE_OMP_MAP, inner->name);
       outer->leaves = LEAF_TARGET;
       outer->constant = OMP_MAP_IMPLICIT | OMP_MAP_TO | OMP_MAP_FROM;
       vec_push(&outer->variables, arena_copy(variable, sizeof *variable));

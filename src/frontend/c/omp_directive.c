@@ -16,7 +16,8 @@ static const struct {
 static Token *match_row(Directive *directive, Token *at, unsigned first_leaves) {
   for (int i = 0; i < COUNT_OF(directive_table); i++) {
     unsigned leaves = directive_table[i].leaves;
-    Token *rest = leaves & -leaves & first_leaves ? match_name(at, directive_table[i].info.name) : NULL;
+    Token *rest =
+        leaves & -leaves & first_leaves ? match_name(at, directive_table[i].info.name) : NULL;
     if (rest) {
       directive->info = &directive_table[i].info;
       directive->leaves |= leaves;
@@ -31,7 +32,9 @@ static Token *directive_name(Directive *directive, Token *at) {
   if (directive->leaves != LEAF_TARGET)
     return at;
   DirectiveInfo *combined = arena_copy(directive->info, sizeof *combined);
-  Token *rest = is(at, "distribute") ? NULL : match_row(directive, at, LEAF_TEAMS | LEAF_PARALLEL | LEAF_SIMD | LEAF_LOOP);
+  Token *rest = is(at, "distribute")
+                    ? NULL
+                    : match_row(directive, at, LEAF_TEAMS | LEAF_PARALLEL | LEAF_SIMD | LEAF_LOOP);
   if (rest)
     combined->name = format("target %s", directive->info->name);
   directive->info = combined;
@@ -54,7 +57,8 @@ static Directive *new_directive(Token *pragma) {
 }
 
 Directive *empty_openmp(Token *pragma) {
-  static const DirectiveInfo nothing = {DIRECTIVE_OPENMP, "omp", "declare target", FORM_EXECUTABLE, ""};
+  static const DirectiveInfo nothing = {DIRECTIVE_OPENMP, "omp", "declare target", FORM_EXECUTABLE,
+                                        ""};
   Directive *directive = new_directive(pragma);
   directive->info = &nothing;
   directive->leaves = LEAF_NOTHING;
@@ -74,7 +78,8 @@ Directive *parse_openmp(Token *pragma, Tokens tokens) {
     return NULL;
   Token *at = directive_name(directive, tokens.begin + 1);
   if (!at || is(at, "taskloop")) {
-    directive_error(directive, "'#pragma omp %s' is not supported in a target region", token_text(at ? at : tokens.begin + 1));
+    directive_error(directive, "'#pragma omp %s' is not supported in a target region",
+                    token_text(at ? at : tokens.begin + 1));
     return NULL;
   }
   if (!parse_omp_clauses(directive, directive_argument(directive, at)) ||
@@ -104,5 +109,6 @@ const Directive *nested_directive(const Directive *directive) {
   while (opens(body.begin, "{") && skip(body.begin) == body.end)
     body = inside(body.begin);
   const Directive *nested = is_empty(body) ? NULL : body.begin->directive;
-  return nested && nested->leaves && scan_statement(body.begin).tokens.end == body.end ? nested : NULL;
+  return nested && nested->leaves && scan_statement(body.begin).tokens.end == body.end ? nested
+                                                                                       : NULL;
 }

@@ -31,7 +31,8 @@ void rebind_all(const LeafOp *leaf);
 // ---- raise_omp_target.c
 
 void raise_target(Site *site);
-// Whether the leaf is not the innermost of its directive, or of directives that are nested directly.
+// Whether the leaf is not the innermost of its directive, or of directives that are nested
+// directly.
 bool has_next_leaf(const Directive *directive, Leaf leaf);
 
 #endif

@@ -138,8 +138,10 @@ void move_directive(Ops ops, Builder b) {
 }
 
 static bool is_exit(const Op *op) {
-  return op && (op->code == OP_ACC_YIELD || op->code == OP_ACC_TERMINATOR ||
-                op->code == OP_FUNC_RETURN || op->code == OP_LLVM_RETURN || op->code == OP_SCF_YIELD || op->code == OP_OMP_YIELD || op->code == OP_OMP_TERMINATOR);
+  return op &&
+         (op->code == OP_ACC_YIELD || op->code == OP_ACC_TERMINATOR || op->code == OP_FUNC_RETURN ||
+          op->code == OP_LLVM_RETURN || op->code == OP_SCF_YIELD || op->code == OP_OMP_YIELD ||
+          op->code == OP_OMP_TERMINATOR);
 }
 
 Ops region_exits(const Region *region) {

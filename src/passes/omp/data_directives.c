@@ -79,7 +79,8 @@ static void update(Directive *d) {
 
 // Stores the device's address for a host address; the host's own if there is none.
 static void store_device_address(Directive *d, Value *address, Value *slot, const char *name) {
-  Op *entry = acc_build_entry(&d->b, OP_ACC_USE_DEVICE, (AccData){.var = address, .var_type = I8, .name = name});
+  Op *entry = acc_build_entry(&d->b, OP_ACC_USE_DEVICE,
+                              (AccData){.var = address, .var_type = I8, .name = name});
   Op *region = begin_op(d, OP_ACC_HOST_DATA);
   op_set_attr(region, "ifPresent", attr_unit());
   op_add_to_group(region, "dataClauseOperands", op_result(entry, 0));
@@ -110,7 +111,8 @@ static void use_device_clause(Directive *d, const char *group, bool is_pointer) 
   VEC_FOR_EACH (arg, args) {
     const Op *map = maps.items[arg_index]->op;
     if (arg->uses)
-      value_replace(arg, is_pointer || described_data(map) ? translated_copy(d, map) : translated_address(d, map));
+      value_replace(arg, is_pointer || described_data(map) ? translated_copy(d, map)
+                                                           : translated_address(d, map));
   }
 }
 
@@ -118,7 +120,8 @@ static void use_device_clause(Directive *d, const char *group, bool is_pointer) 
 static void lower_region(Directive *d) {
   Op *op = d->construct;
   if (!op_value(op, "device"))
-    op_set_group(op, "device", VALUES(llvm_call(&d->b, "__gw_omp_get_default_device", I32, NO_VALUES)));
+    op_set_group(op, "device",
+                 VALUES(llvm_call(&d->b, "__gw_omp_get_default_device", I32, NO_VALUES)));
   Ops entries = enter(d);
   use_device_clause(d, "use_device_ptr_vars", true);
   use_device_clause(d, "use_device_addr_vars", false);
@@ -162,9 +165,12 @@ static void declare_global(Op *module, Op *global, bool is_link) {
   Builder b = builder_after(global);
   b.loc.full = NULL;
   Op *constructor = build(&b, OP_ACC_GLOBAL_CTOR, NO_VALUES, NO_TYPES);
-  op_set_attr(constructor, "sym_name", attr_string(symbol_unique_name(module, "omp.declare_target")));
+  op_set_attr(constructor, "sym_name",
+              attr_string(symbol_unique_name(module, "omp.declare_target")));
   b = builder_at_end(region_add_block(op_region(constructor, 0)), b.loc);
-  AccData data = {.var = llvm_address_of(&b, symbol), .var_type = op_type_attr(global, "global_type"), .is_unstructured = true};
+  AccData data = {.var = llvm_address_of(&b, symbol),
+                  .var_type = op_type_attr(global, "global_type"),
+                  .is_unstructured = true};
   data.name = name_of(data.var);
   Op *entry = acc_build_entry(&b, code, data);
   build(&b, OP_ACC_DECLARE_ENTER, entry->results, TYPES(acc_token_type()));

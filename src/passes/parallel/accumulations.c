@@ -15,7 +15,7 @@ static bool interferes(const Op *loop, MemoryAccess place, MemoryAccess other) {
 }
 
 static bool is_only_accumulated(const Op *loop, MemoryAccess place, MemoryAccesses accesses) {
-  VEC_FOR_EACH(other, accesses) {
+  VEC_FOR_EACH (other, accesses) {
     bool is_alike =
         other.op->code == OP_GW_ACCUMULATE && reduction_of(other.op) == reduction_of(place.op);
     if (!is_alike && interferes(loop, place, other))
@@ -41,7 +41,7 @@ static bool is_fixed_place(const Op *op, Op *loop) {
 bool hoist_accumulations(Op *loop) {
   MemoryAccesses accesses = memory_accesses(loop);
   Map slots = {0};
-  VEC_FOR_EACH(access, accesses) {
+  VEC_FOR_EACH (access, accesses) {
     Op *op = access.op;
     if (op->code != OP_GW_ACCUMULATE || !is_fixed_place(op, loop) ||
         !is_only_accumulated(loop, access, accesses))
@@ -52,7 +52,8 @@ bool hoist_accumulations(Op *loop) {
       slot = slot_before(loop, build_identity(&b, reduction_of(op), accessed_type(op)));
       map_put(&slots, access.address, slot);
       b = builder_after(loop);
-      build_accumulate(&b, reduction_of(op), llvm_load(&b, accessed_type(op), slot), access.address);
+      build_accumulate(&b, reduction_of(op), llvm_load(&b, accessed_type(op), slot),
+                       access.address);
     }
     op_set_operand(op, 1, slot);
   }
@@ -69,7 +70,7 @@ static bool match_update(Op *store, Update *update) {
              update->chain.kind != REDUCE_NONE && accessed_type(op) == accessed_type(store);
     }
     MemoryAccesses between = memory_accesses(op);
-    VEC_FOR_EACH(other, between) {
+    VEC_FOR_EACH (other, between) {
       if (other.address == place.address)
         return false;
     }
@@ -79,9 +80,9 @@ static bool match_update(Op *store, Update *update) {
 
 static bool is_only_updated(const Op *loop, Update update, Updates all, MemoryAccesses accesses) {
   MemoryAccess place = memory_accesses(update.store).items[0];
-  VEC_FOR_EACH(access, accesses) {
+  VEC_FOR_EACH (access, accesses) {
     bool is_alike = false;
-    VEC_FOR_EACH(other, all) {
+    VEC_FOR_EACH (other, all) {
       is_alike |= (access.op == other.load || access.op == other.store) &&
                   other.chain.kind == update.chain.kind && access.address == place.address;
     }
@@ -95,13 +96,13 @@ Updates find_updates(Op *loop) {
   MemoryAccesses accesses = memory_accesses(loop);
   Updates candidates = {0};
   Updates updates = {0};
-  VEC_FOR_EACH(access, accesses) {
+  VEC_FOR_EACH (access, accesses) {
     Update update;
     if (is_plain_store(access.op) && is_fixed_place(access.op, loop) &&
         match_update(access.op, &update))
       vec_push(&candidates, update);
   }
-  VEC_FOR_EACH(update, candidates) {
+  VEC_FOR_EACH (update, candidates) {
     if (is_only_updated(loop, update, candidates, accesses))
       vec_push(&updates, update);
   }
@@ -111,8 +112,10 @@ Updates find_updates(Op *loop) {
 void replace_with_accumulation(Update update) {
   combine_steps(update.chain);
   Builder b = builder_before(update.load);
-  op_replace(update.load, VALUES(build_identity(&b, update.chain.kind, accessed_type(update.load))));
+  op_replace(update.load,
+             VALUES(build_identity(&b, update.chain.kind, accessed_type(update.load))));
   b = builder_before(update.store);
-  build_accumulate(&b, update.chain.kind, op_operand(update.store, 0), accessed_address(update.store));
+  build_accumulate(&b, update.chain.kind, op_operand(update.store, 0),
+                   accessed_address(update.store));
   op_erase(update.store);
 }

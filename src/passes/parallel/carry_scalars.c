@@ -18,7 +18,7 @@ static bool can_carry(const Op *loop, MemoryAccess place, MemoryAccesses accesse
   if (value_is_inside(place.address, loop) || readability == MAYBE_UNMAPPED)
     return false;
   bool is_safe = readability == ALWAYS_MAPPED;
-  VEC_FOR_EACH(other, accesses) {
+  VEC_FOR_EACH (other, accesses) {
     if (other.address != place.address) {
       if (accesses_may_alias(place, other))
         return false;
@@ -38,7 +38,7 @@ static void carry(Op *loop, MemoryAccess place, MemoryAccesses accesses) {
   Value *slot = slot_before(loop, llvm_load(&b, type, place.address));
   if (pointer_name(place.address))
     op_set_attr(slot->op, GW_NAME, attr_string(pointer_name(place.address)));
-  VEC_FOR_EACH(other, accesses) {
+  VEC_FOR_EACH (other, accesses) {
     if (other.address == place.address)
       op_set_operand(other.op, other.op->code == OP_LLVM_STORE, slot);
   }
@@ -49,13 +49,13 @@ static void carry(Op *loop, MemoryAccess place, MemoryAccesses accesses) {
 static void carry_scalars(Op *region) {
   Ops loops = is_kernels_region(region) ? loops_in(region) : (Ops){0};
   bool changed = false;
-  VEC_FOR_EACH(loop, loops) {
+  VEC_FOR_EACH (loop, loops) {
     if (op_enclosing(loop, OP_SCF_FOR) != op_enclosing(region, OP_SCF_FOR) ||
         op_enclosing(loop, OP_SCF_WHILE) != op_enclosing(region, OP_SCF_WHILE))
       continue;
     MemoryAccesses accesses = memory_accesses(loop);
     Map seen = {0};
-    VEC_FOR_EACH(access, accesses) {
+    VEC_FOR_EACH (access, accesses) {
       if (is_plain_store(access.op) && clause_behind(pointer_base(access.address)) &&
           set_add(&seen, access.address) && can_carry(loop, access, accesses)) {
         carry(loop, access, accesses);

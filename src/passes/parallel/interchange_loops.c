@@ -19,11 +19,13 @@ static Op *perfectly_nested(Op *outer) {
   int64_t trips = FEW_TRIPS;
   if (!inner || inner->code != OP_SCF_FOR || outer->results.count + inner->results.count > 0 ||
       value_is_inside(op_operand(inner, FOR_UPPER), outer) || op_attr(inner, GW_SEQUENTIAL) ||
-      op_attr(outer, GW_COLLAPSED) || (match_int(op_operand(inner, FOR_UPPER), &trips) && trips < FEW_TRIPS))
+      op_attr(outer, GW_COLLAPSED) ||
+      (match_int(op_operand(inner, FOR_UPPER), &trips) && trips < FEW_TRIPS))
     return NULL;
   MemoryAccesses accesses = memory_accesses(inner);
   for (Op *op = inner->prev; op; op = op->prev) {
-    if (!is_pure(op) && (!is_plain_load(op) || is_clobbered(memory_accesses(op).items[0], accesses)))
+    if (!is_pure(op) &&
+        (!is_plain_load(op) || is_clobbered(memory_accesses(op).items[0], accesses)))
       return NULL;
   }
   return inner;
@@ -57,15 +59,16 @@ static Op *interchange(Op *outer) {
     build_clone(&b, op, &mapping);
   bool is_legal = !find_dependence(new_outer, NULL, NULL);
   if (is_legal)
-    diag_remark(outer->loc, "gpu: loop moves inside the loop at line %u, which can be parallel", inner->loc.line);
+    diag_remark(outer->loc, "gpu: loop moves inside the loop at line %u, which can be parallel",
+                inner->loc.line);
   op_erase(is_legal ? outer : new_outer);
   return is_legal ? new_inner : NULL;
 }
 
 static bool interchange_within(const Op *scope) {
   bool changed = false;
-  VEC_FOR_EACH(region, scope->regions) {
-    FOR_EACH_OP(op, region->first) {
+  VEC_FOR_EACH (region, scope->regions) {
+    FOR_EACH_OP (op, region->first) {
       Op *moved = op->code == OP_SCF_FOR ? interchange(op) : NULL;
       changed |= interchange_within(moved ? op_parent(moved) : op) || moved;
     }
@@ -74,7 +77,8 @@ static bool interchange_within(const Op *scope) {
 }
 
 static void interchange_loops(Op *region) {
-  if (is_for_target(region, "gpu") && !is_single_thread_region(region) && !op_attr(region, GW_FALLBACK) && interchange_within(region))
+  if (is_for_target(region, "gpu") && !is_single_thread_region(region) &&
+      !op_attr(region, GW_FALLBACK) && interchange_within(region))
     simplify_region(region);
 }
 

@@ -18,7 +18,7 @@
   "gw-sink-allocas,"                                                                               \
   "gw-infer-sections,"                                                                             \
   "gw-version-regions,"                                                                            \
-  "gw-interchange-loops," \
+  "gw-interchange-loops,"                                                                          \
   "gw-parallelize,"                                                                                \
   "gw-split-kernels"
 

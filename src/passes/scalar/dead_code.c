@@ -88,7 +88,7 @@ static void drop_dead_operands(const Liveness *l, Op *op) {
 static void drop_reduction_kind(Op *loop, int index) {
   Attrs kinds = op_attr(loop, GW_REDUCTIONS)->elements;
   Attrs kept = {0};
-  VEC_FOR_EACH(kind, kinds) {
+  VEC_FOR_EACH (kind, kinds) {
     if (kind_index != index)
       vec_push(&kept, kind);
   }
@@ -121,7 +121,7 @@ static bool drop_dead_values(const Liveness *l, Op *op) {
 bool remove_dead_code(Op *region) {
   Liveness l = {.region = region};
   Ops ops = ops_postorder(region);
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     if (has_effect(op))
       mark_op(&l, op);
   }
@@ -138,7 +138,7 @@ bool remove_dead_code(Op *region) {
       drop_dead_operands(&l, op);
     }
   }
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     if (set_has(&l.live, op) && is_control(op))
       changed |= drop_dead_values(&l, op);
   }

@@ -12,7 +12,7 @@ static bool is_written_meanwhile(Op *load, const Op *loop, MemoryAccesses access
   MemoryAccess own = memory_accesses(load).items[0];
   bool only_earlier = is_independent(loop) && op_parent(load) == loop;
   bool is_later = false;
-  VEC_FOR_EACH(other, accesses) {
+  VEC_FOR_EACH (other, accesses) {
     is_later |= other.op == load;
     bool is_excused = only_earlier && is_later && is_plain_store(other.op) &&
                       pointer_base(other.address) != pointer_base(own.address);
@@ -39,8 +39,8 @@ static bool can_hoist(Op *op, const Op *loop, MemoryAccesses accesses) {
 
 static bool hoist_from(Op *parent, Op *loop, MemoryAccesses accesses) {
   bool changed = false;
-  VEC_FOR_EACH(region, parent->regions) {
-    FOR_EACH_OP(op, region->first) {
+  VEC_FOR_EACH (region, parent->regions) {
+    FOR_EACH_OP (op, region->first) {
       if (op->code == OP_SCF_IF) {
         changed |= hoist_from(op, loop, accesses);
       } else if (can_hoist(op, loop, accesses)) {

@@ -1,6 +1,6 @@
-// gw-mem2reg: turns allocas into SSA values. One walk in program order keeps each variable's current
-// value; an scf.if yields, and a loop carries, the variables that are written inside it. The name
-// of such a variable goes on the ops that compute it, for -Minfo.
+// gw-mem2reg: turns allocas into SSA values. One walk in program order keeps each variable's
+// current value; an scf.if yields, and a loop carries, the variables that are written inside it.
+// The name of such a variable goes on the ops that compute it, for -Minfo.
 #include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "dialect/gw/gw.h"
@@ -55,7 +55,7 @@ static bool can_carry(const Op *alloca, const Op *access) {
 }
 
 static bool is_promotable(Op *alloca) {
-  FOR_EACH_USE(use, op_result(alloca, 0)) {
+  FOR_EACH_USE (use, op_result(alloca, 0)) {
     Op *op = use->user;
     bool is_write = (is_plain_store(op) || op->code == OP_GW_ACCUMULATE) && use_index(use) == 1;
     if (!(is_write || is_plain_load(op)) || !can_carry(alloca, op) ||
@@ -66,8 +66,9 @@ static bool is_promotable(Op *alloca) {
 }
 
 static void note_writes(Promotion *p, Variable *variable) {
-  FOR_EACH_USE(use, op_result(variable->alloca, 0)) {
-    for (Op *op = use->user; use->user->code != OP_LLVM_LOAD && op->block != variable->alloca->block;) {
+  FOR_EACH_USE (use, op_result(variable->alloca, 0)) {
+    for (Op *op = use->user;
+         use->user->code != OP_LLVM_LOAD && op->block != variable->alloca->block;) {
       op = op_parent(op);
       Variables *list = map_get(&p->written_in, op);
       if (!list)
@@ -80,14 +81,14 @@ static void note_writes(Promotion *p, Variable *variable) {
 }
 
 static void pass_current(Variables variables, Op *op) {
-  VEC_FOR_EACH(variable, variables) {
+  VEC_FOR_EACH (variable, variables) {
     op_add_operand(op, variable->current);
   }
 }
 
 // Promotes one region of a loop, whose block takes the variables and passes them on.
 static void promote_loop_body(Promotion *p, Block *body, Variables variables) {
-  VEC_FOR_EACH(variable, variables) {
+  VEC_FOR_EACH (variable, variables) {
     variable->current = block_add_arg(body, variable->type);
   }
   promote_block(p, body);
@@ -96,12 +97,12 @@ static void promote_loop_body(Promotion *p, Block *body, Variables variables) {
 
 static void promote_branch(Promotion *p, Block *body, Variables variables) {
   Values before = {0};
-  VEC_FOR_EACH(variable, variables) {
+  VEC_FOR_EACH (variable, variables) {
     vec_push(&before, variable->current);
   }
   promote_block(p, body);
   pass_current(variables, body->last);
-  VEC_FOR_EACH(variable, variables) {
+  VEC_FOR_EACH (variable, variables) {
     variable->current = before.items[variable_index];
   }
 }
@@ -111,15 +112,15 @@ static void promote_regions(Promotion *p, Op *op) {
   Variables variables = written ? *written : (Variables){0};
   if (is_loop(op))
     pass_current(variables, op);
-  VEC_FOR_EACH(region, op->regions) {
-    FOR_EACH_BLOCK(block, region) {
+  VEC_FOR_EACH (region, op->regions) {
+    FOR_EACH_BLOCK (block, region) {
       if (is_loop(op))
         promote_loop_body(p, block, variables);
       else
         promote_branch(p, block, variables);
     }
   }
-  VEC_FOR_EACH(variable, variables) {
+  VEC_FOR_EACH (variable, variables) {
     variable->current = op_add_result(op, variable->type);
   }
 }
@@ -132,7 +133,8 @@ static void promote_access(Op *op, Variable *variable) {
   }
   Value *value = op_operand(op, 0);
   if (op->code == OP_GW_ACCUMULATE)
-    value = build_combine(&b, reduction_of(op), reinterpret(&b, variable->current, value->type), value);
+    value =
+        build_combine(&b, reduction_of(op), reinterpret(&b, variable->current, value->type), value);
   if (value->op && value->op->block == op->block && op->block != variable->alloca->block &&
       value->op->code != OP_LLVM_LOAD && !op_has_trait(value->op, CONSTANT_LIKE) &&
       !op_attr(value->op, GW_NAME))
@@ -142,7 +144,7 @@ static void promote_access(Op *op, Variable *variable) {
 }
 
 static void promote_block(Promotion *p, Block *block) {
-  FOR_EACH_OP(op, block) {
+  FOR_EACH_OP (op, block) {
     if (op->code == OP_LLVM_ALLOCA) {
       Variable *variable = map_get(&p->variable_at, op_result(op, 0));
       Builder b = builder_before(op);
@@ -163,7 +165,7 @@ static bool promote_once(Op *region) {
   Promotion p = {0};
   Ops allocas = ops_with_code(region, OP_LLVM_ALLOCA);
   Ops promoted = {0};
-  VEC_FOR_EACH(alloca, allocas) {
+  VEC_FOR_EACH (alloca, allocas) {
     if (!is_promotable(alloca))
       continue;
     Variable *variable = NEW(Variable);
@@ -174,7 +176,7 @@ static bool promote_once(Op *region) {
   }
   if (promoted.count > 0)
     promote_block(&p, op_body(region, 0));
-  VEC_FOR_EACH(alloca, promoted) {
+  VEC_FOR_EACH (alloca, promoted) {
     op_erase(alloca);
   }
   return promoted.count > 0;
@@ -200,7 +202,7 @@ void clean_region(Op *region) {
 // Only the start of a lifetime says something that later passes use.
 static void drop_annotations(Op *region) {
   Ops ops = ops_preorder(region);
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     if (is_annotation(op) && !is_intrinsic(op, "lifetime.start"))
       op_erase(op);
   }

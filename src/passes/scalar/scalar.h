@@ -10,7 +10,7 @@
 void for_each_compute_region(Op *root, void (*transform)(Op *region));
 
 // Replaces an scf.execute_region with scf.if and scf.while.
-void structurize_cfg(Op *execute_region);
+void structurize_cfg(Op *op);
 void split_allocas(Op *region);
 void promote_allocas(Op *region);
 void simplify_region(Op *region);

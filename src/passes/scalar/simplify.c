@@ -16,10 +16,10 @@ static const char *key_of(const Op *op, Text *key) {
   key->length = 0;
   add_pointer(key, op->name);
   add_pointer(key, op_result(op, 0)->type);
-  VEC_FOR_EACH(use, op->operands) {
+  VEC_FOR_EACH (use, op->operands) {
     add_pointer(key, use.value);
   }
-  VEC_FOR_EACH(attr, op->attrs) {
+  VEC_FOR_EACH (attr, op->attrs) {
     if (equals(attr.name, GW_NAME))
       continue;
     add_pointer(key, attr.name);
@@ -33,7 +33,7 @@ static bool merge_equal_ops(Op *region) {
   Text key = {0};
   bool changed = false;
   Ops ops = ops_preorder(region);
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     if (op->results.count != 1 || !is_pure(op))
       continue;
     Block *top = op_body(region, 0);
@@ -54,7 +54,7 @@ static bool merge_equal_ops(Op *region) {
 static bool fold_ops(Op *region) {
   bool changed = false;
   Ops ops = ops_postorder(region);
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     if (op_is_inside(op, region))
       changed |= op->regions.count > 0 ? fold_control_flow(op) : fold_op(op);
   }

@@ -21,7 +21,7 @@ static Value *rebased(Builder *b, Value *address, Value *base) {
 // Gives the users within the builder's block a new alloca there.
 static void give_copy(Builder b, Op *alloca, Ops users) {
   Op *copy = build_clone(&b, alloca, &(Map){0});
-  VEC_FOR_EACH(user, users) {
+  VEC_FOR_EACH (user, users) {
     for (int i = 0; op_ancestor_in(user, b.block) && i < user->operands.count; i++) {
       Builder at_user = builder_before(user);
       if (pointer_base(op_operand(user, i))->op == alloca)
@@ -32,7 +32,7 @@ static void give_copy(Builder b, Op *alloca, Ops users) {
 }
 
 static bool is_indexed_by(const Op *loop, Ops users) {
-  VEC_FOR_EACH(user, users) {
+  VEC_FOR_EACH (user, users) {
     if (user->code != OP_LLVM_LOAD && user->code != OP_LLVM_STORE)
       continue;
     Value *base = NULL;
@@ -59,7 +59,7 @@ static bool can_own(Op *op, Op *alloca, Ops users, bool is_alone) {
 // The start of the variable's lifetime, if there is one and all else comes after it.
 static Op *declaration_among(Ops users) {
   Op *start = NULL;
-  VEC_FOR_EACH(user, users) {
+  VEC_FOR_EACH (user, users) {
     if (is_annotation(user))
       start = user;
   }
@@ -74,9 +74,10 @@ static Op *declaration_among(Ops users) {
 static void sink(Op *alloca) {
   Ops all = {0};
   Ops users = {0};
-  if (!match_int(op_operand(alloca, 0), NULL) || !find_all_pointer_users(op_result(alloca, 0), &all))
+  if (!match_int(op_operand(alloca, 0), NULL) ||
+      !find_all_pointer_users(op_result(alloca, 0), &all))
     return;
-  VEC_FOR_EACH(user, all) {
+  VEC_FOR_EACH (user, all) {
     if (user->results.count == 0 || pointer_base(op_result(user, 0))->op != alloca)
       vec_push(&users, user);
   }
@@ -87,17 +88,17 @@ static void sink(Op *alloca) {
   }
   Ops owners = {0};
   Map seen = {0};
-  VEC_FOR_EACH(user, users) {
+  VEC_FOR_EACH (user, users) {
     Op *owner = op_ancestor_in(user, alloca->block);
     if (!is_annotation(owner) && set_add(&seen, owner))
       vec_push(&owners, owner);
   }
-  VEC_FOR_EACH(owner, owners) {
+  VEC_FOR_EACH (owner, owners) {
     if (!can_own(owner, alloca, users, owners.count == 1))
       return;
   }
-  VEC_FOR_EACH(owner, owners) {
-    VEC_FOR_EACH(region, owner->regions) {
+  VEC_FOR_EACH (owner, owners) {
+    VEC_FOR_EACH (region, owner->regions) {
       give_copy(builder_at_start(region->first, owner->loc), alloca, users);
     }
   }
@@ -107,11 +108,11 @@ static void sink_allocas(Op *region) {
   Ops allocas = ops_with_code(region, OP_LLVM_ALLOCA);
   if (allocas.count == 0)
     return;
-  VEC_FOR_EACH(alloca, allocas) {
+  VEC_FOR_EACH (alloca, allocas) {
     sink(alloca);
   }
   Ops ops = ops_preorder(region);
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     if (is_annotation(op))
       op_erase(op);
   }

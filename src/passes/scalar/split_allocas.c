@@ -1,5 +1,5 @@
-// Splits a small aggregate that is accessed only at constant offsets into an alloca for each scalar.
-// Copies, fills and accesses to several members at once are taken apart to match.
+// Splits a small aggregate that is accessed only at constant offsets into an alloca for each
+// scalar. Copies, fills and accesses to several members at once are taken apart to match.
 #include "analysis/alias.h"
 #include "dialect/gw/gw.h"
 #include "dialect/gw/reduction.h"
@@ -57,7 +57,7 @@ static bool find_parts(Value *pointer, Parts *parts) {
   int64_t offset = 0;
   if (strip_constant_offsets(pointer, &offset)->op->code != OP_LLVM_ALLOCA)
     return false;
-  FOR_EACH_USE(use, pointer) {
+  FOR_EACH_USE (use, pointer) {
     Op *op = use->user;
     Part part = {op, use_index(use), offset, 0};
     if (op->code == OP_LLVM_GETELEMENTPTR) {
@@ -67,9 +67,9 @@ static bool find_parts(Value *pointer, Parts *parts) {
     }
     if (is_typed_access(op, part.operand))
       part.size = llvm_size_of(accessed_type(op));
-    else if (is_memory_copy(op) && pointer_base(op_operand(op, 1 - part.operand)) != pointer_base(pointer))
-      match_int(op_operand(op, 2), &part.size);
-    else if (is_intrinsic(op, "memset") && is_int(op_operand(op, 1), 0))
+    else if ((is_memory_copy(op) &&
+              pointer_base(op_operand(op, 1 - part.operand)) != pointer_base(pointer)) ||
+             (is_intrinsic(op, "memset") && is_int(op_operand(op, 1), 0)))
       match_int(op_operand(op, 2), &part.size);
     if (part.size <= 0 && !is_annotation(op))
       return false;
@@ -78,11 +78,12 @@ static bool find_parts(Value *pointer, Parts *parts) {
   return true;
 }
 
-// The accesses choose the pieces. What only copies touch is cut by the declared type, then in bytes.
+// The accesses choose the pieces. What only copies touch is cut by the declared type, then in
+// bytes.
 static bool choose_pieces(Op *alloca, Parts parts, Pieces *pieces) {
   const Type *type = op_type_attr(alloca, "elem_type");
   bool is_copied = false;
-  VEC_FOR_EACH(part, parts) {
+  VEC_FOR_EACH (part, parts) {
     if (!is_typed_access(part.op, part.operand))
       is_copied |= part.size > 0;
     else if (!add_scalars(pieces, accessed_type(part.op), part.offset, false))
@@ -90,7 +91,7 @@ static bool choose_pieces(Op *alloca, Parts parts, Pieces *pieces) {
   }
   if (is_copied && !add_scalars(pieces, type, 0, true))
     return false;
-  VEC_FOR_EACH(part, parts) {
+  VEC_FOR_EACH (part, parts) {
     if (is_typed_access(part.op, part.operand))
       continue;
     for (int64_t byte = 0; byte < part.size; byte++) {
@@ -98,7 +99,7 @@ static bool choose_pieces(Op *alloca, Parts parts, Pieces *pieces) {
         return false;
     }
   }
-  VEC_FOR_EACH(part, parts) {
+  VEC_FOR_EACH (part, parts) {
     for (int i = 0; part.size && i < pieces->count; i++) {
       Piece piece = pieces->items[i];
       int64_t end = part.offset + part.size;
@@ -166,7 +167,7 @@ static void rewrite_part(Part part, Pieces pieces) {
   } else if (is_typed_access(op, part.operand)) {
     write_pieces(&b, pieces, op, op_operand(op, 0), part.offset);
   } else {
-    VEC_FOR_EACH(piece, pieces) {
+    VEC_FOR_EACH (piece, pieces) {
       if (is_intrinsic(op, "lifetime.start"))
         llvm_store(&b, llvm_undef(&b, piece.type), piece.slot);
       else if (piece.offset >= part.offset && piece.offset < part.offset + part.size)
@@ -184,7 +185,7 @@ static void erase_with_users(Op *op) {
 
 static bool is_whole_scalar(Op *alloca, Parts parts) {
   const Type *type = op_type_attr(alloca, "elem_type");
-  VEC_FOR_EACH(part, parts) {
+  VEC_FOR_EACH (part, parts) {
     if (!is_typed_access(part.op, part.operand) || accessed_type(part.op) != type ||
         accessed_address(part.op)->op != alloca)
       return false;
@@ -200,12 +201,12 @@ static void split_alloca(Op *alloca) {
       !choose_pieces(alloca, parts, &pieces))
     return;
   Builder b = builder_before(alloca);
-  VEC_FOR_EACH(piece, pieces) {
+  VEC_FOR_EACH (piece, pieces) {
     Value *slot = llvm_alloca(&b, piece.type, NULL);
     op_set_attr(slot->op, GW_NAME, op_attr(alloca, GW_NAME));
     pieces.items[piece_index].slot = slot;
   }
-  VEC_FOR_EACH(part, parts) {
+  VEC_FOR_EACH (part, parts) {
     rewrite_part(part, pieces);
   }
   erase_with_users(alloca);
@@ -213,7 +214,7 @@ static void split_alloca(Op *alloca) {
 
 void split_allocas(Op *region) {
   Ops allocas = ops_with_code(region, OP_LLVM_ALLOCA);
-  VEC_FOR_EACH(alloca, allocas) {
+  VEC_FOR_EACH (alloca, allocas) {
     split_alloca(alloca);
   }
 }

@@ -1,6 +1,6 @@
-// gw-structurize: leaves scf.if, scf.while, and scf.for that counts from 0 by 1, as the only control
-// flow in compute regions. A loop that the user calls parallel is only gw.independent from here on,
-// until gw-parallelize has dealt with what it carries.
+// gw-structurize: leaves scf.if, scf.while, and scf.for that counts from 0 by 1, as the only
+// control flow in compute regions. A loop that the user calls parallel is only gw.independent from
+// here on, until gw-parallelize has dealt with what it carries.
 #include "analysis/loops.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
@@ -60,7 +60,7 @@ static void replace_switch(Op *op) {
 
 static void structurize(Op *region) {
   Ops ops = ops_postorder(region);
-  VEC_FOR_EACH(op, ops) {
+  VEC_FOR_EACH (op, ops) {
     if (op_attr(op, GW_PARALLEL)) {
       op_set_attr(op, GW_PARALLEL, NULL);
       op_set_attr(op, GW_REDUCTIONS, NULL);

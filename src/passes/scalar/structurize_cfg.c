@@ -35,7 +35,7 @@ static void add_pending(Pending *pending, PendingEdge edge) {
 }
 
 static void merge_pending(Pending *pending, Pending more, const FlowNode *except) {
-  VEC_FOR_EACH(edge, more) {
+  VEC_FOR_EACH (edge, more) {
     if (edge.target != except)
       add_pending(pending, edge);
   }
@@ -151,7 +151,7 @@ static void place_ready_nodes(Place place, Pending *pending) {
 // Lets every use see the value, or else a load of it.
 static void repair_uses(Value *value, Op *first) {
   Value *slot = NULL;
-  FOR_EACH_USE(use, value) {
+  FOR_EACH_USE (use, value) {
     if (is_visible_at(value, use->user))
       continue;
     Builder b = builder_before(use->user);
@@ -172,8 +172,8 @@ static void repair_uses(Value *value, Op *first) {
 }
 
 static void hoist_fixed_allocas(Op *op) {
-  FOR_EACH_BLOCK(block, op_region(op, 0)) {
-    FOR_EACH_OP(inner, block) {
+  FOR_EACH_BLOCK (block, op_region(op, 0)) {
+    FOR_EACH_OP (inner, block) {
       int64_t count = 0;
       if (inner->code != OP_LLVM_ALLOCA || !match_int(op_operand(inner, 0), &count))
         continue;
@@ -207,7 +207,7 @@ void structurize_cfg(Op *op) {
   place_ready_nodes(place, &pending);
 
   Values results = {0};
-  VEC_FOR_EACH(slot, graph.result_slots) {
+  VEC_FOR_EACH (slot, graph.result_slots) {
     vec_push(&results, llvm_load(&place.b, op_result(op, slot_index)->type, slot));
   }
   Op *last = op->prev;
@@ -217,12 +217,12 @@ void structurize_cfg(Op *op) {
   Ops placed = {0};
   for (Op *top = first; top != last->next; top = top->next) {
     Ops nested = ops_preorder(top);
-    VEC_FOR_EACH(inner, nested) {
+    VEC_FOR_EACH (inner, nested) {
       vec_push(&placed, inner);
     }
   }
-  VEC_FOR_EACH(inner, placed) {
-    VEC_FOR_EACH(result, inner->results) {
+  VEC_FOR_EACH (inner, placed) {
+    VEC_FOR_EACH (result, inner->results) {
       repair_uses(result, first);
     }
   }

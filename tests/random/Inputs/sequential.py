@@ -51,7 +51,9 @@ class Case:
         terms = []
         for _ in range(self.random.randint(1, 2)):
             scalar = self.pick(*SCALARS, f"work[{self.pick('0', '2', 's % 3')}]")
-            terms.append(scalar if self.chance(0.2) else self.pick(self.element(), self.index(), "7"))
+            terms.append(
+                scalar if self.chance(0.2) else self.pick(self.element(), self.index(), "7")
+            )
         return "(unsigned)" + self.pick(" + ", " * 3u + ", " ^ ").join(terms)
 
     def condition(self) -> str:
@@ -72,14 +74,18 @@ class Case:
                 [f"{scalar} = {value};", f"{element} = {scalar} + 1;"],
                 [f"if (({value}) > {scalar})", f"  {scalar} = {value};"],
                 [f"f = f {self.pick('&&', '||')} ({value}) % 7;"],
-                [f"for (int w = 0; w < {self.pick('2', '3', '3')}; w++)", f"  work[w] = w + ({value});"],
+                [
+                    f"for (int w = 0; w < {self.pick('2', '3', '3')}; w++)",
+                    f"  work[w] = w + ({value});",
+                ],
             ]
         )
 
     def header(self, index: str) -> str:
         kind = self.pick("", "int ", "int ", "int ", "long ", "unsigned ", "size_t ", "short ")
         outer = [] if self.infers else [f"(int){name}" for name in self.indices]
-        start, end = self.pick("0", "0", "0", "1", *outer[-1:]), self.pick("n", "n", "m", "5", *outer[-1:])
+        start = self.pick("0", "0", "0", "1", *outer[-1:])
+        end = self.pick("n", "n", "m", "5", *outer[-1:])
         if kind in ("", "int ", "long ") and self.chance(0.15):
             return f"for ({kind}{index} = {end}; {index} >= {start}; {index}--) {{"
         if kind == "short " and self.infers:
@@ -113,12 +119,17 @@ class Case:
     def functions(self) -> str:
         body = self.block(self.random.randint(1, 3))
         live = [name for name in SCALARS + ["i", "j", "f", "work[1]"] if self.chance(0.4)]
-        start = ["  unsigned s = 1, t = 2, u = 0, work[3] = {4, 5, 6};", "  int i = 0, j = 0, k = 0, f = n & 1;"]
+        start = [
+            "  unsigned s = 1, t = 2, u = 0, work[3] = {4, 5, 6};",
+            "  int i = 0, j = 0, k = 0, f = n & 1;",
+        ]
         end = ["  return " + " * 31u + ".join(live + ["0"]) + ";", "}"]
         signature = f"{self.number}(int n, int m, unsigned *a, unsigned *b, unsigned *c) {{"
         return "\n".join(
-            [f"static unsigned parallel_{signature}", *start, "#pragma acc kernels", "  {", *body, "  }"]
-            + [*end, f"__attribute__((optnone)) static unsigned serial_{signature}", *start, *body, *end]
+            [f"static unsigned parallel_{signature}", *start]
+            + ["#pragma acc kernels", "  {", *body, "  }", *end]
+            + [f"__attribute__((optnone)) static unsigned serial_{signature}"]
+            + [*start, *body, *end]
         )
 
 
@@ -133,7 +144,8 @@ def main() -> None:
         print(case.functions())
     print("static const Case cases[] = {")
     for case in cases:
-        print(f"  {{{case.number}, {int(case.infers)}, parallel_{case.number}, serial_{case.number}}},")
+        number = case.number
+        print(f"  {{{number}, {int(case.infers)}, parallel_{number}, serial_{number}}},")
     print(f"}};\n\nint main(void) {{\n  return run_cases(cases, {len(cases)});\n}}")
 
 

@@ -81,6 +81,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
   return 0;
 }
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+  (void)flags;
   return add(stream, (Work){.other = event->stream, .until = event->number});
 }
 CUresult cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, CUstream stream) {
@@ -98,6 +99,7 @@ CUresult cuMemcpyDtoHAsync_v2(void *to, void *from, size_t bytes, CUstream strea
   return is_pinned(to) ? 0 : cuStreamSynchronize(stream);
 }
 CUresult cuMemHostAlloc(char **memory, size_t bytes, unsigned flags) {
+  (void)flags;
   pinned[pinned_count].start = *memory = malloc(bytes);
   pinned[pinned_count++].end = *memory + bytes;
   return 0;
@@ -111,10 +113,12 @@ CUresult cuMemFree_v2(void *memory) {
   return 0;
 }
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
+  (void)flags;
   *stream = calloc(1, sizeof **stream);
   return 0;
 }
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
+  (void)flags;
   *event = calloc(1, sizeof **event);
   return 0;
 }
