@@ -38,6 +38,12 @@ static bool is_type(const Attr *attr) {
   return attr->kind == ATTR_TYPE;
 }
 
+// A unit stands for a variable without one.
+static bool is_linear_modifier(const Attr *attr) {
+  return attr == attr_unit() ||
+         enum_value(&omp_linear_modifiers, attr, ENUM_INVALID) != ENUM_INVALID;
+}
+
 static const AttrConstraint attr_constraints[] = {
     {"KernelType", "target kernel type", .enumeration = &omp_kernel_types},
     {"MapFlags", "Map types and modifiers tied to data maps", .enumeration = &omp_map_flags},
@@ -57,6 +63,9 @@ static const AttrConstraint attr_constraints[] = {
     {"Cancel", "CancellationConstructType Clause", .enumeration = &omp_cancels},
     {"GrainsizeModifier", "GrainsizeType Clause", .enumeration = &omp_grainsize_modifiers},
     {"NumTasksModifier", "NumTasksType Clause", .enumeration = &omp_num_tasks_modifiers},
+    {"LinearModifier", "linear modifier", .enumeration = &omp_linear_modifiers},
+    {"LinearModifierOrUnit", "linear modifier or unit", .accepts = is_linear_modifier},
+    {"LinearModifiers", "linear modifier array", .element = "LinearModifierOrUnit"},
     {"Requirements", "requires clauses", .enumeration = &omp_requirements},
     {"IndexLists", "Array of 64-bit integer array attributes", .element = "I64Array"},
     {"LoopCount", "64-bit signless integer attribute whose minimum value is 1",

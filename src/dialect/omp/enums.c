@@ -21,4 +21,5 @@ DEFINE_ENUM(omp_affinities, OMP_AFFINITIES, "#omp<procbindkind ", ">", NULL);
 DEFINE_ENUM(omp_cancels, OMP_CANCELS, "#omp<cancellationconstructtype ", ">", NULL);
 DEFINE_ENUM(omp_grainsize_modifiers, OMP_GRAINSIZE_MODIFIERS, "#omp<grainsizetype ", ">", NULL);
 DEFINE_ENUM(omp_num_tasks_modifiers, OMP_NUM_TASKS_MODIFIERS, "#omp<numtaskstype ", ">", NULL);
+DEFINE_ENUM(omp_linear_modifiers, OMP_LINEAR_MODIFIERS, "#omp<linear_modifier(", ")>", NULL);
 DEFINE_ENUM(omp_requirements, OMP_REQUIREMENTS, "#omp<clause_requires ", ">", "|");

@@ -141,6 +141,13 @@ extern const EnumDef omp_grainsize_modifiers;
 typedef enum { OMP_NUM_TASKS_MODIFIERS(ENUMERATOR) } OmpNumTasksModifier;
 extern const EnumDef omp_num_tasks_modifiers;
 
+#define OMP_LINEAR_MODIFIERS(X)                                                                    \
+  X(OMP_LINEAR_VAL, "val", 0)                                                                      \
+  X(OMP_LINEAR_REF, "ref", 1)                                                                      \
+  X(OMP_LINEAR_UVAL, "uval", 2)
+typedef enum { OMP_LINEAR_MODIFIERS(ENUMERATOR) } OmpLinearModifier;
+extern const EnumDef omp_linear_modifiers;
+
 #define OMP_REQUIREMENTS(X)                                                                        \
   X(OMP_REQUIRES_NONE, "none", 0)                                                                  \
   X(OMP_REQUIRES_REVERSE_OFFLOAD, "reverse_offload", 1 << 0)                                       \

@@ -104,10 +104,20 @@ void omp_upgrade_target(Parser *p, Op *op) {
   op_set_attr(op, INFERRED_MODE, attr_unit());
 }
 
-void omp_downgrade_tag(Op *copy, Syntax syntax, bool is_generic) {
+static void require_type(const Op *copy, const char *group, const Type *type, const char *noun) {
+  Values values = op_has_group(copy, group) ? op_group(copy, group) : NO_VALUES;
+  VEC_FOR_EACH (value, values)
+    if (value->type != type)
+      op_error(copy, "has %s of a type that LLVM 22 cannot express", noun);
+}
+
+void omp_downgrade_clauses(Op *copy, Syntax syntax, bool is_generic) {
   (void)is_generic;
-  if (syntax == SYNTAX_22)
+  if (syntax == SYNTAX_22) {
     forget_tag(copy);
+    require_type(copy, "linear_step_vars", I32, "a linear step");
+    op_set_attr(copy, "linear_modifiers", NULL); // a loop has only `val`, which is the default
+  }
   op_set_attr(copy, INFERRED_TAG, NULL);
 }
 
@@ -135,5 +145,5 @@ void omp_downgrade_target(Op *copy, Syntax syntax, bool is_generic) {
   else if (op_attr(copy, INFERRED_MODE))
     loosen_inferred_mode(copy);
   op_set_attr(copy, INFERRED_MODE, NULL);
-  omp_downgrade_tag(copy, syntax, is_generic);
+  omp_downgrade_clauses(copy, syntax, is_generic);
 }

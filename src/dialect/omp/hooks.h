@@ -33,7 +33,7 @@ void omp_print_canonical_loop(Printer *p, Slot *const *slots);
 // generations.c
 void omp_upgrade_target(Parser *p, Op *op);
 void omp_downgrade_target(Op *copy, Syntax syntax, bool is_generic);
-void omp_downgrade_tag(Op *copy, Syntax syntax, bool is_generic);
+void omp_downgrade_clauses(Op *copy, Syntax syntax, bool is_generic);
 
 // verify_clauses.c
 bool omp_verify_body_args(const Op *op);

@@ -84,26 +84,60 @@ static void print_depend_item(Printer *p, Slot *const *slots, int index) {
 }
 LIST_DIRECTIVE(depend)
 
-// `%variable = %step : type`
-static void parse_linear_item(Parser *p, Slot *const *slots, Attrs *attrs) {
-  (void)attrs;
-  parse_into(p, slots[0]);
-  parse_token(p, "=");
-  parse_into(p, slots[1]);
-  parse_type_of_last(p, slots[0]);
+// `%variable : type = %step : type`, or LLVM 22's `%variable = %step : type`
+static void parse_linear_item(Parser *p, Slot *variables, Slot *steps) {
+  parse_into(p, variables);
+  if (accept_token(p, "=")) {
+    parse_into(p, steps);
+    vec_push(&steps->types, I32);
+    parse_type_of_last(p, variables);
+  } else {
+    parse_type_of_last(p, variables);
+    parse_token(p, "=");
+    parse_typed(p, steps);
+  }
+}
+
+// An item may stand in a modifier, as in `val(...)`.
+static void parse_linear(Parser *p, Slot *const *slots) {
+  Attrs modifiers = {0};
+  bool has_any = false;
+  do {
+    bool has_one = !next_is(p, "%");
+    vec_push(&modifiers, has_one ? parse_case(p, &omp_linear_modifiers, "invalid linear modifier")
+                                 : attr_unit());
+    if (has_one)
+      parse_token(p, "(");
+    parse_linear_item(p, slots[0], slots[1]);
+    if (has_one)
+      parse_token(p, ")");
+    has_any |= has_one;
+  } while (accept_token(p, ","));
+  slots[2]->attr = has_any ? attr_array(modifiers) : NULL;
 }
 
 static void print_linear_item(Printer *p, Slot *const *slots, int index) {
-  const Value *variable = slots[0]->values.items[index];
-  print_value(p, variable);
-  if (index < slots[1]->values.count) {
+  const Value *variable = slots[0]->values.items[index], *step = slots[1]->values.items[index];
+  const Attr *modifier = slots[2]->attr ? slots[2]->attr->elements.items[index] : attr_unit();
+  if (printer_syntax(p) == SYNTAX_22) {
+    print_value(p, variable);
     print_text(p, " = ");
-    print_value(p, slots[1]->values.items[index]);
+    print_value(p, step);
+    print_text(p, " : ");
+    print_type(p, variable->type);
+    return;
   }
-  print_text(p, " : ");
-  print_type(p, variable->type);
+  if (modifier != attr_unit())
+    print_format(p, "%s(", keyword_of(&omp_linear_modifiers, modifier));
+  print_typed_value(p, variable);
+  print_text(p, " = ");
+  print_typed_value(p, step);
+  print_text(p, modifier != attr_unit() ? ")" : "");
 }
-LIST_DIRECTIVE(linear)
+
+static void print_linear(Printer *p, Slot *const *slots) {
+  print_list(p, slots, print_linear_item);
+}
 
 // `%variable : type -> 32 : i64`
 static void parse_aligned_item(Parser *p, Slot *const *slots, Attrs *attrs) {

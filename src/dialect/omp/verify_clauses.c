@@ -190,10 +190,26 @@ bool omp_verify_single(const Op *op) {
   return true;
 }
 
+static bool verify_linear_items(const Op *op) {
+  int count = count_of(op, "linear_vars");
+  if (count != count_of(op, "linear_step_vars"))
+    return op_error(op, "expected as many linear steps as linear variables");
+  return !op_attr(op, "linear_modifiers") || count == list_of(op, "linear_modifiers").count ||
+         op_error(op, "expected as many linear modifiers as linear variables");
+}
+
 static bool verify_linear(const Op *op) {
   int count = count_of(op, "linear_vars");
-  return !count || count == list_of(op, "linear_var_types").count ||
-         plain_error(op, "Ill-formed type attributes for linear variables");
+  if (count && count != list_of(op, "linear_var_types").count)
+    return plain_error(op, "Ill-formed type attributes for linear variables");
+  Attrs modifiers = list_of(op, "linear_modifiers");
+  VEC_FOR_EACH (modifier, modifiers) {
+    int64_t kind = enum_value(&omp_linear_modifiers, modifier, OMP_LINEAR_VAL);
+    if (kind != OMP_LINEAR_VAL)
+      return op_error(op, "linear modifier '%s' may only be specified on a declare simd directive",
+                      enum_name(&omp_linear_modifiers, kind));
+  }
+  return verify_linear_items(op);
 }
 
 bool omp_verify_wsloop(const Op *op) {
