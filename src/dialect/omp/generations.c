@@ -89,8 +89,43 @@ static bool tag_host_evaluated(Op *target) {
   return true;
 }
 
+// How many operand groups an op has after LLVM 22, and where those that we lack are among them.
+static const struct {
+  OpCode code;
+  int count;
+  const char *added[15];
+} later_groups[] = {
+    {OP_OMP_TEAMS, 9, {[2] = "dyn_groupprivate"}},
+    {OP_OMP_TASK, 12, {[0] = "affinity", [1] = "affinity", [5] = "depend_iterated"}},
+    {OP_OMP_TARGET, 15, {[3] = "depend_iterated", [5] = "dyn_groupprivate", [12] = "map_iterated"}},
+    {OP_OMP_TARGET_DATA, 6, {[3] = "map_iterated"}},
+    {OP_OMP_TARGET_ENTER_DATA, 6, {[1] = "depend_iterated", [5] = "map_iterated"}},
+    {OP_OMP_TARGET_EXIT_DATA, 6, {[1] = "depend_iterated", [5] = "map_iterated"}},
+    {OP_OMP_TARGET_UPDATE, 6, {[1] = "depend_iterated", [5] = "map_iterated"}},
+};
+
+void omp_upgrade_segments(Parser *p, Op *op) {
+  const Attr *segments = op_attr(op, "operandSegmentSizes");
+  if (!segments || segments->kind != ATTR_DENSE_ARRAY || segments->type != I32)
+    return;
+  for (int row = 0; row < COUNT_OF(later_groups); row++) {
+    if (later_groups[row].code != op->code || later_groups[row].count != segments->elements.count)
+      continue;
+    int32_t sizes[COUNT_OF(later_groups[row].added)];
+    int count = 0;
+    VEC_FOR_EACH (size, segments->elements) {
+      const char *added = later_groups[row].added[size_index];
+      if (!added)
+        sizes[count++] = (int32_t)size->integer;
+      else if (size->integer)
+        parse_error(p, "'%s' operands of the preceding '%s' are not supported", added, op->name);
+    }
+    op_set_attr(op, "operandSegmentSizes", attr_i32_array(sizes, count));
+  }
+}
+
 void omp_upgrade_target(Parser *p, Op *op) {
-  (void)p;
+  omp_upgrade_segments(p, op);
   if (op_attr(op, "kernel_type") || op->regions.count != 1)
     return;
   bool is_bare = op_attr(op, "bare") != NULL;
