@@ -29,6 +29,7 @@ extern const EnumDef omp_kernel_types;
   X(OMP_MAP_ATTACH, "attach", 1 << 12)                                                             \
   X(OMP_MAP_ATTACH_ALWAYS, "attach_always", 1 << 13)                                               \
   X(OMP_MAP_ATTACH_NONE, "attach_none", 1 << 14)                                                   \
+  X(OMP_MAP_ATTACH_NEVER, "attach_never", 1 << 14) /* its name after LLVM 22 */                    \
   X(OMP_MAP_ATTACH_AUTO, "attach_auto", 1 << 15)                                                   \
   X(OMP_MAP_REF_PTR, "ref_ptr", 1 << 16)                                                           \
   X(OMP_MAP_REF_PTEE, "ref_ptee", 1 << 17)                                                         \

@@ -124,6 +124,16 @@ void omp_upgrade_segments(Parser *p, Op *op) {
   }
 }
 
+// `var_type` is called `var_ptr_type` after LLVM 22.
+void omp_upgrade_map(Parser *p, Op *op) {
+  (void)p;
+  const Attr *type = op_attr(op, "var_ptr_type");
+  if (!type || op_attr(op, "var_type"))
+    return;
+  op_set_attr(op, "var_ptr_type", NULL);
+  op_set_attr(op, "var_type", type);
+}
+
 void omp_upgrade_target(Parser *p, Op *op) {
   omp_upgrade_segments(p, op);
   if (op_attr(op, "kernel_type") || op->regions.count != 1)
@@ -146,11 +156,21 @@ static void require_type(const Op *copy, const char *group, const Type *type, co
       op_error(copy, "has %s of a type that LLVM 22 cannot express", noun);
 }
 
+static void require_one(const Op *copy, const char *group, const char *clause) {
+  if (op_has_group(copy, group) && op_group_span(copy, group).count > 1)
+    op_error(copy, "has several values in '%s', which LLVM 22 cannot express", clause);
+}
+
 void omp_downgrade_clauses(Op *copy, Syntax syntax, bool is_generic) {
   (void)is_generic;
   if (syntax == SYNTAX_22) {
     forget_tag(copy);
     require_type(copy, "linear_step_vars", I32, "a linear step");
+    require_type(copy, "allocator", I64, "an allocator");
+    require_one(copy, "num_threads", "num_threads");
+    require_one(copy, "num_teams_upper", "num_teams");
+    require_one(copy, "thread_limit", "thread_limit");
+    op_set_attr(copy, "var_ptr_ptr_type", NULL);
     op_set_attr(copy, "linear_modifiers", NULL); // a loop has only `val`, which is the default
   }
   op_set_attr(copy, INFERRED_TAG, NULL);

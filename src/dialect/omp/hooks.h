@@ -32,6 +32,7 @@ void omp_print_canonical_loop(Printer *p, Slot *const *slots);
 
 // generations.c
 void omp_upgrade_segments(Parser *p, Op *op);
+void omp_upgrade_map(Parser *p, Op *op);
 void omp_upgrade_target(Parser *p, Op *op);
 void omp_downgrade_target(Op *copy, Syntax syntax, bool is_generic);
 void omp_downgrade_clauses(Op *copy, Syntax syntax, bool is_generic);

@@ -219,7 +219,8 @@ static void print_flags(Printer *p, const EnumCase *flags, int count, int64_t bi
   const char *separator = "";
   for (int i = 0; i < count; i++)
     if (flags[i].value && (bits & flags[i].value) == flags[i].value) {
-      print_format(p, "%s%s", separator, flags[i].name);
+      bool is_renamed = printer_syntax(p) == SYNTAX_22 && equals(flags[i].name, "attach_never");
+      print_format(p, "%s%s", separator, is_renamed ? "attach_none" : flags[i].name);
       bits &= ~flags[i].value;
       separator = ", ";
     }
@@ -267,6 +268,7 @@ static const EnumCase map_keywords[] = {
     {"literal", OMP_MAP_LITERAL},
     {"attach", OMP_MAP_ATTACH},
     {"attach_always", OMP_MAP_ATTACH_ALWAYS},
+    {"attach_never", OMP_MAP_ATTACH_NEVER},
     {"attach_none", OMP_MAP_ATTACH_NONE},
     {"attach_auto", OMP_MAP_ATTACH_AUTO},
     {"ref_ptr", OMP_MAP_REF_PTR},
@@ -334,14 +336,30 @@ static void parse_num_teams(Parser *p, Slot *const *slots) {
   if (next_is(p, "%"))
     parse_typed(p, slots[0]);
   parse_token(p, "to");
-  parse_typed(p, slots[1]);
+  do
+    parse_into(p, slots[1]);
+  while (accept_token(p, ","));
+  parse_token(p, ":");
+  slots[1]->types = parse_types(p);
 }
 
 static void print_num_teams(Printer *p, Slot *const *slots) {
   if (slots[0]->values.count)
     print_typed_value(p, slots[0]->values.items[0]);
   print_text(p, " to ");
-  print_typed_value(p, slots[1]->values.items[0]);
+  print_values(p, slots[1]->values);
+  print_text(p, " : ");
+  print_types(p, value_types(slots[1]->values));
+}
+
+// LLVM 22's allocator is an i64, whose type is not written.
+static void parse_allocator(Parser *p, Slot *const *slots) {
+  parse_into(p, slots[0]);
+  vec_push(&slots[0]->types, accept_token(p, ":") ? parse_type(p) : I64);
+}
+
+static void print_allocator(Printer *p, Slot *const *slots) {
+  (printer_syntax(p) == SYNTAX_22 ? print_value : print_typed_value)(p, slots[0]->values.items[0]);
 }
 
 static void parse_granularity(Parser *p, Slot *const *slots, const EnumDef *def,
@@ -463,6 +481,7 @@ const Directive omp_directives[] = {
     {"MapFlags", parse_map_flags, print_map_flags},
     {"Schedule", parse_schedule, print_schedule},
     {"NumTeams", parse_num_teams, print_num_teams},
+    {"Allocator", parse_allocator, print_allocator},
     {"Grainsize", parse_grainsize, print_granularity},
     {"NumTasks", parse_num_tasks, print_granularity},
     {"Members", parse_members, print_members},

@@ -140,6 +140,8 @@ bool omp_verify_teams(const Op *op) {
   if (lower && !upper)
     return plain_error(
         op, "expected num_teams upper bound to be defined if the lower bound is defined");
+  if (lower && count_of(op, "num_teams_upper") > 1)
+    return plain_error(op, "expected exactly one num_teams upper bound with a lower bound");
   if (lower && lower->type != upper->type)
     return plain_error(op, "expected num_teams upper bound and lower bound to be the same type");
   return omp_verify_clauses(op);

@@ -20,6 +20,8 @@ bool omp_verify_map_info(const Op *op) {
   const Op *mapper = symbol ? symbol_resolve(op, symbol) : NULL;
   if (symbol && (!mapper || mapper->code != OP_OMP_DECLARE_MAPPER))
     return plain_error(op, "invalid mapper id");
+  if (op_attr(op, "var_ptr_ptr_type") && !op_value(op, "var_ptr_ptr"))
+    return op_error(op, "has a 'var_ptr_ptr_type' but no 'var_ptr_ptr'");
   return verify_are_maps(op, "members", "members");
 }
 

@@ -172,3 +172,19 @@ llvm.func @f(%n: i32, %c: i1) {
   } {omp.combined}
   llvm.return
 }
+
+// -----
+
+llvm.func @range_of_grids(%n: i32) {
+  // expected-error @below {{expected exactly one num_teams upper bound with a lower bound}}
+  omp.teams num_teams(%n : i32 to %n, %n : i32, i32) { omp.terminator }
+  llvm.return
+}
+
+// -----
+
+llvm.func @type_of_no_pointer(%p: !llvm.ptr) {
+  // expected-error @below {{has a 'var_ptr_ptr_type' but no 'var_ptr_ptr'}}
+  %0 = omp.map.info var_ptr(%p : !llvm.ptr, i8) map_clauses(to) capture(ByRef) -> !llvm.ptr {var_ptr_ptr_type = i8}
+  llvm.return
+}
