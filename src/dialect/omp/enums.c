@@ -22,4 +22,6 @@ DEFINE_ENUM(omp_cancels, OMP_CANCELS, "#omp<cancellationconstructtype ", ">", NU
 DEFINE_ENUM(omp_grainsize_modifiers, OMP_GRAINSIZE_MODIFIERS, "#omp<grainsizetype ", ">", NULL);
 DEFINE_ENUM(omp_num_tasks_modifiers, OMP_NUM_TASKS_MODIFIERS, "#omp<numtaskstype ", ">", NULL);
 DEFINE_ENUM(omp_linear_modifiers, OMP_LINEAR_MODIFIERS, "#omp<linear_modifier(", ")>", NULL);
+DEFINE_ENUM(omp_device_types, OMP_DEVICE_TYPES, "#omp<device_type(", ")>", NULL);
+DEFINE_ENUM(omp_interop_types, OMP_INTEROP_TYPES, "#omp<interop_type(", ")>", NULL);
 DEFINE_ENUM(omp_requirements, OMP_REQUIREMENTS, "#omp<clause_requires ", ">", "|");

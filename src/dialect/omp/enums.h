@@ -149,6 +149,19 @@ extern const EnumDef omp_num_tasks_modifiers;
 typedef enum { OMP_LINEAR_MODIFIERS(ENUMERATOR) } OmpLinearModifier;
 extern const EnumDef omp_linear_modifiers;
 
+#define OMP_DEVICE_TYPES(X)                                                                        \
+  X(OMP_DEVICE_TYPE_ANY, "any", 0)                                                                 \
+  X(OMP_DEVICE_TYPE_HOST, "host", 1)                                                               \
+  X(OMP_DEVICE_TYPE_NOHOST, "nohost", 2)
+typedef enum { OMP_DEVICE_TYPES(ENUMERATOR) } OmpDeviceType;
+extern const EnumDef omp_device_types;
+
+#define OMP_INTEROP_TYPES(X)                                                                       \
+  X(OMP_INTEROP_TARGET, "target", 0)                                                               \
+  X(OMP_INTEROP_TARGETSYNC, "targetsync", 1)
+typedef enum { OMP_INTEROP_TYPES(ENUMERATOR) } OmpInteropType;
+extern const EnumDef omp_interop_types;
+
 #define OMP_REQUIREMENTS(X)                                                                        \
   X(OMP_REQUIRES_NONE, "none", 0)                                                                  \
   X(OMP_REQUIRES_REVERSE_OFFLOAD, "reverse_offload", 1 << 0)                                       \

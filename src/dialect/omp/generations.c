@@ -102,6 +102,9 @@ static const struct {
     {OP_OMP_TARGET_ENTER_DATA, 6, {[1] = "depend_iterated", [5] = "map_iterated"}},
     {OP_OMP_TARGET_EXIT_DATA, 6, {[1] = "depend_iterated", [5] = "map_iterated"}},
     {OP_OMP_TARGET_UPDATE, 6, {[1] = "depend_iterated", [5] = "map_iterated"}},
+    {OP_OMP_INTEROP_INIT, 4, {[3] = "depend_iterated"}},
+    {OP_OMP_INTEROP_USE, 4, {[3] = "depend_iterated"}},
+    {OP_OMP_INTEROP_DESTROY, 4, {[3] = "depend_iterated"}},
 };
 
 void omp_upgrade_segments(Parser *p, Op *op) {

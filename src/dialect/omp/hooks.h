@@ -47,6 +47,7 @@ bool omp_verify_section(const Op *op);
 bool omp_verify_single(const Op *op);
 bool omp_verify_wsloop(const Op *op);
 bool omp_verify_simd(const Op *op);
+bool omp_verify_declare_simd(const Op *op);
 bool omp_verify_distribute(const Op *op);
 bool omp_verify_taskloop(const Op *op);
 bool omp_verify_task(const Op *op);
@@ -83,6 +84,7 @@ bool omp_verify_privatizer(const Op *op);
 bool omp_verify_reduction_declaration(const Op *op);
 bool omp_verify_mapper(const Op *op);
 bool omp_verify_critical(const Op *op);
+bool omp_verify_groupprivate(const Op *op);
 bool omp_verify_threadprivate(const Op *op);
 // The type of the privatizer's region arguments; NULL if it has no regions.
 const Type *omp_privatizer_arg_type(const Op *privatizer);

@@ -153,6 +153,17 @@ static void print_aligned_item(Printer *p, Slot *const *slots, int index) {
 }
 LIST_DIRECTIVE(aligned)
 
+// `%variable : type`
+static void parse_uniform_item(Parser *p, Slot *const *slots, Attrs *attrs) {
+  (void)attrs;
+  parse_typed(p, slots[0]);
+}
+
+static void print_uniform_item(Printer *p, Slot *const *slots, int index) {
+  print_typed_value(p, slots[0]->values.items[index]);
+}
+LIST_DIRECTIVE(uniform)
+
 // `%variable -> @function : type`
 static void parse_paired_item(Parser *p, Slot *const *slots, Attrs *attrs) {
   parse_into(p, slots[0]);
@@ -468,6 +479,7 @@ const Directive omp_directives[] = {
     {"Depend", parse_depend, print_depend},
     {"Linear", parse_linear, print_linear},
     {"Aligned", parse_aligned, print_aligned},
+    {"Uniform", parse_uniform, print_uniform},
     {"Paired", parse_paired, print_paired},
     {"KernelType", parse_kernel_type, print_kernel_type},
     {"Capture", parse_capture, print_capture},

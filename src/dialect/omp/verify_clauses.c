@@ -262,6 +262,14 @@ bool omp_verify_simd(const Op *op) {
   return verify_simd_privates(op) && verify_linear(op);
 }
 
+bool omp_verify_declare_simd(const Op *op) {
+  if (!op_type_attr(op_parent(op), "function_type"))
+    return op_error(op, "must be nested inside a function");
+  if (op_attr(op, "inbranch") && op_attr(op, "notinbranch"))
+    return op_error(op, "cannot have both 'inbranch' and 'notinbranch'");
+  return verify_linear_items(op) && verify_aligned(op);
+}
+
 bool omp_verify_distribute(const Op *op) {
   if (!omp_verify_body_args(op))
     return false;
@@ -336,6 +344,6 @@ bool omp_verify_capture(const Op *op) {
 }
 
 bool omp_verify_alignment(const Op *op) {
-  long long align = op_int_attr(op, "align", 1);
+  long long align = op_int_attr(op, op->code == OP_OMP_ALLOCATE_DIR ? "align" : "mem_alignment", 1);
   return !(align & (align - 1)) || plain_error(op, "ALIGN value : %lld must be power of 2", align);
 }

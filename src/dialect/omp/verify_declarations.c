@@ -145,6 +145,14 @@ bool omp_verify_critical(const Op *op) {
                   attr_to_text(name));
 }
 
+bool omp_verify_groupprivate(const Op *op) {
+  const Attr *name = op_attr(op, "sym_name");
+  const Op *global = symbol_resolve(op, name);
+  return (global && !op_attr(global, "function_type")) ||
+         op_error(op, "expected symbol reference %s to point to a global variable",
+                  attr_to_text(name));
+}
+
 bool omp_verify_threadprivate(const Op *op) {
   return op_operand(op, 0)->type == op_result(op, 0)->type ||
          op_error(op, "failed to verify that all of {sym_addr, tls_addr} have same type");
