@@ -39,6 +39,7 @@ void omp_downgrade_clauses(Op *copy, Syntax syntax, bool is_generic);
 
 // verify_clauses.c
 bool omp_verify_body_args(const Op *op);
+bool omp_verify_size(const Op *op, const char *group);
 bool omp_verify_depend(const Op *op);
 bool omp_verify_clauses(const Op *op);
 bool omp_verify_parallel(const Op *op);

@@ -40,6 +40,19 @@ bool omp_verify_section(const Op *op) {
   return verify_arg_count(op, omp_clause_arg_count(op_parent(op)));
 }
 
+// No row has this as a constraint, since the message for a list would not be LLVM 22's.
+bool omp_verify_size(const Op *op, const char *group) {
+  bool takes_index = op->code == OP_OMP_PARALLEL;
+  OperandSpan span = op_group_span(op, group);
+  for (int i = span.start; i < span.start + span.count; i++) {
+    const Type *type = op_operand(op, i)->type;
+    if (type->kind != TYPE_INTEGER && !(takes_index && type->kind == TYPE_INDEX))
+      return op_error(op, "operand #%d must be integer%s, but got '%s'", i,
+                      takes_index ? " or index" : "", type_to_text(type));
+  }
+  return true;
+}
+
 static bool verify_allocate(const Op *op) {
   return count_of(op, "allocate_vars") == count_of(op, "allocator_vars") ||
          plain_error(op, "expected equal sizes for allocate and allocator variables");
@@ -119,8 +132,8 @@ static bool verify_privates(const Op *op) {
 }
 
 bool omp_verify_parallel(const Op *op) {
-  return omp_verify_body_args(op) && verify_allocate(op) && verify_privates(op) &&
-         verify_reductions(op, "reduction");
+  return omp_verify_size(op, "num_threads") && omp_verify_body_args(op) && verify_allocate(op) &&
+         verify_privates(op) && verify_reductions(op, "reduction");
 }
 
 static bool is_in_any_construct(const Op *op) {
@@ -131,7 +144,8 @@ static bool is_in_any_construct(const Op *op) {
 }
 
 bool omp_verify_teams(const Op *op) {
-  if (!omp_verify_body_args(op))
+  if (!omp_verify_size(op, "num_teams_upper") || !omp_verify_size(op, "thread_limit") ||
+      !omp_verify_body_args(op))
     return false;
   if (is_in_any_construct(op) && op_parent(op)->code != OP_OMP_TARGET)
     return plain_error(op, "expected to be nested inside of omp.target or not nested in any OpenMP "

@@ -87,7 +87,7 @@ bool omp_verify_target_data(const Op *op) {
 }
 
 bool omp_verify_target(const Op *op) {
-  if (!omp_verify_body_args(op) || !omp_verify_depend(op) ||
+  if (!omp_verify_size(op, "thread_limit") || !omp_verify_body_args(op) || !omp_verify_depend(op) ||
       !verify_are_maps(op, "has_device_addr", "has_device_addr_vars") || !verify_maps(op))
     return false;
   const Attr *private_maps = op_attr(op, "private_maps");

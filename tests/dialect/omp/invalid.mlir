@@ -188,3 +188,11 @@ llvm.func @type_of_no_pointer(%p: !llvm.ptr) {
   %0 = omp.map.info var_ptr(%p : !llvm.ptr, i8) map_clauses(to) capture(ByRef) -> !llvm.ptr {var_ptr_ptr_type = i8}
   llvm.return
 }
+
+// -----
+
+llvm.func @second_dimension(%n: i32, %f: f32) {
+  // expected-error @below {{operand #1 must be integer or index, but got 'f32'}}
+  omp.parallel num_threads(%n, %f : i32, f32) { omp.terminator }
+  llvm.return
+}
