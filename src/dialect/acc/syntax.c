@@ -112,8 +112,6 @@ static void parse_var(Parser *p, Slot *const *slots) {
     parse_token(p, "(");
     slots[1]->attr = attr_type(parse_type(p));
     parse_token(p, ")");
-  } else if (is_plain_pointer(type) && !pointee_type(type)) {
-    parse_error(p, "expected 'varType', since the pointer's type has no element type");
   } else {
     slots[1]->attr = attr_type(default_var_type(type));
   }
@@ -122,7 +120,9 @@ static void parse_var(Parser *p, Slot *const *slots) {
 static void print_var(Printer *p, Slot *const *slots) {
   print_variable(p, slots[0], "varPtr", "var");
   const Type *type = slots[0]->values.items[0]->type;
-  if (slots[1]->attr->type == (is_plain_pointer(type) ? pointee_type(type) : type))
+  // LLVM 22 crashes on a pointer that has neither an element type nor a varType.
+  bool is_needed = printer_syntax(p) == SYNTAX_22 && is_plain_pointer(type) && !pointee_type(type);
+  if (!is_needed && slots[1]->attr->type == default_var_type(type))
     return;
   print_text(p, " varType(");
   print_type(p, slots[1]->attr->type);

@@ -16,7 +16,7 @@ func.func @clauses(%m: memref<4xf32>, %p: !llvm.ptr, %n: index, %q: i8) {
   // MAIN: dataClause(acc_copy) implicit(true) name("m") <{modifiers = #acc<data_clause_modifier readonly>}> -> memref<4xf32>
   %d = acc.copyin varPtr(%m : memref<4xf32>) bounds(%b) dataClause(acc_copy) name("m") <{modifiers = #acc<data_clause_modifier readonly>}> -> memref<4xf32> {implicit = true}
   // A pointer may point to a pointer.
-  // CHECK: acc.create varPtr(%arg1 : !llvm.ptr) varType(!llvm.ptr) -> !llvm.ptr
+  // CHECK: acc.create varPtr(%arg1 : !llvm.ptr) -> !llvm.ptr
   %e = acc.create varPtr(%p : !llvm.ptr) varType(!llvm.ptr) -> !llvm.ptr
   // CHECK: acc.parallel async([#acc.device_type<none>], %arg3 : i8 [#acc.device_type<nvidia>]) {
   acc.parallel async([#acc.device_type<none>], %q : i8 [#acc.device_type<nvidia>]) {

@@ -117,8 +117,3 @@ func.func @f(%n: index) {
   }) : (index, index, index) -> ()
   return
 }
-// -----
-func.func @f(%p: !llvm.ptr) {
-  // expected-error @below {{expected 'varType'}}
-  %d = acc.copyin varPtr(%p : !llvm.ptr) -> !llvm.ptr
-}
