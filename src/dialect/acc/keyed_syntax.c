@@ -213,8 +213,12 @@ void acc_print_routine_level(Printer *p, Slot *const *slots) {
 void acc_parse_bind(Parser *p, Slot *const *slots) {
   Attrs lists[4] = {0};
   do {
-    Attrs *names = next_is(p, "\"") ? &lists[2] : &lists[0];
-    vec_push(&names[0], parse_attr(p));
+    const char *position = parser_position(p);
+    const Attr *name = parse_attr(p);
+    if (name->kind != ATTR_STRING && name->kind != ATTR_SYMBOL)
+      parse_error_at(p, position, "expected symbol reference or string attribute");
+    Attrs *names = name->kind == ATTR_STRING ? &lists[2] : &lists[0];
+    vec_push(&names[0], name);
     vec_push(&names[1], parse_device(p));
   } while (accept_token(p, ","));
   for (int i = 0; i < COUNT_OF(lists); i++)

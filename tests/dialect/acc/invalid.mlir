@@ -117,3 +117,9 @@ func.func @f(%n: index) {
   }) : (index, index, index) -> ()
   return
 }
+// -----
+#name = "on_gpu"
+acc.routine @r func(@f) bind(#name)
+// -----
+// expected-error @below {{expected symbol reference or string attribute}}
+acc.routine @r func(@f) bind(@g, [1] [#acc.device_type<host>])
