@@ -16,16 +16,21 @@ typedef struct {
   int count;
   const char *separator; // for a set of bits: what stands between names; else NULL
   int integer_width;     // with no prefix: the attribute is an integer of this width
+  // Upstream's names for the enum and for its attribute, which its parser's errors quote; or NULL.
+  const char *class_name, *attr_name;
 } EnumDef;
 
 // A table of rows `X(ENUMERATOR, "name", value)` gives both the C enum and its EnumDef.
 #define ENUMERATOR(id, name, value) id = (value),
 #define ENUM_CASE(id, name, value) {name, value},
-#define DEFINE_ANY_ENUM(variable, TABLE, prefix, suffix, separator, width)                         \
+#define DEFINE_ENUM_WITH(variable, TABLE, prefix, suffix, ...)                                     \
   static const EnumCase variable##_cases[] = {TABLE(ENUM_CASE)};                                   \
-  const EnumDef variable = {prefix,           suffix,                                              \
-                            variable##_cases, (int)(sizeof variable##_cases / sizeof(EnumCase)),   \
-                            separator,        width}
+  const EnumDef variable = {prefix, suffix, .cases = variable##_cases,                             \
+                            .count = (int)(sizeof variable##_cases / sizeof(EnumCase)),            \
+                            __VA_ARGS__}
+#define DEFINE_ANY_ENUM(variable, TABLE, prefix, suffix, between, width)                           \
+  DEFINE_ENUM_WITH(variable, TABLE, prefix, suffix, .separator = (between),                        \
+                   .integer_width = (width))
 #define DEFINE_ENUM(variable, TABLE, prefix, suffix, separator)                                    \
   DEFINE_ANY_ENUM(variable, TABLE, prefix, suffix, separator, 0)
 

@@ -99,7 +99,13 @@ static _Noreturn void bad_enum_case(Parser *p, const char *position, const EnumD
   Text names = {0};
   for (int i = 0; i < def->count; i++)
     text_format(&names, "%s%s", i ? ", " : "", def->cases[i].name);
-  parse_error_at(p, position, "expected one of: %s", text_string(&names));
+  if (!def->class_name)
+    parse_error_at(p, position, "expected one of: %s", text_string(&names));
+  if (!p->is_quiet)
+    diag_error(loc_at(p, position), "expected %s to be one of: %s", def->class_name,
+               text_string(&names));
+  parse_error(p, "failed to parse %s parameter 'value' which is to be a `%s`", def->attr_name,
+              def->class_name);
 }
 
 const Attr *parse_enum(Parser *p, const EnumDef *def) {

@@ -123,3 +123,11 @@ acc.routine @r func(@f) bind(#name)
 // -----
 // expected-error @below {{expected symbol reference or string attribute}}
 acc.routine @r func(@f) bind(@g, [1] [#acc.device_type<host>])
+// -----
+// expected-error @below {{expected ::mlir::acc::DeviceType to be one of: none, star, default,}}
+// expected-error @below {{failed to parse OpenACC_DeviceTypeAttr parameter 'value'}}
+acc.set device_type(#acc.device_type<abacus>)
+// -----
+// expected-error @below {{expected ::mlir::acc::ReductionOperator to be one of: none, add,}}
+// expected-error @below {{failed to parse OpenACC_ReductionOperatorAttr parameter 'value'}}
+acc.reduction.recipe @r : i32 reduction_operator <sub> init {} combiner {}
