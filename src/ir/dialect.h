@@ -46,6 +46,8 @@ typedef struct {
   const TypeConstraint *type_constraints;
   const AttrConstraint *attr_constraints; // the parser checks and respells the enums among them
   const Directive *directives;
+  // The type constraint that is an interface upstream, where the parser already checks it; or NULL.
+  const char *type_interface;
   // Whether `ops` is all of them, so that any other name with this prefix is an error.
   bool is_complete;
   // The `parse`, `print` and `needs_generic` of an op that has no row, or NULL.

@@ -73,10 +73,21 @@ static void parse_field(State *s, const Field *field, bool is_optional) {
   }
 }
 
+static const Type *parse_field_type(State *s, const Field *field) {
+  const char *start = s->p->at, *interface = s->info->dialect->type_interface;
+  const Type *type = parse_type(s->p);
+  if (interface && field->types && equals(field->types->name, interface) &&
+      !field->types->accepts(type))
+    parse_error_at(s->p, start, "invalid kind of type specified");
+  return type;
+}
+
 static void parse_slot_types(State *s, int index, bool is_optional) {
   Parsed *parsed = &s->fields[index];
   Arity arity = index < s->info->all.count ? s->info->all.items[index].arity : ARITY_MANY;
-  const Type *first = arity == ARITY_ONE && !is_optional ? parse_type(s->p) : accept_type(s->p);
+  const Type *first = arity == ARITY_ONE && !is_optional
+                          ? parse_field_type(s, &s->info->all.items[index])
+                          : accept_type(s->p);
   parsed->has_types = true;
   if (!first)
     return;

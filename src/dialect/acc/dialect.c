@@ -87,5 +87,6 @@ const Dialect acc_dialect = {.name = "acc",
                              .type_constraints = type_constraints,
                              .attr_constraints = attr_constraints,
                              .directives = acc_directives,
+                             .type_interface = "Pointer",
                              .is_complete = true,
                              .parse_attr = acc_parse_attr};

@@ -131,3 +131,9 @@ acc.set device_type(#acc.device_type<abacus>)
 // expected-error @below {{expected ::mlir::acc::ReductionOperator to be one of: none, add,}}
 // expected-error @below {{failed to parse OpenACC_ReductionOperatorAttr parameter 'value'}}
 acc.reduction.recipe @r : i32 reduction_operator <sub> init {} combiner {}
+// -----
+func.func @f(%m: memref<f64>, %x: f64) {
+  // expected-error @below {{invalid kind of type specified}}
+  acc.atomic.read %x = %m : f64, memref<f64>, f64
+  return
+}
