@@ -160,4 +160,7 @@ void pass_canonicalize(Op *root, const PassOptions *options) {
     changed |= rewrite_ops(root, option_bool(options, "top-down"));
     changed |= erase_dead_ops(root);
   }
+  if (changed && option_bool(options, "test-convergence"))
+    diag_error(root->loc, "canonicalization did not converge within max-iterations=%lld",
+               (long long)limit);
 }

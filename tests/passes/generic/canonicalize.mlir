@@ -1,4 +1,8 @@
 // RUN: gangway-opt --canonicalize %s | FileCheck %s
+// RUN: gangway-opt --canonicalize=test-convergence %s | FileCheck %s
+// RUN: not gangway-opt --canonicalize='test-convergence max-iterations=1' %s 2>&1 | FileCheck %s --check-prefix=LIMIT
+
+// LIMIT: error: canonicalization did not converge within max-iterations=1
 
 // CHECK-LABEL: @identities
 // CHECK-NEXT: %[[ZERO:.*]] = arith.constant 0.0
