@@ -45,9 +45,83 @@ bool acc_fold_condition(Op *op) {
   return true;
 }
 
+// Any other entry op may give the host's address, or one that is no copy of its variable.
+static bool gives_device_copy(const Op *op) {
+  return op &&
+         (op->code == OP_ACC_COPYIN || op->code == OP_ACC_CREATE || op->code == OP_ACC_PRESENT);
+}
+
+static bool is_same_copy(const Value *first, const Value *second) {
+  if (!gives_device_copy(first->op) || !gives_device_copy(second->op) ||
+      first->type != second->type)
+    return false;
+  AccData x = acc_read_data(first->op), y = acc_read_data(second->op);
+  if (x.var != y.var || x.var_type != y.var_type || x.var_ptr_ptr != y.var_ptr_ptr ||
+      x.bounds.count != y.bounds.count)
+    return false;
+  VEC_FOR_EACH (bound, x.bounds)
+    if (bound != y.bounds.items[bound_index])
+      return false;
+  return true;
+}
+
+static bool is_copied_out(const Value *copy) {
+  FOR_EACH_USE (use, copy)
+    if (use->user->code == OP_ACC_COPYOUT && !acc_modifiers_of(use->user))
+      return true;
+  return false;
+}
+
+// Our lowering carries out only the clauses that are operands, so none may go that does more than
+// the one that stays.
+static bool covers(const Value *kept, const Value *dropped) {
+  if ((dropped->op->code != kept->op->code && dropped->op->code != OP_ACC_CREATE) ||
+      acc_modifiers_of(dropped->op) || !acc_is_structured(dropped->op) ||
+      acc_data_clause(dropped->op) == ACC_DATA_CREATE_ZERO ||
+      acc_data_clause(dropped->op) == ACC_DATA_COPYOUT_ZERO)
+    return false;
+  FOR_EACH_USE (use, dropped) {
+    const Op *user = use->user;
+    if (acc_is_data_exit(user) && user->code != OP_ACC_DELETE &&
+        (user->code != OP_ACC_COPYOUT || acc_modifiers_of(user) || !is_copied_out(kept)))
+      return false;
+  }
+  return true;
+}
+
+// Of two operands for one section, a reduction's stays, or else the first. NULL if both must.
+static Value *merged_operand(Value *first, Value *second) {
+  if (!is_same_copy(first, second))
+    return NULL;
+  if (acc_data_clause(second->op) == ACC_DATA_REDUCTION &&
+      acc_data_clause(first->op) != ACC_DATA_REDUCTION)
+    return covers(second, first) ? second : NULL;
+  return covers(first, second) ? first : NULL;
+}
+
+static bool merge_data_operands(Op *op) {
+  Values operands = op_group(op, "dataClauseOperands"), kept = {0};
+  VEC_FOR_EACH (operand, operands) {
+    Value *merged = NULL;
+    for (int i = 0; !merged && i < kept.count; i++) {
+      merged = merged_operand(kept.items[i], operand);
+      if (merged) {
+        value_replace_inside(merged == operand ? kept.items[i] : operand, merged, op);
+        kept.items[i] = merged;
+      }
+    }
+    if (!merged)
+      vec_push(&kept, operand);
+  }
+  if (kept.count == operands.count)
+    return false;
+  op_set_group(op, "dataClauseOperands", kept);
+  return true;
+}
+
 bool acc_drop_empty_environment(Op *op) {
   if (op_body(op, 0)->first)
-    return false;
+    return merge_data_operands(op);
   AccEntries waits = acc_entries(op, ACC_CLAUSE_WAIT);
   if (waits.count) {
     Builder b = builder_before(op);

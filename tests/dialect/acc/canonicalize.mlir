@@ -61,3 +61,41 @@ func.func @kernels(%m: memref<f32>, %unused: memref<f32>, %q: i32) {
   %second = acc.on_device %q : i32 -> i1
   return
 }
+
+// Of the operands for one section, a reduction's stays, or else the first. Every data op stays.
+// CHECK-LABEL: @repeated_sections
+// CHECK: %[[MAYBE:.*]] = acc.nocreate
+// CHECK-NEXT: %[[WHOLE:.*]] = acc.present
+// CHECK-NEXT: acc.create
+// CHECK-NEXT: acc.create
+// CHECK-NEXT: %[[SUM:.*]] = acc.copyin
+// CHECK-NEXT: dataOperands(%[[MAYBE]], %[[WHOLE]], %[[SUM]] :
+// CHECK-NEXT: memref.copy %[[WHOLE]], %[[SUM]]
+// CHECK-NEXT: memref.copy %[[MAYBE]], %[[SUM]]
+func.func @repeated_sections(%m: memref<8xf32>, %n: index) {
+  %head = acc.bounds extent(%n : index)
+  %maybe = acc.nocreate varPtr(%m : memref<8xf32>) -> memref<8xf32>
+  %whole = acc.present varPtr(%m : memref<8xf32>) -> memref<8xf32>
+  %part = acc.create varPtr(%m : memref<8xf32>) bounds(%head) -> memref<8xf32>
+  %again = acc.create varPtr(%m : memref<8xf32>) -> memref<8xf32>
+  %sum = acc.copyin varPtr(%m : memref<8xf32>) bounds(%head) -> memref<8xf32> {dataClause = #acc<data_clause acc_reduction>}
+  acc.kernel_environment dataOperands(%maybe, %whole, %part, %again, %sum : memref<8xf32>, memref<8xf32>, memref<8xf32>, memref<8xf32>, memref<8xf32>) {
+    memref.copy %again, %part : memref<8xf32> to memref<8xf32>
+    memref.copy %maybe, %sum : memref<8xf32> to memref<8xf32>
+  }
+  return
+}
+
+// Each clause here moves data that the others do not.
+// CHECK-LABEL: @needed_transfers
+// CHECK: dataOperands(%0, %1, %2 :
+func.func @needed_transfers(%m: memref<f32>) {
+  %room = acc.create varPtr(%m : memref<f32>) -> memref<f32>
+  %in = acc.copyin varPtr(%m : memref<f32>) -> memref<f32>
+  %out = acc.create varPtr(%m : memref<f32>) -> memref<f32> {dataClause = #acc<data_clause acc_copyout>}
+  acc.kernel_environment dataOperands(%room, %in, %out : memref<f32>, memref<f32>, memref<f32>) {
+    memref.copy %in, %out : memref<f32> to memref<f32>
+  }
+  acc.copyout accPtr(%out : memref<f32>) to varPtr(%m : memref<f32>)
+  return
+}
