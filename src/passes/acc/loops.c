@@ -196,15 +196,27 @@ static bool has_no_control(const Op *loop) {
   return !op_body(loop, 0)->args.count;
 }
 
+static Op *build_counted_nest(Builder b, Op *loop) {
+  const Op *before_all = loop->prev;
+  Ranges ranges = build_ranges(&b, loop);
+  Op *outermost = build_nest(b, loop, ranges).items[0];
+  if (is_llvm_code(loop))
+    return outermost;
+  // Upstream makes the 0 and the 1 before the counts.
+  Op *first = before_all ? before_all->next : loop->block->first;
+  op_insert(op_value(outermost, "lowerBound")->op, loop->block, first);
+  op_insert(op_value(outermost, "step")->op, loop->block, first);
+  return outermost;
+}
+
 void lower_host_loop(Op *loop) {
   if (!can_lower(loop))
     return;
   Builder b = builder_before(loop);
   const Op *before_all = loop->prev;
   Op *outermost = has_no_control(loop) ? wrap_region(op_region(loop, 0), loop)
-                  : !is_llvm_code(loop) && has_positive_steps(loop)
-                      ? build_plain_nest(b, loop)
-                      : build_nest(b, loop, build_ranges(&b, loop)).items[0];
+                  : !is_llvm_code(loop) && has_positive_steps(loop) ? build_plain_nest(b, loop)
+                                                                    : build_counted_nest(b, loop);
   finish(loop, outermost, before_all);
 }
 
@@ -258,6 +270,9 @@ void lower_device_loop(Op *loop, AccDeviceType device) {
   }
   if (ranges.count > nest.count)
     op_set_attr(outermost, ACC_COLLAPSE_COUNT_ATTR, attr_int(I64, ranges.count));
+  // Upstream's sign that a loop has lost its parallelism.
+  if (!ranges.count && mode == LOOP_INDEPENDENT && !is_llvm_code(loop))
+    op_set_attr(outermost, "acc.unstructured_independent_loop", attr_unit());
   mark_chunk_size(outermost, loop, device);
   finish(loop, outermost, before_all);
 }

@@ -66,3 +66,37 @@ llvm.func @nest(%low: i64, %high: i64, %p: !llvm.ptr) {
   }
   llvm.return
 }
+
+// Only a loop that was to be parallel says that it no longer is.
+// CHECK-LABEL: @no_control
+// CHECK: scf.yield
+// CHECK-NEXT: } {acc.unstructured_independent_loop}
+// CHECK: scf.yield
+// CHECK-NEXT: }{{$}}
+func.func @no_control() {
+  acc.kernels {
+    acc.loop {
+      acc.yield
+    } attributes {independent = [#acc.device_type<none>], unstructured}
+    acc.loop {
+      acc.yield
+    } attributes {auto_ = [#acc.device_type<none>], unstructured}
+    acc.terminator
+  }
+  return
+}
+
+// CHECK-LABEL: @counted_on_host
+// CHECK-NEXT: arith.constant 0 :
+// CHECK-NEXT: arith.constant 1 :
+// CHECK-NEXT: %[[COUNT:.*]] = arith.constant 4 :
+// CHECK: scf.for {{.*}} to %[[COUNT]] step
+func.func @counted_on_host() {
+  %from = arith.constant 20 : index
+  %to = arith.constant 12 : index
+  %by = arith.constant -2 : index
+  acc.loop control(%i : index) = (%from : index) to (%to : index) step (%by : index) {
+    acc.yield
+  } attributes {seq = [#acc.device_type<none>]}
+  return
+}
