@@ -90,6 +90,8 @@ static void lower_as_upstream(Op *module, AccDeviceType device) {
       continue;
     const char *name = symbol_unique_name(module, op_text_attr(function, "sym_name"));
     AccParLevel level = level_of(routine, NULL, device);
+    // Each version goes to the end of the module, and its routine with it.
+    op_insert(routine, op_body(module, 0), NULL);
     wrap_body(clone_version(function, routine, name, level), level);
     op_set_attr(routine, "func_name", attr_symbol(name));
   }

@@ -1,6 +1,8 @@
 // RUN: gangway-opt %s --acc-routine-lowering | FileCheck %s
 // RUN: gangway-opt %s --gw-split-targets --acc-routine-lowering | FileCheck %s --check-prefix=TARGETS
 
+// Device versions follow all other functions.
+// CHECK: llvm.func @plain(
 // CHECK: acc.routine @lanes func(@[[DEVICE:.*]]) vector
 // CHECK-NEXT: llvm.func @[[DEVICE]]({{.*}} #acc.specialized_routine<@lanes, <vector>, "choose">
 // CHECK-NEXT: acc.par_width {par_dim = #acc.par_dim<thread_x>}
