@@ -154,12 +154,21 @@ static void mark_loops_sequential(const Op *wrapper) {
       op_set_attr(op, ACC_PAR_DIMS_ATTR, acc_par_dims_attr(1U << ACC_DIM_SEQUENTIAL));
 }
 
-static Value *wrap_reduction(const Op *recipe, const Op *clause, Extent extent) {
+// A construct's copy belongs to a gang. A loop's dimensions are not known yet.
+static const Attr *dims_of_copy(const Op *construct) {
+  if (!acc_is_compute(construct))
+    return NULL;
+  AccParDim dim = is_serial_construct(construct) ? ACC_DIM_SEQUENTIAL : ACC_DIM_BLOCK_X;
+  return acc_par_dims_attr(1U << dim);
+}
+
+static Value *wrap_reduction(const Op *recipe, const Op *clause, Extent extent, const Attr *dims) {
   Value *original = acc_var(clause);
   Op *init = build_wrapper(extent.start, clause, OP_ACC_REDUCTION_INIT, VALUES(original),
                            TYPES(original->type));
   op_set_group(init, "bounds", op_group(clause, "bounds"));
   op_set_attr(init, "reductionOperator", op_attr(recipe, "reductionOperator"));
+  op_set_attr(init, ACC_PAR_DIMS_ATTR, dims);
   Op *yield = op_body(init, 0)->last;
   Value *storage = inline_recipe(recipe, INIT_REGION, clause, VALUES(original), yield);
   op_add_operand(yield, storage ? storage : original);
@@ -168,6 +177,7 @@ static Value *wrap_reduction(const Op *recipe, const Op *clause, Extent extent) 
   Values both = VALUES(original, op_result(init, 0));
   VEC_FOR_EACH (end, extent.ends) {
     Op *combine = build_wrapper(end, clause, OP_ACC_REDUCTION_COMBINE_REGION, both, NO_TYPES);
+    op_set_attr(combine, ACC_PAR_DIMS_ATTR, dims);
     inline_recipe(recipe, COPY_OR_COMBINER_REGION, clause, both, op_body(combine, 0)->last);
     mark_loops_sequential(combine);
     inline_recipe(recipe, recipe->regions.count - 1, clause, both, end);
@@ -210,7 +220,7 @@ static Value *materialize(Op *construct, Op *clause, bool on_host) {
   if (is_sequential || (is_loop && is_reduction && !is_ours))
     extent = extent_around(construct);
   if (is_reduction && !is_ours)
-    return wrap_reduction(recipe, clause, extent);
+    return wrap_reduction(recipe, clause, extent, dims_of_copy(construct));
   if (clause->code == OP_ACC_FIRSTPRIVATE && !on_host && !(is_ours && is_loop))
     original = map_first_value(clause);
   return inline_clause(recipe, clause, original, extent);

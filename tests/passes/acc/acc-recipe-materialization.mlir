@@ -48,3 +48,22 @@ func.func @clauses(%x: memref<i32>, %total: memref<i32>, %n: index) {
   }
   return
 }
+
+// CHECK-LABEL: @construct_reductions
+// CHECK: acc.reduction_init
+// CHECK: } {acc.par_dims = #acc<par_dims[block_x]>}
+// CHECK-NEXT: acc.reduction_combine_region
+// CHECK: } {acc.par_dims = #acc<par_dims[block_x]>}
+// CHECK: acc.serial
+// CHECK-COUNT-2: } {acc.par_dims = #acc<par_dims[sequential]>}
+func.func @construct_reductions(%total: memref<i32>) {
+  %of_gang = acc.reduction varPtr(%total : memref<i32>) recipe(@last) -> memref<i32>
+  acc.parallel reduction(%of_gang : memref<i32>) {
+    acc.yield
+  }
+  %of_thread = acc.reduction varPtr(%total : memref<i32>) recipe(@last) -> memref<i32>
+  acc.serial reduction(%of_thread : memref<i32>) {
+    acc.yield
+  }
+  return
+}
