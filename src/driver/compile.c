@@ -3,6 +3,7 @@
 // flang, so it loses nothing.
 #include "driver/driver.h"
 
+#include "gangway/abi.h"
 #include "ir/verify.h"
 #include "libllvm/bridge.h"
 #include "support/files.h"
@@ -126,15 +127,20 @@ Command start_backend(Strings flags, const char *output) {
   return command;
 }
 
+static void feed_backend(Command *command, LLVMModuleRef module) {
+  LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
+  command_feed(command, LLVMGetBufferStart(bitcode) + 1, LLVMGetBufferSize(bitcode) - 1);
+  LLVMDisposeMemoryBuffer(bitcode);
+  LLVMDisposeModule(module);
+  command_end_input(command);
+}
+
 bool finish_backend(Command *command, LLVMModuleRef module) {
   if (!module) {
     command_cancel(command);
     return false;
   }
-  LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
-  command_feed(command, LLVMGetBufferStart(bitcode) + 1, LLVMGetBufferSize(bitcode) - 1);
-  LLVMDisposeMemoryBuffer(bitcode);
-  LLVMDisposeModule(module);
+  feed_backend(command, module);
   return command_wait(command) == 0;
 }
 
@@ -151,31 +157,75 @@ static Strings backend_flags(const Options *options, Language language) {
   if (options->vector_libm)
     vec_push(&flags, "-fveclib=libmvec");
   strings_append(&flags, is_c ? options->c_flags : options->backend_flags);
-  vec_push(&flags, stage_flag(options->stage));
   vec_push(&flags, format("-O%s", host_optimisation(options)));
+  return flags;
+}
+
+static Command start_optimiser(const Options *options, Language language, const char *output) {
+  Strings flags = backend_flags(options, language);
+  vec_push(&flags, "-c");
+  vec_push(&flags, "-emit-llvm");
+  return start_backend(flags, output);
+}
+
+static Command start_code_generator(const Options *options, Language language, bool optimises,
+                                    const char *output) {
+  Strings flags = backend_flags(options, language);
+  vec_push(&flags, stage_flag(options->stage));
   if (options->emits_llvm)
     vec_push(&flags, "-emit-llvm");
-  return flags;
+  if (!optimises) {
+    vec_push(&flags, "-Xclang");
+    vec_push(&flags, "-disable-llvm-passes");
+  }
+  return start_backend(flags, output);
 }
 
 bool keep_ptx(const Options *options, const char *name, const char *ptx) {
   return !ptx || !options->keeps_ptx || file_write(format("%s.ptx", name), ptx, strlen(ptx));
 }
 
-static LLVMModuleRef make_host_module(const Options *options, const Source *source,
-                                      const Translation *translation) {
-  Declarations declarations = read_declarations(translation->module, source->path);
+static LLVMModuleRef lower(const Options *options, const Source *source,
+                           const Translation *translation) {
   if (translation->module) {
     expect_export();
     if (!run_passes(translation->module, options))
       return NULL;
   }
-  LLVMModuleRef host = export_translation(translation, source);
-  const char *ptx;
-  if (!host || !build_object(host, &declarations, &options->link, &ptx) ||
-      !keep_ptx(options, path_stem(source->path), ptx))
-    return NULL;
-  return host;
+  return export_translation(translation, source);
+}
+
+static LLVMModuleRef read_optimised(Command *optimiser, const char *path, LLVMContextRef context) {
+  size_t size;
+  const char *bitcode = command_wait(optimiser) == 0 ? file_read(path, &size) : NULL;
+  return bitcode ? parse_llvm(context, bitcode, size) : NULL;
+}
+
+// With a GPU among the devices, one run of clang optimises the host's code while we compile the
+// GPU's, and another generates code for the two together.
+static bool write_object(const Options *options, const Source *source,
+                         const Translation *translation, const char *output) {
+  bool overlaps = options->link.devices & GW_FOR_NVIDIA;
+  const char *optimised = temp_path("optimised.bc"), *ptx = NULL;
+  Command backend = overlaps ? start_optimiser(options, source->language, optimised)
+                             : start_code_generator(options, source->language, true, output);
+  Declarations declarations = read_declarations(translation->module, source->path);
+  LLVMModuleRef host = lower(options, source, translation);
+  DeviceCode *code = host ? separate_device_code(host, &declarations, &options->link) : NULL;
+  if (!code)
+    return finish_backend(&backend, NULL);
+  if (overlaps)
+    feed_backend(&backend, host);
+  if (!compile_device_code(code, &ptx) || !keep_ptx(options, path_stem(source->path), ptx))
+    return finish_backend(&backend, NULL);
+  if (overlaps) {
+    Command optimiser = backend;
+    backend = start_code_generator(options, source->language, false, output);
+    host = read_optimised(&optimiser, optimised, source->context);
+  }
+  if (host)
+    embed_device_code(host, &declarations, code);
+  return finish_backend(&backend, host);
 }
 
 static bool compile_translation(const Options *options, const Source *source,
@@ -188,8 +238,7 @@ static bool compile_translation(const Options *options, const Source *source,
                   : compile_plainly(options, source, output);
   if (options->stage == STAGE_SYNTAX)
     return !module || run_passes(module, options);
-  Command backend = start_backend(backend_flags(options, source->language), output);
-  return finish_backend(&backend, make_host_module(options, source, translation));
+  return write_object(options, source, translation, output);
 }
 
 // Front ends read their source more than once, which a pipe does not allow.

@@ -32,9 +32,10 @@ typedef struct {
   bool calls_out;
 } Kernel;
 
-typedef struct {
+struct DeviceCode {
   const LinkOptions *options;
-  const char *id; // makes this file's names unique in a program
+  LLVMModuleRef for_nvidia; // until it is compiled
+  const char *id;           // makes this file's names unique in a program
   VEC(Kernel *) kernels;
   VEC(DeviceGlobal *) globals;
   Map kernel_named, global_named;
@@ -46,7 +47,7 @@ typedef struct {
   LLVMMemoryBufferRef bitcode; // of the GPU code, if it has imports or exports
   uint64_t stack_bytes;
   bool allocates; // from the GPU's heap
-} DeviceCode;
+};
 
 bool is_kernel(LLVMValueRef function);
 // A routine that this file defines for others, or one that it takes from them.
@@ -67,6 +68,8 @@ bool is_dynamic_alloca(LLVMValueRef instruction);
 // Returns whether it added calls of the GPU's library.
 bool spill_large_arrays(LLVMModuleRef module);
 
+// Sets `for_nvidia`.
+bool retarget_for_nvidia(LLVMModuleRef module, DeviceCode *code);
 // Both consume the module.
 bool build_for_nvidia(LLVMModuleRef module, DeviceCode *code);
 bool build_for_sim(LLVMModuleRef module, DeviceCode *code, LLVMModuleRef host);
@@ -80,6 +83,8 @@ Map nvidia_functions(LLVMContextRef context);
 const char *sim_entry_name(const Kernel *kernel);
 const char *sim_slot_name(const DeviceGlobal *global);
 
+// The records of the kernels and variables, which name the image that emit_image() defines.
+void emit_records(LLVMModuleRef host, const DeviceCode *code);
 // `flags` is a set of GW_IMAGE_*.
 void emit_image(LLVMModuleRef host, const DeviceCode *code, const char *source, uint32_t flags);
 void embed_bitcode(LLVMModuleRef host, const DeviceCode *code);

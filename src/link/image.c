@@ -8,6 +8,8 @@
 _Static_assert(sizeof(GwGlobal) == 48 && sizeof(GwKernel) == 48 && sizeof(GwImage) == 72,
                "a record of gangway/abi.h has changed");
 
+static const char GLOBALS[] = "gw.globals", PROMISED_IMAGE[] = "gw.promised_image";
+
 typedef struct {
   LLVMModuleRef module;
   LLVMContextRef context;
@@ -134,26 +136,49 @@ static void add_routine_symbols(const Writer *writer) {
     append_to_array(writer->module, "llvm.used", add_table(writer, "gw.imports", needed));
 }
 
-void emit_image(LLVMModuleRef host, const DeviceCode *code, const char *source, uint32_t flags) {
+static Writer begin_writing(LLVMModuleRef host, const DeviceCode *code) {
   Writer writer = {.module = host, .context = LLVMGetModuleContext(host), .code = code};
   writer.pointer = LLVMPointerTypeInContext(writer.context, 0);
   writer.null = LLVMConstNull(writer.pointer);
+  return writer;
+}
+
+// Until emit_image(), the image and the table of variables are external, which the optimiser
+// respects.
+void emit_records(LLVMModuleRef host, const DeviceCode *code) {
+  Writer writer = begin_writing(host, code);
+  writer.image = declare_byte(&writer, PROMISED_IMAGE);
   LlvmValues globals = {0};
   VEC_FOR_EACH (global, code->globals)
     vec_push(&globals, global_record(&writer, global));
-  writer.globals = add_table(&writer, "gw.globals", globals);
+  writer.globals = add_table(&writer, GLOBALS, globals);
+  if (globals.count)
+    LLVMSetLinkage(writer.globals, LLVMExternalLinkage);
+  VEC_FOR_EACH (kernel, code->kernels)
+    replace_kernel(&writer, kernel);
+}
+
+void emit_image(LLVMModuleRef host, const DeviceCode *code, const char *source, uint32_t flags) {
+  Writer writer = begin_writing(host, code);
+  LLVMValueRef globals = LLVMGetNamedGlobal(host, GLOBALS),
+               promise = LLVMGetNamedGlobal(host, PROMISED_IMAGE);
+  if (globals)
+    make_internal(globals);
   if (code->allocates)
     flags |= GW_IMAGE_ALLOCATES;
   LLVMValueRef unit = declare_byte(&writer, "__dso_handle");
   LLVMSetVisibility(unit, LLVMHiddenVisibility);
   LLVMValueRef record = RECORD(
       &writer, number(&writer, 32, GW_ABI_VERSION), number(&writer, 32, code->options->devices),
-      number(&writer, 32, flags), number(&writer, 32, (uint64_t)globals.count), writer.globals,
-      unit, add_string(host, source), string_or_null(&writer, code->ptx), add_cubin(&writer),
+      number(&writer, 32, flags), number(&writer, 32, globals ? (uint64_t)code->globals.count : 0),
+      globals ? globals : writer.null, unit, add_string(host, source),
+      string_or_null(&writer, code->ptx), add_cubin(&writer),
       number(&writer, 64, code->stack_bytes), writer.null);
   writer.image = add_data(&writer, "gw.image", record);
-  VEC_FOR_EACH (kernel, code->kernels)
-    replace_kernel(&writer, kernel);
+  if (promise) {
+    LLVMReplaceAllUsesWith(promise, writer.image);
+    LLVMDeleteGlobal(promise);
+  }
   add_routine_symbols(&writer);
   add_registration(&writer, "llvm.global_ctors", "__gw_register");
   add_registration(&writer, "llvm.global_dtors", "__gw_unregister");

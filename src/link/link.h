@@ -34,9 +34,17 @@ Declarations read_declarations(const Op *module, const char *source);
 // Translates the module, which must hold only the llvm dialect, and joins `rest` to it.
 LLVMModuleRef export_translation(const Translation *translation, const Source *source);
 
-// Moves the kernels into embedded device code. Sets `ptx` to the GPU's, or to NULL.
-bool build_object(LLVMModuleRef host, const Declarations *declarations, const LinkOptions *options,
-                  const char **ptx);
+// These move the kernels into embedded device code. The second and longest step does not touch the
+// host's module, so that may be optimised meanwhile, and the third given the result.
+typedef struct DeviceCode DeviceCode;
+// NULL after an error.
+DeviceCode *separate_device_code(LLVMModuleRef host, const Declarations *declarations,
+                                 const LinkOptions *options);
+
+// Sets `ptx` to the GPU's, or to NULL.
+bool compile_device_code(DeviceCode *code, const char **ptx);
+void embed_device_code(LLVMModuleRef host, const Declarations *declarations,
+                       const DeviceCode *code);
 
 // Joins the GPU code of the files in a linked program or library that call each other, inlining
 // across them. Returns a host module to link in as well; NULL if there is no need, or on an error.

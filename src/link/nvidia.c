@@ -242,8 +242,11 @@ static void list_routines(LLVMModuleRef module, DeviceCode *code) {
   }
 }
 
-static bool retarget(LLVMModuleRef module, LLVMTargetMachineRef machine, DeviceCode *code) {
+bool retarget_for_nvidia(LLVMModuleRef module, DeviceCode *code) {
+  LLVMTargetMachineRef machine = nvptx_machine(code->options->compute_capability);
   retarget_module(module, machine);
+  LLVMDisposeTargetMachine(machine);
+  code->for_nvidia = module;
   if (!specialise_for_device(module, GW_TYPE_NVIDIA))
     return false;
   route_globals(module, code, true);
@@ -301,8 +304,7 @@ static bool finish(LLVMModuleRef module, LLVMTargetMachineRef machine, DeviceCod
 bool build_for_nvidia(LLVMModuleRef module, DeviceCode *code) {
   LLVMTargetMachineRef machine = nvptx_machine(code->options->compute_capability);
   Map provided = system_functions();
-  if (!retarget(module, machine, code) || !run_llvm_passes(module, "default<O3>", machine) ||
-      !check_device_module(module, &provided))
+  if (!run_llvm_passes(module, "default<O3>", machine) || !check_device_module(module, &provided))
     return false;
   list_routines(module, code);
   if (code->options->line_info)

@@ -90,7 +90,7 @@ static bool build_device_code(LLVMModuleRef host, const char *source, DeviceCode
   note_routines(device, code);
   bool for_sim = code->options->devices & GW_FOR_SIM;
   if ((code->options->devices & GW_FOR_NVIDIA) &&
-      !build_for_nvidia(for_sim ? LLVMCloneModule(device) : device, code))
+      !retarget_for_nvidia(for_sim ? LLVMCloneModule(device) : device, code))
     return false;
   return !for_sim || build_for_sim(device, code, host);
 }
@@ -150,19 +150,30 @@ static uint32_t image_flags(const DeviceCode *code, const Declarations *declarat
   return flags;
 }
 
-bool build_object(LLVMModuleRef host, const Declarations *declarations, const LinkOptions *options,
-                  const char **ptx) {
-  DeviceCode code = {.options = options};
+DeviceCode *separate_device_code(LLVMModuleRef host, const Declarations *declarations,
+                                 const LinkOptions *options) {
+  DeviceCode *code = NEW(DeviceCode);
+  code->options = options;
   mark_routines(host, declarations->routines);
   if ((options->devices & (GW_FOR_NVIDIA | GW_FOR_SIM)) && has_device_code(host) &&
-      !build_device_code(host, declarations->source, &code))
-    return false;
-  emit_image(host, &code, declarations->source, image_flags(&code, declarations));
-  if (code.bitcode) {
-    embed_bitcode(host, &code);
-    LLVMDisposeMemoryBuffer(code.bitcode);
-  }
+      !build_device_code(host, declarations->source, code))
+    return NULL;
+  emit_records(host, code);
   tidy_host(host, options->debug);
-  *ptx = code.ptx;
-  return diag_error_count() == 0;
+  return diag_error_count() == 0 ? code : NULL;
+}
+
+bool compile_device_code(DeviceCode *code, const char **ptx) {
+  bool is_built = !code->for_nvidia || build_for_nvidia(code->for_nvidia, code);
+  *ptx = code->ptx;
+  return is_built;
+}
+
+void embed_device_code(LLVMModuleRef host, const Declarations *declarations,
+                       const DeviceCode *code) {
+  emit_image(host, code, declarations->source, image_flags(code, declarations));
+  if (code->bitcode) {
+    embed_bitcode(host, code);
+    LLVMDisposeMemoryBuffer(code->bitcode);
+  }
 }

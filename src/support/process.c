@@ -167,7 +167,7 @@ void command_feed(const Command *command, const void *bytes, size_t size) {
   }
 }
 
-static void close_channel(Command *command) {
+void command_end_input(Command *command) {
   if (command->channel)
     close(command->channel);
   command->channel = 0;
@@ -176,11 +176,11 @@ static void close_channel(Command *command) {
 void command_cancel(Command *command) {
   stop_child(command->pid);
   command->pid = 0;
-  close_channel(command);
+  command_end_input(command);
 }
 
 int command_wait(Command *command) {
-  close_channel(command);
+  command_end_input(command);
   if (!command->pid)
     return -1;
   int status = 0;

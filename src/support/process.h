@@ -37,6 +37,7 @@ int command_wait(Command *command);
 // it ends the input. One that is not waited for must be cancelled, or it is when we exit.
 bool command_start_early(Command *command);
 void command_feed(const Command *command, const void *bytes, size_t size);
+void command_end_input(Command *command);
 void command_cancel(Command *command);
 
 // Whether to print each command as it starts (-v).
