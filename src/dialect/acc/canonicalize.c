@@ -119,7 +119,7 @@ static bool merge_data_operands(Op *op) {
   return true;
 }
 
-bool acc_drop_empty_environment(Op *op) {
+bool acc_simplify_environment(Op *op) {
   if (op_body(op, 0)->first)
     return merge_data_operands(op);
   AccEntries waits = acc_entries(op, ACC_CLAUSE_WAIT);

@@ -72,7 +72,7 @@ bool acc_verify_map_info(const Op *op);
 
 // canonicalize.c
 bool acc_fold_condition(Op *op);
-bool acc_drop_empty_environment(Op *op);
+bool acc_simplify_environment(Op *op);
 bool acc_prune_inputs(Op *op);
 
 #endif

@@ -69,11 +69,20 @@ static bool is_plain_block(const Block *block) {
   return true;
 }
 
+// The branch of an `if` clause counts with its construct, not with the loops of the host's version.
+static bool is_host_code(const Block *block) {
+  VEC_FOR_EACH (next, block->last->successors) {
+    if (block->last->successors.count > 1 && !is_plain_block(next))
+      return false;
+  }
+  return is_plain_block(block);
+}
+
 static Nodes make_graph(Region *region, Map *node_of) {
   Nodes nodes = {0};
   FOR_EACH_BLOCK (block, region) {
     Node *node = NEW(Node);
-    *node = (Node){block, outcome_from(block->first), .is_plain = is_plain_block(block)};
+    *node = (Node){block, outcome_from(block->first), .is_plain = is_host_code(block)};
     map_put(node_of, block, node);
     vec_push(&nodes, node);
   }

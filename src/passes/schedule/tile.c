@@ -113,6 +113,16 @@ static void make_second_innermost(Band band, int index) {
   band_make_innermost(band, index);
 }
 
+// Only loads can be turned in shared memory, so if the stores cross, the last two loops swap.
+static bool make_loads_cross(Band band) {
+  for (int turn = 0; turn < 2; turn++) {
+    if (find_crossing_loads(band).count)
+      return true;
+    band_make_innermost(band, band.depth - 2);
+  }
+  return false;
+}
+
 static Tile stencil_tile(Band band, int along) {
   Tile tile = single_iteration(band);
   int weight = weight_of(band_innermost(band));
@@ -154,9 +164,9 @@ Tile choose_device_tile(Band band, bool may_stage) {
   int across = transposed_loop(band);
   if (across >= 0) {
     make_second_innermost(band, across);
-    Ops crossing = may_stage ? find_crossing_loads(band) : (Ops){0};
+
     tile.reason = "arrays are accessed along different loops";
-    if (crossing.count) {
+    if (may_stage && make_loads_cross(band)) {
       tile.unroll[y] = limit_unroll(innermost, 8) > 4 ? 8 : 4;
       tile.patch_width = 32;
       tile.is_staged = true;

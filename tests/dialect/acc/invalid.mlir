@@ -55,7 +55,7 @@ func.func @f(%m: memref<f32>, %other: memref<i8>) {
 }
 // -----
 func.func @f(%m: memref<f32>) {
-  // expected-error @below {{region must be terminated by acc.yield with no operands}}
+  // expected-error @below {{expects regions to end with 'acc.yield', found 'acc.terminator'}}
   acc.reduction_combine_region %m into %m : memref<f32> {
     acc.terminator
   }

@@ -37,3 +37,13 @@ void observed(int n, float *a, volatile int *flag, _Atomic int *counter, float *
     b[i] = 0;
   STEP;
 }
+
+// CHECK-LABEL: @conditional(
+// CHECK: call void @__gw_end_early(
+void conditional(int n, double *a, int on_device) {
+  for (int step = 0; step < n; step++) {
+#pragma acc parallel loop present(a[0 : n]) if (on_device)
+    for (int i = 0; i < n; i++)
+      a[i] += step;
+  }
+}

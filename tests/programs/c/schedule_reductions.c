@@ -108,6 +108,11 @@ static void transposition(int rows, int columns) {
     }
   EXPECT_ALL(count, b[i] == i + 2 * (i % rows * columns + i / rows));
   EXPECT(total == (long)count * (count - 1) / 2);
+#pragma acc parallel loop collapse(2) copyin(a[0 : count]) copyout(b[0 : count])
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < columns; j++)
+      b[j * rows + i] = a[i * columns + j];
+  EXPECT_ALL(count, b[i] == i % rows * columns + i / rows);
   free(a), free(b);
 }
 
