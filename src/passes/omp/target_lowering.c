@@ -60,7 +60,26 @@ static void pass_host_values(Op *target) {
     value_replace(arg, values.items[arg_index]);
 }
 
-static bool check_clauses(const Op *target) {
+static bool has_size_with_dimensions(const Op *op) {
+  switch (op->code) {
+  case OP_OMP_TARGET:
+    return op_group(op, "thread_limit").count > 1;
+  case OP_OMP_TEAMS:
+    return op_group(op, "thread_limit").count > 1 || op_group(op, "num_teams_upper").count > 1;
+  case OP_OMP_PARALLEL:
+    return op_group(op, "num_threads").count > 1;
+  default:
+    return false;
+  }
+}
+
+static bool check_clauses(Op *target) {
+  Ops sized = ops_where(target, has_size_with_dimensions);
+  if (sized.count || has_size_with_dimensions(target)) {
+    diag_error((sized.count ? sized.items[0] : target)->loc,
+               "a number of teams or threads must have one dimension in a target region");
+    return false;
+  }
   const char *clause = op_value(target, "in_reduction_vars") ? "in_reduction"
                        : op_value(target, "allocate_vars")   ? "allocate"
                                                              : NULL;
