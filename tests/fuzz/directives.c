@@ -1,14 +1,5 @@
 // A libFuzzer target for everything that reads C and C++ before clang does: the tokenizer, the
-// directive parser, the statement scanner and the rewriter. The test makes a short, seeded run.
-// For a long one, repeat its last command with -max_total_time=600 in place of -runs.
-//
-// RUN: cd %root/src && clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-// RUN:   -D_GNU_SOURCE -I. -I%build/src/generated %s support/{arena,map,text}.c \
-// RUN:   frontend/c/{token,expression,statement,directive*,omp*,rewrite*}.c \
-// RUN:   %build/lib/libgangway-core.a -lm -o %t
-// RUN: rm -rf %t.corpus && mkdir %t.corpus && cd %t.corpus
-// RUN: %t -seed=1 -runs=3000 -max_len=2000 -timeout=60 . %root/tests/frontend/c
-// %root/tests/programs/c
+// directive parser, the statement scanner and the rewriter. tests/frontend/fuzz.test builds it.
 #include "frontend/c/omp.h"
 #include "frontend/c/rewrite.h"
 
