@@ -3,6 +3,7 @@
 
 #include "core/image.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +22,7 @@ typedef struct {
 
 typedef struct {
   CUmodule handle;
+  Images parts;
   Ranges slots, globals;
 } Module;
 
@@ -119,8 +121,7 @@ static Images needed_images(GwImage *image, Images *others) {
   return needed;
 }
 
-static CUmodule load_joined(const Device *device, GwImage *image, Images *others) {
-  Images needed = needed_images(image, others);
+static CUmodule load_joined(const Device *device, const GwImage *image, Images needed) {
   CUmodule module = NULL;
   CUlinkState link = NULL;
   void *cubin = NULL;
@@ -139,7 +140,6 @@ static CUmodule load_joined(const Device *device, GwImage *image, Images *others
   check_load(device, image, cuda.cuLinkComplete(link, &cubin, NULL), &log);
   CUDA(device, cuModuleLoadDataEx, &module, cubin, 0, NULL, NULL);
   CUDA(device, cuLinkDestroy, link);
-  free((void *)needed.items);
   return module;
 }
 
@@ -153,9 +153,14 @@ static Module *module_of(const Device *device, GwImage *image) {
   if (!*module) {
     reserve_stack(device, image);
     reserve_heap(device, image);
-    Module loaded = {.handle = image->flags & GW_IMAGE_OPEN && image->ptx
-                                   ? load_joined(device, image, &others)
-                                   : load_alone(device, image)};
+    Module loaded = {0};
+    if (image->flags & GW_IMAGE_OPEN && image->ptx) {
+      loaded.parts = needed_images(image, &others);
+      loaded.handle = load_joined(device, image, loaded.parts);
+    } else {
+      list_push(&loaded.parts, image);
+      loaded.handle = load_alone(device, image);
+    }
     *module = duplicate(&loaded, sizeof loaded);
   }
   free((void *)others.items);
@@ -194,6 +199,15 @@ static Slot *slot_at(Module *module, CUdeviceptr address) {
   return slot;
 }
 
+// Asking the driver for a name that is not there would be an error to compute-sanitizer.
+static bool mentions(const Module *module, const char *name) {
+  for (int i = 0; i < module->parts.count; i++)
+    for (const char *at = module->parts.items[i]->ptx; at && (at = strstr(at, name)); at++)
+      if (!isdigit((unsigned char)at[strlen(name)]))
+        return true;
+  return false;
+}
+
 // NULL if the module does not use the global.
 static Slot *slot_of(const Device *device, Module *module, const GwGlobal *global) {
   SlotOfGlobal *entry = (SlotOfGlobal *)ranges_overlap(&module->globals, (uintptr_t)global, 1);
@@ -203,7 +217,8 @@ static Slot *slot_of(const Device *device, Module *module, const GwGlobal *globa
   ranges_insert(&module->globals, &entry->key);
   CUdeviceptr address = 0;
   gpu_enter(device);
-  if (global->slot && !cuda.cuModuleGetGlobal(&address, NULL, module->handle, global->slot))
+  if (global->slot && mentions(module, global->slot) &&
+      !cuda.cuModuleGetGlobal(&address, NULL, module->handle, global->slot))
     entry->slot = slot_at(module, address);
   return entry->slot;
 }

@@ -6,9 +6,21 @@
 #include <inttypes.h>
 #include <string.h>
 
+// The source may ask for more alignment than a struct's members need, up to what divides its size.
+static void align_for_any_struct(Op *alloca, const Type *type, bool is_array) {
+  enum { MOST_FOR_ARRAYS = 16, MOST = 64 };
+  for (; is_llvm_array(type); type = llvm_member_type(type, 0))
+    is_array = true;
+  int64_t bits =
+      is_llvm_struct(type) ? llvm_size_of(type) | (is_array ? MOST_FOR_ARRAYS : MOST) : 0;
+  if (bits && (bits & -bits) > llvm_align_of(type))
+    op_set_attr(alloca, "alignment", attr_int(I64, bits & -bits));
+}
+
 Value *llvm_alloca(Builder *b, const Type *type, Value *count) {
   Op *op = build(b, OP_LLVM_ALLOCA, VALUES(count ? count : llvm_i64(b, 1)), TYPES(PTR));
   op_set_attr(op, "elem_type", attr_type(type));
+  align_for_any_struct(op, type, count);
   return op_result(op, 0);
 }
 

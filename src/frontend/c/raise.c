@@ -184,5 +184,6 @@ bool raise_module(const Import *import, Op *module) {
   VEC_FOR_EACH (function, functions)
     if (is_scaffolding(import, function))
       op_erase(function);
+  limit_alignments(module);
   return diag_error_count() == errors;
 }

@@ -72,6 +72,7 @@ ReductionKind reduction_for(const RaisedVariable *variable);
 // Adds a dimension to an acc.loop, and returns whether its limit is inclusive.
 bool add_loop_bounds(Site *site, Op *op, const ForLoop *loop);
 
+void limit_alignments(Op *module);
 void raise_acc_directive(Site *site);
 void raise_omp_directive(Site *site);
 void raise_atomic(Site *site);
