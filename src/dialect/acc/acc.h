@@ -18,7 +18,8 @@ const Type *acc_token_type(void);
 
 // These take NULL, so that they can be asked of a value's defining op.
 bool acc_is_op(const Op *op);
-bool acc_is_compute(const Op *op); // parallel, serial or kernels
+bool acc_is_compute(const Op *op);   // parallel, serial or kernels
+bool acc_is_loop_like(const Op *op); // what an acc.loop without bounds may wrap
 bool acc_is_data_entry(const Op *op);
 bool acc_is_data_exit(const Op *op);
 bool acc_is_recipe(const Op *op);

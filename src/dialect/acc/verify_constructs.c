@@ -212,7 +212,7 @@ static bool verify_mode(const Op *op) {
 }
 
 // Of an op that we do not know, only the name can tell.
-static bool is_loop_like(const Op *op) {
+bool acc_is_loop_like(const Op *op) {
   if (op->code == OP_UNKNOWN)
     return op->regions.count &&
            (strstr(op->name, "loop") || strstr(op->name, "while") || strstr(op->name, ".for") ||
@@ -231,10 +231,10 @@ static bool verify_wrapped_loops(const Op *op) {
   const Op *outer = op;
   Ops nested = ops_preorder(op);
   for (int i = 0; i < nested.count && missing != 0; i++) {
-    if (!is_loop_like(nested.items[i]))
+    if (!acc_is_loop_like(nested.items[i]))
       continue;
     const Op *around = op_parent(nested.items[i]);
-    while (!is_loop_like(around))
+    while (!acc_is_loop_like(around))
       around = op_parent(around);
     if (around != outer)
       return plain_error(op, "found sibling loops inside container-like acc.loop");

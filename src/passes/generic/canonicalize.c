@@ -74,7 +74,7 @@ static bool rewrite_ops(Op *root, bool is_top_down) {
   bool changed = false;
   VEC_FOR_EACH (op, ops) {
     const OpDef *def = op_def(op->code);
-    if (!op_is_inside(op, root))
+    if (!op_is_inside(op, root) || is_contained_loop(op))
       continue;
     changed |= move_constant_right(op);
     if (def->traits & CONSTANT_LIKE)

@@ -2,6 +2,7 @@
 #include "passes/generic/dead_ops.h"
 
 #include "analysis/effects.h"
+#include "dialect/acc/acc.h"
 
 bool only_reads(const Op *op) {
   return op_has_trait(op, READS_MEMORY) || is_plain_load(op);
@@ -21,13 +22,19 @@ bool may_write(const Op *op) {
   return false;
 }
 
+bool is_contained_loop(const Op *op) {
+  const Op *container =
+      op->code != OP_ACC_LOOP && acc_is_loop_like(op) ? op_enclosing(op, OP_ACC_LOOP) : NULL;
+  return container && !op_group(container, "step").count;
+}
+
 static bool is_dead(const Op *op) {
   VEC_FOR_EACH (result, op->results)
     if (result->uses)
       return false;
   // A loop wrapper must keep its loop.
   bool is_wrapped = op->regions.count && !op->prev && !op->next;
-  return !op_has_trait(op, TERMINATOR) && !is_wrapped && !may_write(op);
+  return !op_has_trait(op, TERMINATOR) && !is_wrapped && !is_contained_loop(op) && !may_write(op);
 }
 
 bool erase_dead_ops(Op *root) {

@@ -10,4 +10,7 @@ bool may_write(const Op *op);
 // Erases the unused ops in `root` that do neither; returns whether there were any.
 bool erase_dead_ops(Op *root);
 
+// Whether the op is a loop in an acc.loop that has no bounds, which is invalid without its loops.
+bool is_contained_loop(const Op *op);
+
 #endif

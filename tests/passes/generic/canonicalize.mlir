@@ -90,3 +90,14 @@ func.func @constants(%m: memref<i32>) {
   }
   return
 }
+
+// CHECK-LABEL: @container_keeps_its_loop
+// CHECK: scf.for
+func.func @container_keeps_its_loop(%n: index) {
+  acc.loop {
+    scf.for %i = %n to %n step %n {
+    }
+    acc.yield
+  } attributes {seq = [#acc.device_type<none>]}
+  return
+}
