@@ -17,7 +17,7 @@ enum { RECORD_VERSION = 1, RECORD_ALIGNMENT = 8 };
 // The bitcode follows, then zeros up to the alignment.
 typedef struct {
   uint32_t version;
-  uint16_t compute_capability;
+  uint16_t compute_capability; // 0 for the default
   uint16_t has_imports;
   uint64_t bytes;
 } RecordHeader;
@@ -33,9 +33,8 @@ static uint64_t padded(uint64_t bytes) {
 }
 
 void embed_bitcode(LLVMModuleRef host, const DeviceCode *code) {
-  int capability = code->options->compute_capability;
-  RecordHeader header = {RECORD_VERSION,
-                         (uint16_t)(capability ? capability : DEFAULT_COMPUTE_CAPABILITY),
+
+  RecordHeader header = {RECORD_VERSION, (uint16_t)code->options->compute_capability,
                          code->imports.count > 0, LLVMGetBufferSize(code->bitcode)};
   size_t size = sizeof header + padded(header.bytes);
   char *bytes = arena_alloc(size);

@@ -197,11 +197,22 @@ static void loosen_inferred_mode(Op *copy) {
     forget_tag(copy);
 }
 
+static void require_teams_if_bare(Op *copy) {
+  bool has_teams = false;
+  Ops children = omp_eligible_children(op_region(copy, 0)->op);
+  VEC_FOR_EACH (child, children)
+    has_teams |= child->code == OP_OMP_TEAMS;
+  if (omp_kernel_type(copy) == OMP_KERNEL_BARE && !has_teams)
+    op_error(copy, "is bare without 'omp.teams', which only LLVM 22 can express");
+}
+
 void omp_downgrade_target(Op *copy, Syntax syntax, bool is_generic) {
   if (syntax == SYNTAX_22)
     downgrade_to_22(copy);
   else if (op_attr(copy, INFERRED_MODE))
     loosen_inferred_mode(copy);
+  if (syntax != SYNTAX_22)
+    require_teams_if_bare(copy);
   op_set_attr(copy, INFERRED_MODE, NULL);
   omp_downgrade_clauses(copy, syntax, is_generic);
 }
