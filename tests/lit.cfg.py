@@ -26,7 +26,7 @@ config.test_exec_root = str(build / "test-output")
 config.suffixes = [".mlir", ".c", ".cpp", ".f", ".F", ".f90", ".F90", ".ll", ".test"]
 config.excludes = ["Inputs", "fuzz", "harness"]
 
-folders = [build / "bin",  llvm / "bin", build / "cuda" / "bin"]
+folders = [build / "bin", llvm / "bin", build / "cuda" / "bin"]
 config.environment["PATH"] = os.pathsep.join(
     [*map(str, folders), os.environ["PATH"], "/usr/local/cuda/bin"]
 )

@@ -33,7 +33,6 @@ static uint64_t padded(uint64_t bytes) {
 }
 
 void embed_bitcode(LLVMModuleRef host, const DeviceCode *code) {
-
   RecordHeader header = {RECORD_VERSION, (uint16_t)code->options->compute_capability,
                          code->imports.count > 0, LLVMGetBufferSize(code->bitcode)};
   size_t size = sizeof header + padded(header.bytes);

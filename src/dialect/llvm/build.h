@@ -54,6 +54,8 @@ IntPredicate opposite_predicate(IntPredicate predicate);
 IntPredicate mirrored_predicate(IntPredicate predicate);
 // The llvm.call's direct callee, or NULL.
 const char *llvm_callee(const Op *call);
+// Whether the op, which may be NULL, calls one of the functions; spaces separate their names.
+bool llvm_is_call_to(const Op *op, const char *names);
 
 Value *llvm_int(Builder *b, const Type *type, int64_t value);
 Value *llvm_i32(Builder *b, int64_t value);

@@ -105,6 +105,10 @@ const char *llvm_callee(const Op *call) {
   return call->code == OP_LLVM_CALL ? op_text_attr(call, "callee") : NULL;
 }
 
+bool llvm_is_call_to(const Op *op, const char *names) {
+  return op && op->code == OP_LLVM_CALL && llvm_callee(op) && has_word(names, llvm_callee(op));
+}
+
 static Op *module_of(const Builder *b) {
   return op_root(b->block->region->op);
 }

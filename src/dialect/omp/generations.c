@@ -197,13 +197,12 @@ static void loosen_inferred_mode(Op *copy) {
     forget_tag(copy);
 }
 
-static void require_teams_if_bare(Op *copy) {
-  bool has_teams = false;
+static void require_teams(Op *copy) {
   Ops children = omp_eligible_children(op_region(copy, 0)->op);
   VEC_FOR_EACH (child, children)
-    has_teams |= child->code == OP_OMP_TEAMS;
-  if (omp_kernel_type(copy) == OMP_KERNEL_BARE && !has_teams)
-    op_error(copy, "is bare without 'omp.teams', which only LLVM 22 can express");
+    if (child->code == OP_OMP_TEAMS)
+      return;
+  op_error(copy, "is bare without 'omp.teams', which only LLVM 22 can express");
 }
 
 void omp_downgrade_target(Op *copy, Syntax syntax, bool is_generic) {
@@ -211,8 +210,8 @@ void omp_downgrade_target(Op *copy, Syntax syntax, bool is_generic) {
     downgrade_to_22(copy);
   else if (op_attr(copy, INFERRED_MODE))
     loosen_inferred_mode(copy);
-  if (syntax != SYNTAX_22)
-    require_teams_if_bare(copy);
+  if (syntax != SYNTAX_22 && omp_kernel_type(copy) == OMP_KERNEL_BARE)
+    require_teams(copy);
   op_set_attr(copy, INFERRED_MODE, NULL);
   omp_downgrade_clauses(copy, syntax, is_generic);
 }

@@ -59,10 +59,12 @@ static void limit_arguments(Op *module, Op *call) {
   VEC_FOR_EACH (attrs, op_attr(call, "arg_attrs")->elements) {
     const Type *type = outer_variable_type(module, call, op_operand(call, attrs_index));
     const Attr *known = dictionary_get(attrs, "llvm.align");
-    bool is_lowered = type && known && known->integer > llvm_align_of(type);
-    Attrs entry = ATTRS(attr_string("llvm.align"), attr_int(I64, type ? llvm_align_of(type) : 1));
-    vec_push(&limited,
-             is_lowered ? attr_get((Attr){.kind = ATTR_DICTIONARY, .elements = entry}) : attrs);
+    if (type && known && known->integer > llvm_align_of(type)) {
+      Attrs entry = ATTRS(attr_string("llvm.align"), attr_int(I64, llvm_align_of(type)));
+      vec_push(&limited, attr_get((Attr){.kind = ATTR_DICTIONARY, .elements = entry}));
+    } else {
+      vec_push(&limited, attrs);
+    }
   }
   op_set_attr(call, "arg_attrs", attr_array(limited));
 }

@@ -18,17 +18,13 @@ static const char ORDERED_CALLS[] =
     "__gw_bytes_from "
     "__gw_omp_select __gw_omp_restore __gw_omp_get_default_device";
 
-static bool calls(const Op *op, const char *names) {
-  return op && op->code == OP_LLVM_CALL && llvm_callee(op) && has_word(names, llvm_callee(op));
-}
-
 // The __gw_begin of the compute construct that the op ends, or NULL.
 static const Op *construct_ended_by(const Op *op) {
-  if (!calls(op, "__gw_end __gw_end_early"))
+  if (!llvm_is_call_to(op, "__gw_end __gw_end_early"))
     return NULL;
   const Op *begin = op_operand(op, 0)->op;
   int64_t kind;
-  return calls(begin, "__gw_begin") && match_int(op_operand(begin, 0), &kind) &&
+  return llvm_is_call_to(begin, "__gw_begin") && match_int(op_operand(begin, 0), &kind) &&
                  kind <= GW_SERIAL_CONSTRUCT
              ? begin
              : NULL;
@@ -37,7 +33,7 @@ static const Op *construct_ended_by(const Op *op) {
 static bool is_quiet(const Op *op) {
   if (op_has_trait(op, TERMINATOR))
     return op->code == OP_LLVM_BR || op->code == OP_LLVM_COND_BR || op->code == OP_LLVM_SWITCH;
-  return calls(op, ORDERED_CALLS) || is_plain_load(op) || is_plain_store(op) ||
+  return llvm_is_call_to(op, ORDERED_CALLS) || is_plain_load(op) || is_plain_store(op) ||
          op->code == OP_LLVM_ALLOCA || is_memory_copy(op) || is_annotation(op) ||
          (is_pure(op) && !op->regions.count);
 }
@@ -63,7 +59,7 @@ typedef VEC(Node *) Nodes;
 
 static bool is_plain_block(const Block *block) {
   FOR_EACH_OP (op, block) {
-    if (calls(op, ORDERED_CALLS))
+    if (llvm_is_call_to(op, ORDERED_CALLS))
       return false;
   }
   return true;

@@ -121,17 +121,13 @@ static bool match_size(const Value *value, int64_t *bytes) {
   return true;
 }
 
-static bool calls(const Op *op, const char *name) {
-  return op->code == OP_LLVM_CALL && llvm_callee(op) && equals(llvm_callee(op), name);
-}
-
 static bool only_frees(const Op *recipe) {
   Ops all = ops_with_code(recipe, OP_LLVM_CALL);
   int frees = 0, allocations = 0;
   VEC_FOR_EACH (call, all) {
-    frees += calls(call, "free");
-    allocations += calls(call, "malloc");
-    if (call->block->region == op_region(recipe, DEALLOC_REGION) && !calls(call, "free"))
+    frees += llvm_is_call_to(call, "free");
+    allocations += llvm_is_call_to(call, "malloc");
+    if (call->block->region == op_region(recipe, DEALLOC_REGION) && !llvm_is_call_to(call, "free"))
       return false;
   }
   return frees == 1 && allocations == 1;
@@ -143,7 +139,7 @@ static bool move_to_stack(Op *first, const Op *end) {
   enum { ALIGNMENT = 16 };
   for (Op *op = first; op != end; op = op->next) {
     int64_t bytes = 0;
-    if (!calls(op, "malloc") || !match_size(op_operand(op, 0), &bytes))
+    if (!llvm_is_call_to(op, "malloc") || !match_size(op_operand(op, 0), &bytes))
       continue;
     Builder b = builder_before(op);
     Value *storage = llvm_alloca(&b, llvm_array_type(I8, bytes), NULL);

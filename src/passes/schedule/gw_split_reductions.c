@@ -27,11 +27,6 @@ typedef struct {
   Values buffers; // one for each reduction
 } Plan;
 
-static bool has_private_memory(const Op *region) {
-  return ops_with_code(region, OP_LLVM_ALLOCA).count ||
-         ops_with_code(region, OP_GW_REDUCTION_COPY).count;
-}
-
 static bool only_starts_sums(const Op *op, const Op *inner) {
   VEC_FOR_EACH (result, op->results)
     FOR_EACH_USE (use, result)

@@ -104,3 +104,7 @@ bool has_ordered_sum(const Op *loop) {
   }
   return false;
 }
+
+bool has_private_memory(const Op *op) {
+  return ops_with_code(op, OP_LLVM_ALLOCA).count || ops_with_code(op, OP_GW_REDUCTION_COPY).count;
+}

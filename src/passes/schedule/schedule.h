@@ -62,6 +62,7 @@ static inline unsigned shared_by(const Op *op) {
   return (unsigned)op_int_attr(op, GW_SHARED_BY, 0);
 }
 bool holds_shared_loop(const Op *op);
+bool has_private_memory(const Op *op);
 bool is_parallel_loop(const Op *op);
 // The parallel loops in `op` that have no other between them and `op`.
 Ops outermost_parallel_loops(const Op *op);

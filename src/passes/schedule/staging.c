@@ -72,8 +72,7 @@ static bool can_stage(Band band, Op *loop) {
 Op *find_staged_loop(Band band) {
   Op *innermost = band_innermost(band);
   Ops loops = loops_in(innermost);
-  if (loops.count != 1 || ops_with_code(innermost, OP_LLVM_ALLOCA).count ||
-      ops_with_code(innermost, OP_GW_REDUCTION_COPY).count)
+  if (loops.count != 1 || has_private_memory(innermost))
     return NULL;
   Op *loop = loops.items[0];
   return loop->code == OP_SCF_FOR && op_parent(loop) == innermost && can_stage(band, loop) ? loop
