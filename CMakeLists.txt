@@ -8,6 +8,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
+# Assertions stay on: a stopped compile is better than a wrong program.
+set(CMAKE_C_FLAGS_RELEASE -O2)
 set(LLVM_ROOT "/usr/lib/llvm-22" CACHE PATH "Where LLVM 22 is installed")
 
 # The build folder is laid out like an installation, so the compiler runs from either.

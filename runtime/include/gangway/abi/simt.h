@@ -1,0 +1,28 @@
+// What kernels call on `sim`; docs/architecture.md has the meaning of the first eleven.
+#ifndef GANGWAY_ABI_SIMT_H
+#define GANGWAY_ABI_SIMT_H
+
+#include <stdint.h>
+
+int32_t __gw_lane(void);
+int32_t __gw_lanes(void);
+int32_t __gw_row(void);
+int32_t __gw_rows(void);
+int32_t __gw_block(void);
+int32_t __gw_blocks(void);
+void __gw_barrier(void);
+void __gw_warp_barrier(uint32_t mask);
+int32_t __gw_shuffle(uint32_t mask, int32_t value, int32_t from);
+void *__gw_shared(void);
+void __gw_fence(void);
+
+// Called before each access that is not plainly to the function's own allocas, to a constant or to
+// a slot. `where` is "file:line", or NULL.
+void __gw_sim_load(const void *address, uint64_t bytes, const char *where);
+void __gw_sim_store(const void *address, uint64_t bytes, const char *where);
+void __gw_sim_atomic(const void *address, uint64_t bytes, const char *where);
+// In place of malloc and free.
+void *__gw_sim_malloc(uint64_t bytes);
+void __gw_sim_free(void *address);
+
+#endif
