@@ -1,4 +1,4 @@
-# What kernels call, as bitcode that the compiler links into device code. portable/ is compiled for
+# What kernels call, as bitcode that the compiler links into device code. common/ is compiled for
 # the host, so that its functions have the signatures that the front ends give their calls; both
 # `nvidia` and `sim` use it. nvidia/ holds what `sim` takes from the runtime and the C library.
 set(output "${PROJECT_BINARY_DIR}/lib/gangway")
@@ -9,6 +9,10 @@ set(common_flags -std=c17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -fno-builtin -
 
 function(add_device_library name)
   file(GLOB sources CONFIGURE_DEPENDS "${name}/*.c")
+  if(name STREQUAL common)
+    file(GLOB unmoved CONFIGURE_DEPENDS portable/*.c)
+    list(APPEND sources ${unmoved})
+  endif()
   set(parts "")
   foreach(source IN LISTS sources)
     get_filename_component(stem "${source}" NAME_WE)
@@ -28,6 +32,6 @@ function(add_device_library name)
   install(FILES "${output}/${name}.bc" DESTINATION lib/gangway)
 endfunction()
 
-add_device_library(portable -fPIC)
+add_device_library(common -fPIC)
 add_device_library(nvidia --target=nvptx64-nvidia-cuda -march=sm_70 -ffreestanding
                    -fconvergent-functions -Xclang -target-feature -Xclang +ptx78)

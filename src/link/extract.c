@@ -2,6 +2,7 @@
 // it everything that ties it to the host: constructors, sections, aliases and exceptions.
 #include "link/device.h"
 
+#include "gangway/abi.h"
 #include "libllvm/libm.h"
 
 #include <llvm-c/Comdat.h>
@@ -112,11 +113,29 @@ static void fold_device_type(LLVMModuleRef module, int device_type) {
     replace_instruction(call, LLVMConstInt(LLVMTypeOf(call), (unsigned)device_type, false));
 }
 
+static void place_shared_variables(LLVMModuleRef module, unsigned space) {
+  LlvmValues variables = variables_of(module);
+  VEC_FOR_EACH (variable, variables) {
+    if (!LLVMGetSection(variable) || !equals(LLVMGetSection(variable), GW_SHARED_SECTION))
+      continue;
+    const char *name = llvm_name(variable);
+    LLVMTypeRef type = LLVMGlobalGetValueType(variable);
+    LLVMValueRef placed = LLVMAddGlobalInAddressSpace(module, type, "", space);
+    LLVMSetInitializer(placed, LLVMGetUndef(type));
+    LLVMSetAlignment(placed, LLVMGetAlignment(variable));
+    LLVMSetLinkage(placed, LLVMLinkOnceODRLinkage);
+    LLVMReplaceAllUsesWith(variable, LLVMConstPointerCast(placed, LLVMTypeOf(variable)));
+    LLVMDeleteGlobal(variable);
+    llvm_rename(placed, name);
+  }
+}
+
 bool specialise_for_device(LLVMModuleRef module, int device_type) {
-  const char *library = installed_path("lib/gangway/portable.bc");
+  const char *library = installed_path("lib/gangway/common.bc");
   if (!link_library(module, open_bitcode(LLVMGetModuleContext(module), library)))
     return false;
   fold_device_type(module, device_type);
+  place_shared_variables(module, device_type == GW_TYPE_NVIDIA ? 3 : 0);
   LlvmValues instructions = all_instructions(module);
   VEC_FOR_EACH (instruction, instructions)
     make_math_call_pure(instruction);

@@ -19,6 +19,9 @@ enum {
   GW_TYPE_SIM = 17,
 };
 
+// The compiler moves the variables of this section to the shared memory of a block.
+#define GW_SHARED_SECTION "gangway_shared"
+
 // GwImage.devices
 enum { GW_FOR_NVIDIA = 1, GW_FOR_MULTICORE = 2, GW_FOR_HOST = 4, GW_FOR_SIM = 8 };
 
