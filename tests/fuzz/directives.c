@@ -1,7 +1,7 @@
 // A libFuzzer target for everything that reads C and C++ before clang does: the tokenizer, the
 // directive parser, the statement scanner and the rewriter. tests/frontend/fuzz.test builds it.
-#include "frontend/c/omp.h"
-#include "frontend/c/rewrite.h"
+#include "frontend/c/rewrite/rewrite.h"
+#include "frontend/c/scan/omp_find.h"
 
 #include <stdint.h>
 

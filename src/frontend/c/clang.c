@@ -2,7 +2,7 @@
 // hide, so whenever it says anything the user hears its verdict on the original instead.
 #include "frontend/c/clang.h"
 
-#include "frontend/c/rewrite.h"
+#include "frontend/c/markers.h"
 #include "libllvm/llvm.h"
 #include "support/files.h"
 #include "support/process.h"

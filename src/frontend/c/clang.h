@@ -2,7 +2,7 @@
 #ifndef GANGWAY_FRONTEND_C_CLANG_H
 #define GANGWAY_FRONTEND_C_CLANG_H
 
-#include "frontend/c/token.h"
+#include "frontend/directive/token.h"
 #include "frontend/frontend.h"
 
 typedef struct {

@@ -26,6 +26,9 @@
 // The prefix of the annotation on a lambda that `bind` names. Its variable's name follows.
 #define MARK_LAMBDA "__gw_lambda_"
 
+// An error of clang's that holds this is one of ours, from there on.
+#define STATIC_ERROR "gangway: "
+
 // A combined construct has a marker for each part.
 typedef enum { PART_CONSTRUCT, PART_LOOP } Part;
 enum { MARKER_NUMBER, MARKER_PART, MARKER_VALUES };

@@ -4,9 +4,9 @@
 //   preprocess -> parse the directives -> rewrite them as marker calls and outlined bodies
 //     -> clang -> inline and simplify device code -> import -> raise the markers to ops
 #include "frontend/c/clang.h"
-#include "frontend/c/omp.h"
-#include "frontend/c/raise.h"
-#include "frontend/c/rewrite.h"
+#include "frontend/c/raise/raise.h"
+#include "frontend/c/rewrite/rewrite.h"
+#include "frontend/c/scan/omp_find.h"
 #include "libllvm/bridge.h"
 
 typedef struct {

@@ -1,0 +1,357 @@
+// Builds the ops of OpenMP's directives, but for `target`. A combined directive's innermost op is
+// filled from the outlined body, and each further leaf is put around what there is so far.
+#include "frontend/c/raise/omp.h"
+
+#include "dialect/gw/gw.h"
+#include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
+
+static OpCode op_code_of(Leaf leaf) {
+  static const OpCode codes[] = {OP_OMP_TARGET,
+                                 OP_OMP_TEAMS,
+                                 OP_OMP_PARALLEL,
+                                 OP_OMP_DISTRIBUTE,
+                                 OP_OMP_WSLOOP,
+                                 OP_OMP_WSLOOP,
+                                 OP_OMP_LOOP,
+                                 OP_OMP_SIMD,
+                                 OP_OMP_SINGLE,
+                                 OP_OMP_MASKED,
+                                 OP_OMP_CRITICAL,
+                                 OP_OMP_BARRIER,
+                                 OP_UNKNOWN,
+                                 OP_UNKNOWN,
+                                 OP_OMP_TARGET_DATA,
+                                 OP_OMP_TARGET_ENTER_DATA,
+                                 OP_OMP_TARGET_EXIT_DATA,
+                                 OP_OMP_TARGET_UPDATE};
+  return codes[__builtin_ctz(leaf)];
+}
+
+// Builds the leaf's op, and leaves the site's builder before it.
+static LeafOp begin_leaf(Site *site, Leaf leaf) {
+  LeafOp built = {
+      .site = site, .leaf = leaf, .op = build(&site->b, op_code_of(leaf), NO_VALUES, NO_TYPES)};
+  site->b.before = built.op;
+  return built;
+}
+
+static void place_before(Site *site, Op *op) {
+  site->b.block = op->block;
+  site->b.before = op;
+}
+
+// ---- Loops
+
+static Value *made_inclusive(Builder *b, Value *limit, Value *step) {
+  Value *descends = llvm_icmp(b, SLT, step, llvm_i64(b, 0));
+  return llvm_add(b, limit, llvm_select(b, descends, llvm_i64(b, 1), llvm_i64(b, -1)));
+}
+
+// An omp.loop_nest's limits are all inclusive, or all not.
+static Op *build_nest(Site *site) {
+  Op *model = build(&site->b, OP_ACC_LOOP, NO_VALUES, NO_TYPES);
+  VEC(bool) is_inclusive = {0};
+  bool has_inclusive = false, is_unsigned = true;
+  VEC_FOR_EACH (loop, site->directive->loops) {
+    vec_push(&is_inclusive, add_loop_bounds(site, model, &loop));
+    has_inclusive |= vec_last(&is_inclusive);
+    is_unsigned &= !(site->directive->leaves & LEAF_SECTIONS) &&
+                   is_int(site_value(site, loop.slot + LOOP_IS_UNSIGNED), 1);
+  }
+  Values limits = op_group(model, "upperbound");
+  for (int i = 0; i < limits.count; i++)
+    if (has_inclusive && !is_inclusive.items[i])
+      limits.items[i] = made_inclusive(&site->b, limits.items[i], op_group(model, "step").items[i]);
+  Op *nest = build(&site->b, OP_OMP_LOOP_NEST, NO_VALUES, NO_TYPES);
+  op_set_group(nest, "loop_lower_bounds", op_group(model, "lowerbound"));
+  op_set_group(nest, "loop_upper_bounds", limits);
+  op_set_group(nest, "loop_steps", op_group(model, "step"));
+  op_erase(model);
+  op_set_attr(nest, GW_UNSIGNED, is_unsigned ? attr_unit() : NULL);
+  op_set_attr(nest, "loop_inclusive", has_inclusive ? attr_unit() : NULL);
+  op_set_attr(nest, "collapse_num_loops", limits.count > 1 ? attr_int(I64, limits.count) : NULL);
+  return nest;
+}
+
+typedef struct {
+  Value *first, *limit, *step, *index;
+} Dimension;
+
+static Dimension dimension_of(const Op *nest, int depth) {
+  int count = op_body(nest, 0)->args.count;
+  return (Dimension){op_operand(nest, depth), op_operand(nest, count + depth),
+                     op_operand(nest, 2 * count + depth), block_arg(op_body(nest, 0), depth)};
+}
+
+static Value *trip_count(Builder *b, const Op *nest, int depth) {
+  Dimension d = dimension_of(nest, depth);
+  Value *last = op_attr(nest, "loop_inclusive") ? d.limit : made_inclusive(b, d.limit, d.step);
+  return llvm_max(
+      b, llvm_binary(b, OP_LLVM_SDIV, llvm_add(b, llvm_sub(b, last, d.first), d.step), d.step),
+      llvm_i64(b, 0));
+}
+
+static Value *final_index(Builder *b, const Op *nest, int depth) {
+  Dimension d = dimension_of(nest, depth);
+  return llvm_add(b, d.first, llvm_mul(b, trip_count(b, nest, depth), d.step));
+}
+
+// What the loop hands back: its lastprivate and linear variables.
+typedef struct {
+  LeafOp *wrapper;
+  Op *nest;
+  Ops in_last_iteration; // an scf.if at each end of the body
+} Results;
+
+static Ops last_iteration(Results *results) {
+  const Op *nest = results->nest;
+  if (results->in_last_iteration.count)
+    return results->in_last_iteration;
+  FOR_EACH_BLOCK (block, op_region(nest, 0)) {
+    if (block->last->code != OP_OMP_YIELD)
+      continue;
+    Builder b = builder_before(block->last);
+    Value *is_last = llvm_int(&b, I1, true);
+    for (int depth = 0; depth < op_body(nest, 0)->args.count; depth++) {
+      Dimension d = dimension_of(nest, depth);
+      is_last =
+          llvm_and(&b, is_last,
+                   llvm_icmp(&b, EQ, llvm_add(&b, d.index, d.step), final_index(&b, nest, depth)));
+    }
+    vec_push(&results->in_last_iteration, scf_if(&b, is_last, NO_TYPES));
+  }
+  return results->in_last_iteration;
+}
+
+static int index_depth(const Directive *directive, const Variable *variable) {
+  VEC_FOR_EACH (loop, directive->loops)
+    if (loop.index && same_tokens(variable->tokens, (Tokens){loop.index, loop.index + 1}))
+      return loop_index;
+  return -1;
+}
+
+static bool is_integer(const LeafOp *leaf, const RaisedVariable *variable) {
+  return (variable->data.var_type->kind == TYPE_INTEGER && !variable->data.bounds.count) ||
+         directive_error(leaf->site->directive,
+                         "'%s' must be an integer to be linear, or a loop's index and lastprivate",
+                         variable->data.name);
+}
+
+static void store_final_index(Builder *b, const Op *nest, int depth,
+                              const RaisedVariable *variable) {
+  llvm_store(b, llvm_resize(b, final_index(b, nest, depth), variable->data.var_type),
+             variable->data.var);
+}
+
+static void hand_back_index(Results *results, const RaisedVariable *variable, int depth) {
+  if (results->wrapper->leaf == LEAF_SIMD) {
+    // One thread runs the loop, whose body has an index of its own; so this can come first.
+    if (variable->data.var_type->kind == TYPE_INTEGER)
+      store_final_index(&results->wrapper->site->b, results->nest, depth, variable);
+    return;
+  }
+  Ops branches = is_integer(results->wrapper, variable) ? last_iteration(results) : (Ops){0};
+  VEC_FOR_EACH (branch, branches) {
+    Builder b = builder_in(branch, 0);
+    store_final_index(&b, results->nest, depth, variable);
+  }
+}
+
+static void start_linear(const Results *results, const RaisedVariable *variable, Value *copy) {
+  Site *site = results->wrapper->site;
+  const Type *type = variable->data.var_type;
+  Value *start = llvm_load(&site->b, type, variable->data.var);
+  Builder b = builder_at_start(op_body(results->nest, 0), site->b.loc);
+  Value *iteration = llvm_i64(&b, 0);
+  for (int depth = 0; depth < op_body(results->nest, 0)->args.count; depth++) {
+    Dimension d = dimension_of(results->nest, depth);
+    Value *number = llvm_binary(&b, OP_LLVM_SDIV, llvm_sub(&b, d.index, d.first), d.step);
+    iteration = llvm_add(&b, llvm_mul(&b, iteration, trip_count(&b, results->nest, depth)), number);
+  }
+  Value *distance =
+      llvm_mul(&b, iteration, site_value(site, variable->clause->arguments.items[0]->slot));
+  llvm_store(&b, llvm_binary(&b, OP_LLVM_ADD, start, llvm_resize(&b, distance, type)), copy);
+}
+
+static void hand_back_copy(Results *results, const RaisedVariable *variable, bool is_first) {
+  LeafOp *wrapper = results->wrapper;
+  bool is_linear = variable->clause->kind == CLAUSE_OMP_LINEAR;
+  if (is_linear && !is_integer(wrapper, variable))
+    return;
+  if (variable->data.bounds.count) {
+    directive_error(wrapper->site->directive, "lastprivate '%s' must have a fixed size",
+                    variable->data.name);
+    return;
+  }
+  add_private(wrapper, variable, is_first);
+  Value *copy = vec_pop(&wrapper->bindings).storage;
+  rebind_variable(results->nest, variable, copy);
+  if (is_linear)
+    start_linear(results, variable, copy);
+  if (is_linear || is_first)
+    op_set_attr(wrapper->op, "private_needs_barrier", attr_unit());
+  Ops branches = last_iteration(results);
+  const Type *type = variable->data.var_type;
+  VEC_FOR_EACH (branch, branches) {
+    Builder b = builder_in(branch, 0);
+    if (is_llvm_aggregate(type))
+      llvm_memcpy(&b, variable->data.var, copy, llvm_i64(&b, llvm_size_of(type)));
+    else
+      llvm_store(&b, llvm_load(&b, type, copy), variable->data.var);
+  }
+}
+
+static void hand_back(Results *results) {
+  Site *site = results->wrapper->site;
+  VEC_FOR_EACH (clause, site->directive->clauses) {
+    if (!(clause->leaves & results->wrapper->leaf) ||
+        (clause->kind != CLAUSE_OMP_LASTPRIVATE && clause->kind != CLAUSE_OMP_LINEAR))
+      continue;
+    VEC_FOR_EACH (variable, clause->variables) {
+      RaisedVariable raised;
+      int depth = index_depth(site->directive, variable);
+      if (!raise_variable(site, clause, variable, &raised))
+        continue;
+      if (depth >= 0)
+        hand_back_index(results, &raised, depth);
+      else
+        hand_back_copy(results, &raised,
+                       clause_naming(site->directive, CLAUSE_FIRSTPRIVATE, variable));
+    }
+  }
+}
+
+// Returns the outermost wrapper. The ops of all their clauses come before it.
+static Op *wrap_loop(Site *site, Op *nest) {
+  unsigned wrappers = site->directive->leaves & WRAPPER_LEAVES;
+  Op *inner = nest;
+  for (Leaf leaf = LEAF_SIMD; leaf >= LEAF_DISTRIBUTE; leaf >>= 1) {
+    if (!(wrappers & leaf))
+      continue;
+    place_before(site, inner);
+    LeafOp wrapper = begin_leaf(site, leaf);
+    op_insert(inner, region_add_block(op_region(wrapper.op, 0)), NULL);
+    op_set_attr(wrapper.op, OMP_COMPOSITE, wrappers != leaf ? attr_unit() : NULL);
+    add_clauses(&wrapper);
+    rebind_all(&wrapper);
+    hand_back(&(Results){.wrapper = &wrapper, .nest = nest});
+    inner = wrapper.op;
+  }
+  return inner;
+}
+
+// ---- Regions
+
+bool has_next_leaf(const Directive *directive, Leaf leaf) {
+  if (directive->leaves >= 2U * leaf)
+    return true;
+  const Directive *nested = nested_directive(directive);
+  return nested && nested->leaves < LEAF_CRITICAL;
+}
+
+static void tag(const LeafOp *leaf) {
+  unsigned leaves = leaf->site->directive->leaves;
+  if (leaf->leaf == LEAF_PARALLEL && leaves & LEAF_DISTRIBUTE)
+    op_set_attr(leaf->op, OMP_COMPOSITE, attr_unit());
+  else if (leaf->leaf != LEAF_CRITICAL && has_next_leaf(leaf->site->directive, leaf->leaf))
+    op_set_attr(leaf->op, OMP_COMBINED, attr_unit());
+}
+
+static void name_critical(const LeafOp *leaf) {
+  Op *module = leaf->site->raiser->module;
+  VEC_FOR_EACH (clause, leaf->site->directive->clauses) {
+    if (!is(clause->name, "critical"))
+      continue;
+    const Op *known = symbol_lookup(module, clause->keyword);
+    const char *name = known && known->code != OP_OMP_CRITICAL_DECLARE
+                           ? format("critical %s", clause->keyword)
+                           : clause->keyword;
+    Builder b = builder_at_start(op_body(module, 0), leaf->site->directive->loc);
+    if (!symbol_lookup(module, name))
+      op_set_attr(build(&b, OP_OMP_CRITICAL_DECLARE, NO_VALUES, NO_TYPES), "sym_name",
+                  attr_string(name));
+    op_set_attr(leaf->op, "name", attr_symbol(name));
+  }
+}
+
+static void finish_region(LeafOp *leaf) {
+  place_before(leaf->site, leaf->op);
+  add_clauses(leaf);
+  rebind_all(leaf);
+  tag(leaf);
+}
+
+static Leaf innermost(unsigned leaves) {
+  return (Leaf)(1U << (31 - __builtin_clz(leaves)));
+}
+
+// The ops of an inner leaf's clauses, from `first` on, go into the outer leaf with it.
+static void raise_leaves(Site *site) {
+  unsigned leaves = site->directive->leaves & ~(unsigned)LEAF_TARGET;
+  LeafOp leaf = leaves & WRAPPER_LEAVES ? (LeafOp){.op = build_nest(site)}
+                                        : begin_leaf(site, innermost(leaves));
+  fill_from_body(site, leaf.op, leaf.leaf ? OP_OMP_TERMINATOR : OP_OMP_YIELD);
+  if (!op_body(leaf.op, 0))
+    return;
+  raise_nested(site->raiser, leaf.op);
+  Op *before = leaf.op->prev, *inner = leaf.op;
+  if (leaf.leaf == LEAF_CRITICAL)
+    name_critical(&leaf);
+  if (leaf.leaf)
+    finish_region(&leaf);
+  else
+    inner = wrap_loop(site, leaf.op);
+  for (leaves &= ~(unsigned)(WRAPPER_LEAVES | leaf.leaf); leaves; leaves &= ~(unsigned)leaf.leaf) {
+    place_before(site, inner->next);
+    leaf = begin_leaf(site, innermost(leaves));
+    Builder inside = builder_at_end(region_add_block(op_region(leaf.op, 0)), site->b.loc);
+    // A composite `parallel` may hold no omp op but its wrappers, and has no variables of its own.
+    bool is_composite = leaf.leaf == LEAF_PARALLEL && site->directive->leaves & LEAF_DISTRIBUTE;
+    ops_move(is_composite ? inner : before->next, leaf.op, inside.block, NULL);
+    build(&inside, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES);
+    finish_region(&leaf);
+    inner = leaf.op;
+  }
+}
+
+static void raise_target_data(Site *site) {
+  LeafOp leaf = begin_leaf(site, LEAF_DATA);
+  fill_from_guarded(site, leaf.op);
+  Op *end = op_region(leaf.op, 0)->last->last;
+  Builder b = builder_before(end);
+  build(&b, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES);
+  op_erase(end);
+  add_clauses(&leaf);
+  raise_nested(site->raiser, leaf.op);
+  rebind_all(&leaf);
+}
+
+// An update moves each variable one way, so one op does `to` and another `from`.
+static void split_update(Site *site, Op *update) {
+  Values maps = op_group(update, "map_vars"), to = {0}, from = {0};
+  VEC_FOR_EACH (map, maps) {
+    Values *list = omp_map_flags_of(map->op) & OMP_MAP_TO ? &to : &from;
+    vec_push(list, map);
+  }
+  if (!to.count || !from.count)
+    return;
+  op_set_group(build_clone(&site->b, update, &(Map){0}), "map_vars", to);
+  op_set_group(update, "map_vars", from);
+}
+
+void raise_omp_directive(Site *site) {
+  unsigned leaves = site->directive->leaves;
+  if (leaves & (LEAF_BARRIER | MOTION_LEAVES)) {
+    LeafOp leaf = begin_leaf(site, (Leaf)leaves);
+    add_clauses(&leaf);
+    if (leaves == LEAF_UPDATE)
+      split_update(site, leaf.op);
+  } else if (leaves == LEAF_DATA) {
+    raise_target_data(site);
+  } else if (site->part == PART_CONSTRUCT) {
+    raise_target(site);
+  } else {
+    raise_leaves(site);
+  }
+}

@@ -1,0 +1,200 @@
+// Turns OpenMP's clauses into operands and attributes.
+#include "frontend/c/raise/omp.h"
+
+#include "dialect/llvm/build.h"
+
+Value *clause_value(const LeafOp *leaf, const char *name) {
+  const Clause *clause = omp_clause(leaf->site->directive, name, leaf->leaf);
+  return clause && clause->arguments.count
+             ? site_value(leaf->site, clause->arguments.items[0]->slot)
+             : NULL;
+}
+
+// ---- Maps
+
+static void add_map(LeafOp *leaf, const RaisedVariable *variable) {
+  Value *map =
+      build_map(&leaf->site->b, variable->data, (int)variable->clause->constant, OMP_BY_REF);
+  if (leaf->leaf == LEAF_TARGET)
+    omp_add_clause_operand(leaf->op, "map_vars", map);
+  else
+    op_add_to_group(leaf->op, "map_vars", map);
+}
+
+static void bind(LeafOp *leaf, const RaisedVariable *variable, const char *group, Value *operand) {
+  vec_push(&leaf->bindings, (Binding){*variable, omp_add_clause_operand(leaf->op, group, operand)});
+}
+
+void rebind_all(const LeafOp *leaf) {
+  VEC_FOR_EACH (binding, leaf->bindings)
+    rebind_variable(leaf->op, &binding.variable, binding.storage);
+}
+
+// What is not a pointer is in use_device_ptr as it would be in use_device_addr.
+static void add_use_device(LeafOp *leaf, const RaisedVariable *variable) {
+  bool is_pointer = variable->clause->kind == CLAUSE_OMP_USE_DEVICE_PTR &&
+                    is_llvm_ptr(variable->data.var_type) && !variable->data.bounds.count;
+  Value *map = build_map(&leaf->site->b, variable->data, OMP_MAP_RETURN_PARAM, OMP_BY_REF);
+  bind(leaf, variable, is_pointer ? "use_device_ptr_vars" : "use_device_addr_vars", map);
+}
+
+// Tasks know a section by the address of its first element.
+static void add_dependence(LeafOp *leaf, const RaisedVariable *variable) {
+  Builder *b = &leaf->site->b;
+  Value *address = variable->data.var;
+  VEC_FOR_EACH (dimension, variable->data.bounds) {
+    AccBounds bounds = acc_read_bounds(dimension->op);
+    address = llvm_element(b, I8, address, llvm_mul(b, bounds.lower, bounds.stride));
+    op_erase(dimension->op);
+  }
+  op_add_to_group(leaf->op, "depend_vars", address);
+  omp_append_attr(leaf->op, "depend_kinds", enum_attr(&omp_depends, variable->clause->constant));
+}
+
+// ---- Private copies and reductions
+
+// The address of a whole variable, or a map for an array whose type alone does not describe it.
+static Value *operand_for(LeafOp *leaf, const RaisedVariable *variable, bool needs_map) {
+  if (!needs_map && !variable->data.bounds.count)
+    return variable->data.var;
+  if (leaf->leaf != LEAF_TARGET && !op_enclosing(leaf->op, OP_OMP_TARGET))
+    directive_error(
+        leaf->site->directive,
+        "in a function for the device, '%s' takes the array '%s' only inside a target construct",
+        token_text(variable->clause->name), variable->data.name);
+  return build_map(&leaf->site->b, variable->data, OMP_MAP_PRIV, OMP_BY_REF);
+}
+
+static bool is_class(const LeafOp *leaf, const Type *type) {
+  while (is_llvm_array(type))
+    type = llvm_member_type(type, 0);
+  return leaf->site->raiser->import->source->language == LANGUAGE_CXX && is_llvm_struct(type) &&
+         type->label && starts_with(type->label, "class.");
+}
+
+void add_private(LeafOp *leaf, const RaisedVariable *variable, bool is_first) {
+  if (is_class(leaf, variable->data.var_type))
+    diag_warning(leaf->site->directive->loc,
+                 "the private copy of '%s' is made without calling a constructor",
+                 variable->data.name);
+  omp_append_attr(leaf->op, "private_syms",
+                  privatizer_for(leaf->op, variable->data.var_type, is_first));
+  bind(leaf, variable, "private_vars", operand_for(leaf, variable, false));
+}
+
+static void add_reduction(LeafOp *leaf, const RaisedVariable *variable) {
+  ReductionKind kind = reduction_for(variable);
+  const Type *element = variable->data.var_type;
+  if (kind == REDUCE_NONE) {
+    directive_error(leaf->site->directive,
+                    "reduction operator '%s' cannot apply to the type of '%s'",
+                    reduction_spelling(variable->clause->reduction), variable->data.name);
+    return;
+  }
+  while (is_llvm_array(element))
+    element = llvm_member_type(element, 0);
+  if (is_llvm_struct(element) && variable->numbers != NUMBER_COMPLEX)
+    directive_error(leaf->site->directive,
+                    "the reduction of '%s' is user-defined, which is not supported in device code",
+                    variable->data.name);
+  omp_append_attr(leaf->op, "reduction_syms", reduction_declaration_for(leaf->op, element, kind));
+  bind(leaf, variable, "reduction_vars",
+       operand_for(leaf, variable, element != variable->data.var_type));
+  Attr by_reference = {.kind = ATTR_DENSE_ARRAY, .type = I1};
+  while (by_reference.elements.count < op_group_span(leaf->op, "reduction_vars").count)
+    vec_push(&by_reference.elements, attr_bool(false));
+  op_set_attr(leaf->op, "reduction_byref", attr_get(by_reference));
+}
+
+static void add_variable(LeafOp *leaf, const RaisedVariable *variable) {
+  switch (variable->clause->kind) {
+  case CLAUSE_OMP_MAP:
+    add_map(leaf, variable);
+    break;
+  case CLAUSE_OMP_DEPEND:
+    add_dependence(leaf, variable);
+    break;
+  case CLAUSE_OMP_IS_DEVICE_PTR:
+    op_add_to_group(leaf->op, "is_device_ptr_vars", variable->data.var);
+    break;
+  case CLAUSE_OMP_HAS_DEVICE_ADDR:
+    omp_add_clause_operand(leaf->op, "has_device_addr_vars",
+                           build_map(&leaf->site->b, variable->data, OMP_MAP_TO, OMP_BY_REF));
+    break;
+  case CLAUSE_OMP_USE_DEVICE_PTR:
+  case CLAUSE_OMP_USE_DEVICE_ADDR:
+    add_use_device(leaf, variable);
+    break;
+  case CLAUSE_REDUCTION:
+    add_reduction(leaf, variable);
+    break;
+  default:
+    add_private(leaf, variable, variable->clause->kind == CLAUSE_FIRSTPRIVATE);
+  }
+}
+
+// ---- The clauses that name no variables
+
+static void add_values(LeafOp *leaf) {
+  static const struct {
+    const char *clause, *group;
+  } values[] = {{"device", "device"},
+                {"num_teams", "num_teams_upper"},
+                {"thread_limit", "thread_limit"},
+                {"num_threads", "num_threads"},
+                {"filter", "filtered_thread_id"},
+                {"schedule", "schedule_chunk"},
+                {"dist_schedule", "dist_schedule_chunk_size"}};
+  Builder *b = &leaf->site->b;
+  for (int i = 0; i < COUNT_OF(values); i++) {
+    Value *value = clause_value(leaf, values[i].clause);
+    // The host's translation wants a thread count of 32 bits.
+    set_optional(leaf->op, values[i].group,
+                 value && !op_enclosing(leaf->op, OP_OMP_TARGET) ? llvm_resize(b, value, I32)
+                                                                 : value);
+  }
+  const Clause *test = omp_clause(leaf->site->directive, "if", leaf->leaf);
+  if (test && test->kind == CLAUSE_OMP_IF)
+    set_optional(leaf->op, "if_expr", llvm_icmp(b, NE, clause_value(leaf, "if"), llvm_i64(b, 0)));
+}
+
+static void add_words(const LeafOp *leaf) {
+  const Directive *directive = leaf->site->directive;
+  const Clause *schedule = omp_clause(directive, "schedule", leaf->leaf),
+               *binding = omp_clause(directive, "bind", leaf->leaf);
+  const Clause *length = omp_clause(directive, "safelen", leaf->leaf);
+  if (schedule)
+    op_set_attr(leaf->op, "schedule_kind",
+                enum_attr(&omp_schedules, enum_named(&omp_schedules, schedule->keyword)));
+  if (binding)
+    op_set_attr(leaf->op, "bind_kind",
+                enum_attr(&omp_bindings, enum_named(&omp_bindings, binding->keyword)));
+  if (length)
+    op_set_attr(leaf->op, "safelen", attr_int(I64, length->constant));
+  if (omp_clause(directive, "dist_schedule", leaf->leaf))
+    op_set_attr(leaf->op, "dist_schedule_static", attr_unit());
+  if (omp_clause(directive, "nowait", leaf->leaf))
+    op_set_attr(leaf->op, "nowait", attr_unit());
+}
+
+// A loop's last iteration sees to lastprivate and linear.
+static bool applies(const LeafOp *leaf, const Clause *clause) {
+  if (clause->kind == CLAUSE_OMP_LASTPRIVATE || clause->kind == CLAUSE_OMP_LINEAR)
+    return false;
+  return clause->leaves & leaf->leaf;
+}
+
+void add_clauses(LeafOp *leaf) {
+  add_values(leaf);
+  add_words(leaf);
+  const Directive *directive = leaf->site->directive;
+  VEC_FOR_EACH (clause, directive->clauses)
+    for (int i = 0; applies(leaf, clause) && i < clause->variables.count; i++) {
+      const Variable *variable = clause->variables.items[i];
+      bool is_last_too = leaf->leaf != LEAF_TARGET && clause->kind == CLAUSE_FIRSTPRIVATE &&
+                         clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, variable);
+      RaisedVariable raised;
+      if (!is_last_too && raise_variable(leaf->site, clause, variable, &raised))
+        add_variable(leaf, &raised);
+    }
+}

@@ -1,0 +1,92 @@
+// Builds an omp.target, and chooses the type of its kernel.
+#include "frontend/c/raise/omp.h"
+
+#include "dialect/llvm/build.h"
+
+static bool has_declarations(const Import *import) {
+  VEC_FOR_EACH (directive, import->directives)
+    if (directive->is_global && directive->info->form == FORM_DECLARE)
+      return true;
+  return false;
+}
+
+// Constants stay where the lowering sees them.
+static void evaluate_size(const Target *target, Op *leaf, const char *group) {
+  Value *size = op_has_group(leaf, group) ? op_value(leaf, group) : NULL;
+  if (size && !match_int(size, NULL) && is_known_to_host(target, size))
+    evaluate_on_host(target, leaf, op_group_span(leaf, group).start);
+}
+
+static bool has_flag(const Source *source, const char *wanted) {
+  VEC_FOR_EACH (flag, source->flags)
+    if (equals(flag, wanted))
+      return true;
+  return false;
+}
+
+static OmpKernelType choose_kernel_type(const Site *site, Op *op) {
+  const Source *source = site->raiser->import->source;
+  if (omp_clause(site->directive, "ompx_bare", LEAF_TARGET))
+    return OMP_KERNEL_BARE;
+  Ops children = omp_eligible_children(op);
+  OmpKernelType type = omp_fitting_kernel_type(op);
+  bool needs_no_loop = type == OMP_KERNEL_SPMD && children.items[0]->code == OP_OMP_TEAMS &&
+                       !op_value(children.items[0], "num_teams_upper") &&
+                       has_flag(source, "-fopenmp-assume-teams-oversubscription") &&
+                       has_flag(source, "-fopenmp-assume-threads-oversubscription");
+  return needs_no_loop ? OMP_KERNEL_SPMD_NO_LOOP : type;
+}
+
+// A mode that needs the host to know the loop's bounds is given up if only the device knows them.
+static void choose_mode(const Site *site, const Target *target) {
+  Op *op = target->op;
+  op_set_attr(op, OMP_COMBINED, has_next_leaf(site->directive, LEAF_TARGET) ? attr_unit() : NULL);
+  op_set_attr(op, "kernel_type", enum_attr(&omp_kernel_types, choose_kernel_type(site, op)));
+  Op *captured = omp_captured_op(op);
+  for (Op *leaf = captured; leaf != op; leaf = op_parent(leaf)) {
+    evaluate_size(target, leaf, "num_teams_upper");
+    evaluate_size(target, leaf, "thread_limit");
+    evaluate_size(target, leaf, "num_threads");
+  }
+  if (!omp_has_host_trip_count(op))
+    return;
+  bool is_known = true;
+  VEC_FOR_EACH (use, captured->operands)
+    is_known &= is_known_to_host(target, use.value);
+  for (int i = 0; is_known && i < captured->operands.count; i++)
+    evaluate_on_host(target, captured, i);
+  if (is_known)
+    return;
+  op_set_attr(op, "kernel_type", enum_attr(&omp_kernel_types, OMP_KERNEL_GENERIC));
+  if (omp_has_host_trip_count(op))
+    op_set_attr(op, OMP_COMBINED, NULL);
+}
+
+static Target describe(const Site *site, Op *op) {
+  static const char *const categories[CATEGORY_COUNT] = {"scalar", "pointer", "aggregate"};
+  Target target = {.op = op, .has_device_globals = has_declarations(site->raiser->import)};
+  for (int i = 0; i < CATEGORY_COUNT; i++) {
+    target.default_maps[i] = USUAL_MAP;
+    VEC_FOR_EACH (clause, site->directive->clauses)
+      if (clause->leaves && is(clause->name, "defaultmap") &&
+          (!clause->keyword || equals(clause->keyword, categories[i])))
+        target.default_maps[i] = (int)clause->constant;
+  }
+  return target;
+}
+
+void raise_target(Site *site) {
+  LeafOp leaf = {
+      .site = site, .leaf = LEAF_TARGET, .op = build(&site->b, OP_OMP_TARGET, NO_VALUES, NO_TYPES)};
+  fill_from_body(site, leaf.op, OP_OMP_TERMINATOR);
+  if (!op_body(leaf.op, 0))
+    return;
+  site->b.before = leaf.op;
+  raise_nested(site->raiser, leaf.op);
+  open_closures(site->raiser, leaf.op);
+  add_clauses(&leaf);
+  Target target = describe(site, leaf.op);
+  choose_mode(site, &target);
+  rebind_all(&leaf);
+  isolate(&target);
+}

@@ -1,0 +1,81 @@
+// Raising: turning the markers of the imported module into ops of the entry form.
+#ifndef GANGWAY_FRONTEND_C_RAISE_RAISE_H
+#define GANGWAY_FRONTEND_C_RAISE_RAISE_H
+
+#include "frontend/c/import/import.h"
+
+// Returns false after an error.
+bool raise_module(const Import *import, Op *module);
+
+// ---- For the files that raise particular directives
+
+typedef struct {
+  const Import *import;
+  Op *module, *function;
+  Map addresses; // a global's symbol -> its one address in `function`
+  Map declared;  // an alloca's result -> Declared
+} Raiser;
+
+// A marker that is being raised.
+typedef struct {
+  Raiser *raiser;
+  const Directive *directive;
+  Part part;
+  Op *call;
+  Builder b; // before the call
+} Site;
+
+static inline Value *site_value(const Site *site, int slot) {
+  return op_operand(site->call, slot);
+}
+// The type that a value written by type_probe() shows.
+const Type *probed_type(const Value *probe);
+// Whether the clause belongs to the site's part of its directive.
+bool is_at_site(const Site *site, const Clause *clause);
+bool is_marker(const Op *op, const char *name);
+// Raises the markers in the op's regions.
+void raise_nested(Raiser *raiser, Op *op);
+
+// Records that the address is that variable's, and returns the value that stands for it.
+Value *declare_variable(Raiser *raiser, Builder *b, Value *address, const Declared *declared);
+// Makes a compute construct use the captures of the lambdas that it calls, and not their closures.
+void open_closures(Raiser *raiser, Op *region);
+
+// Moves the body that follows the marker into the op's region, ended by `terminator`. The op takes
+// the place of the body's call.
+void fill_from_body(const Site *site, Op *op, OpCode terminator);
+// Moves what lies between the marker and its MARK_LEAVEs into the op's region.
+void fill_from_guarded(const Site *site, Op *op);
+// The MARK_LEAVE calls of the marker's guard.
+Ops guard_exits(const Site *site);
+// The function's one address for each global that device code shares with the host.
+void share_addresses(Raiser *raiser, Op *scope);
+
+// A variable of a clause, as the data ops take it.
+typedef struct {
+  const Clause *clause;
+  AccData data;
+  Value *object;      // the address of the named array, struct, scalar or pointer; may be NULL
+  int64_t bytes;      // its size; negative if that is not fixed
+  bool is_pointee;    // `data.var` is loaded from `object`
+  NumberKind numbers; // for a reduction
+} RaisedVariable;
+
+// Returns false after an error.
+bool raise_variable(Site *site, const Clause *clause, const Variable *variable,
+                    RaisedVariable *out);
+// Makes the op's regions use `storage` where they name the variable.
+void rebind_variable(Op *op, const RaisedVariable *variable, Value *storage);
+
+// The operator for the variable's type; REDUCE_NONE if the clause's cannot apply to it.
+ReductionKind reduction_for(const RaisedVariable *variable);
+// Adds a dimension to an acc.loop, and returns whether its limit is inclusive.
+bool add_loop_bounds(Site *site, Op *op, const ForLoop *loop);
+
+void limit_alignments(Op *module);
+void raise_acc_directive(Site *site);
+void raise_omp_directive(Site *site);
+void raise_atomic(Site *site);
+void raise_routine(Op *module, const Routine *routine);
+
+#endif

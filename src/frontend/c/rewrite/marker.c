@@ -1,0 +1,99 @@
+// Writes a directive's marker call. Clang evaluates the clauses' expressions as its arguments, and
+// answers through constant arguments what we need to know of each variable's type.
+#include "frontend/c/rewrite/rewrite.h"
+
+#include "frontend/directive/expression.h"
+
+static const char *const NO_ADDRESS = "(void *)0";
+
+int marker_add(Marker *marker, const char *pattern, ...) {
+  va_list args;
+  va_start(args, pattern);
+  text_format(&marker->values, ", %s", vformat(pattern, args));
+  va_end(args);
+  return MARKER_VALUES + marker->count++;
+}
+
+// A cast alone would also take a pointer for a number.
+static int add_integer(Marker *marker, Tokens value, int fallback) {
+  if (is_empty(value))
+    return marker_add(marker, "%dL", fallback);
+  return marker_add(marker, "(long)((%s) * 1)", spell(value));
+}
+
+static void add_subscripted_kind(const Rewriter *r, Marker *marker, const char *object) {
+  if (r->is_cxx)
+    marker_add(marker, "__is_pointer(__typeof__(%s)) ? %d : __is_array(__typeof__(%s)) ? %d : %d",
+               object, OF_POINTER, object, OF_ARRAY, OF_CLASS);
+  else
+    marker_add(marker, "__builtin_types_compatible_p(__typeof__(%s), __typeof__(&%s[0])) ? %d : %d",
+               object, object, OF_POINTER, OF_ARRAY);
+}
+
+// `this` and the results of calls and arithmetic have no address.
+static bool is_object(Tokens base) {
+  base = without_parentheses(base);
+  if (base.end == base.begin + 1)
+    return !is(base.begin, "this");
+  return !split_binary(base).symbol && (is(base.begin, "*") || !is_any(base.begin, "( &")) &&
+         !is(base.end - 1, ")");
+}
+
+static bool needs_size(const Clause *clause, const Variable *variable) {
+  return has_trait(clause, REBINDS) ||
+         (variable->subscripts.count && is_empty(variable->subscripts.items[0].length));
+}
+
+static void add_variable(const Rewriter *r, Marker *marker, const Clause *clause,
+                         Variable *variable) {
+  bool is_this = r->is_cxx && variable->base.end == variable->base.begin + 1 &&
+                 is(variable->base.begin, "this") && !variable->subscripts.count;
+  const char *base = is_this ? "(*this)" : format("(%s)", spell(variable->base));
+  const char *element = base;
+  for (int i = 0; i < variable->subscripts.count; i++)
+    element = format("%s[0]", element);
+
+  bool has_address = !variable->subscripts.count || is_object(variable->base);
+  variable->slot = marker_add(marker, "%s", has_address ? address_of(r, base) : NO_ADDRESS);
+  marker_add(marker, "%s",
+             variable->subscripts.count ? address_of(r, format("%s[0]", base)) : NO_ADDRESS);
+  marker_add(marker, "%s", needs_size(clause, variable) ? format("sizeof %s", base) : "-1L");
+  marker_add(marker, "%s", type_probe(element));
+  marker_add(marker, "sizeof %s", element);
+  if (clause->kind == CLAUSE_REDUCTION) {
+    const char *probe = format(MARKER_PREFIX "element_%d", variable->slot);
+    text_format(&marker->declarations, "__typeof__(%s) *%s;", element, probe);
+    marker_add(marker, "&%s", probe);
+  } else {
+    marker_add(marker, "%s", NO_ADDRESS);
+  }
+  VEC_FOR_EACH (subscript, variable->subscripts) {
+    add_subscripted_kind(r, marker, base);
+    add_integer(marker, subscript.lower, 0);
+    add_integer(marker, subscript.length, 1);
+    base = format("%s[0]", base);
+    marker_add(marker, "sizeof %s", base);
+  }
+}
+
+static void add_clause_values(const Rewriter *r, Marker *marker, const Clause *clause) {
+  VEC_FOR_EACH (variable, clause->variables)
+    add_variable(r, marker, clause, variable);
+  VEC_FOR_EACH (argument, clause->arguments) {
+    if (clause_info(clause)->syntax == TAKES_CONDITION)
+      argument->slot = marker_add(marker, "(long)!!(%s)", spell(argument->value));
+    else
+      argument->slot = add_integer(marker, is_star(argument) ? (Tokens){0} : argument->value, -1);
+  }
+}
+
+void emit_marker(Rewriter *r, Marker *marker) {
+  const Directive *directive = marker->directive;
+  VEC_FOR_EACH (clause, directive->clauses)
+    if (clause->is_on_loop == (marker->part == PART_LOOP))
+      add_clause_values(r, marker, clause);
+  const char *call = format(MARK_DIRECTIVE "(%d, %d%s);", directive_number(r, directive),
+                            marker->part, text_string(&marker->values));
+  // Declarations stay in the enclosing block, so that no cleanup parts the marker from its body.
+  emit_at(r, directive->pragma, "%s %s", text_string(&marker->declarations), call);
+}

@@ -1,0 +1,167 @@
+// Rewrites `target` and the OpenMP directives in device code. All the leaves of one directive but
+// `target` share a marker and an outlined body.
+#include "frontend/c/rewrite/rewrite.h"
+
+#include "frontend/directive/expression.h"
+#include "frontend/directive/omp.h"
+
+static const char *const FENCE = "__atomic_thread_fence(5);"; // sequentially consistent
+
+bool is_rewritten_as_openmp(const Directive *directive) {
+  return directive->leaves & ~(unsigned)(LEAF_DATA | MOTION_LEAVES);
+}
+
+static bool is_section(const Token *token) {
+  return token->directive && equals(token->directive->info->name, "section");
+}
+
+// The sections are the iterations of a loop.
+static Token *rewrite_sections(Rewriter *r, Directive *directive) {
+  Tokens block = governed_statement(directive);
+  if (!opens(block.begin, "{")) {
+    directive_error(directive, "expected a block after '%s'", directive->info->name);
+    return block.end;
+  }
+  TokenLists sections = {0};
+  Tokens body = inside(block.begin);
+  vec_push(&sections, body);
+  for (Token *at = body.begin; at < body.end; at = skip(at))
+    if (is_section(at)) {
+      vec_last(&sections).end = at;
+      sections.count -= is_empty(vec_last(&sections));
+      vec_push(&sections, (Tokens){at + 1, body.end});
+    }
+  Marker marker = {.directive = directive, .part = PART_LOOP};
+  vec_push(&directive->loops,
+           (ForLoop){.keyword = block.begin, .comparison = "<", .slot = marker_add(&marker, "0L")});
+  marker_add(&marker, "%dL", sections.count);
+  marker_add(&marker, "1L");
+  emit_at(r, directive->pragma, "{");
+  emit_marker(r, &marker);
+  begin_outlined(r, directive, PART_LOOP);
+  VEC_FOR_EACH (section, sections) {
+    emit_at(r, section.begin, "if (" MARK_INDEX "(0, 1) == %d) {", section_index);
+    rewrite_range(r, section);
+    emit_at(r, section.end, "}");
+  }
+  end_outlined(r, body.end);
+  emit_at(r, body.end, "}");
+  return block.end;
+}
+
+// The index of a simd loop is left with its last value.
+static void keep_simd_index(Directive *directive) {
+  Token *keyword = directive->pragma + 1;
+  ForLoop loop = is(keyword, "for") ? scan_for(keyword) : (ForLoop){0};
+  if (directive->leaves != LEAF_SIMD || !loop.index || !is_empty(loop.declaration))
+    return;
+  Variable index = {.tokens = {loop.index, loop.index + 1}, .base = {loop.index, loop.index + 1}};
+  if (clause_naming(directive, CLAUSE_PRIVATE, &index) ||
+      clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, &index) ||
+      clause_naming(directive, CLAUSE_OMP_LINEAR, &index))
+    return;
+  Clause *clause = add_clause(directive, CLAUSE_OMP_LASTPRIVATE, loop.index);
+  clause->leaves = LEAF_SIMD;
+  vec_push(&clause->variables, arena_copy(&index, sizeof index));
+}
+
+static Token *rewrite_inner_leaves(Rewriter *r, Directive *directive) {
+  if (directive->leaves & LEAF_SECTIONS)
+    return rewrite_sections(r, directive);
+  if (directive->leaves & LOOP_LEAVES) {
+    keep_simd_index(directive);
+    return rewrite_loop(r, directive);
+  }
+  Tokens body = governed_statement(directive);
+  emit_at(r, directive->pragma, "{");
+  emit_marker(r, &(Marker){.directive = directive, .part = PART_LOOP});
+  begin_outlined(r, directive, PART_LOOP);
+  rewrite_range(r, body);
+  end_outlined(r, body.end - 1);
+  emit_at(r, body.end - 1, "}");
+  return body.end;
+}
+
+// The host evaluates the expressions of all the leaves' clauses, and an `if` of several only once.
+static void evaluate_on_host(Rewriter *r, Directive *directive) {
+  Map names = {0};
+  VEC_FOR_EACH (clause, directive->clauses)
+    VEC_FOR_EACH (argument, clause->arguments) {
+      if (evaluate_constant(argument->value, &(int64_t){0}))
+        continue;
+      const char *name = map_get(&names, argument->value.begin);
+      if (!name) {
+        name = helper_name(r, directive, format("value%zu", names.count));
+        map_put(&names, argument->value.begin, name);
+        emit_at(r, directive->pragma,
+                clause->kind == CLAUSE_OMP_IF ? "long %s = !!(%s);" : "long %s = (%s) * 1;", name,
+                spell(argument->value));
+      }
+      argument->value = lex_line(name, directive->pragma);
+    }
+}
+
+static Token *rewrite_target(Rewriter *r, Directive *directive) {
+  Token *end;
+  emit_at(r, directive->pragma, "{");
+  evaluate_on_host(r, directive);
+  emit_marker(r, &(Marker){.directive = directive});
+  begin_outlined(r, directive, PART_CONSTRUCT);
+  r->compute = directive;
+  if (directive->leaves == LEAF_TARGET) {
+    Tokens body = governed_statement(directive);
+    rewrite_range(r, body);
+    end = body.end;
+  } else {
+    end = rewrite_inner_leaves(r, directive);
+  }
+  r->compute = NULL;
+  end_outlined(r, end - 1);
+  emit_at(r, end - 1, "}");
+  return end;
+}
+
+static Token *rewrite_ordered_atomic(Rewriter *r, Directive *directive) {
+  const char *fence = "";
+  VEC_FOR_EACH (clause, directive->clauses)
+    if (is_any(clause->name, "seq_cst acq_rel acquire release"))
+      fence = FENCE;
+  emit_at(r, directive->pragma, "{ %s", fence);
+  Token *end = rewrite_atomic(r, directive);
+  emit_at(r, end - 1, "%s }", fence);
+  return end;
+}
+
+static bool check_place(const Rewriter *r, const Directive *directive) {
+  const char *name = directive->info->name;
+  if (r->depth > MAX_STATEMENT_DEPTH)
+    return directive_error(directive, "constructs may nest at most %d deep", MAX_STATEMENT_DEPTH);
+  if (is_section(directive->pragma))
+    return directive_error(directive, "'section' must stand directly in the block of 'sections'");
+  if (directive->is_global && directive->leaves != LEAF_NOTHING)
+    return directive_error(directive, "'%s' must be inside a function", name);
+  if (r->compute && directive->leaves & LEAF_TARGET)
+    return directive_error(directive, "'%s' is not allowed inside the '%s' construct of line %u",
+                           name, r->compute->info->name, r->compute->loc.line);
+  bool is_strictly_nested =
+      r->compute && r->compute->leaves == LEAF_TARGET && nested_directive(r->compute) == directive;
+  return !(directive->leaves & LEAF_TEAMS) || directive->leaves & LEAF_TARGET ||
+         is_strictly_nested ||
+         directive_error(directive, "'%s' must be all that its 'target' construct holds", name);
+}
+
+Token *rewrite_openmp(Rewriter *r, Directive *directive) {
+  if (!check_place(r, directive) || directive->leaves == LEAF_NOTHING)
+    return directive->pragma + 1;
+  if (directive->leaves & LEAF_TARGET)
+    return rewrite_target(r, directive);
+  if (directive->leaves == LEAF_ATOMIC)
+    return rewrite_ordered_atomic(r, directive);
+  if (directive->leaves == LEAF_FLUSH)
+    emit_at(r, directive->pragma, "%s", FENCE);
+  else if (directive->leaves == LEAF_BARRIER)
+    emit_marker(r, &(Marker){.directive = directive, .part = PART_LOOP});
+  else
+    return rewrite_inner_leaves(r, directive);
+  return directive->pragma + 1;
+}
