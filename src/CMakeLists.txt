@@ -26,7 +26,8 @@ endif()
 
 # The rest of the compiler, which calls LLVM's C API.
 find_library(LLVM_LIBRARY LLVM-22 HINTS "${LLVM_ROOT}/lib" REQUIRED)
-file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS libllvm/*.c frontend/*.c link/*.c driver/*.c)
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS llvm/*.c frontend/*.c target/*.c link/*.c
+     driver/*.c)
 add_library(gangway-compiler STATIC ${compiler_sources})
 target_include_directories(gangway-compiler SYSTEM PUBLIC "${LLVM_ROOT}/include")
 target_compile_definitions(gangway-compiler PRIVATE "GANGWAY_LLVM_ROOT=\"${LLVM_ROOT}\"")

@@ -9,10 +9,6 @@ set(common_flags -std=c17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -fno-builtin -
 
 function(add_device_library name)
   file(GLOB sources CONFIGURE_DEPENDS "${name}/*.c")
-  if(name STREQUAL common)
-    file(GLOB unmoved CONFIGURE_DEPENDS portable/*.c)
-    list(APPEND sources ${unmoved})
-  endif()
   set(parts "")
   foreach(source IN LISTS sources)
     get_filename_component(stem "${source}" NAME_WE)

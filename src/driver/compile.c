@@ -5,8 +5,8 @@
 
 #include "gangway/abi.h"
 #include "ir/verify.h"
-#include "libllvm/bridge.h"
 #include "support/files.h"
+#include "llvm/bridge.h"
 
 #include <llvm-c/BitWriter.h>
 

@@ -2,8 +2,8 @@
 // it again with that code joined and inlined.
 #include "driver/driver.h"
 
-#include "libllvm/llvm.h"
 #include "support/files.h"
+#include "llvm/llvm.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

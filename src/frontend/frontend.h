@@ -1,11 +1,11 @@
 // What the driver gives a front end and what it gets back. docs/architecture.md describes the entry
-// form. Temporary files come from support/files.h, tools from libllvm/toolchain.h.
+// form. Temporary files come from support/files.h, tools from llvm/toolchain.h.
 #ifndef GANGWAY_FRONTEND_FRONTEND_H
 #define GANGWAY_FRONTEND_FRONTEND_H
 
 #include "ir/op.h"
-#include "libllvm/toolchain.h"
 #include "support/vec.h"
+#include "llvm/toolchain.h"
 
 #include <llvm-c/Types.h>
 

@@ -2,8 +2,8 @@
 // count, and reports at the user's line with the calls that lead there.
 #include "link/device.h"
 
-#include "libllvm/libm.h"
 #include "link/location.h"
+#include "llvm/libm.h"
 
 #include <string.h>
 

@@ -9,8 +9,8 @@
 #ifndef GANGWAY_LINK_DEVICE_H
 #define GANGWAY_LINK_DEVICE_H
 
-#include "libllvm/llvm.h"
 #include "link/link.h"
+#include "llvm/llvm.h"
 
 // String attributes of functions.
 #define KERNEL_MARK "gw-kernel"

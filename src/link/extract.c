@@ -3,7 +3,7 @@
 #include "link/device.h"
 
 #include "gangway/abi.h"
-#include "libllvm/libm.h"
+#include "llvm/libm.h"
 
 #include <llvm-c/Comdat.h>
 

@@ -2,7 +2,7 @@
 #ifndef GANGWAY_LINK_LOCATION_H
 #define GANGWAY_LINK_LOCATION_H
 
-#include "libllvm/llvm.h"
+#include "llvm/llvm.h"
 
 typedef struct {
   Loc loc;

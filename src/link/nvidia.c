@@ -2,9 +2,9 @@
 #include "link/device.h"
 
 #include "gangway/abi.h"
-#include "libllvm/libm.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "llvm/libm.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>

@@ -2,7 +2,7 @@
 #include "link/device.h"
 
 #include "gangway/abi.h"
-#include "libllvm/libm.h"
+#include "llvm/libm.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>

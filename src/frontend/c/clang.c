@@ -3,9 +3,9 @@
 #include "frontend/c/clang.h"
 
 #include "frontend/c/markers.h"
-#include "libllvm/llvm.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "llvm/llvm.h"
 
 #include <limits.h>
 #include <stdlib.h>

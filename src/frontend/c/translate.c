@@ -7,7 +7,7 @@
 #include "frontend/c/raise/raise.h"
 #include "frontend/c/rewrite/rewrite.h"
 #include "frontend/c/scan/omp_find.h"
-#include "libllvm/bridge.h"
+#include "llvm/bridge.h"
 
 typedef struct {
   VEC(Token *) pragmas;

@@ -4,9 +4,9 @@
 #include "frontend/fortran/repair.h"
 #include "ir/parse.h"
 #include "ir/print.h"
-#include "libllvm/bridge.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "llvm/bridge.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 // become values, and libm loses errno. Loops stay as they are written, and host code is left alone.
 #include "frontend/c/import/import.h"
 
-#include "libllvm/libm.h"
+#include "llvm/libm.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>

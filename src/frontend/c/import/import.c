@@ -4,7 +4,7 @@
 
 #include "ir/alias.h"
 #include "ir/parse.h"
-#include "libllvm/bridge.h"
+#include "llvm/bridge.h"
 
 #include <llvm-c/Comdat.h>
 

@@ -6,7 +6,7 @@
 #include "frontend/c/markers.h"
 #include "frontend/c/scan/statement.h"
 #include "frontend/frontend.h"
-#include "libllvm/llvm.h"
+#include "llvm/llvm.h"
 
 typedef enum { NUMBER_PLAIN, NUMBER_UNSIGNED, NUMBER_BOOLEAN, NUMBER_COMPLEX } NumberKind;
 

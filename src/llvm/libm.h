@@ -1,8 +1,8 @@
 // The C library's mathematical functions in compute regions, where they never set errno.
-#ifndef GANGWAY_LIBLLVM_LIBM_H
-#define GANGWAY_LIBLLVM_LIBM_H
+#ifndef GANGWAY_LLVM_LIBM_H
+#define GANGWAY_LLVM_LIBM_H
 
-#include "libllvm/llvm.h"
+#include "llvm/llvm.h"
 
 typedef struct MathFunction MathFunction;
 

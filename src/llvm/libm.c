@@ -1,5 +1,5 @@
 // One table of libm's functions gives LLVM's intrinsic and libdevice's routine for each.
-#include "libllvm/libm.h"
+#include "llvm/libm.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Helpers over LLVM's C API; see llvm.h.
-#include "libllvm/llvm.h"
+#include "llvm/llvm.h"
 
 #include "support/files.h"
 

@@ -1,6 +1,6 @@
 // What LLVM's C API lacks or makes long-winded.
-#ifndef GANGWAY_LIBLLVM_LLVM_H
-#define GANGWAY_LIBLLVM_LLVM_H
+#ifndef GANGWAY_LLVM_LLVM_H
+#define GANGWAY_LLVM_LLVM_H
 
 #include "support/arena.h"
 #include "support/diag.h"

@@ -1,7 +1,7 @@
 // Where the tools and our own files are. An installation can be moved: its files are found from the
 // running program, in the same places as in the build folder.
-#ifndef GANGWAY_LIBLLVM_TOOLCHAIN_H
-#define GANGWAY_LIBLLVM_TOOLCHAIN_H
+#ifndef GANGWAY_LLVM_TOOLCHAIN_H
+#define GANGWAY_LLVM_TOOLCHAIN_H
 
 // The path of "clang", "flang", "fir-opt", "mlir-translate"... under $GANGWAY_LLVM, or else under
 // the LLVM that Gangway was built with.

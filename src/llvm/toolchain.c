@@ -1,5 +1,5 @@
 // Finds LLVM's tools, CUDA's libdevice and the files installed with the compiler.
-#include "libllvm/toolchain.h"
+#include "llvm/toolchain.h"
 
 #include "support/arena.h"
 #include "support/files.h"

@@ -1,10 +1,10 @@
 // mlir-translate, the bridge between LLVM's IR and the llvm dialect. Loading it takes longer than
 // translating a small file, so a caller that knows it will be needed starts it early.
-#ifndef GANGWAY_LIBLLVM_BRIDGE_H
-#define GANGWAY_LIBLLVM_BRIDGE_H
+#ifndef GANGWAY_LLVM_BRIDGE_H
+#define GANGWAY_LLVM_BRIDGE_H
 
 #include "ir/op.h"
-#include "libllvm/llvm.h"
+#include "llvm/llvm.h"
 
 void expect_import(void);
 void expect_export(void);

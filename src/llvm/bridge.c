@@ -1,11 +1,11 @@
 // Runs mlir-translate in each direction; see bridge.h.
-#include "libllvm/bridge.h"
+#include "llvm/bridge.h"
 
 #include "ir/parse.h"
 #include "ir/print.h"
-#include "libllvm/toolchain.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "llvm/toolchain.h"
 
 #include <llvm-c/BitWriter.h>
 
