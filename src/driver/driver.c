@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char NO_LIBDEVICE[] =
     "CUDA's libdevice.10.bc was not found; install a CUDA toolkit or conda-forge's "
@@ -101,6 +102,14 @@ static const char *output_for(const Options *options, const Input *input) {
   return format("%s.%s", stem, options->emits_llvm ? "bc" : "o");
 }
 
+// Under -Werror, a step may have written its output after a warning.
+static bool keep_if_no_error(const char *output) {
+  struct stat status;
+  if (diag_error_count() && output && stat(output, &status) == 0 && S_ISREG(status.st_mode))
+    unlink(output);
+  return diag_error_count() == 0;
+}
+
 // As cc does, it compiles every source even when one fails.
 static bool build_all(const Options *options) {
   bool succeeded = true;
@@ -109,13 +118,16 @@ static bool build_all(const Options *options) {
     const char *item = input.text;
     if (is_source(&input)) {
       item = output_for(options, &input);
-      succeeded &= compile_input(options, &input, item);
+      succeeded &= compile_input(options, &input, item) && keep_if_no_error(item);
       messages_flush();
       diag_clear_errors();
     }
     vec_push(&link_inputs, item);
   }
-  return succeeded && (options->stage != STAGE_PROGRAM || link_program(options, link_inputs));
+  if (!succeeded || options->stage != STAGE_PROGRAM)
+    return succeeded;
+  return link_program(options, link_inputs) &&
+         keep_if_no_error(options->output ? options->output : "a.out");
 }
 
 static bool run(Options *options) {

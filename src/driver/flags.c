@@ -37,6 +37,37 @@ static void turn_on(Options *options, const Match *match) {
 
 static void turn_off(Options *options, const Match *match) {
   *(bool *)field(options, match) = false;
+  expand(options, match);
+}
+
+static void object(Options *options, Verdict verdict, const char *message) {
+  vec_push(&options->objections, (Objection){verdict, message});
+}
+
+static void ignore(Options *options, const Match *match) {
+  object(options, FLAG_IGNORED,
+         format("'%s' has no meaning for Gangway and is ignored", match->words.items[0]));
+  expand(options, match);
+}
+
+static void unknown(Options *options, const Match *match) {
+  object(options, FLAG_UNKNOWN,
+         format("'%s' is unknown, and may change what the program means; -noswitcherror makes "
+                "this a warning",
+                match->words.items[0]));
+  expand(options, match);
+}
+
+// The row's text says what to do instead.
+static void refuse(Options *options, const Match *match) {
+  object(options, (Verdict)match->flag->number,
+         format("'%s' changes what the program means, and is not supported; %s",
+                match->words.items[0], match->flag->text));
+}
+
+static void refuse_value(Options *options, const Match *match) {
+  object(options, FLAG_REFUSED,
+         format("unknown value in '%s'; %s", match->words.items[0], match->flag->text));
 }
 
 static void set_text(Options *options, const Match *match) {
@@ -64,6 +95,73 @@ static void forward_words(Options *options, size_t tools, Strings words) {
 
 static void forward(Options *options, const Match *match) {
   forward_words(options, match->flag->number, match->words);
+  expand(options, match);
+}
+
+// Takes back the flags in the row's text, which Flang has no way to negate.
+static void withdraw(Options *options, const Match *match) {
+  Strings withdrawn = split_at(match->flag->text, ' '), *given = &options->fortran_flags;
+  VEC_FOR_EACH (flag, withdrawn) {
+    int kept = 0;
+    for (int i = 0; i < given->count; i++) {
+      if (!equals(given->items[i], flag))
+        given->items[kept++] = given->items[i];
+    }
+    given->count = kept;
+  }
+}
+
+static void allow_warnings(Options *options, const Match *match) {
+  options->warnings_are_errors = false;
+  forward_words(options, TO_C, match->words);
+  withdraw(options, match);
+}
+
+static void set_own_warnings(Options *options, const Match *match) {
+  options->own_warnings_are_errors = match->flag->number;
+  options->own_warnings_stay = !match->flag->number;
+}
+
+static void add_system_folder(Options *options, const Match *match) {
+  forward_words(options, TO_C, match->words);
+  vec_push(&options->fortran_system_folders, match->value);
+}
+
+static void forward_unless_fortran(Options *options, const Match *match) {
+  forward_words(options, TO_C, match->words);
+  object(options, FLAG_REFUSED_FOR_FORTRAN,
+         format("'%s' cannot be given to Fortran's preprocessor", match->words.items[0]));
+}
+
+// Flang has no -Wp, but takes as its own the flags that define macros and name folders.
+static void forward_to_preprocessor(Options *options, const Match *match) {
+  Strings words = split_at(match->value, ',');
+  VEC_FOR_EACH (word, words) {
+    if (word[0] != '-' || !word[1] || !strchr("DUI", word[1]) || !word[2]) {
+      forward_unless_fortran(options, match);
+      return;
+    }
+  }
+  forward_words(options, TO_C, match->words);
+  forward_words(options, TO_FORTRAN, words);
+}
+
+static void keep_subnormals(Options *options, const Match *match) {
+  (void)match;
+  options->flushes_subnormals = false;
+  vec_push(&options->link_flags, "-fno-fast-math");
+}
+
+static void decline_openacc(Options *options, const Match *match) {
+  (void)match;
+  options->openacc = false;
+  options->declines_openacc = true;
+}
+
+static void set_managed(Options *options, const Match *match) {
+  options->names_gpu = true;
+  options->managed = match->flag->number;
+  options->separate_memory = !options->managed;
   expand(options, match);
 }
 
@@ -136,11 +234,13 @@ static void without_gpu(Options *options, const Match *match) {
 static void add_capability(Options *options, const Match *match) {
   static const int known[] = {70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 103, 110, 120, 121};
   enum { OLDEST_CUDA_CAPABILITY = 20 };
+  options->names_gpu = true;
   char *end;
   long capability = strtol(match->value, &end, 10);
   if (!*end && capability >= OLDEST_CUDA_CAPABILITY && capability < known[0]) {
-    diag_warning(NO_LOC, "'%s' is ignored: Gangway needs a GPU of cc%d or later",
-                 match->words.items[0], known[0]);
+    object(options, FLAG_IGNORED,
+           format("'%s' is ignored: Gangway needs a GPU of cc%d or later", match->words.items[0],
+                  known[0]));
     return;
   }
   for (int i = 0; i < COUNT_OF(known); i++) {
@@ -154,11 +254,13 @@ static void add_capability(Options *options, const Match *match) {
 }
 
 static void add_native_capability(Options *options, const Match *match) {
+  options->names_gpu = true;
   Command command = {.output = temp_path("gpus"), .errors = "/dev/null"};
   command_add(&command, llvm_tool("nvptx-arch"));
   const char *gpus = command_run(&command) == 0 ? file_read(command.output, NULL) : NULL;
   if (!gpus || !starts_with(gpus, "sm_"))
-    diag_warning(NO_LOC, "'%s' finds no GPU here, so the code is for any", match->words.items[0]);
+    object(options, FLAG_IGNORED,
+           format("'%s' finds no GPU here, so the code is for any", match->words.items[0]));
   for (const char *gpu = gpus; gpu && (gpu = strstr(gpu, "sm_")); gpu++) {
     const char *flag = format("-gpu=cc%ld", strtol(gpu + strlen("sm_"), NULL, 10));
     apply_arguments(options, (Strings){&flag, 1, 0});
@@ -171,16 +273,6 @@ static void set_pass_option(Options *options, const Match *match) {
     vec_push(&options->pipeline.overrides, option);
 }
 
-static void ignore(Options *options, const Match *match) {
-  diag_warning(NO_LOC, "'%s' has no meaning for Gangway and is ignored", match->words.items[0]);
-  expand(options, match);
-}
-
-static void refuse(Options *options, const Match *match) {
-  (void)options;
-  diag_error(NO_LOC, "unknown value in '%s'; %s", match->words.items[0], match->flag->text);
-}
-
 #define HEADING(title) {.help = (title)}
 #define SAME_AS(other_flags) .action = expand, .text = (other_flags)
 #define ACCEPTED .action = expand
@@ -190,6 +282,10 @@ static void refuse(Options *options, const Match *match) {
 #define WITH(function, name) .action = (function), .number = offsetof(Options, name)
 #define DO(function, value) .action = (function), .number = (value)
 #define FORWARD(tools) .action = forward, .number = (tools)
+#define UNDO(fortran_flags) .action = withdraw, .text = (fortran_flags)
+#define REFUSED(advice) .action = refuse, .number = FLAG_REFUSED, .text = (advice)
+#define REFUSED_FOR_FORTRAN(advice)                                                                \
+  .action = refuse, .number = FLAG_REFUSED_FOR_FORTRAN, .text = (advice)
 // Such as PASS_OPTION("gw-schedule{tile=false}").
 #define PASS_OPTION(option) .action = set_pass_option, .text = (option)
 
@@ -198,39 +294,49 @@ const Flag flags[] = {
   HEADING("Directives and devices"),
   {"-acc|-fopenacc", "Compile OpenACC, by default for gpu, multicore and host.", ON(openacc)},
   {"-acc=<devices>", "Compile OpenACC for these devices only, separated by commas.",
-   .action = refuse, .text = "the devices are gpu, multicore, host and sim", .is_list = true},
+   .action = refuse_value, .text = "the devices are gpu, multicore, host and sim", .is_list = true},
   {"-acc=gpu|-acc=nvidia", "NVIDIA GPUs.", DO(add_device, GW_FOR_NVIDIA)},
   {"-acc=multicore", "All of the host's cores.", DO(add_device, GW_FOR_MULTICORE)},
   {"-acc=host", "One host thread.", DO(add_device, GW_FOR_HOST)},
   {"-acc=sim", "A stand-in GPU on the host, with its own memory.", DO(add_device, GW_FOR_SIM)},
-  {"-noacc|-fno-openacc", "Ignore OpenACC directives.", OFF(openacc)},
-  {"-mp|-mp=multicore|-fopenmp|-fopenmp=libomp", "Compile host OpenMP; with -acc, offload its target regions too.", ON(openmp)},
+  {"-noacc|-fno-openacc", "Ignore OpenACC directives, without a warning.", .action = decline_openacc},
+  {"-mp|-fopenmp|-fopenmp=<library>", "Compile host OpenMP. With -acc, or a -gpu= that names a GPU or its memory, offload its target regions too.", ON(openmp)},
+  {"-mp=multicore", "Compile host OpenMP. With -acc, offload its target regions too.", ON(openmp_on_host), .text = "-mp"},
   {"-mp=gpu|-fopenmp-targets=<triples>", "Compile OpenMP and offload its target regions.", ON(openmp_offload), .text = "-mp"},
-  {"-nomp|-fno-openmp", "Ignore OpenMP directives.", OFF(openmp)},
-  {"-stdpar|-stdpar=gpu", "Offload Fortran's do concurrent.", ON(stdpar)},
+  {"-nomp|-fno-openmp|-Mnoopenmp", "Ignore OpenMP directives.", OFF(openmp)},
+  {"-stdpar|-stdpar=gpu", "Offload Fortran's do concurrent. Implies -gpu=managed, so give it when linking too.", ON(stdpar)},
+  {"-nostdpar", "Leave do concurrent on the host.", OFF(stdpar)},
   {"-stdpar=multicore", "Run do concurrent on the host's cores.", ON(stdpar), .text = "-foffload=disable"},
   {"-foffload=disable", "Build for multicore and host only.", .action = without_gpu},
   {"-foffload=nvptx-none|-foffload=default", "With -fopenmp, offload its target regions.", ON(openmp_offload)},
+  {"-foffload=nvptx-none=<options>", "The same as -foffload=nvptx-none -foffload-options=options.", SAME_AS("-foffload=nvptx-none -foffload-options=%")},
+  {"--offload-arch=<gpu>", "The same as -foffload=nvptx-none -gpu=gpu.", SAME_AS("-foffload=nvptx-none -gpu=%")},
+  {"--offload-arch=native", "The same as -foffload=nvptx-none -gpu=ccnative.", SAME_AS("-foffload=nvptx-none -gpu=ccnative")},
   {"-target=<devices>", "The same as -acc=.", SAME_AS("-acc=%")},
   {"-ta=<options>", "The old spelling of -acc= and -gpu=.", SAME_AS("-gpu=%"), .is_list = true},
   {"-ta=tesla|-ta=nvidia", "The same as -acc=gpu.", SAME_AS("-acc=gpu")},
   {"-ta=tesla:<option>|-ta=nvidia:<option>", "The same as -acc=gpu -gpu=option.", SAME_AS("-acc=gpu -gpu=%")},
   {"-ta=multicore", "The same as -acc=multicore.", SAME_AS("-acc=multicore")},
   {"-ta=host", "The same as -acc=host.", SAME_AS("-acc=host")},
-  {"-Minfo|-Minfo=<topics>|-fopt-info-optimized-omp", "Say how each loop is mapped and which data moves implicitly.", ON(remarks)},
-  {"-Msafeptr|-Msafeptr=<kinds>", "Assume that different pointers never reach the same data.", ON(no_alias)},
+  {"-Minfo|-Minfo=<topics>|-Mneginfo|-Mneginfo=<topics>|-fopt-info-optimized-omp", "Say how each loop is mapped and which data moves implicitly.", ON(remarks)},
+  {"-Msafeptr|-Msafeptr=all", "Assume that different pointers never reach the same data.", ON(no_alias)},
 
   HEADING("GPU code"),
-  {"-gpu=<options>", "The options below, separated by commas. Any other gets a warning.", .action = ignore, .is_list = true},
+  {"-gpu=<options>", "The options below, separated by commas.", .action = unknown, .is_list = true},
   {"-gpu=cc<NN>|-gpu=sm_<NN>", "The oldest compute capability to run on, by default cc75. If ptxas is found, also assembles for that GPU, so that the driver need not.", .action = add_capability},
   {"-gpu=ccnative", "That of the GPUs in this machine.", .action = add_native_capability},
-  {"-gpu=ccall|-gpu=ccall-major|-gpu=rdc|-gpu=fma|-gpu=mem:separate|-gpu=nomanaged", "The default.", ACCEPTED},
+  {"-gpu=ccall|-gpu=ccall-major", "Any GPU, which is the default.", ON(names_gpu)},
+  {"-gpu=rdc|-gpu=noflushz|-gpu=noimplicitsections|-gpu=nounified", "The default.", ACCEPTED},
   {"-gpu=fastmath", "Approximate single-precision division, roots and functions, and flush tiny values to zero.", ON(link.fast_math)},
-  {"-gpu=nofma", "Do not fuse multiplications with additions.", ON(link.no_fma)},
+  {"-gpu=nofma|-foffload-options=-ffp-contract=off", "Do not fuse multiplications with additions.", ON(link.no_fma)},
+  {"-gpu=fma", "Fuse them, which is the default.", OFF(link.no_fma)},
   {"-gpu=lineinfo|-gpu=debug", "Add line tables for NVIDIA's tools, as -g does.", ON(link.line_info)},
   {"-gpu=maxregcount:<N>", "Limit each thread's registers.", WITH(set_count, link.max_registers)},
-  {"-gpu=managed|-gpu=mem:managed", "Put the heap in memory that the GPU shares, so that it needs no data clauses. Needed when linking.", ON(managed)},
-  {"-gpu=pinned|-gpu=mem:separate:pinnedalloc", "Put the heap in pinned memory, which is copied faster. Needed when linking.", ON(pinned)},
+  {"-gpu=managed|-gpu=mem:managed", "Put the heap in memory that the GPU shares, so that it needs no data clauses. Needed when linking.", DO(set_managed, true)},
+  {"-gpu=nomanaged|-gpu=mem:separate|-gpu=mem:separate:nopinnedalloc", "Do not, which is the default without -stdpar.", DO(set_managed, false)},
+  {"-gpu=pinned", "Put the heap in pinned memory, which is copied faster. Needed when linking.", ON(pinned)},
+  {"-gpu=nopinned", "Do not, which is the default.", OFF(pinned)},
+  {"-gpu=mem:separate:pinnedalloc", "The same as -gpu=nomanaged,pinned.", SAME_AS("-gpu=nomanaged,pinned")},
   {"-gpu=notile", "Give each thread one iteration at a time.", PASS_OPTION("gw-schedule{tile=false}")},
   {"-gpu=nocollapse", "Join only the loops that a collapse clause names.", PASS_OPTION("gw-schedule{collapse=false}")},
   {"-gpu=nointerchange", "Keep the order of joined loops.", PASS_OPTION("gw-schedule{interchange=false}")},
@@ -258,12 +364,24 @@ const Flag flags[] = {
   {"-fast|-fastsse", "The same as -O3 -fno-math-errno.", SAME_AS("-O3 -fno-math-errno")},
   {"-Ofast", "The same as -O3 -ffast-math.", SAME_AS("-O3 -ffast-math")},
   {"-ffast-math", "Relax floating-point rules on every device, and vectorise libm calls with libmvec.", DO(set_fast_math, true)},
-  {"-Mfprelaxed|-Mfprelaxed=<kinds>", "The same as -ffast-math.", SAME_AS("-ffast-math")},
-  {"-fno-fast-math", "Undo -ffast-math.", DO(set_fast_math, false)},
+  {"-Mfprelaxed|-Mfpapprox", "The same as -freciprocal-math -fapprox-func. NaN, infinities and the order of sums are kept.", SAME_AS("-freciprocal-math -fapprox-func")},
+  {"-Mfprelaxed=<kinds>", "Relax only these, separated by commas.", .action = unknown, .is_list = true},
+  {"-Mfpapprox=<kinds>", "The same as -Mfprelaxed=kinds.", SAME_AS("-Mfprelaxed=%")},
+  {"-Mfprelaxed=div|-Mfprelaxed=recip", "The same as -freciprocal-math.", SAME_AS("-freciprocal-math")},
+  {"-Mfprelaxed=intrinsic", "The same as -fapprox-func.", SAME_AS("-fapprox-func")},
+  {"-Mfprelaxed=sqrt|-Mfprelaxed=rsqrt|-Mfprelaxed=order|-Mfprelaxed=noorder|-Knoieee", "Accepted: these stay exact.", ACCEPTED},
+  {"-Mnofprelaxed|-Mnofpapprox", "Undo -Mfprelaxed.", SAME_AS("-fno-reciprocal-math -fno-approx-func")},
+  {"-fno-finite-math-only", "Keep NaN and infinities after -ffast-math.", FORWARD(TO_C), .text = "-fhonor-nans -fhonor-infinities"},
+  {"-Mflushz|-Mdaz|-mdaz-ftz", "Make the host take subnormal operands and results for zero. Needed when linking.", ON(flushes_subnormals)},
+  {"-Mnoflushz|-Mnodaz|-mno-daz-ftz", "Make it keep them, which is the default without -ffast-math.", .action = keep_subnormals},
+  {"-fno-fast-math", "Undo -ffast-math and -Mfprelaxed.", DO(set_fast_math, false)},
   {"-gpu=nofastmath", "Undo -gpu=fastmath.", OFF(link.fast_math)},
   {"-Kieee", "The same as -fno-fast-math.", SAME_AS("-fno-fast-math")},
   {"-ffp-contract=off", "Do not fuse multiplications with additions on any device.", FORWARD(TO_ALL), .text = "-gpu=nofma"},
   {"-Mnofma", "The same as -ffp-contract=off.", SAME_AS("-ffp-contract=off")},
+  {"-ffp-model=strict", "As for Clang, with -gpu=nofma.", FORWARD(TO_SOURCES), .text = "-gpu=nofma"},
+  {"-ffp-contract=fast|-ffp-contract=on", "Fuse them on every device that can.", FORWARD(TO_SOURCES), .text = "-gpu=fma"},
+  {"-Mfma", "The same as -ffp-contract=fast.", SAME_AS("-ffp-contract=fast")},
   {"-tp <cpu>", "The same as -march=cpu.", SAME_AS("-march=%")},
   {"-tp=host|-tp=native", "The same as -march=native.", SAME_AS("-march=native")},
   {"-tp=px", "Any processor, which is the default.", ACCEPTED},
@@ -271,14 +389,14 @@ const Flag flags[] = {
   {"-tp=zen", "The same as -march=znver1.", SAME_AS("-march=znver1")},
   {"-tp=skylake", "The server processor, as for nvc.", SAME_AS("-march=skylake-avx512")},
   {"-tp=icelake", "The server processor, as for nvc.", SAME_AS("-march=icelake-server")},
-  {"-Minline|-Minline=<options>|-Mautoinline|-Mfma|-Mlarge_arrays", "Accepted: these are always on.", ACCEPTED},
+  {"-Minline|-Minline=<options>|-Mautoinline|-Mlarge_arrays", "Accepted: these are always on.", ACCEPTED},
 
   HEADING("Stages and output"),
   {"-o <file>", "Where to write.", TEXT(output)},
   {"-c", "Make object files and do not link.", DO(stop_at, STAGE_OBJECT)},
   {"-S", "Make assembly code.", DO(stop_at, STAGE_ASSEMBLY)},
   {"-E", "Only preprocess.", DO(stop_at, STAGE_PREPROCESS)},
-  {"-fsyntax-only", "Only check the source and its directives.", DO(stop_at, STAGE_SYNTAX)},
+  {"-fsyntax-only|-Msyntax-only", "Only check the source and its directives.", DO(stop_at, STAGE_SYNTAX)},
   {"-x <language>", "The language of the files that follow: one of cc's, mlir, or none.", TEXT(forced_language)},
   {"-g|-g<format>", "Keep debug information.", DO(set_debug, DEBUG_FULL)},
   {"-gopt", "The same as -g.", SAME_AS("-g")},
@@ -290,20 +408,41 @@ const Flag flags[] = {
   {"-MT <target>|-MQ <target>", "Its target.", WITH(name_dependencies, dependency_target)},
   {"-MP|-MG", "As for cc.", .action = name_dependencies},
   {"-w", "Print no warnings.", WITH(set_and_compile, no_warnings)},
-  {"-Werror", "Make errors of Clang's and Flang's warnings. Gangway's own stay warnings.", WITH(set_and_compile, warnings_are_errors)},
+  {"-Werror", "Make errors of all warnings, Gangway's own too.", WITH(set_and_compile, warnings_are_errors)},
+  {"-Wno-error", "Undo -Werror.", .action = allow_warnings, .text = "-Werror"},
+  {"-Werror=gangway", "Make errors of Gangway's own warnings only.", DO(set_own_warnings, true)},
+  {"-Wno-error=gangway", "Leave them warnings under -Werror.", DO(set_own_warnings, false)},
   {"-Wno-gangway", "Print none of Gangway's own warnings.", ON(no_warnings)},
 
   HEADING("Passed on to Clang or Flang"),
   {"-I <dir>|-D <macro>|-U <macro>|-P|-dM|-pedantic", "As for cc, in every language.", FORWARD(TO_SOURCES)},
-  {"-include <file>|-imacros <file>|-isystem <dir>|-iquote <dir>|-idirafter <dir>|-isysroot <dir>|-include-pch <file>|-Xclang <flag>|-Xpreprocessor <flag>|-Xassembler <flag>|--param <setting>|-undef|-W<warning>|-std=<standard>",
+  {"-isystem <dir>|-iquote <dir>|-idirafter <dir>", "As for cc. Fortran looks there after the folders of -I.", .action = add_system_folder},
+  {"-Wp,<flags>", "As for cc. Fortran takes -D, -U and -I there, and refuses others.", .action = forward_to_preprocessor},
+  {"-include <file>|-imacros <file>|-Xpreprocessor <flag>|-undef", "As for cc; refused for Fortran.", .action = forward_unless_fortran},
+  {"-isysroot <dir>|-include-pch <file>|-Xclang <flag>|-Xassembler <flag>|--param <setting>|-W<warning>|-std=<standard>|-funsigned-char|-fsigned-char|-fwritable-strings|-fexceptions|-fno-exceptions|-nostdinc",
    "As for cc, in C and C++.", FORWARD(TO_C)},
-  {"-fno-math-errno|-fno-strict-aliasing|-fstack-protector<kind>|-fno-stack-protector|-fcf-protection<kind>|-ftree-vectorize|-fdiagnostics-color<when>|-pipe|-pthread", "As for cc; Fortran needs none of these.", FORWARD(TO_C)},
+  {"-fno-math-errno|-fstrict-aliasing|-fno-strict-aliasing|-fstack-protector<kind>|-fno-stack-protector|-fcf-protection<kind>|-ftree-vectorize|-fdiagnostics-color<when>|-pipe|-pthread", "As for cc; Fortran needs none of these.", FORWARD(TO_C)},
   {"-f<feature>|-<flag>|--sysroot <dir>|-B <dir>", "Any flag that is not listed here.", FORWARD(TO_SOURCES)},
   {"-m<feature>|-mllvm <flag>|-fPIC|-fpic|-fPIE|-fpie|-fno-pic|-fno-pie|-fno-PIC|-fno-PIE|-flto<kind>|-fveclib=<library>|-funroll-loops|-fno-omit-frame-pointer", "As for cc; they shape the host's code.", FORWARD(TO_ALL)},
   {"-Kpic|-KPIC", "The same as -fPIC.", SAME_AS("-fPIC")},
   {"-ffunction-sections|-fdata-sections", "As for cc.", FORWARD(TO_C | TO_BACKEND)},
   {"-c89", "The same as -std=gnu89.", SAME_AS("-std=gnu89")},
-  {"-c99|-c11|-c17", "The same as -std=gnu17.", SAME_AS("-std=gnu17")},
+  {"-c99|-c9x", "The same as -std=gnu99.", SAME_AS("-std=gnu99")},
+  {"-c11|-c1x", "The same as -std=gnu11.", SAME_AS("-std=gnu11")},
+  {"-c17|-c18", "The same as -std=gnu17.", SAME_AS("-std=gnu17")},
+  {"-Muchar", "The same as -funsigned-char.", SAME_AS("-funsigned-char")},
+  {"-Mschar", "The same as -fsigned-char.", SAME_AS("-fsigned-char")},
+  {"-Mfcon|-fsingle-precision-constant", "Give C's floating-point constants the type float.", SAME_AS("-Xclang -cl-single-precision-constant")},
+  {"-Mwritable-strings", "The same as -fwritable-strings.", SAME_AS("-fwritable-strings")},
+  {"-alias=traditional", "The same as -fno-strict-aliasing.", SAME_AS("-fno-strict-aliasing")},
+  {"-alias=ansi", "The same as -fstrict-aliasing.", SAME_AS("-fstrict-aliasing")},
+  {"--exceptions", "The same as -fexceptions.", SAME_AS("-fexceptions")},
+  {"--no_exceptions", "The same as -fno-exceptions.", SAME_AS("-fno-exceptions")},
+  {"-Mnobuiltin", "The same as -fno-builtin.", SAME_AS("-fno-builtin")},
+  {"-Mnostdinc", "The same as -nostdinc.", SAME_AS("-nostdinc")},
+  {"-Mframe", "The same as -fno-omit-frame-pointer.", SAME_AS("-fno-omit-frame-pointer")},
+  {"-Minstrument|-Minstrument=functions", "The same as -finstrument-functions.", SAME_AS("-finstrument-functions")},
+  {"-Mbuiltin|-Masmkeyword|-Mnosingle|-Mnofcon|-Mdalign|-Mlfs|-Mm128", "Accepted: Clang does so anyway.", ACCEPTED},
   {"--restrict", "The same as -Drestrict=__restrict.", SAME_AS("-Drestrict=__restrict")},
   {"--gnu_extensions|-A", "Accepted: --c++NN always has GNU's extensions.", ACCEPTED},
   {"--c++<NN>", "The same as -std=gnu++NN.", SAME_AS("-std=gnu++%")},
@@ -311,21 +450,34 @@ const Flag flags[] = {
   HEADING("Fortran"),
   {"-J <dir>|-module-dir <dir>", "Where to write modules, and one place to look for them.", FORWARD(TO_FORTRAN)},
   {"-module <dir>", "The same as -J.", SAME_AS("-J%")},
-  {"-cpp|-nocpp|-ffree-form|-ffixed-form|-ffixed-line-length-<N>|-fdefault-<kind>|-fbackslash|-fconvert=<order>|-fimplicit-none|-std=f2018|-Xflang <flag>|-mmlir <flag>", "As for Flang.", FORWARD(TO_FORTRAN)},
+  {"-cpp|-nocpp|-ffree-form|-ffixed-form|-ffixed-line-length-<N>|-fdefault-<kind>|-fbackslash|-fno-backslash|-fconvert=<order>|-fimplicit-none|-fno-implicit-none|-fno-automatic|-frealloc-lhs|-fno-realloc-lhs|-fd-lines-as-<what>|-std=f2018|-Xflang <flag>|-mmlir <flag>", "As for Flang.", FORWARD(TO_FORTRAN)},
   {"-Mpreprocess", "The same as -cpp.", SAME_AS("-cpp")},
   {"-Mfree|-Mfreeform", "The same as -ffree-form.", SAME_AS("-ffree-form")},
   {"-Mfixed|-Mnofreeform|-Mnofree", "The same as -ffixed-form.", SAME_AS("-ffixed-form")},
   {"-Mextend", "The same as -ffixed-line-length-132.", SAME_AS("-ffixed-line-length-132")},
   {"-r8|-Mr8", "The same as -fdefault-real-8 -fdefault-double-8.", SAME_AS("-fdefault-real-8 -fdefault-double-8")},
   {"-i8", "The same as -fdefault-integer-8.", SAME_AS("-fdefault-integer-8")},
+  {"-r4|-Mnor8", "Undo -r8.", UNDO("-fdefault-real-8 -fdefault-double-8")},
+  {"-i4|-Mi4", "Undo -i8.", UNDO("-fdefault-integer-8")},
+  {"-Mnobackslash", "The same as -fbackslash: a backslash in a string starts an escape.", SAME_AS("-fbackslash")},
+  {"-Mbackslash", "The same as -fno-backslash, which is the default.", SAME_AS("-fno-backslash")},
+  {"-Mstandard", "The same as -std=f2018 -fno-backslash.", SAME_AS("-std=f2018 -fno-backslash")},
+  {"-Mallocatable=95", "The same as -fno-realloc-lhs.", SAME_AS("-fno-realloc-lhs")},
+  {"-Mallocatable=03", "The same as -frealloc-lhs, which is the default.", SAME_AS("-frealloc-lhs")},
+  {"-Mdlines", "The same as -fd-lines-as-code.", SAME_AS("-fd-lines-as-code")},
+  {"-Mnodlines", "The same as -fd-lines-as-comments.", SAME_AS("-fd-lines-as-comments")},
   {"-byteswapio|-Mbyteswapio", "The same as -fconvert=swap.", SAME_AS("-fconvert=swap")},
   {"-Msave", "The same as -fno-automatic.", SAME_AS("-fno-automatic")},
+  {"-Mnosave|-fautomatic|-Mrecursive", "Undo -Msave.", UNDO("-fno-automatic")},
   {"-Mdclchk", "The same as -fimplicit-none.", SAME_AS("-fimplicit-none")},
-  {"-ffree-line-length-<N>|-fallow-argument-mismatch|-std=legacy|-std=f2003|-std=f2008|-Mbackslash|-Mrecursive|-frecursive|-r4|-i4|-Mnomain", "Accepted: Flang needs none of these.", ACCEPTED},
+  {"-Mnodclchk", "The same as -fno-implicit-none.", SAME_AS("-fno-implicit-none")},
+  {"-ffree-line-length-<N>|-fallow-argument-mismatch|-std=legacy|-std=gnu|-std=f95|-std=f2003|-std=f2008|-std=f2008ts|-std=f2023|-frecursive|-Mnomain|-Munixlogical|-Mcray=pointer|-fcray-pointer|-fdollar-ok|-Miomutex|-Mnoupcase|-Mnoonetrip|-Mnosecond_underscore|-fno-second-underscore|-Mnodefaultunit|-Mnor8intrinsics|-fprotect-parens|-fsign-zero", "Accepted: Flang needs none of these.", ACCEPTED},
 
   HEADING("Linking"),
   {"-l <library>|-Wl,<flags>|-Xlinker <flag>|-u <symbol>|-z <keyword>", "As for cc, in order among the files.", .action = add_linker_flag},
   {"-L <dir>|-T <script>|-static|-static-lib<name>|-rdynamic|-pie|-no-pie|-nostdlib|-nostartfiles|-nodefaultlibs|-fuse-ld=<linker>", "As for cc.", FORWARD(TO_LINK)},
+  {"-Mnostdlib", "The same as -nostdlib.", SAME_AS("-nostdlib")},
+  {"-Mnostartup", "The same as -nostartfiles.", SAME_AS("-nostartfiles")},
   {"-s", "Strip the output.", SAME_AS("-Wl,-s")},
   {"-shared", "Make a shared library, which uses libgangway.so.", WITH(set_and_link, shared)},
   {"-r", "Join objects into one.", WITH(set_and_link, relocatable)},
@@ -334,12 +486,36 @@ const Flag flags[] = {
   {"-c++libs|-pgc++libs", "The same as -lstdc++.", SAME_AS("-lstdc++")},
   {"-static-nvidia|-static-libgfortran|-acclibs", "Accepted: the runtime is linked in anyway.", ACCEPTED},
 
-  HEADING("Ignored with a warning"),
-  {"-M<option>|-K<option>|-foffload=<options>|-foffload-options=<options>|-fopenacc-dim=<sizes>|-fopt-info<kind>|-fbacktrace|-fcheck=<checks>|-ffpe-trap=<traps>|-cuda|-cudalib<names>|-traceback|-notraceback|-noswitcherror|-alias=<rules>|-fopenacc-kernels=<mode>|-finit-real=<value>|-finit-integer=<value>|-finit-local-zero|-fno-range-check|-fmax-errors=<N>|--display_error_number|--no_<feature>|--diag_<setting>|--diag_suppress <numbers>",
-   "Other flags of nvc and GCC.", .action = ignore},
-  {"-acc=autopar|-acc=noautopar|-acc=legacy|-acc=strict|-acc=verystrict|-acc=sync|-acc=wait|-acc=nowait|-acc=required|-acc=norequired|-acc=routineseq|-acc=noroutineseq",
+  HEADING("Ignored with a warning, since a correct program gives the same results"),
+  {"-Mvect<options>|-Munroll<options>|-Mnounroll|-Mipa<options>|-Mnoipa|-Mconcur<options>|-Mcache_align|-Mlre<options>|-Mnolre|-Mpre|-Mnopre|-Mprefetch<options>|-Mnoprefetch|-Msmart|-Mnosmart|-Msmartalloc<options>|-Mscalarsse|-Mmovnt|-Mnontemporal|-Mnoinline|-Mnoautoinline|-Mextract<options>|-Mdepchk|-Mnodepchk|-Mdse|-Mnodse|-Midiom|-Mnoidiom|-Mnoframe|-Mnozerotrip|-Mzerotrip|-Mstride0|-Mnostride0|-Mstack_arrays|-Mnostack_arrays|-Mnorecursive|-Mreentrant|-Mnoreentrant|-Mcontiguous|-Mpfi<options>|-Mpfo<options>|-Mnoautopar|-Msafe_lastval|-Msafeptr=<kinds>|-fopenacc-dim=<sizes>|-fopenacc-kernels=<mode>|-fno-protect-parens|-ffrontend-optimize|-fno-frontend-optimize|-fexternal-blas",
+   "Tuning of nvc's and GCC's optimisers.", .action = ignore},
+  {"-Mbounds|-Mnobounds|-Mchkptr|-Mchkstk|-Mchkfpstk|-Ktrap=<traps>|-fcheck=<checks>|-fbounds-check|-ffpe-trap=<traps>|-ffpe-summary=<traps>|-fbacktrace|-fno-backtrace|-traceback|-notraceback",
+   "Checks at run time, which are not made.", .action = ignore},
+  {"-Minform=<level>|-Manno|-Mkeepasm|-Mlist|-Mnolist|-Mdwarf<version>|-Mnodwarf|-Mprof<options>|-Mnorpath|-Mllvm|-Mnollvm|-fopt-info<kind>|-fno-range-check|-fmax-errors=<N>|--display_error_number|--no_<feature>|--diag_<setting>|--diag_suppress <numbers>",
+   "Messages, listings and what the compiler accepts.", .action = ignore},
+  {"-cuda|-Mcuda<options>|-cudalib<names>|-Mcudalib<names>|-foffload=-<option>|-foffload-options=<options>",
+   "CUDA's languages and libraries, and options of GCC's device compiler.", .action = ignore},
+  {"-gpu=cuda<version>|-gpu=nordc|-gpu=lto|-gpu=nolto|-gpu=ptxinfo|-gpu=nodebug|-gpu=nolineinfo|-gpu=unroll|-gpu=loadcache:<level>|-gpu=stacklimit:<size>|-gpu=nostacklimit|-gpu=tripcount:<where>|-gpu=autocollapse|-gpu=noautocollapse|-gpu=safecache|-gpu=autocompare|-gpu=redundant|-gpu=keep<what>|-gpu=llvm|-gpu=nollvm|-gpu=time|-gpu=O<level>",
+   "Tuning and tools of nvc's GPU compiler.", .action = ignore},
+  {"-acc=autopar|-acc=noautopar|-acc=legacy|-acc=strict|-acc=verystrict|-acc=wait|-acc=nowait|-acc=required|-acc=norequired|-acc=routineseq|-acc=noroutineseq",
    "Each still turns OpenACC on.", .action = ignore, .text = "-acc"},
-  {"-mp=<options>", "Any other value; it still turns OpenMP on.", .action = ignore, .text = "-mp", .is_list = true},
+  {"-mp=align|-mp=noalign|-mp=allcores|-mp=bind|-mp=numa|-mp=nonuma|-mp=autopar|-mp=noautopar|-mp=ompt",
+   "Each still turns OpenMP on.", .action = ignore, .text = "-mp"},
+
+  HEADING("Refused, since they change what a program means"),
+  {"-finit-real=<value>|-finit-integer=<value>|-finit-logical=<value>|-finit-character=<value>|-finit-local-zero|-finit-derived|-Minit-<kind>",
+   "Give the variables their values in the source.", REFUSED_FOR_FORTRAN("give the variables their values in the source")},
+  {"-i2|-Mnoi4|-Mr8intrinsics|-Monetrip|-Mupcase|-Mnounixlogical|-Msecond_underscore|-Mdefaultunit|-frecord-marker=8",
+   "Dialects of Fortran that Flang lacks.", REFUSED_FOR_FORTRAN("Flang lacks this dialect")},
+  {"-Msingle|-Mnodalign|-Mdollar<character>|-Msignextend", "Dialects that Clang and Flang lack.", REFUSED("Clang and Flang lack this dialect")},
+  {"-gpu=unified|-gpu=mem:unified<options>|-gpu=deepcopy", "-gpu=managed shares the heap, and data clauses move the rest.", REFUSED("-gpu=managed shares the heap, and data clauses move the rest")},
+  {"-gpu=flushz", "-gpu=fastmath flushes tiny values.", REFUSED("-gpu=fastmath flushes tiny values")},
+  {"-gpu=zeroinit", "Use create(zero: ...).", REFUSED("use create(zero: ...)")},
+  {"-gpu=implicitsections", "Write the sections' bounds.", REFUSED("write the sections' bounds")},
+  {"-acc=sync", "Remove the async clauses, or add the waits.", REFUSED("remove the async clauses, or add the waits")},
+  {"-M<option>|-K<option>|-foffload=<targets>", "Any that is not listed here, since it may.", .action = unknown},
+  {"-mp=<options>", "The same; values are separated by commas.", .action = unknown, .text = "-mp", .is_list = true},
+  {"-noswitcherror", "Only warn of an unknown -M, -K, -gpu=, -mp= or -foffload=.", ON(allows_unknown_flags)},
 
   HEADING("Looking inside"),
   {"--help", "Print this list.", SAME_AS("--help=text")},

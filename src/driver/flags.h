@@ -28,6 +28,7 @@ struct Flag {
 // Ends with a row that has no help.
 extern const Flag flags[];
 
+Strings split_at(const char *text, char separator);
 // The spellings of a row.
 Strings flag_spellings(const Flag *flag);
 // Applies flags as if they stood on the command line.

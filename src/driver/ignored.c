@@ -35,7 +35,8 @@ static const char *text_to_search(const Source *source) {
 
 void warn_of_ignored_directives(const Options *options, const Source *source) {
   static bool warned;
-  const char *text = warned || options->no_warnings ? NULL : text_to_search(source);
+  bool is_quiet = warned || options->no_warnings || options->declines_openacc;
+  const char *text = is_quiet ? NULL : text_to_search(source);
   const char *pattern =
       source->language == LANGUAGE_FORTRAN ? "^([ \t]*!|[c*])\\$acc[ \t]" : "^ *#pragma acc[ \t]";
   regex_t directive;
@@ -46,5 +47,5 @@ void warn_of_ignored_directives(const Options *options, const Source *source) {
   regfree(&directive);
   if (warned)
     diag_warning(place_of(source->path, text, text + found.rm_so),
-                 "OpenACC directives are ignored without -acc");
+                 "OpenACC directives are ignored without -acc; -noacc says that this is meant");
 }

@@ -23,9 +23,8 @@ static void handle(Severity severity, Loc loc, const char *message, void *unused
   if (severity != DIAG_NOTE) {
     const char *key =
         intern(format("%s:%u:%d:%s", loc.file ? loc.file : "", loc.line, severity, message));
-    messages.dropped_last = !set_add(&messages.seen, key) ||
-                            (severity == DIAG_WARNING && messages.options->no_warnings) ||
-                            (severity == DIAG_REMARK && !messages.options->remarks);
+    messages.dropped_last =
+        !set_add(&messages.seen, key) || (severity == DIAG_REMARK && !messages.options->remarks);
   }
   if (messages.dropped_last)
     return;

@@ -2,6 +2,7 @@
 // sorts the files by what must be done with them.
 #include "driver/flags.h"
 
+#include "gangway/abi.h"
 #include "support/files.h"
 
 #include <ctype.h>
@@ -56,7 +57,7 @@ static void add_file(Options *options, const char *path) {
                                      .forced_language = forced});
 }
 
-static Strings split(const char *text, char separator) {
+Strings split_at(const char *text, char separator) {
   Strings parts = {0};
   for (const char *end;; text = end + 1) {
     end = strchrnul(text, separator);
@@ -67,7 +68,7 @@ static Strings split(const char *text, char separator) {
 }
 
 Strings flag_spellings(const Flag *flag) {
-  return split(flag->usage, '|');
+  return split_at(flag->usage, '|');
 }
 
 typedef struct {
@@ -101,7 +102,7 @@ static Fit look_up(const char *word) {
 }
 
 static void apply_list(Options *options, const char *word, size_t prefix) {
-  Strings items = split(word + prefix, ',');
+  Strings items = split_at(word + prefix, ',');
   for (int i = 0; i < items.count; i++)
     items.items[i] = format("%.*s%s", (int)prefix, word, items.items[i]);
   apply_arguments(options, items);
@@ -185,16 +186,54 @@ static void add_argument(Strings *arguments, const char *word, int *files_read) 
     add_argument(arguments, inner, files_read);
 }
 
+static bool has_fortran_source(const Options *options) {
+  VEC_FOR_EACH (input, options->inputs) {
+    if (input.kind == INPUT_SOURCE && input.language == LANGUAGE_FORTRAN)
+      return true;
+  }
+  return false;
+}
+
+static void report_objections(const Options *options) {
+  VEC_FOR_EACH (objection, options->objections) {
+    Verdict verdict = objection.verdict;
+    if (verdict == FLAG_IGNORED || (verdict == FLAG_UNKNOWN && options->allows_unknown_flags))
+      diag_warning(NO_LOC, "%s", objection.message);
+    else if (verdict != FLAG_REFUSED_FOR_FORTRAN || has_fortran_source(options))
+      diag_error(NO_LOC, "%s", objection.message);
+  }
+}
+
+static WarningPolicy warning_policy(const Options *options) {
+  if (options->no_warnings)
+    return WARNINGS_HIDDEN;
+  bool are_errors = options->warnings_are_errors || options->own_warnings_are_errors;
+  return are_errors && !options->own_warnings_stay ? WARNINGS_ARE_ERRORS : WARNINGS_SHOWN;
+}
+
+// What flags mean together, in whatever order they came.
+static void combine_flags(Options *options) {
+  bool implies_offload = options->openacc || (options->names_gpu && !options->openmp_on_host);
+  options->openmp_offload = options->openmp && (options->openmp_offload || implies_offload);
+  uint32_t devices = options->link.devices;
+  bool has_own_memory = !devices || (devices & ~(uint32_t)(GW_FOR_MULTICORE | GW_FOR_HOST));
+  options->managed |= options->stdpar && has_own_memory && !options->separate_memory;
+  options->link.line_info |= options->link.debug != DEBUG_NONE;
+  VEC_FOR_EACH (folder, options->fortran_system_folders)
+    vec_push(&options->fortran_flags, format("-I%s", folder));
+  // GCC's start-up file, which Clang links for -mdaz-ftz. Flang has no such flag.
+  if (options->flushes_subnormals && !options->shared && !options->relocatable)
+    vec_push(&options->link_flags, "-l:crtfastmath.o");
+}
+
 bool parse_options(Options *options, int count, char **arguments) {
   Strings words = {0};
   int files_read = 0;
   for (int i = 0; i < count; i++)
     add_argument(&words, arguments[i], &files_read);
-  // These silence warnings about the flags before them too.
-  VEC_FOR_EACH (word, words)
-    options->no_warnings |= equals(word, "-w") || equals(word, "-Wno-gangway");
   apply_arguments(options, words);
-  options->openmp_offload = options->openmp && (options->openmp_offload || options->openacc);
-  options->link.line_info |= options->link.debug != DEBUG_NONE;
+  combine_flags(options);
+  diag_set_warning_policy(warning_policy(options));
+  report_objections(options);
   return diag_error_count() == 0;
 }

@@ -29,6 +29,19 @@ typedef struct {
   const char *forced_language; // the argument of -x, or NULL
 } Input;
 
+// What is wrong with a flag. It is told after the last one, since -w or -Werror may yet come.
+typedef enum {
+  FLAG_IGNORED,             // a correct program gives the same results without it
+  FLAG_UNKNOWN,             // so it may change what the program means
+  FLAG_REFUSED,             // it does, and cannot be obeyed
+  FLAG_REFUSED_FOR_FORTRAN, // the same, if any source is Fortran
+} Verdict;
+
+typedef struct {
+  Verdict verdict;
+  const char *message;
+} Objection;
+
 typedef struct {
   const char *program; // gwcc, gwc++ or gwfc
   Language language;   // the program's own
@@ -39,19 +52,25 @@ typedef struct {
 
   // Flags for clang, for flang, for compiling LLVM's IR whatever its source, and for linking.
   Strings c_flags, fortran_flags, backend_flags, link_flags;
+  Strings fortran_system_folders; // searched after those of -I
   Strings dependency_flags;
   bool writes_dependencies;
   const char *dependency_file, *dependency_target;
   const char *optimisation; // what follows -O, or NULL
-  bool vector_libm;
+  bool vector_libm, flushes_subnormals;
   Strings debug_flags;
 
   bool openacc, openmp, openmp_offload, stdpar, managed, pinned, no_alias;
+  bool declines_openacc, openmp_on_host, names_gpu, separate_memory;
   LinkOptions link; // its `devices` is 0 until a flag names some
   PipelineOptions pipeline;
 
   bool shared, relocatable, shared_runtime, fortran_libraries, emits_llvm, keeps_ptx;
-  bool verbose, remarks, no_warnings, warnings_are_errors;
+  bool verbose, remarks, no_warnings, allows_unknown_flags;
+  bool warnings_are_errors; // Clang's and Flang's
+  // -Werror=gangway and -Wno-error=gangway, which outrank -Werror and -Wno-error.
+  bool own_warnings_are_errors, own_warnings_stay;
+  VEC(Objection) objections;
   bool asks_llvm;   // a flag such as -dumpmachine, which clang answers with no input
   const char *help; // the format of the help to print, or NULL
   bool prints_version, prints_libdevice;

@@ -2,11 +2,13 @@
 
 #include "support/arena.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 
 static DiagHandler *current_handler = diag_print;
 static void *handler_context;
 static int error_count;
+static WarningPolicy warning_policy;
 
 void diag_print(Severity severity, Loc loc, const char *message, void *context) {
   static const char *const words[] = {"error", "warning", "note", "remark"};
@@ -25,14 +27,31 @@ void diag_set_handler(DiagHandler *handler, void *context) {
   handler_context = context;
 }
 
+void diag_set_warning_policy(WarningPolicy policy) {
+  warning_policy = policy;
+}
+
+static void report(Severity severity, Loc loc, const char *message) {
+  static bool is_hidden;
+  if (severity != DIAG_NOTE)
+    is_hidden = severity == DIAG_WARNING && warning_policy == WARNINGS_HIDDEN;
+  if (is_hidden)
+    return;
+  if (severity == DIAG_WARNING && warning_policy == WARNINGS_ARE_ERRORS) {
+    severity = DIAG_ERROR;
+    message = format("%s [-Werror=gangway]", message);
+  }
+  error_count += severity == DIAG_ERROR;
+  current_handler(severity, loc, message, handler_context);
+}
+
 #define DEFINE_REPORTER(function, severity)                                                        \
   void function(Loc loc, const char *pattern, ...) {                                               \
     va_list args;                                                                                  \
     va_start(args, pattern);                                                                       \
     const char *message = vformat(pattern, args);                                                  \
     va_end(args);                                                                                  \
-    error_count += (severity) == DIAG_ERROR;                                                       \
-    current_handler(severity, loc, message, handler_context);                                      \
+    report(severity, loc, message);                                                                \
   }
 
 DEFINE_REPORTER(diag_error, DIAG_ERROR)

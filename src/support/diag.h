@@ -22,6 +22,10 @@ void diag_warning(Loc loc, const char *pattern, ...) __attribute__((format(print
 void diag_note(Loc loc, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 void diag_remark(Loc loc, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 
+// What becomes of warnings from now on. Hidden ones take their notes with them.
+typedef enum { WARNINGS_SHOWN, WARNINGS_HIDDEN, WARNINGS_ARE_ERRORS } WarningPolicy;
+void diag_set_warning_policy(WarningPolicy policy);
+
 int diag_error_count(void);
 void diag_clear_errors(void);
 
