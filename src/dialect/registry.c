@@ -5,7 +5,8 @@
 #include <string.h>
 
 #define DIALECTS(X)                                                                                \
-  X(builtin) X(llvm) X(acc) X(omp) X(arith) X(cf) X(func) X(gpu) X(gw) X(math) X(memref) X(scf)
+  X(builtin)                                                                                       \
+  X(llvm) X(acc) X(omp) X(arith) X(cf) X(func) X(gpu) X(gw) X(math) X(memref) X(scf) X(simt)
 
 #define DECLARE(name) extern const Dialect name##_dialect;
 #define ADDRESS(name) &name##_dialect,

@@ -36,6 +36,7 @@ static struct {
   int count, started, live;
   int ready[MAX_BLOCK_THREADS], ready_count; // a stack
   int at_barrier[MAX_BLOCK_THREADS], barrier_count;
+  bool votes, verdict; // of the barrier that is filling, and of the last one
 } block;
 
 static Thread *self;
@@ -93,6 +94,8 @@ static bool release_barrier(int arriving) {
   for (int i = 0; i < block.barrier_count; i++)
     block.ready[block.ready_count++] = block.at_barrier[i];
   block.barrier_count = 0;
+  block.verdict = block.votes;
+  block.votes = false;
   if (is_checking)
     check_barrier();
   return true;
@@ -216,7 +219,17 @@ EXPORT void __gw_barrier(void) {
   suspend();
 }
 
-EXPORT int32_t __gw_shuffle(uint32_t mask, int32_t value, int32_t from) {
+EXPORT int32_t __gw_barrier_any(int32_t vote) {
+  block.votes |= vote != 0;
+  __gw_barrier();
+  return block.verdict;
+}
+
+EXPORT int32_t __gw_warp_size(void) {
+  return WARP_SIZE;
+}
+
+EXPORT int32_t __gw_shuffle(uint64_t mask, int32_t value, int32_t from) {
   int index = running.thread / WARP_SIZE;
   uint32_t bit = 1u << running.thread % WARP_SIZE;
   if (!(mask & bit))
@@ -230,7 +243,7 @@ EXPORT int32_t __gw_shuffle(uint32_t mask, int32_t value, int32_t from) {
   return self->result;
 }
 
-EXPORT void __gw_warp_barrier(uint32_t mask) {
+EXPORT void __gw_warp_barrier(uint64_t mask) {
   __gw_shuffle(mask, 0, 0);
 }
 

@@ -1,6 +1,8 @@
 // The functions through which kernels use the GPU. docs/architecture.md has their meaning.
 #include "gangway/abi.h"
 
+enum { WARP_SIZE = 32 };
+
 extern char __gw_shared_memory[] __attribute__((address_space(3), aligned(16)));
 
 int32_t __gw_lane(void) {
@@ -27,17 +29,27 @@ int32_t __gw_blocks(void) {
   return __nvvm_read_ptx_sreg_nctaid_x();
 }
 
+int32_t __gw_warp_size(void) {
+  return WARP_SIZE;
+}
+
 void __gw_barrier(void) {
   __nvvm_barrier_sync(0);
 }
 
-void __gw_warp_barrier(uint32_t mask) {
-  __nvvm_bar_warp_sync(mask);
+// Clang's builtin is the aligned form, which a warp's threads may not reach apart.
+_Bool barrier_or(int32_t barrier, _Bool vote) __asm__("llvm.nvvm.barrier.cta.red.or.all");
+
+int32_t __gw_barrier_any(int32_t vote) {
+  return barrier_or(0, vote != 0);
 }
 
-int32_t __gw_shuffle(uint32_t mask, int32_t value, int32_t from) {
-  enum { LAST_LANE = 31 };
-  return __nvvm_shfl_sync_idx_i32(mask, value, from, LAST_LANE);
+void __gw_warp_barrier(uint64_t mask) {
+  __nvvm_bar_warp_sync((uint32_t)mask);
+}
+
+int32_t __gw_shuffle(uint64_t mask, int32_t value, int32_t from) {
+  return __nvvm_shfl_sync_idx_i32((uint32_t)mask, value, from, WARP_SIZE - 1);
 }
 
 void *__gw_shared(void) {

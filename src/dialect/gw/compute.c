@@ -1,5 +1,7 @@
 #include "dialect/gw/compute.h"
 
+#include "dialect/simt/simt.h"
+
 Value *compute_operand_of(const Value *value) {
   const Op *owner = value->block && value->block->region ? value->block->region->op : NULL;
   return owner && owner->code == OP_ACC_COMPUTE_REGION ? op_operand(owner, value->index) : NULL;
@@ -19,7 +21,8 @@ static bool is_computable(const Op *region, const Value *value, Map *seen) {
     return value->block == op_body(region, 0);
   const Op *op = value->op;
   // A global's address differs between host and device.
-  if (!op_has_trait(op, PURE) || op->regions.count || op->code == OP_LLVM_ADDRESSOF)
+  if (!op_has_trait(op, PURE) || op->regions.count || op->code == OP_LLVM_ADDRESSOF ||
+      is_simt_op(op))
     return false;
   // A division that the device would have skipped must not trap on the host.
   if (op_has_trait(op, MAY_TRAP) && op->block != op_body(region, 0) &&

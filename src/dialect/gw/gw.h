@@ -42,6 +42,9 @@
 #define GW_LINES "gw.lines"
 // On scf.for: the iterations are independent, and each carried value is a reduction (unit).
 #define GW_PARALLEL "gw.parallel"
+// On a parallel acc.loop or scf.for: its iterations are threads that run at once, and may wait for
+// each other. There are at most as many as the region's vector length (unit).
+#define GW_THREADS "gw.threads"
 // On scf.for: the source leaves it to the analysis whether the iterations are independent (unit).
 #define GW_AUTO "gw.auto"
 // On a parallel scf.for: no directive lets it be shared among gangs (unit).

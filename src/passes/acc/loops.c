@@ -34,6 +34,8 @@ static bool is_in_serial_code(const Op *loop) {
 }
 
 LoopMode loop_mode(const Op *loop, AccDeviceType device) {
+  if (op_attr(loop, GW_THREADS))
+    return LOOP_INDEPENDENT;
   if (is_in_serial_code(loop))
     return LOOP_SEQ;
   const AccDeviceType devices[] = {device, ACC_DEVICE_NONE};
@@ -228,6 +230,7 @@ static void mark_for_analysis(Op *op, const Op *loop, LoopMode mode, int levels)
     return;
   }
   op_set_attr(op, mode == LOOP_AUTO ? GW_AUTO : GW_PARALLEL, attr_unit());
+  op_set_attr(op, GW_THREADS, op_attr(loop, GW_THREADS));
   if (levels)
     op_set_attr(op, GW_LEVELS, attr_int(I32, levels));
 }

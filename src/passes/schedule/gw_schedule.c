@@ -10,7 +10,7 @@
 #include "passes/schedule/strides.h"
 #include "passes/schedule/tile.h"
 
-enum { THREAD_LEVELS = LEVEL_WORKER | LEVEL_VECTOR, FEW_TRIPS = 8 };
+enum { FEW_TRIPS = 8 };
 
 typedef struct {
   Op *region;
@@ -305,6 +305,23 @@ static void schedule_gangs(Scheduler *s, const Op *scope, unsigned taken) {
   }
 }
 
+// Where threads are numbered, each level is the one that the source names, and a block has one row.
+static void schedule_teams(Scheduler *s, const Op *scope, bool may_take_gangs) {
+  Ops loops = outermost_parallel_loops(scope);
+  VEC_FOR_EACH (loop, loops) {
+    unsigned levels = may_take_gangs ? named_levels(loop) & LEVEL_GANG : 0;
+    if (is_team_loop(loop))
+      levels = s->is_gpu ? THREAD_LEVELS : 0;
+    else if (s->is_gpu && !holds_team(loop) && (named_levels(loop) & THREAD_LEVELS))
+      levels |= THREAD_LEVELS;
+    if (levels)
+      grow_band(s, loop, 0);
+    share(loop, levels);
+    if (!(levels & THREAD_LEVELS) && !is_team_loop(loop))
+      schedule_teams(s, band_innermost(band_of(loop)), may_take_gangs && !levels);
+  }
+}
+
 // Whether the op only hands a result of the nest to its reduction variable.
 static bool passes_result_on(const Op *op, const Op *nest) {
   Value *value = op_operand(op, 0);
@@ -363,7 +380,9 @@ void pass_gw_schedule(Op *root, const PassOptions *options) {
     Scheduler s = {.region = region, .options = options, .is_gpu = is_for_target(region, "gpu")};
     // The version for overlapping arrays seldom runs, and is not worth the code.
     s.may_tile = option_bool(options, "tile") && !op_attr(region, GW_FALLBACK);
-    if (!is_serial_region(region)) {
+    if (holds_team(region)) {
+      schedule_teams(&s, region, true);
+    } else if (!is_serial_region(region)) {
       s.is_one_nest = is_one_nest(region);
       schedule_gangs(&s, region, 0);
       if (!s.is_gpu)

@@ -34,7 +34,8 @@ static bool can_repeat(Op *op, Ops nests) {
 
 static Ops separable_nests(Op *region) {
   Ops nests = outermost_parallel_loops(region);
-  if (nests.count < 2 || is_serial_region(region) || is_routine_region(region))
+  if (nests.count < 2 || is_serial_region(region) || is_routine_region(region) ||
+      holds_team(region))
     return (Ops){0};
   VEC_FOR_EACH (nest, nests)
     if (op_parent(nest) != region || !only_accumulates(nest))

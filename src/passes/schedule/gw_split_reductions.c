@@ -192,7 +192,7 @@ void pass_gw_split_reductions(Op *root, const PassOptions *options) {
       option_bool(options, "enable") ? ops_with_code(root, OP_ACC_COMPUTE_REGION) : (Ops){0};
   VEC_FOR_EACH (region, regions) {
     Nest nest;
-    if (match_nest(region, &nest))
+    if (!holds_team(region) && match_nest(region, &nest))
       split(nest);
   }
 }

@@ -10,6 +10,7 @@
   "gw-schedule,"                                                                                   \
   "gw-gpu-lowering,"                                                                               \
   "gw-cpu-lowering,"                                                                               \
-  "gw-expand-reductions"
+  "gw-expand-reductions,"                                                                          \
+  "simt-to-calls"
 
 #endif

@@ -17,6 +17,18 @@ bool is_parallel_loop(const Op *op) {
   return op->code == OP_SCF_FOR && op_attr(op, GW_PARALLEL);
 }
 
+bool is_team_loop(const Op *op) {
+  return op->code == OP_SCF_FOR && op_attr(op, GW_THREADS);
+}
+
+bool holds_team(const Op *op) {
+  Ops loops = loops_in(op);
+  VEC_FOR_EACH (loop, loops)
+    if (is_team_loop(loop))
+      return true;
+  return false;
+}
+
 static void collect_parallel_loops(const Op *op, Ops *loops) {
   VEC_FOR_EACH (region, op->regions)
     FOR_EACH_BLOCK (block, region)

@@ -36,6 +36,7 @@
 // On gw.accumulate and llvm.alloca: no other thread touches the memory (unit).
 #define GW_EXCLUSIVE "gw.exclusive"
 
+enum { THREAD_LEVELS = LEVEL_WORKER | LEVEL_VECTOR };
 enum { MAX_BAND_DEPTH = 8, ORDERED_LANES = 4 };
 
 typedef struct {
@@ -64,6 +65,9 @@ static inline unsigned shared_by(const Op *op) {
 bool holds_shared_loop(const Op *op);
 bool has_private_memory(const Op *op);
 bool is_parallel_loop(const Op *op);
+// Whether the op is a GW_THREADS loop, and whether it has one inside.
+bool is_team_loop(const Op *op);
+bool holds_team(const Op *op);
 // The parallel loops in `op` that have no other between them and `op`.
 Ops outermost_parallel_loops(const Op *op);
 // Without a reduction clause, a floating-point sum must keep its order.

@@ -1,4 +1,5 @@
-// What kernels call on `sim`; docs/architecture.md has the meaning of the first eleven.
+// What kernels call. The first group are the ops of src/dialect/simt/ops.def, which each target
+// supplies.
 #ifndef GANGWAY_ABI_SIMT_H
 #define GANGWAY_ABI_SIMT_H
 
@@ -10,11 +11,17 @@ int32_t __gw_row(void);
 int32_t __gw_rows(void);
 int32_t __gw_block(void);
 int32_t __gw_blocks(void);
+int32_t __gw_warp_size(void);
 void __gw_barrier(void);
-void __gw_warp_barrier(uint32_t mask);
-int32_t __gw_shuffle(uint32_t mask, int32_t value, int32_t from);
+int32_t __gw_barrier_any(int32_t vote);
+void __gw_warp_barrier(uint64_t mask);
+int32_t __gw_shuffle(uint64_t mask, int32_t value, int32_t from);
 void *__gw_shared(void);
 void __gw_fence(void);
+
+// The common device library supplies this one.
+enum { GW_EXCHANGE_BYTES = 1024 };
+void *__gw_exchange(void);
 
 // Called before each access that is not plainly to the function's own allocas, to a constant or to
 // a slot. `where` is "file:line", or NULL.

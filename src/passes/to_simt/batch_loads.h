@@ -1,6 +1,6 @@
 // Reads ahead in the sequential loops of a GPU thread.
-#ifndef GANGWAY_PASSES_GPU_BATCH_LOADS_H
-#define GANGWAY_PASSES_GPU_BATCH_LOADS_H
+#ifndef GANGWAY_PASSES_TO_SIMT_BATCH_LOADS_H
+#define GANGWAY_PASSES_TO_SIMT_BATCH_LOADS_H
 
 #include "ir/op.h"
 

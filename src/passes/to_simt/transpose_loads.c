@@ -1,8 +1,8 @@
 // Loads that cross the band's innermost loop go through shared memory. The block fetches its patch
 // with neighbouring threads along the loop where those loads are contiguous, and the body reads
 // that copy.
-#include "passes/gpu/tile_builder.h"
 #include "passes/schedule/staging.h"
+#include "passes/to_simt/tile_builder.h"
 
 typedef struct {
   Value *first[2]; // the indices of the patch's corner, along x and y
@@ -49,7 +49,7 @@ static void read_copy(Band band, Patch patch, Op *load, Value *buffer) {
 
 void transpose_loads(const TileBuilder *t, Builder *b) {
   int x = t->band.depth - 1, unroll = t->space.unroll[x - 1];
-  Patch patch = {.width = WARP_SIZE, .height = unroll * BLOCK_THREADS / WARP_SIZE};
+  Patch patch = {.width = MIN_WARP_SIZE, .height = unroll * BLOCK_THREADS / MIN_WARP_SIZE};
   Value *thread = llvm_resize_unsigned(b, t->kernel->thread, I64),
         *width = llvm_i64(b, patch.width);
   patch.first[0] = llvm_sub(b, t->origin.items[x], llvm_binary(b, OP_LLVM_UREM, thread, width));

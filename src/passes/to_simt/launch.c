@@ -1,8 +1,8 @@
 // The shape of a launch. The host computes it from the trip counts, just before each launch.
 #include "analysis/loops.h"
 #include "dialect/acc/acc.h"
-#include "passes/gpu/kernel.h"
 #include "passes/schedule/strides.h"
+#include "passes/to_simt/kernel.h"
 
 enum {
   SCRATCH_HEADER_BYTES = 256,
@@ -117,7 +117,7 @@ static Value *lanes_for(Kernel *k, Op *loop) {
   Value *idle = outer_trips ? quotient(b, resident_threads(k), outer_trips) : llvm_i64(b, 1);
   // Long rows get whole blocks, so that the last ones to start do not leave the device waiting.
   Value *lanes =
-      llvm_max(b, quotient(b, trips, llvm_i64(b, MAX_TRIPS_PER_LANE)), llvm_i64(b, WARP_SIZE));
+      llvm_max(b, quotient(b, trips, llvm_i64(b, MAX_TRIPS_PER_LANE)), llvm_i64(b, MIN_WARP_SIZE));
   lanes = llvm_max(b, lanes, idle);
   if (equals(op_text_attr(loop, GW_LANE_USE), LANES_SPARE)) {
     // Up to a point, a warp's rows still read whole sectors together.
@@ -139,8 +139,8 @@ static bool has_row_privates(const Op *region) {
 static void choose_rows_of_lanes(Kernel *k, Ops lane_loops, Value *lanes, Value *rows) {
   Builder *b = &k->host;
   // Barriers for more than a warp are block-wide, which rows that run apart cannot use.
-  int64_t most = rows && !is_int(rows, 1) ? WARP_SIZE : k->max_threads, known = 0;
-  int64_t least = has_row_privates(k->region) ? WARP_SIZE : 1;
+  int64_t most = rows && !is_int(rows, 1) ? MIN_WARP_SIZE : k->max_threads, known = 0;
+  int64_t least = has_row_privates(k->region) ? MIN_WARP_SIZE : 1;
   if (lanes && match_int(lanes, &known) && known > most)
     diag_remark(k->region->loc, "gpu: vector_length is reduced to %d, to allow for the workers",
                 (int)most);
@@ -152,12 +152,13 @@ static void choose_rows_of_lanes(Kernel *k, Ops lane_loops, Value *lanes, Value 
       wanted = llvm_max(b, wanted, lanes_for(k, loop));
   }
   k->lanes = power_of_two_within(b, lanes ? lanes : wanted, least, most);
-  k->rows_fit_warps = most == WARP_SIZE || (match_int(k->lanes, &known) && known <= WARP_SIZE);
+  k->rows_fit_warps =
+      most == MIN_WARP_SIZE || (match_int(k->lanes, &known) && known <= MIN_WARP_SIZE);
   k->max_rows = k->max_threads / (int)(match_int(k->lanes, &known) ? known : least);
   Value *threads =
       rows ? llvm_binary(b, OP_LLVM_MUL, rows, k->lanes) : llvm_i64(b, BLOCK_THREADS / 2);
-  threads = power_of_two_within(b, threads, WARP_SIZE, k->max_threads);
-  Value *is_wide = llvm_icmp(b, SGT, k->lanes, llvm_i64(b, WARP_SIZE));
+  threads = power_of_two_within(b, threads, MIN_WARP_SIZE, k->max_threads);
+  Value *is_wide = llvm_icmp(b, SGT, k->lanes, llvm_i64(b, MIN_WARP_SIZE));
   k->rows = llvm_select(b, is_wide, llvm_i64(b, 1), quotient(b, threads, k->lanes));
 }
 
@@ -173,10 +174,12 @@ static Value *threads_for(Kernel *k, Ops loops) {
   if (!trips)
     return llvm_i64(b, k->max_threads);
   Value *blocks = quotient(b, resident_threads(k), llvm_i64(b, RESIDENT_PER_BLOCK));
-  return power_of_two_within(b, quotient(b, trips, blocks), WARP_SIZE, k->max_threads);
+  return power_of_two_within(b, quotient(b, trips, blocks), MIN_WARP_SIZE, k->max_threads);
 }
 
 void choose_block_shape(Kernel *k) {
+  if (choose_team_shape(k))
+    return;
   Builder *b = &k->host;
   Ops loops = ops_with_code(k->region, OP_SCF_FOR), lane_loops = {0};
   unsigned used = 0;
@@ -201,15 +204,8 @@ void choose_block_shape(Kernel *k) {
     choose_rows_of_lanes(k, lane_loops, lanes, rows);
     return;
   }
-  k->lanes =
-      threads ? power_of_two_within(b, threads, WARP_SIZE, k->max_threads) : threads_for(k, loops);
-}
-
-// A size that the host knows as a constant stays one, so that what depends on it folds.
-static Value *device_size(Kernel *k, Value *host, const char *query) {
-  int64_t known = 0;
-  return match_int(host, &known) ? llvm_i32(&k->entry, known)
-                                 : llvm_call(&k->entry, query, I32, NO_VALUES);
+  k->lanes = threads ? power_of_two_within(b, threads, MIN_WARP_SIZE, k->max_threads)
+                     : threads_for(k, loops);
 }
 
 void begin_kernel(Kernel *k) {
@@ -219,13 +215,7 @@ void begin_kernel(Kernel *k) {
   b->before = llvm_undef(b, I1)->op;
   k->scratch = region_placeholder(k->region, PTR);
   k->slab_stride = region_placeholder(k->region, I64);
-  k->lane_count = device_size(k, k->lanes, "__gw_lanes");
-  k->row_count = device_size(k, k->rows, "__gw_rows");
-  k->lane = is_int(k->lanes, 1) ? llvm_i32(b, 0) : llvm_call(b, "__gw_lane", I32, NO_VALUES);
-  k->row = is_int(k->rows, 1) ? llvm_i32(b, 0) : llvm_call(b, "__gw_row", I32, NO_VALUES);
-  k->thread = llvm_add(b, llvm_mul(b, k->row, k->lane_count), k->lane);
-  k->blocks.index = llvm_resize_unsigned(b, llvm_call(b, "__gw_block", I32, NO_VALUES), I64);
-  k->blocks.count = llvm_resize_unsigned(b, llvm_call(b, "__gw_blocks", I32, NO_VALUES), I64);
+  locate_thread(k);
   k->wanted_blocks = llvm_i64(&k->host, 1);
   k->slab_bytes = llvm_i64(&k->host, 0);
 }
@@ -249,7 +239,7 @@ static Value *block_count(Kernel *k) {
   if (is_int(blocks, 1))
     return blocks;
   if (k->waves) {
-    Value *threads = llvm_max(b, llvm_mul(b, k->lanes, k->rows), llvm_i64(b, 2L * WARP_SIZE));
+    Value *threads = llvm_max(b, llvm_mul(b, k->lanes, k->rows), llvm_i64(b, 2L * MIN_WARP_SIZE));
     Value *most = quotient(b, llvm_mul(b, resident_threads(k), llvm_i64(b, k->waves)), threads);
     blocks = llvm_min(b, blocks, most);
   }

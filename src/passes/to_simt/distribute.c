@@ -1,8 +1,8 @@
 // Replaces a band with the loop in which each thread takes its tiles, and combines the threads'
 // parts of its reductions afterwards.
-#include "passes/gpu/batch_loads.h"
-#include "passes/gpu/tile_builder.h"
 #include "passes/schedule/staging.h"
+#include "passes/to_simt/batch_loads.h"
+#include "passes/to_simt/tile_builder.h"
 
 static Value *index_at(const TileBuilder *t, Builder *b, int loop, Value *place) {
   if (loop == t->band.depth - 1) {
@@ -171,23 +171,32 @@ static Value *run_long_tiles(TileBuilder t, Builder *b, Share share, Values *tot
   return llvm_mul(b, tiles, llvm_i64(b, factor));
 }
 
-void distribute_band(Kernel *k, Op *head) {
-  Builder b = builder_before(head);
+static bool sums_in_order(const Op *head) {
+  return equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED);
+}
+
+// Returns the thread's parts of the band's reductions.
+static Values run_tiles(Kernel *k, Builder b, Op *head) {
   Share share = thread_share(k, &b, shared_by(head));
   TileBuilder t = {.kernel = k, .band = band_of(head)};
   t.space = plan_space(k, &b, t.band, share.count);
-  bool keeps_order = equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED);
-  Values inits = keeps_order ? op_group(head, "initArgs") : loop_identities(&b, head);
-  if (keeps_order)
+  Values inits = sums_in_order(head) ? op_group(head, "initArgs") : loop_identities(&b, head);
+  if (sums_in_order(head))
     share.index = llvm_add(&b, share.index, run_long_tiles(t, &b, share, &inits));
   Op *loop = scf_for(&b, share.index, t.space.tiles, share.count, inits);
   op_set_attr(loop, GW_THREAD_LOOP, shared_by(head) & LEVEL_ANY_GANG ? attr_unit() : NULL);
   op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));
   Builder body = builder_in(loop, 0);
   t.origin = tile_origin(&body, &t.space, for_index(loop));
-  scf_set_yield(loop, 0, run_tile(&t, &body, for_all_carried(loop), keeps_order));
-  VEC_FOR_EACH (part, loop->results)
+  scf_set_yield(loop, 0, run_tile(&t, &body, for_all_carried(loop), sums_in_order(head)));
+  return loop->results;
+}
+
+void distribute_band(Kernel *k, Op *head) {
+  Builder b = builder_before(head);
+  Values parts = is_team_loop(head) ? run_team(k, &b, head) : run_tiles(k, b, head);
+  VEC_FOR_EACH (part, parts)
     value_replace(op_result(head, part_index),
-                  keeps_order ? part : combine_threads(k, &b, head, part_index, part));
+                  sums_in_order(head) ? part : combine_threads(k, &b, head, part_index, part));
   op_erase(head);
 }

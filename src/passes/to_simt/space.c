@@ -1,4 +1,4 @@
-#include "passes/gpu/space.h"
+#include "passes/to_simt/space.h"
 
 #include "analysis/affine.h"
 #include "analysis/loops.h"

@@ -3,38 +3,41 @@
 // Code that lies outside the loops shared by lanes is run by a group of threads: the whole block,
 // or one row of it. Every thread of the group computes the same values, its leader alone changes
 // memory, and barriers keep the two in order.
-#ifndef GANGWAY_PASSES_GPU_KERNEL_H
-#define GANGWAY_PASSES_GPU_KERNEL_H
+#ifndef GANGWAY_PASSES_TO_SIMT_KERNEL_H
+#define GANGWAY_PASSES_TO_SIMT_KERNEL_H
 
 #include "dialect/gw/compute.h"
+#include "dialect/simt/simt.h"
 #include "passes/schedule/outline.h"
 #include "passes/schedule/schedule.h"
 
-enum { WARP_SIZE = 32, BLOCK_THREADS = 256, MAX_BLOCK_THREADS = 1024 };
-enum { THREAD_LEVELS = LEVEL_WORKER | LEVEL_VECTOR };
+#include <assert.h>
+
+enum { BLOCK_THREADS = 256 };
 
 // Named by the thread levels that it has yet to share out.
 typedef enum { ONE_THREAD = 0, ONE_ROW = LEVEL_VECTOR, WHOLE_BLOCK = THREAD_LEVELS } Group;
 
 typedef struct {
   Op *region;
+  bool is_routine;
   Builder host;  // just before the region
   Builder entry; // the start of the body, after what was built there before
 
-  // Host values, all i64. Lanes and rows are powers of two. A block is one thread or whole warps.
+  // Host values, all i64. Lanes and rows are powers of two, except in a team's kernel, which has
+  // one row. A row that is wider than a warp is its block's only row.
   Value *lanes, *rows, *wanted_blocks, *slab_bytes;
   int max_threads, max_rows;
   bool rows_fit_warps; // never more lanes than a warp has
   bool aligns_rows, widens_accesses;
   int waves; // the most blocks worth launching, in devices full; 0: no limit
 
-  // Device values. The first five are i32.
-  Value *lane, *row, *thread, *lane_count, *row_count;
+  // Device values. The first line is i32.
+  Value *lane, *row, *thread, *lane_count, *row_count, *warp_lane, *warp_size;
   Value *scratch, *slab_stride;
   Share blocks;
 
   int64_t shared_bytes;
-  Value *exchange; // shared memory for passing one value a warp
   bool synchronizes, shares_privates;
 } Kernel;
 
@@ -50,8 +53,11 @@ void begin_kernel(Kernel *k);
 void want_parallelism(Kernel *k, Value *count, unsigned levels);
 void launch_kernel(Kernel *k);
 
-// simt.c
+// group.c
 Group group_of(const Op *op);
+// Fills in the device values that say where the thread is.
+void locate_thread(Kernel *k);
+Value *group_size(Kernel *k, Builder *b, Group group);
 // A thread's place among those that share a loop by these levels.
 Share thread_share(Kernel *k, Builder *b, unsigned levels);
 Value *is_leader(Kernel *k, Builder *b, Group group);
@@ -75,6 +81,12 @@ void predicate_groups(Kernel *k);
 
 // distribute.c
 void distribute_band(Kernel *k, Op *head);
+
+// team.c
+// Chooses the block's shape if the region has a team's loop, and else returns false.
+bool choose_team_shape(Kernel *k);
+// Has each thread run its iteration, and returns its parts of the loop's reductions.
+Values run_team(Kernel *k, Builder *b, Op *loop);
 
 // finish.c
 // Takes the region's final accumulations out of its body, and then performs them for all blocks.

@@ -2,7 +2,7 @@
 // to the group's leader, which passes their results on. A barrier goes wherever one thread's access
 // could overtake another's.
 #include "analysis/loops.h"
-#include "passes/gpu/kernel.h"
+#include "passes/to_simt/kernel.h"
 
 typedef struct {
   MemoryAccess access;

@@ -44,8 +44,8 @@ llvm.func @between(%A: !llvm.ptr {llvm.noalias}, %B: !llvm.ptr {llvm.noalias}, %
 // The block with the last ticket finishes the reduction.
 // CHECK-LABEL: llvm.func internal @sum_{{[0-9]+}}_gpu
 // CHECK: llvm.load {{.*}} invariant
-// CHECK: @__gw_shuffle
-// CHECK: @__gw_fence
+// CHECK: simt.shuffle
+// CHECK: simt.fence
 // CHECK: llvm.atomicrmw add
 // CHECK: gw.accumulate {{.*}}gw.exclusive
 
@@ -53,5 +53,5 @@ llvm.func @between(%A: !llvm.ptr {llvm.noalias}, %B: !llvm.ptr {llvm.noalias}, %
 // CHECK-LABEL: llvm.func internal @between_{{[0-9]+}}_gpu
 // CHECK: scf.if
 // CHECK-NEXT: llvm.store
-// CHECK: @__gw_barrier
+// CHECK: simt.barrier
 // CHECK: scf.for

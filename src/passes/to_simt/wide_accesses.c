@@ -1,8 +1,8 @@
 // A thread that takes several neighbouring values, such as the members of a struct, can move up to
 // 16 bytes with one instruction if they are aligned. The host tests the arrays for that.
 #include "analysis/affine.h"
-#include "passes/gpu/tile_builder.h"
 #include "passes/schedule/strides.h"
+#include "passes/to_simt/tile_builder.h"
 
 enum { WIDEST_BYTES = 16 };
 

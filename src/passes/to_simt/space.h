@@ -1,8 +1,8 @@
 // Numbers the tiles of a band, so that threads can take them by number.
-#ifndef GANGWAY_PASSES_GPU_SPACE_H
-#define GANGWAY_PASSES_GPU_SPACE_H
+#ifndef GANGWAY_PASSES_TO_SIMT_SPACE_H
+#define GANGWAY_PASSES_TO_SIMT_SPACE_H
 
-#include "passes/gpu/kernel.h"
+#include "passes/to_simt/kernel.h"
 
 // A device value to divide by. If the host knows it, it also supplies a multiplier that does so.
 typedef struct {

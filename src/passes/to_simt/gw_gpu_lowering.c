@@ -1,9 +1,9 @@
 // Turns each scheduled compute region for the gpu into a SIMT kernel and its launch.
-#include "passes/gpu/batch_loads.h"
-#include "passes/gpu/kernel.h"
 #include "passes/pass.h"
 #include "passes/schedule/atomic_tables.h"
 #include "passes/schedule/reduction_copy.h"
+#include "passes/to_simt/batch_loads.h"
+#include "passes/to_simt/kernel.h"
 
 enum { SMALL_KERNEL_OPS = 80, MAX_ALIAS_QUERIES = 1 << 16 };
 
@@ -80,8 +80,8 @@ static void clear_and_flush(Kernel *k, const AtomicTable *table) {
 static void lower_routine(Op *region) {
   Builder b = builder_at_start(op_body(region, 0), region->loc);
   Kernel k = {.region = region, .max_threads = 1};
-  k.blocks.index = llvm_resize_unsigned(&b, llvm_call(&b, "__gw_block", I32, NO_VALUES), I64);
-  k.blocks.count = llvm_resize_unsigned(&b, llvm_call(&b, "__gw_blocks", I32, NO_VALUES), I64);
+  k.blocks.index = llvm_resize_unsigned(&b, build_simt(&b, OP_SIMT_BLOCK, NO_VALUES), I64);
+  k.blocks.count = llvm_resize_unsigned(&b, build_simt(&b, OP_SIMT_BLOCKS, NO_VALUES), I64);
   distribute_bands(&k);
   dissolve_region(region);
 }

@@ -1,9 +1,9 @@
 // Every thread of the block must reach the barriers, so none skips the staged loop. Outside that
 // loop, an iteration past the band's edge does nothing that could be seen or could fault.
-#include "passes/gpu/batch_loads.h"
-#include "passes/gpu/tile_builder.h"
 #include "passes/schedule/staging.h"
 #include "passes/schedule/strides.h"
+#include "passes/to_simt/batch_loads.h"
+#include "passes/to_simt/tile_builder.h"
 
 #include <stdlib.h>
 

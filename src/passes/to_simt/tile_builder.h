@@ -1,9 +1,9 @@
 // The state for building the code of one tile of a band.
-#ifndef GANGWAY_PASSES_GPU_TILE_BUILDER_H
-#define GANGWAY_PASSES_GPU_TILE_BUILDER_H
+#ifndef GANGWAY_PASSES_TO_SIMT_TILE_BUILDER_H
+#define GANGWAY_PASSES_TO_SIMT_TILE_BUILDER_H
 
-#include "passes/gpu/space.h"
 #include "passes/schedule/interleave.h"
+#include "passes/to_simt/space.h"
 
 typedef struct {
   Kernel *kernel;

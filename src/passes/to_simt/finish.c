@@ -2,7 +2,7 @@
 // takes a ticket; the block with the last ticket combines the parts in a fixed order. So any type
 // and operator works without atomics on it, and a run repeats its result bit for bit.
 #include "dialect/acc/acc.h"
-#include "passes/gpu/kernel.h"
+#include "passes/to_simt/kernel.h"
 
 // More blocks leave more parts to combine, but keep the device's accesses closer together, which
 // matters when reads and writes alternate.
@@ -50,7 +50,7 @@ static Value *is_last_block(Kernel *k, Builder *b, Ops accumulations, Values off
   VEC_FOR_EACH (op, accumulations)
     llvm_store(&leader, op_operand(op, 0),
                slab_address(k, &leader, k->blocks.index, offsets.items[op_index]));
-  llvm_call(&leader, "__gw_fence", NULL, NO_VALUES);
+  build_simt(&leader, OP_SIMT_FENCE, NO_VALUES);
   scf_set_yield(guard, 0,
                 VALUES(llvm_atomic(&leader, ATOMIC_ADD, k->scratch, llvm_i32(&leader, 1))));
   Builder others = builder_in(guard, 1);
@@ -86,7 +86,7 @@ void finish_reductions(Kernel *k, Ops accumulations) {
       vec_push(&offsets,
                reserve_slab(k, llvm_i64(&k->host, llvm_size_of(op_operand(op, 0)->type))));
     b = builder_in(scf_if(&b, is_last_block(k, &b, accumulations, offsets), NO_TYPES), 0);
-    llvm_call(&b, "__gw_fence", NULL, NO_VALUES);
+    build_simt(&b, OP_SIMT_FENCE, NO_VALUES);
     VEC_FOR_EACH (op, accumulations)
       op_set_operand(op, 0, combine_parts(k, &b, op, offsets.items[op_index]));
     b = in_leader(k, &b);

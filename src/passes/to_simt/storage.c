@@ -1,11 +1,11 @@
 // Where private variables live. One that a group shares is in shared memory if it fits, and else in
 // the block's slab of scratch memory, as is a thread's own array that is too large for its stack.
-#include "passes/gpu/kernel.h"
+#include "passes/to_simt/kernel.h"
 
 enum { SHARED_BUDGET = 24 << 10, MAX_STACK_BYTES = 16 << 10, ALIGNMENT = 16, SLAB_WAVES = 2 };
 
 Value *reserve_shared(Kernel *k, int64_t bytes) {
-  Value *base = llvm_call(&k->entry, "__gw_shared", PTR, NO_VALUES);
+  Value *base = build_simt(&k->entry, OP_SIMT_SHARED, NO_VALUES);
   Value *address = llvm_offset(&k->entry, base, k->shared_bytes);
   k->shared_bytes += (bytes + ALIGNMENT - 1) & -ALIGNMENT;
   return address;

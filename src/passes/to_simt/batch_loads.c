@@ -1,6 +1,6 @@
 // A thread in a long sequential loop waits for each load in turn. This runs the loop in batches of
 // iterations, whose loads all come first; the arithmetic keeps its order.
-#include "passes/gpu/batch_loads.h"
+#include "passes/to_simt/batch_loads.h"
 
 #include "analysis/affine.h"
 #include "analysis/loops.h"

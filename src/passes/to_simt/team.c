@@ -1,0 +1,57 @@
+// A `gw.threads` loop, whose iterations are the block's threads and all run at once.
+#include "passes/to_simt/kernel.h"
+
+static bool may_reach_barrier(const Op *loop) {
+  Ops calls = ops_with_code(loop, OP_LLVM_CALL);
+  VEC_FOR_EACH (call, calls)
+    if (!is_pure(call))
+      return true;
+  return ops_with_code(loop, OP_SIMT_TEAM_BARRIER).count;
+}
+
+// A barrier waits for the whole block, so the threads that the team does not use go through each of
+// its barriers too. The team's own votes, once it has finished, let them stop.
+static void keep_team_company(Builder *b, Value *has_finished) {
+  Value *vote = llvm_resize_unsigned(b, has_finished, I32);
+  Op *loop = scf_do_while(b, NO_VALUES);
+  Builder body = builder_at_end(op_body(loop, 0), b->loc);
+  Value *any = build_simt(&body, OP_SIMT_BARRIER_ANY, VALUES(vote));
+  scf_repeat_while(loop, llvm_icmp(&body, EQ, any, llvm_i32(&body, 0)), NO_VALUES);
+}
+
+static bool fills_block(const Kernel *k, const Value *count) {
+  int64_t lanes = 0;
+  return match_int(k->lanes, &lanes) && is_int(count, lanes);
+}
+
+Values run_team(Kernel *k, Builder *b, Op *loop) {
+  assert(is_int(k->rows, 1) && shared_by(loop) == THREAD_LEVELS);
+  Value *thread = llvm_resize_unsigned(b, k->thread, I64), *count = op_operand(loop, FOR_UPPER);
+  Values identities = loop_identities(b, loop);
+  k->synchronizes = true;
+  if (fills_block(k, count))
+    return band_clone_body(b, band_of(loop), VALUES(thread), identities);
+  Value *is_member = llvm_icmp(b, SLT, thread, count);
+  Op *branch = scf_if(b, is_member, value_types(identities));
+  Builder then = builder_in(branch, 0);
+  scf_set_yield(branch, 0, band_clone_body(&then, band_of(loop), VALUES(thread), identities));
+  scf_set_yield(branch, 1, identities);
+  if (may_reach_barrier(loop))
+    keep_team_company(b, llvm_or(b, is_member, llvm_icmp(b, SLE, count, llvm_i64(b, 0))));
+  return branch->results;
+}
+
+bool choose_team_shape(Kernel *k) {
+  if (!holds_team(k->region))
+    return false;
+  Builder *b = &k->host;
+  Value *threads = requested_size(k->region, LEVEL_VECTOR), *warp = llvm_i64(b, MIN_WARP_SIZE);
+  threads = llvm_min(b, threads ? threads : llvm_i64(b, MAX_BLOCK_THREADS),
+                     llvm_i64(b, MAX_BLOCK_THREADS));
+  k->lanes = llvm_mul(b, llvm_ceil_div(b, threads, warp), warp);
+  k->rows = llvm_i64(b, 1);
+  int64_t known = 0;
+  k->max_threads = match_int(k->lanes, &known) ? (int)known : MAX_BLOCK_THREADS;
+  k->max_rows = 1;
+  return true;
+}
