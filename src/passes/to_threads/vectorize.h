@@ -1,6 +1,6 @@
 // Tells LLVM's vectoriser what it cannot prove of an innermost parallel loop.
-#ifndef GANGWAY_PASSES_CPU_VECTORIZE_H
-#define GANGWAY_PASSES_CPU_VECTORIZE_H
+#ifndef GANGWAY_PASSES_TO_THREADS_VECTORIZE_H
+#define GANGWAY_PASSES_TO_THREADS_VECTORIZE_H
 
 #include "ir/op.h"
 

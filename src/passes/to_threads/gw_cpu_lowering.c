@@ -2,13 +2,13 @@
 // contiguous part of a band's iterations, and walks it row by row, so that the innermost loop stays
 // a plain counted loop that LLVM can vectorise.
 #include "dialect/gw/compute.h"
-#include "passes/cpu/vectorize.h"
 #include "passes/pass.h"
 #include "passes/schedule/atomic_tables.h"
 #include "passes/schedule/interleave.h"
 #include "passes/schedule/outline.h"
 #include "passes/schedule/reduction_copy.h"
 #include "passes/schedule/schedule.h"
+#include "passes/to_threads/vectorize.h"
 
 enum { MAX_STACK_BYTES = 256 << 10 };
 
@@ -163,6 +163,7 @@ static void launch(Op *region, Share gangs, bool has_gang_loop) {
                                           "passthrough", "uwtable_kind", "frame_pointer"};
   for (int i = 0; caller && i < COUNT_OF(inherited); i++)
     op_set_attr(function, inherited[i], op_attr(caller, inherited[i]));
+  add_string_attribute(function, "gw-region", "");
   Op *run = build(&host, OP_GW_RUN_GANGS, args, NO_TYPES);
   op_set_attr(run, "function", attr_symbol(op_text_attr(function, "sym_name")));
   erase_region(region);

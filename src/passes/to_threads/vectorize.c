@@ -1,4 +1,4 @@
-#include "passes/cpu/vectorize.h"
+#include "passes/to_threads/vectorize.h"
 
 #include "passes/schedule/reduction_copy.h"
 #include "passes/schedule/schedule.h"
