@@ -3,7 +3,9 @@
 
 #include "core/events.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -85,4 +87,21 @@ long setting_number(const char *name, long fallback, long least, long most) {
     fail(acc_error_invalid_argument, "%s is '%s', but must be a number from %ld to %ld", name, text,
          least, most);
   return value;
+}
+
+size_t setting_bytes(const char *name) {
+  static const char units[] = "KMG";
+  const char *text = setting_text(name);
+  if (!text)
+    return 0;
+  char *end;
+  long count = strtol(text, &end, 10);
+  const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+  int shift = unit ? 10 * (int)(unit - units + 1) : 0;
+  end += unit != NULL;
+  end += toupper((unsigned char)*end) == 'B';
+  if (count < 1 || count >= LONG_MAX >> shift || end[strspn(end, " \t\r\n")])
+    fail(acc_error_invalid_argument, "%s is '%s', but must be a size such as 8192 or 64MB", name,
+         text);
+  return (size_t)count << shift;
 }

@@ -72,6 +72,8 @@ void *duplicate(const void *memory, size_t bytes);
 const char *setting_text(const char *name);
 // Anything but a whole number from `least` to `most` is an error.
 long setting_number(const char *name, long fallback, long least, long most);
+// A size such as 4096, 64KB, 2M or 1gb; 0 if the variable is unset.
+size_t setting_bytes(const char *name);
 
 static inline size_t min_size(size_t a, size_t b) {
   return a < b ? a : b;

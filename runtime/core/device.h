@@ -87,6 +87,9 @@ typedef struct {
   // Memory that the host reaches too. These need no lock.
   void *(*allocate_heap)(Device *device, HeapKind kind, size_t bytes);
   void (*release_heap)(Device *device, HeapKind kind, void *address);
+  // Optional: whether the address is of memory that kernels reach and that came from elsewhere,
+  // such as cudaMalloc.
+  bool (*owns)(Device *device, const void *address);
   // Loads a kernel's code.
   void (*prepare)(Device *device, GwKernel *kernel);
   // Whether the code of a prepared kernel has a slot for the global.
@@ -134,6 +137,7 @@ struct Device {
 
   atomic_bool is_started; // the kind's open() has run
   bool is_open;
+  int generation;          // counts the resets, each of which unloads all code
   bool is_exiting;         // main has returned, so queued copies may aim at dead variables
   atomic_int declarations; // how many global declarations it has carried out; -1 until it is open
 
@@ -147,9 +151,10 @@ struct Device {
   uint64_t used_slots;
 
   Pool pool;
-  Ranges mappings; // by host address
-  Ranges bases;    // the mappings that do not start at their base pointer, by that pointer
-  int borrowed;    // how many mappings are of memory that the program supplied
+  Ranges mappings;          // by host address
+  LIST(Ranges) interleaved; // further sets, for mappings in the gaps of strided sections
+  Ranges bases;             // the mappings that do not start at their base pointer, by that pointer
+  int borrowed;             // how many mappings are of memory that the program supplied
 };
 
 static inline void device_lock(Device *device) {

@@ -6,6 +6,7 @@
 #include "tools/tools.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -102,6 +103,9 @@ static bool is_end(acc_event_t event) {
   return event == acc_ev_device_init_end || event == acc_ev_device_shutdown_end;
 }
 
+// What a tool left at this thread's last start event of each kind, for the end event that follows.
+static _Thread_local void *tool_infos[acc_ev_last];
+
 static int thread_id(void) {
   static atomic_int last;
   static _Thread_local int id;
@@ -116,6 +120,8 @@ void event_dispatch(acc_event_t event, const Device *device, const Queue *queue,
   Listeners list = listeners[event];
   bool is_disabled = is_thread_disabled || list.is_disabled || listeners[acc_ev_none].is_disabled;
   pthread_mutex_unlock(&lock);
+  info->other_event.tool_info = is_end(event) ? tool_infos[event - 1] : NULL;
+  tool_infos[event] = NULL;
   if (is_disabled || !list.count)
     return;
 
@@ -145,6 +151,7 @@ void event_dispatch(acc_event_t event, const Device *device, const Queue *queue,
     if (!callback->is_disabled)
       callback->function(&general, info, &api);
   }
+  tool_infos[event] = info->other_event.tool_info;
   here = site;
 }
 
@@ -156,13 +163,46 @@ void emit_error(acc_error_t code, const char *message) {
   emit_with(acc_ev_error, NULL, NULL, &info);
 }
 
+static void start_tool(void *entry) {
+  ((__typeof__(&acc_register_library))entry)(acc_prof_register, acc_prof_unregister,
+                                             acc_prof_lookup);
+}
+
 static void load_tool(const char *path) {
   void *library = dlopen(path, RTLD_NOW);
   void *entry = library ? dlsym(library, "acc_register_library") : NULL;
   if (!entry)
     fail(acc_error_system, "cannot load the tool in ACC_PROFLIB: %s", dlerror());
-  ((__typeof__(&acc_register_library))entry)(acc_prof_register, acc_prof_unregister,
-                                             acc_prof_lookup);
+  start_tool(entry);
+}
+
+// NULL for an address that is in no library, and in a static program.
+static const struct link_map *library_of(const void *address) {
+  Dl_info info;
+  struct link_map *library = NULL;
+  return dladdr1(address, &info, (void **)&library, RTLD_DL_LINKMAP) ? library : NULL;
+}
+
+// The library's own definition, and not that of one that it needs; or NULL.
+static void *definition_in(const struct link_map *library, const char *name) {
+  void *handle = dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);
+  if (!handle)
+    return NULL;
+  void *symbol = dlsym(handle, name);
+  dlclose(handle);
+  return library_of(symbol) == library ? symbol : NULL;
+}
+
+// GCC's runtime has an acc_register_library that ends the program, and may hide a later tool's.
+static void start_linked_tool(void) {
+  void *entry = (void *)acc_register_library;
+  const struct link_map *library = library_of(entry);
+  while (library && (!entry || definition_in(library, "GOACC_parallel"))) {
+    library = library->l_next;
+    entry = library ? definition_in(library, "acc_register_library") : NULL;
+  }
+  if (entry)
+    start_tool(entry);
 }
 
 static void announce_exit(void) {
@@ -176,8 +216,7 @@ static void load_tools(void) {
   is_loading_tools = true;
   notify_start();
   profile_start();
-  if (acc_register_library)
-    acc_register_library(acc_prof_register, acc_prof_unregister, acc_prof_lookup);
+  start_linked_tool();
   const char *setting = setting_text("ACC_PROFLIB");
   if (setting) {
     char *paths = duplicate(setting, strlen(setting) + 1), *rest;

@@ -38,7 +38,6 @@ static inline acc_event_info launch_event(const char *name, size_t gangs, size_t
                                            .vector_length = lanes}};
 }
 
-// A start event and its end share one `info`, which carries the tool's own pointer between them.
 static inline void emit_with(acc_event_t event, const Device *device, const Queue *queue,
                              acc_event_info *info) {
   if (events_wanted)

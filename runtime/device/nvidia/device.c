@@ -91,10 +91,15 @@ Gpu *gpu_enter(const Device *device) {
   return gpu;
 }
 
-static void set_limit(const Device *device, CUlimit limit, const char *setting) {
-  long kib = setting_number(setting, 0, 1, INT32_MAX);
-  if (kib)
-    CUDA(device, cuCtxSetLimit, limit, (size_t)kib * KIB);
+// Gangway's variable, in KiB, wins over that of NVIDIA's compilers. False if neither is set.
+static bool set_limit(const Device *device, CUlimit limit, const char *ours, const char *nvidias) {
+  size_t bytes = (size_t)setting_number(ours, 0, 1, INT32_MAX) * KIB;
+  if (!bytes)
+    bytes = setting_bytes(nvidias);
+  if (bytes)
+    gpu_check(device, cuda.cuCtxSetLimit(limit, bytes),
+              phrase("obeying %s", setting_text(ours) ? ours : nvidias).text);
+  return bytes;
 }
 
 static void open_device(Device *device) {
@@ -116,9 +121,11 @@ static void open_device(Device *device) {
   device->resident_threads = (int64_t)processors * threads;
   device->handle = &gpu->device;
   device->context = gpu->context;
-  set_limit(device, CU_LIMIT_STACK_SIZE, "GANGWAY_STACK_KIB");
-  set_limit(device, CU_LIMIT_MALLOC_HEAP_SIZE, "GANGWAY_HEAP_KIB");
-  set_limit(device, CU_LIMIT_PRINTF_FIFO_SIZE, "GANGWAY_PRINTF_KIB");
+  gpu->has_stack_setting =
+      set_limit(device, CU_LIMIT_STACK_SIZE, "GANGWAY_STACK_KIB", "NV_ACC_CUDA_STACKSIZE");
+  gpu->has_heap_setting =
+      set_limit(device, CU_LIMIT_MALLOC_HEAP_SIZE, "GANGWAY_HEAP_KIB", "NV_ACC_CUDA_HEAPSIZE");
+  set_limit(device, CU_LIMIT_PRINTF_FIFO_SIZE, "GANGWAY_PRINTF_KIB", "NV_ACC_CUDA_PRINTFIFOSIZE");
 }
 
 static DeviceInfo describe(Device *device) {
@@ -158,6 +165,17 @@ static void release_heap(Device *device, HeapKind kind, void *address) {
     CUDA(device, cuMemFree, (CUdeviceptr)address);
   else
     CUDA(device, cuMemFreeHost, address);
+}
+
+static bool owns(Device *device, const void *address) {
+  gpu_enter(device);
+  unsigned type = 0, is_managed = 0;
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                      CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  void *results[] = {&type, &is_managed};
+  return !cuda.cuPointerGetAttributes(COUNT_OF(attributes), attributes, results,
+                                      (CUdeviceptr)address) &&
+         (type == CU_MEMORYTYPE_DEVICE || is_managed);
 }
 
 static void open_queue(Queue *queue) {
@@ -226,6 +244,7 @@ const DeviceKind nvidia_kind = {.name = "nvidia",
                                 .release = release,
                                 .allocate_heap = allocate_heap,
                                 .release_heap = release_heap,
+                                .owns = owns,
                                 .prepare = gpu_prepare,
                                 .has_slot = gpu_has_slot,
                                 .open_queue = open_queue,

@@ -14,7 +14,8 @@ typedef struct {
   CUdevice device;
   CUcontext context;
   char name[256], driver[32];
-  Pipeline *pipelines; // one for each thread of a large copy
+  bool has_stack_setting, has_heap_setting; // the user has chosen the size
+  Pipeline *pipelines;                      // one for each thread of a large copy
   int pipeline_count;
   size_t large_bytes; // of all large copies so far
 
