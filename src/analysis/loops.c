@@ -15,6 +15,11 @@ bool is_independent(const Op *loop) {
   return op_attr(loop, GW_INDEPENDENT) || op_attr(loop, GW_PARALLEL);
 }
 
+bool is_in_parallel_loop(const Op *op) {
+  const Op *loop = op_enclosing(op, OP_SCF_FOR);
+  return loop && (op_attr(loop, GW_PARALLEL) || is_in_parallel_loop(loop));
+}
+
 Ops loops_in(const Op *root) {
   Ops ops = ops_preorder(root);
   Ops loops = {0};

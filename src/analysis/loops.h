@@ -10,6 +10,8 @@
 // An scf.for or scf.while.
 bool is_loop(const Op *op);
 bool is_independent(const Op *loop);
+// Whether a loop around the op has been marked gw.parallel.
+bool is_in_parallel_loop(const Op *op);
 // The loops nested in `root`, outermost first.
 Ops loops_in(const Op *root);
 // Whether the scf.for is known to run its body.

@@ -38,8 +38,8 @@ static ReductionKind kind_of_intrinsic(const Op *op) {
   static const struct {
     const char *name;
     ReductionKind kind;
-  } intrinsics[] = {{"maxnum", REDUCE_MAX},        {"smax", REDUCE_MAX},
-                    {"minnum", REDUCE_MIN},        {"smin", REDUCE_MIN},
+  } intrinsics[] = {{"maxnum", REDUCE_NUMBER_MAX}, {"smax", REDUCE_MAX},
+                    {"minnum", REDUCE_NUMBER_MIN}, {"smin", REDUCE_MIN},
                     {"umax", REDUCE_UNSIGNED_MAX}, {"umin", REDUCE_UNSIGNED_MIN}};
   for (int i = 0; i < COUNT_OF(intrinsics); i++) {
     if (is_intrinsic(op, intrinsics[i].name))
@@ -71,6 +71,27 @@ static ReductionKind kind_of_select(const Op *select) {
   return is_greater != is_swapped ? REDUCE_MAX : REDUCE_MIN;
 }
 
+static bool is_real_choice(const Op *step) {
+  return step->code == OP_LLVM_SELECT && defined_by(op_operand(step, 0), OP_LLVM_FCMP);
+}
+
+// The operands that such a select takes when it compares with a NaN, and with an equal.
+static int chosen_for_nan(const Op *select) {
+  return op_int_attr(op_operand(select, 0)->op, "predicate", 0) >= FCMP_UEQ ? 1 : 2;
+}
+
+static int chosen_for_tie(const Op *select) {
+  int64_t p = op_int_attr(op_operand(select, 0)->op, "predicate", 0);
+  return p == FCMP_OGE || p == FCMP_OLE || p == FCMP_UGE || p == FCMP_ULE ? 1 : 2;
+}
+
+static ReductionKind kind_of_choice(const Op *select, int operand) {
+  ReductionKind kind = kind_of_select(select);
+  if (kind == REDUCE_NONE || !is_real_choice(select) || chosen_for_tie(select) == operand)
+    return kind;
+  return kind == REDUCE_MAX ? REDUCE_LAST_MAX : REDUCE_LAST_MIN;
+}
+
 // The operator that `op` applies to a total in that operand.
 static ReductionKind kind_of_step(const Op *op, int operand) {
   switch (op->code) {
@@ -92,7 +113,7 @@ static ReductionKind kind_of_step(const Op *op, int operand) {
   case OP_LLVM_XOR:
     return REDUCE_XOR;
   case OP_LLVM_SELECT:
-    return kind_of_select(op);
+    return kind_of_choice(op, operand);
   default:
     return is_multiply_add(op) && operand == 2 ? REDUCE_ADD : kind_of_intrinsic(op);
   }
@@ -133,6 +154,17 @@ static bool is_resize(const Op *op, const Type *narrowest) {
   return widens || (narrows && op_result(op, 0)->type == narrowest);
 }
 
+static bool add_step(Chain *chain, const Use *total, ReductionKind kind) {
+  Op *step = total->user;
+  if (chain->steps.count > 0 && chain->kind != reduction_operator(kind))
+    return false;
+  chain->kind = reduction_operator(kind);
+  chain->exact_kind = chain->steps.count == 0 || chain->exact_kind == kind ? kind : chain->kind;
+  chain->restarts_after_nan |= is_real_choice(step) && chosen_for_nan(step) != use_index(total);
+  vec_push(&chain->steps, step);
+  return true;
+}
+
 static bool follow_use(Search *s, const Use *use) {
   Op *op = use->user;
   int index = use_index(use);
@@ -143,10 +175,8 @@ static bool follow_use(Search *s, const Use *use) {
            use_index(choice) == 0 && kind_of_select(choice->user) != REDUCE_NONE;
   }
   if (kind != REDUCE_NONE) {
-    if (s->chain->kind != REDUCE_NONE && s->chain->kind != kind)
+    if (!add_step(s->chain, use, kind))
       return false;
-    s->chain->kind = kind;
-    vec_push(&s->chain->steps, op);
   } else if (is_resize(op, s->values.items[0]->type)) {
     s->is_resized |= use->value->type->kind == TYPE_INTEGER;
   } else if (op->code != OP_LLVM_SELECT || index == 0) {
@@ -178,7 +208,7 @@ static bool has_all_sources(const Search *s, const Value *value) {
 }
 
 bool match_chain(Value *start, const Use *end, Chain *chain) {
-  *chain = (Chain){.kind = REDUCE_NONE};
+  *chain = (Chain){.kind = REDUCE_NONE, .exact_kind = REDUCE_NONE};
   Search s = {.chain = chain};
   add_member(&s, start);
   VEC_FOR_EACH (value, s.values) {
@@ -221,7 +251,7 @@ bool is_only_handed_on(const Op *loop, int index, Map *members) {
 
 bool is_combined_already(Chain chain) {
   VEC_FOR_EACH (step, chain.steps) {
-    if (step->code != OP_GW_COMBINE)
+    if (step->code != OP_GW_COMBINE || reduction_of(step) != chain.exact_kind)
       return false;
   }
   return true;
@@ -241,17 +271,20 @@ static Value *build_contribution(Builder *b, const Op *step, Value *other) {
   return other;
 }
 
+static bool skips_nan(const Op *step, int total) {
+  return is_real_choice(step) ? chosen_for_nan(step) == total
+                              : ignores_nan(kind_of_step(step, total));
+}
+
 void combine_steps(Chain chain) {
   VEC_FOR_EACH (step, chain.steps) {
-    Value *total = op_operand(step, step->operands.count - 2);
-    Value *other = op_operand(step, step->operands.count - 1);
-    if (!set_has(&chain.members, total)) {
-      Value *first = total;
-      total = other;
-      other = first;
-    }
+    int last = step->operands.count - 1;
+    int total = set_has(&chain.members, op_operand(step, last - 1)) ? last - 1 : last;
     Builder b = builder_before(step);
-    Value *combined = build_combine(&b, chain.kind, total, build_contribution(&b, step, other));
+    Value *term = build_contribution(&b, step, op_operand(step, total == last ? last - 1 : last));
+    if (skips_nan(step, total) && !ignores_nan(chain.exact_kind))
+      term = build_without_nan(&b, chain.kind, term);
+    Value *combined = build_combine(&b, chain.exact_kind, op_operand(step, total), term);
     set_add(&chain.members, combined);
     op_replace(step, VALUES(combined));
   }

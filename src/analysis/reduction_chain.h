@@ -7,7 +7,11 @@
 #include "dialect/gw/reduction.h"
 
 typedef struct {
-  ReductionKind kind; // REDUCE_NONE if there is no step
+  ReductionKind kind;       // as a clause would name it; REDUCE_NONE if there is no step
+  ReductionKind exact_kind; // the one that treats NaN and zeros as the steps do
+  // A step such as `m > x ? m : x` takes a NaN, and the next drops it along with all before. No
+  // other order can do the same, so as a gw.combine it keeps the NaN.
+  bool restarts_after_nan;
   Ops steps;
   Map members;
 } Chain;

@@ -31,6 +31,33 @@ const char *reduction_spelling(ReductionKind kind) {
   return KINDS[kind].spelling;
 }
 
+ReductionKind reduction_operator(ReductionKind kind) {
+  if (kind == REDUCE_LAST_MAX || kind == REDUCE_NUMBER_MAX)
+    return REDUCE_MAX;
+  return kind == REDUCE_LAST_MIN || kind == REDUCE_NUMBER_MIN ? REDUCE_MIN : kind;
+}
+
+bool is_extremum(ReductionKind kind) {
+  return reduction_operator(kind) == REDUCE_MAX || reduction_operator(kind) == REDUCE_MIN;
+}
+
+bool ignores_nan(ReductionKind kind) {
+  return kind == REDUCE_NUMBER_MAX || kind == REDUCE_NUMBER_MIN;
+}
+
+static Value *beats(Builder *b, ReductionKind kind, Value *challenger, Value *holder) {
+  FloatPredicate predicate = kind == REDUCE_LAST_MAX   ? FCMP_OGE
+                             : kind == REDUCE_LAST_MIN ? FCMP_OLE
+                             : kind == REDUCE_MAX      ? FCMP_OGT
+                                                       : FCMP_OLT;
+  return llvm_fcmp(b, predicate, challenger, holder);
+}
+
+Value *build_without_nan(Builder *b, ReductionKind kind, Value *term) {
+  Value *loser = build_identity(b, reduction_operator(kind), term->type);
+  return llvm_select(b, beats(b, reduction_operator(kind), term, loser), term, loser);
+}
+
 static bool has_members(const Type *type) {
   return is_llvm_aggregate(type) || type->kind == TYPE_VECTOR;
 }
@@ -41,7 +68,9 @@ static bool is_complex_pair(ReductionKind kind, const Type *type) {
 }
 
 static Value *float_identity(Builder *b, ReductionKind kind, const Type *type) {
-  switch (kind) {
+  if (ignores_nan(kind))
+    return llvm_float(b, type, NAN);
+  switch (reduction_operator(kind)) {
   case REDUCE_ADD:
     return llvm_float(b, type, -0.0); // the only zero that leaves both zeros as they are
   case REDUCE_MAX:
@@ -125,8 +154,18 @@ static Value *combine_logical(Builder *b, ReductionKind kind, Value *lhs, Value 
                    lhs->type);
 }
 
+static Value *choose_real(Builder *b, ReductionKind kind, Value *lhs, Value *rhs) {
+  if (ignores_nan(kind))
+    return llvm_intrinsic(b, kind == REDUCE_NUMBER_MAX ? "llvm.intr.maxnum" : "llvm.intr.minnum",
+                          VALUES(lhs, rhs));
+  Value *wins = beats(b, kind, rhs, lhs);
+  return llvm_select(b, llvm_or(b, wins, llvm_fcmp(b, FCMP_UNO, rhs, rhs)), rhs, lhs);
+}
+
 static Value *combine_scalars(Builder *b, ReductionKind kind, Value *lhs, Value *rhs) {
   bool is_float = lhs->type->kind == TYPE_FLOAT;
+  if (is_float && is_extremum(kind))
+    return choose_real(b, kind, lhs, rhs);
   switch (kind) {
   case REDUCE_ADD:
     return llvm_binary(b, is_float ? OP_LLVM_FADD : OP_LLVM_ADD, lhs, rhs);
@@ -134,9 +173,9 @@ static Value *combine_scalars(Builder *b, ReductionKind kind, Value *lhs, Value 
   case REDUCE_COMPLEX_MUL:
     return llvm_binary(b, is_float ? OP_LLVM_FMUL : OP_LLVM_MUL, lhs, rhs);
   case REDUCE_MAX:
-    return llvm_intrinsic(b, is_float ? "llvm.intr.maxnum" : "llvm.intr.smax", VALUES(lhs, rhs));
+    return llvm_intrinsic(b, "llvm.intr.smax", VALUES(lhs, rhs));
   case REDUCE_MIN:
-    return llvm_intrinsic(b, is_float ? "llvm.intr.minnum" : "llvm.intr.smin", VALUES(lhs, rhs));
+    return llvm_intrinsic(b, "llvm.intr.smin", VALUES(lhs, rhs));
   case REDUCE_UNSIGNED_MAX:
     return llvm_intrinsic(b, "llvm.intr.umax", VALUES(lhs, rhs));
   case REDUCE_UNSIGNED_MIN:

@@ -113,9 +113,9 @@ void replace_with_accumulation(Update update) {
   combine_steps(update.chain);
   Builder b = builder_before(update.load);
   op_replace(update.load,
-             VALUES(build_identity(&b, update.chain.kind, accessed_type(update.load))));
+             VALUES(build_identity(&b, update.chain.exact_kind, accessed_type(update.load))));
   b = builder_before(update.store);
-  build_accumulate(&b, update.chain.kind, op_operand(update.store, 0),
+  build_accumulate(&b, update.chain.exact_kind, op_operand(update.store, 0),
                    accessed_address(update.store));
   op_erase(update.store);
 }

@@ -139,9 +139,18 @@ static bool reads_own_assignments(Op *loop, int index, const Assignments *a) {
   return is_independent(loop) && !a->is_uniform;
 }
 
+// A loop that needs to be parallel has to do without the sequential answer for such steps.
+static bool must_keep_order(const Op *loop, Chain chain) {
+  return chain.restarts_after_nan && !is_independent(loop) &&
+         (!has_directive(loop) || is_in_parallel_loop(loop));
+}
+
 const char *carried_obstacle(Op *loop, bool allows_only_reductions) {
   for (int i = 0; i < loop->results.count; i++) {
     Chain chain;
+    if (is_reduction(loop, i, &chain) && must_keep_order(loop, chain))
+      return format("the %s of %s would depend on the order if a term were NaN",
+                    reduction_spelling(chain.kind), name_of_carried(loop, i));
     if (is_reduction(loop, i, &chain))
       continue;
     Assignments a = assignments_of(loop, i);
@@ -292,7 +301,7 @@ void lower_carried(Op *loop, bool reports_reductions) {
       diag_remark(loop->loc, "implicit reduction(%s) on %s", reduction_spelling(chain.kind),
                   name_of_carried(loop, i));
     combine_steps(chain);
-    vec_push(&kinds, reduction_attr(chain.kind));
+    vec_push(&kinds, reduction_attr(chain.exact_kind));
   }
   op_set_attr(loop, GW_REDUCTIONS, attr_array(kinds));
 }

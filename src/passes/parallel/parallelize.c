@@ -12,11 +12,6 @@
 #include "passes/parallel/environment.h"
 #include "passes/scalar/scalar.h"
 
-static bool is_in_parallel_loop(const Op *op) {
-  const Op *loop = op_enclosing(op, OP_SCF_FOR);
-  return loop && (op_attr(loop, GW_PARALLEL) || is_in_parallel_loop(loop));
-}
-
 // Outside `kernels`, gangs could not bring together a value that no clause reduces.
 static bool may_carry_anything(const Op *loop) {
   return is_independent(loop) || is_in_parallel_loop(loop) ||

@@ -113,13 +113,41 @@ static bool replace_copy(Op *copy, Totals *all) {
   return true;
 }
 
+static bool match_total(Total total, const Op *region, Chain *chain) {
+  return total.end && op_is_inside(total.start, region) && op_is_inside(total.end, region) &&
+         match_chain(op_result(total.start, 0), &total.end->operands.items[0], chain) &&
+         chain->kind == reduction_operator(total.kind);
+}
+
+static bool is_real_extremum(Total total) {
+  return total.type->kind == TYPE_FLOAT && is_extremum(total.kind);
+}
+
+// A total is merged in the way that its steps are spelt. That merge is a step of the total around
+// it, so inner ones come first.
+static void follow_spelling(Totals totals, Op *region) {
+  bool is_clean = false;
+  for (int i = totals.count - 1; i >= 0; i--) {
+    Total *total = &totals.items[i];
+    Chain chain;
+    if (!is_real_extremum(*total))
+      continue;
+    if (!is_clean)
+      clean_region(region);
+    is_clean = true;
+    if (!match_total(*total, region, &chain))
+      continue;
+    total->kind = chain.exact_kind;
+    FOR_EACH_USE (use, op_result(total->end, 0))
+      op_set_attr(use->user, "kind", reduction_attr(total->kind));
+  }
+}
+
 static void remove_start(Total total, const Op *region) {
   if (!op_is_inside(total.start, region))
     return;
   Chain chain;
-  if (total.end && op_is_inside(total.end, region) &&
-      match_chain(op_result(total.start, 0), &total.end->operands.items[0], &chain) &&
-      chain.kind == total.kind)
+  if (match_total(total, region, &chain))
     combine_steps(chain);
   Builder b = builder_before(total.start);
   op_replace(total.start, VALUES(build_identity(&b, total.kind, total.type)));
@@ -136,6 +164,7 @@ static void scalarize_reductions(Op *region) {
   if (replaced.count == 0 && ops_with_code(region, OP_GW_ACCUMULATE).count == 0)
     return;
   simplify_region(region);
+  follow_spelling(totals, region);
   Ops loops = loops_in(region);
   while (loops.count > 0)
     hoist_accumulations(vec_pop(&loops));

@@ -289,7 +289,7 @@ static Value *start_loop_from(Value *result, Value *start, ReductionKind kind) {
   Chain chain;
   if (!loop || !value_has_one_use(result) || !is_visible_at(start, loop) ||
       !is_identity(for_init(loop, result->index), kind) ||
-      !match_carried_chain(loop, result->index, &chain) || chain.kind != kind ||
+      !match_carried_chain(loop, result->index, &chain) || chain.exact_kind != kind ||
       !is_combined_already(chain))
     return NULL;
   op_set_operand(loop, FOR_INITS + result->index, start);
