@@ -28,8 +28,9 @@ static const char *targets(uint32_t devices) {
 bool run_passes(Op *module, const Options *options) {
   PipelineOptions settings = options->pipeline;
   settings.overrides = (Strings){0};
-  vec_push(&settings.overrides,
-           format("gw-split-targets{targets=%s}", targets(options->link.devices)));
+  const char *built = targets(options->link.devices);
+  vec_push(&settings.overrides, format("omp-target-lowering{targets=%s}", built));
+  vec_push(&settings.overrides, format("gw-split-targets{targets=%s}", built));
   strings_append(&settings.overrides, options->pipeline.overrides);
   Text pipeline = {0};
   for (int i = 0; i < COUNT_OF(stages); i++)

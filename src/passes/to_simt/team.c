@@ -1,4 +1,5 @@
 // A `gw.threads` loop, whose iterations are the block's threads and all run at once.
+#include "analysis/loops.h"
 #include "passes/to_simt/kernel.h"
 
 static bool may_reach_barrier(const Op *loop) {
@@ -41,13 +42,27 @@ Values run_team(Kernel *k, Builder *b, Op *loop) {
   return branch->results;
 }
 
+// The largest team, if the host can tell; else the region's bound on that.
+static Value *most_threads(Kernel *k) {
+  Builder *b = &k->host;
+  Value *most = llvm_i64(b, 1);
+  Ops loops = loops_in(k->region);
+  VEC_FOR_EACH (loop, loops) {
+    Value *count = op_operand(loop, FOR_UPPER);
+    if (!is_team_loop(loop))
+      continue;
+    count = is_host_computable(k->region, count) ? compute_on_host(k->region, count)
+                                                 : requested_size(k->region, LEVEL_VECTOR);
+    most = llvm_max(b, most, count ? count : llvm_i64(b, MAX_BLOCK_THREADS));
+  }
+  return llvm_min(b, most, llvm_i64(b, MAX_BLOCK_THREADS));
+}
+
 bool choose_team_shape(Kernel *k) {
   if (!holds_team(k->region))
     return false;
   Builder *b = &k->host;
-  Value *threads = requested_size(k->region, LEVEL_VECTOR), *warp = llvm_i64(b, MIN_WARP_SIZE);
-  threads = llvm_min(b, threads ? threads : llvm_i64(b, MAX_BLOCK_THREADS),
-                     llvm_i64(b, MAX_BLOCK_THREADS));
+  Value *threads = most_threads(k), *warp = llvm_i64(b, MIN_WARP_SIZE);
   k->lanes = llvm_mul(b, llvm_ceil_div(b, threads, warp), warp);
   k->rows = llvm_i64(b, 1);
   int64_t known = 0;
