@@ -2,12 +2,22 @@
 #include "core/pool.h"
 #include "core/queue.h"
 
+// Every rank of a job may ask for its own number, and the host serves them all.
+static void select_device(const DeviceKind *kind, int number) {
+  if (number < 0)
+    device_select_kind(kind);
+  else
+    device_select(device_get(kind, kind->shares_memory ? 0 : number));
+}
+
+// Initializing a device also selects it.
 static void init(acc_device_t type, int number) {
   if (type == acc_device_none)
     return;
-  const DeviceKind *kind = kind_require(type);
-  // Initializing a device also selects it.
-  device_select(device_open(device_get(kind, kind->shares_memory ? 0 : number)));
+  select_device(kind_require(type), number);
+  Device *device = device_warm_up(device_selected());
+  if (device->kind->bind_thread)
+    device->kind->bind_thread(device);
 }
 
 static void shut_down(acc_device_t type, int number) {
@@ -18,9 +28,7 @@ static void shut_down(acc_device_t type, int number) {
 }
 
 static void set_device(acc_device_t type, int number) {
-  const DeviceKind *kind = kind_require(type == acc_device_none ? acc_device_current : type);
-  // Every rank of a job may ask for its own number, and the host serves them all.
-  device_select(device_get(kind, kind->shares_memory ? 0 : number));
+  select_device(kind_require(type == acc_device_none ? acc_device_current : type), number);
 }
 
 EXPORT void __gw_init(int32_t type, int32_t number, const char *file, int32_t line) {
@@ -75,18 +83,28 @@ EXPORT int acc_get_device_num(acc_device_t type) {
   return kind ? device_get(kind, GW_THIS_DEVICE)->number : -1;
 }
 
+// A GPU that the program only asks about keeps no context.
+static void measure_memory(Device *device, DeviceInfo *info) {
+  bool was_started = device->is_started;
+  device_lock(device->is_open ? device_warm_up(device) : device_open_quietly(device));
+  *info = device->kind->describe(device);
+  if (!device->kind->shares_memory)
+    info->free_memory = pool_free_bytes(device, info->free_memory);
+  device_unlock(device);
+  if (!was_started && device != device_get(device->kind, GW_THIS_DEVICE))
+    device_close_if_unused(device);
+}
+
 // NULL if there is no such device.
-static const Device *describe(int number, acc_device_t type, DeviceInfo *info) {
+static Device *describe(int number, acc_device_t type, DeviceInfo *info) {
   const DeviceKind *kind = kind_find(type);
   if (type == acc_device_current)
     number = device_selected()->number;
   if (!kind || number < 0 || number >= kind_count(kind))
     return NULL;
-  Device *device = device_open(device_get(kind, number));
+  Device *device = device_get(kind, number);
   device_lock(device);
   *info = kind->describe(device);
-  if (!kind->shares_memory)
-    info->free_memory = pool_free_bytes(device, info->free_memory);
   device_unlock(device);
   return device;
 }
@@ -94,9 +112,14 @@ static const Device *describe(int number, acc_device_t type, DeviceInfo *info) {
 EXPORT size_t acc_get_property(int number, acc_device_t type, acc_device_property_t property) {
   enter_routine(__func__);
   DeviceInfo info;
-  const Device *device = describe(number, type, &info);
+  Device *device = describe(number, type, &info);
   if (!device)
     return 0;
+  // A device that cannot run the program's code has no memory for it.
+  bool is_able = !device->kind->obstacle || !*device->kind->obstacle(device->number).text;
+  if (is_able &&
+      (property == acc_property_free_memory || (property == acc_property_memory && !info.memory)))
+    measure_memory(device, &info);
   if (property == acc_property_shared_memory_support)
     return device->kind->shares_memory;
   if (property == acc_property_free_memory)

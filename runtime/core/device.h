@@ -71,15 +71,30 @@ typedef struct {
   const char *name;
   acc_device_t type;
   uint32_t built_as;  // the GW_FOR_* bits of code that it can run
-  bool shares_memory; // with the host; such a device has only the first three operations
+  bool shares_memory; // with the host; such a device has only count(), open() and describe()
   bool reuses_memory; // the pool may keep freed blocks
 
   // If there are none, says why.
   int (*count)(const char **reason);
+  // Optional: why that device cannot run the program's code; an empty phrase if it can.
+  Phrase (*obstacle)(int number);
   void (*open)(Device *device);
+  // Of a device that is not open, it gives no free memory, and may give no memory either.
   DeviceInfo (*describe)(Device *device);
-  // Optional: tells other libraries that the calling thread uses this device. Needs no lock.
+
+  // These are for a device that the program also reaches through another library. All but close()
+  // need no lock.
+  // The device that the calling thread has chosen there, or -1.
+  int (*chosen_elsewhere)(void);
+  // Tells that library that the calling thread uses this device.
   void (*bind_thread)(Device *device);
+  // Gives the thread back its own choice, if an operation has replaced it.
+  void (*leave)(void);
+  // Whether the program has destroyed all that the device held. Once this has said so, operations
+  // that give results fail and the others do nothing, until open() is called again.
+  bool (*was_reset)(Device *device);
+  // Lets go of the device, which then counts as reset. False if it cannot.
+  bool (*close)(Device *device);
 
   // NULL when memory is exhausted.
   void *(*allocate)(Device *device, const Block *block);
@@ -102,10 +117,14 @@ typedef struct {
   void (*launch)(Queue *queue, const Launch *launch);
   void (*join)(Queue *queue, Queue *other);
 
+  // Optional: a directive has added its last work to an async queue.
+  void (*commit)(Queue *queue);
+
   bool (*is_done)(Queue *queue);
   // Called with or without the lock.
   void (*wait)(Queue *queue);
-  // Optional: called after a wait, which covered the work added up to `clock`.
+  // Optional: called after a wait, which covered the work added up to `clock`. A kind that has
+  // this writes to the program's variables here, and not in wait().
   void (*settle)(Queue *queue, uint64_t clock);
 } DeviceKind;
 
@@ -137,8 +156,10 @@ struct Device {
 
   atomic_bool is_started; // the kind's open() has run
   bool is_open;
+  atomic_bool is_used;     // for more than a warm-up
   int generation;          // counts the resets, each of which unloads all code
-  bool is_exiting;         // main has returned, so queued copies may aim at dead variables
+  atomic_bool is_exiting;  // main has returned, so queued copies may aim at dead variables
+  bool drops_downloads;    // for that reason, and because the program never waited for them
   atomic_int declarations; // how many global declarations it has carried out; -1 until it is open
 
   uint64_t clock; // counts the work added to queues
@@ -162,6 +183,8 @@ static inline void device_lock(Device *device) {
 }
 static inline void device_unlock(Device *device) {
   pthread_mutex_unlock(&device->lock);
+  if (device->kind->leave)
+    device->kind->leave();
 }
 
 // None of the following needs a lock.
@@ -172,7 +195,13 @@ Device *device_current(void);
 Device *device_open(Device *device);
 // Only starts the driver, which is enough for the heap; tools and declarations come later.
 Device *device_open_quietly(Device *device);
+// Opens a device that the program may never use; and closes it again if so.
+Device *device_warm_up(Device *device);
+void device_close_if_unused(Device *device);
+bool device_was_reset(Device *device);
 void device_shut_down(Device *device);
+// Waits for every queue, before code is unloaded.
+void devices_finish_work(void);
 
 // The kind that a type stands for, or NULL if the type has no usable device.
 const DeviceKind *kind_find(acc_device_t type);
@@ -182,6 +211,8 @@ int kind_count(const DeviceKind *kind);
 // A negative number means the one that the calling thread last chose for that kind.
 Device *device_get(const DeviceKind *kind, int number);
 void device_select(Device *device);
+// Leaves the number to a later choice.
+void device_select_kind(const DeviceKind *kind);
 // Makes `device` the calling thread's for a while. Returns what to pass to undo that.
 Device *device_override(Device *device);
 // The device that the environment asks for.

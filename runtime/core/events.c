@@ -103,8 +103,13 @@ static bool is_end(acc_event_t event) {
   return event == acc_ev_device_init_end || event == acc_ev_device_shutdown_end;
 }
 
-// What a tool left at this thread's last start event of each kind, for the end event that follows.
-static _Thread_local void *tool_infos[acc_ev_last];
+// Where a tool's own pointer waits between a start event and its end. A library that is opened at
+// run time gets little room for thread-local variables, so each pair shares a place.
+static void **tool_info_of(acc_event_t event) {
+  enum { PAIRS = acc_ev_wait_end / 2 + 1 };
+  static _Thread_local void *infos[PAIRS + 1];
+  return &infos[min_size((event - is_end(event)) / 2, PAIRS)];
+}
 
 static int thread_id(void) {
   static atomic_int last;
@@ -120,8 +125,9 @@ void event_dispatch(acc_event_t event, const Device *device, const Queue *queue,
   Listeners list = listeners[event];
   bool is_disabled = is_thread_disabled || list.is_disabled || listeners[acc_ev_none].is_disabled;
   pthread_mutex_unlock(&lock);
-  info->other_event.tool_info = is_end(event) ? tool_infos[event - 1] : NULL;
-  tool_infos[event] = NULL;
+  void **tool_info = tool_info_of(event);
+  info->other_event.tool_info = is_end(event) ? *tool_info : NULL;
+  *tool_info = NULL;
   if (is_disabled || !list.count)
     return;
 
@@ -151,7 +157,7 @@ void event_dispatch(acc_event_t event, const Device *device, const Queue *queue,
     if (!callback->is_disabled)
       callback->function(&general, info, &api);
   }
-  tool_infos[event] = info->other_event.tool_info;
+  *tool_info = info->other_event.tool_info;
   here = site;
 }
 

@@ -162,6 +162,12 @@ void pool_give(Device *device, Block *block) {
   list_push(&pool->retired, block);
 }
 
+void pool_clear(Device *device) {
+  while (device->pool.live.root)
+    pool_give(device, (Block *)device->pool.live.root);
+  pool_trim(device);
+}
+
 Block *pool_find(const Device *device, const void *address) {
   return (Block *)ranges_overlap(&device->pool.live, (uintptr_t)address, 1);
 }

@@ -45,5 +45,7 @@ void pool_reclaim(Device *device);
 size_t pool_free_bytes(Device *device, size_t driver_free);
 // Returns the idle blocks to the driver.
 void pool_trim(Device *device);
+// Returns the live ones too. No queue may be busy.
+void pool_clear(Device *device);
 
 #endif

@@ -51,6 +51,14 @@ Queue *queue_get(Device *device, int64_t id) {
   return queue;
 }
 
+void queues_reopen(Device *device) {
+  for (Queue *queue = next_queue(device, NULL); queue; queue = next_queue(device, queue)) {
+    queue->scratch = NULL;
+    queue->is_shared = false;
+    device->kind->open_queue(queue);
+  }
+}
+
 // The standard lets synchronous work overtake the queues, but many programs count on it not to.
 static void drain_others(const Queue *queue) {
   Device *device = queue->device;
@@ -127,6 +135,8 @@ void queue_await(Queue *queue) {
 void queue_finish_if_sync(Queue *queue) {
   if (queue->id == acc_async_sync && queue->busy_since)
     queue_await(queue);
+  else if (queue->id != acc_async_sync && queue->device->kind->commit)
+    queue->device->kind->commit(queue);
 }
 
 // ---- Copies

@@ -29,6 +29,8 @@ int64_t queue_default(void);
 void queue_set_default(int64_t async);
 
 Queue *queue_get(Device *device, int64_t id);
+// After a reset. Directives point to the queues, so those stay where they are.
+void queues_reopen(Device *device);
 // Call before adding work.
 void queue_note_work(Queue *queue);
 // The clock of the oldest unfinished work on any queue but `except`, or UINT64_MAX.
@@ -47,7 +49,7 @@ void queue_drain(Queue *queue);
 void queues_drain(Device *device);
 // Waits for the work and lets other threads use the device meanwhile.
 void queue_await(Queue *queue);
-// Awaits the synchronous queue; does nothing to others.
+// Ends a directive's work: awaits the synchronous queue, and leaves any other to run.
 void queue_finish_if_sync(Queue *queue);
 
 // These take the lock themselves, and accept any device, GW_ALL_QUEUES and unresolved arguments.

@@ -1,12 +1,10 @@
 // The nvidia device's ways of copying, and its pool, on a mock of the driver.
-// RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: clang -c -fPIC -I %root/runtime %S/Inputs/mock_cuda.c
-// RUN: sed -nE 's/^ *X\((cu\w+), "(\w*)".*/PROVIDE(\1\2 = succeed); EXTERN(\1\2);/p' \
-// RUN:   %root/runtime/device/nvidia/driver.h > rest.ld
-// RUN: clang -shared mock_cuda.o rest.ld -o libcuda.so.1
-// RUN: clang -O1 -I %root/runtime/include %s -L %build/lib -lgangway -o copies
+// RUN: bash %S/Inputs/build-mock %t && cd %t
+// RUN: clang -O1 -I %root/runtime -I %root/runtime/include %s libcuda.so.1 -L %build/lib -lgangway -o copies
 // RUN: env LD_LIBRARY_PATH=%t:%build/lib ACC_DEVICE_TYPE=nvidia ACC_NUM_CORES=3 ./copies
 // RUN: env LD_LIBRARY_PATH=%t:%build/lib ACC_DEVICE_TYPE=nvidia GANGWAY_OVERTAKE=1 ./copies
+#include "Inputs/mock_cuda.h"
+
 #include <assert.h>
 #include <openacc.h>
 #include <pthread.h>
@@ -37,7 +35,23 @@ static void *small_trips(void *queue) {
   return NULL;
 }
 
+// The program waits through CUDA, after one queue has overwritten what another delivers.
+static void wait_through_cuda(void) {
+  int first = 1, second = 2, result = 0;
+  void *one = acc_copyin(&first, sizeof first), *two = acc_copyin(&second, sizeof second);
+  acc_memcpy_from_device_async(&result, one, sizeof result, 1);
+  acc_wait_async(1, 2);
+  acc_memcpy_from_device_async(&result, two, sizeof result, 2);
+  cuCtxSynchronize();
+  assert(result == 2);
+  result = 3;
+  acc_wait_all();
+  assert(result == 3);
+  acc_delete(&first, sizeof first), acc_delete(&second, sizeof second);
+}
+
 int main(void) {
+  wait_through_cuda();
   size_t counts[] = {1, 16384, 16385, 600001, 3000001, 600001};
   for (int i = 0; i < 6; i++) {
     round_trip(counts[i], acc_async_sync);

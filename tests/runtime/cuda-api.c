@@ -17,5 +17,6 @@ CUDA_CONSTANTS(X)
   _Static_assert(__builtin_types_compatible_p(__typeof__(name), CUresult(__VA_ARGS__)), #name);    \
   _Static_assert(sizeof(TEXT(name)) == sizeof(#name suffix), #name);
 CUDA_FUNCTIONS(X)
+CUDA_OPTIONAL_FUNCTIONS(X)
 
 _Static_assert(sizeof(CUDA_MEMCPY2D) == 128 && offsetof(CUDA_MEMCPY2D, dstMemoryType) == 72, "layout");

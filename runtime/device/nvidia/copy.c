@@ -3,7 +3,9 @@
 //
 // - large copies are cut into chunks, which several threads move through their own pinned buffers;
 // - smaller copies to the host land in the queue's pinned buffer, and are delivered when the host
-//   next waits for that queue, or for one that has waited for it.
+//   next waits for that queue, or for one that has waited for it;
+// - the program may wait through CUDA instead, so a stream of host functions, the courier, makes
+//   whatever deliveries are still due. No queue waits for the courier.
 #include "device/nvidia/nvidia.h"
 
 #include "core/threads.h"
@@ -76,6 +78,8 @@ static void run_pipeline(int member, int members, const TeamContext *context) {
       copy_directly(device, TO_HOST, buffer, copy->from + offset, bytes, pipeline->stream);
     CUDA(device, cuEventRecord, pipeline->events[slot], pipeline->stream);
   }
+  if (member)
+    gpu_leave();
 }
 
 static void open_pipelines(const Device *device, Gpu *gpu) {
@@ -106,33 +110,64 @@ static void copy_large(Queue *queue, const Copy *copy) {
 
 // ---- Copies to the host through the queue's buffer
 
-static void deliver_joined(Stream *stream, uint64_t clock) {
+static pthread_mutex_t *delivery_lock(const Queue *queue) {
+  return &((Gpu *)queue->device->state)->delivery_lock;
+}
+
+static void deliver(Stream *stream, uint64_t clock, bool drops);
+
+static void deliver_joined(Stream *stream, uint64_t clock, bool drops) {
   while (stream->joins.count && stream->joins.items[0].clock <= clock) {
     Join join = stream->joins.items[0];
     memmove(stream->joins.items, stream->joins.items + 1,
             (size_t)--stream->joins.count * sizeof join);
-    gpu_deliver(join.other, join.clock);
+    deliver(join.other->state, join.clock, drops);
   }
 }
 
 // Two queues may copy into the same memory, so what a queue waited for is delivered in its place.
-void gpu_deliver(Queue *queue, uint64_t clock) {
-  Stream *stream = queue->state;
+static void deliver(Stream *stream, uint64_t clock, bool drops) {
   while (stream->delivered < stream->deliveries.count &&
          stream->deliveries.items[stream->delivered].clock <= clock) {
     Delivery delivery = stream->deliveries.items[stream->delivered++];
-    deliver_joined(stream, delivery.clock);
-    if (!queue->device->is_exiting)
+    deliver_joined(stream, delivery.clock, drops);
+    if (!drops)
       memcpy(delivery.to, delivery.from, delivery.bytes);
   }
-  deliver_joined(stream, clock);
+  deliver_joined(stream, clock, drops);
   if (stream->delivered == stream->deliveries.count)
     stream->buffer_used = (size_t)(stream->delivered = stream->deliveries.count = 0);
 }
 
+void gpu_deliver(Queue *queue, uint64_t clock) {
+  const Gpu *gpu = queue->device->state;
+  bool lacks_buffers = gpu->loss == LOST_BY_RESET || gpu->loss == LOST_BY_FORK;
+  pthread_mutex_lock(delivery_lock(queue));
+  deliver(queue->state, clock, lacks_buffers || queue->device->drops_downloads);
+  pthread_mutex_unlock(delivery_lock(queue));
+}
+
+typedef struct {
+  Queue *queue;
+  uint64_t clock;
+} Errand;
+
+// Runs on a thread of the driver's. Whoever holds the device's lock may be waiting for it.
+static void run_errand(void *argument) {
+  Errand *errand = argument;
+  pthread_mutex_lock(delivery_lock(errand->queue));
+  if (!errand->queue->device->is_exiting)
+    deliver(errand->queue->state, errand->clock, false);
+  pthread_mutex_unlock(delivery_lock(errand->queue));
+  free(errand);
+}
+
 static bool owes_deliveries(const Queue *queue) {
   const Stream *stream = queue->state;
-  return stream->deliveries.count || stream->joins.count;
+  pthread_mutex_lock(delivery_lock(queue));
+  bool owes = stream->deliveries.count || stream->joins.count;
+  pthread_mutex_unlock(delivery_lock(queue));
+  return owes;
 }
 
 static void flush_deliveries(Queue *queue) {
@@ -142,18 +177,42 @@ static void flush_deliveries(Queue *queue) {
   gpu_deliver(queue, UINT64_MAX);
 }
 
+void gpu_send_courier(Queue *queue) {
+  Stream *stream = queue->state;
+  bool is_needed = stream->needs_courier && owes_deliveries(queue);
+  stream->needs_courier = false;
+  if (!is_needed)
+    return;
+  const Device *device = queue->device;
+  Gpu *gpu = gpu_enter(device);
+  if (!gpu->courier)
+    CUDA(device, cuStreamCreate, &gpu->courier, CU_STREAM_NON_BLOCKING);
+  gpu_follow(gpu->courier, queue);
+  Errand *errand = duplicate(&(Errand){queue, queue->last_work}, sizeof *errand);
+  if (cuda.cuLaunchHostFunc(gpu->courier, run_errand, errand)) {
+    free(errand);
+    flush_deliveries(queue);
+  }
+}
+
 void gpu_inherit_deliveries(Queue *queue, Queue *other) {
   Stream *stream = queue->state;
-  if (owes_deliveries(other))
-    list_push(&stream->joins, (Join){other, queue->last_work});
-  if (stream->joins.count > MAX_JOINS || queue->is_shared)
+  if (!owes_deliveries(other))
+    return;
+  pthread_mutex_lock(delivery_lock(queue));
+  list_push(&stream->joins, (Join){other, queue->last_work});
+  bool has_many = stream->joins.count > MAX_JOINS;
+  pthread_mutex_unlock(delivery_lock(queue));
+  if (has_many || queue->is_shared)
     flush_deliveries(queue);
 }
 
 // The buffer grows to what the program copies between its waits, up to a limit.
 static void make_room(Queue *queue, size_t bytes) {
   Stream *stream = queue->state;
+  pthread_mutex_lock(delivery_lock(queue));
   size_t wanted = stream->buffer_used + bytes;
+  pthread_mutex_unlock(delivery_lock(queue));
   if (wanted <= stream->buffer_bytes)
     return;
   flush_deliveries(queue);
@@ -169,10 +228,13 @@ static void make_room(Queue *queue, size_t bytes) {
 static void download_to_buffer(Queue *queue, const Copy *copy) {
   Stream *stream = queue->state;
   make_room(queue, copy->bytes);
+  pthread_mutex_lock(delivery_lock(queue));
   char *landing = stream->buffer + stream->buffer_used;
   stream->buffer_used += round_up(copy->bytes, 64);
-  copy_directly(queue->device, TO_HOST, landing, copy->from, copy->bytes, queue->handle);
   list_push(&stream->deliveries, (Delivery){copy->to, landing, copy->bytes, queue->last_work});
+  pthread_mutex_unlock(delivery_lock(queue));
+  stream->needs_courier = true;
+  copy_directly(queue->device, TO_HOST, landing, copy->from, copy->bytes, queue->handle);
 }
 
 // ---- Choosing among them
@@ -214,8 +276,10 @@ static bool is_worth_pipelines(Gpu *gpu, size_t bytes) {
 }
 
 void gpu_copy(Queue *queue, const Copy *copy) {
-  gpu_enter(queue->device);
   bool is_sync = queue->id == acc_async_sync, is_download = copy->direction == TO_HOST;
+  // Deleting data from a GPU that is lost may still detach pointers there.
+  if (!(is_download ? gpu_enter : gpu_try_enter)(queue->device))
+    return;
   if (copy->rows > 1) {
     copy_rows(queue, copy);
     return;

@@ -1,73 +1,20 @@
-// Opens the driver and each device's primary context, which CUDA's libraries share. Synchronous
-// work goes to the default stream, so it is ordered with theirs; each async queue has its own.
+// A GPU's memory and streams. Synchronous work goes to the default stream, so it is ordered with
+// that of CUDA's libraries; each async queue has its own.
 #include "device/nvidia/nvidia.h"
 
 #include "core/pool.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
-
-CudaDriver cuda;
-static int device_count;
-static Phrase why_none;
-
-static const char *error_text(CUresult result) {
-  const char *text = NULL;
-  cuda.cuGetErrorString(result, &text);
-  return text ? text : "unknown error";
-}
-
-// Returns the first name that the library lacks, or NULL.
-static const char *bind_functions(void *library) {
-  static const struct {
-    const char *symbol;
-    size_t offset;
-  } functions[] = {
-#define X(name, suffix, ...) {#name suffix, offsetof(CudaDriver, name)},
-      CUDA_FUNCTIONS(X)
-#undef X
-  };
-  for (int i = 0; i < COUNT_OF(functions); i++) {
-    void **slot = (void **)((char *)&cuda + functions[i].offset);
-    *slot = dlsym(library, functions[i].symbol);
-    if (!*slot)
-      return functions[i].symbol;
-  }
-  return NULL;
-}
-
-static void load_driver(void) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW);
-  if (!library) {
-    why_none = phrase("the NVIDIA driver is not installed (%s)", dlerror());
-    return;
-  }
-  const char *missing = bind_functions(library);
-  if (missing) {
-    why_none = phrase("the NVIDIA driver is too old: it lacks %s", missing);
-    return;
-  }
-  CUresult result = cuda.cuInit(0);
-  if (!result)
-    result = cuda.cuDeviceGetCount(&device_count);
-  why_none = phrase("%s", result ? error_text(result) : "the machine has no GPU");
-}
-
-static int count_devices(const char **reason) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, load_driver);
-  *reason = why_none.text;
-  return device_count;
-}
+#include <stdlib.h>
 
 void gpu_check(const Device *device, CUresult result, const char *call) {
-  // Destructors may run directives after the driver has shut down.
-  if (!result || result == CUDA_ERROR_DEINITIALIZED)
+  if (!result)
     return;
   const Gpu *gpu = device->state;
   // The codes from there on are for faults of running kernels.
+  if (gpu->loss != LOST_BY_FORK)
+    gpu_print_output(gpu, result >= CUDA_ERROR_ILLEGAL_ADDRESS);
   if (result < CUDA_ERROR_ILLEGAL_ADDRESS || !gpu->last_kernel)
-    fail(acc_error_other, "%s failed with CUDA error %u: %s", call, result, error_text(result));
+    fail(acc_error_other, "%s failed with CUDA error %u: %s", call, result, gpu_error_text(result));
   Phrase strays = {""};
   if (gpu->stray_count && result == CUDA_ERROR_ILLEGAL_ADDRESS)
     strays =
@@ -79,16 +26,7 @@ void gpu_check(const Device *device, CUresult result, const char *call) {
                     gpu->first_kernel->symbol, site_phrase(gpu->first_site).text);
   fail(acc_error_execution, "kernel %s (%s)%s failed with CUDA error %u: %s%s",
        gpu->last_kernel->symbol, site_phrase(gpu->last_site).text, others.text, result,
-       error_text(result), strays.text);
-}
-
-Gpu *gpu_enter(const Device *device) {
-  Gpu *gpu = device->state;
-  CUcontext current = NULL;
-  cuda.cuCtxGetCurrent(&current);
-  if (current != gpu->context)
-    CUDA(device, cuCtxSetCurrent, gpu->context);
-  return gpu;
+       gpu_error_text(result), strays.text);
 }
 
 // Gangway's variable, in KiB, wins over that of NVIDIA's compilers. False if neither is set.
@@ -103,14 +41,13 @@ static bool set_limit(const Device *device, CUlimit limit, const char *ours, con
 }
 
 static void open_device(Device *device) {
-  Gpu *gpu = device->state = allocate(sizeof *gpu);
-  int version = 0, processors = 0, threads = 0, pageable = 0;
-  CUDA(device, cuDeviceGet, &gpu->device, device->number);
-  CUDA(device, cuDevicePrimaryCtxRetain, &gpu->context, gpu->device);
-  gpu_enter(device);
-  CUDA(device, cuDeviceGetName, gpu->name, sizeof gpu->name, gpu->device);
-  CUDA(device, cuDriverGetVersion, &version);
-  snprintf(gpu->driver, sizeof gpu->driver, "CUDA %d.%d", version / 1000, version % 1000 / 10);
+  gpu_open_context(device);
+  Gpu *gpu = gpu_visit(device);
+  // These went with any earlier context.
+  free(gpu->pipelines);
+  gpu->pipelines = NULL;
+  gpu->courier = NULL;
+  int processors = 0, threads = 0, pageable = 0;
   CUDA(device, cuDeviceGetAttribute, &processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
        gpu->device);
   CUDA(device, cuDeviceGetAttribute, &threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
@@ -125,13 +62,16 @@ static void open_device(Device *device) {
       set_limit(device, CU_LIMIT_STACK_SIZE, "GANGWAY_STACK_KIB", "NV_ACC_CUDA_STACKSIZE");
   gpu->has_heap_setting =
       set_limit(device, CU_LIMIT_MALLOC_HEAP_SIZE, "GANGWAY_HEAP_KIB", "NV_ACC_CUDA_HEAPSIZE");
-  set_limit(device, CU_LIMIT_PRINTF_FIFO_SIZE, "GANGWAY_PRINTF_KIB", "NV_ACC_CUDA_PRINTFIFOSIZE");
 }
 
 static DeviceInfo describe(Device *device) {
-  const Gpu *gpu = gpu_enter(device);
-  DeviceInfo info = {gpu->name, "NVIDIA", gpu->driver, 0, 0};
-  CUDA(device, cuMemGetInfo, &info.free_memory, &info.memory);
+  const Gpu *gpu = gpu_numbered(device->number);
+  DeviceInfo info = {gpu->name, "NVIDIA", gpu_driver_name(), gpu->memory, 0};
+  if (gpu->context && !gpu_was_reset(device) && !gpu->loss) {
+    gpu_visit(device);
+    CUDA(device, cuMemGetInfo, &info.free_memory, &info.memory);
+  }
+  gpu_leave();
   return info;
 }
 
@@ -146,25 +86,29 @@ static void *allocate_block(Device *device, const Block *block) {
 }
 
 static void release(Device *device, void *address) {
-  gpu_enter(device);
-  CUDA(device, cuMemFree, (CUdeviceptr)address);
+  if (gpu_try_enter(device))
+    CUDA(device, cuMemFree, (CUdeviceptr)address);
 }
 
 static void *allocate_heap(Device *device, HeapKind kind, size_t bytes) {
   gpu_enter(device);
   CUdeviceptr managed = 0;
   void *pinned = NULL;
-  if (kind == MANAGED_HEAP)
-    return cuda.cuMemAllocManaged(&managed, bytes, CU_MEM_ATTACH_GLOBAL) ? NULL : (void *)managed;
-  return cuda.cuMemHostAlloc(&pinned, bytes, CU_MEMHOSTALLOC_PORTABLE) ? NULL : pinned;
+  CUresult result = kind == MANAGED_HEAP
+                        ? cuda.cuMemAllocManaged(&managed, bytes, CU_MEM_ATTACH_GLOBAL)
+                        : cuda.cuMemHostAlloc(&pinned, bytes, CU_MEMHOSTALLOC_PORTABLE);
+  gpu_leave();
+  return result ? NULL : pinned ? pinned : (void *)managed;
 }
 
 static void release_heap(Device *device, HeapKind kind, void *address) {
-  gpu_enter(device);
+  if (!gpu_try_enter(device))
+    return;
   if (kind == MANAGED_HEAP)
     CUDA(device, cuMemFree, (CUdeviceptr)address);
   else
     CUDA(device, cuMemFreeHost, address);
+  gpu_leave();
 }
 
 static bool owns(Device *device, const void *address) {
@@ -179,14 +123,19 @@ static bool owns(Device *device, const void *address) {
 }
 
 static void open_queue(Queue *queue) {
-  gpu_enter(queue->device);
-  queue->state = allocate(sizeof(Stream));
-  CUstream stream = NULL;
+  Gpu *gpu = queue->device->state;
+  if (!queue->state)
+    queue->state = allocate(sizeof(Stream));
+  // After a reset, the lists are empty and the driver's objects are gone.
+  Stream *stream = queue->state;
+  pthread_mutex_lock(&gpu->delivery_lock);
+  *stream = (Stream){.deliveries = stream->deliveries, .joins = stream->joins};
+  pthread_mutex_unlock(&gpu->delivery_lock);
+  queue->handle = NULL;
   if (queue->id == acc_async_sync)
     queue->is_shared = true;
-  else
-    CUDA(queue->device, cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
-  queue->handle = stream;
+  else if (gpu_try_enter(queue->device))
+    CUDA(queue->device, cuStreamCreate, (CUstream *)&queue->handle, CU_STREAM_NON_BLOCKING);
 }
 
 static void zero(Queue *queue, void *address, size_t bytes) {
@@ -195,28 +144,37 @@ static void zero(Queue *queue, void *address, size_t bytes) {
 }
 
 // A wait keeps the state that the event had, so one event serves a stream for ever.
-static void join(Queue *queue, Queue *other) {
-  Stream *stream = other->state;
-  gpu_enter(queue->device);
+void gpu_follow(CUstream follower, const Queue *queue) {
+  Stream *stream = queue->state;
   if (!stream->event)
     CUDA(queue->device, cuEventCreate, &stream->event, CU_EVENT_DISABLE_TIMING);
-  CUDA(queue->device, cuEventRecord, stream->event, other->handle);
-  CUDA(queue->device, cuStreamWaitEvent, queue->handle, stream->event, 0);
+  CUDA(queue->device, cuEventRecord, stream->event, queue->handle);
+  CUDA(queue->device, cuStreamWaitEvent, follower, stream->event, 0);
+}
+
+static void join(Queue *queue, Queue *other) {
+  if (!gpu_try_enter(queue->device))
+    return;
+  gpu_follow(queue->handle, other);
   gpu_inherit_deliveries(queue, other);
 }
 
 static bool is_done(Queue *queue) {
-  gpu_enter(queue->device);
+  if (!gpu_try_enter(queue->device))
+    return true;
   CUresult result = cuda.cuStreamQuery(queue->handle);
   if (result == CUDA_ERROR_NOT_READY)
     return false;
   gpu_check(queue->device, result, "cuStreamQuery");
+  gpu_print_output(queue->device->state, false);
   return true;
 }
 
 static void wait_for(Queue *queue) {
-  gpu_enter(queue->device);
+  if (!gpu_try_enter(queue->device))
+    return;
   CUDA(queue->device, cuStreamSynchronize, queue->handle);
+  gpu_print_output(queue->device->state, false);
 }
 
 static void settle(Queue *queue, uint64_t clock) {
@@ -228,18 +186,19 @@ static void settle(Queue *queue, uint64_t clock) {
   }
 }
 
-static void bind_thread(Device *device) {
-  gpu_enter(device);
-}
-
 const DeviceKind nvidia_kind = {.name = "nvidia",
                                 .type = acc_device_nvidia,
                                 .built_as = GW_FOR_NVIDIA,
                                 .reuses_memory = true,
-                                .count = count_devices,
+                                .count = gpu_count,
+                                .obstacle = gpu_obstacle,
                                 .open = open_device,
                                 .describe = describe,
-                                .bind_thread = bind_thread,
+                                .chosen_elsewhere = gpu_chosen_by_program,
+                                .bind_thread = gpu_bind_thread,
+                                .leave = gpu_leave,
+                                .was_reset = gpu_was_reset,
+                                .close = gpu_close_context,
                                 .allocate = allocate_block,
                                 .release = release,
                                 .allocate_heap = allocate_heap,
@@ -252,6 +211,7 @@ const DeviceKind nvidia_kind = {.name = "nvidia",
                                 .zero = zero,
                                 .launch = gpu_launch,
                                 .join = join,
+                                .commit = gpu_send_courier,
                                 .is_done = is_done,
                                 .wait = wait_for,
                                 .settle = settle};

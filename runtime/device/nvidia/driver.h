@@ -36,10 +36,15 @@ typedef struct {
 #define CUDA_CONSTANTS(X)                                                                          \
   X(CUDA_ERROR_OUT_OF_MEMORY, 2)                                                                   \
   X(CUDA_ERROR_DEINITIALIZED, 4)                                                                   \
+  X(CUDA_ERROR_INVALID_CONTEXT, 201)                                                               \
   X(CUDA_ERROR_NOT_READY, 600)                                                                     \
   X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                               \
+  X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)                                                          \
+  X(CUDA_ERROR_NOT_SUPPORTED, 801)                                                                 \
   X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                  \
   X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)                                        \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                              \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                              \
   X(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)                                                \
   X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                            \
   X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                           \
@@ -47,7 +52,6 @@ typedef struct {
   X(CU_MEMORYTYPE_HOST, 1)                                                                         \
   X(CU_MEMORYTYPE_DEVICE, 2)                                                                       \
   X(CU_LIMIT_STACK_SIZE, 0)                                                                        \
-  X(CU_LIMIT_PRINTF_FIFO_SIZE, 1)                                                                  \
   X(CU_LIMIT_MALLOC_HEAP_SIZE, 2)                                                                  \
   X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                    \
   X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                         \
@@ -55,6 +59,7 @@ typedef struct {
   X(CU_STREAM_NON_BLOCKING, 1)                                                                     \
   X(CU_EVENT_DISABLE_TIMING, 2)                                                                    \
   X(CU_MEMHOSTALLOC_PORTABLE, 1)                                                                   \
+  X(CU_MEMHOSTREGISTER_DEVICEMAP, 2)                                                               \
   X(CU_MEM_ATTACH_GLOBAL, 1)
 
 // The name in cuda.h, the suffix that it has in the library, and the parameters.
@@ -102,6 +107,16 @@ typedef struct {
   X(cuLaunchKernel, "", CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,    \
     unsigned, CUstream, void **, void **)
 
+// Kernels run without these. One that the driver lacks returns CUDA_ERROR_NOT_SUPPORTED.
+#define CUDA_OPTIONAL_FUNCTIONS(X)                                                                 \
+  X(cuDeviceTotalMem, "_v2", size_t *, CUdevice)                                                   \
+  X(cuDevicePrimaryCtxRelease, "_v2", CUdevice)                                                    \
+  X(cuCtxGetDevice, "", CUdevice *)                                                                \
+  X(cuCtxGetId, "", CUcontext, unsigned long long *)                                               \
+  X(cuMemHostRegister, "_v2", void *, size_t, unsigned)                                            \
+  X(cuMemHostGetDevicePointer, "_v2", CUdeviceptr *, void *, unsigned)                             \
+  X(cuLaunchHostFunc, "", CUstream, void (*)(void *), void *)
+
 #ifndef CUDA_VERSION
 #define X(name, value) name = (value),
 enum { CUDA_CONSTANTS(X) };
@@ -111,6 +126,7 @@ enum { CUDA_CONSTANTS(X) };
 typedef struct {
 #define X(name, suffix, ...) CUresult (*name)(__VA_ARGS__); // NOLINT(bugprone-macro-parentheses)
   CUDA_FUNCTIONS(X)
+  CUDA_OPTIONAL_FUNCTIONS(X)
 #undef X
 } CudaDriver;
 

@@ -43,7 +43,7 @@ static DeviceInfo describe(Device *device) {
   DeviceInfo info = describe_host(device);
   info.memory =
       (size_t)setting_number("GANGWAY_SIM_MEMORY", (long)(info.memory / MIB), 1, INT32_MAX) * MIB;
-  info.free_memory = info.memory - memory->used_bytes;
+  info.free_memory = memory ? info.memory - memory->used_bytes : 0;
   return info;
 }
 
@@ -117,7 +117,7 @@ static void release_heap(Device *device, HeapKind kind, void *address) {
 
 static void run_copy(const Device *device, const Task *task) {
   const Copy *copy = &task->copy;
-  if (copy->direction == TO_HOST && device->is_exiting)
+  if (copy->direction == TO_HOST && device->drops_downloads)
     return;
   for (size_t row = 0; row < copy->rows; row++) {
     char *to = copy->to + row * copy->pitch;

@@ -1,6 +1,6 @@
-// A libcuda.so.1 without a GPU, for the runtime's copies and streams. Work on pinned memory is put
-// off for as long as CUDA allows, and other host memory is handled as the real driver does.
-#include "device/nvidia/driver.h"
+// The streams and memory of a libcuda.so.1 without a GPU. Work on pinned memory is put off for as
+// long as CUDA allows, and other host memory is handled as the real driver does.
+#include "mock_cuda.h"
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -20,6 +20,7 @@ typedef struct Work {
 
 struct CUstream_st {
   Work *first, *last;
+  CUstream older;
 };
 struct CUevent_st {
   CUstream stream;
@@ -28,6 +29,7 @@ struct CUevent_st {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct CUstream_st default_stream;
+static CUstream newest_stream = &default_stream;
 static long last_number;
 static struct {
   const char *start, *end;
@@ -42,6 +44,8 @@ static bool is_pinned(const char *host) {
 }
 
 static CUresult add(CUstream stream, Work work) {
+  if (mock_status())
+    return mock_status();
   stream = stream ? stream : &default_stream;
   pthread_mutex_lock(&lock);
   work.number = ++last_number;
@@ -69,10 +73,18 @@ CUresult cuEventSynchronize(CUevent event) {
   pthread_mutex_lock(&lock);
   run(event->stream, event->number);
   pthread_mutex_unlock(&lock);
-  return 0;
+  return mock_status();
 }
 CUresult cuStreamSynchronize(CUstream stream) {
   return cuEventSynchronize(&(struct CUevent_st){stream, __LONG_MAX__});
+}
+CUresult cuCtxSynchronize(void) {
+  for (CUstream stream = newest_stream; stream; stream = stream->older)
+    cuStreamSynchronize(stream);
+  return mock_status();
+}
+CUresult cuLaunchHostFunc(CUstream stream, void (*function)(void *), void *argument) {
+  return add(stream, (Work){.function = function, .to = argument});
 }
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   pthread_mutex_lock(&lock);
@@ -106,28 +118,27 @@ CUresult cuMemHostAlloc(char **memory, size_t bytes, unsigned flags) {
 }
 CUresult cuMemAlloc_v2(void **memory, size_t bytes) {
   *memory = malloc(bytes);
-  return 0;
+  return mock_status();
 }
 CUresult cuMemFree_v2(void *memory) {
   free(memory);
+  return mock_status();
+}
+CUresult cuMemHostGetDevicePointer_v2(void **device, void *host, unsigned flags) {
+  (void)flags;
+  *device = host;
   return 0;
 }
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
   (void)flags;
   *stream = calloc(1, sizeof **stream);
+  (*stream)->older = newest_stream;
+  newest_stream = *stream;
   return 0;
 }
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
   (void)flags;
   *event = calloc(1, sizeof **event);
-  return 0;
-}
-CUresult cuDeviceGetCount(int *count) {
-  *count = 1;
-  return 0;
-}
-CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
-  *available = *total = 1 << 30;
   return 0;
 }
 

@@ -1,0 +1,20 @@
+// What tests call in the mock driver. MOCK_GPUS lists its GPUs' capabilities, as in "70 90".
+#ifndef GANGWAY_TESTS_MOCK_CUDA_H
+#define GANGWAY_TESTS_MOCK_CUDA_H
+
+#include "device/nvidia/driver.h"
+
+#include <stdbool.h>
+
+CUresult cuInit(unsigned flags);
+CUresult cuCtxSynchronize(void);
+CUresult cuDevicePrimaryCtxReset(CUdevice device);
+
+// What a call that needs a context returns in this thread.
+CUresult mock_status(void);
+// As cudaSetDevice and cudaGetDevice, but a thread with no context is on GPU -1.
+void mock_set_gpu(int number);
+int mock_gpu(void);
+bool mock_has_context(int number);
+
+#endif
