@@ -74,6 +74,7 @@ static void be_lenient(Strings *flags, Language language) {
       {LANGUAGE_C, "int-conversion"},
       {LANGUAGE_C, "return-mismatch"},
       {LANGUAGE_CXX, "register"},
+      {LANGUAGE_CXX, "missing-template-arg-list-after-template-kw"},
       {LANGUAGE_CXX, "c++11-narrowing"},
       {LANGUAGE_CXX, "reserved-user-defined-literal"},
   };
