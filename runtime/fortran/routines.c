@@ -127,3 +127,31 @@ EXPORT int __gw_fortran_wait_any(int count, int queues[]) {
 EXPORT int __gw_fortran_wait_any_device(int count, int queues[], int number) {
   return from_one(acc_wait_any_device(count, queues, number));
 }
+
+// ---- What compiled code asks before a construct
+
+static void *separate_copy(void *host) {
+  void *device = acc_deviceptr(host);
+  return device == host ? NULL : device;
+}
+
+// An integer or a logical, as the device would find it.
+EXPORT int64_t __gw_fortran_current_value(void *variable, size_t bytes) {
+  int64_t value = 0;
+  void *device = separate_copy(variable);
+  if (device) {
+    acc_wait_all();
+    acc_memcpy_from_device(&value, device, bytes);
+  } else {
+    memcpy(&value, variable, bytes);
+  }
+  return value;
+}
+
+EXPORT void __gw_fortran_require_absent(void *data, const char *need) {
+  if (separate_copy(data))
+    fail(acc_error_present,
+         "%s, but it is on the device; allocate it before it goes there, or name it in 'declare "
+         "create'",
+         need);
+}

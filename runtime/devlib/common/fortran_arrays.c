@@ -18,6 +18,8 @@ typedef struct {
   } dims[];
 } Descriptor;
 
+enum { TYPE_CHAR16 = 43, TYPE_CHAR32 = 44 };
+
 static char *allocate(size_t bytes, const char *file, int line) {
   char *memory = malloc(bytes);
   if (!memory) {
@@ -139,12 +141,19 @@ void _FortranAPack(Descriptor *result, const Descriptor *array, const Descriptor
     memcpy(result->base + size * i, element(padding, i), (size_t)size);
 }
 
+static bool is_blank(const char *character, int64_t bytes) {
+  uint32_t code = 0;
+  memcpy(&code, character, (size_t)bytes);
+  return code == ' ';
+}
+
 void _FortranATrim(Descriptor *result, const Descriptor *text, const char *file, int line) {
-  int64_t length = text->element_bytes;
-  while (length > 0 && text->base[length - 1] == ' ')
-    length--;
-  allocate_result(result, length, 0, 1, file, line);
-  memcpy(result->base, text->base, (size_t)length);
+  int64_t kind = text->type == TYPE_CHAR32 ? 4 : text->type == TYPE_CHAR16 ? 2 : 1;
+  int64_t bytes = text->element_bytes;
+  while (bytes > 0 && is_blank(text->base + bytes - kind, kind))
+    bytes -= kind;
+  allocate_result(result, bytes, 0, 1, file, line);
+  memcpy(result->base, text->base, (size_t)bytes);
 }
 
 // An array constructor with arrays among its items. Flang allocates the result if it can tell its

@@ -65,49 +65,46 @@ COMPLEX_POWER(cpowk, float complex, int64_t)
 COMPLEX_POWER(zpowi, double complex, int32_t)
 COMPLEX_POWER(zpowk, double complex, int64_t)
 
-// The shorter string is padded with blanks.
-int _FortranACharacterCompareScalar1(const unsigned char *x, const unsigned char *y,
-                                     size_t x_length, size_t y_length) {
-  for (size_t i = 0; i < x_length || i < y_length; i++) {
-    int difference = (i < x_length ? x[i] : ' ') - (i < y_length ? y[i] : ' ');
-    if (difference)
-      return difference < 0 ? -1 : 1;
+// The shorter of two strings that are compared is padded with blanks.
+#define STRING_ROUTINES(kind, Char)                                                                \
+  int _FortranACharacterCompareScalar##kind(const Char *x, const Char *y, size_t x_length,         \
+                                            size_t y_length) {                                     \
+    for (size_t i = 0; i < x_length || i < y_length; i++) {                                        \
+      Char a = i < x_length ? x[i] : ' ', b = i < y_length ? y[i] : ' ';                           \
+      if (a != b)                                                                                  \
+        return a < b ? -1 : 1;                                                                     \
+    }                                                                                              \
+    return 0;                                                                                      \
+  }                                                                                                \
+  size_t _FortranAIndex##kind(const Char *text, size_t length, const Char *part,                   \
+                              size_t part_length, bool from_back) {                                \
+    for (size_t i = 0; i + part_length <= length; i++) {                                           \
+      size_t at = from_back ? length - part_length - i : i;                                        \
+      if (_FortranACharacterCompareScalar##kind(text + at, part, part_length, part_length) == 0)   \
+        return at + 1;                                                                             \
+    }                                                                                              \
+    return 0;                                                                                      \
+  }                                                                                                \
+  static size_t find_character##kind(const Char *text, size_t length, const Char *set,             \
+                                     size_t set_length, bool from_back, bool is_in_set) {          \
+    for (size_t i = 0; i < length; i++) {                                                          \
+      size_t at = from_back ? length - 1 - i : i;                                                  \
+      if ((_FortranAIndex##kind(set, set_length, text + at, 1, false) > 0) == is_in_set)           \
+        return at + 1;                                                                             \
+    }                                                                                              \
+    return 0;                                                                                      \
+  }                                                                                                \
+  size_t _FortranAScan##kind(const Char *text, size_t length, const Char *set, size_t set_length,  \
+                             bool from_back) {                                                     \
+    return find_character##kind(text, length, set, set_length, from_back, true);                   \
+  }                                                                                                \
+  size_t _FortranAVerify##kind(const Char *text, size_t length, const Char *set,                   \
+                               size_t set_length, bool from_back) {                                \
+    return find_character##kind(text, length, set, set_length, from_back, false);                  \
   }
-  return 0;
-}
-
-size_t _FortranAIndex1(const unsigned char *text, size_t length, const unsigned char *part,
-                       size_t part_length, bool from_back) {
-  for (size_t i = 0; i + part_length <= length; i++) {
-    size_t at = from_back ? length - part_length - i : i;
-    if (_FortranACharacterCompareScalar1(text + at, part, part_length, part_length) == 0)
-      return at + 1;
-  }
-  return 0;
-}
-
-static size_t find_character(const char *text, size_t length, const char *set, size_t set_length,
-                             bool from_back, bool is_in_set) {
-  for (size_t i = 0; i < length; i++) {
-    size_t at = from_back ? length - 1 - i : i;
-    bool is_found = false;
-    for (size_t k = 0; k < set_length; k++)
-      is_found |= set[k] == text[at];
-    if (is_found == is_in_set)
-      return at + 1;
-  }
-  return 0;
-}
-
-size_t _FortranAScan1(const char *text, size_t length, const char *set, size_t set_length,
-                      bool from_back) {
-  return find_character(text, length, set, set_length, from_back, true);
-}
-
-size_t _FortranAVerify1(const char *text, size_t length, const char *set, size_t set_length,
-                        bool from_back) {
-  return find_character(text, length, set, set_length, from_back, false);
-}
+STRING_ROUTINES(1, uint8_t)
+STRING_ROUTINES(2, uint16_t)
+STRING_ROUTINES(4, uint32_t)
 
 // NEAREST and its kin signal through these. A GPU keeps no exception flags.
 uint32_t _FortranAMapException(uint32_t flags) {

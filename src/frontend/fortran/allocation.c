@@ -1,7 +1,8 @@
-// Statements that stand for data directives: ALLOCATE and DEALLOCATE of a variable that a declare
+// Statements that stand for data directives: whatever allocates or frees a variable that a declare
 // directive names, and calls of acc_attach and its kin.
 #include "dialect/acc/acc.h"
 #include "frontend/fortran/passes.h"
+#include "frontend/fortran/places.h"
 #include "frontend/fortran/variable.h"
 
 #include <string.h>
@@ -41,8 +42,7 @@ static bool calls_any(const Op *op, const char *const *names, int count) {
 }
 
 static Value *allocated_by(const Op *op) {
-  static const char *const calls[] = {"_FortranAAllocatableAllocate", "_FortranAPointerAllocate",
-                                      "_FortranAAssign"};
+  static const char *const calls[] = {"_FortranAAllocatableAllocate", "_FortranAPointerAllocate"};
   if (calls_any(op, calls, COUNT_OF(calls)))
     return descriptor_behind(op_operand(op, 0));
   const Op *box = is_op(op, "fir.store") ? made_by(op_operand(op, 0), "fir.embox") : NULL;
@@ -76,23 +76,128 @@ static void warn_of_constants(Op *module) {
     }
 }
 
+// ---- Following
+
+typedef struct {
+  Lowering lowering;
+  Map holders; // local variables that MOVE_ALLOC may give a declared variable's storage
+} Follower;
+
+static const Variable *variable_at(Follower *follower, Value *descriptor) {
+  return variable_of(&follower->lowering, descriptor);
+}
+
+static bool is_declared(Follower *follower, Value *descriptor) {
+  return descriptor && variable_at(follower, descriptor)->is_declared;
+}
+
+static bool may_hold_copy(Follower *follower, Value *descriptor) {
+  return is_declared(follower, descriptor) ||
+         (descriptor && set_has(&follower->holders, variable_at(follower, descriptor)));
+}
+
+static void act(Follower *follower, Builder b, AccDataClause clause, Value *descriptor) {
+  Op *directive = build_directive(&b, clause, descriptor, variable_at(follower, descriptor)->name);
+  op_set_attr(directive, "finalize", clause == ACC_DATA_CREATE ? NULL : attr_unit());
+}
+
+static bool is_move(const Op *op) {
+  return equals(fir_callee(op), "_FortranAMoveAlloc");
+}
+
+static void find_holders(Follower *follower, Ops ops) {
+  for (bool has_grown = true; has_grown;) {
+    has_grown = false;
+    VEC_FOR_EACH (op, ops) {
+      Value *to = is_move(op) ? descriptor_behind(op_operand(op, 0)) : NULL;
+      if (made_by(to, "fir.declare") &&
+          made_by(op_operand(to->op, 0), "fir.alloca fir.address_of") &&
+          may_hold_copy(follower, descriptor_behind(op_operand(op, 1))) &&
+          is_local_variable(to->op))
+        has_grown |= set_add(&follower->holders, variable_at(follower, to));
+    }
+  }
+}
+
+// The device's copy goes with the storage, as long as we can follow that.
+static void follow_move(Follower *follower, Op *call) {
+  Value *to = descriptor_behind(op_operand(call, 0)),
+        *from = descriptor_behind(op_operand(call, 1));
+  if (may_hold_copy(follower, to))
+    act(follower, builder_before(call), ACC_DATA_DELETE, to);
+  if (may_hold_copy(follower, from))
+    act(follower, builder_before(call),
+        may_hold_copy(follower, to) ? ACC_DATA_DETACH : ACC_DATA_DELETE, from);
+  if (is_declared(follower, to))
+    act(follower, builder_after(call), ACC_DATA_CREATE, to);
+}
+
+static Value *descriptors_differ(Builder *b, Value *x, Value *y) {
+  int64_t bytes = DESCRIPTOR_DIMENSIONS + 3 * 8 * (int64_t)fir_rank(fir_type_of(x));
+  Value *first = fir_convert(b, x, PTR), *second = fir_convert(b, y, PTR),
+        *differ = llvm_int(b, I1, 0);
+  for (int64_t at = 0; at < bytes; at += 8)
+    if (at != DESCRIPTOR_KIND)
+      differ = llvm_or(b, differ,
+                       llvm_icmp(b, NE, llvm_load(b, I64, llvm_offset(b, first, at)),
+                                 llvm_load(b, I64, llvm_offset(b, second, at))));
+  return differ;
+}
+
+// For an assignment or a procedure, which may or may not reallocate.
+static void follow_change(Follower *follower, Op *call, Value *descriptor) {
+  Builder b = builder_before(call);
+  Value *old = fir_temporary(&b, fir_unwrap(descriptor->type));
+  fir_store(&b, fir_load(&b, descriptor), old);
+  b = builder_after(call);
+  b = builder_before(op_body(fir_if(&b, descriptors_differ(&b, old, descriptor)), 0)->last);
+  act(follower, b, ACC_DATA_DETACH, descriptor);
+  act(follower, b, ACC_DATA_DELETE, old);
+  if (is_declared(follower, descriptor))
+    act(follower, b, ACC_DATA_CREATE, descriptor);
+}
+
+static void follow_arguments(Follower *follower, Op *call) {
+  bool is_assignment = starts_with(fir_callee(call), "_FortranAAssign");
+  int count = is_assignment ? 1 : fir_calls_runtime(call) ? 0 : call->operands.count;
+  for (int i = 0; i < count; i++) {
+    Value *argument = without_converts(op_operand(call, i));
+    const FirType *box = fir_referenced_box(fir_type_of(argument));
+    if (box && box->is_allocatable && may_hold_copy(follower, argument))
+      follow_change(follower, call, argument);
+  }
+}
+
+static void follow(Follower *follower, Op *op) {
+  if (is_declared(follower, allocated_by(op)))
+    act(follower, builder_after(op), ACC_DATA_CREATE, allocated_by(op));
+  else if (may_hold_copy(follower, freed_by(op)))
+    act(follower, builder_before(op), ACC_DATA_DELETE, freed_by(op));
+  else if (is_move(op))
+    follow_move(follower, op);
+  else if (is_op(op, "fir.call fir.dispatch"))
+    follow_arguments(follower, op);
+}
+
+static bool is_in_routine(const Op *op) {
+  const Op *function = op_enclosing(op, OP_FUNC_FUNC);
+  return function && op_attr(function, ACC_ROUTINE_INFO_ATTR);
+}
+
 void follow_allocations(Op *module) {
   warn_of_constants(module);
   erase_flang_actions(module);
-  Lowering lowering = {.module = module};
+  Follower follower = {.lowering.module = module};
   Ops ops = ops_preorder(module);
+  find_holders(&follower, ops);
   VEC_FOR_EACH (op, ops) {
     op_set_attr(op, "acc.declare_action", NULL);
-    Value *allocated = allocated_by(op), *value = allocated ? allocated : freed_by(op);
-    const Variable *variable = value ? variable_of(&lowering, value) : NULL;
-    if (!variable || !variable->is_declared || acc_enclosing_compute(op))
-      continue;
-    Builder b = allocated ? builder_after(op) : builder_before(op);
-    Op *directive =
-        build_directive(&b, allocated ? ACC_DATA_CREATE : ACC_DATA_DELETE, value, variable->name);
-    op_set_attr(directive, "finalize", allocated ? NULL : attr_unit());
+    if (!acc_enclosing_compute(op) && !is_in_routine(op))
+      follow(&follower, op);
   }
 }
+
+// ---- acc_attach and its kin
 
 void lower_attach_calls(Op *module) {
   Lowering lowering = {.module = module};

@@ -95,6 +95,20 @@ static void allow_capture(Op *function) {
   op_set_attr(function, "arg_attrs", old ? attr_array(arguments) : NULL);
 }
 
+// The two ops have the same operands and attributes.
+static void turn_into_kernels(Op *construct) {
+  op_set_attr(construct, SPLIT_CONSTRUCT, NULL);
+  construct->code = OP_ACC_KERNELS;
+  construct->name = intern("acc.kernels");
+  FOR_EACH_BLOCK (block, op_region(construct, 0)) {
+    if (block->last->code != OP_ACC_YIELD)
+      continue;
+    Builder b = builder_before(block->last);
+    build(&b, OP_ACC_TERMINATOR, NO_VALUES, NO_TYPES);
+    op_erase(block->last);
+  }
+}
+
 static void finish_op(Op *op) {
   static const char *const marks[] = {UNDIRECTED_LOOP, UNORDERED_LOOP, EXPRESSION_LOOP,
                                       INDEX_STORE};
@@ -102,6 +116,8 @@ static void finish_op(Op *op) {
     op_set_attr(op, GW_SEQUENTIAL, attr_string("it has no loop directive"));
   for (int i = 0; i < COUNT_OF(marks); i++)
     op_set_attr(op, marks[i], NULL);
+  if (op_attr(op, SPLIT_CONSTRUCT))
+    turn_into_kernels(op);
   if (op->code == OP_ACC_LOOP || acc_is_compute(op)) {
     add_recipes(op);
   } else if (op->code == OP_LLVM_FUNC) {

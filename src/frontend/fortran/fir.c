@@ -57,6 +57,16 @@ const char *fir_callee(const Op *op) {
   return callee ? callee->text : "";
 }
 
+bool fir_calls_pure(const Op *call) {
+  const Attr *attributes = op_attr(call, "procedure_attrs");
+  return attributes && lists(attr_to_text(attributes), "pure", "<>, ");
+}
+
+bool fir_calls_runtime(const Op *call) {
+  const Op *callee = symbol_lookup(op_root(call), fir_callee(call));
+  return callee && op_attr(callee, "fir.runtime");
+}
+
 int fir_component(const Op *op) {
   const Attr *fields = is_op(op, "fir.coordinate_of") ? op_attr(op, "field_indices") : NULL;
   if (!fields || fields->elements.count != 1 || op->operands.count != 1)
@@ -188,6 +198,31 @@ Value *fir_is_null(Builder *b, Value *reference) {
   return llvm_icmp(b, EQ, fir_convert(b, reference, PTR), llvm_zero(b, PTR));
 }
 
+static void declare_function(Builder *b, const char *name, const Type *type) {
+  Op *module = op_root(b->block->region->op);
+  if (symbol_lookup(module, name))
+    return;
+  Op *function = op_create("func.func", module->loc);
+  op_set_attr(function, "sym_name", attr_string(name));
+  op_set_attr(function, "function_type", attr_type(type));
+  op_set_attr(function, "sym_visibility", attr_string("private"));
+  op_set_attr(function, "fir.runtime", attr_unit());
+  op_add_region(function);
+  op_insert(function, op_body(module, 0), NULL);
+}
+
+Value *fir_call(Builder *b, const char *name, const Type *result, Values arguments) {
+  Types results = result ? TYPES(result) : NO_TYPES;
+  declare_function(b, name, type_function(value_types(arguments), results));
+  Op *call = build_named(b, "fir.call", arguments, results);
+  op_set_attr(call, "callee", attr_symbol(name));
+  return result ? op_result(call, 0) : NULL;
+}
+
+Value *fir_string(Builder *b, const char *text) {
+  return fir_convert(b, llvm_string(b, text), fir_wrap("ref", I8));
+}
+
 Value *fir_temporary(Builder *b, const Type *type) {
   Value *temporary = fir_build(b, "fir.alloca", NO_VALUES, fir_wrap("ref", type));
   op_set_attr(temporary->op, "in_type", attr_type(type));
@@ -235,5 +270,26 @@ Ops device_scopes(const Op *module) {
         (op->code == OP_FUNC_FUNC &&
          (op_attr(op, ACC_ROUTINE_INFO_ATTR) || op_attr(op, "omp.declare_target"))))
       vec_push(&scopes, op);
+  return scopes;
+}
+
+Ops all_device_code(const Op *module) {
+  Ops scopes = device_scopes(module);
+  Map seen = {0};
+  VEC_FOR_EACH (scope, scopes)
+    set_add(&seen, scope);
+  VEC_FOR_EACH (scope, scopes) {
+    Ops ops = ops_preorder(scope);
+    vec_push(&ops, scope);
+    VEC_FOR_EACH (op, ops) {
+      const Attr *recipes = op_attr(op, "private_syms");
+      for (int i = 0; i < (recipes ? recipes->elements.count : 1); i++) {
+        Op *used =
+            symbol_lookup(module, recipes ? recipes->elements.items[i]->text : fir_callee(op));
+        if (used && set_add(&seen, used))
+          vec_push(&scopes, used);
+      }
+    }
+  }
   return scopes;
 }

@@ -22,6 +22,9 @@ void fir_set_segments(Op *op, const int32_t *sizes, int count);
 
 // The called symbol, or "" if the op is no direct call.
 const char *fir_callee(const Op *op);
+bool fir_calls_pure(const Op *call);
+// Whether it calls Flang's runtime library or an LLVM intrinsic, and so none of the user's code.
+bool fir_calls_runtime(const Op *call);
 // The component that a fir.coordinate_of selects, or -1 if it does something else.
 int fir_component(const Op *op);
 // Whether a fir.declare lists the attribute, such as "optional".
@@ -45,6 +48,10 @@ Value *hlfir_element(Builder *b, Value *array, Values indices);
 Value *fir_load(Builder *b, Value *reference);
 Op *fir_store(Builder *b, Value *value, Value *reference);
 Value *fir_is_null(Builder *b, Value *reference);
+// Declares the function if need be. A NULL `result` means none.
+Value *fir_call(Builder *b, const char *name, const Type *result, Values arguments);
+// The address of a constant copy, ended by NUL.
+Value *fir_string(Builder *b, const char *text);
 // A temporary, which ends up in the innermost loop or construct that holds its uses.
 Value *fir_temporary(Builder *b, const Type *type);
 // A variable that stays where it is put. `name` may be NULL.
@@ -56,5 +63,7 @@ void fir_erase_dead_code(Op *scope);
 
 // The compute and target constructs, and the functions that a directive puts on the device.
 Ops device_scopes(const Op *module);
+// With the procedures that they call, which need no directive, and OpenMP's recipes.
+Ops all_device_code(const Op *module);
 
 #endif

@@ -62,6 +62,13 @@ static void parse_array(const char **text, FirType *type) {
     type->llvm = type->llvm && extent != DYNAMIC_SIZE ? llvm_array_type(type->llvm, extent) : NULL;
 }
 
+// An expression reads as its value would in memory.
+static void parse_expression(const char **text, FirType *type) {
+  parse_array(text, type);
+  if (!type->extents.count)
+    *type = *type->target;
+}
+
 static void parse_fields(const char **text, FirType *type, bool are_named, bool is_packed) {
   Types fields = {0};
   while (!strchr("}>", **text)) {
@@ -136,6 +143,8 @@ static const FirType *parse_type(const char **text) {
     type->llvm = PTR;
   } else if (take(text, "!fir.box<") || (type->is_polymorphic = take(text, "!fir.class<"))) {
     parse_box(text, type);
+  } else if (take(text, "!hlfir.expr<")) {
+    parse_expression(text, type);
   } else if (take(text, "!fir.array<")) {
     parse_array(text, type);
   } else if (take(text, "!fir.type<")) {

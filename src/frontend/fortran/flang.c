@@ -134,6 +134,16 @@ static Op *failed(const Flang *flang) {
   return NULL;
 }
 
+Op *flang_hlfir_without(const Flang *flang, const char *flag) {
+  Flang other = *flang;
+  other.command = (Strings){0};
+  VEC_FOR_EACH (word, flang->command)
+    if (!equals(word, flag))
+      vec_push(&other.command, word);
+  const char *output = temp_path("other.mlir");
+  return lower_source(&other, output) == 0 ? parse_file(output) : failed(flang);
+}
+
 Op *flang_to_fir(Flang *flang, const Op *hlfir) {
   const char *input = temp_path("changed.mlir"), *output = temp_path("fir.mlir");
   if (!print_to_file(hlfir, input, PRINT_FOR_LLVM))

@@ -15,6 +15,8 @@ typedef struct {
 bool flang_prepare(Flang *flang, const Source *source);
 // Returns the file that holds the HLFIR. Warnings wait for flang_show_messages().
 const char *flang_to_hlfir(Flang *flang);
+// Lowers the source again, leaving a flag out.
+Op *flang_hlfir_without(const Flang *flang, const char *flag);
 void flang_show_messages(const Flang *flang);
 // Where Flang looks for module files, in order.
 Strings flang_module_folders(const Flang *flang);

@@ -62,14 +62,19 @@ static void change_hlfir(const Flang *flang, Op *module) {
   const char *text = calls_unknown_procedure(module) ? flang_preprocess(flang) : NULL;
   if (text)
     add_external_routines(module, text);
-  simplify_assignments(module);
   inline_spreads(module);
+  reallocate_on_host(module);
   inline_extremes(module);
   fuse_where_constructs(module);
   raise_unstructured_loops(module);
 }
 
-static void change_fir(const Source *source, Op *module) {
+static void change_fir(const Flang *flang, Op *module) {
+  const Source *source = flang->source;
+  bool saves_locals = has_flag(source, "-fno-automatic") && device_scopes(module).count;
+  const Op *unsaved = saves_locals ? flang_hlfir_without(flang, "-fno-automatic") : NULL;
+  if (unsaved)
+    unsave_device_locals(module, unsaved);
   erase_stray_clauses(module);
   zero_unset_scalars(module);
   replace_recipes(module);
@@ -80,6 +85,9 @@ static void change_fir(const Source *source, Op *module) {
   index_saved_values(module);
   convert_atomic_reads(module);
   raise_loops(module);
+  choose_parallelism(module);
+  settle_final_indices(module);
+  separate_concurrent_scratch(module);
   privatize_scratch_scalars(module);
   place_temporaries(module);
   if (!has_flag(source, "-fwrapv"))
@@ -93,7 +101,7 @@ static Op *lower(Flang *flang, Op *module) {
   change_hlfir(flang, module);
   if (!(module = flang_to_fir(flang, module)))
     return NULL;
-  change_fir(flang->source, module);
+  change_fir(flang, module);
   restore_type_tables(module, tables);
   if (diag_error_count() != errors || !(module = flang_to_llvm(flang, module)))
     return NULL;

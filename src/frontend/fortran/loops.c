@@ -7,7 +7,6 @@
 #include "frontend/fortran/variable.h"
 #include "ir/print.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 Op *build_do_loop(Builder *b) {
@@ -163,12 +162,19 @@ static void raise_do_loop(Op *old) {
 
 // ---- do concurrent
 
-static Op *add_locality(Op *loop, OpCode code, const char *group, Value *variable, Value *inside) {
+Op *add_loop_copy(Op *loop, OpCode code, Value *variable) {
   Builder b = builder_before(loop);
   Op *op = acc_build_entry(&b, code, (AccData){.var = variable, .var_type = I8});
-  op_add_to_group(loop, group, op_result(op, 0));
-  value_replace(inside, variable);
+  op_add_to_group(loop,
+                  code == OP_ACC_PRIVATE        ? "privateOperands"
+                  : code == OP_ACC_FIRSTPRIVATE ? "firstprivateOperands"
+                                                : "reductionOperands",
+                  op_result(op, 0));
   return op;
+}
+
+bool is_concurrent_loop(const Op *loop) {
+  return op_attr(loop, UNORDERED_LOOP) && op_attr(loop, UNORDERED_LOOP) != attr_unit();
 }
 
 static const Attr *operator_of(const Attr *reduce) {
@@ -197,13 +203,12 @@ static void raise_concurrent(Op *old) {
     const Attr *symbol = op_attr(old, "local_syms")->elements.items[local_index];
     const Op *localizer = symbol_lookup(op_root(old), symbol->text);
     bool is_copied = strstr(attr_to_text(op_attr(localizer, "locality_specifier_type")), "init");
-    add_locality(loop, is_copied ? OP_ACC_FIRSTPRIVATE : OP_ACC_PRIVATE,
-                 is_copied ? "firstprivateOperands" : "privateOperands", local,
-                 block_arg(body, first.count + local_index));
+    add_loop_copy(loop, is_copied ? OP_ACC_FIRSTPRIVATE : OP_ACC_PRIVATE, local);
+    value_replace(block_arg(body, first.count + local_index), local);
   }
   VEC_FOR_EACH (reduction, reductions) {
-    Op *op = add_locality(loop, OP_ACC_REDUCTION, "reductionOperands", reduction,
-                          block_arg(body, first.count + locals.count + reduction_index));
+    Op *op = add_loop_copy(loop, OP_ACC_REDUCTION, reduction);
+    value_replace(block_arg(body, first.count + locals.count + reduction_index), reduction);
     op_set_attr(op, PENDING_OPERATOR,
                 operator_of(op_attr(old, "reduce_attrs")->elements.items[reduction_index]));
   }
@@ -250,7 +255,7 @@ static void keep_unset_privates(Op *directive) {
   }
 }
 
-static const char *name_of(const Value *variable) {
+const char *do_variable_name(const Value *variable) {
   const char *name = variable->op ? op_text_attr(variable->op, "uniq_name") : NULL;
   return name ? source_name(name) : NULL;
 }
@@ -280,8 +285,8 @@ static void privatize_indices(Op *loop) {
     VEC_FOR_EACH (inner, inner_loops)
       drop_private_clause(inner, variable);
     Builder b = builder_at_start(body, loop->loc);
-    value_replace_inside(variable, fir_local(&b, fir_unwrap(variable->type), name_of(variable)),
-                         loop);
+    value_replace_inside(
+        variable, fir_local(&b, fir_unwrap(variable->type), do_variable_name(variable)), loop);
     drop_private_clause(loop, variable);
     b = builder_after(loop);
     if (!op_attr(loop, UNDIRECTED_LOOP) && body->args.count == 1 &&
@@ -293,76 +298,11 @@ static void privatize_indices(Op *loop) {
   }
 }
 
-static bool is_in_data_clause(const Op *construct, const Value *variable) {
-  VEC_FOR_EACH (use, construct->operands)
-    if (acc_is_data_entry(use.value->op) && acc_var(use.value->op) == variable)
-      return true;
-  return false;
-}
-
-// A DO variable is private to the construct, which seldom needs its value after a loop.
-static void privatize_final_indices(Op *construct) {
-  Ops ops = ops_preorder(construct), stores = {0};
-  Map is_read = {0}, done = {0};
-  VEC_FOR_EACH (op, ops) {
+// A loop that a jump leaves runs in order, and what follows may ask how far it came.
+static void share_index_of_search(Op *loop) {
+  FOR_EACH_OP (op, op_body(loop, 0))
     if (op_attr(op, INDEX_STORE))
-      vec_push(&stores, op);
-    else
-      VEC_FOR_EACH (use, op->operands)
-        set_add(&is_read, use.value);
-  }
-  VEC_FOR_EACH (store, stores) {
-    Value *variable = op_operand(store, 1);
-    if (value_is_inside(variable, construct) || is_in_data_clause(construct, variable))
-      continue;
-    if (!set_has(&is_read, variable)) {
-      op_erase(store);
-    } else if (set_add(&done, variable)) {
-      Builder outside = builder_before(construct);
-      Builder b = builder_at_start(op_body(construct, 0), construct->loc);
-      Value *local = fir_local(&b, fir_unwrap(variable->type), name_of(variable));
-      value_replace_inside(variable, local, construct);
-      fir_store(&b, fir_load(&outside, variable), local);
-    }
-  }
-}
-
-// ---- What may run in parallel
-
-static bool has_clause(const Op *loop, AccClause clause) {
-  return acc_entries(loop, clause).count > 0;
-}
-
-// Whether the loops around leave the vector level unused, and at least one is shared among gangs.
-static bool has_idle_lanes(const Op *loop) {
-  bool is_in_gang = false;
-  for (const Op *op = loop; (op = op_enclosing(op, OP_ACC_LOOP));) {
-    bool is_coarse = has_clause(op, ACC_CLAUSE_GANG) || has_clause(op, ACC_CLAUSE_WORKER);
-    if (has_clause(op, ACC_CLAUSE_VECTOR) || (!is_coarse && !has_clause(op, ACC_CLAUSE_SEQ)))
-      return false;
-    is_in_gang |= is_coarse;
-  }
-  return is_in_gang || op_attr(loop, UNORDERED_LOOP);
-}
-
-static bool is_short(const Op *loop) {
-  enum { FEW_ITERATIONS = 8 };
-  int64_t first, last;
-  return op_body(loop, 0)->args.count == 1 && match_int(op_value(loop, "lowerbound"), &first) &&
-         match_int(op_value(loop, "upperbound"), &last) && llabs(last - first) < FEW_ITERATIONS;
-}
-
-static void choose_parallelism(Op *loop, const Op *construct) {
-  const Attr *unordered = op_attr(loop, UNORDERED_LOOP);
-  bool is_free = construct->code == OP_ACC_KERNELS || (unordered && unordered != attr_unit());
-  bool suits_lanes = !ops_named(loop, "acc.loop fir.call").count && !is_short(loop);
-  if (construct->code == OP_ACC_SERIAL || (!is_free && !(suits_lanes && has_idle_lanes(loop))))
-    return;
-  acc_set_entries(loop, ACC_CLAUSE_SEQ, (AccEntries){0});
-  acc_add_clause(loop, unordered ? ACC_CLAUSE_INDEPENDENT : ACC_CLAUSE_AUTO, ACC_DEVICE_NONE,
-                 NO_VALUES);
-  if (!is_free)
-    acc_add_clause(loop, ACC_CLAUSE_VECTOR, ACC_DEVICE_NONE, NO_VALUES);
+      drop_private_clause(loop, op_operand(op, 1));
 }
 
 static void raise_in(Op *scope) {
@@ -373,6 +313,8 @@ static void raise_in(Op *scope) {
   VEC_FOR_EACH (op, ops) {
     if (op->code == OP_ACC_LOOP)
       keep_unset_privates(op);
+    if (op->code == OP_ACC_LOOP && op_attr(op, "unstructured"))
+      share_index_of_search(op);
     // A routine's other loops may stay as they are, unless their variable is shared among lanes.
     if (is_op(op, "fir.do_loop") && (is_construct || op_enclosing(op, OP_ACC_LOOP)))
       raise_do_loop(op);
@@ -380,13 +322,8 @@ static void raise_in(Op *scope) {
       raise_concurrent(op);
   }
   Ops loops = ops_with_code(scope, OP_ACC_LOOP);
-  VEC_FOR_EACH (loop, loops) {
+  VEC_FOR_EACH (loop, loops)
     privatize_indices(loop);
-    if (is_construct && op_attr(loop, UNDIRECTED_LOOP))
-      choose_parallelism(loop, scope);
-  }
-  if (is_construct)
-    privatize_final_indices(scope);
   fir_erase_dead_code(scope);
 }
 

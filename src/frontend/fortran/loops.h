@@ -16,6 +16,14 @@ Value *add_loop_index(Op *loop, Control control);
 // Stores the value that the index has after the loop.
 void store_final_index(Builder *b, Control control, Value *variable);
 
+// `code` is that of a private, firstprivate or reduction op.
+Op *add_loop_copy(Op *loop, OpCode code, Value *variable);
+bool is_concurrent_loop(const Op *loop);
+// Whether no loop around the op is taken to be parallel without proof.
+bool runs_in_order(const Op *op);
+// NULL if it has none.
+const char *do_variable_name(const Value *variable);
+
 // The lines of the source files read so far.
 typedef struct {
   Map of_file;

@@ -10,6 +10,7 @@
 #define EXPRESSION_LOOP "gw.expression" // on such a loop that has no DO variable
 #define INDEX_STORE "gw.index"          // on a store that sets a DO variable outside its loop
 #define FROM_STDPAR "gw.stdpar"         // on a construct that was a DO CONCURRENT
+#define SPLIT_CONSTRUCT "gw.split"      // on a parallel construct that is to run as `kernels` does
 #define PENDING_CLAUSE "gw.clause"      // on an acc.private: the AccDataClause it stands for
 #define PENDING_OPERATOR "gw.operator"  // on a reduction: its AccOperator, then its ReductionKind
 #define PENDING_RECIPE "gw.pending"     // the symbol of the recipe that such ops name
@@ -19,13 +20,15 @@ void import_declares(Op *module, Strings module_folders);
 bool calls_unknown_procedure(const Op *module);
 void add_external_routines(Op *module, const char *preprocessed_source);
 void offload_concurrent_loops(Op *module);
-void simplify_assignments(Op *module);
+void reallocate_on_host(Op *module);
 void inline_spreads(Op *module);
 void inline_extremes(Op *module);
 void fuse_where_constructs(Op *module);
 void raise_unstructured_loops(Op *module);
 
 // On FIR, once Flang has turned array expressions into loops.
+// `unsaved` is the HLFIR that the source has without -Msave.
+void unsave_device_locals(Op *module, const Op *unsaved);
 void zero_unset_scalars(Op *module);
 void replace_recipes(Op *module);
 void follow_allocations(Op *module);
@@ -35,6 +38,9 @@ void pass_host_variables(Op *module);
 void index_saved_values(Op *module);
 void convert_atomic_reads(Op *module);
 void raise_loops(Op *module);
+void choose_parallelism(Op *module);
+void settle_final_indices(Op *module);
+void separate_concurrent_scratch(Op *module);
 void privatize_scratch_scalars(Op *module);
 void place_temporaries(Op *module);
 void promise_no_overflow(Op *module);

@@ -1,33 +1,13 @@
 // Array assignments and temporaries in device code, which has no Fortran runtime and no heap to
 // speak of.
 #include "dialect/acc/acc.h"
+#include "frontend/fortran/host_values.h"
 #include "frontend/fortran/passes.h"
 #include "frontend/fortran/variable.h"
 
 #include <string.h>
 
 // ---- Assignments
-
-// As with other compilers, an assignment in a compute construct never reallocates its left side.
-void simplify_assignments(Op *module) {
-  Ops assignments = ops_named(module, "hlfir.assign");
-  VEC_FOR_EACH (assignment, assignments) {
-    Value *to = op_operand(assignment, 1);
-    const Op *construct = acc_enclosing_compute(assignment);
-    construct = construct ? construct : op_enclosing(assignment, OP_OMP_TARGET);
-    if (!op_attr(assignment, "realloc") || !construct ||
-        (made_by(to, "hlfir.declare") && value_is_inside(to, construct) &&
-         made_by(op_operand(to->op, 0), "fir.alloca")))
-      continue;
-    Builder b = builder_before(assignment);
-    Value *box = fir_load(&b, to);
-    if (fir_is_number(fir_data(fir_type_of(box))))
-      box = fir_build(&b, "fir.box_addr", VALUES(box), fir_unwrap(box->type));
-    op_set_operand(assignment, 1, box);
-    op_set_attr(assignment, "realloc", NULL);
-    op_set_attr(assignment, "keep_lhs_length_if_realloc", NULL);
-  }
-}
 
 // An array with the shape to index it by, which a box does not need.
 typedef struct {
@@ -175,28 +155,6 @@ static void inline_initialization(Op *call) {
     op_erase(call);
 }
 
-// With the procedures that they call, which need no directive, and OpenMP's recipes.
-static Ops all_device_code(const Op *module) {
-  Ops scopes = device_scopes(module);
-  Map seen = {0};
-  VEC_FOR_EACH (scope, scopes)
-    set_add(&seen, scope);
-  VEC_FOR_EACH (scope, scopes) {
-    Ops ops = ops_preorder(scope);
-    vec_push(&ops, scope);
-    VEC_FOR_EACH (op, ops) {
-      const Attr *recipes = op_attr(op, "private_syms");
-      for (int i = 0; i < (recipes ? recipes->elements.count : 1); i++) {
-        Op *used =
-            symbol_lookup(module, recipes ? recipes->elements.items[i]->text : fir_callee(op));
-        if (used && set_add(&seen, used))
-          vec_push(&scopes, used);
-      }
-    }
-  }
-  return scopes;
-}
-
 void inline_runtime_assignments(Op *module) {
   Ops scopes = all_device_code(module);
   VEC_FOR_EACH (scope, scopes) {
@@ -292,38 +250,42 @@ static Op *release_of(Value *address, const Block *block) {
   return NULL;
 }
 
-static bool is_only_read_in(const Value *variable, const Op *construct) {
-  FOR_EACH_USE (use, variable)
-    if (op_is_inside(use->user, construct) && !is_op(use->user, "fir.load"))
-      return false;
-  return true;
+// Whether computing the value reads what may be absent, or lies behind a pointer or a subscript.
+static bool may_fault(const Value *value, const Op *construct) {
+  const Op *op = value->op;
+  if (!value_is_inside(value, construct))
+    return is_op(op, "fir.declare") && fir_declares(op, "optional");
+  bool may = is_op(op, "fir.load") && value_is_inside(op_operand(op, 0), construct);
+  VEC_FOR_EACH (use, op->operands)
+    may |= may_fault(use.value, construct);
+  return may;
 }
 
-// The same value, computed before the construct; or NULL if it depends on what happens there.
-static Value *on_host(Builder *b, Value *value, const Op *construct, Map *copies) {
-  Op *op = value->op;
-  if (!value_is_inside(value, construct) || map_get(copies, value))
-    return mapped(copies, value);
-  bool is_invariant_load = is_op(op, "fir.load") &&
-                           !value_is_inside(op_operand(op, 0), construct) &&
-                           is_only_read_in(op_operand(op, 0), construct);
-  if (!op || !(is_invariant_load || op_has_trait(op, PURE) || fir_is_addressing(op) ||
-               is_op(op, "fir.box_dims fir.undefined")))
-    return NULL;
-  VEC_FOR_EACH (use, op->operands)
-    if (!on_host(b, use.value, construct, copies))
-      return NULL;
-  build_clone(b, op, copies);
-  return mapped(copies, value);
+// Zero if the construct is known not to reach the allocation.
+static Value *size_on_host(Op *construct, const Op *allocation, Value *size, bool is_path_known) {
+  Builder b = builder_before(construct);
+  Map copies = {0};
+  if (!is_path_known || op_parent(allocation) == construct)
+    return build_on_host(&b, construct, size, &copies);
+  Value *variable = fir_temporary(&b, size->type);
+  fir_store(&b, fir_convert(&b, llvm_i64(&b, 0), size->type), variable);
+  Builder reached = follow_path_on_host(construct, allocation, &copies);
+  fir_store(&reached, build_on_host(&reached, construct, size, &copies), variable);
+  return fir_load(&b, variable);
 }
 
 // A temporary that the whole construct shares becomes an array that it creates on the device.
 static bool share(Op *allocation, Op *release, Op *construct) {
+  Invariants invariants = invariants_of(construct);
+  bool is_path_known = is_path_known_on_host(&invariants, allocation);
+  VEC_FOR_EACH (use, allocation->operands)
+    if (!is_known_on_host(&invariants, use.value) ||
+        (!is_path_known && may_fault(use.value, construct)))
+      return false;
   Builder b = builder_before(construct);
   Map copies = {0};
   VEC_FOR_EACH (use, allocation->operands)
-    if (!on_host(&b, use.value, construct, &copies))
-      return false;
+    map_put(&copies, use.value, size_on_host(construct, allocation, use.value, is_path_known));
   Value *array = op_result(build_clone(&b, allocation, &copies), 0);
   op_replace(allocation, VALUES(array));
   op_set_operand(release, 0, array);

@@ -80,6 +80,7 @@ static void follow(const Search *search, Value *value, bool is_part) {
     else if (!is_in_loop_with(search->lowering, user, ACC_DATA_REDUCTION, search->variable))
       usage->has_plain_use = true;
     usage->is_shared |= use_index(use) == 0 && starts_with(user->name, "acc.atomic.");
+    usage->is_shared |= op_attr(user, INDEX_STORE) != NULL;
   }
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
   bool is_touched;    // its data is read or written, other than in a loop's private copy
   bool is_written;    // or may be
-  bool is_shared;     // reduced by a loop that may span gangs, or changed atomically
+  bool is_shared;     // reduced across gangs, changed atomically, or a DO variable that is kept
   bool has_plain_use; // outside the loops that reduce it
   bool is_used_whole; // a record, other than to select a component
   bool has_private_copy;

@@ -15,7 +15,7 @@ const char *source_name(const char *unique_name) {
 }
 
 Op *global_of(const Op *op) {
-  if (is_op(op, "fir.declare")) {
+  if (is_op(op, "fir.declare hlfir.declare")) {
     Value *storage = fir_segment_value(op, DECLARE_STORAGE);
     op = without_converts(storage ? storage : op_operand(op, 0))->op;
   }

@@ -2,8 +2,8 @@
 // the assigned array occurs in them. No temporary is needed if it occurs only as the very same
 // section in elemental expressions, as in `where (a > 0) a = log(a)`: each element is then on its
 // own.
-#include "frontend/fortran/fir.h"
 #include "frontend/fortran/passes.h"
+#include "frontend/fortran/places.h"
 
 enum { MASK = 0, BODY = 1, RIGHT_SIDE = 0, LEFT_SIDE = 1, DEFINED_ASSIGNMENT = 2 };
 
@@ -12,38 +12,6 @@ static Value *yielded(const Op *op, int region) {
 }
 
 // ---- Whether the elements are on their own
-
-// The declaration and components that a variable's address comes from.
-typedef struct {
-  const Op *declare;
-  const char *components;
-  bool may_alias;
-} Path;
-
-static Path path_of(const Value *value) {
-  const Op *op = value->op;
-  if (is_op(op, "hlfir.declare")) {
-    Path associated = path_of(op_operand(op, 0));
-    // The variables of an equivalence have pointer types.
-    bool may_alias = fir_declares(op, "pointer") || fir_declares(op, "target") ||
-                     fir_type_of(op_operand(op, 0))->is_pointer;
-    return associated.declare ? associated : (Path){op, "", may_alias};
-  }
-  FirKind kind = fir_type_of(value)->kind;
-  if ((kind != FIR_REFERENCE && kind != FIR_BOX) ||
-      !is_op(op, "hlfir.designate fir.load fir.box_addr fir.convert fir.embox fir.rebox"))
-    return (Path){0};
-  Path path = path_of(op_operand(op, 0));
-  if (path.declare && op_attr(op, "component"))
-    path.components = format("%s%s%%", path.components, op_text_attr(op, "component"));
-  path.may_alias |= fir_declares(op, "pointer");
-  return path;
-}
-
-static bool may_overlap(Path a, Path b) {
-  return (a.may_alias && b.may_alias) ||
-         (a.declare == b.declare && starts_with(a.components, b.components));
-}
 
 static bool is_same(const Value *a, const Value *b) {
   if (a == b)
@@ -89,7 +57,7 @@ static bool is_harmless_use(const Op *user, const Value *array, const Value *ass
   if (is_op(user, "hlfir.designate")) // a section or a component, whose own uses are judged
     return true;
   return is_op(user, "fir.box_dims") ||
-         (user->results.count && path_of(op_result(user, 0)).declare);
+         (user->results.count && place_of(op_result(user, 0)).declare);
 }
 
 static bool is_elemental_use(const Op *user) {
@@ -101,7 +69,7 @@ static bool is_understood(const Op *op) {
   if (is_op(op, "hlfir.region_assign"))
     return !op_body(op, DEFINED_ASSIGNMENT) && is_op(op_body(op, LEFT_SIDE)->last, "hlfir.yield") &&
            fir_is_number(fir_element(fir_type_of(yielded(op, LEFT_SIDE)))) &&
-           path_of(yielded(op, LEFT_SIDE)).declare;
+           place_of(yielded(op, LEFT_SIDE)).declare;
   if (!is_op(op, "hlfir.elemental"))
     return !is_op(op, "hlfir.exactly_once hlfir.elemental_addr fir.dispatch");
   FOR_EACH_USE (use, op_result(op, 0))
@@ -111,13 +79,13 @@ static bool is_understood(const Op *op) {
 }
 
 static bool leaves_alone(const Op *op, const Value *assigned) {
-  Path target = path_of(assigned);
+  Place target = place_of(assigned);
   if (starts_with(fir_callee(op), "_Q") &&
       (target.may_alias || made_by(op_operand(target.declare, 0), "fir.address_of")))
     return false;
   VEC_FOR_EACH (use, op->operands) {
-    Path path = path_of(use.value);
-    if (path.declare && (may_overlap(path, target) || may_overlap(target, path)) &&
+    Place path = place_of(use.value);
+    if (path.declare && (places_overlap(path, target) || places_overlap(target, path)) &&
         !is_harmless_use(op, use.value, assigned))
       return false;
   }

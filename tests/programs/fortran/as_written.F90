@@ -1,0 +1,152 @@
+! What old and new programs take for granted: DO variables after their loops, array statements that
+! happen once, x(1) for x(*), scratch variables in DO CONCURRENT, and wide strings.
+! FLAGS: -stdpar
+#define CHECK(condition) if (.not. (condition)) error stop __LINE__
+module helpers
+  implicit none
+  type pair
+    integer :: x, y
+  end type
+  integer :: shared_work(3), shared_scalar
+contains
+  pure subroutine fill(w, i)
+    integer, intent(out) :: w(:)
+    integer, intent(in) :: i
+    w = i
+  end subroutine
+
+  subroutine scale(n, m, x, y, one)
+    integer :: n, m, i, j
+    real :: x(1), y(n, 1), one(1)
+    !$acc parallel loop collapse(2)
+    do j = 1, m
+      do i = 1, n
+        y(i, j) = x(i + n*(j - 1))*one(min(i, 1))
+      end do
+    end do
+  end subroutine
+
+  subroutine locate(a, place)
+    real :: a(:)
+    integer :: place
+    !$acc kernels
+    do place = 1, size(a)
+      if (a(place) > 6.5) exit
+    end do
+    !$acc end kernels
+  end subroutine
+end module
+
+program as_written
+  use helpers
+  implicit none
+  integer, parameter :: n = 600
+  call indices
+  call array_statements
+  call size_one
+  call scratch(5)
+  call wide_strings
+contains
+  subroutine indices
+    real :: a(20)
+    integer :: found(4), after(4), i, j, k, place
+    a = [(i, i=1, 20)]
+    !$acc parallel loop
+    do j = 1, 4
+      !$acc loop seq
+      do k = 1, 20
+        if (a(k) > 6*j) exit
+      end do
+      found(j) = k
+      !$acc loop seq
+      do k = 9, j, -2
+      end do
+      after(j) = k
+    end do
+    CHECK(all(found == [7, 13, 19, 21]) .and. all(after == [-1, 1, 1, 3]))
+    !$acc kernels
+    do i = 1, 20, 3
+      a(i) = a(i) + 0.25
+    end do
+    !$acc end kernels
+    CHECK(i == 22)
+    call locate(a, place)
+    CHECK(place == 7)
+    !$acc serial
+    do k = 1, 20
+      if (a(k) > 11) exit
+    end do
+    !$acc end serial
+    CHECK(k == 12)
+  end subroutine
+
+  subroutine array_statements
+    real :: a(n), b(n), own(2), total
+    integer :: i
+    a = 1
+    !$acc parallel num_gangs(4)
+    a = a + 1
+    where (a > 0) a = 2*a
+    total = sum(a)
+    !$acc loop gang
+    do i = 1, n
+      b(i) = a(n + 1 - i) + total
+    end do
+    !$acc end parallel
+    CHECK(all(a == 4) .and. all(b == 4 + 4*n))
+    !$acc parallel num_gangs(4) private(own)
+    own = 3
+    a = a + own(2)
+    !$acc end parallel
+    CHECK(all(a == 7))
+  end subroutine
+
+  subroutine size_one
+    real :: x(60), y(60)
+    x = 2
+    call scale(10, 6, x, y, [3.])
+    CHECK(all(y == 6))
+  end subroutine
+
+  subroutine scratch(m)
+    integer :: m, i, k, b(n), automatic(m), given(4), preset(2), kept(2)
+    integer, allocatable :: heap(:)
+    type(pair) :: p
+    allocate (heap(m))
+    preset = 100
+    do concurrent(i=1:n)
+      do k = 1, m
+        automatic(k) = i + k
+        heap(k) = i
+      end do
+      call fill(given, i)
+      preset(1) = i
+      p%x = i
+      shared_scalar = i
+      k = mod(i, 2) + 1
+      b(i) = automatic(k) - k + heap(k) + given(k) + sum(preset) + p%x + shared_scalar
+    end do
+    CHECK(all(b == [(6*i + 100, i=1, n)]))
+    do concurrent(i=1:n)
+      shared_work = i
+      if (i == 7) then
+        kept = i
+        b(i) = kept(2)
+      end if
+      b(i) = shared_work(mod(i, 3) + 1)
+    end do
+    CHECK(all(b == [(i, i=1, n)]) .and. all(kept == 7))
+  end subroutine
+
+  subroutine wide_strings
+    character(len=6, kind=4) :: wide
+    character(len=6, kind=2) :: half
+    integer :: got(4)
+    wide = 4_'a'//char(8224, 4)//4_'c'
+    half = 2_'ab'
+    !$acc serial
+    got = [len(trim(wide)), len(trim(half)), index(wide, 4_'c'), verify(half, 2_'a')]
+    !$acc end serial
+    CHECK(all(got == [3, 2, 3, 2]))
+  end subroutine
+end program
