@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
       vec_push(&directives, at->directive);
   }
   if (is_parsed)
-    rewrite_source(source, directives, size % 2);
+    rewrite_source(source, &directives, &(Findings){0}, size % 2);
   diag_clear_errors();
   ir_reset();
   return 0;

@@ -16,11 +16,19 @@ static bool is_cxx(const Clang *clang) {
   return clang->source->language == LANGUAGE_CXX;
 }
 
+static bool shapes_preprocessed_text(const char *flag) {
+  return has_word("-P -C -CC -dD -dI -dM -dN -M -MM -fdirectives-only -frewrite-includes", flag);
+}
+
+static bool makes_warnings_fatal(const char *flag) {
+  return starts_with(flag, "-Werror") || equals(flag, "-pedantic-errors");
+}
+
 static Command clang_command(const Clang *clang, bool keeps_warnings_fatal) {
   Command command = {0};
   command_add(&command, llvm_tool("clang"), "-Qunused-arguments");
   VEC_FOR_EACH (flag, clang->source->flags)
-    if (keeps_warnings_fatal || !(starts_with(flag, "-Werror") || equals(flag, "-pedantic-errors")))
+    if (!shapes_preprocessed_text(flag) && (keeps_warnings_fatal || !makes_warnings_fatal(flag)))
       command_add(&command, flag);
   command_add(&command, "-Wno-source-uses-openacc");
   return command;
@@ -58,6 +66,15 @@ char *clang_preprocess(Clang *clang) {
   return status == 0 ? file_read(output, NULL) : NULL;
 }
 
+const char *clang_preprocess_for_user(const Clang *clang) {
+  Command command = {.output = temp_path("output.i")};
+  command_add(&command, llvm_tool(is_cxx(clang) ? "clang++" : "clang"), "-E");
+  command_add_all(&command, clang->source->dependency_flags);
+  command_add_all(&command, clang->source->flags);
+  command_add(&command, clang->source->path);
+  return command_run(&command) == 0 ? command.output : NULL;
+}
+
 // Reports each distinct error among lines of the form `FILE:LINE: error: MESSAGE`.
 static void report_errors(const char *messages, const char *path) {
   Map seen = {0};
@@ -91,6 +108,18 @@ static void add_plain_messages(Command *command) {
               "-ferror-limit=0");
 }
 
+Pragmas find_acc_pragmas(Tokens source) {
+  Pragmas found = {0};
+  for (Token *at = source.begin; at < source.end; at++) {
+    Tokens line = at->kind == TOKEN_PRAGMA ? pragma_tokens(at) : (Tokens){0};
+    if (line.begin && is(line.begin, "acc")) {
+      vec_push(&found.pragmas, at);
+      vec_push(&found.lines, line);
+    }
+  }
+  return found;
+}
+
 #define PRAGMA_START MARKER_PREFIX "pragma"
 
 static bool uses_macro(const Map *macros, Tokens tokens) {
@@ -103,12 +132,13 @@ static bool uses_macro(const Map *macros, Tokens tokens) {
 
 // Clang leaves the macros in a pragma that it does not know. So a second run reads just the
 // definitions and those pragmas, as plain text.
-bool clang_expand_macros(const Clang *clang, const Lexed *lexed, Token *const *pragmas,
-                         Tokens *lines, int count) {
+bool clang_expand_macros(const Clang *clang, const Lexed *lexed, Pragmas found) {
+  Token **pragmas = found.pragmas.items;
+  Tokens *lines = found.lines.items;
   Text text = {0};
   Map macros = {0};
   VEC(int) expanded = {0};
-  for (int i = 0, next = 0; i < count; i++) {
+  for (int i = 0, next = 0; i < found.lines.count; i++) {
     for (; next < lexed->macros.count &&
            lexed->macros.items[next].position <= pragmas[i] - lexed->tokens.begin;
          next++) {
@@ -174,9 +204,13 @@ LLVMModuleRef clang_compile(Clang *clang, const char *rewritten) {
   add_compilation_folder(clang, &command);
   command_add(&command, "-x", is_cxx(clang) ? "c++-cpp-output" : "cpp-output", input);
   int status = run_quietly(&command, &messages);
-  if (status < 0 ||
-      ((status > 0 || *messages || clang->has_warnings) && !clang_check_original(clang)))
+  if (status < 0)
     return NULL;
+  if ((status > 0 || *messages || clang->has_warnings) && !clang->is_checked) {
+    clang->is_checked = true;
+    if (!clang_check_original(clang))
+      return NULL;
+  }
   if (status > 0) {
     report_errors(messages, clang->source->path);
     return NULL;

@@ -8,15 +8,23 @@
 typedef struct {
   const Source *source;
   bool has_warnings; // in a run so far; they are held back
+  bool is_checked;   // the user has heard them
 } Clang;
 
 // The preprocessed source, with its macro definitions.
 char *clang_preprocess(Clang *clang);
 
-// Replaces the macros in each pragma, as they are defined at its line. `lines[i]` are the tokens of
-// `pragmas[i]`.
-bool clang_expand_macros(const Clang *clang, const Lexed *lexed, Token *const *pragmas,
-                         Tokens *lines, int count);
+// The same as the user's flags ask for it, with clang's messages. Returns the path of the result.
+const char *clang_preprocess_for_user(const Clang *clang);
+
+typedef struct {
+  VEC(Token *) pragmas;
+  VEC(Tokens) lines; // what follows each `#pragma`
+} Pragmas;
+
+Pragmas find_acc_pragmas(Tokens source);
+// Replaces the macros in each line, as they are defined at its place.
+bool clang_expand_macros(const Clang *clang, const Lexed *lexed, Pragmas found);
 
 // Compiles rewritten source to an unoptimised module with debug information, and prints the
 // warnings of the original.

@@ -12,8 +12,10 @@
 #define MARK_LEAVE "__gw_leave"
 // (): the first call of an outlined body. The call of that function follows its directive's marker.
 #define MARK_BODY "__gw_body"
-// (depth, is_signed): the position of that loop of the nest.
+// (depth): the position of that loop of the nest.
 #define MARK_INDEX "__gw_index"
+// (Watch, depth, index): a place in a loop construct, and the bits of that loop's index there.
+#define MARK_WATCH "__gw_watch"
 // (): the end of the load, operation and store of an atomic update.
 #define MARK_UPDATED "__gw_updated"
 // (): any pointer. A GEP from it shows a type.
@@ -47,8 +49,26 @@ enum { SUBSCRIPT_OF, SUBSCRIPT_LOWER, SUBSCRIPT_LENGTH, SUBSCRIPT_STRIDE, SUBSCR
 // What is subscripted.
 typedef enum { OF_ARRAY, OF_POINTER, OF_CLASS } Subscripted;
 
-// The last says whether the index is unsigned and 64 bits wide.
-enum { LOOP_FIRST, LOOP_LIMIT, LOOP_STEP, LOOP_IS_UNSIGNED };
+// The values of a loop, from its slot on. A pointer or an iterator counts from its first value.
+enum {
+  LOOP_VARIABLE, // the address of an index that is declared elsewhere, or null
+  LOOP_FIRST,
+  LOOP_START, // the index's side of the first test, converted as the test does
+  LOOP_LIMIT, // the other side
+  LOOP_STEP,
+  LOOP_RUNS,       // the result of the first test
+  LOOP_REAL_LIMIT, // for a floating-point test: what it compares the index alone with
+  LOOP_INDEX_BYTES,
+  LOOP_INDEX_IS_SIGNED,
+  LOOP_TEST, // a TestType
+  LOOP_VALUES,
+};
+// The type in which a loop's test compares. A narrow unsigned one fits in a `long`.
+typedef enum { TEST_SIGNED, TEST_NARROW_UNSIGNED, TEST_UNSIGNED, TEST_WIDE, TEST_REAL } TestType;
+
+// One pair encloses the evaluation of a nest's bounds, and the other the body of each loop.
+typedef enum { WATCH_BOUNDS, WATCH_BOUNDS_END, WATCH_INDEX, WATCH_INDEX_END } Watch;
+
 // The first values of an atomic's marker. The operand is what a write stores.
 enum { ATOMIC_TARGET = MARKER_VALUES, ATOMIC_CAPTURED, ATOMIC_OPERAND, ATOMIC_TYPE };
 

@@ -9,23 +9,6 @@
 #include "frontend/c/scan/omp_find.h"
 #include "llvm/bridge.h"
 
-typedef struct {
-  VEC(Token *) pragmas;
-  VEC(Tokens) lines;
-} Pragmas;
-
-static Pragmas find_pragmas(Tokens source) {
-  Pragmas found = {0};
-  for (Token *at = source.begin; at < source.end; at++) {
-    Tokens line = at->kind == TOKEN_PRAGMA ? pragma_tokens(at) : (Tokens){0};
-    if (line.begin && is(line.begin, "acc")) {
-      vec_push(&found.pragmas, at);
-      vec_push(&found.lines, line);
-    }
-  }
-  return found;
-}
-
 static bool parse_directives(Pragmas found, Directives *directives) {
   int expected = directives->count + found.pragmas.count;
   VEC_FOR_EACH (pragma, found.pragmas) {
@@ -44,37 +27,68 @@ static bool has_lambdas(const Lexed *lexed) {
   return false;
 }
 
-bool translate_c(const Source *source, Translation *result) {
-  Clang clang = {.source = source};
-  char *text = clang_preprocess(&clang);
-  if (!text)
-    return false;
-  Lexed lexed = lex_source(text, source->path);
-  Pragmas found = source->openacc ? find_pragmas(lexed.tokens) : (Pragmas){0};
-  Import import = {.source = source};
-  OpenMPFile openmp = {0};
-  if (source->openmp_offload && !find_openmp(lexed.tokens, &import.directives, &openmp))
-    return false;
-  if (!found.pragmas.count && !openmp.offloads)
+typedef struct {
+  Clang clang;
+  Lexed lexed;
+  Pragmas acc;
+  Findings findings;
+} File;
+
+static bool find_directives(File *file, Import *import, OpenMPFile *openmp) {
+  Tokens source = file->lexed.tokens;
+  for (Token *at = source.begin; at < source.end; at++)
+    at->directive = NULL;
+  return (!import->source->openmp_offload || find_openmp(source, &import->directives, openmp)) &&
+         parse_directives(file->acc, &import->directives);
+}
+
+static bool has_usable_language(const File *file) {
+  const Source *source = file->clang.source;
+  if (source->language != LANGUAGE_CXX || has_lambdas(&file->lexed))
     return true;
+  diag_error((Loc){.file = intern(source->path)}, "directives in C++ need -std=c++11 or later");
+  return false;
+}
 
-  if (source->language == LANGUAGE_CXX && !has_lambdas(&lexed)) {
-    diag_error((Loc){.file = intern(source->path)}, "directives in C++ need -std=c++11 or later");
+// Its result counts only if it finds nothing new.
+static bool attempt(File *file, Translation *result) {
+  const Source *source = file->clang.source;
+  Import import = {.source = source, .findings = &file->findings};
+  OpenMPFile openmp = {0};
+  if (!find_directives(file, &import, &openmp))
     return false;
-  }
-
+  if (!file->acc.pragmas.count && !openmp.offloads)
+    return true;
+  if (!has_usable_language(file))
+    return false;
   expect_import();
   expect_export();
-  if (!clang_expand_macros(&clang, &lexed, found.pragmas.items, found.lines.items,
-                           found.lines.count) ||
-      !parse_directives(found, &import.directives))
-    return false;
-  const char *rewritten =
-      rewrite_source(lexed.tokens, import.directives, source->language == LANGUAGE_CXX);
-  LLVMModuleRef module = rewritten ? clang_compile(&clang, rewritten) : NULL;
+  const char *rewritten = rewrite_source(file->lexed.tokens, &import.directives, &file->findings,
+                                         source->language == LANGUAGE_CXX);
+  LLVMModuleRef module = rewritten ? clang_compile(&file->clang, rewritten) : NULL;
   if (!module || !import_module(&import, module, result))
     return false;
   if (openmp.requirements)
     op_set_attr(result->module, OMP_REQUIRES, enum_attr(&omp_requirements, openmp.requirements));
   return raise_module(&import, result->module);
+}
+
+bool translate_c(const Source *source, Translation *result) {
+  File file = {.clang.source = source};
+  char *text = clang_preprocess(&file.clang);
+  if (!text)
+    return false;
+  file.lexed = lex_source(text, source->path);
+  file.acc = source->openacc ? find_acc_pragmas(file.lexed.tokens) : (Pragmas){0};
+  if (!clang_expand_macros(&file.clang, &file.lexed, file.acc))
+    return false;
+  for (int errors = diag_error_count();;) {
+    file.findings.has_news = false;
+    bool is_done = attempt(&file, result);
+    if (!file.findings.has_news || diag_error_count() > errors)
+      return is_done;
+    if (result->rest)
+      LLVMDisposeModule(result->rest);
+    *result = (Translation){0};
+  }
 }

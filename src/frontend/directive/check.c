@@ -75,7 +75,7 @@ static bool check_required_clauses(Directive *directive) {
   switch (directive->info->kind) {
   case DIRECTIVE_ROUTINE:
     if (!has_level) {
-      diag_warning(directive->loc, "'routine' names no level; taking 'seq'");
+      directive_warning(directive, "'routine' names no level; taking 'seq'");
       add_clause(directive, CLAUSE_SEQ, lex_line("seq", directive->pragma).begin);
     }
     return true;
@@ -84,7 +84,7 @@ static bool check_required_clauses(Directive *directive) {
            directive_error(directive, "'set' needs 'default_async', 'device_num' or 'device_type'");
   case DIRECTIVE_DATA:
     if (!has_data)
-      diag_warning(directive->loc, "'data' has no data clause, and so no effect");
+      directive_warning(directive, "'data' has no data clause, and so no effect");
     return true;
   case DIRECTIVE_HOST_DATA:
   case DIRECTIVE_ENTER_DATA:
@@ -128,17 +128,31 @@ static void merge_mentions(Directive *directive, Mention *first, Mention second)
   ClauseKind a = first->clause->kind, b = second.clause->kind;
   bool in = copies_in(a) || copies_in(b), out = copies_out(a) || copies_out(b);
   ClauseKind kind = in && out ? CLAUSE_COPY : in ? CLAUSE_COPYIN : out ? CLAUSE_COPYOUT : a;
-  // Of the modifiers only `zero` must be kept, and only if nothing is copied in.
-  const char *keyword = in                       ? NULL
-                        : first->clause->keyword ? first->clause->keyword
-                                                 : second.clause->keyword;
+  int modifiers = (first->clause->modifiers | second.clause->modifiers) &
+                  (ACC_MODIFIER_ALWAYS | (in ? 0 : ACC_MODIFIER_ZERO));
   remove_variable(second.clause, second.variable);
-  if (kind == a && keyword == first->clause->keyword)
+  if (kind == a && modifiers == first->clause->modifiers)
     return;
   remove_variable(first->clause, first->variable);
   first->clause = add_clause(directive, kind, second.clause->name);
-  first->clause->keyword = keyword;
+  first->clause->modifiers = modifiers;
   vec_push(&first->clause->variables, first->variable);
+}
+
+static bool is_private_and_reduced(ClauseKind a, ClauseKind b) {
+  return (a == CLAUSE_PRIVATE && b == CLAUSE_REDUCTION) ||
+         (a == CLAUSE_REDUCTION && b == CLAUSE_PRIVATE);
+}
+
+static void keep_reduction(const Directive *directive, Mention *first, Mention second) {
+  Mention dropped = second;
+  if (second.clause->kind == CLAUSE_REDUCTION) {
+    dropped = *first;
+    *first = second;
+  }
+  directive_warning(directive, "'%s' is in both 'private' and 'reduction'; it is reduced",
+                    spell_compact(dropped.variable->tokens));
+  remove_variable(dropped.clause, dropped.variable);
 }
 
 static bool check_mention(Directive *directive, Map *mentions, Mention mention) {
@@ -151,13 +165,17 @@ static bool check_mention(Directive *directive, Map *mentions, Mention mention) 
     map_put(mentions, key, arena_copy(&mention, sizeof mention));
     return true;
   }
+  if (is_private_and_reduced(first->clause->kind, clause->kind)) {
+    keep_reduction(directive, first, mention);
+    return true;
+  }
   if (has_trait(clause, PRIVATIZES) &&
       (first->clause->kind != clause->kind || first->clause->reduction != clause->reduction))
     return directive_error(directive, "'%s' is in both '%s' and '%s'", name,
                            token_text(first->clause->name), token_text(clause->name));
   if (first->clause->kind == clause->kind ||
       (allocates(first->clause->kind) && allocates(clause->kind))) {
-    diag_warning(directive->loc, "'%s' is named more than once; the clauses are merged", name);
+    directive_warning(directive, "'%s' is named more than once; the clauses are merged", name);
     merge_mentions(directive, first, mention);
   }
   return true;
@@ -175,8 +193,17 @@ static bool check_mentions(Directive *directive) {
   return true;
 }
 
+// `kernels` gives its scalars their sequential values, which is what the clause would ask for.
+static void drop_reduction(const Directive *directive, Clause *clause) {
+  directive_warning(directive,
+                    "'kernels' takes no 'reduction' clause; it finds its own reductions");
+  clause->variables.count = 0;
+}
+
 bool check_directive(Directive *directive) {
   VEC_FOR_EACH (clause, directive->clauses) {
+    if (clause->kind == CLAUSE_REDUCTION && directive->info->kind == DIRECTIVE_KERNELS)
+      drop_reduction(directive, clause);
     if (is_among(clause, "gang worker vector") && !check_level_arguments(directive, clause))
       return false;
     if (clause->kind == CLAUSE_DEVICE_TYPE && directive->info->kind == DIRECTIVE_SET &&

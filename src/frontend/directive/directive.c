@@ -29,6 +29,18 @@ bool directive_error(const Directive *directive, const char *pattern, ...) {
   return false;
 }
 
+void directive_warning(const Directive *directive, const char *pattern, ...) {
+  va_list args;
+  va_start(args, pattern);
+  const char *message = intern(vformat(pattern, args));
+  va_end(args);
+  Token *pragma = directive->pragma;
+  if (!pragma->warnings)
+    pragma->warnings = NEW(Map);
+  if (set_add(pragma->warnings, message))
+    diag_warning(directive->loc, "%s", message);
+}
+
 Clause *find_clause(const Directive *directive, ClauseKind kind) {
   VEC_FOR_EACH (clause, directive->clauses)
     if (clause->kind == kind)
@@ -60,16 +72,21 @@ static bool expected(const Directive *directive, const Clause *clause, const cha
   return directive_error(directive, "expected %s in '%s'", what, token_text(clause->name));
 }
 
+static bool is_keyword(const Directive *directive, const Clause *clause, const Token *word) {
+  const char *allowed = clause_info(clause)->keywords;
+  return (allowed && is_any(word, allowed)) ||
+         directive_error(directive, "'%s' has no '%s' modifier", token_text(clause->name),
+                         token_text(word));
+}
+
 // Takes `word :` from the front of the tokens. The word must be one of the clause's keywords.
 static bool keyword(const Directive *directive, const Clause *clause, Tokens *tokens,
                     const char **word) {
   Token *first = tokens->begin;
   if (is_empty(*tokens) || first->kind != TOKEN_WORD || !is(first + 1, ":"))
     return true;
-  const char *allowed = clause_info(clause)->keywords;
-  if (!allowed || !is_any(first, allowed))
-    return directive_error(directive, "'%s' has no '%s' modifier", token_text(clause->name),
-                           token_text(first));
+  if (!is_keyword(directive, clause, first))
+    return false;
   *word = token_text(first);
   tokens->begin += 2;
   return true;
@@ -100,10 +117,12 @@ static bool integers(const Directive *directive, Clause *clause, Tokens tokens) 
 static bool constant(const Directive *directive, Clause *clause, Tokens tokens) {
   if (!keyword(directive, clause, &tokens, &clause->keyword))
     return false;
-  if (evaluate_constant(tokens, &clause->constant) && clause->constant >= 1 &&
-      clause->constant <= MAX_LOOP_NEST)
-    return true;
-  return expected(directive, clause, format("an integer literal from 1 to %d", MAX_LOOP_NEST));
+  int64_t value;
+  if (!evaluate_constant(tokens, &value))
+    return argument(directive, clause, NULL, tokens);
+  clause->constant = value;
+  return (value >= 1 && value <= MAX_LOOP_NEST) ||
+         expected(directive, clause, format("a constant from 1 to %d", MAX_LOOP_NEST));
 }
 
 // [devnum : expression :] [queues :] expression, ...
@@ -179,8 +198,23 @@ static bool variable(const Directive *directive, Clause *clause, Tokens tokens) 
   return true;
 }
 
+// modifier, ... :
+static bool modifiers(const Directive *directive, Clause *clause, Tokens *tokens) {
+  Token *last = tokens->begin;
+  while (last->kind == TOKEN_WORD && is(last + 1, ","))
+    last += 2;
+  if (last >= tokens->end || last->kind != TOKEN_WORD || !is(last + 1, ":"))
+    return true;
+  for (; tokens->begin <= last; tokens->begin += 2) {
+    if (!is_keyword(directive, clause, tokens->begin))
+      return false;
+    clause->modifiers |= (int)enum_named(&acc_modifiers, token_text(tokens->begin));
+  }
+  return true;
+}
+
 static bool variables(const Directive *directive, Clause *clause, Tokens tokens) {
-  if (!keyword(directive, clause, &tokens, &clause->keyword))
+  if (!modifiers(directive, clause, &tokens))
     return false;
   if (is_empty(tokens))
     return expected(directive, clause, "a variable");
@@ -224,8 +258,8 @@ static bool devices(const Directive *directive, Clause *clause, Tokens tokens) {
     if (type != ENUM_INVALID)
       clause->devices |= 1U << type;
     else
-      diag_warning(directive->loc, "unknown device type '%s'; what is said for it has no effect",
-                   token_text(item.begin));
+      directive_warning(directive, "unknown device type '%s'; what is said for it has no effect",
+                        token_text(item.begin));
   }
   return true;
 }
@@ -357,6 +391,7 @@ bool is_well_formed(const Directive *directive, Tokens tokens) {
 Directive *parse_directive(Token *pragma, Tokens tokens) {
   Directive *directive = NEW(Directive);
   directive->pragma = pragma;
+  directive->tokens = tokens;
   directive->loc = token_loc(pragma);
   if (!is_well_formed(directive, tokens))
     return NULL;
@@ -370,9 +405,9 @@ Directive *parse_directive(Token *pragma, Tokens tokens) {
     return at && clauses(directive, at) && check_directive(directive) ? directive : NULL;
   }
   if (tokens.end - tokens.begin < 2)
-    directive_error(directive, "expected a directive after '#pragma %s'", token_text(tokens.begin));
+    directive_error(directive, "expected a directive after '%s'", token_text(tokens.begin));
   else
-    directive_error(directive, "unknown directive '#pragma %s %s'", token_text(tokens.begin),
+    directive_error(directive, "unknown directive '%s %s'", token_text(tokens.begin),
                     token_text(tokens.begin + 1));
   return NULL;
 }

@@ -45,9 +45,9 @@ typedef enum {
   TAKES_NOTHING,
   TAKES_CONDITION,
   TAKES_INTEGERS, // each may follow one of the keywords and a colon
-  TAKES_CONSTANT,
+  TAKES_CONSTANT, // one that is not made of literals is left as an argument
   TAKES_QUEUES,
-  TAKES_VARIABLES, // the list may follow one of the keywords and a colon
+  TAKES_VARIABLES, // the list may follow some of the keywords and a colon
   TAKES_REDUCTION,
   TAKES_WORD, // one of the keywords
   TAKES_NAME, // an identifier or a string
@@ -102,6 +102,7 @@ typedef struct {
   // A set of `1 << AccDeviceType`: those that it applies to, or that device_type lists.
   unsigned devices;
   const char *keyword; // the modifier, or NULL
+  int modifiers;       // of a data clause: a set of AccModifier
   VEC(Variable *) variables;
   VEC(Argument *) arguments;
   int64_t constant;
@@ -116,13 +117,17 @@ typedef enum { CAPTURES_NOTHING, CAPTURES_OLD, CAPTURES_NEW } AtomicCapture;
 typedef struct Directive {
   const DirectiveInfo *info;
   Token *pragma;
+  Tokens tokens; // what it was parsed from
   Loc loc;
   VEC(Clause *) clauses;
   Tokens routine_name;
   unsigned leaves; // OpenMP: a set of Leaf; see omp.h
 
   // What the rewriter finds in the code around it.
-  VEC(struct ForLoop) loops; // none for a sequential loop that cannot be counted
+  VEC(struct ForLoop) loops; // none for a loop that stays as it is written
+  const Token *uncollapsed;  // the first loop that `collapse` covers and `loops` lacks, or NULL
+  bool may_be_sequential;    // the directive leaves that to the compiler
+  bool is_uncounted;         // and it is so because its iterations cannot be counted
   bool is_global;
   AtomicAction atomic_action;
   AtomicCapture atomic_capture;
@@ -164,6 +169,9 @@ static inline bool is_star(const Argument *argument) {
 }
 // Reports at the directive's line, and returns false.
 bool directive_error(const Directive *directive, const char *pattern, ...)
+    __attribute__((format(printf, 2, 3)));
+// Warns at the directive's line, unless it has said the same before.
+void directive_warning(const Directive *directive, const char *pattern, ...)
     __attribute__((format(printf, 2, 3)));
 
 #endif

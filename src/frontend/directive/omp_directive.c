@@ -74,6 +74,7 @@ static bool has_items(const Directive *directive) {
 
 Directive *parse_openmp(Token *pragma, Tokens tokens) {
   Directive *directive = new_directive(pragma);
+  directive->tokens = tokens;
   if (!is_well_formed(directive, tokens))
     return NULL;
   Token *at = directive_name(directive, tokens.begin + 1);

@@ -4,6 +4,7 @@
 #define GANGWAY_FRONTEND_DIRECTIVE_TOKEN_H
 
 #include "support/diag.h"
+#include "support/map.h"
 #include "support/vec.h"
 
 #include <stdbool.h>
@@ -31,6 +32,7 @@ typedef struct Token {
   uint32_t line, column;
   int partner;                 // a bracket's distance to the other of its pair; else 0
   struct Directive *directive; // for a pragma that is ours, once parsed
+  Map *warnings;               // those given about a pragma, which may be parsed many times
 } Token;
 
 // A half-open range. The token at `end` always exists.

@@ -26,9 +26,9 @@ void f(int n, int *a) {
     for (int j = 0; j < n; j++)
       ;
   }
-#pragma acc parallel loop collapse(2)
+#pragma acc parallel loop tile(2, 2)
   for (int i = 0; i < n; i++)
-    // CHECK: :[[#@LINE+1]]:5: error: a collapsed or tiled loop cannot depend on the index
+    // CHECK: :[[#@LINE+1]]:5: error: with 'tile', a loop's bounds cannot depend on a loop of the same
     for (int j = 0; j < i; j++)
       ;
 #pragma acc parallel loop
@@ -36,11 +36,6 @@ void f(int n, int *a) {
     if (a[i])
       // CHECK: :[[#@LINE+1]]:7: error: 'break' jumps out of the 'parallel loop' construct of line [[#@LINE-3]]
       break;
-#pragma acc parallel loop
-  // CHECK: :[[#@LINE+1]]:3: error: {{.*}} its body changes 'i'
-  for (int i = 0; i < n; i++)
-    if (a[i])
-      i += 2;
 #pragma acc data copy(n)
   // CHECK: :[[#@LINE+1]]:3: error: 'return' jumps out of the 'data' construct
   return;

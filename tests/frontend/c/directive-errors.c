@@ -2,9 +2,9 @@
 // RUN: not gwcc -acc=host -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=error:
 // RUN: not test -e %t.o
 void f(int n, double *a) {
-// CHECK: :[[#@LINE+1]]:1: error: unknown directive '#pragma acc paralel'
+// CHECK: :[[#@LINE+1]]:1: error: unknown directive 'acc paralel'
 #pragma acc paralel
-// CHECK: :[[#@LINE+1]]:1: error: expected a directive after '#pragma acc'
+// CHECK: :[[#@LINE+1]]:1: error: expected a directive after 'acc'
 #pragma acc
 // CHECK: :[[#@LINE+1]]:1: error: unknown clause 'copyinn' on 'data'
 #pragma acc data copyinn(a[0:n])
@@ -24,8 +24,8 @@ void f(int n, double *a) {
 #pragma acc data copyin(zero: a[0:n])
 // CHECK: :[[#@LINE+1]]:1: error: expected one of + * max min & | ^ && ||, then a colon, in 'reduction'
 #pragma acc parallel reduction(/: n)
-// CHECK: :[[#@LINE+1]]:1: error: 'n' is in both 'private' and 'reduction'
-#pragma acc loop private(n) reduction(+: n)
+// CHECK: :[[#@LINE+1]]:1: error: 'n' is in both 'private' and 'firstprivate'
+#pragma acc parallel private(n) firstprivate(n)
 // CHECK: :[[#@LINE+1]]:1: error: clauses 'seq' and 'gang' exclude each other
 #pragma acc loop seq gang
 // CHECK: :[[#@LINE+1]]:1: error: clause 'if' appears twice
@@ -36,8 +36,8 @@ void f(int n, double *a) {
 #pragma acc parallel num_gangs(1, 2, 3, 4)
 // CHECK: :[[#@LINE+1]]:1: error: a gang dimension must be 1, 2 or 3
 #pragma acc loop gang(dim: 4)
-// CHECK: :[[#@LINE+1]]:1: error: expected an integer literal from 1 to 16 in 'collapse'
-#pragma acc loop collapse(n)
+// CHECK: :[[#@LINE+1]]:1: error: expected a constant from 1 to 16 in 'collapse'
+#pragma acc loop collapse(0)
 // CHECK: :[[#@LINE+1]]:1: error: 'update' needs a clause that names data
 #pragma acc update async
 // CHECK: :[[#@LINE+1]]:1: error: expected one of 'none present' in 'default'

@@ -31,6 +31,8 @@ static void abandon_alias(LLVMValueRef alias) {
   LLVMSetLinkage(target, LLVMPrivateLinkage);
   LLVMAliasSetAliasee(alias, target);
   LLVMSetLinkage(alias, LLVMPrivateLinkage);
+  // MLIR needs a name, which LLVM makes unique.
+  llvm_rename(alias, MARKER_PREFIX "abandoned");
 }
 
 static void erase_symbol(LLVMValueRef symbol) {

@@ -3,8 +3,9 @@
 #ifndef GANGWAY_FRONTEND_C_IMPORT_IMPORT_H
 #define GANGWAY_FRONTEND_C_IMPORT_IMPORT_H
 
+#include "frontend/c/findings.h"
 #include "frontend/c/markers.h"
-#include "frontend/c/scan/statement.h"
+#include "frontend/c/scan/loop.h"
 #include "frontend/frontend.h"
 #include "llvm/llvm.h"
 
@@ -33,6 +34,7 @@ typedef struct {
 typedef struct {
   const Source *source;
   Directives directives;
+  Findings *findings;
   VEC(Declared) declared;
   Map globals; // symbol -> Declared
   VEC(Routine *) routines;

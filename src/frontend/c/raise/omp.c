@@ -5,6 +5,7 @@
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
+#include "frontend/c/raise/loop.h"
 
 static OpCode op_code_of(Leaf leaf) {
   static const OpCode codes[] = {OP_OMP_TARGET,
@@ -43,66 +44,40 @@ static void place_before(Site *site, Op *op) {
 
 // ---- Loops
 
-static Value *made_inclusive(Builder *b, Value *limit, Value *step) {
-  Value *descends = llvm_icmp(b, SLT, step, llvm_i64(b, 0));
-  return llvm_add(b, limit, llvm_select(b, descends, llvm_i64(b, 1), llvm_i64(b, -1)));
-}
-
 // An omp.loop_nest's limits are all inclusive, or all not.
-static Op *build_nest(Site *site) {
-  Op *model = build(&site->b, OP_ACC_LOOP, NO_VALUES, NO_TYPES);
-  VEC(bool) is_inclusive = {0};
-  bool has_inclusive = false, is_unsigned = true;
-  VEC_FOR_EACH (loop, site->directive->loops) {
-    vec_push(&is_inclusive, add_loop_bounds(site, model, &loop));
-    has_inclusive |= vec_last(&is_inclusive);
-    is_unsigned &= !(site->directive->leaves & LEAF_SECTIONS) &&
-                   is_int(site_value(site, loop.slot + LOOP_IS_UNSIGNED), 1);
-  }
-  Values limits = op_group(model, "upperbound");
-  for (int i = 0; i < limits.count; i++)
-    if (has_inclusive && !is_inclusive.items[i])
-      limits.items[i] = made_inclusive(&site->b, limits.items[i], op_group(model, "step").items[i]);
+static Op *build_nest(Site *site, const Bounds *bounds) {
+  bool has_inclusive = false;
+  VEC_FOR_EACH (loop, bounds->loops)
+    has_inclusive |= loop.is_inclusive;
+  Values limits = {0};
+  VEC_FOR_EACH (loop, bounds->loops)
+    vec_push(&limits, has_inclusive ? build_inclusive_limit(&site->b, loop) : loop.limit);
   Op *nest = build(&site->b, OP_OMP_LOOP_NEST, NO_VALUES, NO_TYPES);
-  op_set_group(nest, "loop_lower_bounds", op_group(model, "lowerbound"));
-  op_set_group(nest, "loop_upper_bounds", limits);
-  op_set_group(nest, "loop_steps", op_group(model, "step"));
-  op_erase(model);
-  op_set_attr(nest, GW_UNSIGNED, is_unsigned ? attr_unit() : NULL);
+  VEC_FOR_EACH (loop, bounds->loops) {
+    op_add_to_group(nest, "loop_lower_bounds", loop.first);
+    op_add_to_group(nest, "loop_upper_bounds", limits.items[loop_index]);
+    op_add_to_group(nest, "loop_steps", loop.step);
+  }
+  op_set_attr(nest, GW_UNSIGNED, bounds->is_unsigned ? attr_unit() : NULL);
   op_set_attr(nest, "loop_inclusive", has_inclusive ? attr_unit() : NULL);
   op_set_attr(nest, "collapse_num_loops", limits.count > 1 ? attr_int(I64, limits.count) : NULL);
   return nest;
-}
-
-typedef struct {
-  Value *first, *limit, *step, *index;
-} Dimension;
-
-static Dimension dimension_of(const Op *nest, int depth) {
-  int count = op_body(nest, 0)->args.count;
-  return (Dimension){op_operand(nest, depth), op_operand(nest, count + depth),
-                     op_operand(nest, 2 * count + depth), block_arg(op_body(nest, 0), depth)};
-}
-
-static Value *trip_count(Builder *b, const Op *nest, int depth) {
-  Dimension d = dimension_of(nest, depth);
-  Value *last = op_attr(nest, "loop_inclusive") ? d.limit : made_inclusive(b, d.limit, d.step);
-  return llvm_max(
-      b, llvm_binary(b, OP_LLVM_SDIV, llvm_add(b, llvm_sub(b, last, d.first), d.step), d.step),
-      llvm_i64(b, 0));
-}
-
-static Value *final_index(Builder *b, const Op *nest, int depth) {
-  Dimension d = dimension_of(nest, depth);
-  return llvm_add(b, d.first, llvm_mul(b, trip_count(b, nest, depth), d.step));
 }
 
 // What the loop hands back: its lastprivate and linear variables.
 typedef struct {
   LeafOp *wrapper;
   Op *nest;
+  const Bounds *bounds;
   Ops in_last_iteration; // an scf.if at each end of the body
 } Results;
+
+// The number of the iteration that the body runs, in that loop of the nest.
+static Value *iteration_of(Builder *b, const Results *results, int depth) {
+  LoopBounds loop = results->bounds->loops.items[depth];
+  Value *counter = block_arg(op_body(results->nest, 0), depth);
+  return llvm_binary(b, OP_LLVM_SDIV, llvm_sub(b, counter, loop.first), loop.step);
+}
 
 static Ops last_iteration(Results *results) {
   const Op *nest = results->nest;
@@ -113,11 +88,10 @@ static Ops last_iteration(Results *results) {
       continue;
     Builder b = builder_before(block->last);
     Value *is_last = llvm_int(&b, I1, true);
-    for (int depth = 0; depth < op_body(nest, 0)->args.count; depth++) {
-      Dimension d = dimension_of(nest, depth);
-      is_last =
-          llvm_and(&b, is_last,
-                   llvm_icmp(&b, EQ, llvm_add(&b, d.index, d.step), final_index(&b, nest, depth)));
+    VEC_FOR_EACH (loop, results->bounds->loops) {
+      loop.origin = NULL;
+      Value *next = llvm_add(&b, block_arg(op_body(nest, 0), loop_index), loop.step);
+      is_last = llvm_and(&b, is_last, llvm_icmp(&b, EQ, next, build_final_index(&b, loop)));
     }
     vec_push(&results->in_last_iteration, scf_if(&b, is_last, NO_TYPES));
   }
@@ -138,23 +112,23 @@ static bool is_integer(const LeafOp *leaf, const RaisedVariable *variable) {
                          variable->data.name);
 }
 
-static void store_final_index(Builder *b, const Op *nest, int depth,
+static void store_final_index(Builder *b, const Results *results, int depth,
                               const RaisedVariable *variable) {
-  llvm_store(b, llvm_resize(b, final_index(b, nest, depth), variable->data.var_type),
-             variable->data.var);
+  Value *last = build_final_index(b, results->bounds->loops.items[depth]);
+  llvm_store(b, llvm_resize(b, last, variable->data.var_type), variable->data.var);
 }
 
 static void hand_back_index(Results *results, const RaisedVariable *variable, int depth) {
   if (results->wrapper->leaf == LEAF_SIMD) {
     // One thread runs the loop, whose body has an index of its own; so this can come first.
     if (variable->data.var_type->kind == TYPE_INTEGER)
-      store_final_index(&results->wrapper->site->b, results->nest, depth, variable);
+      store_final_index(&results->wrapper->site->b, results, depth, variable);
     return;
   }
   Ops branches = is_integer(results->wrapper, variable) ? last_iteration(results) : (Ops){0};
   VEC_FOR_EACH (branch, branches) {
     Builder b = builder_in(branch, 0);
-    store_final_index(&b, results->nest, depth, variable);
+    store_final_index(&b, results, depth, variable);
   }
 }
 
@@ -164,11 +138,9 @@ static void start_linear(const Results *results, const RaisedVariable *variable,
   Value *start = llvm_load(&site->b, type, variable->data.var);
   Builder b = builder_at_start(op_body(results->nest, 0), site->b.loc);
   Value *iteration = llvm_i64(&b, 0);
-  for (int depth = 0; depth < op_body(results->nest, 0)->args.count; depth++) {
-    Dimension d = dimension_of(results->nest, depth);
-    Value *number = llvm_binary(&b, OP_LLVM_SDIV, llvm_sub(&b, d.index, d.first), d.step);
-    iteration = llvm_add(&b, llvm_mul(&b, iteration, trip_count(&b, results->nest, depth)), number);
-  }
+  VEC_FOR_EACH (loop, results->bounds->loops)
+    iteration = llvm_add(&b, llvm_mul(&b, iteration, build_trip_count(&b, loop)),
+                         iteration_of(&b, results, loop_index));
   Value *distance =
       llvm_mul(&b, iteration, site_value(site, variable->clause->arguments.items[0]->slot));
   llvm_store(&b, llvm_binary(&b, OP_LLVM_ADD, start, llvm_resize(&b, distance, type)), copy);
@@ -223,7 +195,7 @@ static void hand_back(Results *results) {
 }
 
 // Returns the outermost wrapper. The ops of all their clauses come before it.
-static Op *wrap_loop(Site *site, Op *nest) {
+static Op *wrap_loop(Site *site, Op *nest, const Bounds *bounds) {
   unsigned wrappers = site->directive->leaves & WRAPPER_LEAVES;
   Op *inner = nest;
   for (Leaf leaf = LEAF_SIMD; leaf >= LEAF_DISTRIBUTE; leaf >>= 1) {
@@ -235,7 +207,7 @@ static Op *wrap_loop(Site *site, Op *nest) {
     op_set_attr(wrapper.op, OMP_COMPOSITE, wrappers != leaf ? attr_unit() : NULL);
     add_clauses(&wrapper);
     rebind_all(&wrapper);
-    hand_back(&(Results){.wrapper = &wrapper, .nest = nest});
+    hand_back(&(Results){.wrapper = &wrapper, .nest = nest, .bounds = bounds});
     inner = wrapper.op;
   }
   return inner;
@@ -289,11 +261,13 @@ static Leaf innermost(unsigned leaves) {
 // The ops of an inner leaf's clauses, from `first` on, go into the outer leaf with it.
 static void raise_leaves(Site *site) {
   unsigned leaves = site->directive->leaves & ~(unsigned)LEAF_TARGET;
-  LeafOp leaf = leaves & WRAPPER_LEAVES ? (LeafOp){.op = build_nest(site)}
+  Bounds bounds = raise_bounds(site);
+  LeafOp leaf = leaves & WRAPPER_LEAVES ? (LeafOp){.op = build_nest(site, &bounds)}
                                         : begin_leaf(site, innermost(leaves));
   fill_from_body(site, leaf.op, leaf.leaf ? OP_OMP_TERMINATOR : OP_OMP_YIELD);
   if (!op_body(leaf.op, 0))
     return;
+  bind_indices(leaf.op, &bounds);
   raise_nested(site->raiser, leaf.op);
   Op *before = leaf.op->prev, *inner = leaf.op;
   if (leaf.leaf == LEAF_CRITICAL)
@@ -301,7 +275,8 @@ static void raise_leaves(Site *site) {
   if (leaf.leaf)
     finish_region(&leaf);
   else
-    inner = wrap_loop(site, leaf.op);
+    inner = wrap_loop(site, leaf.op, &bounds);
+  check_counted(site, leaf.op, &bounds);
   for (leaves &= ~(unsigned)(WRAPPER_LEAVES | leaf.leaf); leaves; leaves &= ~(unsigned)leaf.leaf) {
     place_before(site, inner->next);
     leaf = begin_leaf(site, innermost(leaves));

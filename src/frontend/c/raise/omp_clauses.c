@@ -74,9 +74,9 @@ static bool is_class(const LeafOp *leaf, const Type *type) {
 
 void add_private(LeafOp *leaf, const RaisedVariable *variable, bool is_first) {
   if (is_class(leaf, variable->data.var_type))
-    diag_warning(leaf->site->directive->loc,
-                 "the private copy of '%s' is made without calling a constructor",
-                 variable->data.name);
+    directive_warning(leaf->site->directive,
+                      "the private copy of '%s' is made without calling a constructor",
+                      variable->data.name);
   omp_append_attr(leaf->op, "private_syms",
                   privatizer_for(leaf->op, variable->data.var_type, is_first));
   bind(leaf, variable, "private_vars", operand_for(leaf, variable, false));

@@ -4,6 +4,7 @@
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "frontend/c/raise/address.h"
+#include "frontend/c/raise/loop.h"
 
 bool is_marker(const Op *op, const char *name) {
   const char *callee = op && op->code == OP_LLVM_CALL ? llvm_callee(op) : NULL;
@@ -19,7 +20,7 @@ const Type *probed_type(const Value *probe) {
   return defined_by(probe, OP_LLVM_GETELEMENTPTR) ? op_type_attr(probe->op, "elem_type") : I8;
 }
 
-static int64_t constant_operand(const Op *op, int index) {
+int64_t constant_operand(const Op *op, int index) {
   int64_t value = 0;
   match_int(op_operand(op, index), &value);
   return value;
@@ -174,6 +175,7 @@ bool raise_module(const Import *import, Op *module) {
     raiser.addresses = (Map){0};
     share_addresses(&raiser, function);
     raise_nested(&raiser, function);
+    settle_outer_indices(&raiser);
     erase_leftovers(function);
   }
   FOR_EACH_OP (op, op_body(module, 0))

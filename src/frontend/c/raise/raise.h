@@ -9,11 +9,18 @@ bool raise_module(const Import *import, Op *module);
 
 // ---- For the files that raise particular directives
 
+// A loop construct's index that is declared outside it.
+typedef struct {
+  Op *loop;
+  Op *store; // to the variable, just after the loop
+} OuterIndex;
+
 typedef struct {
   const Import *import;
   Op *module, *function;
-  Map addresses; // a global's symbol -> its one address in `function`
-  Map declared;  // an alloca's result -> Declared
+  Map addresses;                 // a global's symbol -> its one address in `function`
+  Map declared;                  // an alloca's result -> Declared
+  VEC(OuterIndex) outer_indices; // in `function`
 } Raiser;
 
 // A marker that is being raised.
@@ -27,6 +34,10 @@ typedef struct {
 
 static inline Value *site_value(const Site *site, int slot) {
   return op_operand(site->call, slot);
+}
+int64_t constant_operand(const Op *op, int index);
+static inline int64_t site_constant(const Site *site, int slot) {
+  return constant_operand(site->call, slot);
 }
 // The type that a value written by type_probe() shows.
 const Type *probed_type(const Value *probe);
@@ -69,8 +80,6 @@ void rebind_variable(Op *op, const RaisedVariable *variable, Value *storage);
 
 // The operator for the variable's type; REDUCE_NONE if the clause's cannot apply to it.
 ReductionKind reduction_for(const RaisedVariable *variable);
-// Adds a dimension to an acc.loop, and returns whether its limit is inclusive.
-bool add_loop_bounds(Site *site, Op *op, const ForLoop *loop);
 
 void limit_alignments(Op *module);
 void raise_acc_directive(Site *site);

@@ -68,23 +68,10 @@ static void pass_captures(Op *op, Value *context, Value *parameter) {
   value_replace(parameter, context);
 }
 
-// Analysis may widen an index only if it knows that narrowing lost nothing.
-static void pass_index(Op *call, Block *body) {
-  int64_t depth = 0;
-  match_int(op_operand(call, 0), &depth);
-  int flag = is_int(op_operand(call, 1), 0) ? NO_UNSIGNED_WRAP : NO_SIGNED_WRAP;
-  FOR_EACH_USE (use, op_result(call, 0))
-    if (use->user->code == OP_LLVM_TRUNC)
-      op_set_attr(use->user, "overflowFlags", attr_int(I32, flag));
-  op_replace(call, VALUES(block_arg(body, (int)depth)));
-}
-
 static void adopt_body_op(Op *op, Op *construct, OpCode terminator) {
   if (!op->loc.line)
     op->loc = construct->loc;
-  if (is_marker(op, MARK_INDEX)) {
-    pass_index(op, op_body(construct, 0));
-  } else if (is_marker(op, MARK_BODY) || starts_with(op->name, "llvm.intr.dbg.")) {
+  if (is_marker(op, MARK_BODY) || starts_with(op->name, "llvm.intr.dbg.")) {
     op_erase(op);
   } else if (op->code == OP_LLVM_RETURN) {
     Builder b = builder_before(op);
@@ -124,8 +111,6 @@ void fill_from_body(const Site *site, Op *op, OpCode terminator) {
   pass_captures(op, op_operand(call, 0), block_arg(body, 0));
   block_erase_arg(body, 0);
   op_erase(call);
-  for (int i = 0; site->part == PART_LOOP && i < site->directive->loops.count; i++)
-    block_add_arg(body, I64);
   Ops ops = ops_preorder(op);
   VEC_FOR_EACH (inner, ops)
     adopt_body_op(inner, op, terminator);

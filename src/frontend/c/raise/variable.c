@@ -25,8 +25,8 @@ static void widen_declarator(Site *site, Dimension *dimension, Value *extent, co
   if (match_int(dimension->lower, &index) && match_int(extent, &count)) {
     if (index != count)
       return;
-    diag_warning(site->directive->loc, "'%s' repeats the array's size; taking the whole dimension",
-                 name);
+    directive_warning(site->directive, "'%s' repeats the array's size; taking the whole dimension",
+                      name);
   }
   Value *is_size = llvm_icmp(b, EQ, dimension->lower, extent);
   dimension->length = llvm_select(b, is_size, extent, dimension->length);

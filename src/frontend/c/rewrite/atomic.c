@@ -177,10 +177,8 @@ static void emit_atomic(Rewriter *r, Directive *directive, const Atomic *atomic,
 }
 
 Token *rewrite_atomic(Rewriter *r, Directive *directive) {
-  Token *first = directive->pragma + 1;
   // Code for both models marks the statement twice.
-  while (first->kind == TOKEN_PRAGMA && !first->directive)
-    first++;
+  Token *first = skip_foreign_pragmas(directive->pragma + 1);
   Tokens statement = scan_statement(first).tokens;
   Atomic atomic = {0};
   const char *forms = parse_atomic(directive, &atomic, statement);

@@ -3,15 +3,11 @@
 //
 //   { int first = LOWER; marker(first, UPPER, STEP);
 //     outlined { int i = index(0); do { BODY } while (0); } }
+//
+// A sequential loop stays as it is written, and the passes count it if they can prove that right.
 #include "frontend/c/rewrite/rewrite.h"
 
 #include "frontend/directive/expression.h"
-
-static Token *skip_foreign_pragmas(Token *at) {
-  while (at->kind == TOKEN_PRAGMA && !at->directive)
-    at++;
-  return at;
-}
 
 static int nest_depth(const Directive *directive) {
   int64_t depth = 1;
@@ -22,85 +18,6 @@ static int nest_depth(const Directive *directive) {
     depth = count > depth ? count : depth;
   }
   return (int)depth;
-}
-
-// OpenMP lets code between collapsed loops run any number of times.
-static bool is_forced(const Directive *directive) {
-  if (directive->leaves)
-    return true;
-  VEC_FOR_EACH (clause, directive->clauses)
-    if (clause->kind == CLAUSE_COLLAPSE && clause->keyword)
-      return true;
-  return false;
-}
-
-// The only `for` among the statements, through any braces; else NULL.
-static Token *inner_for(Tokens body, bool *has_other_code) {
-  Token *found = NULL;
-  for (Token *at = skip_foreign_pragmas(body.begin); at < body.end; at = skip_foreign_pragmas(at)) {
-    if (is_any(at, "{ } ;")) {
-      at++;
-      continue;
-    }
-    Token *end = scan_statement(at).tokens.end;
-    if (end == at || (found && is(at, "for")))
-      return NULL;
-    if (is(at, "for"))
-      found = at;
-    else
-      *has_other_code = true;
-    at = end;
-  }
-  return found;
-}
-
-static bool depends_on(const ForLoop *inner, const ForLoop *outer) {
-  Tokens header = inside(inner->keyword + 1);
-  const Token *name = outer->index ? outer->index : outer->declaration.end - 1;
-  return mentions(header, name);
-}
-
-static bool check_loop(const Directive *directive, const ForLoop *loop) {
-  const char *problem = loop->problem;
-  if (!problem && index_change(loop) == INDEX_CHANGES)
-    problem = format("its body changes '%s'", token_text(loop->index));
-  if (problem) {
-    diag_error(token_loc(loop->keyword), "the loop of '%s' cannot be counted: %s",
-               directive->info->name, problem);
-    return false;
-  }
-  VEC_FOR_EACH (outer, directive->loops) {
-    if (depends_on(loop, &outer)) {
-      diag_error(token_loc(loop->keyword),
-                 "a collapsed or tiled loop cannot depend on the index of a loop around it");
-      return false;
-    }
-  }
-  return check_jumps(directive, &loop->body, true);
-}
-
-static bool scan_nest(Directive *directive, ForLoop loop) {
-  int depth = nest_depth(directive);
-  for (;;) {
-    if (!check_loop(directive, &loop))
-      return false;
-    vec_push(&directive->loops, loop);
-    if (directive->loops.count == depth)
-      return true;
-    bool has_other_code = false;
-    Token *next = inner_for(loop.body.tokens, &has_other_code);
-    if (!next)
-      return directive_error(directive,
-                             "expected %d nested loops with no directives of their own, "
-                             "but found %d",
-                             depth, directive->loops.count);
-    if (has_other_code && !is_forced(directive))
-      return directive_error(directive,
-                             "the %d loops must be tightly nested, or collapsed with "
-                             "'collapse(force:%d)'",
-                             depth, depth);
-    loop = scan_for(next);
-  }
 }
 
 static bool names_own_index(const Directive *directive, const Variable *variable) {
@@ -125,9 +42,9 @@ void mend_private_indices(Directive *directive) {
         clause->variables.items[kept++] = variable;
         continue;
       }
-      diag_warning(directive->loc,
-                   "private '%s' is the index of an enclosing loop; it keeps its value",
-                   token_text(name));
+      directive_warning(directive,
+                        "private '%s' is the index of an enclosing loop; it keeps its value",
+                        token_text(name));
       Clause *copied = add_clause(directive, CLAUSE_FIRSTPRIVATE, clause->name);
       copied->is_on_loop = clause->is_on_loop;
       copied->leaves = clause->leaves;
@@ -137,91 +54,82 @@ void mend_private_indices(Directive *directive) {
   }
 }
 
-typedef struct {
-  const char *first, *origin;
-} LoopNames;
+// ---- Loops that stay as they are written
 
-static LoopNames loop_names(const Rewriter *r, const Directive *directive, int depth) {
-  return (LoopNames){helper_name(r, directive, format("first%d", depth)),
-                     helper_name(r, directive, format("origin%d", depth))};
+static bool has_level(const Directive *directive) {
+  return find_clause(directive, CLAUSE_GANG) || find_clause(directive, CLAUSE_WORKER) ||
+         find_clause(directive, CLAUSE_VECTOR);
 }
 
-// C's counterpart of the C++ origin: `pointer` if the index is one, and else zero.
-static const char *if_pointer(const char *index, const char *pointer) {
-  return format(
-      "__builtin_choose_expr(__builtin_classify_type(%s) == __builtin_classify_type((void "
-      "*)0), %s, 0L)",
-      index, pointer);
+static bool is_in(const Rewriter *r, DirectiveKind construct, DirectiveKind combined) {
+  return r->compute && (r->compute->info->kind == construct || r->compute->info->kind == combined);
 }
 
-static const char *count_of(const Rewriter *r, LoopNames names, const char *value) {
-  if (r->is_cxx)
-    return format("%s.count((%s))", names.origin, value);
-  return format("(%s) - %s", value, if_pointer(names.first, names.first));
+static bool is_sequential(const Rewriter *r, const Directive *directive) {
+  return !directive->leaves &&
+         (is_in(r, DIRECTIVE_SERIAL, DIRECTIVE_SERIAL_LOOP) ||
+          (find_clause(directive, CLAUSE_SEQ) && !find_clause(directive, CLAUSE_DEVICE_TYPE)));
 }
 
-// Declares the first value and the origin. Returns the limit.
-static const char *emit_start(Rewriter *r, const ForLoop *loop, LoopNames names) {
-  const char *limit = spell(loop->limit);
-  if (!loop->index) {
-    emit_at(r, loop->keyword, "auto &&%s_range = %s; auto %s = __gw_begin(%s_range);", names.first,
-            spell(loop->range), names.first, names.first);
-    limit = format("__gw_end(%s_range)", names.first);
-  } else if (is_empty(loop->declaration)) {
-    emit_at(r, loop->keyword, "__typeof__(%s) %s = (%s);", token_text(loop->index), names.first,
-            spell(loop->first));
-  } else {
-    emit_at(r, loop->keyword, "%s %s %s;", spell((Tokens){loop->declaration.begin, loop->index}),
-            names.first, spell((Tokens){loop->index + 1, loop->declaration.end}));
+// Whether the directive leaves it to the compiler to run the loop in parallel or not.
+static bool may_be_sequential(const Rewriter *r, const Directive *directive) {
+  if (directive->leaves || find_clause(directive, CLAUSE_INDEPENDENT))
+    return false;
+  return find_clause(directive, CLAUSE_AUTO) ||
+         is_in(r, DIRECTIVE_KERNELS, DIRECTIVE_KERNELS_LOOP) ||
+         (r->counted_loops && !has_level(directive));
+}
+
+static void make_sequential(Directive *directive) {
+  int kept = 0;
+  VEC_FOR_EACH (clause, directive->clauses)
+    if (!clause->is_on_loop || has_trait(clause, PRIVATIZES))
+      directive->clauses.items[kept++] = clause;
+  directive->clauses.count = kept;
+  add_clause(directive, CLAUSE_SEQ, lex_line("seq", directive->pragma).begin);
+}
+
+// Null unless the loop starts by giving the index a value that does not depend on its old one.
+static const char *fresh_index_address(const Rewriter *r, Token *keyword) {
+  ForLoop loop = is(keyword, "for") ? scan_for(keyword) : (ForLoop){0};
+  return index_address(
+      r, loop.index && !loop.problem && !mentions(loop.first, loop.index) ? &loop : &(ForLoop){0});
+}
+
+static Token *rewrite_as_written(Rewriter *r, Directive *directive) {
+  Token *keyword = governed_loop(directive);
+  Statement loop = scan_statement(skip_foreign_pragmas(directive->pragma + 1));
+  if (is_empty(loop.tokens) || !is_any(keyword, "for while do")) {
+    directive_error(directive, "expected a loop after '%s'", directive->info->name);
+    return keyword;
   }
-  emit_at(
-      r, loop->keyword,
-      "_Static_assert(__builtin_classify_type(%s) != __builtin_classify_type(0.0), \"" STATIC_ERROR
-      "the index of a loop construct must be an integer, a pointer or an iterator\");",
-      names.first);
-  if (r->is_cxx)
-    emit_at(r, loop->keyword, "__gw_origin<decltype(%s)> %s(%s);", names.first, names.origin,
-            names.first);
-  else
-    emit_at(r, loop->keyword, "__auto_type %s = %s;", names.origin,
-            if_pointer(names.first, names.first));
-  return limit;
+  make_sequential(directive);
+  // A function could not jump out; with `seq` alone, none is needed.
+  if (directive->info->form == FORM_LOOP && loop.jump && directive->clauses.count == 1) {
+    rewrite_range(r, loop.tokens);
+    return loop.tokens.end;
+  }
+  check_problem(jump_problem(directive, &loop, false));
+  mend_private_indices(directive);
+  emit_at(r, directive->pragma, "{");
+  Marker marker = {.directive = directive, .part = PART_LOOP};
+  marker_add(&marker, "%s", fresh_index_address(r, keyword));
+  alias_elements(r, directive, PART_LOOP);
+  emit_marker(r, &marker);
+  begin_outlined(r, directive, PART_LOOP);
+  rewrite_range(r, loop.tokens);
+  end_outlined(r, loop.tokens.end - 1);
+  emit_at(r, loop.tokens.end - 1, "}");
+  return loop.tokens.end;
 }
 
-static void add_bounds(Rewriter *r, Marker *marker, ForLoop *loop, LoopNames names) {
-  const char *limit = emit_start(r, loop, names);
-  emit_at(r, loop->keyword, "typedef __typeof__(%s) %s_type;", names.first, names.first);
-  loop->slot = marker_add(marker, "%s", count_of(r, names, names.first));
-  const char *lead = is_empty(loop->lead) ? "" : format(" - (0L %s)", spell(loop->lead));
-  marker_add(marker, "%s%s", count_of(r, names, limit), lead);
-  marker_add(marker, "%s(long)(%s)", loop->subtracts ? "-" : "",
-             is_empty(loop->step) ? "1" : spell(loop->step));
-  marker_add(marker,
-             r->is_cxx
-                 ? "__is_same(%s_type, unsigned long) || __is_same(%s_type, unsigned long long)"
-                 : "__builtin_types_compatible_p(%s_type, unsigned long) || "
-                   "__builtin_types_compatible_p(%s_type, unsigned long long)",
-             names.first, names.first);
-}
-
-static void emit_index(Rewriter *r, const ForLoop *loop, LoopNames names, int depth) {
-  const char *type = format("%s_type", names.first);
-  const char *value =
-      r->is_cxx ? format("%s.at(" MARK_INDEX "(%d, __is_signed(%s)))", names.origin, depth, type)
-                : format("(%s)(%s + " MARK_INDEX "(%d, (%s)-1 < (%s)0))", type,
-                         if_pointer(format("(%s)0", type), names.origin), depth, type, type);
-  if (loop->index)
-    emit_at(r, loop->keyword, "%s %s = %s;", type, token_text(loop->index), value);
-  else
-    emit_at(r, loop->keyword, "%s = *%s;", spell(loop->declaration), value);
-}
+// ---- Counted loops
 
 // Code between collapsed loops runs in every iteration.
 static void emit_body(Rewriter *r, const Directive *directive, int depth) {
   const ForLoop *loop = &directive->loops.items[depth];
   Tokens body = loop->body.tokens;
-  emit_at(r, loop->keyword, "do {");
-  emit_index(r, loop, loop_names(r, directive, depth), depth);
+  begin_iteration(r, directive, depth);
   if (depth + 1 < directive->loops.count) {
     const ForLoop *inner = loop + 1;
     Token *before = inner->keyword;
@@ -232,68 +140,108 @@ static void emit_body(Rewriter *r, const Directive *directive, int depth) {
     body.begin = inner->body.tokens.end;
   }
   rewrite_range(r, body);
-  emit_at(r, body.end - 1, "} while (0);");
+  end_iteration(r, directive, depth);
 }
 
-static bool is_always_sequential(const Directive *directive) {
-  return find_clause(directive, CLAUSE_SEQ) && !find_clause(directive, CLAUSE_DEVICE_TYPE);
-}
-
-// `seq` asks nothing of the loop's form, so one that cannot be counted stays as it is written.
-static bool stays_as_written(const Directive *directive, const ForLoop *loop) {
-  return is_always_sequential(directive) &&
-         (loop->problem || loop->body.break_out || loop->body.jump ||
-          index_change(loop) != INDEX_UNCHANGED);
-}
-
-static Token *rewrite_uncounted(Rewriter *r, Directive *directive, Token *keyword) {
-  Statement loop = scan_statement(keyword);
-  if (is_empty(loop.tokens)) {
-    directive_error(directive, "expected a loop after '%s'", directive->info->name);
-    return keyword;
+// Loops whose bounds vary within the nest run inside each iteration of those around them.
+static bool keep_rectangular_part(Directive *directive, const Nest *nest) {
+  const Token *inner = nest->loops.items[nest->rectangular].keyword;
+  VEC_FOR_EACH (clause, directive->clauses) {
+    if (clause->kind == CLAUSE_COLLAPSE && clause->constant > nest->rectangular)
+      clause->constant = nest->rectangular;
+    if ((clause->kind == CLAUSE_TILE && clause->arguments.count > nest->rectangular) ||
+        clause->kind == CLAUSE_OMP_LASTPRIVATE || clause->kind == CLAUSE_OMP_LINEAR)
+      return check_problem(
+          (Problem){format("with '%s', a loop's bounds cannot depend on a loop of the same nest",
+                           token_text(clause->name)),
+                    inner});
   }
-  // A function could not jump out; with `seq` alone, none is needed.
-  if (directive->info->form == FORM_LOOP && loop.jump && directive->clauses.count == 1) {
-    rewrite_range(r, loop.tokens);
-    return loop.tokens.end;
+  directive->loops.count = nest->rectangular;
+  directive->uncollapsed = inner;
+  return true;
+}
+
+static void declare_inner_indices(Rewriter *r, const Nest *nest) {
+  for (int depth = nest->rectangular; depth < nest->loops.count; depth++) {
+    const ForLoop *loop = &nest->loops.items[depth];
+    if (loop->index && is_empty(loop->declaration))
+      emit_at(r, loop->keyword, "__typeof__(%s) %s;", token_text(loop->index),
+              token_text(loop->index));
   }
-  check_jumps(directive, &loop, false);
+}
+
+static Token *rewrite_counted(Rewriter *r, Directive *directive, const Nest *nest) {
+  Token *end = scan_statement(directive->pragma + 1).tokens.end;
+  directive->loops.items = nest->loops.items;
+  directive->loops.count = nest->loops.count;
   mend_private_indices(directive);
-  emit_at(r, directive->pragma, "{");
-  alias_elements(r, directive, PART_LOOP);
-  emit_marker(r, &(Marker){.directive = directive, .part = PART_LOOP});
-  begin_outlined(r, directive, PART_LOOP);
-  rewrite_range(r, loop.tokens);
-  end_outlined(r, loop.tokens.end - 1);
-  emit_at(r, loop.tokens.end - 1, "}");
-  return loop.tokens.end;
-}
-
-Token *rewrite_loop(Rewriter *r, Directive *directive) {
-  Token *keyword = skip_foreign_pragmas(directive->pragma + 1);
-  if (is_any(keyword, "while do") && is_always_sequential(directive))
-    return rewrite_uncounted(r, directive, keyword);
-  if (!is(keyword, "for")) {
-    directive_error(directive, "expected a 'for' loop after '%s'", directive->info->name);
-    return keyword;
-  }
-  ForLoop outer = scan_for(keyword);
-  if (stays_as_written(directive, &outer))
-    return rewrite_uncounted(r, directive, keyword);
-  if (!scan_nest(directive, outer))
-    return keyword;
-  mend_private_indices(directive);
-
-  Token *end = outer.body.tokens.end;
+  if (nest->rectangular < nest->loops.count && !keep_rectangular_part(directive, nest))
+    return end;
   Marker marker = {.directive = directive, .part = PART_LOOP};
   emit_at(r, directive->pragma, "{");
-  for (int depth = 0; depth < directive->loops.count; depth++)
-    add_bounds(r, &marker, &directive->loops.items[depth], loop_names(r, directive, depth));
+  add_loop_bounds(r, &marker);
   alias_elements(r, directive, PART_LOOP);
   emit_marker(r, &marker);
   begin_outlined(r, directive, PART_LOOP);
+  declare_inner_indices(r, nest);
+  r->counted_loops++;
   emit_body(r, directive, 0);
+  r->counted_loops--;
   end_outlined(r, end - 1);
+  emit_at(r, end - 1, "}");
+  return end;
+}
+
+Token *rewrite_loop(Rewriter *r, Directive *directive) {
+  if (is_sequential(r, directive))
+    return rewrite_as_written(r, directive);
+  Nest nest = scan_nest(directive, nest_depth(directive));
+  directive->may_be_sequential = may_be_sequential(r, directive);
+  directive->is_uncounted =
+      directive->may_be_sequential &&
+      (!nest.loops.count || set_has(&r->findings->uncounted_loops, directive->pragma));
+  if (directive->is_uncounted)
+    return rewrite_as_written(r, directive);
+  return check_problem(nest.problem) ? rewrite_counted(r, directive, &nest) : directive->pragma + 1;
+}
+
+// ---- A count that only clang can evaluate. It may differ between a template's instances.
+
+Clause *unknown_collapse(const Directive *directive) {
+  VEC_FOR_EACH (clause, directive->clauses)
+    if (clause->kind == CLAUSE_COLLAPSE && !clause->constant)
+      return clause;
+  return NULL;
+}
+
+static Directive *with_count(Rewriter *r, const Directive *directive, int count) {
+  Directive *twin = parse_again(r, directive);
+  const Clause *chosen = unknown_collapse(directive);
+  for (int i = 0; i < directive->clauses.count; i++) {
+    const Clause *model = directive->clauses.items[i];
+    if (model->kind != CLAUSE_COLLAPSE || (model != chosen && !model->constant))
+      continue;
+    twin->clauses.items[i]->constant = model == chosen ? count : model->constant;
+    twin->clauses.items[i]->arguments.count = 0;
+  }
+  return twin;
+}
+
+// Clang keeps only the branch that the count chooses.
+Token *rewrite_each_depth(Rewriter *r, const Directive *directive) {
+  Token *pragma = directive->pragma, *end = pragma + 1;
+  const char *count = spell(unknown_collapse(directive)->arguments.items[0]->value);
+  int most = scan_nest(directive, MAX_LOOP_NEST).loops.count, errors = diag_error_count();
+  most += most == 0;
+  emit_at(r, pragma,
+          "{ _Static_assert((%s) >= 1 && (%s) <= %d, \"" STATIC_ERROR
+          "'collapse' needs a count from 1 to %d, the number of loops in this nest\");",
+          count, count, most, most);
+  for (int depth = 1; depth <= most && diag_error_count() == errors; depth++) {
+    emit_at(r, pragma, "if ((%s) == %d) {", count, depth);
+    end = rewrite_directive(r, with_count(r, directive, depth));
+    emit_at(r, end - 1, "}");
+  }
   emit_at(r, end - 1, "}");
   return end;
 }

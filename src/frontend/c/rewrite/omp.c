@@ -32,15 +32,15 @@ static Token *rewrite_sections(Rewriter *r, Directive *directive) {
       vec_push(&sections, (Tokens){at + 1, body.end});
     }
   Marker marker = {.directive = directive, .part = PART_LOOP};
-  vec_push(&directive->loops,
-           (ForLoop){.keyword = block.begin, .comparison = "<", .slot = marker_add(&marker, "0L")});
-  marker_add(&marker, "%dL", sections.count);
-  marker_add(&marker, "1L");
+  directive->loops.count = 0;
+  vec_push(&directive->loops, (ForLoop){.keyword = block.begin,
+                                        .comparison = "<",
+                                        .slot = add_constant_bounds(&marker, sections.count)});
   emit_at(r, directive->pragma, "{");
   emit_marker(r, &marker);
   begin_outlined(r, directive, PART_LOOP);
   VEC_FOR_EACH (section, sections) {
-    emit_at(r, section.begin, "if (" MARK_INDEX "(0, 1) == %d) {", section_index);
+    emit_at(r, section.begin, "if (" MARK_INDEX "(0) == %d) {", section_index);
     rewrite_range(r, section);
     emit_at(r, section.end, "}");
   }
@@ -51,7 +51,7 @@ static Token *rewrite_sections(Rewriter *r, Directive *directive) {
 
 // The index of a simd loop is left with its last value.
 static void keep_simd_index(Directive *directive) {
-  Token *keyword = directive->pragma + 1;
+  Token *keyword = governed_loop(directive);
   ForLoop loop = is(keyword, "for") ? scan_for(keyword) : (ForLoop){0};
   if (directive->leaves != LEAF_SIMD || !loop.index || !is_empty(loop.declaration))
     return;
@@ -143,8 +143,8 @@ static bool check_place(const Rewriter *r, const Directive *directive) {
   if (r->compute && directive->leaves & LEAF_TARGET)
     return directive_error(directive, "'%s' is not allowed inside the '%s' construct of line %u",
                            name, r->compute->info->name, r->compute->loc.line);
-  bool is_strictly_nested =
-      r->compute && r->compute->leaves == LEAF_TARGET && nested_directive(r->compute) == directive;
+  bool is_strictly_nested = r->compute && r->compute->leaves == LEAF_TARGET &&
+                            nested_directive(r->compute) == directive->pragma->directive;
   return !(directive->leaves & LEAF_TEAMS) || directive->leaves & LEAF_TARGET ||
          is_strictly_nested ||
          directive_error(directive, "'%s' must be all that its 'target' construct holds", name);

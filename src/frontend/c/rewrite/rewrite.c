@@ -3,33 +3,18 @@
 #include "frontend/c/rewrite/rewrite.h"
 
 #include "frontend/directive/expression.h"
+#include "frontend/directive/omp.h"
+
+#include <assert.h>
 
 static const char *const marker_declarations =
     "void " MARK_DIRECTIVE "(int, int, ...) __attribute__((__nothrow__));"
     "void " MARK_LEAVE "(void *) __attribute__((__nothrow__));"
     "void " MARK_BODY "(void) __attribute__((__nothrow__));"
     "void " MARK_UPDATED "(void) __attribute__((__nothrow__));"
-    "long " MARK_INDEX "(int, int) __attribute__((__nothrow__));"
+    "long " MARK_INDEX "(int) __attribute__((__nothrow__));"
+    "void " MARK_WATCH "(int, int, long) __attribute__((__nothrow__));"
     "void *" MARK_ANY "(void) __attribute__((__nothrow__));";
-
-// A loop counts in `long`. An origin converts: pointers and iterators by their distance from the
-// first, and integers as they are.
-#define HELPER "__attribute__((__nodebug__)) "
-static const char *const cxx_helpers =
-    "template <class T, bool = __is_arithmetic(T) || __is_enum(T)> struct __gw_origin {"
-    "  T first;"
-    "  " HELPER "__gw_origin(T t) : first(t) {}"
-    "  template <class U> " HELPER "long count(const U &u) const { return u - first; }"
-    "  " HELPER "T at(long k) const { return first + k; } };"
-    "template <class T> struct __gw_origin<T, true> {"
-    "  " HELPER "__gw_origin(T) {}"
-    "  template <class U> " HELPER "static auto count(U u) -> decltype(u - 0L) { return u - 0L; }"
-    "  " HELPER "static T at(long k) { return (T)k; } };"
-    "template <class R> " HELPER
-    "auto __gw_begin(R &r) -> decltype(r.begin()) { return r.begin(); }"
-    "template <class R> " HELPER "auto __gw_end(R &r) -> decltype(r.end()) { return r.end(); }"
-    "template <class T, unsigned long N> " HELPER "T *__gw_begin(T (&a)[N]) { return a; }"
-    "template <class T, unsigned long N> " HELPER "T *__gw_end(T (&a)[N]) { return a + N; }";
 
 // Runs the constructor and destructor of a private object that has any.
 static const char *const cxx_private_objects =
@@ -64,7 +49,20 @@ static void copy(Rewriter *r, Tokens tokens) {
 }
 
 int directive_number(const Rewriter *r, const Directive *directive) {
-  return (int)((Directive **)map_get(&r->numbers, directive) - r->directives.items);
+  return *(const int *)map_get(&r->numbers, directive);
+}
+
+static void give_number(Rewriter *r, const Directive *directive, int number) {
+  map_put(&r->numbers, directive, arena_copy(&number, sizeof number));
+}
+
+Directive *parse_again(Rewriter *r, const Directive *directive) {
+  Directive *twin =
+      (directive->leaves ? parse_openmp : parse_directive)(directive->pragma, directive->tokens);
+  assert(twin);
+  give_number(r, twin, r->directives->count);
+  vec_push(r->directives, twin);
+  return twin;
 }
 
 const char *helper_name(const Rewriter *r, const Directive *directive, const char *role) {
@@ -111,25 +109,12 @@ void end_outlined(Rewriter *r, const Token *place) {
   emit_at(r, place, r->is_cxx ? "}();" : "}");
 }
 
-bool check_jumps(const Directive *directive, const Statement *body, bool is_loop_body) {
-  const Token *jump = body->jump        ? body->jump
-                      : body->break_out ? body->break_out
-                      : is_loop_body    ? NULL
-                                        : body->continue_out;
-  if (!jump)
-    return true;
-  diag_error(token_loc(jump), "'%s' jumps %s the '%s' construct of line %u", token_text(jump),
-             is_any(jump, "case default") ? "into" : "out of", directive->info->name,
-             directive->loc.line);
-  return false;
-}
-
 Tokens governed_statement(const Directive *directive) {
   Statement body = scan_statement(directive->pragma + 1);
   if (is_empty(body.tokens))
     directive_error(directive, "expected a statement after '%s'", directive->info->name);
   else
-    check_jumps(directive, &body, false);
+    check_problem(jump_problem(directive, &body, false));
   return body.tokens;
 }
 
@@ -228,7 +213,9 @@ static bool check_placement(Rewriter *r, Directive *directive) {
   return true;
 }
 
-static Token *rewrite_directive(Rewriter *r, Directive *directive) {
+Token *rewrite_directive(Rewriter *r, Directive *directive) {
+  if (!directive->is_global && unknown_collapse(directive))
+    return rewrite_each_depth(r, directive);
   if (is_rewritten_as_openmp(directive))
     return rewrite_openmp(r, directive);
   if (!check_placement(r, directive))
@@ -281,6 +268,10 @@ void rewrite_range(Rewriter *r, Tokens tokens) {
       copy(r, (Tokens){copied, at});
       emit_at(r, at, "(*%s)", alias->pointer);
       copied = at += alias->element.end - alias->element.begin;
+    } else if (map_get(&r->replacements, at)) {
+      copy(r, (Tokens){copied, at});
+      emit_at(r, at, "%s", (const char *)map_get(&r->replacements, at));
+      copied = ++at;
     } else if (at->directive) {
       int aliases = r->aliases.count;
       copy(r, (Tokens){copied, at > copied && is_loop_hint(at - 1) ? at - 1 : at});
@@ -299,6 +290,20 @@ static void find_global_directives(Tokens source) {
     if (at->directive)
       at->directive->is_global = true;
     at = is(at, "{") && opens_namespace(at) ? at + 1 : skip(at);
+  }
+}
+
+// Markers take the addresses of variables, which C forbids for these. One that names its register
+// must stay.
+static void drop_register_keywords(Rewriter *r) {
+  for (Token *at = r->source.begin; at < r->source.end; at++) {
+    if (at->kind != TOKEN_WORD || !is(at, "register"))
+      continue;
+    Token *end = at;
+    while (end->kind != TOKEN_END && end->partner >= 0 && !is_any(end, "; asm __asm __asm__"))
+      end = skip(end);
+    if (end->kind != TOKEN_WORD)
+      map_put(&r->replacements, at, "__attribute__(())");
   }
 }
 
@@ -333,20 +338,23 @@ static void resolve_bare_pointers(Directives directives) {
   }
 }
 
-const char *rewrite_source(Tokens source, Directives directives, bool is_cxx) {
+const char *rewrite_source(Tokens source, Directives *directives, const Findings *findings,
+                           bool is_cxx) {
   int errors = diag_error_count();
-  Rewriter r = {.is_cxx = is_cxx, .source = source, .directives = directives};
+  Rewriter r = {.is_cxx = is_cxx, .source = source, .directives = directives, .findings = findings};
   find_global_directives(source);
-  resolve_bare_pointers(directives);
-  for (int i = 0; i < directives.count; i++) {
-    map_put(&r.numbers, directives.items[i], (const void *)&directives.items[i]);
-    if (directives.items[i]->info->form == FORM_ROUTINE)
-      place_routine(&r, directives.items[i]);
+  if (!is_cxx)
+    drop_register_keywords(&r);
+  resolve_bare_pointers(*directives);
+  VEC_FOR_EACH (directive, *directives) {
+    give_number(&r, directive, directive_index);
+    if (directive->info->form == FORM_ROUTINE)
+      place_routine(&r, directive);
   }
   // The first line marker names the translation unit.
   text_format(&r.out, "# 1 %s", source.end->file->spelling);
   if (is_cxx)
-    emit_at(&r, source.end, "extern \"C\" { %s } %s %s", marker_declarations, cxx_helpers,
+    emit_at(&r, source.end, "extern \"C\" { %s } %s %s", marker_declarations, cxx_loop_helpers,
             cxx_private_objects);
   else
     emit_at(&r, source.end, "%s", marker_declarations);

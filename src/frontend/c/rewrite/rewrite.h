@@ -3,14 +3,18 @@
 #ifndef GANGWAY_FRONTEND_C_REWRITE_REWRITE_H
 #define GANGWAY_FRONTEND_C_REWRITE_REWRITE_H
 
+#include "frontend/c/findings.h"
 #include "frontend/c/markers.h"
-#include "frontend/c/scan/statement.h"
+#include "frontend/c/scan/loop.h"
 
 // The directives are parsed, and linked to their tokens. A marker's number indexes `directives`.
 // Returns NULL after an error.
-const char *rewrite_source(Tokens source, Directives directives, bool is_cxx);
+const char *rewrite_source(Tokens source, Directives *directives, const Findings *findings,
+                           bool is_cxx);
 
 // ---- For the files that rewrite particular directives
+
+#define HELPER "__attribute__((__nodebug__)) "
 
 // An array element that the code being rewritten must reach through a pointer.
 typedef struct {
@@ -22,12 +26,15 @@ typedef struct {
   Text out;
   bool is_cxx;
   Tokens source;
-  Directives directives;
+  Directives *directives;
+  const Findings *findings;
   Map numbers;              // Directive -> its place in `directives`
   Map insertions;           // Token -> what to write before it
+  Map replacements;         // Token -> what to write in its place
   const Directive *compute; // the construct around the current token, or NULL
   VEC(ElementAlias) aliases;
   int depth;
+  int counted_loops; // the constructs around the current token
 } Rewriter;
 
 // Writes code of ours, which counts as standing at the token's line and draws no warnings.
@@ -49,8 +56,6 @@ void begin_outlined(Rewriter *r, const Directive *directive, Part part);
 void end_outlined(Rewriter *r, const Token *place);
 // The statement that the directive governs; empty after an error.
 Tokens governed_statement(const Directive *directive);
-// Reports control that crosses the statement's edge. A loop's body may `continue`.
-bool check_jumps(const Directive *directive, const Statement *body, bool is_loop_body);
 
 // A marker call in the making.
 typedef struct {
@@ -65,6 +70,18 @@ int marker_add(Marker *marker, const char *pattern, ...) __attribute__((format(p
 // Adds the values of that part's clauses and writes the call, as a statement.
 void emit_marker(Rewriter *r, Marker *marker);
 
+// Templates that C++ needs for the next three.
+extern const char *const cxx_loop_helpers;
+// Evaluates the headers of the directive's loops, and adds their values to the marker.
+void add_loop_bounds(Rewriter *r, Marker *marker);
+// Declares the index of that loop of the nest in its body, and marks the end of its scope.
+void begin_iteration(Rewriter *r, const Directive *directive, int depth);
+void end_iteration(Rewriter *r, const Directive *directive, int depth);
+// The address of an index that is declared outside its loop, or a null pointer.
+const char *index_address(const Rewriter *r, const ForLoop *loop);
+// Adds the values of a loop from 0 to `count`, and returns their slot.
+int add_constant_bounds(Marker *marker, int count);
+
 // Takes loop indices out of `private`, where they must not lose their values.
 void mend_private_indices(Directive *directive);
 // Declares the aliases that the part's clauses need. They hold until the directive is rewritten.
@@ -72,7 +89,14 @@ void alias_elements(Rewriter *r, Directive *directive, Part part);
 // The alias of the element that is written from `at` on, or NULL.
 const ElementAlias *element_alias_at(const Rewriter *r, Token *at, const Token *end);
 
+// A twin of the directive, for another way to rewrite it.
+Directive *parse_again(Rewriter *r, const Directive *directive);
+// A `collapse` whose count only clang can evaluate, or NULL.
+Clause *unknown_collapse(const Directive *directive);
+
 // These return the token after what the directive governs.
+Token *rewrite_directive(Rewriter *r, Directive *directive);
+Token *rewrite_each_depth(Rewriter *r, const Directive *directive);
 Token *rewrite_loop(Rewriter *r, Directive *directive);
 Token *rewrite_atomic(Rewriter *r, Directive *directive);
 Token *rewrite_openmp(Rewriter *r, Directive *directive);

@@ -140,150 +140,29 @@ Statement scan_statement(Token *first) {
   return scanner.result;
 }
 
-static bool is_index(const ForLoop *loop, Tokens expression) {
-  return same_expression(expression, (Tokens){loop->index, loop->index + 1});
+Problem jump_problem(const Directive *directive, const Statement *body, bool is_loop_body) {
+  const Token *jump = body->jump        ? body->jump
+                      : body->break_out ? body->break_out
+                      : is_loop_body    ? NULL
+                                        : body->continue_out;
+  if (!jump)
+    return (Problem){0};
+  return (Problem){format("'%s' jumps %s the '%s' construct of line %u", token_text(jump),
+                          is_any(jump, "case default") ? "into" : "out of", directive->info->name,
+                          directive->loc.line),
+                   jump};
 }
 
-static bool for_start(ForLoop *loop, Tokens clause) {
-  Token *equals_sign = find_outer(clause, "=");
-  if (is_empty(clause) ||
-      find_outer((Tokens){equals_sign ? equals_sign : clause.begin, clause.end}, ","))
-    return false;
-  Binary assignment = split_binary(clause);
-  Tokens target = without_parentheses(assignment.left);
-  if (assignment.symbol && is(assignment.symbol, "=") && target.end - target.begin == 1) {
-    loop->index = target.begin;
-    loop->first = assignment.right;
-  } else {
-    Token *last = clause.end - 1;
-    loop->index = (equals_sign ? equals_sign : last + last->partner) - 1;
-    loop->declaration = clause;
-    if (loop->index <= clause.begin || is_any(loop->index - 1, ". -> :: , &") ||
-        is(clause.begin, "*") || (!equals_sign && !last->partner))
-      return false;
-  }
-  return loop->index->kind == TOKEN_WORD;
+bool check_problem(Problem problem) {
+  if (problem.message)
+    diag_error(token_loc(problem.place), "%s", problem.message);
+  return !problem.message;
 }
 
-static bool for_test(ForLoop *loop, Tokens clause) {
-  Binary test = split_binary(clause);
-  if (!test.symbol || !is_any(test.symbol, "< <= > >= !="))
-    return false;
-  loop->comparison = token_text(test.symbol);
-  loop->limit = test.right;
-  Tokens left = without_parentheses(test.left);
-  if (split_binary(left).precedence == BINDS_SUM && same_token(left.begin, loop->index) &&
-      is_any(left.begin + 1, "+ -")) {
-    loop->lead = (Tokens){left.begin + 1, left.end};
-  } else if (!is_index(loop, left)) {
-    if (!is_index(loop, test.right))
-      return false;
-    loop->limit = test.left;
-    if (!is(test.symbol, "!="))
-      loop->comparison = format("%c%s", *loop->comparison == '<' ? '>' : '<', loop->comparison + 1);
-  }
-  return !is_empty(loop->limit) && !mentions(loop->limit, loop->index) &&
-         !mentions(loop->lead, loop->index);
-}
-
-// The right side of `i = i + a - b` or `i = a + i`. The former's step keeps its sign.
-static bool for_sum(ForLoop *loop, Tokens sum) {
-  sum = without_parentheses(sum);
-  Binary binary = split_binary(sum);
-  if (binary.precedence != BINDS_SUM)
-    return false;
-  if (is_index(loop, binary.left)) {
-    loop->subtracts = is(binary.symbol, "-");
-    loop->step = binary.right;
-  } else if (same_token(sum.begin, loop->index) && is(sum.begin + 1, "+")) {
-    loop->step = (Tokens){sum.begin + 2, sum.end};
-  } else if (is(binary.symbol, "+") && is_index(loop, binary.right)) {
-    loop->step = binary.left;
-  }
-  return !is_empty(loop->step);
-}
-
-static bool for_step(ForLoop *loop, Tokens clause) {
-  clause = without_parentheses(clause);
-  if (is_empty(clause))
-    return false;
-  Binary assignment = split_binary(clause);
-  if (!assignment.symbol) {
-    bool is_prefix = is_any(clause.begin, "++ --");
-    Token *symbol = is_prefix ? clause.begin : clause.end - 1;
-    loop->subtracts = is(symbol, "--");
-    return is_any(symbol, "++ --") &&
-           is_index(loop, (Tokens){clause.begin + is_prefix, clause.end - !is_prefix});
-  }
-  if (!is_index(loop, assignment.left) || !is_any(assignment.symbol, "= += -="))
-    return false;
-  loop->subtracts = is(assignment.symbol, "-=");
-  if (!is(assignment.symbol, "="))
-    loop->step = assignment.right;
-  else if (!for_sum(loop, assignment.right))
-    return false;
-  return !mentions(loop->step, loop->index);
-}
-
-static const char *for_header(ForLoop *loop, Tokens header) {
-  TokenLists clauses = split_list(header, ";");
-  Token *colon = find_outer(header, ":");
-  if (clauses.count == 1 && colon) {
-    loop->declaration = (Tokens){header.begin, colon};
-    loop->range = (Tokens){colon + 1, header.end};
-    loop->comparison = "<";
-    return NULL;
-  }
-  if (clauses.count != 3 || !for_start(loop, clauses.items[0]))
-    return "it must start by setting one index variable";
-  if (!for_test(loop, clauses.items[1]))
-    return format("its test must compare '%s' with a fixed limit", token_text(loop->index));
-  if (!for_step(loop, clauses.items[2]))
-    return format("it must step '%s' alone, by a fixed amount", token_text(loop->index));
-  return NULL;
-}
-
-ForLoop scan_for(Token *keyword) {
-  ForLoop loop = {.keyword = keyword, .problem = "it is incomplete"};
-  if (opens(keyword + 1, "(")) {
-    loop.body = scan_statement(skip(keyword + 1));
-    if (!is_empty(loop.body.tokens))
-      loop.problem = for_header(&loop, inside(keyword + 1));
-  }
-  return loop;
-}
-
-static bool is_mention(const Token *at, const Token *name) {
-  return same_token(at, name) && !is_any(at - 1, ". -> ::");
-}
-
-static bool is_assigned(const Token *at) {
-  if (is_any(at - 1, "++ --"))
-    return !is_any(at + 1, ". -> [");
-  return is_any(at + 1, "++ --") ||
-         (!is(at - 1, "*") && precedence_of(at + 1) == BINDS_ASSIGNMENT && !is(at + 1, "?"));
-}
-
-static bool assigns(Tokens tokens, const Token *name) {
-  for (const Token *at = tokens.begin; at < tokens.end; at++)
-    if (is_mention(at, name) && is_assigned(at))
-      return true;
-  return false;
-}
-
-static bool may_be_declared(const Token *at) {
-  if (at[-1].kind == TOKEN_WORD)
-    return !is_any(at - 1, "else do return case");
-  return is_any(at - 1, ", * & && >") && is_any(at + 1, "= ; , : { )");
-}
-
-IndexChange index_change(const ForLoop *loop) {
-  if (!loop->index || !assigns(loop->body.tokens, loop->index))
-    return INDEX_UNCHANGED;
-  for (const Token *at = loop->body.tokens.begin; at < loop->body.tokens.end; at++)
-    if (is_mention(at, loop->index) && may_be_declared(at))
-      return INDEX_MAY_CHANGE;
-  return INDEX_CHANGES;
+Token *skip_foreign_pragmas(Token *at) {
+  while (at->kind == TOKEN_PRAGMA && !at->directive)
+    at++;
+  return at;
 }
 
 Token *enclosing_brace(Token *token) {
@@ -294,23 +173,6 @@ Token *enclosing_brace(Token *token) {
       return token;
   }
   return NULL;
-}
-
-bool is_enclosing_index(Token *token, const Token *name) {
-  while (token) {
-    Token *before = token - 1;
-    while (before->kind == TOKEN_PRAGMA)
-      before--;
-    if (!is(before, ")") || !before->partner) {
-      token = enclosing_brace(token);
-      continue;
-    }
-    Token *open = before + before->partner;
-    if (is(open - 1, "for") && assigns(inside(open), name))
-      return true;
-    token = open[-1].kind == TOKEN_END ? NULL : open - 1;
-  }
-  return false;
 }
 
 bool opens_namespace(const Token *brace) {

@@ -1,4 +1,4 @@
-// The outline of statements: where one ends, how control can leave it, and the parts of a `for`.
+// The outline of statements: where one ends, how control can leave it, and what is around it.
 #ifndef GANGWAY_FRONTEND_C_SCAN_STATEMENT_H
 #define GANGWAY_FRONTEND_C_SCAN_STATEMENT_H
 
@@ -15,33 +15,18 @@ typedef struct {
 
 Statement scan_statement(Token *first);
 
-// A loop whose iterations can be counted before it starts.
-typedef struct ForLoop {
-  Token *keyword;
-  Statement body;
-  const char *problem; // why it cannot be counted, or NULL
+typedef struct {
+  const char *message; // NULL if there is none
+  const Token *place;
+} Problem;
 
-  Token *index;
-  Tokens declaration; // the whole first clause if it declares the index; for a range, its variable
-  Tokens first;       // what is assigned to an index that is declared elsewhere
-  Tokens limit;
-  Tokens lead;            // the `+ 1` of `i + 1 < n`
-  const char *comparison; // as if the index stood on the left
-  Tokens step;            // empty for 1
-  bool subtracts;
-  Tokens range; // of a range-based for, which has no index
+// Control that crosses the edge of a construct. A loop's body may `continue`.
+Problem jump_problem(const Directive *directive, const Statement *body, bool is_loop_body);
+// Reports the problem, and returns whether there is none.
+bool check_problem(Problem problem);
+// Passes the pragmas that are not ours.
+Token *skip_foreign_pragmas(Token *at);
 
-  int slot; // where the marker has its first value, limit and step
-} ForLoop;
-
-// `keyword` is a `for`.
-ForLoop scan_for(Token *keyword);
-// Whether the loop's body assigns to its index. If it may declare that name anew, tokens cannot
-// tell.
-typedef enum { INDEX_UNCHANGED, INDEX_MAY_CHANGE, INDEX_CHANGES } IndexChange;
-IndexChange index_change(const ForLoop *loop);
-// Whether a `for` around the statement at `token` steps a variable of that name.
-bool is_enclosing_index(Token *token, const Token *name);
 // The `{` around the token, or NULL.
 Token *enclosing_brace(Token *token);
 // Whether the `{` begins a namespace or an `extern "C"` block.

@@ -1,0 +1,201 @@
+// What a loop construct's body does to its index and bounds, and what the code after it sees of
+// the index. Both are read from addresses, so a name that hides another misleads neither.
+#include "frontend/c/raise/loop.h"
+
+#include "dialect/acc/recipes.h"
+#include "dialect/llvm/build.h"
+#include "frontend/c/raise/address.h"
+#include "frontend/directive/omp.h"
+
+enum { WATCH_WHAT, WATCH_DEPTH, WATCH_VALUE };
+
+static bool is_watch(const Op *op, Watch what) {
+  return is_marker(op, MARK_WATCH) && constant_operand(op, WATCH_WHAT) == what;
+}
+
+static Op *previous_op(const Op *op) {
+  return op->prev ? op->prev : op->block->prev ? op->block->prev->last : NULL;
+}
+
+Ops take_watched_loads(const Site *site) {
+  Ops loads = {0};
+  if (!site->directive->loops.count || site->directive->leaves & LEAF_SECTIONS)
+    return loads;
+  Op *end = site->call, *start;
+  while (end && !is_watch(end, WATCH_BOUNDS_END))
+    end = previous_op(end);
+  for (start = end; start && !is_watch(start, WATCH_BOUNDS); start = previous_op(start))
+    if (start->code == OP_LLVM_LOAD)
+      vec_push(&loads, start);
+  if (!start)
+    return (Ops){0};
+  op_erase(start);
+  op_erase(end);
+  return loads;
+}
+
+void give_up_counting(const Site *site, int depth, const char *problem) {
+  const Directive *directive = site->directive;
+  Findings *findings = site->raiser->import->findings;
+  if (directive->may_be_sequential)
+    note_finding(findings, &findings->uncounted_loops, directive->pragma);
+  else
+    diag_error(token_loc(directive->loops.items[depth].keyword),
+               "the loop of '%s' cannot be counted: %s", directive->info->name, problem);
+}
+
+// ---- Changes
+
+static Value *written_address(const Op *op) {
+  if (op->code == OP_LLVM_STORE)
+    return op_operand(op, 1);
+  return op->code == OP_ACC_ATOMIC_UPDATE || op->code == OP_ACC_ATOMIC_WRITE ? op_operand(op, 0)
+                                                                             : NULL;
+}
+
+static bool writes_what_is_loaded(Ops ops, int from, const Op *load) {
+  for (int i = from; i < ops.count; i++)
+    if (written_address(ops.items[i]) &&
+        same_address(written_address(ops.items[i]), op_operand(load, 0)))
+      return true;
+  return false;
+}
+
+// The load that the value is a conversion of, or NULL.
+static const Op *source_load(const Value *value) {
+  while (value->op && value->op->operands.count == 1 && op_has_trait(value->op, PURE))
+    value = op_operand(value->op, 0);
+  return defined_by(value, OP_LLVM_LOAD);
+}
+
+// An index whose address is taken is in memory. Any other is a value, and a change gives another.
+static bool changes_index(Ops body, int start, const Op *end) {
+  Value *before = op_operand(body.items[start], WATCH_VALUE), *after = op_operand(end, WATCH_VALUE);
+  if (before == after)
+    return false;
+  return source_load(after) ? writes_what_is_loaded(body, start, source_load(after))
+                            : !same_value(before, after);
+}
+
+void check_counted(const Site *site, Op *op, const Bounds *nest) {
+  Ops body = ops_preorder(op);
+  int starts[MAX_LOOP_NEST] = {0}, changed = -1;
+  VEC_FOR_EACH (inner, body)
+    if (is_watch(inner, WATCH_INDEX))
+      starts[constant_operand(inner, WATCH_DEPTH)] = inner_index;
+  VEC_FOR_EACH (inner, body)
+    if (is_watch(inner, WATCH_INDEX_END) &&
+        changes_index(body, starts[constant_operand(inner, WATCH_DEPTH)], inner))
+      changed = (int)constant_operand(inner, WATCH_DEPTH);
+  bool changes_bounds = false;
+  VEC_FOR_EACH (load, nest->loads)
+    changes_bounds |= writes_what_is_loaded(body, 0, load);
+  if (changed >= 0)
+    give_up_counting(
+        site, changed,
+        format("its body changes '%s'", token_text(site->directive->loops.items[changed].index)));
+  else if (changes_bounds)
+    give_up_counting(site, 0, "its body changes its limit or step");
+  VEC_FOR_EACH (inner, body)
+    if (is_watch(inner, WATCH_INDEX) || is_watch(inner, WATCH_INDEX_END))
+      op_erase(inner);
+}
+
+// ---- The index after the loop
+
+static bool is_counted(const Op *loop) {
+  return op_body(loop, 0)->args.count;
+}
+
+// The store also keeps the variable's address up to date, while constructs around it are raised.
+static void note_outer_index(const Site *site, Op *op, Value *address, const LoopBounds *loop) {
+  const Op *definition = address->op;
+  if (definition && definition->code == OP_LLVM_ADDRESSOF)
+    definition = symbol_lookup(site->raiser->module, op_text_attr(definition, "global_name"));
+  bool is_variable =
+      definition && (definition->code == OP_LLVM_ALLOCA || definition->code == OP_LLVM_GLOBAL);
+  const Type *type =
+      !is_variable ? NULL
+                   : op_type_attr(definition,
+                                  definition->code == OP_LLVM_GLOBAL ? "global_type" : "elem_type");
+  if (!type || (loop && (type->kind != TYPE_INTEGER || llvm_size_of(type) > llvm_size_of(I64))))
+    return;
+  Builder b = builder_after(op);
+  Value *last = loop ? llvm_resize(&b, build_final_index(&b, *loop), type) : llvm_undef(&b, type);
+  vec_push(&site->raiser->outer_indices, (OuterIndex){op, llvm_store(&b, last, address)});
+}
+
+void note_outer_indices(const Site *site, Op *op, const Bounds *nest) {
+  if (!op_body(op, 0))
+    return;
+  if (!nest->loops.count)
+    note_outer_index(site, op, site_value(site, MARKER_VALUES), NULL);
+  VEC_FOR_EACH (loop, site->directive->loops)
+    note_outer_index(site, op, site_value(site, loop.slot + LOOP_VARIABLE),
+                     &nest->loops.items[loop_index]);
+}
+
+// What each thread runs for itself: an iteration, a compute construct or a call of the function.
+static const Op *thread_scope(const Op *loop) {
+  const Op *scope = op_parent(loop);
+  while (!acc_is_compute(scope) && scope->code != OP_LLVM_FUNC &&
+         !(scope->code == OP_ACC_LOOP && is_counted(scope)))
+    scope = op_parent(scope);
+  return scope;
+}
+
+static bool only_names(const Op *user) {
+  return user->code == OP_ACC_PRIVATE || starts_with(user->name, "llvm.intr.lifetime.") ||
+         starts_with(user->name, "llvm.intr.dbg.");
+}
+
+// `places` takes each op to its place in the function's list of them.
+static bool is_read_next(const Map *places, const Map *noted, OuterIndex index) {
+  const Op *scope = thread_scope(index.loop);
+  const char *start = map_get(places, index.store), *nearest = NULL;
+  bool is_read = false;
+  FOR_EACH_USE (use, op_operand(index.store, 1)) {
+    const char *place = map_get(places, use->user);
+    if (place <= start || (nearest && place > nearest) || only_names(use->user) ||
+        set_has(noted, use->user) || !op_is_inside(use->user, scope))
+      continue;
+    nearest = place;
+    is_read = use->user->code != OP_LLVM_STORE || use_index(use) != 1;
+  }
+  return is_read;
+}
+
+// Outside any parallel loop, a variable is the thread's own or the passes make it so.
+static bool may_be_shared(OuterIndex index, const Value *address) {
+  const Op *scope = thread_scope(index.loop);
+  if (scope->code == OP_LLVM_FUNC)
+    return defined_by(address, OP_LLVM_ADDRESSOF);
+  return scope->code == OP_ACC_LOOP && !value_is_inside(address, scope) && !acc_is_op(address->op);
+}
+
+static void make_private(Op *loop, Value *address, const Type *type) {
+  FOR_EACH_USE (use, address)
+    if (op_is_inside(use->user, loop)) {
+      Op *copy = acc_add_private(loop, (ClauseVariable){.address = address, .type = type});
+      value_replace_inside(address, op_result(copy, 0), loop);
+      return;
+    }
+}
+
+void settle_outer_indices(Raiser *raiser) {
+  Ops ops = ops_preorder(raiser->function);
+  Map places = {0}, noted = {0};
+  for (int i = 0; raiser->outer_indices.count && i < ops.count; i++)
+    map_put(&places, ops.items[i], (const void *)&ops.items[i]);
+  VEC_FOR_EACH (index, raiser->outer_indices)
+    set_add(&noted, index.store);
+  VEC_FOR_EACH (index, raiser->outer_indices) {
+    Value *address = op_operand(index.store, 1);
+    bool is_read = is_read_next(&places, &noted, index);
+    if (!is_counted(index.loop) && !is_read && may_be_shared(index, address))
+      make_private(index.loop, address, op_operand(index.store, 0)->type);
+    if (!is_counted(index.loop) || !is_read)
+      op_erase(index.store);
+  }
+  raiser->outer_indices.count = 0;
+}
