@@ -2,6 +2,7 @@
 // covers firstprivate aggregates, such as closures and descriptors, and the scalars that `kernels`
 // copies implicitly. A firstprivate array that is never written is used where it was mapped.
 #include "analysis/alias.h"
+#include "analysis/results.h"
 #include "dialect/gw/compute.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
@@ -74,8 +75,9 @@ static void read_scalar(Op *region, Value *arg, Op *clause, HostVariables *varia
     if (!is_plain_load(load) || is_llvm_aggregate(accessed_type(load)))
       return;
     is_safe |= is_safe_to_read(region, load);
+    // A callee cannot reach a restricted variable whose address it is not given.
     VEC_FOR_EACH (other, accesses) {
-      if (other.writes && other.address &&
+      if (other.writes && (other.address || !op_attr(clause, GW_RESTRICT)) &&
           accesses_may_alias(memory_accesses(load).items[0], other))
         return;
     }
@@ -88,7 +90,22 @@ static void read_scalar(Op *region, Value *arg, Op *clause, HostVariables *varia
   }
 }
 
+static void read_entry_value(Op *region, Op *load) {
+  Value *address = compute_on_host(region, accessed_address(load));
+  Builder b = builder_before(region);
+  Op *read = build(&b, OP_GW_DEVICE_VALUE, VALUES(address), TYPES(accessed_type(load)));
+  op_replace(load, VALUES(compute_pass_in(region, op_result(read, 0))));
+}
+
+static void read_entry_values(Op *region) {
+  Ops loads = ops_with_code(region, OP_LLVM_LOAD);
+  VEC_FOR_EACH (load, loads)
+    if (op_attr(load, GW_ENTRY_VALUE))
+      read_entry_value(region, load);
+}
+
 static void read_on_host(Op *region, HostVariables *variables) {
+  read_entry_values(region);
   Values args = op_body(region, 0)->args;
   Ops clauses = {0};
   VEC_FOR_EACH (arg, args) {

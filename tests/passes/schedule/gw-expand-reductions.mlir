@@ -18,6 +18,6 @@ llvm.func @shared(%p: !llvm.ptr, %x: f64, %wide: i128) {
 // CHECK-NEXT: llvm.store
 llvm.func @private(%x: f64, %count: i64) {
   %p = llvm.alloca %count x f64 : (i64) -> !llvm.ptr
-  gw.accumulate %x, %p {kind = "max"} : (f64, !llvm.ptr) -> ()
+  gw.accumulate %x, %p {kind = "maxnum"} : (f64, !llvm.ptr) -> ()
   llvm.return
 }

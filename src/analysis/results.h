@@ -1,0 +1,18 @@
+// Marks on the scalars that cross between host and device with no clause to say how.
+#ifndef GANGWAY_ANALYSIS_RESULTS_H
+#define GANGWAY_ANALYSIS_RESULTS_H
+
+// On an implicit copy of a scalar that would otherwise be firstprivate: why it is not (string).
+#define GW_RESULT "gw.result"
+#define RESULT_OF_LOOP "loop"       // a sum, maximum or flag
+#define RESULT_OF_ROUTINE "routine" // a global that an inlined routine sets
+#define RESULT_POINTER "pointer"    // the last value of a pointer, as the device's address
+
+// On a load from a host address that came into the region as an integer: it reads the device's copy
+// if there is one, as the region starts (unit).
+#define GW_ENTRY_VALUE "gw.entry_value"
+
+// On a compute region until gw-parallelize: its gangs would race for such a scalar (unit).
+#define GW_ONE_GANG "gw.one_gang"
+
+#endif
