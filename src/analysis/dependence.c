@@ -23,9 +23,31 @@ static bool is_private(MemoryAccess access, const Op *loop) {
          value_is_inside(base, loop);
 }
 
-static bool is_atomic(const Op *op) {
-  return op->code == OP_LLVM_ATOMICRMW || op->code == OP_LLVM_CMPXCHG ||
-         op_int_attr(op, "ordering", 0) != 0;
+static ReductionKind atomic_kind(const Op *op) {
+  static const ReductionKind kinds[] = {
+      [ATOMIC_XCHG] = REDUCE_NONE,         [ATOMIC_ADD] = REDUCE_ADD,
+      [ATOMIC_SUB] = REDUCE_ADD,           [ATOMIC_AND] = REDUCE_AND,
+      [ATOMIC_NAND] = REDUCE_NONE,         [ATOMIC_OR] = REDUCE_OR,
+      [ATOMIC_XOR] = REDUCE_XOR,           [ATOMIC_MAX] = REDUCE_MAX,
+      [ATOMIC_MIN] = REDUCE_MIN,           [ATOMIC_UMAX] = REDUCE_UNSIGNED_MAX,
+      [ATOMIC_UMIN] = REDUCE_UNSIGNED_MIN, [ATOMIC_FADD] = REDUCE_ADD,
+      [ATOMIC_FSUB] = REDUCE_ADD,          [ATOMIC_FMAX] = REDUCE_NUMBER_MAX,
+      [ATOMIC_FMIN] = REDUCE_NUMBER_MIN};
+  if (op->code != OP_LLVM_ATOMICRMW)
+    return reduction_from_attr(op_attr(op, GW_ATOMIC_STEP));
+  int64_t code = op_int_attr(op, "bin_op", ATOMIC_XCHG);
+  return op_result(op, 0)->uses || code >= COUNT_OF(kinds) ? REDUCE_NONE : kinds[code];
+}
+
+// Updates by one operator, whose outcomes nobody sees.
+static bool are_commuting_atomics(MemoryAccess a, MemoryAccess b) {
+  return atomic_kind(a.op) != REDUCE_NONE && atomic_kind(a.op) == atomic_kind(b.op) &&
+         a.size == b.size;
+}
+
+// An atomic or volatile load counts as a write, which keeps it in its place.
+static bool only_reads(const Op *op) {
+  return op->code == OP_LLVM_LOAD && !op_attr(op, "volatile_");
 }
 
 static ReductionKind accumulated_kind(const Op *op) {
@@ -35,13 +57,15 @@ static ReductionKind accumulated_kind(const Op *op) {
 }
 
 // Whether the order of the two does not matter, wherever they fall.
-static bool commute(const Op *a, const Op *b, Op *loop) {
-  if (a == b && op_attr(a, GW_LAST_VALUE))
+static bool commute(MemoryAccess x, MemoryAccess y, Op *loop) {
+  const Op *a = x.op;
+  const Op *b = y.op;
+  if ((a == b && op_attr(a, GW_LAST_VALUE)) || (only_reads(a) && only_reads(b)))
     return true;
-  if (is_plain_store(a) && is_plain_store(b))
+  if (a->code == OP_LLVM_STORE && b->code == OP_LLVM_STORE && !op_attr(a, "volatile_"))
     return op_operand(a, 0) == op_operand(b, 0) && !is_llvm_aggregate(accessed_type(a)) &&
            is_loop_invariant(op_operand(a, 0), loop);
-  return (is_atomic(a) && is_atomic(b)) ||
+  return are_commuting_atomics(x, y) ||
          (accumulated_kind(a) != REDUCE_NONE && accumulated_kind(a) == accumulated_kind(b));
 }
 
@@ -171,7 +195,7 @@ const char *find_dependence(Op *loop, const Map *excused, Conditions *conditions
   VEC_FOR_EACH (write, shared) {
     for (int i = 0; write.writes && i < shared.count; i++) {
       MemoryAccess other = shared.items[i];
-      if ((other.writes && i < write_index) || commute(write.op, other.op, loop) ||
+      if ((other.writes && i < write_index) || commute(write, other, loop) ||
           !objects_may_alias(write, other))
         continue;
       if (write.address && other.address && !set_add(&settled, likeness_of(write, other)))

@@ -10,6 +10,10 @@
 // On a store: only the last iteration of the loops around it reaches it (unit).
 #define GW_LAST_VALUE "gw.last_value"
 
+// On the load and the cmpxchg of an atomic update that is a step of this reduction, and captures
+// nothing (string).
+#define GW_ATOMIC_STEP "gw.atomic_step"
+
 // An argument of the compute region, or the rows that it holds pointers to.
 typedef struct {
   Value *arg;

@@ -20,6 +20,15 @@ bool is_in_parallel_loop(const Op *op) {
   return loop && (op_attr(loop, GW_PARALLEL) || is_in_parallel_loop(loop));
 }
 
+bool is_threads_loop(const Op *op) {
+  return op_attr(op, GW_THREADS) != NULL;
+}
+
+bool is_in_threads_loop(const Op *op) {
+  const Op *loop = op_enclosing(op, OP_SCF_FOR);
+  return loop && (is_threads_loop(loop) || is_in_threads_loop(loop));
+}
+
 Ops loops_in(const Op *root) {
   Ops ops = ops_preorder(root);
   Ops loops = {0};

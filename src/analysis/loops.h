@@ -12,6 +12,9 @@ bool is_loop(const Op *op);
 bool is_independent(const Op *loop);
 // Whether a loop around the op has been marked gw.parallel.
 bool is_in_parallel_loop(const Op *op);
+// Such a loop's iterations run at once, and talk to each other through memory.
+bool is_threads_loop(const Op *op);
+bool is_in_threads_loop(const Op *op);
 // The loops nested in `root`, outermost first.
 Ops loops_in(const Op *root);
 // Whether the scf.for is known to run its body.

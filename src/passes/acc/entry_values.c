@@ -1,6 +1,6 @@
-// Flang evaluates the bounds of a combined construct's loop on the host, whose copy of mapped data may
-// be stale. Each load is repeated in the region, and gw-read-on-host turns it into a question to the
-// runtime, so the host still knows the trip count.
+// Flang evaluates the bounds of a combined construct's loop on the host, whose copy of mapped data
+// may be stale. Each load is repeated in the region, and gw-read-on-host turns it into a question
+// to the runtime, so the host still knows the trip count.
 #include "passes/acc/entry_values.h"
 
 #include "analysis/effects.h"

@@ -4,8 +4,8 @@
 
 #include "ir/op.h"
 
-// What stands for one of an omp.target's host_eval arguments. If it is a loop's bound, what it reads
-// of mapped data is read again, from the device's copy, just before `target`.
+// What stands for one of an omp.target's host_eval arguments. If it is a loop's bound, what it
+// reads of mapped data is read again, from the device's copy, just before `target`.
 Value *entry_value_of(Op *target, const Value *argument, Value *on_host);
 
 #endif

@@ -25,6 +25,26 @@ typedef struct {
 Op *add_implicit_clause(Op *construct, OpCode code, AccData data);
 
 void add_implicit_llvm_data(const DataScope *scope);
-void warn_of_lost_reductions(const Op *construct);
+Op *add_implicit_copy(Op *construct, AccData data, bool copies_out);
+bool may_span_gangs(const Op *loop);
+
+// ---- callee_effects.c
+
+typedef struct {
+  Ops globals;                // those that callees name and that have no address on the device
+  Map named, written;         // sets of them
+  bool writes_through_memory; // through a pointer that was loaded, and so may point anywhere
+} CalleeEffects;
+
+CalleeEffects callee_effects(const Op *construct);
+// Whether the op may change what that operand points to, or let something else do so.
+bool may_write_operand(const Op *op, int operand);
+bool may_write_through(const Value *address);
+
+// ---- implicit_results.c
+
+// Each changes the implicit firstprivate clauses whose variable the host must get back.
+void copy_results(Op *construct, const CalleeEffects *callees);
+void copy_out_pointers(Op *construct, const CalleeEffects *callees);
 
 #endif

@@ -3,6 +3,7 @@
 // it. Each variable whose address still comes in from outside then gets the standard's clause.
 #include "passes/acc/implicit_data.h"
 
+#include "analysis/alias.h"
 #include "dialect/acc/recipes.h"
 #include "dialect/llvm/build.h"
 #include "passes/acc/legalize.h"
@@ -23,19 +24,19 @@ typedef struct {
   Op *construct;
   Map listed;             // the pointer variables whose sections a visible clause names
   bool has_loose_pointer; // one in no clause, which may point into any array
-  Map written_by_callees; // globals
+  CalleeEffects callees;
 } Implicit;
 
 static const char *shown(const char *name) {
   return name && *name ? name : "a temporary";
 }
 
-static Op *add_copy(const Implicit *state, AccData data, bool copies_out) {
-  diag_remark(state->construct->loc, "implicit %s(%s), unless already present",
+Op *add_implicit_copy(Op *construct, AccData data, bool copies_out) {
+  diag_remark(construct->loc, "implicit %s(%s), unless already present",
               copies_out ? "copy" : "copyin", shown(data.name));
   data.clause = copies_out ? ACC_DATA_COPY : ACC_DATA_COPYIN;
   data.recipe = NULL;
-  return add_implicit_clause(state->construct, OP_ACC_COPYIN, data);
+  return add_implicit_clause(construct, OP_ACC_COPYIN, data);
 }
 
 static Op *find_clause(Ops clauses, const Op *like, const Value *address) {
@@ -119,7 +120,7 @@ static void inherit(const Implicit *state, VisibleClause visible, const Map *use
     code = OP_ACC_PRESENT;
   }
   if (is_conditional && !is_kept)
-    add_copy(state, data, true);
+    add_implicit_copy(state->construct, data, true);
   else
     add_implicit_clause(state->construct, code, data);
 }
@@ -178,7 +179,8 @@ static void add_parents(const Implicit *state) {
     const Type *type = op_type_attr(element, "elem_type");
     if (pointer && variable_at(pointer).type && is_llvm_struct(type) &&
         !has_parent(state, parent, type) && is_loaded_in(state->construct, parent))
-      add_copy(state, (AccData){.var = parent, .var_type = type, .name = name_of(pointer)}, true);
+      add_implicit_copy(state->construct,
+                        (AccData){.var = parent, .var_type = type, .name = name_of(pointer)}, true);
   }
 }
 
@@ -221,7 +223,7 @@ static void copy_reduced_section(Implicit *state, const Op *reduction) {
     data.bounds.items[i] = evaluate_again(data.bounds.items[i], construct);
   if (loaded_from(data.var))
     set_add(&state->listed, address_key(loaded_from(data.var)));
-  add_copy(state, data, true);
+  add_implicit_copy(state->construct, data, true);
 }
 
 static void copy_reduced_sections(Implicit *state) {
@@ -238,23 +240,25 @@ static void copy_reductions(const Implicit *state) {
     if (acc_is_data_entry(data.var->op))
       continue;
     Op *copy = find_clause(data_clauses(state->construct), NULL, data.var);
-    op_set_group(value->op, "var", (copy ? copy : add_copy(state, data, true))->results);
+    op_set_group(value->op, "var",
+                 (copy ? copy : add_implicit_copy(state->construct, data, true))->results);
     op_move_before(value->op, state->construct);
   }
 }
 
 // ---- Variables in no clause
 
-static bool may_span_gangs(const Op *reduction) {
-  FOR_EACH_USE (use, op_result(reduction, 0)) {
-    const Op *loop = use->user;
-    if (loop->code != OP_ACC_LOOP)
-      continue;
-    if (acc_entries(loop, ACC_CLAUSE_GANG).count)
-      return true;
-    return !op_enclosing(loop, OP_ACC_LOOP) && !acc_entries(loop, ACC_CLAUSE_WORKER).count &&
-           !acc_entries(loop, ACC_CLAUSE_VECTOR).count;
-  }
+bool may_span_gangs(const Op *loop) {
+  if (acc_entries(loop, ACC_CLAUSE_GANG).count)
+    return true;
+  return !op_enclosing(loop, OP_ACC_LOOP) && !acc_entries(loop, ACC_CLAUSE_WORKER).count &&
+         !acc_entries(loop, ACC_CLAUSE_VECTOR).count;
+}
+
+static bool is_reduced_by_gangs(const Op *reduction) {
+  FOR_EACH_USE (use, op_result(reduction, 0))
+    if (use->user->code == OP_ACC_LOOP)
+      return may_span_gangs(use->user);
   return false;
 }
 
@@ -267,13 +271,11 @@ static void note_use(Usage *usage, const Op *user, int operand) {
       note_use(usage, use->user, use_index(use));
     return;
   }
-  bool is_source = operand == 1 && starts_with(user->name, "llvm.intr.mem");
-  usage->is_written |= user->code != OP_LLVM_LOAD && user->code != OP_ACC_CACHE &&
-                       user->code != OP_ACC_FIRSTPRIVATE && !is_source;
+  usage->is_written |= may_write_operand(user, operand);
   usage->is_atomic |= operand == 0 && starts_with(user->name, "acc.atomic.");
   if (user->code == OP_ACC_REDUCTION) {
     usage->is_reduced = true;
-    usage->is_reduced_by_gangs |= may_span_gangs(user);
+    usage->is_reduced_by_gangs |= is_reduced_by_gangs(user);
   } else {
     usage->has_plain_use = true;
   }
@@ -308,12 +310,21 @@ static bool is_firstprivate(const Implicit *state, Variable variable, const Usag
            (usage->is_reduced_by_gangs || !usage->has_plain_use));
 }
 
+// A global's may have been taken in another file.
+static bool may_be_pointed_to(Variable variable) {
+  return variable.definition->code != OP_LLVM_ALLOCA || !find_pointer_users(variable.address, NULL);
+}
+
 static bool may_change(const Implicit *state, Variable variable, const Usage *usage) {
   if (is_constant_global(variable.definition))
     return false;
   bool is_array = variable.count || !is_scalar_type(variable.type);
-  return usage->is_written || (is_array && state->has_loose_pointer) ||
-         set_has(&state->written_by_callees, variable.definition);
+  if (usage->is_written || set_has(&state->callees.written, variable.definition))
+    return true;
+  bool is_reachable =
+      (is_array || variable.definition->code == OP_LLVM_ALLOCA) && may_be_pointed_to(variable);
+  return (state->has_loose_pointer && (is_array || is_reachable)) ||
+         (state->callees.writes_through_memory && is_reachable);
 }
 
 static void add_variable(const Implicit *state, Variable variable, const Usage *usage) {
@@ -348,7 +359,7 @@ static void add_variable(const Implicit *state, Variable variable, const Usage *
   if (is_aggregate && state->scope->default_clause == ACC_DEFAULT_PRESENT && !usage->is_reduced)
     add_implicit_clause(state->construct, OP_ACC_PRESENT, data);
   else
-    add_copy(state, data, may_change(state, variable, usage));
+    add_implicit_copy(state->construct, data, may_change(state, variable, usage));
 }
 
 // The copy of a struct in no clause would still point to the host. The runtime attaches these
@@ -387,37 +398,17 @@ static void find_loose_pointers(Implicit *state, Values live_ins) {
 
 // ---- Globals that only callees name
 
-static void find_globals(Implicit *state, const Op *code, Map *seen, Ops *globals) {
-  Ops ops = ops_preorder(code);
-  VEC_FOR_EACH (op, ops) {
-    Op *symbol = is_direct_call(op)  ? callee_of(op)
-                 : is_function(code) ? addressed_symbol(op)
-                                     : NULL;
-    if (is_function(symbol) && set_add(seen, symbol))
-      find_globals(state, symbol, seen, globals);
-    if (!symbol || has_device_address(symbol) || !op_result(op, 0)->uses)
-      continue;
-    Usage usage = {0};
-    FOR_EACH_USE (use, op_result(op, 0))
-      note_use(&usage, use->user, use_index(use));
-    if (usage.is_written)
-      set_add(&state->written_by_callees, symbol);
-    if (set_add(seen, symbol))
-      vec_push(globals, symbol);
-  }
-}
-
 // The standard wants a `declare` for those, but a copy serves as well. A pointer's copy would
 // point to the host.
-static void add_callee_globals(Implicit *state, Ops globals) {
-  VEC_FOR_EACH (global, globals) {
+static void add_callee_globals(Implicit *state) {
+  VEC_FOR_EACH (global, state->callees.globals) {
     Builder b = builder_before(state->construct);
     Variable variable = variable_at(llvm_address_of(&b, op_text_attr(global, "sym_name")));
     AccData data = {.var = variable.address, .var_type = variable.type, .name = variable.name};
     if (!acc_declared_clause(global) && !op_attr(global, "thread_local_") &&
         !is_llvm_ptr(variable.type) &&
         !find_clause(data_clauses(state->construct), NULL, variable.address))
-      add_copy(state, data, may_change(state, variable, &(Usage){0}));
+      add_implicit_copy(state->construct, data, may_change(state, variable, &(Usage){0}));
     erase_if_dead(variable.address);
   }
 }
@@ -445,8 +436,7 @@ void add_implicit_llvm_data(const DataScope *scope) {
   Map usages = usages_in(construct), seen = {0};
   Values live_ins = op_live_ins(construct);
   find_loose_pointers(&state, live_ins);
-  Ops globals = {0};
-  find_globals(&state, construct, &(Map){0}, &globals);
+  state.callees = callee_effects(construct);
   VEC_FOR_EACH (value, live_ins) {
     Variable variable = variable_at(value);
     const Usage *usage = map_get(&usages, address_key(value));
@@ -454,7 +444,8 @@ void add_implicit_llvm_data(const DataScope *scope) {
       add_variable(&state, variable, usage);
   }
   use_clause_results(construct);
-  warn_of_lost_reductions(construct);
+  copy_results(construct, &state.callees);
   attach_members(construct);
-  add_callee_globals(&state, globals);
+  add_callee_globals(&state);
+  copy_out_pointers(construct, &state.callees);
 }

@@ -3,6 +3,8 @@
 // serves complex numbers and whatever is wider than 64 bits. All but the lock are relaxed.
 #include "passes/acc/atomics.h"
 
+#include "analysis/dependence.h"
+#include "analysis/reduction_chain.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 #include "ir/parse.h"
@@ -205,6 +207,15 @@ static Value *reinterpret(Builder *b, Value *value, const Type *type) {
   return value->type == type ? value : llvm_cast(b, OP_LLVM_BITCAST, value, type);
 }
 
+static const Attr *step_of(Atomic atomic) {
+  Chain chain;
+  Block *body = atomic.change->regions.count ? op_body(atomic.change, 0) : NULL;
+  bool is_step = body && !atomic.read && !body->next &&
+                 match_chain(block_arg(body, 0), &body->last->operands.items[0], &chain) &&
+                 chain.kind != REDUCE_NONE;
+  return is_step ? reduction_attr(chain.kind) : NULL;
+}
+
 static Value *exchange_in_loop(Builder *b, Atomic atomic) {
   const Type *bits =
       atomic.type->kind == TYPE_FLOAT ? type_int((int)atomic.type->width) : atomic.type;
@@ -214,6 +225,9 @@ static Value *exchange_in_loop(Builder *b, Atomic atomic) {
   Value *desired = new_value(&body, atomic, reinterpret(&body, expected, atomic.type));
   desired = reinterpret(&body, desired, bits);
   Value *found = llvm_compare_exchange(&body, atomic.address, expected, desired);
+  Ops attempts = ops_with_code(loop, OP_LLVM_CMPXCHG);
+  op_set_attr(vec_last(&attempts), GW_ATOMIC_STEP, step_of(atomic));
+  op_set_attr(op_operand(loop, 0)->op, GW_ATOMIC_STEP, step_of(atomic));
   scf_repeat_while(loop, llvm_icmp(&body, NE, found, expected), VALUES(found));
   return reinterpret(b, op_result(loop, 0), atomic.type);
 }

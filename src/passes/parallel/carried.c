@@ -7,6 +7,7 @@
 #include "analysis/dependence.h"
 #include "analysis/loops.h"
 #include "analysis/reduction_chain.h"
+#include "analysis/results.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
@@ -174,14 +175,31 @@ static bool is_touched(Op *op, MemoryAccess place) {
   return false;
 }
 
+static bool is_result(const Op *store) {
+  const Op *clause = clause_behind(pointer_base(accessed_address(store)));
+  return clause && op_attr(clause, GW_RESULT);
+}
+
+// A gang that put back what it had loaded could undo another's store.
+static bool is_there_already(const Op *store, const Value *value) {
+  Op *load = value->op;
+  if (!load || !is_plain_load(load) || load->block != store->block ||
+      !is_same_address(accessed_address(load), accessed_address(store)))
+    return false;
+  MemoryAccess place = memory_accesses(load).items[0];
+  for (Op *op = load; op != store; op = op->next)
+    if (is_clobbered(place, memory_accesses(op)))
+      return false;
+  return true;
+}
+
 // The store of the result that could as well happen during the loop, or NULL.
 static Op *final_store(Op *loop, const Value *result) {
-  if (!is_kernels_region(op_enclosing(loop, OP_ACC_COMPUTE_REGION)))
-    return NULL;
+  bool is_alone = is_kernels_region(op_enclosing(loop, OP_ACC_COMPUTE_REGION));
   FOR_EACH_USE (use, result) {
     Op *store = use->user;
     if (!is_plain_store(store) || use_index(use) != 0 || store->block != loop->block ||
-        !is_visible_at(accessed_address(store), loop))
+        !is_visible_at(accessed_address(store), loop) || !(is_alone || is_result(store)))
       continue;
     Op *op = loop;
     while (op != store && !is_touched(op, memory_accesses(store).items[0]))
@@ -199,6 +217,8 @@ Value *move_result_to_memory(Op *loop, int index) {
   if (store) {
     op_move_before(store, loop);
     op_set_operand(store, 0, for_init(loop, index));
+    if (is_there_already(store, for_init(loop, index)))
+      op_erase(store);
   }
   Builder b = builder_after(loop);
   value_replace(result, llvm_load(&b, result->type, home));

@@ -57,11 +57,21 @@ static bool region_reads(const Variable *variable, Op *region) {
   return false;
 }
 
+// As the first value of a pointer is, where the region assigns it before any use.
+static bool is_unused(const Op *op) {
+  if (op->code != OP_LLVM_LOAD && op->code != OP_GW_DEVICE_POINTER)
+    return false;
+  FOR_EACH_USE (use, op_result(op, 0))
+    if (!is_unused(use->user))
+      return false;
+  return true;
+}
+
 static bool reads(const Variable *variable, Op *user) {
   if (user->code == OP_ACC_COMPUTE_REGION)
     return region_reads(variable, user);
   return user->code != OP_LLVM_STORE && !is_pure(user) && !is_annotation(user) &&
-         !is_implicit_copy(user) && !acc_is_data_exit(user) &&
+         !is_unused(user) && !is_implicit_copy(user) && !acc_is_data_exit(user) &&
          user->code != OP_ACC_KERNEL_ENVIRONMENT;
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/alias.h"
 #include "analysis/dependence.h"
 #include "analysis/loops.h"
+#include "analysis/results.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
@@ -90,7 +91,8 @@ static bool decide(Op *loop, Op *region) {
 
 static void parallelize(Op *region) {
   Ops loops = loops_in(region);
-  bool needs_one_gang = false;
+  bool needs_one_gang = op_attr(region, GW_ONE_GANG);
+  op_set_attr(region, GW_ONE_GANG, NULL);
   VEC_FOR_EACH (loop, loops) {
     if (!op_is_inside(loop, region))
       continue;

@@ -9,14 +9,17 @@
   "gw-structurize,"                                                                                \
   "gw-mem2reg,"                                                                                    \
   "gw-simplify,"                                                                                   \
+  "gw-order-reductions,"                                                                           \
   "gw-scalarize-reductions,"                                                                       \
   "gw-read-on-host,"                                                                               \
   "gw-privatize-temporaries,"                                                                      \
   "gw-carry-scalars,"                                                                              \
   "gw-raise-loops,"                                                                                \
   "gw-privatize-temporaries,"                                                                      \
+  "gw-carry-results,"                                                                              \
   "gw-sink-allocas,"                                                                               \
   "gw-infer-sections,"                                                                             \
+  "gw-return-pointers,"                                                                            \
   "gw-version-regions,"                                                                            \
   "gw-interchange-loops,"                                                                          \
   "gw-parallelize,"                                                                                \

@@ -1,7 +1,9 @@
 // gw-privatize-temporaries: `kernels` copies every variable that it writes back to the host. If
-// nothing reads it there, as with loop counters and temporaries, the region takes its own copy.
+// nothing reads it there, as with loop counters and temporaries, the region takes its own copy. The
+// same goes for what another construct has taken for a result.
 #include "analysis/alias.h"
 #include "analysis/exposure.h"
+#include "analysis/results.h"
 #include "dialect/gw/compute.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
@@ -48,7 +50,8 @@ static void privatize_temporaries(Op *region, HostVariables *variables) {
   Ops clauses = {0};
   VEC_FOR_EACH (arg, args) {
     Op *clause = clause_behind(arg);
-    if (is_implicit_copy(clause) && privatize(region, arg, clause, variables))
+    if (is_implicit_copy(clause) && (is_kernels_region(region) || op_attr(clause, GW_RESULT)) &&
+        privatize(region, arg, clause, variables))
       vec_push(&clauses, clause);
   }
   if (clauses.count > 0)
@@ -65,9 +68,7 @@ void pass_gw_privatize_temporaries(Op *root, const PassOptions *options) {
   HostVariables variables = {0};
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
   remember_host_variables();
-  VEC_FOR_EACH (region, regions) {
-    if (is_kernels_region(region))
-      privatize_temporaries(region, &variables);
-  }
+  VEC_FOR_EACH (region, regions)
+    privatize_temporaries(region, &variables);
   forget_host_variables();
 }

@@ -1,0 +1,208 @@
+// What a construct stores in variables of no clause reaches the host as in the sequential program,
+// and so does what a loop makes of a reduction's running value.
+// FLAGS: -w
+#include <complex.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { N = 600 };
+static double a[N], b[N];
+static int failures;
+#define EXPECT(condition) (failures += !(condition) && printf("line %d fails\n", __LINE__))
+
+static void sums_and_maxima(void) {
+  double sum = 1, most = -1, least = 99, odd = 0;
+  double complex both = 0;
+  int count = 0, any = 0, all = 1;
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++) {
+    sum += a[i];
+    most = most > a[i] ? most : a[i];
+    if (a[i] < least)
+      least = a[i];
+    both += a[i] + I;
+    count++;
+    double x = a[i];
+    any = any || x == 50;
+    all = all && x < 50;
+  }
+  EXPECT(sum == 1851 && most == 50 && least == 0 && both == 1850 + N * I);
+  EXPECT(count == N && any && !all);
+#pragma acc parallel
+  for (int step = 0; step < 3; step++) {
+#pragma acc loop gang
+    for (int j = 0; j < 6; j++)
+#pragma acc loop vector
+      for (int i = 1; i < 100; i += 2)
+        odd += i;
+  }
+  EXPECT(odd == 3 * 6 * 2500);
+  // No operator of a clause does this, so the loop keeps its order.
+  unsigned hash = 1, expected = 1;
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    hash = 31 * hash + i;
+  for (int i = 0; i < N; i++)
+    expected = 31 * expected + i;
+  EXPECT(hash == expected);
+  // Present, but in no reduction clause.
+  most = 0;
+#pragma acc data copy(most)
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    if (a[i] > most)
+      most = a[i];
+  EXPECT(most == 50);
+}
+
+static void flags_and_temporaries(void) {
+  int found = -1, missing = 0, seen = 0, kept = 7;
+  double last = 0, scratch = 42;
+#pragma acc parallel loop firstprivate(kept)
+  for (int i = 0; i < N; i++) {
+    if (a[i] == 50)
+      found = i;
+    if (a[i] < 0)
+      missing = 1;
+    if (!seen && a[i] == 50)
+      seen = 1;
+    kept += i;
+    last = 2 * i + 0.5;
+    scratch = a[i] + 1;
+    b[i] = scratch * scratch;
+  }
+  EXPECT(found == 123 && !missing && seen && last == 2 * N - 1.5);
+  EXPECT(kept == 7 && scratch == 42 && b[123] == 51 * 51);
+  int outside = 1;
+#pragma acc serial
+  outside = 2;
+  EXPECT(outside == 1);
+  double total = 0;
+#pragma acc parallel
+  {
+#pragma acc loop
+    for (int i = 0; i < N; i++)
+      total += a[i];
+    b[0] = total;
+  }
+  EXPECT(total == 1850 && b[0] == 1850);
+}
+
+int status, calls, scale = 1;
+static void note(double x) {
+  status = x == 50 ? 9 : status;
+}
+static void count_call(void) {
+  calls++;
+}
+#pragma acc routine seq
+__attribute__((noinline)) static void set_scale(int value) {
+  scale = value;
+}
+
+static void globals(void) {
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++) {
+    note(a[i]);
+    count_call();
+  }
+#pragma acc serial
+  count_call();
+  EXPECT(status == 9 && calls == N + 1);
+#pragma acc serial
+  {
+    set_scale(3);
+    b[0] = scale;
+  }
+#pragma acc kernels
+  {
+    set_scale(4);
+    for (int i = 1; i < N; i++)
+      b[i] = scale;
+  }
+  EXPECT(b[0] == 3 && b[N - 1] == 4 && scale == 4);
+}
+
+static void pointers(void) {
+  double *u = calloc(N + 1, sizeof *u), *v = calloc(N + 1, sizeof *v), *first = u, *end = a;
+#pragma acc kernels copy(u[1 : N], v[1 : N], a)
+  {
+    for (int step = 0; step < 3; step++) {
+      for (int i = 1; i <= N; i++)
+        v[i] = u[i] + 1;
+      double *old = u;
+      u = v, v = old;
+    }
+    end += N;
+  }
+  EXPECT(v == first && u[N] == 3 && end == a + N);
+  free(u), free(v);
+  struct {
+    double *upper;
+  } view = {b + N / 2};
+#pragma acc parallel loop
+  for (int i = 0; i < N / 2; i++)
+    view.upper[i] = b[i] + 1;
+  EXPECT(b[N - 1] == 5);
+}
+
+static void running_values(void) {
+  double best = 10, sum = 5, row;
+  int at = -1, bins[40] = {0}, slot[N];
+#pragma acc parallel loop reduction(max : best)
+  for (int i = 0; i < N; i++)
+    if (a[i] > best)
+      best = a[i], at = i;
+#pragma acc kernels loop reduction(+ : sum)
+  for (int i = 0; i < N; i++)
+    b[i] = sum += a[i];
+  EXPECT(best == 50 && at == 123 && sum == 1855 && b[N - 1] == 1855 && b[1] == 6);
+#pragma acc parallel loop reduction(+ : bins)
+  for (int i = 0; i < N; i++)
+    slot[i] = bins[i % 40]++;
+  EXPECT(slot[N - 1] == N / 40 - 1 && bins[3] == N / 40);
+#pragma acc parallel loop gang private(row)
+  for (int j = 0; j < 6; j++) {
+    row = j;
+#pragma acc loop vector reduction(+ : row)
+    for (int i = 0; i < 100; i++)
+      b[100 * j + i] = ++row;
+  }
+  EXPECT(b[N - 1] == 105);
+}
+
+static void atomics_in_order(void) {
+  int next = 0, ticket[N], mixed[2] = {1, 1};
+#pragma acc kernels
+  for (int i = 0; i < N; i++) {
+#pragma acc atomic capture
+    ticket[i] = next++;
+  }
+#pragma acc kernels
+  for (int i = 0; i < N; i++) {
+#pragma acc atomic
+    mixed[i & 1] += i;
+#pragma acc atomic
+    mixed[i & 1] &= i;
+  }
+  int expected[2] = {1, 1};
+  for (int i = 0; i < N; i++) {
+    EXPECT(ticket[i] == i);
+    expected[i & 1] = (expected[i & 1] + i) & i;
+  }
+  EXPECT(mixed[0] == expected[0] && mixed[1] == expected[1]);
+}
+
+int main(void) {
+  for (int i = 0; i < N; i++)
+    a[i] = i % 7;
+  a[123] = 50, a[N - 1] += 9;
+  sums_and_maxima();
+  flags_and_temporaries();
+  globals();
+  pointers();
+  running_values();
+  atomics_in_order();
+  return failures != 0;
+}
