@@ -4,6 +4,7 @@
 #include "analysis/alias.h"
 
 #include "analysis/affine.h"
+#include "analysis/loops.h"
 #include "analysis/type_tags.h"
 #include "dialect/acc/acc.h"
 #include "dialect/gw/compute.h"
@@ -354,11 +355,18 @@ static bool is_scalar_beside_array(Value *scalar, Value *element) {
          strip_constant_offsets(element, &offset) != pointer_base(element);
 }
 
+// A barrier or a call stands for all that other threads do to a variable of their team.
+static bool may_be_reached_by(MemoryAccess known, const Op *unknown) {
+  Trace *t = trace_of(known);
+  return !is_unshared_local(t) || is_across_threads(unknown, t->origin->op);
+}
+
 bool objects_may_alias(MemoryAccess a, MemoryAccess b) {
   if ((a.address && is_constant_memory(a.address)) || (b.address && is_constant_memory(b.address)))
     return false;
   if (!a.address || !b.address)
-    return (!a.address && !b.address) || !is_unshared_local(trace_of(a.address ? a : b));
+    return (!a.address && !b.address) ||
+           may_be_reached_by(a.address ? a : b, a.address ? b.op : a.op);
   if (pointer_base(a.address) == pointer_base(b.address))
     return type_tags_may_alias(a.op, b.op);
   return traces_may_meet(trace_of(a), trace_of(b)) && type_tags_may_alias(a.op, b.op) &&

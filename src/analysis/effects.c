@@ -2,6 +2,7 @@
 // a call or its callee. An op of which nothing is known may read and write anything.
 #include "analysis/effects.h"
 
+#include "analysis/loops.h"
 #include "dialect/llvm/build.h"
 
 #include <string.h>
@@ -154,10 +155,18 @@ static void add_own(MemoryAccesses *list, Op *op) {
   }
 }
 
+// Other threads' stores may come into view there, and this thread's must be out by then.
+static bool synchronizes(const Op *op) {
+  int64_t order = op_int_attr(op, op->code == OP_LLVM_CMPXCHG ? "success_ordering" : "ordering", 0);
+  return order > ORDER_MONOTONIC || ((order || op_attr(op, "volatile_")) && is_in_threads_loop(op));
+}
+
 static void add_all(MemoryAccesses *list, Op *op) {
   if (is_pure(op))
     return;
   add_own(list, op);
+  if (synchronizes(op))
+    add(list, op, NULL, true, true, 0);
   VEC_FOR_EACH (region, op->regions) {
     FOR_EACH_BLOCK (block, region) {
       FOR_EACH_OP (inner, block) {

@@ -29,6 +29,13 @@ bool is_in_threads_loop(const Op *op) {
   return loop && (is_threads_loop(loop) || is_in_threads_loop(loop));
 }
 
+bool is_across_threads(const Op *op, const Op *outer) {
+  for (op = op_parent(op); op && !op_is_inside(outer, op); op = op_parent(op))
+    if (is_threads_loop(op))
+      return true;
+  return false;
+}
+
 Ops loops_in(const Op *root) {
   Ops ops = ops_preorder(root);
   Ops loops = {0};

@@ -15,6 +15,8 @@ bool is_in_parallel_loop(const Op *op);
 // Such a loop's iterations run at once, and talk to each other through memory.
 bool is_threads_loop(const Op *op);
 bool is_in_threads_loop(const Op *op);
+// Whether such a loop is around `op`, but not around `outer`, which may be that loop.
+bool is_across_threads(const Op *op, const Op *outer);
 // The loops nested in `root`, outermost first.
 Ops loops_in(const Op *root);
 // Whether the scf.for is known to run its body.

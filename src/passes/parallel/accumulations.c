@@ -8,7 +8,7 @@
 #include "passes/scalar/scalar.h"
 
 static bool interferes(const Op *loop, MemoryAccess place, MemoryAccess other) {
-  if (is_independent(loop) &&
+  if (is_independent(loop) && !is_across_threads(other.op, loop) &&
       (!other.address || pointer_base(other.address) != pointer_base(place.address)))
     return false;
   return accesses_may_alias(place, other);
@@ -98,8 +98,8 @@ Updates find_updates(Op *loop) {
   Updates updates = {0};
   VEC_FOR_EACH (access, accesses) {
     Update update;
-    if (is_plain_store(access.op) && is_fixed_place(access.op, loop) &&
-        match_update(access.op, &update))
+    if (is_plain_store(access.op) && !is_across_threads(access.op, loop) &&
+        is_fixed_place(access.op, loop) && match_update(access.op, &update))
       vec_push(&candidates, update);
   }
   VEC_FOR_EACH (update, candidates) {

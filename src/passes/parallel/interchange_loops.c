@@ -46,7 +46,7 @@ static Op *empty_copy(Builder *b, const Op *loop, Map *mapping) {
 // Returns the sequential loop in its new place, or NULL.
 static Op *interchange(Op *outer) {
   Op *inner = perfectly_nested(outer);
-  if (!inner || is_independent(outer) || !has_directive(inner) ||
+  if (!inner || is_independent(outer) || !has_directive(inner) || is_threads_loop(inner) ||
       (!op_attr(outer, GW_SEQUENTIAL) && !find_dependence(outer, NULL, NULL)))
     return NULL;
   Builder b = builder_before(outer);

@@ -10,7 +10,7 @@ static bool always_runs(const Op *op, const Op *loop) {
 // In an independent loop, only the load's own iteration can have stored what it reads.
 static bool is_written_meanwhile(Op *load, const Op *loop, MemoryAccesses accesses) {
   MemoryAccess own = memory_accesses(load).items[0];
-  bool only_earlier = is_independent(loop) && op_parent(load) == loop;
+  bool only_earlier = is_independent(loop) && !is_threads_loop(loop) && op_parent(load) == loop;
   bool is_later = false;
   VEC_FOR_EACH (other, accesses) {
     is_later |= other.op == load;

@@ -54,6 +54,21 @@ static bool can_carry(const Op *alloca, const Op *access) {
   return true;
 }
 
+// Threads see each other's stores. Only what they accumulate, and never look at, can be carried.
+static bool is_shared_by_threads(const Op *alloca) {
+  bool is_read = false;
+  bool is_accumulated = false;
+  FOR_EACH_USE (use, op_result(alloca, 0)) {
+    if (!is_across_threads(use->user, alloca))
+      continue;
+    if (use->user->code == OP_LLVM_STORE)
+      return true;
+    is_read |= use->user->code == OP_LLVM_LOAD;
+    is_accumulated |= use->user->code == OP_GW_ACCUMULATE;
+  }
+  return is_read && is_accumulated;
+}
+
 static bool is_promotable(Op *alloca) {
   FOR_EACH_USE (use, op_result(alloca, 0)) {
     Op *op = use->user;
@@ -62,7 +77,7 @@ static bool is_promotable(Op *alloca) {
         !can_reinterpret(accessed_type(op), op_type_attr(alloca, "elem_type")))
       return false;
   }
-  return true;
+  return !is_shared_by_threads(alloca);
 }
 
 static void note_writes(Promotion *p, Variable *variable) {

@@ -46,7 +46,8 @@ static bool is_indexed_by(const Op *loop, Ops users) {
 }
 
 static bool can_own(Op *op, Op *alloca, Ops users, bool is_alone) {
-  if (op->code != OP_SCF_IF && (op->code != OP_SCF_FOR || is_indexed_by(op, users)))
+  if (op->code != OP_SCF_IF &&
+      (op->code != OP_SCF_FOR || is_threads_loop(op) || is_indexed_by(op, users)))
     return false;
   if (is_alone && (op->code == OP_SCF_IF || is_independent(op)))
     return true;
