@@ -3,20 +3,11 @@
 #include "core/directive.h"
 
 #include "core/heap.h"
-#include "core/image.h"
 #include "core/queue.h"
 
 #include <stdlib.h>
 
-#define FOR_EACH_CLAUSE(clause, directive)                                                         \
-  for (Clause *clause = (directive)->clauses.items;                                                \
-       clause && clause < (directive)->clauses.items + (directive)->clauses.count; clause++)
-
-enum { UNMAPPED = GW_ATTACH_ONLY | GW_DEVICEPTR | GW_FIRSTPRIVATE | GW_LINK };
-
-static uintptr_t end_of(const Clause *clause) {
-  return clause->start + clause->bytes;
-}
+enum { UNMAPPED = GW_ATTACH_ONLY | GW_DEVICEPTR | GW_FIRSTPRIVATE | GW_LINK | GW_POINTER };
 
 static bool is_structured(const GwDirective *directive) {
   return directive->kind <= GW_DECLARE_REGION;
@@ -32,13 +23,29 @@ static _Noreturn void fail_absent(const Clause *clause) {
        variable_phrase(clause->name).text, clause->bytes, (void *)clause->start);
 }
 
+// A clause that would copy into the gaps of a present section would do nothing, unnoticed.
+static bool is_wholly_in(const Mapping *mapping, const Clause *clause, const Shape *shape) {
+  return mapping_covers(mapping, clause->start, clause->bytes) &&
+         (!(clause->flags & (GW_TO | GW_FROM)) || mapping_contains(mapping, shape));
+}
+
 // NULL if no part of the section is present.
 static Mapping *find_section(const GwDirective *directive, const Clause *clause) {
-  Mapping *mapping = present_overlap(directive->device, clause->start, clause->bytes);
-  if (mapping && !mapping_covers(mapping, clause->start, clause->bytes) &&
-      !(clause->flags & GW_IMPLICIT))
-    fail_partly_present(mapping, clause->name, clause->start, clause->bytes);
-  return mapping;
+  if (clause->is_whole_mapping)
+    return clause->mapping;
+  FOR_EACH_MAPPING (mapping, directive->device, clause->start, clause->bytes) {
+    bool is_covered = mapping_covers(mapping, clause->start, clause->bytes);
+    if (is_covered && !mapping->shapes.count)
+      return mapping;
+    Shape shape = section_shape(directive, clause);
+    if (!mapping_meets(mapping, &shape))
+      continue;
+    if (!(clause->flags & GW_IMPLICIT) &&
+        !(directive->kind == GW_UPDATE ? is_covered : is_wholly_in(mapping, clause, &shape)))
+      fail_partly_present(mapping, clause->name, clause->start, clause->bytes);
+    return mapping;
+  }
+  return NULL;
 }
 
 // OpenMP counts a mapping once for each directive, OpenACC once for each clause.
@@ -63,82 +70,52 @@ static bool repeats_copy(const GwDirective *directive, const Clause *clause, uin
   return false;
 }
 
-// ---- Copies outside the present table
-
-// Moves a variable that is present only in pieces into, or out of, a whole copy of it.
-static void copy_pieces(GwDirective *directive, const Clause *clause, bool is_entry) {
-  Queue *queue = directive->queue;
-  for (uintptr_t start = clause->start, end; start < end_of(clause); start = end) {
-    const Mapping *piece = present_overlap(directive->device, start, end_of(clause) - start);
-    bool is_present = piece && piece->host.start <= start;
-    end = !piece       ? end_of(clause)
-          : is_present ? min_size(range_end(&piece->host), end_of(clause))
-                       : piece->host.start;
-    char *whole = block_data(clause->copy) + (start - clause->start);
-    char *home = is_present ? device_address(piece, (void *)start) : (char *)start;
-    if (is_entry)
-      queue_copy_bytes(queue, is_present ? WITHIN_DEVICE : TO_DEVICE, whole, home, end - start,
-                       clause->name);
-    else if (is_present || (clause->flags & GW_FROM && !is_read_only(start, NULL)))
-      queue_copy_bytes(queue, is_present ? WITHIN_DEVICE : TO_HOST, home, whole, end - start,
-                       clause->name);
-  }
-}
-
-static void make_copy(GwDirective *directive, Clause *clause) {
-  enum { ALIGNMENT = 64 };
-  size_t offset = clause->start - (uintptr_t)clause->base;
-  clause->copy = pool_take(
-      directive->device, directive->queue,
-      (Request){.name = clause->name, .bytes = clause->bytes, .skip = offset % ALIGNMENT});
-  clause->address = (char *)((uintptr_t)block_data(clause->copy) - offset);
-  if (clause->flags & GW_FIRSTPRIVATE)
-    queue_copy_bytes(directive->queue, TO_DEVICE, block_data(clause->copy), (void *)clause->start,
-                     clause->bytes, clause->name);
-  else
-    copy_pieces(directive, clause, true);
-}
-
-// One address cannot reach several mappings, nor the absent members of a struct.
-static bool is_in_pieces(const GwDirective *directive, const Clause *clause) {
-  return is_structured(directive) &&
-         !mapping_covers(clause->mapping, clause->start, clause->bytes) &&
-         (clause->flags & GW_RECORD ||
-          present_next(directive->device, clause->mapping, end_of(clause)));
+// Managed memory needs no copy, but the host may count on a copy's wait for the queues.
+static void wait_if_managed(const GwDirective *directive, const Clause *clause) {
+  if (directive->queue->id == acc_async_sync && clause->bytes && !(clause->flags & UNMAPPED) &&
+      is_managed((const void *)clause->start))
+    queue_note_work(directive->queue);
 }
 
 // ---- Entry
 
-static int compare_starts(const void *a, const void *b) {
-  uintptr_t left = (*(const Clause *const *)a)->start, right = (*(const Clause *const *)b)->start;
-  return (left > right) - (left < right);
+// The value is the one that the host has now, though a queue reads pinned memory when it gets
+// there.
+static void make_private_copy(GwDirective *directive, Clause *clause) {
+  clause->copy = pool_take(directive->device, directive->queue,
+                           (Request){.name = clause->name,
+                                     .bytes = clause->bytes,
+                                     .skip = alignment_skip(clause->base, clause->start)});
+  clause->address = block_data(clause->copy) - (clause->start - (uintptr_t)clause->base);
+  const void *value = (const void *)clause->start;
+  void *staged = NULL;
+  if (directive->queue->id != acc_async_sync) {
+    queues_settle_host(directive->device, value, clause->bytes);
+    value = staged = duplicate(value, clause->bytes);
+  }
+  queue_copy_bytes(directive->queue, TO_DEVICE, block_data(clause->copy), value, clause->bytes,
+                   clause->name);
+  free(staged);
 }
 
-// Absent sections that overlap get one mapping between them.
-static void create_mappings(GwDirective *directive) {
-  LIST(const Clause *) absent = {0};
-  FOR_EACH_CLAUSE (clause, directive)
-    if (needs_mapping(clause) && !(clause->flags & (GW_PRESENT | GW_NO_CREATE)) &&
-        !(clause->mapping = find_section(directive, clause)))
-      list_push(&absent, clause);
-  if (absent.count > 1)
-    qsort((void *)absent.items, (size_t)absent.count, sizeof(Clause *), compare_starts);
+static void require_present(const GwDirective *directive, const Clause *clause) {
+  if (!pool_find(directive->device, (void *)clause->start))
+    fail_absent(clause);
+}
 
-  for (int i = 0; i < absent.count;) {
-    const Clause *widest = absent.items[i];
-    uintptr_t start = widest->start, end = end_of(widest);
-    for (i++; i < absent.count && absent.items[i]->start < end; i++) {
-      end = max_size(end, end_of(absent.items[i]));
-      if (absent.items[i]->bytes > widest->bytes)
-        widest = absent.items[i];
-    }
-    // Programs use what an asynchronous `create` made from other queues, without waiting.
-    bool is_ordered = directive->kind <= GW_SERIAL_CONSTRUCT || widest->flags & GW_TO;
-    Mapping *mapping = present_create(directive->device, is_ordered ? directive->queue : NULL,
-                                      widest->name, widest->base, start, end - start);
-    mapping->creator = directive->serial;
-    mapping->element = widest->flags & (GW_OF_FLOATS | GW_OF_DOUBLES | GW_OF_INTEGERS);
+// OpenMP's `present` is tested before the directive makes anything.
+static void create_absent(GwDirective *directive) {
+  LIST(Clause *) absent = {0};
+  FOR_EACH_CLAUSE (clause, directive) {
+    if (!needs_mapping(clause) || clause->mapping ||
+        (clause->mapping = find_section(directive, clause)))
+      continue;
+    if (clause->flags & GW_PRESENT && clause->flags & GW_OPENMP)
+      require_present(directive, clause);
+    if (!(clause->flags & (GW_PRESENT | GW_NO_CREATE)))
+      list_push(&absent, clause);
   }
+  mappings_create(directive, absent.items, absent.count);
   free((void *)absent.items);
 }
 
@@ -158,8 +135,8 @@ static void resolve(GwDirective *directive, Clause *clause) {
       clause->mapping = present_find_pointer(directive->device, (void *)clause->start);
   } else if (clause->mapping || (clause->mapping = find_section(directive, clause))) {
     hold(directive, clause);
-  } else if (clause->flags & GW_PRESENT && !pool_find(directive->device, (void *)clause->start)) {
-    fail_absent(clause);
+  } else if (clause->flags & GW_PRESENT) {
+    require_present(directive, clause);
   }
   if (clause->mapping)
     clause->address = device_address(clause->mapping, clause->base);
@@ -185,64 +162,87 @@ static bool is_in_new_mapping(const GwDirective *directive, const void *address)
   return mapping && mapping->creator == directive->serial;
 }
 
+// An end pointer goes with the data of the pointer at its clause's origin.
 static void attach_pointer(GwDirective *directive, Clause *clause) {
   // The program may have set the pointers of an older copy by its own means.
   if (clause->flags & GW_ATTACH_ONLY && clause->flags & GW_IMPLICIT &&
       !is_in_new_mapping(directive, (const void *)clause->pointer))
     return;
+  Mapping *target = clause->mapping;
+  if (clause->flags & GW_END_POINTER &&
+      !(*clause->pointer &&
+        (target = present_find_pointer(directive->device, *(void **)clause->origin))))
+    return;
   if (clause->flags & GW_FIRSTPRIVATE)
     link_private_row(directive, clause);
-  else if (clause->mapping || clause->flags & GW_ATTACH_ONLY || is_managed(clause->base))
-    clause->is_attached =
-        attach(directive->queue, clause->pointer, clause->pointer_bytes, clause->mapping);
+  else if (target || clause->flags & GW_ATTACH_ONLY || is_managed(clause->base))
+    clause->is_attached = attach(directive->queue, clause->pointer, clause->pointer_bytes, target);
 }
 
-// An inferred section that is on the device at all is used as it is.
-static void skip_if_on_device(const Device *device, Clause *clause) {
-  if (pool_find(device, clause->base) || pool_find(device, (void *)clause->start)) {
-    clause->flags = GW_DEVICEPTR;
-    return;
-  }
-  const Mapping *mapping = present_overlap(device, clause->start, clause->bytes);
-  if (!mapping && clause->base)
-    mapping = present_find_pointer(device, clause->base);
-  // Memory that merely ends where this begins is another object.
-  if (mapping && (!clause->bytes || range_end(&mapping->host) != (uintptr_t)clause->base)) {
-    clause->flags = GW_NO_CREATE;
-    clause->start = mapping->host.start;
-    clause->bytes = 1;
-  }
+static void copy_in(GwDirective *directive, Clause *clause) {
+  if (clause->initial_value && is_new(directive, clause))
+    queue_copy_bytes(directive->queue, TO_DEVICE, clause->address, clause->initial_value,
+                     clause->bytes, clause->name);
+  else if ((clause->is_counted && clause->flags & GW_ALWAYS_TO) ||
+           (clause->flags & GW_TO && is_new(directive, clause) &&
+            !repeats_copy(directive, clause, GW_TO)))
+    section_copy(directive, clause, TO_DEVICE);
+  if (clause->flags & GW_FIRSTPRIVATE && clause->bytes)
+    make_private_copy(directive, clause);
 }
 
 void clauses_enter(GwDirective *directive) {
-  FOR_EACH_CLAUSE (clause, directive)
-    if (clause->flags & GW_INFERRED)
-      skip_if_on_device(directive->device, clause);
-  results_enter(directive);
-  create_mappings(directive);
+  if (directive->has_kernels) {
+    implicit_prepare(directive);
+    results_enter(directive);
+  }
+  create_absent(directive);
   FOR_EACH_CLAUSE (clause, directive) {
     resolve(directive, clause);
     if (clause->flags & GW_ZERO && is_new(directive, clause))
       queue_zero(directive->queue, device_address(clause->mapping, (void *)clause->start),
                  clause->bytes);
   }
-  FOR_EACH_CLAUSE (clause, directive) {
-    if ((clause->is_counted && clause->flags & GW_ALWAYS_TO) ||
-        (clause->flags & GW_TO && is_new(directive, clause) &&
-         !repeats_copy(directive, clause, GW_TO)))
-      section_copy(directive, clause, TO_DEVICE);
-    if (clause->flags & GW_FIRSTPRIVATE && clause->bytes)
-      make_copy(directive, clause);
-  }
+  FOR_EACH_CLAUSE (clause, directive)
+    copy_in(directive, clause);
   FOR_EACH_CLAUSE (clause, directive)
     if (clause->pointer)
       attach_pointer(directive, clause);
-  FOR_EACH_CLAUSE (clause, directive)
-    if (clause->is_counted && is_in_pieces(directive, clause))
-      make_copy(directive, clause);
+  if (directive->has_kernels) {
+    implicit_resolve(directive);
+    views_enter(directive);
+  }
 }
 
 // ---- Exit
+
+static bool means_pointer_itself(const GwDirective *directive, const Clause *clause,
+                                 const Mapping *data) {
+  const Mapping *own = present_find(directive->device, (void *)clause->pointer, sizeof(void *));
+  if (!own || directive->kind == GW_UPDATE || clause->flags & GW_BARE_VARIABLE)
+    return own;
+  return !data && own->host.size == sizeof(void *);
+}
+
+// A pointer without a section stands for itself if it was put on the device, else for its data.
+static void find_bare_section(const GwDirective *directive, Clause *clause) {
+  if (!(clause->flags & (GW_BARE_VARIABLE | GW_BARE_MEMBER)))
+    return;
+  const Mapping *data = clause->base ? present_find_pointer(directive->device, clause->base) : NULL;
+  if (data && (uintptr_t)clause->base == range_end(&data->host))
+    data = NULL;
+  if (means_pointer_itself(directive, clause, data)) {
+    clause->base = (char *)clause->pointer;
+    clause->start = (uintptr_t)clause->pointer;
+    clause->bytes = clause->element_bytes = sizeof(void *);
+    clause->pointer = NULL;
+  } else if (data) {
+    clause->start = data->host.start;
+    clause->bytes = clause->element_bytes = data->host.size;
+    clause->mapping = (Mapping *)data;
+    clause->is_whole_mapping = true;
+  }
+}
 
 static void let_go(GwDirective *directive, Clause *clause) {
   if (is_structured(directive)) {
@@ -250,6 +250,7 @@ static void let_go(GwDirective *directive, Clause *clause) {
       clause->mapping->structured--;
     return;
   }
+  find_bare_section(directive, clause);
   clause->is_attached = clause->pointer != NULL;
   if (!needs_mapping(clause) || !(clause->mapping = find_section(directive, clause)))
     return;
@@ -288,11 +289,10 @@ static void remove_unheld(GwDirective *directive) {
 // An implicit copy may aim at a variable that is gone by the time the program waits, so the
 // directive finishes it.
 void clauses_exit(GwDirective *directive) {
+  views_exit(directive);
   FOR_EACH_CLAUSE (clause, directive) {
-    if (clause->copy && !(clause->flags & GW_FIRSTPRIVATE)) {
-      copy_pieces(directive, clause, false);
-      directive->must_drain = true;
-    }
+    if (clause->flags & GW_FROM && !directive->has_kernels)
+      wait_if_managed(directive, clause);
     if (clause->copy)
       pool_give(directive->device, clause->copy);
     let_go(directive, clause);
@@ -312,6 +312,8 @@ void clauses_exit(GwDirective *directive) {
 
 void clauses_update(GwDirective *directive) {
   FOR_EACH_CLAUSE (clause, directive) {
+    find_bare_section(directive, clause);
+    wait_if_managed(directive, clause);
     if (!needs_mapping(clause) || !(clause->flags & (GW_TO | GW_FROM)))
       continue;
     clause->mapping = find_section(directive, clause);
@@ -327,14 +329,15 @@ void clauses_use_device(GwDirective *directive) {
     const void *start = (const void *)clause->start;
     if (!clause->base || is_managed(start))
       continue;
-    const Mapping *mapping =
+    Mapping *mapping =
         clause->rank ? present_overlap(directive->device, clause->start, clause->bytes) : NULL;
     if (!mapping)
       mapping = present_find_pointer(directive->device, start);
-    if (mapping)
+    if (mapping) {
+      mapping->is_exposed = true;
       clause->address = device_address(mapping, clause->base);
-    else if (!(clause->flags & GW_IF_PRESENT) && (clause->bytes || !clause->rank) &&
-             !pool_find(directive->device, start))
-      fail_absent(clause);
+    } else if (!(clause->flags & GW_IF_PRESENT) && (clause->bytes || !clause->rank)) {
+      require_present(directive, clause);
+    }
   }
 }

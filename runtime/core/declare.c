@@ -5,6 +5,7 @@
 #include "core/queue.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST(GwDirective *) declarations; // NULL where a library has been unloaded
@@ -12,6 +13,9 @@ atomic_int declaration_count;
 
 void declarations_add(GwDirective *directive) {
   sections_measure(directive);
+  FOR_EACH_CLAUSE (clause, directive)
+    if (clause->flags & GW_INITIAL_VALUE && clause->flags & GW_TO)
+      clause->initial_value = duplicate(clause->base, clause->bytes);
   pthread_mutex_lock(&lock);
   list_push(&declarations, directive);
   declaration_count = declarations.count;
@@ -41,11 +45,17 @@ static void replay(const GwDirective *declaration, Device *device, GwDirectiveKi
   here = site;
 }
 
+static bool gives_initial_value(const GwDirective *declaration) {
+  return declaration->clauses.count && declaration->clauses.items[0].flags & GW_INITIAL_VALUE;
+}
+
+// The file that defines a variable goes before those that only declare it.
 void declarations_apply(Device *device) {
   int count = declaration_count;
-  for (int i = device->declarations < 0 ? 0 : device->declarations; i < count; i++)
-    if (device->sync_queue && declaration_at(i))
-      replay(declaration_at(i), device, GW_DECLARE_ENTER);
+  for (int defines = 1; defines >= 0 && device->sync_queue; defines--)
+    for (int i = device->declarations < 0 ? 0 : device->declarations; i < count; i++)
+      if (declaration_at(i) && gives_initial_value(declaration_at(i)) == defines)
+        replay(declaration_at(i), device, GW_DECLARE_ENTER);
   if (device->sync_queue && device->sync_queue->busy_since)
     queue_drain(device->sync_queue);
   device->declarations = count;
@@ -70,6 +80,8 @@ void declarations_drop(const void *address) {
     pthread_mutex_lock(&lock);
     declarations.items[i] = NULL;
     pthread_mutex_unlock(&lock);
+    FOR_EACH_CLAUSE (clause, declaration)
+      free(clause->initial_value);
     directive_free(declaration);
   }
 }

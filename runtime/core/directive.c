@@ -46,6 +46,7 @@ GwDirective *directive_begin(GwDirectiveKind kind, Device *device, int64_t async
   static atomic_uint_least64_t last_serial;
   GwDirective *directive = allocate(sizeof *directive);
   directive->kind = kind;
+  directive->has_kernels = is_compute(directive);
   directive->site = here;
   directive->serial = ++last_serial;
   directive->device = device;
@@ -67,6 +68,7 @@ GwDirective *directive_begin(GwDirectiveKind kind, Device *device, int64_t async
 void directive_free(GwDirective *directive) {
   free(directive->clauses.items);
   free(directive->bounds.items);
+  free((void *)directive->views.items);
   free(directive);
 }
 
@@ -96,6 +98,7 @@ EXPORT void __gw_clause(GwDirective *directive, uint32_t flags, const char *name
   list_push(&directive->clauses, (Clause){.flags = flags,
                                           .name = name,
                                           .base = base,
+                                          .origin = base,
                                           .address = base,
                                           .element_bytes = (size_t)bytes,
                                           .pointer = (void **)pointer,
@@ -115,6 +118,10 @@ EXPORT void __gw_bound(GwDirective *directive, int64_t lower, int64_t count, int
 
 EXPORT void __gw_descriptor(GwDirective *directive, int64_t bytes) {
   last_clause(directive)->pointer_bytes = (size_t)bytes;
+}
+
+EXPORT void __gw_origin(GwDirective *directive, void *origin) {
+  last_clause(directive)->origin = origin;
 }
 
 // Each start event is followed by its end in acc_event_t.
@@ -139,9 +146,9 @@ static void compare_clauses(const GwDirective *directive) {
     const Clause *clause = &directive->clauses.items[i];
     if (clause->flags & GW_FIRSTPRIVATE || !clause->base)
       continue;
-    if (clause->mapping && !clause->copy)
+    if (clause->mapping && !clause->is_in_view)
       compare_input(directive->queue, clause->mapping, clause->name);
-    else if (clause->copy || clause->flags & GW_DEVICEPTR || is_managed(clause->base) ||
+    else if (clause->is_in_view || clause->flags & GW_DEVICEPTR || is_managed(clause->base) ||
              pool_find(directive->device, clause->base))
       compare_give_up();
   }
@@ -166,7 +173,8 @@ EXPORT void __gw_enter(GwDirective *directive) {
   // Other queues may use the data of a region as soon as it has begun.
   if (directive->kind == GW_DATA_CONSTRUCT || directive->kind == GW_DECLARE_REGION)
     finish(directive);
-  device_unlock(directive->device);
+  if (!directive->is_exclusive)
+    device_unlock(directive->device);
 }
 
 EXPORT void *__gw_address(GwDirective *directive, int32_t clause) {
@@ -180,7 +188,8 @@ static void end_directive(GwDirective *directive) {
   }
   if (directive->queue) {
     here = directive->site;
-    device_lock(directive->device);
+    if (!directive->is_exclusive)
+      device_lock(directive->device);
     if (is_comparing)
       compare_output(directive);
     if (directive->is_entered && directive->kind <= GW_DECLARE_REGION)
@@ -201,12 +210,13 @@ EXPORT void __gw_end(GwDirective *directive) {
 }
 
 static bool may_end_early(const GwDirective *directive) {
-  if (!directive->queue || directive->reaches_host || events_wanted || is_comparing ||
-      wants_unified_memory)
+  if (!directive->queue || directive->reaches_host || directive->views.count || events_wanted ||
+      is_comparing || wants_unified_memory)
     return false;
   for (int i = 0; i < directive->clauses.count; i++) {
     const Clause *clause = &directive->clauses.items[i];
-    if (clause->base && !clause->mapping && !clause->copy && !(clause->flags & GW_ATTACH_ONLY))
+    if (clause->base && !clause->mapping && !clause->copy &&
+        !(clause->flags & (GW_ATTACH_ONLY | GW_POINTER)))
       return false;
   }
   return true;
@@ -248,26 +258,12 @@ static Queue *queue_of(const GwDirective *directive) {
 EXPORT void *__gw_device_pointer(GwDirective *directive, void *host, const char *name,
                                  int32_t is_indexed) {
   Queue *queue = queue_of(directive);
-  if (!queue || !host)
+  if (!queue)
     return host;
+  GwDirective none = {.device = queue->device, .queue = queue};
   device_lock(queue->device);
-  // A device address may lie in the gap that is guessed to lead up to a section.
-  bool is_device = pool_find(queue->device, host) || is_managed(host);
-  const Mapping *mapping = is_device ? NULL : present_find_pointer(queue->device, host);
-  // Otherwise an absent array would pass for the end of its neighbour.
-  if (mapping && is_indexed && (uintptr_t)host == range_end(&mapping->host))
-    mapping = NULL;
-  void *address = mapping ? device_address(mapping, host) : host;
-  if (is_comparing && mapping)
-    compare_input(queue, mapping, name);
-  else if (is_comparing && is_device)
-    compare_give_up();
+  void *address = implicit_pointer(directive ? directive : &none, host, name, is_indexed);
   device_unlock(queue->device);
-  if (!mapping && directive)
-    directive->reaches_host = true;
-  // The kernel may never follow it; if it does, the report of the fault names it.
-  if (!mapping && !is_device && directive && directive->stray_count < MAX_STRAYS)
-    directive->strays[directive->stray_count++] = (Stray){name, host};
   return address;
 }
 
@@ -285,6 +281,8 @@ EXPORT void __gw_device_value(GwDirective *directive, void *result, const void *
     return;
   }
   device_lock(queue->device);
+  if (directive && views_address(directive, address))
+    address = views_address(directive, address);
   const Block *block = pool_find(queue->device, address);
   const Mapping *mapping =
       block ? block->mapping : present_find(queue->device, address, (size_t)bytes);

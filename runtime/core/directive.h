@@ -14,6 +14,7 @@ typedef struct {
   uint32_t flags;
   const char *name;
   char *base;
+  char *origin; // the object of which `base` is a member or an element; else `base`
   size_t element_bytes;
   void **pointer;
   size_t pointer_bytes;
@@ -26,8 +27,24 @@ typedef struct {
   Mapping *mapping;
   Block *copy; // memory outside the present table
   char *address;
-  bool is_counted, is_attached, is_in_slot;
+  bool is_counted, is_attached, is_in_slot, is_whole_mapping;
+  void *initial_value; // for GW_INITIAL_VALUE
+
+  // What kernels must reach from `address`, if no mapping serves; see views.c.
+  Span viewed;
+  bool fills_view; // with the host's data, where none is present
+  bool is_in_view;
 } Clause;
+
+#define FOR_EACH_CLAUSE(clause, directive)                                                         \
+  for (Clause *clause = (directive)->clauses.items;                                                \
+       clause && clause < (directive)->clauses.items + (directive)->clauses.count; clause++)
+
+static inline uintptr_t end_of(const Clause *clause) {
+  return clause->start + clause->bytes;
+}
+
+typedef struct View View;
 
 struct GwDirective {
   GwDirectiveKind kind;
@@ -37,7 +54,9 @@ struct GwDirective {
   Queue *queue; // NULL if there is nothing to do
   LIST(Clause) clauses;
   LIST(Bound) bounds;
-  bool is_entered, has_launched, must_drain;
+  LIST(View *) views;
+  bool has_kernels, is_entered, has_launched, must_drain;
+  bool is_exclusive; // it keeps the device's lock to its end, so other threads never see its data
   bool reaches_host; // its kernels may print, or touch memory that the host can
   Stray strays[MAX_STRAYS];
   int stray_count;
@@ -52,8 +71,27 @@ void *directive_run(GwDirectiveKind kind, Device *device, int64_t async, uint32_
 
 // Turns each row of a pointer-to-pointer section into a clause, and finds every clause's span.
 void sections_measure(GwDirective *directive);
+Shape section_shape(const GwDirective *directive, const Clause *clause);
 // Copies the clause's section, as far as its mapping holds it.
 void section_copy(GwDirective *directive, const Clause *clause, Direction direction);
+
+// Gives memory to clauses whose sections are absent, which it sorts.
+void mappings_create(GwDirective *directive, Clause **absent, int count);
+
+// Decide what becomes of the clauses that the compiler added: before and after absent data is made.
+void implicit_prepare(GwDirective *directive);
+void implicit_resolve(GwDirective *directive);
+// The device address for a pointer in no clause, which is the pointer itself if none is known.
+void *implicit_pointer(GwDirective *directive, void *host, const char *name, bool is_indexed);
+
+// Make the views that clauses ask for, and after the kernels give back what they changed.
+void views_enter(GwDirective *directive);
+void views_exit(GwDirective *directive);
+// Where a view holds that byte of the host's, or NULL.
+char *views_address(const GwDirective *directive, const void *host);
+
+// The part of the span around `anchor` that the host can read.
+Span readable_part(Span span, uintptr_t anchor);
 
 void clauses_enter(GwDirective *directive);
 void clauses_exit(GwDirective *directive);

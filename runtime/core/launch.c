@@ -52,37 +52,58 @@ static bool points_to_present(const Device *device, const GwGlobal *global) {
          present_find(device, *(void **)global->host, 1);
 }
 
-// Copies absent globals in. Returns the directive that holds them, or NULL.
-static GwDirective *copy_globals(Queue *queue, const Bindings *bindings) {
+static bool is_reachable(const GwDirective *directive, const GwGlobal *global) {
+  const char *last = (const char *)global->host + global->bytes - 1;
+  return !global->bytes || present_find(directive->device, global->host, global->bytes) ||
+         (views_address(directive, global->host) && views_address(directive, last));
+}
+
+// Copies in the globals that are not wholly present. Returns the directive that holds them, or
+// NULL.
+static GwDirective *copy_globals(const GwDirective *directive, const Bindings *bindings) {
+  Device *device = directive->device;
   GwDirective *copies = NULL;
   for (int i = 0; i < bindings->count; i++) {
     const GwGlobal *global = bindings->items[i].global;
-    if (!global->bytes || present_overlap(queue->device, (uintptr_t)global->host, global->bytes))
+    if (is_reachable(directive, global))
       continue;
     if (!copies)
-      copies = directive_begin(GW_DATA_CONSTRUCT, queue->device, acc_async_sync);
-    __gw_clause(copies, GW_IMPLICIT | GW_TO | (global->flags & GW_GLOBAL_WRITTEN ? GW_FROM : 0),
+      copies = directive_begin(GW_DATA_CONSTRUCT, device, acc_async_sync);
+    // The kernel may have the addresses of its present parts already.
+    FOR_EACH_MAPPING (part, device, (uintptr_t)global->host, global->bytes)
+      part->is_exposed = true;
+    __gw_clause(copies,
+                GW_IMPLICIT | GW_RECORD | GW_TO | (global->flags & GW_GLOBAL_WRITTEN ? GW_FROM : 0),
                 global->name, global->host, (int64_t)global->bytes, NULL);
-    if (points_to_present(queue->device, global))
+    if (points_to_present(device, global))
       __gw_clause(copies, GW_ATTACH_ONLY, global->name, global->host, 0, global->host);
   }
   if (copies) {
-    copies->queue = queue;
+    copies->queue = directive->queue;
+    copies->has_kernels = true;
     sections_measure(copies);
     clauses_enter(copies);
   }
   return copies;
 }
 
-static void bind(Queue *queue, Binding *binding) {
-  const Device *device = queue->device;
+static void bind(const GwDirective *directive, const GwDirective *copies, Binding *binding) {
+  const Device *device = directive->device;
   const GwGlobal *global = binding->global;
+  binding->address = copies ? views_address(copies, global->host) : NULL;
+  if (!binding->address)
+    binding->address = views_address(directive, global->host);
+  if (binding->address) {
+    if (is_comparing)
+      compare_give_up();
+    return;
+  }
   const Mapping *mapping = global->bytes
                                ? present_overlap(device, (uintptr_t)global->host, global->bytes)
                                : present_find_pointer(device, global->host);
   binding->address = mapping ? device_address(mapping, global->host) : global->host;
   if (is_comparing && mapping)
-    compare_input(queue, mapping, global->name);
+    compare_input(directive->queue, mapping, global->name);
 }
 
 static void enqueue(GwDirective *directive, Launch *launch) {
@@ -90,9 +111,9 @@ static void enqueue(GwDirective *directive, Launch *launch) {
   Device *device = directive->device;
   device->kind->prepare(device, launch->kernel);
   list_reached_globals(device, launch);
-  GwDirective *copies = copy_globals(queue, &launch->bindings);
+  GwDirective *copies = copy_globals(directive, &launch->bindings);
   for (int i = 0; i < launch->bindings.count; i++)
-    bind(queue, &launch->bindings.items[i]);
+    bind(directive, copies, &launch->bindings.items[i]);
 
   acc_event_info info = launch_event(launch->kernel->symbol, (size_t)launch->blocks,
                                      (size_t)launch->rows, (size_t)launch->lanes);

@@ -70,6 +70,14 @@ Range *ranges_ceiling(const Ranges *set, uintptr_t key) {
   return best;
 }
 
+Range *ranges_next(const Ranges *set, const Range *range) {
+  Range *best = NULL;
+  for (Range *node = set->root; node; node = precedes(range, node) ? node->left : node->right)
+    if (precedes(range, node))
+      best = node;
+  return best;
+}
+
 Range *ranges_overlap(const Ranges *set, uintptr_t start, size_t size) {
   if (!size)
     return NULL;

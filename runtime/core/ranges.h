@@ -26,6 +26,8 @@ void ranges_remove(Ranges *set, Range *range);
 // The nearest range that starts at or before, or at or after, the key; else NULL.
 Range *ranges_floor(const Ranges *set, uintptr_t key);
 Range *ranges_ceiling(const Ranges *set, uintptr_t key);
+// The range that follows one of the set, or NULL.
+Range *ranges_next(const Ranges *set, const Range *range);
 // For disjoint ranges: the first that has a byte in common with the given one, or NULL.
 Range *ranges_overlap(const Ranges *set, uintptr_t start, size_t size);
 

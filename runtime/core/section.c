@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-enum { MAX_RANK = 16 };
-
 static Bound *bounds_of(const GwDirective *directive, const Clause *clause) {
   return clause->rank ? &directive->bounds.items[clause->first_bound] : NULL;
 }
@@ -20,7 +18,7 @@ static void add_rows(GwDirective *directive, Clause row, char *pointers, int lev
       continue;
     }
     row.pointer = (void **)element;
-    row.base = *row.pointer;
+    row.base = row.origin = *row.pointer;
     list_push(&directive->clauses, row);
   }
 }
@@ -37,6 +35,7 @@ static void split_rows(GwDirective *directive, int index) {
 
   Clause row = *clause;
   row.rank = level;
+  row.flags &= ~(uint32_t)GW_SHARES_ORIGIN;
   row.pointer_bytes = sizeof(void *);
   clause->first_bound += level;
   clause->rank -= level;
@@ -79,49 +78,34 @@ void sections_measure(GwDirective *directive) {
   }
 }
 
-// A section as runs of adjacent bytes, repeated along the remaining dimensions.
-typedef struct {
-  Queue *queue;
-  const Clause *clause;
-  Direction direction;
-  size_t run_bytes;
-  size_t counts[MAX_RANK], strides[MAX_RANK];
-} Runs;
-
-static void copy_runs(const Runs *runs, uintptr_t start, int rank) {
-  if (rank > 1) {
-    for (size_t i = 0; i < runs->counts[rank - 1]; i++)
-      copy_runs(runs, start + i * runs->strides[rank - 1], rank - 1);
-    return;
+Shape section_shape(const GwDirective *directive, const Clause *clause) {
+  Dimension dimensions[MAX_RANK];
+  for (int i = 0; i < clause->rank; i++) {
+    Bound bound = bounds_of(directive, clause)[i];
+    dimensions[i] = (Dimension){(size_t)bound.count, (size_t)imaxabs(bound.stride)};
   }
-  mapping_copy(runs->queue, runs->clause->mapping, runs->direction, runs->clause->name, start,
-               runs->run_bytes, rank ? runs->counts[0] : 1,
-               rank ? runs->strides[0] : runs->run_bytes);
+  return shape_of(clause->start, clause->element_bytes, dimensions, clause->rank);
+}
+
+static void copy_runs(Queue *queue, const Clause *clause, Direction direction, const Shape *shape,
+                      uintptr_t start, int rank) {
+  Dimension outer = rank ? shape->dimensions[rank - 1] : (Dimension){1, shape->run_bytes};
+  if (rank <= 1)
+    mapping_copy(queue, clause->mapping, direction, clause->name, start, shape->run_bytes,
+                 outer.count, outer.stride);
+  else
+    for (size_t i = 0; i < outer.count; i++)
+      copy_runs(queue, clause, direction, shape, start + i * outer.stride, rank - 1);
 }
 
 void section_copy(GwDirective *directive, const Clause *clause, Direction direction) {
   const Mapping *mapping = clause->mapping;
-  if (!mapping_covers(mapping, clause->start, clause->bytes)) {
-    uintptr_t start = max_size(clause->start, mapping->host.start);
-    size_t bytes = min_size(clause->start + clause->bytes, range_end(&mapping->host)) - start;
-    mapping_copy(directive->queue, mapping, direction, clause->name, start, bytes, 1, bytes);
+  if (mapping_covers(mapping, clause->start, clause->bytes) && !clause->is_whole_mapping) {
+    Shape shape = section_shape(directive, clause);
+    copy_runs(directive->queue, clause, direction, &shape, shape.start, shape.rank);
     return;
   }
-  Runs runs = {directive->queue, clause, direction, clause->element_bytes, {0}, {0}};
-  int rank = 0;
-  for (int i = 0; i < clause->rank; i++) {
-    Bound bound = bounds_of(directive, clause)[i];
-    size_t count = (size_t)bound.count, stride = (size_t)imaxabs(bound.stride);
-    if (count == 1)
-      continue;
-    if (stride <= runs.run_bytes) {
-      runs.run_bytes += (count - 1) * stride;
-    } else if (rank && stride == runs.counts[rank - 1] * runs.strides[rank - 1]) {
-      runs.counts[rank - 1] *= count;
-    } else {
-      runs.counts[rank] = count;
-      runs.strides[rank++] = stride;
-    }
-  }
-  copy_runs(&runs, clause->start, rank);
+  FOR_EACH_RUN (run, mapping, clause->start, end_of(clause))
+    mapping_copy(directive->queue, mapping, direction, clause->name, run.start, run.end - run.start,
+                 1, run.end - run.start);
 }

@@ -2,7 +2,8 @@
 // its result make one clause.
 #include "passes/host/host.h"
 
-#include "dialect/gw/gw.h"
+#include "dialect/launch/marks.h"
+#include "passes/acc/variables.h"
 
 Value *name_or_null(Builder *b, const char *name) {
   return name && *name ? llvm_string(b, name) : llvm_zero(b, PTR);
@@ -109,14 +110,23 @@ static uint32_t contents_of(const Type *type) {
   return contents;
 }
 
+static bool is_byte_array(const Type *type) {
+  return is_llvm_array(type) && llvm_member_type(type, 0) == I8;
+}
+
+// A COMMON block, and a C++ object behind a reference, come as arrays of bytes.
+static bool is_record(const AccData *data) {
+  return !data->bounds.count && (is_llvm_struct(data->var_type) || is_byte_array(data->var_type));
+}
+
 static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *data) {
   static const struct {
     const char *name;
     uint32_t flag;
-  } marks[] = {{"finalize", GW_FINALIZE},
-               {"ifPresent", GW_IF_PRESENT},
-               {"gw.openmp", GW_OPENMP},
-               {GW_INFERRED_SECTION, GW_INFERRED}};
+  } marks[] = {{"finalize", GW_FINALIZE},       {"ifPresent", GW_IF_PRESENT},
+               {GW_OPENMP_RULES, GW_OPENMP},    {GW_UNCERTAIN_SECTION, GW_UNCERTAIN},
+               {GW_INFERRED_RECORD, GW_RECORD}, {GW_END_OF, GW_END_POINTER},
+               {GW_INITIAL, GW_INITIAL_VALUE},  {GW_INFERRED_SECTION, GW_INFERRED}};
   uint32_t flags = action_of(entry) | contents_of(data->var_type);
   bool is_result = op_int_attr(entry, GW_ONLY_RESULT, false);
   FOR_EACH_USE (use, op_result(entry, 0)) {
@@ -130,8 +140,34 @@ static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *da
     if (op_attr(directive, marks[i].name) || op_attr(entry, marks[i].name))
       flags |= marks[i].flag;
   if (data->is_implicit)
-    flags |= GW_IMPLICIT | (is_llvm_struct(data->var_type) && !data->bounds.count ? GW_RECORD : 0);
+    flags |= GW_IMPLICIT | (is_record(data) ? GW_RECORD : 0);
+  const char *bare = op_text_attr(entry, GW_BARE_POINTER);
+  if (bare)
+    flags |= equals(bare, BARE_MEMBER) ? GW_BARE_MEMBER : GW_BARE_VARIABLE;
   return flags;
+}
+
+// The object that the clause's data is part of. Members of a COMMON block are variables themselves.
+static Value *origin_of(const Op *entry) {
+  Value *root = address_root(acc_var(entry));
+  const Type *type = variable_at(root).type;
+  return type && is_byte_array(type) ? acc_var(entry) : root;
+}
+
+static bool maps_data(const Op *entry) {
+  return !(action_of(entry) & (GW_ATTACH_ONLY | GW_DEVICEPTR | GW_FIRSTPRIVATE)) &&
+         !op_attr(entry, GW_INFERRED_SECTION);
+}
+
+// A region has one value for a pointer or an array, however many clauses name parts of its data.
+static bool shares_origin(const Op *entry, Ops entries) {
+  Value *origin = origin_of(entry);
+  VEC_FOR_EACH (other, entries)
+    if (other != entry && maps_data(entry) && maps_data(other) &&
+        (loaded_from(origin) ? is_same_expression(origin_of(other), origin)
+                             : is_same_expression(acc_var(other), acc_var(entry))))
+      return true;
+  return false;
 }
 
 static void add_bounds(Builder *b, Value *directive, Values all_bounds, Value *element_bytes) {
@@ -171,11 +207,13 @@ static bool is_describable(const Op *entry, const AccData *data) {
   return true;
 }
 
-static void add_clause(Builder *b, const Op *op, Value *directive, const Op *entry) {
+static void add_clause(Builder *b, const Op *op, Value *directive, const Op *entry, Ops entries) {
   AccData data = acc_read_data(entry);
   if (!is_describable(entry, &data))
     return;
   uint32_t flags = flags_of(op, entry, &data);
+  if (op->code == OP_ACC_KERNEL_ENVIRONMENT && shares_origin(entry, entries))
+    flags |= GW_SHARES_ORIGIN;
   Value *pointer = data.var_ptr_ptr;
   if (!pointer)
     pointer = flags & GW_ATTACH_ONLY ? data.var : llvm_zero(b, PTR);
@@ -186,6 +224,11 @@ static void add_clause(Builder *b, const Op *op, Value *directive, const Op *ent
             VALUES(directive, llvm_i32(b, flags), name, data.var, bytes, pointer));
   if (has_extent)
     add_bounds(b, directive, data.bounds, bytes);
+  Value *origin = flags & GW_END_POINTER
+                      ? llvm_offset(b, data.var, op_int_attr(entry, GW_END_OF, 0))
+                      : origin_of(entry);
+  if (origin != data.var)
+    llvm_call(b, "__gw_origin", NULL, VALUES(directive, origin));
   int64_t descriptor_bytes = op_int_attr(entry, "gw.descriptor_bytes", 0);
   if (descriptor_bytes)
     llvm_call(b, "__gw_descriptor", NULL, VALUES(directive, llvm_i64(b, descriptor_bytes)));
@@ -263,7 +306,7 @@ Value *begin_directive(Op *op, GwDirectiveKind kind) {
 
   Ops entries = entries_of(op);
   VEC_FOR_EACH (entry, entries)
-    add_clause(&b, op, directive, entry);
+    add_clause(&b, op, directive, entry, entries);
   if (entries.count)
     llvm_call(&b, "__gw_enter", NULL, VALUES(directive));
   VEC_FOR_EACH (entry, entries)

@@ -15,7 +15,7 @@ static const char ORDERED_CALLS[] =
     "__gw_begin __gw_wait __gw_clause __gw_bound __gw_descriptor __gw_enter __gw_address __gw_end "
     "__gw_launch __gw_device_pointer __gw_device_value __gw_rows_apart __gw_is_target "
     "__gw_runs_gpu_version __gw_runs_cpu_version __gw_resident_threads __gw_temporary "
-    "__gw_bytes_from "
+    "__gw_bytes_from __gw_origin "
     "__gw_omp_select __gw_omp_restore __gw_omp_get_default_device";
 
 // The __gw_begin of the compute construct that the op ends, or NULL.

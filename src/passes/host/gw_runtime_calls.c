@@ -4,6 +4,7 @@
 #include "passes/host/host.h"
 
 #include "dialect/gw/gw.h"
+#include "dialect/launch/marks.h"
 #include "dialect/scf/build.h"
 #include "passes/pass.h"
 
@@ -255,9 +256,10 @@ static void make_constructor(Op *op) {
   move_body(op, op_region(function, 0), OP_LLVM_RETURN);
 
   Builder b = builder_at_end(op_body(module, 0), op->loc);
+  int priority = op_attr(op, GW_INITIAL) ? UINT16_MAX : GW_REGISTER_PRIORITY + 1;
   Op *list = build(&b, OP_LLVM_GLOBAL_CTORS, NO_VALUES, NO_TYPES);
   op_set_attr(list, "ctors", attr_array(ATTRS(attr_symbol(name))));
-  op_set_attr(list, "priorities", attr_array(ATTRS(attr_int(I32, GW_REGISTER_PRIORITY + 1))));
+  op_set_attr(list, "priorities", attr_array(ATTRS(attr_int(I32, priority))));
   op_set_attr(list, "data", attr_array(ATTRS(attr_opaque("#llvm.zero"))));
 }
 

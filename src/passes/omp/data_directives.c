@@ -2,6 +2,7 @@
 // `exit data` may lower even inside `target data`; so all of them use OpenACC's dynamic count.
 #include "passes/omp/lowering.h"
 
+#include "dialect/launch/marks.h"
 #include "passes/acc/variables.h"
 #include "passes/host/host.h"
 
@@ -158,7 +159,20 @@ void lower_data_directive(Op *op) {
 
 // ---- declare target
 
-static void declare_global(Op *module, Op *global, bool is_link) {
+static bool is_defined(const Op *global) {
+  return op_attr(global, "value") || op_body(global, 0);
+}
+
+static bool starts_as_zero(const Op *global) {
+  const Block *body = op_body(global, 0);
+  const Attr *value = op_attr(global, "value");
+  return body ? defined_by(op_operand(body->last, 0), OP_LLVM_ZERO) != NULL
+              : value && value->kind == ATTR_INTEGER && value->integer == 0;
+}
+
+// The device's copy starts with the initial value, whatever the host stores in its own meanwhile.
+// If the file has constructors, that value is known only once they have run.
+static void declare_global(Op *module, Op *global, bool is_link, bool has_constructors) {
   const char *symbol = op_text_attr(global, "sym_name");
   OpCode code = is_link ? OP_ACC_DECLARE_LINK : OP_ACC_COPYIN;
   op_set_attr(global, ACC_DECLARE_ATTR, acc_declare_attr(acc_default_clause(code), false));
@@ -172,19 +186,30 @@ static void declare_global(Op *module, Op *global, bool is_link) {
                   .var_type = op_type_attr(global, "global_type"),
                   .is_unstructured = true};
   data.name = name_of(data.var);
+  if (!is_link && !has_constructors && starts_as_zero(global)) {
+    code = OP_ACC_CREATE;
+    data.modifiers = ACC_MODIFIER_ZERO;
+  }
   Op *entry = acc_build_entry(&b, code, data);
+  if (!is_link && is_defined(global) && !is_constant_global(global)) {
+    op_set_attr(entry, GW_INITIAL, attr_unit());
+    op_set_attr(constructor, GW_INITIAL, has_constructors ? attr_unit() : NULL);
+  }
   build(&b, OP_ACC_DECLARE_ENTER, entry->results, TYPES(acc_token_type()));
   build(&b, OP_ACC_TERMINATOR, NO_VALUES, NO_TYPES);
 }
 
 // Functions need nothing: device code may call any.
 void lower_declare_target(Op *module) {
+  bool has_constructors = false;
+  FOR_EACH_OP (op, op_body(module, 0))
+    has_constructors |= op->code == OP_LLVM_GLOBAL_CTORS;
   FOR_EACH_OP (op, op_body(module, 0)) {
     const char *clauses = op_text_attr(op, OMP_DECLARE_TARGET);
     if (!clauses || op->code != OP_LLVM_GLOBAL)
       continue;
     if (!strstr(clauses, "(host)") && !acc_declared_clause(op))
-      declare_global(module, op, strstr(clauses, "(link)"));
+      declare_global(module, op, strstr(clauses, "(link)"), has_constructors);
     op_set_attr(op, OMP_DECLARE_TARGET, NULL);
   }
 }

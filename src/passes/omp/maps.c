@@ -5,11 +5,9 @@
 #include "passes/omp/lowering.h"
 
 #include "dialect/acc/recipes.h"
+#include "dialect/launch/marks.h"
 #include "passes/acc/variables.h"
 #include "passes/host/host.h"
-
-// On a data op: it follows OpenMP's rules, under which an empty section looks its address up.
-#define GW_OPENMP_ATTR "gw.openmp"
 
 static const char *name_of_map(const Op *map) {
   const char *name = op_text_attr(map, "name");
@@ -162,7 +160,7 @@ Op *add_map_entry(Op *directive, const Op *map, OpCode code) {
   if (code == OP_ACC_COPYIN && flags & OMP_MAP_ALWAYS && !is_descriptor)
     data.modifiers = ACC_MODIFIER_ALWAYSIN;
   Op *entry = acc_build_entry(&b, code, data);
-  op_set_attr(entry, GW_OPENMP_ATTR, attr_unit());
+  op_set_attr(entry, GW_OPENMP_RULES, attr_unit());
   if (descriptor_of(map))
     op_set_attr(entry, GW_DESCRIPTOR_BYTES,
                 attr_int(I64, llvm_size_of(op_type_attr(descriptor_of(map), "var_type"))));

@@ -3,6 +3,7 @@
 // is taken to pass for any index.
 #include "passes/parallel/extent.h"
 
+#include "analysis/alias.h"
 #include "analysis/loops.h"
 #include "dialect/gw/compute.h"
 #include "dialect/llvm/build.h"
@@ -45,6 +46,61 @@ static bool mentions(Polynomial p, const Op *loop) {
   return !polynomial_split(p, for_index(loop), &factor, &rest) || !polynomial_is_zero(factor);
 }
 
+static bool has_known_sign(const Prover *prover, Polynomial p) {
+  Prover strict = *prover;
+  strict.assumed = NULL;
+  return prove_nonnegative(&strict, p) || prove_at_most(&strict, p, polynomial_constant(0));
+}
+
+static Value *extreme_on_host(Survey *s, Prover *prover, Polynomial p, Extreme extreme) {
+  return polynomial_on_host(s->region, extreme_inside(prover, p, s->region, extreme));
+}
+
+// Moves the loop's share of the offset into `range` if only the host knows which way it runs.
+static void take_signed_step(Survey *s, Prover *prover, Op *loop, Polynomial *offset,
+                             Extent *range) {
+  Polynomial factor;
+  Polynomial rest;
+  if (!polynomial_split(*offset, for_index(loop), &factor, &rest) || has_known_sign(prover, factor))
+    return;
+  Polynomial index = polynomial_of(for_index(loop));
+  Value *step = polynomial_on_host(s->region, factor);
+  Value *first = extreme_on_host(s, prover, index, LEAST);
+  Value *last = extreme_on_host(s, prover, index, GREATEST);
+  if (!step || !first || !last)
+    return;
+  Builder *b = &s->host;
+  first = llvm_mul(b, first, step);
+  last = llvm_mul(b, last, step);
+  range->start = llvm_add(b, range->start, llvm_min(b, first, last));
+  range->end = llvm_add(b, range->end, llvm_max(b, first, last));
+  *offset = rest;
+}
+
+static bool range_on_host(Survey *s, Prover *prover, Extent *range) {
+  Value *base = NULL;
+  Polynomial offset = unwrapped(prover, polynomial_of_address(s->access.address, &base));
+  if (!s->access.size || base != pointer_base(s->access.address) || !is_analyzable(prover, offset))
+    return false;
+  *range = (Extent){.start = llvm_i64(&s->host, 0), .end = llvm_i64(&s->host, s->access.size)};
+  for (Op *loop = op_parent(s->access.op); loop != s->region; loop = op_parent(loop))
+    if (loop->code == OP_SCF_FOR)
+      take_signed_step(s, prover, loop, &offset, range);
+  Value *least = extreme_on_host(s, prover, offset, LEAST);
+  Value *greatest = extreme_on_host(s, prover, offset, GREATEST);
+  if (!least || !greatest)
+    return false;
+  range->start = llvm_add(&s->host, range->start, least);
+  range->end = llvm_add(&s->host, range->end, greatest);
+  return true;
+}
+
+// A test that is not understood is taken to pass.
+static bool add_untested_cases(Survey *s, const Path *path, Value *guard, const Limit *limits) {
+  s->extent.is_uncertain = true;
+  return add_cases(s, path->next, guard, limits);
+}
+
 static bool add_case(Survey *s, Value *guard, const Limit *limits) {
   Polynomials assumed = {0};
   Prover prover = {.scope = s->region, .assumed = &assumed};
@@ -59,6 +115,9 @@ static bool add_case(Survey *s, Value *guard, const Limit *limits) {
     guard = llvm_and(b, guard, llvm_icmp(b, SLT, limits->start, limits->end));
   }
   for (Op *loop = op_parent(s->access.op); loop != s->region; loop = op_parent(loop)) {
+    s->extent.is_uncertain |= loop->code == OP_SCF_FOR
+                                  ? !is_host_computable(s->region, op_operand(loop, FOR_UPPER))
+                                  : loop->code != OP_SCF_IF;
     if (loop->code != OP_SCF_FOR)
       continue;
     Polynomial count =
@@ -67,18 +126,14 @@ static bool add_case(Survey *s, Value *guard, const Limit *limits) {
     if (most)
       guard = llvm_and(b, guard, llvm_icmp(b, SGT, most, llvm_i64(b, 0)));
   }
-  Interval range;
-  if (++s->cases > MAX_CASES || !find_range(&prover, s->access, s->region, &range))
-    return false;
-  Value *start = polynomial_on_host(s->region, range.start);
-  Value *end = polynomial_on_host(s->region, range.end);
-  if (!start || !end)
+  Extent range;
+  if (++s->cases > MAX_CASES || !range_on_host(s, &prover, &range))
     return false;
   Value *is_right = llvm_or(b, llvm_not(b, guard), all_nonnegative_on_host(s->region, assumed));
   Extent *e = &s->extent;
   e->is_valid = llvm_and(b, e->is_valid, is_right);
-  e->start = llvm_select(b, guard, llvm_min(b, e->start, start), e->start);
-  e->end = llvm_select(b, guard, llvm_max(b, e->end, end), e->end);
+  e->start = llvm_select(b, guard, llvm_min(b, e->start, range.start), e->start);
+  e->end = llvm_select(b, guard, llvm_max(b, e->end, range.end), e->end);
   return true;
 }
 
@@ -127,7 +182,7 @@ static bool add_compared_cases(Survey *s, const Path *path, Value *guard, const 
   Polynomial difference = polynomial_sub(lhs, rhs);
   Op *loop = tested_loop(s, &prover, difference);
   if (!loop)
-    return add_cases(s, path->next, guard, limits);
+    return add_untested_cases(s, path, guard, limits);
   Polynomial factor;
   Polynomial rest;
   int64_t step = 0;
@@ -143,7 +198,7 @@ static bool add_compared_cases(Survey *s, const Path *path, Value *guard, const 
       polynomial_on_host(s->region, polynomial_mul(rest, polynomial_constant(step > 0 ? -1 : 1)));
   // Leaving out one index in the middle, as `i != j` does, changes no section.
   if (!bound)
-    return predicate == NE && add_cases(s, path->next, guard, limits);
+    return predicate == NE && add_untested_cases(s, path, guard, limits);
   const Limit *earlier = limits;
   while (earlier && earlier->loop != loop)
     earlier = earlier->outer;
@@ -177,7 +232,7 @@ static bool add_cases(Survey *s, const Path *path, Value *guard, const Limit *li
   bool is_branch = defined_by(condition, OP_SCF_IF);
   if (!is_select && !is_branch && !defined_by(condition, OP_LLVM_AND) &&
       !defined_by(condition, OP_LLVM_OR))
-    return add_cases(s, path->next, guard, limits);
+    return add_untested_cases(s, path, guard, limits);
   // Each of these is a choice between two conditions by a first one.
   for (int side = 0; side < 2; side++) {
     Value *chosen = is_select   ? op_operand(op, 1 + side)
@@ -206,7 +261,7 @@ static const Path *path_to(const Op *op, const Op *region) {
 
 Extent empty_extent(Op *region) {
   Builder b = builder_before(region);
-  return (Extent){llvm_i64(&b, INT64_MAX), llvm_i64(&b, INT64_MIN), llvm_int(&b, I1, 1)};
+  return (Extent){llvm_i64(&b, INT64_MAX), llvm_i64(&b, INT64_MIN), llvm_int(&b, I1, 1), false};
 }
 
 bool extend_by_access(Op *region, MemoryAccess access, Precision precision, Extent *extent) {

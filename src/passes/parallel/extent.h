@@ -7,7 +7,8 @@
 // Values computed just before the region. The end is excluded.
 typedef struct {
   Value *start, *end;
-  Value *is_valid; // an i1: what was assumed on the way holds
+  Value *is_valid;   // an i1: what was assumed on the way holds
+  bool is_uncertain; // its first or last byte may not be touched, nor even exist
 } Extent;
 
 // Whether an extent may include elements that a test on the indices rules out.

@@ -1,150 +1,256 @@
-// gw-infer-sections: for a pointer in no clause, copies the bytes that the region's loops touch
-// through it. The runtime does so only if none of them is on the device already.
+// gw-infer-sections: tells the runtime which bytes the region's loops touch through each pointer in
+// no clause, so that it can copy them if they are absent. It does the same for an array in no
+// clause, of which the wrong part may be present.
 #include "analysis/alias.h"
 #include "analysis/dependence.h"
 #include "dialect/gw/compute.h"
-#include "dialect/gw/gw.h"
+#include "dialect/launch/marks.h"
 #include "dialect/llvm/build.h"
+#include "passes/acc/variables.h"
+#include "passes/parallel/end_pointers.h"
 #include "passes/parallel/environment.h"
 #include "passes/parallel/extent.h"
+#include "passes/parallel/host_variables.h"
 #include "passes/scalar/scalar.h"
 
-#include <string.h>
+// ---- Accesses
+
+// Accesses of one block that lie a constant distance apart, as a single one.
+typedef struct {
+  MemoryAccess access;
+  Location location;
+} Cluster;
+typedef VEC(Cluster *) Clusters;
+
+static const char *cluster_key(const Block *block, Location location) {
+  return intern(format("%p %p", (const void *)block, (const void *)location.variable));
+}
+
+static void widen(Cluster *cluster, MemoryAccess access, Location location) {
+  int64_t end = cluster->location.constant + cluster->access.size;
+  if (end < location.constant + access.size)
+    end = location.constant + access.size;
+  if (location.constant < cluster->location.constant)
+    *cluster = (Cluster){access, location};
+  cluster->access.size = end - cluster->location.constant;
+}
+
+// Whether the code around it touches the same bytes anyway.
+static bool is_covered(const Cluster *cluster, const Map *by_key) {
+  for (const Op *op = op_parent(cluster->access.op); op->code == OP_SCF_IF; op = op_parent(op)) {
+    const Cluster *outer = map_get(by_key, cluster_key(op->block, cluster->location));
+    int64_t distance = outer ? cluster->location.constant - outer->location.constant : -1;
+    if (distance >= 0 && distance + cluster->access.size <= outer->access.size)
+      return true;
+  }
+  return false;
+}
+
+static MemoryAccesses merge_neighbours(MemoryAccesses accesses) {
+  MemoryAccesses merged = {0};
+  Clusters clusters = {0};
+  Map by_key = {0};
+  VEC_FOR_EACH (access, accesses) {
+    Location location = location_of(access);
+    if (!location.variable || !access.size) {
+      vec_push(&merged, access);
+      continue;
+    }
+    const char *key = cluster_key(access.op->block, location);
+    Cluster *cluster = map_get(&by_key, key);
+    if (!cluster) {
+      cluster = NEW(Cluster);
+      *cluster = (Cluster){access, location};
+      map_put(&by_key, key, cluster);
+      vec_push(&clusters, cluster);
+    }
+    widen(cluster, access, location);
+  }
+  VEC_FOR_EACH (cluster, clusters)
+    if (!is_covered(cluster, &by_key))
+      vec_push(&merged, cluster->access);
+  return merged;
+}
+
+// Takes each pointer that addresses start from to its MemoryAccesses.
+static Map accesses_by_base(Op *region) {
+  Map by_base = {0};
+  MemoryAccesses accesses = memory_accesses(region);
+  VEC_FOR_EACH (access, accesses) {
+    const Value *base = access.address ? pointer_base(access.address) : NULL;
+    if (base && !map_get(&by_base, base))
+      map_put(&by_base, base, NEW(MemoryAccesses));
+    if (base)
+      vec_push((MemoryAccesses *)map_get(&by_base, base), access);
+  }
+  return by_base;
+}
+
+static bool any_writes(MemoryAccesses accesses) {
+  VEC_FOR_EACH (access, accesses)
+    if (access.writes)
+      return true;
+  return false;
+}
+
+// ---- Clauses
 
 typedef struct {
   Op *region;
-  Builder host;
-  Value *arg;
-  bool is_written;
-  Value *start, *end;
-} Section;
-typedef VEC(Section *) Sections;
+  HostVariables *variables;
+  Map moved; // the copies of host values in front of the environment
+} Inference;
 
 static Value *repeat_before(Op *environment, Value *value, Map *mapping) {
   if (value_is_inside(value, environment) && !map_get(mapping, value)) {
-    VEC_FOR_EACH (use, value->op->operands) {
+    VEC_FOR_EACH (use, value->op->operands)
       repeat_before(environment, use.value, mapping);
-    }
     Builder b = builder_before(environment);
     build_clone(&b, value->op, mapping);
   }
   return mapped(mapping, value);
 }
 
-static bool is_named_around(const Op *op, const char *name) {
-  for (op = op_parent(op); name && op; op = op_parent(op)) {
-    Values clauses =
-        op_has_group(op, "dataClauseOperands") ? op_group(op, "dataClauseOperands") : NO_VALUES;
-    VEC_FOR_EACH (clause, clauses) {
-      const char *named = clause->op ? op_text_attr(clause->op, "name") : NULL;
-      if (named && starts_with(named, name) && (!named[strlen(name)] || named[strlen(name)] == '['))
+static Op *add_section(Inference *inference, OpCode entry, AccData data, Extent extent) {
+  Op *region = inference->region, *environment = op_parent(region);
+  finish_extent(region, &extent);
+  Builder b = builder_before(region);
+  Value *size = llvm_sub(&b, extent.end, extent.start);
+  AccBounds bounds = {.lower = repeat_before(environment, extent.start, &inference->moved)};
+  bounds.extent = repeat_before(environment, size, &inference->moved);
+  b = builder_before(environment);
+  data.var_type = I8;
+  vec_push(&data.bounds, acc_build_bounds(&b, bounds));
+  Op *clause = add_environment_clause(
+      region, entry, data, data.clause == ACC_DATA_COPY ? OP_ACC_COPYOUT : OP_ACC_DELETE);
+  op_set_attr(clause, GW_INFERRED_SECTION, attr_unit());
+  op_set_attr(acc_exit_of(clause), GW_INFERRED_SECTION, attr_unit());
+  op_set_attr(clause, GW_UNCERTAIN_SECTION, extent.is_uncertain ? attr_unit() : NULL);
+  return clause;
+}
+
+// The copy of a struct would still point to the host.
+static void attach_members(Op *region, const Op *clause, MemoryAccesses accesses) {
+  Map attached = {0};
+  VEC_FOR_EACH (access, accesses) {
+    int64_t offset = 0;
+    if (!is_plain_load(access.op) || accessed_type(access.op) != PTR ||
+        strip_constant_offsets(access.address, &offset) != pointer_base(access.address) ||
+        !set_add(&attached, attr_int(I64, offset)))
+      continue;
+    Builder b = builder_before(op_parent(region));
+    AccData data = {.var = llvm_offset(&b, acc_var(clause), offset),
+                    .var_type = PTR,
+                    .name = op_text_attr(clause, "name")};
+    add_environment_clause(region, OP_ACC_ATTACH, data, OP_ACC_DETACH);
+  }
+}
+
+// Whether a data construct around the region has a section of that pointer variable.
+static bool has_section_around(const Op *region, const Value *pointer) {
+  for (const Op *op = op_parent(region); loaded_from(pointer) && op; op = op_parent(op)) {
+    Values clauses = op->code == OP_ACC_DATA ? op_group(op, "dataClauseOperands") : NO_VALUES;
+    VEC_FOR_EACH (clause, clauses)
+      if (acc_is_data_entry(clause->op) && is_same_expression(acc_var(clause->op), pointer))
         return true;
-    }
   }
   return false;
 }
 
-static Value *host_pointer_of(const Section *s) {
-  return op_operand(compute_operand_of(s->arg)->op, 0);
-}
-
-// Only the first of two sections that overlap is copied, so it has to cover both.
-static void absorb_if_overlapping(Section *first, const Section *later) {
-  Builder *b = &first->host;
-  Value *from = llvm_cast(b, OP_LLVM_PTRTOINT, host_pointer_of(first), I64);
-  Value *shift = llvm_sub(b, llvm_cast(b, OP_LLVM_PTRTOINT, host_pointer_of(later), I64), from);
-  Value *start = llvm_add(b, later->start, shift);
-  Value *end = llvm_add(b, later->end, shift);
-  Value *highest_start = llvm_max(b, first->start, start);
-  Value *overlaps = llvm_icmp(b, SLT, highest_start, llvm_min(b, first->end, end));
-  first->start = llvm_select(b, overlaps, llvm_min(b, first->start, start), first->start);
-  first->end = llvm_select(b, overlaps, llvm_max(b, first->end, end), first->end);
-}
-
-static void add_clause(Section *s, Map *moved) {
-  Op *pointer = compute_operand_of(s->arg)->op;
-  bool is_written = s->is_written;
-  Op *environment = op_parent(s->region);
-  Builder *b = &s->host;
-  Value *size = llvm_sub(b, s->end, s->start);
-  AccBounds bounds = {.lower = repeat_before(environment, s->start, moved)};
-  bounds.extent = repeat_before(environment, size, moved);
-  Builder outside = builder_before(environment);
-  AccData data = {.var = op_operand(pointer, 0),
-                  .var_type = I8,
-                  .bounds = VALUES(acc_build_bounds(&outside, bounds)),
-                  .clause = is_written ? ACC_DATA_COPY : ACC_DATA_COPYIN,
-                  .name = op_text_attr(pointer, "name")};
-  Op *clause = add_environment_clause(s->region, OP_ACC_COPYIN, data,
-                                      is_written ? OP_ACC_COPYOUT : OP_ACC_DELETE);
-  op_set_attr(clause, GW_INFERRED_SECTION, attr_unit());
-  op_set_attr(acc_exit_of(clause), GW_INFERRED_SECTION, attr_unit());
-  op_set_attr(clause, GW_RESTRICT, op_attr(pointer, GW_RESTRICT));
-  op_replace(pointer, clause->results);
-  diag_remark(s->region->loc,
-              "implicit %s of what the loops touch through %s, unless already present",
-              is_written ? "copy" : "copyin", quoted_name(data.name, "a pointer"));
-}
-
-static bool measure(Section *s, MemoryAccesses accesses) {
-  Extent extent = empty_extent(s->region);
-  bool is_accessed = false;
-  VEC_FOR_EACH (access, accesses) {
-    if (!access.address || pointer_base(access.address) != s->arg)
-      continue;
-    is_accessed = true;
-    s->is_written |= access.writes;
-    if (!extend_by_access(s->region, access, WITHIN_THE_ARRAY, &extent))
+static bool measure(Op *region, MemoryAccesses accesses, Extent *extent) {
+  MemoryAccesses merged = merge_neighbours(accesses);
+  VEC_FOR_EACH (access, merged)
+    if (!extend_by_access(region, access, WITHIN_THE_ARRAY, extent))
       return false;
-  }
-  finish_extent(s->region, &extent);
-  s->start = extent.start;
-  s->end = extent.end;
-  return is_accessed;
+  return merged.count > 0;
 }
 
-// Those that are written come first.
-static Sections find_sections(Op *region) {
-  MemoryAccesses accesses = memory_accesses(region);
-  Sections sections = {0};
-  Sections only_read = {0};
-  VEC_FOR_EACH (arg, op_body(region, 0)->args) {
-    const Op *pointer = defined_by(compute_operand_of(arg), OP_GW_DEVICE_POINTER);
-    if (!pointer || value_is_inside(op_operand(pointer, 0), op_parent(region)) ||
-        is_named_around(region, op_text_attr(pointer, "name")))
-      continue;
-    Section *s = NEW(Section);
-    *s = (Section){.region = region, .host = builder_before(region), .arg = arg};
-    if (!find_all_pointer_users(arg, NULL) || !measure(s, accesses))
-      diag_remark(region->loc, "%s must be present: its extent does not follow from the loops",
-                  quoted_name(op_text_attr(pointer, "name"), "a pointer"));
-    else if (s->is_written)
-      vec_push(&sections, s);
-    else
-      vec_push(&only_read, s);
+// Whether the pointer is to one struct, and no member is subscripted.
+static bool is_record(MemoryAccesses accesses) {
+  bool has_member = false;
+  VEC_FOR_EACH (access, accesses) {
+    if (strip_constant_offsets(access.address, &(int64_t){0}) != pointer_base(access.address))
+      return false;
+    const Op *step = defined_by(access.address, OP_LLVM_GETELEMENTPTR);
+    has_member |= step && is_llvm_struct(op_type_attr(step, "elem_type"));
   }
-  VEC_FOR_EACH (s, only_read) {
-    vec_push(&sections, s);
-  }
-  return sections;
+  return has_member;
 }
 
-static void infer_sections(Op *region) {
-  if (op_parent(region)->code != OP_ACC_KERNEL_ENVIRONMENT)
+static void infer_for_pointer(Inference *inference, Value *arg, MemoryAccesses accesses) {
+  Op *region = inference->region, *pointer = compute_operand_of(arg)->op;
+  AccData data = {.var = op_operand(pointer, 0),
+                  .clause = any_writes(accesses) ? ACC_DATA_COPY : ACC_DATA_COPYIN,
+                  .name = op_text_attr(pointer, "name")};
+  if (value_is_inside(data.var, op_parent(region)) || has_section_around(region, data.var))
     return;
-  Sections sections = find_sections(region);
-  for (int later = sections.count - 1; later > 0; later--) {
-    for (int first = 0; first < later; first++)
-      absorb_if_overlapping(sections.items[first], sections.items[later]);
+  Extent extent = empty_extent(region);
+  if (!find_all_pointer_users(arg, NULL) || !measure(region, accesses, &extent)) {
+    diag_remark(region->loc, "%s must be present: its extent does not follow from the loops",
+                quoted_name(data.name, "a pointer"));
+    return;
   }
-  Map moved = {0};
-  VEC_FOR_EACH (s, sections) {
-    add_clause(s, &moved);
+  Op *clause = add_section(inference, OP_ACC_COPYIN, data, extent);
+  op_set_attr(clause, GW_RESTRICT, op_attr(pointer, GW_RESTRICT));
+  op_set_attr(clause, GW_INFERRED_RECORD, is_record(accesses) ? attr_unit() : NULL);
+  op_replace(pointer, clause->results);
+  attach_members(region, clause, accesses);
+  diag_remark(region->loc, "implicit %s of what the loops touch through %s, unless already present",
+              data.clause == ACC_DATA_COPY ? "copy" : "copyin",
+              quoted_name(data.name, "a pointer"));
+}
+
+static bool may_be_partly_present(const Inference *inference, const Op *clause) {
+  return clause && clause->code == OP_ACC_COPYIN && acc_is_implicit(clause) &&
+         !op_attr(clause, GW_INFERRED_SECTION) &&
+         (op_group(clause, "bounds").count || is_llvm_array(op_type_attr(clause, "varType"))) &&
+         !is_never_present(inference->variables, acc_var(clause));
+}
+
+// Only what is surely touched counts: a guess must not cost a copy of the array.
+static void check_array(Inference *inference, const Op *clause, MemoryAccesses accesses) {
+  Extent certain = empty_extent(inference->region);
+  bool is_touched = false;
+  MemoryAccesses merged = merge_neighbours(accesses);
+  VEC_FOR_EACH (access, merged) {
+    Extent wider = certain;
+    if (extend_by_access(inference->region, access, WITHIN_THE_ARRAY, &wider) &&
+        !wider.is_uncertain) {
+      certain = wider;
+      is_touched = true;
+    }
+  }
+  if (is_touched)
+    add_section(inference, OP_ACC_NOCREATE,
+                (AccData){.var = acc_var(clause), .name = op_text_attr(clause, "name")}, certain);
+}
+
+static void infer_sections(Op *region, HostVariables *variables) {
+  Inference inference = {.region = region, .variables = variables};
+  Map by_base = accesses_by_base(region);
+  // Backwards, the arguments are in the order of the source.
+  for (int i = region->operands.count - 1; i >= 0; i--) {
+    Value *arg = block_arg(op_body(region, 0), i);
+    const MemoryAccesses *found = map_get(&by_base, arg);
+    MemoryAccesses accesses = found ? *found : (MemoryAccesses){0};
+    if (defined_by(compute_operand_of(arg), OP_GW_DEVICE_POINTER))
+      infer_for_pointer(&inference, arg, accesses);
+    else if (may_be_partly_present(&inference, clause_behind(arg)))
+      check_array(&inference, clause_behind(arg), accesses);
   }
   erase_unused_host_values(region->block);
 }
 
 void pass_gw_infer_sections(Op *root, const PassOptions *options) {
-  if (option_bool(options, "enable"))
-    for_each_compute_region(root, infer_sections);
+  HostVariables variables = {0};
+  Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
+  VEC_FOR_EACH (region, regions) {
+    if (op_parent(region)->code != OP_ACC_KERNEL_ENVIRONMENT || is_for_target(region, "cpu"))
+      continue;
+    if (compare_host_addresses(region))
+      for_each_compute_region(op_parent(region), simplify_region);
+    if (option_bool(options, "enable"))
+      infer_sections(region, &variables);
+    attach_ends_with_starts(region);
+  }
 }

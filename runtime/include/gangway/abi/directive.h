@@ -49,11 +49,19 @@ enum {
   GW_LINK = 1 << 14,         // declare link
   GW_OPENMP = 1 << 15,       // OpenMP's rules: an empty section looks its address up
   GW_RECORD = 1 << 16,       // a whole struct, of which only some members may be present
-  GW_INFERRED = 1 << 17,  // from loop bounds: if any of it is on the device, only translate `base`
-  GW_OF_FLOATS = 1 << 18, // what it is made of, if that is one of these
+  GW_INFERRED = 1 << 17,     // the section is what the loops touch
+  GW_OF_FLOATS = 1 << 18,    // what it is made of, if that is one of these
   GW_OF_DOUBLES = 1 << 19,
   GW_OF_INTEGERS = 1 << 20,
-  GW_RESULT = 1 << 21, // a kernel touches it only once, from one thread, to add its reduction
+  GW_RESULT = 1 << 21,    // a kernel touches it only once, from one thread, to add its reduction
+  GW_UNCERTAIN = 1 << 22, // an inferred section that may exceed the array
+  GW_SHARES_ORIGIN = 1 << 23, // kernels reach it and other clauses from the one address `origin`
+  GW_END_POINTER = 1 << 24,   // attach `pointer` to the data of the pointer at `origin`
+  GW_POINTER = 1 << 25,       // only translate `base`
+  GW_INDEXED = 1 << 26,       // that pointer is followed, so it is not the end of present data
+  GW_BARE_VARIABLE = 1 << 27, // no section was given: either `pointer` or all its data is meant
+  GW_BARE_MEMBER = 1 << 28,   // the same for a pointer that is part of something else
+  GW_INITIAL_VALUE = 1 << 29, // a device's copy of this global starts as the host's is now
 };
 
 enum { GW_ASYNC_NOVAL = -1, GW_ASYNC_SYNC = -2, GW_ASYNC_DEFAULT = -3 };
@@ -76,6 +84,8 @@ void __gw_bound(GwDirective *directive, int64_t lower, int64_t count, int64_t st
                 int32_t indirect);
 // The last clause's `pointer` begins a Fortran descriptor, which attaching copies whole.
 void __gw_descriptor(GwDirective *directive, int64_t bytes);
+// The last clause's data is part of the object at `origin`.
+void __gw_origin(GwDirective *directive, void *origin);
 void __gw_enter(GwDirective *directive);
 // The device address that matches the `base` of a clause, by its position.
 void *__gw_address(GwDirective *directive, int32_t clause);

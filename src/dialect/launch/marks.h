@@ -1,0 +1,22 @@
+// Attributes of acc data ops that only say how the runtime is to treat their clauses.
+#ifndef GANGWAY_DIALECT_LAUNCH_MARKS_H
+#define GANGWAY_DIALECT_LAUNCH_MARKS_H
+
+// The clause follows OpenMP's rules (unit).
+#define GW_OPENMP_RULES "gw.openmp"
+// An inferred section may exceed its array, since loaded data decides what is touched (unit).
+#define GW_UNCERTAIN_SECTION "gw.uncertain"
+// An inferred section consists of members of one struct (unit).
+#define GW_INFERRED_RECORD "gw.record"
+// On acc.attach: the pointer belongs with the one that lies this many bytes from it (i64).
+#define GW_END_OF "gw.end_of"
+// In an acc.global_ctor: devices get the value that the global has now, not when they are opened.
+// On the acc.global_ctor itself: it runs after the file's other constructors (unit).
+#define GW_INITIAL "gw.initial"
+// In `exit data` or `update`: a pointer without a section, so the present table decides whether the
+// pointer or its data is meant. The value is one of the two that follow (string).
+#define GW_BARE_POINTER "gw.bare_pointer"
+#define BARE_VARIABLE "variable"
+#define BARE_MEMBER "member"
+
+#endif
