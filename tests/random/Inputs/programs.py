@@ -1,5 +1,6 @@
 """Compares random whole programs with their directive-free twins; see docs/testing.md."""
 
+import re
 import shlex
 import shutil
 import sys
@@ -16,7 +17,7 @@ from whole.model import Language, Program
 
 
 def words(text: str) -> list[str]:
-    return text.split(",")
+    return [word for word in text.split(",") if word]
 
 
 def parse_arguments() -> Namespace:
@@ -99,21 +100,26 @@ def write(arguments: Namespace) -> None:
 
 
 def reduce(arguments: Namespace) -> None:
-    """Omits each part in turn, outer ones first, if the program then fails in the same way."""
+    """Leaves out each part and each feature in turn, if the program then fails in the same way."""
 
     def symptom() -> list[str]:
         agrees, report = check(arguments)
-        return [] if agrees else report.split()[1:2]
+        return [] if agrees else re.findall(r"(?<= )[a-z]+(?= )", report.splitlines()[0])[:6]
 
     if not (wanted := symptom()):
         sys.exit("the program agrees with its twin")
     tried: set[str] = set()
-    while parts := [p for p in program_of(arguments, arguments.first).parts if p not in tried]:
-        tried.add(parts[0])
-        arguments.omit.append(parts[0])
+    while True:
+        program = program_of(arguments, arguments.first)
+        name = next((n for n in program.parts + sorted(program.features) if n not in tried), None)
+        if name is None:
+            break
+        tried.add(name)
+        left_out = arguments.without if name in FEATURES else arguments.omit
+        left_out.append(name)
         if symptom() != wanted:
-            arguments.omit.pop()
-    print(f"# --omit {','.join(arguments.omit)}")
+            left_out.pop()
+    print(f"# --omit={','.join(arguments.omit)} --without={','.join(arguments.without)}")
     write(arguments)
 
 

@@ -62,7 +62,8 @@ def compile_command(program: Program, settings: Settings, is_twin: bool) -> list
     else:
         command += ["-O2", f"-acc={','.join(settings.devices)}", "-o", "batch", *settings.flags]
         command += ["-mp=gpu"] if program.family == "omp" else []
-    return command + [f"{name}.{program.language.value}" for name in (LIBRARY, MAIN)] + ["support.o"]
+    sources = [f"{name}.{program.language.value}" for name in (LIBRARY, MAIN)]
+    return [*command, *sources, "support.o"]
 
 
 class Batch:

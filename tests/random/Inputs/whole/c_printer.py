@@ -30,7 +30,7 @@ from .model import (
     Type,
     Variable,
 )
-from .printer import HEADER, LIBRARY, MAIN, Printer, element_code, element_count, used
+from .printer import HEADER, LIBRARY, MAIN, Printer, description, used
 
 COMPOUND = ("+", "^", "|")
 
@@ -199,20 +199,15 @@ class CPrinter(Printer):
             if self.owns_memory(variable):
                 self.line(f"{name} = {self.allocation(variable)};")
             if variable.rows:
-                self.line(f"fill({self.described(variable)});")
+                self.line(f"fill({description(variable)}, {name});")
             else:
                 self.line(f"{name} = opaque({storage.initial});")
-
-    def described(self, array: Variable) -> str:
-        storage = array.storage
-        numbers = f"{storage.number}, {element_code(storage)}, {element_count(storage)}"
-        return f"{numbers}, {self.name(array)}"
 
     def end_life(self, item: Variable | Record) -> None:
         for variable in used([item]):
             name = self.name(variable)
             if variable.rows:
-                self.line(f"show({self.described(variable)});")
+                self.line(f"show({description(variable)}, {name});")
             else:
                 self.line(f"show_scalar({variable.storage.number}, {name});")
             if self.owns_memory(variable):
@@ -296,7 +291,8 @@ class CPrinter(Printer):
                     change = actual.is_pointer - formal.is_pointer
                     arguments.append({1: "*", 0: "", -1: "&"}[change] + name)
             elif isinstance(actual, Section):
-                arguments.append(self.name(actual.variable) + f" + {actual.start}" * bool(actual.start))
+                offset = f" + {actual.start}" if actual.start else ""
+                arguments.append(self.name(actual.variable) + offset)
             else:
                 assert isinstance(formal, Variable)
                 by_address = position >= function.by_value and not formal.rows and not self.is_cxx

@@ -8,6 +8,7 @@ T = TypeVar("T")
 
 # What can be turned off. Those marked * go beyond the standards, as programs written for nvc do.
 FEATURES = {
+    "arithmetic": "expressions of more than one operand",
     "array-parameter": "* a parameter declared a[N], bare in a clause",
     "array-syntax": "Fortran's array assignments and reductions",
     "bare-pointer": "* a pointer with no section in present, delete and copyout",
@@ -21,6 +22,7 @@ FEATURES = {
     "implicit-attach": "* a struct in no clause, whose pointers' data is present",
     "implicit-global": "* a global that a routine uses, in no declare directive",
     "index-after-loop": "* the index of a sequential loop, read after it",
+    "index-type": "indices of other types than int",
     "inferred-section": "* a pointer whose data is in no clause",
     "missing-reduction": "* a sum, extreme or flag in a parallel loop with no clause",
     "nan-reduction": "* NaN in a reduction",
@@ -29,6 +31,7 @@ FEATURES = {
     "record": "a struct with arrays and pointers",
     "second-section": "separate sections of one array on the device",
     "swap": "pointers that the host exchanges",
+    "variable-size": "bounds and lengths that are not constants",
 }
 
 
@@ -59,11 +62,14 @@ class Choices:
         return self.random.sample(items, min(len(items), self.between(1, most)))
 
     def wants(self, feature: str, probability: float = 1) -> bool:
+        return self.chance(probability) and self.allows(feature)
+
+    def allows(self, feature: str) -> bool:
+        """Draws nothing, so the program stays the same in all else."""
         assert feature in FEATURES
-        wanted = self.chance(probability) and feature not in self.disabled
-        if wanted:
+        if feature not in self.disabled:
             self.features.add(feature)
-        return wanted
+        return feature not in self.disabled
 
     def parts(self, count: int) -> Iterator[int]:
         """Each turn has a name, by which it can be omitted, and random numbers of its own."""

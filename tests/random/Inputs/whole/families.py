@@ -151,4 +151,5 @@ class OpenMp(Family):
             "parallel": Clause("num_threads", [constant(self.choices.pick([1, 5, 64]))]),
             "for": Clause("schedule", [self.choices.pick(["static", "static, 3", "dynamic"])]),
         }
-        return [c for word, c in sizes.items() if word in words.split() and self.choices.chance(0.1)]
+        allowed = [clause for word, clause in sizes.items() if word in words.split()]
+        return [clause for clause in allowed if self.choices.chance(0.1)]

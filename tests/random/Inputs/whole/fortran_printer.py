@@ -32,7 +32,7 @@ from .model import (
     constant,
     plus,
 )
-from .printer import LIBRARY, MAIN, Printer, element_code, element_count, loops_in, used
+from .printer import LIBRARY, MAIN, Printer, description, loops_in, used
 
 WIDTH = 100
 INTRINSICS = {"%": "mod", "^": "ieor", "|": "ior", "copysign": "sign"}
@@ -105,7 +105,8 @@ class FortranPrinter(Printer):
         return self.take()
 
     def write_globals(self, file: File) -> None:
-        items = [i for i in self.program.globals if (i.place == Place.STATIC) == (file == File.MAIN)]
+        is_main = file == File.MAIN
+        items = [item for item in self.program.globals if (item.place == Place.STATIC) == is_main]
         items = [item for item in items if isinstance(item, Record) or item.storage.is_used]
         for item in items:
             self.line(declaration(item))
@@ -147,10 +148,6 @@ class FortranPrinter(Printer):
             if is_needed and item.place in (Place.LOCAL, Place.SAVED):
                 self.line(declaration(item, ", save" * (item.place == Place.SAVED)))
 
-    def described(self, array: Variable) -> str:
-        storage = array.storage
-        return f"{storage.number}, {element_code(storage)}, {element_count(storage)}, {name_of(array)}"
-
     def begin_life(self, item: Variable | Record) -> None:
         if isinstance(item, Record) and item.is_pointer:
             self.line(f"allocate({item.name})")
@@ -158,7 +155,7 @@ class FortranPrinter(Printer):
             if variable.is_on_heap:
                 self.line(f"allocate({name_of(variable)}{bounds(variable)})")
             if variable.rows:
-                self.line(f"call fill({self.described(variable)})")
+                self.line(f"call fill({description(variable)}, {name_of(variable)})")
             else:
                 self.line(f"{name_of(variable)} = opaque({variable.storage.initial})")
 
@@ -166,7 +163,7 @@ class FortranPrinter(Printer):
         for variable in used([item]):
             name = name_of(variable)
             if variable.rows:
-                self.line(f"call show({self.described(variable)})")
+                self.line(f"call show({description(variable)}, {name})")
             else:
                 self.line(f"call show_scalar({variable.storage.number}, real({name}, 8))")
             if variable.is_on_heap:
@@ -182,7 +179,8 @@ class FortranPrinter(Printer):
             self.line(" ".join([sentinel, *words, *self.clauses(directive)]), sentinel)
 
     def subscripted(self, array: Variable, row: str, column: str = ":") -> str:
-        return f"{name_of(array)}({column}, {row})" if array.storage.columns else f"{name_of(array)}({row})"
+        subscripts = f"{column}, {row}" if array.storage.columns else row
+        return f"{name_of(array)}({subscripts})"
 
     def section(self, section: Section | Record) -> str:
         if isinstance(section, Record):
@@ -191,7 +189,8 @@ class FortranPrinter(Printer):
         if not section.length:
             return name_of(array)
         first = section.start + array.lower
-        return self.subscripted(array, f"{first}:{self.expression(plus(section.length, first - 1))}")
+        last = self.expression(plus(section.length, first - 1))
+        return self.subscripted(array, f"{first}:{last}")
 
     def statements(self, statements: list[Statement]) -> None:
         for statement in statements:
@@ -223,7 +222,8 @@ class FortranPrinter(Printer):
     def loop_header(self, loop: Loop) -> str:
         last = plus(loop.limit, {"<": -1, "!=": -1, ">": 1}.get(loop.test, 0))
         step = [constant(loop.step)] if loop.step != 1 else []
-        return f"do {loop.index.name} = {', '.join(map(self.expression, [loop.start, last, *step]))}"
+        controls = map(self.expression, [loop.start, last, *step])
+        return f"do {loop.index.name} = {', '.join(controls)}"
 
     def operand(self, expression: Expression) -> str:
         is_negative = isinstance(expression, Constant) and expression.value < 0
@@ -246,9 +246,11 @@ class FortranPrinter(Printer):
                 return self.subscripted(array, self.expression(plus(row, array.lower)), *inner)
             case Slice(_, _, array, first, last, is_reversed):
                 ends = [self.expression(plus(end, array.lower)) for end in (first, last)]
-                return self.subscripted(array, ":".join([*ends[::-1], "-1"] if is_reversed else ends))
+                triplet = [*ends[::-1], "-1"] if is_reversed else ends
+                return self.subscripted(array, ":".join(triplet))
             case Conversion(type, _, operand):
-                return f"{'real' if type.is_real else 'int'}({self.expression(operand)}, {type.size})"
+                intrinsic = "real" if type.is_real else "int"
+                return f"{intrinsic}({self.expression(operand)}, {type.size})"
             case Call(_, _, function, arguments):
                 return f"{function.name}({', '.join(map(self.expression, arguments))})"
         assert isinstance(expression, Operation)

@@ -108,7 +108,8 @@ class Kernel:
         array, total = arrays[0], totals[0]
         last = self.uses.of(array).window[-1]
         context.memory.use_on_host(array, [], [last])
-        context.emit(Assignment(access(array, constant(last - array.offset)), NotANumber(array.type, 0)))
+        element = access(array, constant(last - array.offset))
+        context.emit(Assignment(element, NotANumber(array.type, 0)))
         context.memory.use_on_host(total, [], [0])
         context.emit(Assignment(access(total), constant(0, total.type)))
         return array
@@ -154,7 +155,8 @@ class Kernel:
     def set_size(self) -> list[Statement]:
         if self.context.repeats or not self.choices.wants("device-size"):
             return []
-        size, value = self.choices.pick(self.context.scalars(Role.SIZE)), self.choices.between(2, 90)
+        size = self.choices.pick(self.context.scalars(Role.SIZE))
+        value = self.choices.between(2, 90)
         assignment = Assignment(access(size), self.uses.bound(value))
         self.uses.change(size)
         self.uses.new_sizes[size.storage] = value

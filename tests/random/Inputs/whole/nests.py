@@ -67,7 +67,8 @@ class Nest:
         return [constant(self.choices.between(0, columns - 1))] if columns else []
 
     def own(self, array: Variable) -> Leaf:
-        return lambda: access(array, self.sweep.read(array, self.places[array]), *self.column(array))
+        track = self.places[array]
+        return lambda: access(array, self.sweep.read(array, track), *self.column(array))
 
     def input(self, array: Variable) -> Leaf:
         def leaf() -> Expression:
@@ -200,7 +201,8 @@ class Nest:
         loop.body.append(Assignment(access(count), plus(access(count), 1)))
         loop.body.append(If(has_room, [Assignment(access(changed), plus(access(changed), 1))]))
         self.offer(count)
-        return [Assignment(access(limit), constant(5)), Assignment(access(count), constant(0)), loop]
+        starts = [Assignment(access(limit), constant(5)), Assignment(access(count), constant(0))]
+        return [*starts, loop]
 
     def free(self, candidates: list[Variable]) -> Variable | None:
         candidates = [v for v in candidates if v not in self.gathered and is_nameable(v)]

@@ -16,7 +16,6 @@ from .model import (
     Role,
     Section,
     Statement,
-    Storage,
     Variable,
     members_of,
 )
@@ -29,13 +28,11 @@ def used(items: list[Variable | Record]) -> list[Variable]:
     return [variable for variable in members_of(items) if variable.storage.is_used]
 
 
-def element_code(storage: Storage) -> int:
-    """As support.c reads it."""
-    return storage.type.size + 10 * storage.type.is_real + 100 * (storage.role == Role.SPECIAL)
-
-
-def element_count(storage: Storage) -> int:
-    return storage.rows * max(storage.columns, 1)
+def description(array: Variable) -> str:
+    """The label, code and count that support.h's functions take."""
+    storage = array.storage
+    code = storage.type.size + 10 * storage.type.is_real + 100 * (storage.role == Role.SPECIAL)
+    return f"{storage.number}, {code}, {storage.rows * max(storage.columns, 1)}"
 
 
 def loops_in(statements: list[Statement]) -> Iterator[Loop]:

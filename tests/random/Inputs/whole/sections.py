@@ -46,12 +46,14 @@ class Sections:
         if rows == variable.extent and self.choices.chance(0.6):
             if self.has_extent(variable):
                 return Section(variable)
-            if self.is_acc and variable.form == Form.FIXED and self.choices.wants("array-parameter"):
+            is_sized = self.is_acc and variable.form == Form.FIXED
+            if is_sized and self.choices.wants("array-parameter"):
                 return Section(variable)
         sizes = self.readable_sizes()
         length: Expression = constant(len(rows))
         if sizes and self.choices.chance(0.4):
-            length = from_size(self.choices.pick(sizes), len(rows))
+            size = self.choices.pick(sizes)
+            length = from_size(size, len(rows)) if self.choices.allows("variable-size") else length
         return Section(variable, rows.start - variable.offset, length)
 
     def of_present(self, variable: Variable, rows: range) -> Section:

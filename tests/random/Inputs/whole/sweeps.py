@@ -33,7 +33,8 @@ class Sweep:
         self.ends_at_last_row = ends_at_last_row
         context = uses.context
         type = choices.pick(index_types(context))
-        self.index = context.temporary("i", type, bound=500)
+        is_kept = type == Type.I32 or choices.allows("index-type")
+        self.index = context.temporary("i", type if is_kept else Type.I32, bound=500)
         room = min([100 if type.size == 1 else 300] + [len(uses.of(a).window) for a in arrays])
         self.step = 1 if ends_at_last_row else choices.pick([1] * 6 + [2, 3])
         span = choices.pick([room, max(room - 2, 1), choices.between(1, room)])

@@ -75,6 +75,8 @@ class Uses:
             return constant(value)
         computed = [s for s in sizes if s.storage in self.new_sizes or self.memory.mappings_of(s)]
         size = self.choices.pick(sizes + 3 * computed)
+        if not self.choices.allows("variable-size"):
+            return constant(value)
         self.read(size)
         shift = size.storage.value - self.new_sizes.get(size.storage, size.storage.value)
         return from_size(size, value + shift)

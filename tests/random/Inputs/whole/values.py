@@ -46,8 +46,11 @@ class Values:
         right = self.number(type, depth - 1)
         if self.choices.chance(0.25):
             right = constant(self.choices.between(1, 9), type)
-        if operator == "select":
-            return operation(operator, self.condition(), left, right)
+        test = self.condition() if operator == "select" else None
+        if not self.choices.allows("arithmetic"):
+            return left
+        if test:
+            return operation(operator, test, left, right)
         if operation(operator, left, right).bound > LARGEST_EXACT:
             left, right = wrap(left), wrap(right)
         return operation(operator, left, right)
