@@ -27,9 +27,10 @@ foreach(library gangway gangway-static)
   target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(${library} PROPERTIES OUTPUT_NAME gangway LINKER_LANGUAGE C)
 endforeach()
-set_target_properties(gangway PROPERTIES SOVERSION 1)
+set_target_properties(gangway PROPERTIES SOVERSION 2)
 # The library's threads outlive a dlclose, so its code must too.
-target_link_options(gangway PRIVATE "LINKER:-z,nodelete")
+target_link_options(gangway PRIVATE "LINKER:-z,nodelete"
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/gangway.map")
 install(TARGETS gangway gangway-static DESTINATION lib)
 
 foreach(kind managed pinned)
@@ -41,6 +42,13 @@ foreach(kind managed pinned)
   target_compile_options(gangway-${kind} PRIVATE -O2)
   install(TARGETS gangway-${kind} DESTINATION lib)
 endforeach()
+
+# Goes into each shared library, whose program may not have been linked with the runtime.
+add_library(gangway-exit STATIC device/nvidia/exit.c)
+set_target_properties(gangway-exit PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(gangway-exit PRIVATE . include)
+target_compile_options(gangway-exit PRIVATE -O2)
+install(TARGETS gangway-exit DESTINATION lib)
 
 file(GLOB runtime_headers CONFIGURE_DEPENDS include/*.h)
 foreach(header ${runtime_headers})

@@ -14,7 +14,7 @@ typedef struct Device Device;
 typedef struct Queue Queue;
 
 enum { MAX_DEVICES = 32 }; // of one kind
-enum { WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024 };
+enum { MAX_BLOCK_THREADS = 1024 };
 
 typedef enum { MANAGED_HEAP, PINNED_HEAP } HeapKind;
 typedef enum { TO_DEVICE, TO_HOST, WITHIN_DEVICE } Direction;

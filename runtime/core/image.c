@@ -6,6 +6,7 @@
 #include "core/queue.h"
 
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -21,10 +22,23 @@ static bool rules_out(const GwImage *image, const DeviceKind *kind) {
          !(image->devices & kind->built_as);
 }
 
+#define RECOMPILE "was compiled by an older Gangway; recompile it"
+
+// Code of ABI 1 also calls __gw_unregister, which is missing. GNU's linkers add this to that error.
+__asm__(".pushsection .gnu.warning.__gw_unregister\n"
+        ".string \"this file " RECOMPILE "\"\n"
+        ".popsection");
+
+// A library of ABI 1 that is loaded all the same comes here first.
+EXPORT void refuse_older_image(const GwImage *image) __asm__("__gw_register");
+void refuse_older_image(const GwImage *image) {
+  _Static_assert(offsetof(GwImage, source) == 32, "where ABI 1 has it");
+  fprintf(stderr, "gangway: error: %s " RECOMPILE "\n", source_of(image));
+  fflush(NULL);
+  _Exit(1); // its destructor could not run
+}
+
 EXPORT void __gw_register(GwImage *image) {
-  if (image->version > GW_ABI_VERSION)
-    fail(acc_error_other, "%s needs version %u of Gangway's runtime, but this is version %d",
-         source_of(image), image->version, GW_ABI_VERSION);
   const DeviceKind *kind = kind_in_use();
   if (kind && rules_out(image, kind))
     fail(acc_error_wrong_device_type, "%s was not compiled for device '%s', which is in use",
@@ -39,15 +53,10 @@ EXPORT void __gw_register(GwImage *image) {
   pthread_mutex_unlock(&lock);
 }
 
-static void finish_kernels(Device *device, void *context) {
-  (void)context;
-  queues_drain(device);
-}
-
 // The first image of a unit to go does the work for all.
 EXPORT void __gw_unregister(GwImage *image) {
   if (!image_state(image)->is_unloading && !has_failed()) {
-    for_each_open_device(finish_kernels, NULL);
+    devices_finish_work();
     declarations_drop(image);
   }
   pthread_mutex_lock(&lock);
@@ -62,6 +71,15 @@ EXPORT void __gw_unregister(GwImage *image) {
   pthread_mutex_unlock(&lock);
   free(image->runtime);
   image->runtime = NULL;
+}
+
+Images all_images(void) {
+  Images all = {0};
+  pthread_mutex_lock(&lock);
+  for (int i = 0; i < images.count; i++)
+    list_push(&all, images.items[i]);
+  pthread_mutex_unlock(&lock);
+  return all;
 }
 
 Images images_visible_from(const GwImage *image) {

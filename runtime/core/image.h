@@ -10,15 +10,16 @@ typedef LIST(GwImage *) Images;
 // What GwImage.runtime points to.
 typedef struct {
   bool is_unloading;
-  void *modules[MAX_DEVICES]; // on nvidia
+  void *loaded[GW_CODE_KINDS][MAX_DEVICES]; // each device's own business
 } ImageState;
 
 static inline ImageState *image_state(const GwImage *image) {
   return image->runtime;
 }
 
-// The images whose routines the code of `image` may call, itself included. The caller frees the
-// list.
+// The caller frees these lists. The second has the images whose routines the code of `image` may
+// call, itself included.
+Images all_images(void);
 Images images_visible_from(const GwImage *image);
 // The source of an image that has no code for that kind of device, or NULL.
 const char *image_not_built_for(const DeviceKind *kind);

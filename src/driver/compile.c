@@ -3,7 +3,7 @@
 // flang, so it loses nothing.
 #include "driver/driver.h"
 
-#include "gangway/abi.h"
+#include "frontend/c/preprocess.h"
 #include "ir/verify.h"
 #include "support/files.h"
 #include "llvm/bridge.h"
@@ -181,10 +181,6 @@ static Command start_code_generator(const Options *options, Language language, b
   return start_backend(flags, output);
 }
 
-bool keep_ptx(const Options *options, const char *name, const char *ptx) {
-  return !ptx || !options->keeps_ptx || file_write(format("%s.ptx", name), ptx, strlen(ptx));
-}
-
 static LLVMModuleRef lower(const Options *options, const Source *source,
                            const Translation *translation) {
   if (translation->module) {
@@ -205,18 +201,21 @@ static LLVMModuleRef read_optimised(Command *optimiser, const char *path, LLVMCo
 // GPU's, and another generates code for the two together.
 static bool write_object(const Options *options, const Source *source,
                          const Translation *translation, const char *output) {
-  bool overlaps = options->link.devices & GW_FOR_NVIDIA;
-  const char *optimised = temp_path("optimised.bc"), *ptx = NULL;
+  TargetOptions for_targets = options->link;
+  for_targets.optimises_host = !equals(host_optimisation(options), "0");
+  for_targets.vector_libm = options->vector_libm;
+  bool overlaps = compiles_apart(&for_targets);
+  const char *optimised = temp_path("optimised.bc");
   Command backend = overlaps ? start_optimiser(options, source->language, optimised)
                              : start_code_generator(options, source->language, true, output);
   Declarations declarations = read_declarations(translation->module, source->path);
   LLVMModuleRef host = lower(options, source, translation);
-  DeviceCode *code = host ? separate_device_code(host, &declarations, &options->link) : NULL;
+  DeviceCode *code = host ? separate_device_code(host, &declarations, &for_targets) : NULL;
   if (!code)
     return finish_backend(&backend, NULL);
   if (overlaps)
     feed_backend(&backend, host);
-  if (!compile_device_code(code, &ptx) || !keep_ptx(options, path_stem(source->path), ptx))
+  if (!compile_device_code(code, options->keeps_ptx ? path_stem(source->path) : NULL))
     return finish_backend(&backend, NULL);
   if (overlaps) {
     Command optimiser = backend;
@@ -253,6 +252,15 @@ static bool save_if_stream(Source *source) {
   return text && file_write(source->path, text, size);
 }
 
+// Clang would leave the macros in OpenACC's directives.
+static bool preprocess_directives(const Options *options, Source *source, const char *output) {
+  if (options->optimisation)
+    vec_push(&source->flags, format("-O%s", options->optimisation));
+  if (options->verbose)
+    vec_push(&source->flags, "-v");
+  return save_if_stream(source) && preprocess_c(source, output);
+}
+
 bool compile_input(const Options *options, const Input *input, const char *output) {
   Source source = {.path = input->text,
                    .language = input->language,
@@ -265,6 +273,9 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
                    .managed = options->managed,
                    .no_alias = options->no_alias,
                    .debug_info = options->link.debug != DEBUG_NONE};
+  if (options->stage == STAGE_PREPROCESS && options->openacc && input->kind != INPUT_PLAIN_SOURCE &&
+      (source.language == LANGUAGE_C || source.language == LANGUAGE_CXX))
+    return preprocess_directives(options, &source, output);
   if (input->kind == INPUT_PLAIN_SOURCE || options->stage == STAGE_PREPROCESS)
     return compile_plainly(options, &source, output);
   if (!save_if_stream(&source))

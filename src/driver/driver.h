@@ -15,8 +15,6 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
 // module; with NULL it gives up.
 Command start_backend(Strings flags, const char *output);
 bool finish_backend(Command *command, LLVMModuleRef module);
-// Writes NAME.ptx if asked to.
-bool keep_ptx(const Options *options, const char *name, const char *ptx);
 
 bool run_passes(Op *module, const Options *options);
 

@@ -62,7 +62,7 @@ typedef struct {
 
   bool openacc, openmp, openmp_offload, stdpar, managed, pinned, no_alias;
   bool declines_openacc, openmp_on_host, names_gpu, separate_memory;
-  LinkOptions link; // its `devices` is 0 until a flag names some
+  TargetOptions link; // its `devices` is 0 until a flag names some
   PipelineOptions pipeline;
 
   bool shared, relocatable, shared_runtime, fortran_libraries, emits_llvm, keeps_ptx;

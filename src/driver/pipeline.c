@@ -2,7 +2,6 @@
 // docs/architecture.md describes the form of the IR between them.
 #include "driver/driver.h"
 
-#include "gangway/abi.h"
 #include "passes/acc/pipeline.h"
 #include "passes/convert/pipeline.h"
 #include "passes/host/pipeline.h"
@@ -19,16 +18,10 @@ static const char *const stages[] = {
     EXPORT_PIPELINE,   // to the llvm dialect alone
 };
 
-static const char *targets(uint32_t devices) {
-  if (!(devices & (GW_FOR_NVIDIA | GW_FOR_SIM)))
-    return "cpu";
-  return devices & (GW_FOR_MULTICORE | GW_FOR_HOST) ? "gpu,cpu" : "gpu";
-}
-
 bool run_passes(Op *module, const Options *options) {
   PipelineOptions settings = options->pipeline;
   settings.overrides = (Strings){0};
-  const char *built = targets(options->link.devices);
+  const char *built = region_forms(options->link.devices);
   vec_push(&settings.overrides, format("omp-target-lowering{targets=%s}", built));
   vec_push(&settings.overrides, format("gw-split-targets{targets=%s}", built));
   strings_append(&settings.overrides, options->pipeline.overrides);

@@ -1,9 +1,9 @@
-// Links a program or a shared library with the runtime. If GPU code calls across its files, links
+// Links a program or a shared library with the runtime. If regions call across its files, links
 // it again with that code joined and inlined.
 #include "driver/driver.h"
 
+#include "gangway/abi.h"
 #include "support/files.h"
-#include "llvm/llvm.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,62 +35,120 @@ static void add_heap(Command *command, const Options *options) {
     command_add(command, "-Wl,--whole-archive", installed_path(heap), "-Wl,--no-whole-archive");
 }
 
+static bool holds_runtime(const Options *options) {
+  return offloads(options) && !options->shared && !options->shared_runtime;
+}
+
+static void add_shared_runtime(Command *command, bool is_needed) {
+  command_add(command, "-L", installed_path("lib"),
+              is_needed ? "-Wl,--push-state,--no-as-needed" : "-Wl,--push-state,--as-needed",
+              "-lgangway", "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker",
+              installed_path("lib"));
+}
+
 // A program holds the whole runtime and exports it. Shared libraries then bind to that copy, so a
 // process has one present table.
 static void add_runtime(Command *command, const Options *options) {
   if (options->managed || options->pinned)
     add_heap(command, options);
-  if (offloads(options) && !options->shared && !options->shared_runtime) {
+  if (options->shared && offloads(options) && options->link.devices & GW_FOR_NVIDIA)
+    command_add(command, "-Wl,--whole-archive", installed_path("lib/libgangway-exit.a"),
+                "-Wl,--no-whole-archive");
+  if (holds_runtime(options))
     command_add(command, "-Wl,--whole-archive", installed_path("lib/libgangway.a"),
                 "-Wl,--no-whole-archive", "-Wl,--export-dynamic-symbol=__gw_*",
                 "-Wl,--export-dynamic-symbol=acc_*", "-Wl,--export-dynamic-symbol=__wrap_*");
-    return;
-  }
-  // Without -acc, the objects may still have been compiled with it.
-  command_add(command, "-L", installed_path("lib"), "-Wl,--push-state,--as-needed", "-lgangway",
-              "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", installed_path("lib"));
+  else if (!offloads(options)) // the objects may still have been compiled with -acc
+    add_shared_runtime(command, false);
 }
 
-static bool run_linker(const Options *options, Strings inputs, const char *output) {
-  Language language = linking_language(options);
-  Command command = compiler_command(options, language);
+// nvc links libm and OpenMP's timers unasked, and the code that we generate may call libm.
+static void add_libraries(Command *command, const Options *options) {
+  command_add(command, "-Wl,--push-state,--as-needed", "-lm");
+  if (linking_language(options) == LANGUAGE_FORTRAN && options->language == LANGUAGE_CXX)
+    command_add(command, "-lstdc++");
+  const char *llvm_libraries = format("%s/lib", path_directory(path_directory(llvm_tool("clang"))));
+  if (offloads(options) && !options->openmp && file_exists(format("%s/libomp.so", llvm_libraries)))
+    command_add(command, "-L", llvm_libraries, "-lomp", "-Xlinker", "-rpath", "-Xlinker",
+                llvm_libraries);
+  command_add(command, "-Wl,--pop-state");
+}
+
+static Command link_command(const Options *options, Strings inputs, const char *output) {
+  Command command = compiler_command(options, linking_language(options));
   command_add(&command, "-Qunused-arguments", "-o", output);
   if (options->optimisation)
     command_add(&command, format("-O%s", options->optimisation));
   command_add_all(&command, options->link_flags);
+  // Ahead of the user's libraries, since libgomp defines the acc_* routines too.
+  if (!options->relocatable && offloads(options) && !holds_runtime(options))
+    add_shared_runtime(&command, true);
   command_add_all(&command, inputs);
   if (!options->relocatable) {
     add_runtime(&command, options);
-    // nvc links libm unasked, and the code that we generate may call it.
-    command_add(&command, "-Wl,--push-state,--as-needed", "-lm");
-    if (language == LANGUAGE_FORTRAN && options->language == LANGUAGE_CXX)
-      command_add(&command, "-lstdc++");
-    command_add(&command, "-Wl,--pop-state");
+    add_libraries(&command, options);
   }
+  return command;
+}
+
+// Only the linker knows which members of an archive it takes. To see them, this links again and
+// lets symbols be missing.
+static void look_for_older_members(const Options *options, Strings inputs) {
+  const char *trial = temp_path("trial");
+  Command command = link_command(options, inputs, trial);
+  command_add(&command, "-Wl,--unresolved-symbols=ignore-all");
+  command.errors = temp_path("messages");
+  if (command_run(&command) == 0)
+    refuse_older_code(trial, "a library");
+}
+
+static bool run_linker(const Options *options, Strings inputs, const char *output) {
+  Command command = link_command(options, inputs, output);
   return command_run(&command) == 0;
 }
 
+static bool compile_joined(const Options *options, JoinedCode code, const char *object) {
+  const char *always[] = {"-c", "-fPIC", "-ffunction-sections", "-O2"};
+  Strings flags = {always, COUNT_OF(always), 0};
+  if (code.options.vector_libm)
+    vec_push(&flags, "-fveclib=libmvec");
+  strings_append(&flags, options->backend_flags);
+  Command backend = start_backend(flags, object);
+  return finish_backend(&backend, code.module);
+}
+
 static bool link_joined_code(const Options *options, Strings inputs, const char *output) {
-  const char *ptx;
-  LLVMModuleRef module = join_device_code(output, create_llvm_context(), &ptx);
-  if (!module)
-    return diag_error_count() == 0;
-  const char *flags[] = {"-c", "-fPIC"};
-  const char *object = temp_path("joined.o");
-  vec_push(&inputs, object);
-  Command backend = start_backend((Strings){flags, COUNT_OF(flags), 0}, object);
-  return finish_backend(&backend, module) &&
-         keep_ptx(options, format("%s.linked", path_base(output)), ptx) &&
-         run_linker(options, inputs, output);
+  JoinedCodes codes =
+      join_device_code(output, options->keeps_ptx ? format("%s.linked", path_base(output)) : NULL);
+  if (diag_error_count())
+    return false;
+  VEC_FOR_EACH (code, codes) {
+    vec_push(&inputs, temp_path("joined.o"));
+    if (!compile_joined(options, code, vec_last(&inputs)))
+      return false;
+  }
+  return !codes.count || run_linker(options, inputs, output);
+}
+
+static bool has_older_input(const Options *options) {
+  bool has_any = false;
+  VEC_FOR_EACH (input, options->inputs)
+    if (input.kind == INPUT_LINKER_FILE)
+      has_any |= refuse_older_code(input.text, format("'%s'", input.text));
+  return has_any;
 }
 
 bool link_program(const Options *options, Strings inputs) {
   const char *output = options->output ? options->output : "a.out";
+  if (has_older_input(options))
+    return false;
   remove_if_interrupted(output);
   bool linked = run_linker(options, inputs, output);
   struct stat status;
-  if (linked && !options->relocatable && stat(output, &status) == 0 && S_ISREG(status.st_mode)) {
-    linked = link_joined_code(options, inputs, output);
+  if (!linked) {
+    look_for_older_members(options, inputs);
+  } else if (!options->relocatable && stat(output, &status) == 0 && S_ISREG(status.st_mode)) {
+    linked = !refuse_older_code(output, "a library") && link_joined_code(options, inputs, output);
     if (!linked)
       unlink(output);
   }

@@ -1,10 +1,10 @@
 // From our IR to LLVM's, through mlir-translate.
 #include "link/link.h"
 
-#include "link/scopes.h"
 #include "passes/omp/calls.h"
 #include "llvm/bridge.h"
 #include "llvm/llvm.h"
+#include "llvm/scopes.h"
 
 #include <llvm-c/Linker.h>
 

@@ -1,24 +1,24 @@
-// Inlining across files. An object whose GPU code calls or defines routines also carries that code
-// as bitcode, in a section that the linker concatenates. After a link we read the section, which
-// holds just the objects that the linker chose, and compile them together.
-#include "link/device.h"
+// Inlining across files. An object whose regions call routines of other files, or that defines such
+// routines, also carries that code as bitcode, in a section that the linker concatenates. After a
+// link we read the section, which holds just the objects that the linker chose, and each target
+// compiles its parts together.
+#include "link/image.h"
 
-#include "gangway/abi.h"
 #include "support/files.h"
-
-#include <llvm-c/Linker.h>
-#include <llvm-c/Object.h>
+#include "llvm/data.h"
 
 #include <string.h>
 
 static const char SECTION[] = "gangway_bitcode";
-enum { RECORD_VERSION = 1, RECORD_ALIGNMENT = 8 };
+enum { RECORD_ALIGNMENT = 8 };
+enum { NEEDS_JOINING = 1, HAS_LINE_INFO = 2, HAS_VECTOR_LIBM = 4 };
 
 // The bitcode follows, then zeros up to the alignment.
 typedef struct {
-  uint32_t version;
-  uint16_t compute_capability; // 0 for the default
-  uint16_t has_imports;
+  uint32_t version; // GW_ABI_VERSION
+  uint32_t devices; // those of its target
+  uint32_t flags;
+  uint32_t compute_capability; // 0 for the default
   uint64_t bytes;
 } RecordHeader;
 
@@ -32,31 +32,32 @@ static uint64_t padded(uint64_t bytes) {
   return (bytes + RECORD_ALIGNMENT - 1) / RECORD_ALIGNMENT * RECORD_ALIGNMENT;
 }
 
-void embed_bitcode(LLVMModuleRef host, const DeviceCode *code) {
-  RecordHeader header = {RECORD_VERSION, (uint16_t)code->options->compute_capability,
-                         code->imports.count > 0, LLVMGetBufferSize(code->bitcode)};
+void embed_bitcode(LLVMModuleRef host, const TargetCode *code) {
+  const TargetOptions *options = code->file->options;
+  uint32_t flags = (code->needs_joining ? NEEDS_JOINING : 0) |
+                   (options->line_info ? HAS_LINE_INFO : 0) |
+                   (options->vector_libm ? HAS_VECTOR_LIBM : 0);
+  RecordHeader header = {GW_ABI_VERSION, code->target->devices, flags,
+                         (uint32_t)options->compute_capability, LLVMGetBufferSize(code->bitcode)};
   size_t size = sizeof header + padded(header.bytes);
   char *bytes = arena_alloc(size);
   memcpy(bytes, &header, sizeof header);
   memcpy(bytes + sizeof header, LLVMGetBufferStart(code->bitcode), header.bytes);
-  LLVMValueRef value = LLVMConstStringInContext2(LLVMGetModuleContext(host), bytes, size, true);
-  LLVMValueRef record = LLVMAddGlobal(host, LLVMTypeOf(value), "gw.bitcode");
-  LLVMSetInitializer(record, value);
-  LLVMSetGlobalConstant(record, true);
+  LLVMDisposeMemoryBuffer(code->bitcode);
+  LLVMValueRef record = add_bytes(host, "gw.bitcode", bytes, size);
   LLVMSetSection(record, SECTION);
   LLVMSetAlignment(record, RECORD_ALIGNMENT);
-  make_internal(record);
   append_to_array(host, "llvm.used", record);
 }
 
-// Returns none if one is of a later version; the runtime then joins the files' PTX instead.
+// Returns none if one is of another version. The files' own code is right without joining.
 static Records split_records(const char *bytes, uint64_t size) {
   Records records = {0};
   for (uint64_t at = 0; at + sizeof(RecordHeader) <= size;) {
     Record record;
     memcpy(&record.header, bytes + at, sizeof record.header);
     at += sizeof record.header;
-    if (record.header.version != RECORD_VERSION || record.header.bytes > size - at)
+    if (record.header.version != GW_ABI_VERSION || record.header.bytes > size - at)
       return (Records){0};
     record.bitcode = arena_copy(bytes + at, record.header.bytes);
     at += padded(record.header.bytes);
@@ -65,79 +66,79 @@ static Records split_records(const char *bytes, uint64_t size) {
   return records;
 }
 
-static Records read_records(const char *program, LLVMContextRef context) {
-  Records records = {0};
-  LLVMMemoryBufferRef file;
-  char *message = NULL;
-  if (LLVMCreateMemoryBufferWithContentsOfFile(program, &file, &message)) {
-    diag_error(NO_LOC, "cannot read '%s': %s", program, message);
-    LLVMDisposeMessage(message);
-    return records;
-  }
-  LLVMBinaryRef binary = LLVMCreateBinary(file, context, &message);
-  LLVMSectionIteratorRef section = binary ? LLVMObjectFileCopySectionIterator(binary) : NULL;
+static void read_records(LLVMBinaryRef binary, void *records) {
+  LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
   for (; section && !LLVMObjectFileIsSectionIteratorAtEnd(binary, section);
        LLVMMoveToNextSection(section)) {
     const char *name = LLVMGetSectionName(section);
     if (name && equals(name, SECTION))
-      records = split_records(LLVMGetSectionContents(section), LLVMGetSectionSize(section));
+      *(Records *)records =
+          split_records(LLVMGetSectionContents(section), LLVMGetSectionSize(section));
   }
   LLVMDisposeSectionIterator(section);
-  LLVMDisposeBinary(binary);
-  LLVMDisposeMessage(message);
-  LLVMDisposeMemoryBuffer(file);
-  return records;
 }
 
-// The kernels of a file that imports nothing are complete in its own PTX.
-static LLVMModuleRef read_module(const Record *record, LLVMContextRef context) {
-  LLVMModuleRef module = parse_llvm(context, record->bitcode, record->header.bytes);
-  if (!module)
-    return NULL;
-  LlvmValues functions = functions_of(module);
-  VEC_FOR_EACH (function, functions) {
-    if (is_kernel(function) && !record->header.has_imports)
-      LLVMDeleteFunction(function);
+// None unless one of them needs the others.
+static Records records_of(const Target *target, Records all) {
+  Records records = {0};
+  bool is_needed = false;
+  VEC_FOR_EACH (record, all) {
+    if (record.header.devices != target->devices)
+      continue;
+    is_needed |= record.header.flags & NEEDS_JOINING;
+    vec_push(&records, record);
   }
-  return module;
+  return is_needed ? records : (Records){0};
 }
 
-// Returns false if a routine is in none of the files, and so in a shared library.
-static bool close_module(LLVMModuleRef module) {
-  LlvmValues functions = functions_of(module);
-  VEC_FOR_EACH (function, functions) {
-    if (is_imported(function))
-      return false;
-    if (is_exported(function))
-      make_internal(function);
-  }
-  return true;
-}
-
-LLVMModuleRef join_device_code(const char *program, LLVMContextRef context, const char **ptx) {
-  Records records = read_records(program, context);
-  LinkOptions options = {.devices = GW_FOR_NVIDIA};
-  bool needed = false;
+// What suits every file.
+static TargetOptions joint_options(Records records) {
+  TargetOptions options = {.devices = records.items[0].header.devices, .vector_libm = true};
   VEC_FOR_EACH (record, records) {
-    needed |= record.header.has_imports;
-    if (record.header.compute_capability > options.compute_capability)
-      options.compute_capability = record.header.compute_capability;
+    if ((int)record.header.compute_capability > options.compute_capability)
+      options.compute_capability = (int)record.header.compute_capability;
+    options.line_info |= (record.header.flags & HAS_LINE_INFO) != 0;
+    options.vector_libm &= (record.header.flags & HAS_VECTOR_LIBM) != 0;
   }
-  LLVMModuleRef joined = NULL;
-  for (int i = 0; needed && i < records.count; i++) {
-    LLVMModuleRef module = read_module(&records.items[i], context);
-    if (!module || (joined && LLVMLinkModules2(joined, module)))
-      return NULL;
-    joined = joined ? joined : module;
+  return options;
+}
+
+static JoinedParts read_parts(Records records) {
+  LLVMContextRef context = create_llvm_context();
+  JoinedParts parts = {0};
+  VEC_FOR_EACH (record, records) {
+    LLVMModuleRef module = parse_llvm(context, record.bitcode, record.header.bytes);
+    if (!module)
+      return (JoinedParts){0};
+    vec_push(&parts, (JoinedPart){module, record.header.flags & NEEDS_JOINING});
   }
-  if (!joined || !close_module(joined))
-    return NULL;
-  DeviceCode code = {.options = &options};
-  if (!compile_joined_module(joined, &code))
-    return NULL;
-  *ptx = code.ptx;
-  LLVMModuleRef host = LLVMModuleCreateWithNameInContext("device code", context);
-  target_host(host);
-  emit_image(host, &code, path_base(program), GW_IMAGE_LINKED);
-  return host;
+  return parts;
+}
+
+static JoinedCode join_target(const Target *target, Records records, const char *program,
+                              const char *listing) {
+  JoinedCode joined = {.options = joint_options(records)};
+  DeviceCode code = {.file = {.options = &joined.options}};
+  TargetCode *own = add_target(&code, target);
+  JoinedParts parts = read_parts(records);
+  joined.module = parts.count ? target->join(own, parts) : NULL;
+  write_listing(own, listing);
+  if (joined.module && target->describe_image)
+    emit_image(joined.module, &code, path_base(program), GW_IMAGE_LINKED);
+  return joined;
+}
+
+JoinedCodes join_device_code(const char *program, const char *listing) {
+  Records all = {0};
+  inspect_binary(program, read_records, &all);
+  JoinedCodes codes = {0};
+  Targets targets = all_targets();
+  VEC_FOR_EACH (target, targets) {
+    Records records = records_of(target, all);
+    JoinedCode joined =
+        records.count ? join_target(target, records, program, listing) : (JoinedCode){0};
+    if (joined.module)
+      vec_push(&codes, joined);
+  }
+  return codes;
 }

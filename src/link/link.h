@@ -4,21 +4,7 @@
 #define GANGWAY_LINK_LINK_H
 
 #include "frontend/frontend.h"
-
-// The oldest GPU that CUDA 13 supports. Newer ones compile the same PTX when they load it.
-enum { DEFAULT_COMPUTE_CAPABILITY = 75 };
-
-typedef enum { DEBUG_NONE, DEBUG_LINES, DEBUG_FULL } DebugLevel;
-
-typedef struct {
-  uint32_t devices;       // a set of GW_FOR_*
-  int compute_capability; // 90 for sm_90; 0 for the default
-  int max_registers;      // 0 for no limit
-  bool fast_math;
-  bool no_fma;
-  bool line_info;
-  DebugLevel debug;
-} LinkOptions;
+#include "target/options.h"
 
 // What a file declares for its device code.
 typedef struct {
@@ -34,20 +20,34 @@ Declarations read_declarations(const Op *module, const char *source);
 // Translates the module, which must hold only the llvm dialect, and joins `rest` to it.
 LLVMModuleRef export_translation(const Translation *translation, const Source *source);
 
+// The forms of regions that those devices need, as gw-split-targets takes them.
+const char *region_forms(uint32_t devices);
+
 // These move the kernels into embedded device code. The second and longest step does not touch the
 // host's module, so that may be optimised meanwhile, and the third given the result.
 typedef struct DeviceCode DeviceCode;
 // NULL after an error.
 DeviceCode *separate_device_code(LLVMModuleRef host, const Declarations *declarations,
-                                 const LinkOptions *options);
-
-// Sets `ptx` to the GPU's, or to NULL.
-bool compile_device_code(DeviceCode *code, const char **ptx);
+                                 const TargetOptions *options);
+// Whether the second step may have work to do.
+bool compiles_apart(const TargetOptions *options);
+// If `listing` is not NULL, code that is text is also written to that name with an extension.
+bool compile_device_code(DeviceCode *code, const char *listing);
 void embed_device_code(LLVMModuleRef host, const Declarations *declarations,
                        const DeviceCode *code);
 
-// Joins the GPU code of the files in a linked program or library that call each other, inlining
-// across them. Returns a host module to link in as well; NULL if there is no need, or on an error.
-LLVMModuleRef join_device_code(const char *program, LLVMContextRef context, const char **ptx);
+// Host code to link in as well, and the options to compile it with.
+typedef struct {
+  LLVMModuleRef module;
+  TargetOptions options;
+} JoinedCode;
+typedef VEC(JoinedCode) JoinedCodes;
+
+// For each target, joins the code of the files in a linked program or library that call each other,
+// inlining across them.
+JoinedCodes join_device_code(const char *program, const char *listing);
+
+// Reports the parts of an object, program or shared library that are of an older ABI.
+bool refuse_older_code(const char *path, const char *shown_as);
 
 #endif

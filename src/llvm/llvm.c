@@ -14,8 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const LLVMAttributeIndex WHOLE_FUNCTION = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
-
 static void report_diagnostic(LLVMDiagnosticInfoRef info, void *unused) {
   (void)unused;
   char *text = LLVMGetDiagInfoDescription(info);
@@ -41,10 +39,6 @@ LLVMContextRef create_llvm_context(void) {
 LLVMTargetMachineRef create_target_machine(const char *triple, const char *cpu,
                                            const char *features) {
   LLVMInitializeNativeTarget();
-  LLVMInitializeNVPTXTargetInfo();
-  LLVMInitializeNVPTXTarget();
-  LLVMInitializeNVPTXTargetMC();
-  LLVMInitializeNVPTXAsmPrinter();
   LLVMTargetRef target;
   char *message;
   if (LLVMGetTargetFromTriple(triple, &target, &message))
@@ -81,6 +75,12 @@ bool run_llvm_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachi
   return diag_error_count() == 0;
 }
 
+void run_llvm_passes_on(LLVMValueRef function, const char *pipeline) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMCantFail(LLVMRunPassesOnFunction(function, pipeline, NULL, options));
+  LLVMDisposePassBuilderOptions(options);
+}
+
 LLVMModuleRef parse_llvm(LLVMContextRef context, const char *bytes, size_t size) {
   LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes, size, "");
   LLVMModuleRef module = NULL;
@@ -104,19 +104,24 @@ LLVMModuleRef open_bitcode(LLVMContextRef context, const char *path) {
 }
 
 // The linker takes a linkonce definition only if something refers to it.
+static void make_optional(LlvmValues symbols) {
+  VEC_FOR_EACH (symbol, symbols) {
+    if (!LLVMIsDeclaration(symbol) && !is_local_symbol(symbol) &&
+        LLVMGetLinkage(symbol) != LLVMAppendingLinkage)
+      LLVMSetLinkage(symbol, LLVMLinkOnceODRLinkage);
+  }
+}
+
 bool link_library(LLVMModuleRef module, LLVMModuleRef library) {
   if (!library)
     return false;
-  LlvmValues functions = functions_of(library);
-  VEC_FOR_EACH (function, functions) {
-    if (!LLVMIsDeclaration(function) && !is_local_symbol(function))
-      LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
-  }
+  make_optional(functions_of(library));
+  make_optional(variables_of(library));
   LLVMSetTarget(library, LLVMGetTarget(module));
   LLVMSetDataLayout(library, LLVMGetDataLayoutStr(module));
   if (LLVMLinkModules2(module, library))
     return false;
-  functions = functions_of(module);
+  LlvmValues functions = functions_of(module);
   VEC_FOR_EACH (function, functions) {
     if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage)
       make_internal(function);
@@ -259,6 +264,17 @@ LLVMValueRef direct_callee(LLVMValueRef instruction) {
   return LLVMIsAFunction(LLVMGetCalledValue(instruction));
 }
 
+LlvmValues call_arguments(LLVMValueRef call) {
+  LlvmValues arguments = {0};
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+    vec_push(&arguments, LLVMGetOperand(call, i));
+  return arguments;
+}
+
+bool is_float_or_double(LLVMTypeRef type) {
+  return LLVMGetTypeKind(type) == LLVMFloatTypeKind || LLVMGetTypeKind(type) == LLVMDoubleTypeKind;
+}
+
 LLVMValueRef base_address(LLVMValueRef pointer) {
   while (LLVMIsAGetElementPtrInst(pointer) ||
          (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMGetElementPtr))
@@ -300,9 +316,43 @@ LLVMValueRef build_call_to(LLVMBuilderRef builder, LLVMValueRef function, LLVMVa
                         LLVMCountParams(function), "");
 }
 
+LLVMTypeRef function_type_for(LLVMTypeRef result, LlvmValues arguments) {
+  LLVMTypeRef *types = NEW_ARRAY(LLVMTypeRef, arguments.count);
+  for (int i = 0; i < arguments.count; i++)
+    types[i] = LLVMTypeOf(arguments.items[i]);
+  return LLVMFunctionType(result, types, (unsigned)arguments.count, false);
+}
+
+LLVMValueRef build_call_named(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                              LlvmValues arguments) {
+  LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+  LLVMTypeRef type = function_type_for(
+      result ? result : LLVMVoidTypeInContext(LLVMGetModuleContext(module)), arguments);
+  return LLVMBuildCall2(builder, type, declare_function(module, name, type), arguments.items,
+                        (unsigned)arguments.count, "");
+}
+
+void set_metadata(LLVMValueRef instruction, const char *kind, LLVMMetadataRef node) {
+  LLVMContextRef context = LLVMGetValueContext(instruction);
+  LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(context, kind, (unsigned)strlen(kind)),
+                  LLVMMetadataAsValue(context, node));
+}
+
+void mark_invariant(LLVMValueRef load) {
+  set_metadata(load, "invariant.load", LLVMMDNodeInContext2(LLVMGetValueContext(load), NULL, 0));
+}
+
 void replace_instruction(LLVMValueRef old, LLVMValueRef replacement) {
   LLVMReplaceAllUsesWith(old, replacement);
   LLVMInstructionEraseFromParent(old);
+}
+
+void copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index) {
+  unsigned count = LLVMGetAttributeCountAtIndex(from, index);
+  LLVMAttributeRef *attributes = NEW_ARRAY(LLVMAttributeRef, count);
+  LLVMGetAttributesAtIndex(from, index, attributes);
+  for (unsigned i = 0; i < count; i++)
+    LLVMAddAttributeAtIndex(to, index, attributes[i]);
 }
 
 const char *string_attribute(LLVMValueRef function, const char *key) {

@@ -12,10 +12,13 @@
 #include <llvm-c/TargetMachine.h>
 
 typedef VEC(LLVMValueRef) LlvmValues;
+#define LLVM_VALUES(...)                                                                           \
+  ((LlvmValues){.items = (LLVMValueRef[]){__VA_ARGS__},                                            \
+                .count = (int)(sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef))})
 
 // A context that reports through support/diag.h.
 LLVMContextRef create_llvm_context(void);
-// `features` as for llc's -mattr. Only the host and NVPTX are known.
+// `features` as for llc's -mattr. Any target but the host must have been initialised.
 LLVMTargetMachineRef create_target_machine(const char *triple, const char *cpu,
                                            const char *features);
 // Gives a module the triple and data layout of `machine`, or of the host.
@@ -23,6 +26,7 @@ void retarget_module(LLVMModuleRef module, LLVMTargetMachineRef machine);
 void target_host(LLVMModuleRef module);
 // Runs a pipeline written as for opt's -passes, without vectorising. `machine` may be NULL.
 bool run_llvm_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine);
+void run_llvm_passes_on(LLVMValueRef function, const char *pipeline);
 
 // These report a failure, and return NULL or false.
 LLVMModuleRef parse_llvm(LLVMContextRef context, const char *bytes, size_t size);
@@ -58,6 +62,9 @@ void append_to_array(LLVMModuleRef module, const char *name, LLVMValueRef item);
 LLVMValueRef function_holding(LLVMValueRef instruction);
 // The function that an instruction calls directly, or NULL.
 LLVMValueRef direct_callee(LLVMValueRef instruction);
+LlvmValues call_arguments(LLVMValueRef call);
+// Whether it is float or double.
+bool is_float_or_double(LLVMTypeRef type);
 // The address that `pointer` is an offset from.
 LLVMValueRef base_address(LLVMValueRef pointer);
 // Inserts before the instruction, with its place in the source.
@@ -65,8 +72,17 @@ LLVMBuilderRef llvm_builder_before(LLVMValueRef instruction);
 // Inserts at the start of the function.
 LLVMBuilderRef llvm_builder_at_entry(LLVMValueRef function);
 LLVMValueRef build_call_to(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments);
+LLVMTypeRef function_type_for(LLVMTypeRef result, LlvmValues arguments);
+// Declares the function if need be. A NULL result means void.
+LLVMValueRef build_call_named(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                              LlvmValues arguments);
+void set_metadata(LLVMValueRef instruction, const char *kind, LLVMMetadataRef node);
+// Says that what the load reads does not change while it can be reached.
+void mark_invariant(LLVMValueRef load);
 void replace_instruction(LLVMValueRef old, LLVMValueRef replacement);
 
+#define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+void copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index);
 // Function attributes: string ones, and LLVM's own by name.
 const char *string_attribute(LLVMValueRef function, const char *key);
 void set_string_attribute(LLVMValueRef function, const char *key, const char *value);

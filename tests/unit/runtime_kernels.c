@@ -41,8 +41,11 @@ TEST(threads_synchronize) {
 
 static int counter = 5;
 static void *counter_slot;
-static const GwGlobal counter_global = {"counter", &counter,      sizeof counter,
-                                        "slot",    &counter_slot, GW_GLOBAL_WRITTEN};
+static const GwGlobal counter_global = {"counter",
+                                        &counter,
+                                        sizeof counter,
+                                        GW_GLOBAL_WRITTEN,
+                                        {[GW_CODE_SIM] = (void *)&counter_slot}};
 
 KERNEL(count) {
   (void)params;

@@ -1,6 +1,6 @@
 // A GPU's memory and streams. Synchronous work goes to the default stream, so it is ordered with
 // that of CUDA's libraries; each async queue has its own.
-#include "device/nvidia/nvidia.h"
+#include "device/nvidia/module.h"
 
 #include "core/pool.h"
 
@@ -24,9 +24,9 @@ void gpu_check(const Device *device, CUresult result, const char *call) {
   if (gpu->first_kernel && gpu->first_kernel != gpu->last_kernel)
     others = phrase(", or one from %s (%s) on that had not been waited for,",
                     gpu->first_kernel->symbol, site_phrase(gpu->first_site).text);
-  fail(acc_error_execution, "kernel %s (%s)%s failed with CUDA error %u: %s%s",
+  fail(acc_error_execution, "kernel %s (%s)%s failed with CUDA error %u: %s%s%s",
        gpu->last_kernel->symbol, site_phrase(gpu->last_site).text, others.text, result,
-       gpu_error_text(result), strays.text);
+       gpu_error_text(result), strays.text, gpu_stack_phrase(device).text);
 }
 
 // Gangway's variable, in KiB, wins over that of NVIDIA's compilers. False if neither is set.
@@ -47,6 +47,7 @@ static void open_device(Device *device) {
   free(gpu->pipelines);
   gpu->pipelines = NULL;
   gpu->courier = NULL;
+  gpu->stack_wanted = 0;
   int processors = 0, threads = 0, pageable = 0;
   CUDA(device, cuDeviceGetAttribute, &processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
        gpu->device);
@@ -80,7 +81,7 @@ static void *allocate_block(Device *device, const Block *block) {
   CUdeviceptr address = 0;
   CUresult result = cuda.cuMemAlloc(&address, block->capacity);
   if (result == CUDA_ERROR_OUT_OF_MEMORY)
-    return NULL;
+    return gpu_shrink_stack(device) ? allocate_block(device, block) : NULL;
   gpu_check(device, result, "cuMemAlloc");
   return (void *)address;
 }

@@ -1,5 +1,5 @@
 // Opens the driver and lists the GPUs, which takes no context on any of them.
-#include "device/nvidia/nvidia.h"
+#include "device/nvidia/module.h"
 
 #include <dlfcn.h>
 
@@ -114,9 +114,10 @@ const char *gpu_driver_name(void) {
 
 Phrase gpu_obstacle(int number) {
   const Gpu *gpu = &gpus[number];
-  int needed = 75;
-  if (gpu->capability >= needed)
+  int needed = 0;
+  const GwImage *image = gpu_image_too_new(gpu->capability, &needed);
+  if (!image)
     return (Phrase){""};
   return phrase("GPU %d (%s) is cc%d, but %s was compiled for cc%d and later", number, gpu->name,
-                gpu->capability, "the program", needed);
+                gpu->capability, image->source, needed);
 }

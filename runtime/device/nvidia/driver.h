@@ -46,6 +46,8 @@ typedef struct {
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                              \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                              \
   X(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)                                                \
+  X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                        \
+  X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                                         \
   X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                            \
   X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                           \
   X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                                            \
@@ -53,6 +55,7 @@ typedef struct {
   X(CU_MEMORYTYPE_DEVICE, 2)                                                                       \
   X(CU_LIMIT_STACK_SIZE, 0)                                                                        \
   X(CU_LIMIT_MALLOC_HEAP_SIZE, 2)                                                                  \
+  X(CU_JIT_MAX_REGISTERS, 0)                                                                       \
   X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                    \
   X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                         \
   X(CU_JIT_INPUT_PTX, 1)                                                                           \
@@ -109,6 +112,7 @@ typedef struct {
 
 // Kernels run without these. One that the driver lacks returns CUDA_ERROR_NOT_SUPPORTED.
 #define CUDA_OPTIONAL_FUNCTIONS(X)                                                                 \
+  X(cuFuncGetAttribute, "", int *, CUfunction_attribute, CUfunction)                               \
   X(cuDeviceTotalMem, "_v2", size_t *, CUdevice)                                                   \
   X(cuDevicePrimaryCtxRelease, "_v2", CUdevice)                                                    \
   X(cuCtxGetDevice, "", CUdevice *)                                                                \

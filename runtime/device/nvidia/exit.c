@@ -52,8 +52,10 @@ EXPORT __attribute__((weak)) int __cxa_atexit(void (*function)(void *), void *ar
   if (dl_iterate_phdr(driver_holds, library) != 1)
     return ((__typeof__(&__cxa_atexit))next_definition(&next, __func__))(function, argument,
                                                                          library);
-  Handler *handler =
-      duplicate(&(Handler){newest, function, argument, library, ATOMIC_FLAG_INIT}, sizeof *handler);
+  Handler *handler = malloc(sizeof *handler);
+  if (!handler)
+    return -1;
+  *handler = (Handler){newest, function, argument, library, ATOMIC_FLAG_INIT};
   while (!atomic_compare_exchange_weak(&newest, &handler->older, handler))
     continue;
   return 0;

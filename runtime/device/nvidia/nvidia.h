@@ -1,7 +1,7 @@
 // The `nvidia` device. driver.c finds the driver and the GPUs, context.c shares their contexts with
-// the program's own CUDA code, and device.c has memory and streams. module.c loads and launches
-// kernels, copy.c moves data, output.c prints for kernels, and exit.c keeps the driver running for
-// the program's destructors.
+// the program's own CUDA code, and device.c has memory and streams. module.c loads code, kernel.c
+// launches it, copy.c moves data, output.c prints for kernels, and exit.c keeps the driver running
+// for the program's destructors.
 #ifndef GANGWAY_DEVICE_NVIDIA_NVIDIA_H
 #define GANGWAY_DEVICE_NVIDIA_NVIDIA_H
 
@@ -31,11 +31,12 @@ typedef struct {
   size_t large_bytes;       // of all large copies so far
   _Atomic(Output *) output; // once a module prints
   CUstream courier;         // makes the deliveries that the program does not wait for through us
-  pthread_mutex_t delivery_lock; // of every stream's; never held during a call of the driver
+  pthread_mutex_t delivery_lock;    // of every stream's; never held during a call of the driver
+  size_t stack_wanted, stack_bytes; // the most that a kernel asked for each thread, and what it got
 
   // A fault shows up in some later call, so these are kept for its report.
   const GwKernel *first_kernel; // since the device was last idle, or NULL
-  const GwKernel *last_kernel, *stray_kernel;
+  const GwKernel *last_kernel, *stray_kernel, *recursive_kernel;
   Site first_site, last_site, stray_site;
   Stray strays[MAX_STRAYS];
   int stray_count;

@@ -115,7 +115,7 @@ static bool conflicts(Access earlier, Access access) {
     return false;
   if (earlier.thread / MAX_BLOCK_THREADS != access.thread / MAX_BLOCK_THREADS)
     return true;
-  bool same_warp = earlier.thread / WARP_SIZE == access.thread / WARP_SIZE;
+  bool same_warp = earlier.thread / running.warp_size == access.thread / running.warp_size;
   return earlier.time >= block_barrier &&
          !(same_warp && earlier.time < warp_barriers[running.thread]);
 }

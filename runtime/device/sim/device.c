@@ -255,13 +255,13 @@ static void add_join(Queue *queue, Queue *other) {
 
 static void prepare(Device *device, GwKernel *kernel) {
   (void)device;
-  if (!kernel->sim_entry)
+  if (!kernel->code[GW_CODE_SIM])
     fail(acc_error_wrong_device_type, "kernel %s was not compiled for sim", kernel->symbol);
 }
 
 static bool has_slot(Device *device, const GwKernel *kernel, const GwGlobal *global) {
   (void)device, (void)kernel;
-  return global->sim_slot;
+  return global->code[GW_CODE_SIM];
 }
 
 const DeviceKind sim_kind = {.name = "sim",

@@ -33,6 +33,7 @@ typedef struct {
   const Launch *launch;
   Range stack, shared;
   int block, thread;
+  int warp_size;
 } Running;
 extern Running running;
 

@@ -1,6 +1,7 @@
 // Runs a kernel's blocks one after another, and the threads of a block as fibers. A fiber runs one
 // thread after another until one of them has to wait, so a kernel that never synchronizes is a
-// plain loop on one stack. A thread that has exited holds up no barrier, as on a GPU.
+// plain loop on one stack. A thread that has exited holds up no barrier, as on a GPU. One that
+// keeps polling memory lets the others of its block run.
 #include "device/sim/sim.h"
 
 #include "device/sim/fiber.h"
@@ -12,19 +13,21 @@
 
 // A GPU thread's stack holds at most 512 KiB.
 enum { STACK_BYTES = MIB, GUARD_BYTES = 64 * KIB, MAX_SHARED_BYTES = 227 * KIB, POISON = 0xcd };
-enum { MAX_WARPS = MAX_BLOCK_THREADS / WARP_SIZE };
+enum { NARROW_WARP = 32, WIDE_WARP = 64, MAX_WARPS = MAX_BLOCK_THREADS / NARROW_WARP };
+enum { POLLS_IN_A_TURN = 32 };
+enum { MAX_VARIABLES = 32, VARIABLE_BYTES = 16 * KIB, SHARED_ALIGNMENT = 16 };
 
 typedef struct {
   void *context;
   Range stack;
   int lane, row;
-  uint32_t mask;       // of the warp barrier that it waits at
+  uint64_t mask;       // of the warp barrier that it waits at
   int32_t value, from; // of its shuffle
   int32_t result;
 } Thread;
 
 typedef struct {
-  uint32_t waiting, exited;
+  uint64_t waiting, exited;
 } Warp;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -36,9 +39,25 @@ static struct {
   int count, started, live;
   int ready[MAX_BLOCK_THREADS], ready_count; // a stack
   int at_barrier[MAX_BLOCK_THREADS], barrier_count;
+  int polling[MAX_BLOCK_THREADS], first_polling, polling_count; // a ring
   bool votes, verdict; // of the barrier that is filling, and of the last one
 } block;
 
+// The device library's variables lie below the memory that a launch asks for.
+static struct {
+  _Alignas(SHARED_ALIGNMENT) char variables[VARIABLE_BYTES];
+  char dynamic[MAX_SHARED_BYTES];
+} shared;
+
+static struct {
+  struct {
+    const char *name;
+    char *address;
+  } items[MAX_VARIABLES];
+  int count;
+} variables;
+
+static int polls; // in the running thread's turn
 static Thread *self;
 static void *host_context;
 static char *stacks[MAX_BLOCK_THREADS];
@@ -59,21 +78,30 @@ static Range next_stack(void) {
 
 static void become(int thread) {
   running.thread = thread;
+  polls = 0;
   self = &block.threads[thread];
 }
 
 static void run_threads(void);
 
+static void *resume(int thread) {
+  become(thread);
+  running.stack = self->stack;
+  return self->context;
+}
+
 // Leaves the running context in `save`, for the next thread that can go on.
 static void switch_away(void **save) {
   void *next = host_context;
   if (block.ready_count) {
-    become(block.ready[--block.ready_count]);
-    running.stack = self->stack;
-    next = self->context;
+    next = resume(block.ready[--block.ready_count]);
   } else if (block.started < block.count) {
     running.stack = next_stack();
     next = fiber_create((char *)range_end(&running.stack), run_threads);
+  } else if (block.polling_count) {
+    next = resume(block.polling[block.first_polling]);
+    block.first_polling = (block.first_polling + 1) % MAX_BLOCK_THREADS;
+    block.polling_count--;
   } else if (block.live) {
     fail_in_kernel(NULL, "its threads wait for each other at different barriers");
   }
@@ -102,18 +130,18 @@ static bool release_barrier(int arriving) {
 }
 
 // Releases the threads in `mask` if all that are alive wait with that mask.
-static bool release_warp(int index, uint32_t mask) {
+static bool release_warp(int index, uint64_t mask) {
   Warp *warp = &block.warps[index];
-  Thread *threads = &block.threads[(size_t)index * WARP_SIZE];
-  uint32_t members = mask & ~warp->exited;
+  Thread *threads = &block.threads[(size_t)index * running.warp_size];
+  uint64_t members = mask & ~warp->exited & UINT64_MAX >> (WIDE_WARP - running.warp_size);
   if (members & ~warp->waiting)
     return false;
-  for (uint32_t rest = members; rest; rest &= rest - 1)
-    if (threads[__builtin_ctz(rest)].mask != mask)
+  for (uint64_t rest = members; rest; rest &= rest - 1)
+    if (threads[__builtin_ctzll(rest)].mask != mask)
       return false;
   warp->waiting &= ~members;
-  for (uint32_t rest = members; rest; rest &= rest - 1) {
-    Thread *thread = &threads[__builtin_ctz(rest)];
+  for (uint64_t rest = members; rest; rest &= rest - 1) {
+    Thread *thread = &threads[__builtin_ctzll(rest)];
     // A GPU gives any value for a thread that takes no part.
     thread->result =
         members >> thread->from & 1 ? threads[thread->from].value : (int32_t)0xcdcdcdcd;
@@ -126,13 +154,13 @@ static bool release_warp(int index, uint32_t mask) {
 }
 
 static void exit_thread(void) {
-  int index = running.thread / WARP_SIZE;
+  int index = running.thread / running.warp_size;
   Warp *warp = &block.warps[index];
-  warp->exited |= 1u << running.thread % WARP_SIZE;
+  warp->exited |= 1ull << running.thread % running.warp_size;
   block.live--;
-  for (int lane = 0; warp->waiting && lane < WARP_SIZE; lane++)
+  for (int lane = 0; warp->waiting && lane < running.warp_size; lane++)
     if (warp->waiting >> lane & 1)
-      release_warp(index, block.threads[index * WARP_SIZE + lane].mask);
+      release_warp(index, block.threads[index * running.warp_size + lane].mask);
   if (block.barrier_count)
     release_barrier(0);
 }
@@ -143,7 +171,7 @@ __attribute__((no_sanitize("address", "thread"))) static void run_threads(void) 
   const Launch *launch = running.launch;
   do {
     become(block.started++);
-    launch->kernel->sim_entry(launch->params);
+    ((GwSimEntry *)launch->kernel->code[GW_CODE_SIM])(launch->params);
     exit_thread();
   } while (block.started < block.count && !block.ready_count);
   switch_away(&abandoned);
@@ -154,26 +182,38 @@ static void run_block(int index) {
   block.started = stacks_used = 0;
   block.live = block.count;
   memset(block.warps, 0, sizeof block.warps);
-  if (block.count % WARP_SIZE)
-    block.warps[block.count / WARP_SIZE].exited = ~0u << block.count % WARP_SIZE;
+  if (block.count % running.warp_size)
+    block.warps[block.count / running.warp_size].exited = ~0ull << block.count % running.warp_size;
   memset((void *)running.shared.start, POISON, running.shared.size);
   switch_away(&host_context);
 }
 
+static int chosen_warp_size(void) {
+  static const char name[] = "GANGWAY_SIM_WARP";
+  static int size;
+  if (!size)
+    size = (int)setting_number(name, NARROW_WARP, NARROW_WARP, WIDE_WARP);
+  if (size != NARROW_WARP && size != WIDE_WARP)
+    fail(acc_error_invalid_argument, "%s must be %d or %d", name, NARROW_WARP, WIDE_WARP);
+  return size;
+}
+
 void simt_run(Device *device, const Launch *launch) {
-  static _Alignas(16) char shared[MAX_SHARED_BYTES];
   Site site = here;
   here = launch->site;
-  if (launch->shared_bytes > sizeof shared)
+  if (launch->shared_bytes > sizeof shared.dynamic)
     fail(acc_error_out_of_memory, "kernel %s needs %zu bytes of shared memory, but a gang has %zu",
-         launch->kernel->symbol, launch->shared_bytes, sizeof shared);
+         launch->kernel->symbol, launch->shared_bytes, sizeof shared.dynamic);
 
   pthread_mutex_lock(&lock);
   running = (Running){.device = device,
                       .launch = launch,
-                      .shared = {.start = (uintptr_t)shared, .size = launch->shared_bytes}};
+                      .shared = {.start = (uintptr_t)shared.dynamic, .size = launch->shared_bytes},
+                      .warp_size = chosen_warp_size()};
+  variables.count = 0;
   for (int i = 0; i < launch->bindings.count; i++)
-    *launch->bindings.items[i].global->sim_slot = launch->bindings.items[i].address;
+    *(void **)launch->bindings.items[i].global->code[GW_CODE_SIM] =
+        launch->bindings.items[i].address;
   block.count = launch->lanes * launch->rows;
   for (int i = 0; i < block.count; i++)
     block.threads[i] = (Thread){.lane = i % launch->lanes, .row = i / launch->lanes};
@@ -226,17 +266,17 @@ EXPORT int32_t __gw_barrier_any(int32_t vote) {
 }
 
 EXPORT int32_t __gw_warp_size(void) {
-  return WARP_SIZE;
+  return running.warp_size;
 }
 
 EXPORT int32_t __gw_shuffle(uint64_t mask, int32_t value, int32_t from) {
-  int index = running.thread / WARP_SIZE;
-  uint32_t bit = 1u << running.thread % WARP_SIZE;
+  int index = running.thread / running.warp_size;
+  uint64_t bit = 1ull << running.thread % running.warp_size;
   if (!(mask & bit))
     fail_in_kernel(NULL, "a thread waits for a part of its warp that leaves it out");
   self->mask = mask;
   self->value = value;
-  self->from = from & (WARP_SIZE - 1);
+  self->from = from & (running.warp_size - 1);
   block.warps[index].waiting |= bit;
   if (!release_warp(index, mask))
     suspend();
@@ -248,7 +288,32 @@ EXPORT void __gw_warp_barrier(uint64_t mask) {
 }
 
 EXPORT void *__gw_shared(void) {
-  return (void *)running.shared.start;
+  return shared.dynamic;
+}
+
+EXPORT void *__gw_sim_block_variable(const char *name, uint64_t bytes) {
+  for (int i = 0; i < variables.count; i++)
+    if (variables.items[i].name == name || strcmp(variables.items[i].name, name) == 0)
+      return variables.items[i].address;
+  bytes = round_up(bytes, SHARED_ALIGNMENT);
+  if (variables.count == MAX_VARIABLES || bytes > running.shared.start - (uintptr_t)&shared)
+    fail_in_kernel(NULL, "the device library's variables do not fit in shared memory");
+  running.shared.start -= bytes;
+  running.shared.size += bytes;
+  variables.items[variables.count].name = name;
+  return variables.items[variables.count++].address =
+             memset((void *)running.shared.start, POISON, bytes);
+}
+
+EXPORT void __gw_sim_poll(void) {
+  if (++polls < POLLS_IN_A_TURN)
+    return;
+  polls = 0;
+  if (!block.ready_count && block.started == block.count && !block.polling_count)
+    return;
+  block.polling[(block.first_polling + block.polling_count++) % MAX_BLOCK_THREADS] = running.thread;
+  self->stack = running.stack;
+  switch_away(&self->context);
 }
 
 EXPORT void __gw_fence(void) {

@@ -72,7 +72,7 @@ static inline void run(GwKernel *kernel, int queue, uint32_t flags, int *data, i
 
 #define KERNEL(name)                                                                               \
   static void name##_entry(void **params);                                                         \
-  static GwKernel name = {.image = &image, .symbol = #name, .sim_entry = name##_entry};            \
+  static GwKernel name = {.image = &image, .symbol = #name, .code[GW_CODE_SIM] = name##_entry};    \
   static void name##_entry(void **params)
 
 static inline int thread_index(void) {

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { GW_ABI_VERSION = 1 };
+enum { GW_ABI_VERSION = 2 };
 
 // The values of acc_device_t.
 enum {
@@ -27,13 +27,19 @@ enum { GW_FOR_NVIDIA = 1, GW_FOR_MULTICORE = 2, GW_FOR_HOST = 4, GW_FOR_SIM = 8 
 
 // GwImage.flags
 enum {
-  GW_IMAGE_LINKED = 1,     // made at link time; its code replaces that of the unit's open images
-  GW_IMAGE_OPEN = 2,       // its PTX calls functions of other files, and is joined with theirs
-  GW_IMAGE_LIBRARY = 4,    // it has no directive, so it has no say in the choice of device
-  GW_IMAGE_UNIFIED = 8,    // OpenMP's `requires unified_shared_memory`
-  GW_IMAGE_ROUTINES = 16,  // its PTX defines functions for other files
-  GW_IMAGE_ALLOCATES = 32, // its PTX calls malloc
+  GW_IMAGE_LINKED = 1,   // made at link time; its code replaces that of the files that call others
+  GW_IMAGE_LIBRARY = 2,  // it has no directive, so it has no say in the choice of device
+  GW_IMAGE_UNIFIED = 4,  // OpenMP's `requires unified_shared_memory`
+  GW_IMAGE_ROUTINES = 8, // it defines device functions for other files
 };
+
+// Each record has a place in `code` for each target. What is there is known only to that target and
+// its device, and is NULL if there is nothing. abi/nvptx.h describes NVIDIA's. On sim, a kernel has
+// a GwSimEntry and a global the address of its slot.
+typedef enum { GW_CODE_NVPTX, GW_CODE_SIM, GW_CODE_KINDS = 4 } GwCodeKind;
+
+// Runs one thread. `params` points to the address of each parameter.
+typedef void GwSimEntry(void **params);
 
 // GwGlobal.flags
 enum { GW_GLOBAL_WRITTEN = 1 }; // device code may store to it
@@ -43,10 +49,9 @@ enum { GW_GLOBAL_WRITTEN = 1 }; // device code may store to it
 typedef struct {
   const char *name; // as in the source
   void *host;
-  uint64_t bytes;   // 0 if the file has only a declaration of unknown size
-  const char *slot; // the slot's .visible .global symbol in PTX, unique in the unit
-  void **sim_slot;  // NULL when not built for sim
+  uint64_t bytes; // 0 if the file has only a declaration of unknown size
   uint64_t flags;
+  void *code[GW_CODE_KINDS];
 } GwGlobal;
 
 // One for each object file, and at most one more for each linked program or shared library.
@@ -58,10 +63,8 @@ typedef struct {
   const GwGlobal *globals; // none in a linked image, which keeps the slots of the files
   const void *unit;        // &__dso_handle: tells programs and shared libraries apart
   const char *source;      // the file's name, for messages
-  const char *ptx;         // NUL-terminated, or NULL
-  const void *cubin;       // a cubin or fatbin that is tried before the PTX, or NULL
-  uint64_t stack_bytes;    // per thread, if it has dynamic allocas or recursion; else 0
-  void *runtime;           // zero at first; the record must be writable
+  void *code[GW_CODE_KINDS];
+  void *runtime; // zero at first; the record must be writable
 } GwImage;
 
 // GwKernel.flags
@@ -71,17 +74,20 @@ enum { GW_KERNEL_CALLS_OUT = 1 }; // it calls other files, so it may reach any i
 // replaces every use of that function by the address of this record.
 typedef struct {
   GwImage *image;
-  const char *symbol;               // its entry in PTX, unique in the unit
-  void (*sim_entry)(void **params); // runs one thread; params as for cuLaunchKernel; may be NULL
-  const GwGlobal *const *globals;   // those of its image that it reaches
+  const char *symbol;             // unique in the unit
+  const GwGlobal *const *globals; // those of its image that it reaches
   uint32_t global_count;
   uint32_t flags;
+  void *code[GW_CODE_KINDS];
   void *runtime; // zero at first; the record must be writable
 } GwKernel;
 
-// Called by a constructor of priority GW_REGISTER_PRIORITY, and the matching destructor.
+// Called by a constructor of priority GW_REGISTER_PRIORITY, and the matching destructor. Their
+// symbols hold GW_ABI_VERSION, so that no linker joins an object to another version's runtime.
 enum { GW_REGISTER_PRIORITY = 101 };
-void __gw_register(GwImage *image);
-void __gw_unregister(GwImage *image);
+#define GW_REGISTER_SYMBOL "__gw_register_v2"
+#define GW_UNREGISTER_SYMBOL "__gw_unregister_v2"
+void __gw_register(GwImage *image) __asm__(GW_REGISTER_SYMBOL);
+void __gw_unregister(GwImage *image) __asm__(GW_UNREGISTER_SYMBOL);
 
 #endif

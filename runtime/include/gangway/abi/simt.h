@@ -22,12 +22,18 @@ void __gw_fence(void);
 // The common device library supplies this one.
 enum { GW_EXCHANGE_BYTES = 1024 };
 void *__gw_exchange(void);
+// Each target's library supplies this malloc, which waits for room and never returns NULL.
+void *__gw_heap_wait(uint64_t bytes);
 
 // Called before each access that is not plainly to the function's own allocas, to a constant or to
 // a slot. `where` is "file:line", or NULL.
 void __gw_sim_load(const void *address, uint64_t bytes, const char *where);
 void __gw_sim_store(const void *address, uint64_t bytes, const char *where);
 void __gw_sim_atomic(const void *address, uint64_t bytes, const char *where);
+// Called before each access by which a thread may be waiting for another.
+void __gw_sim_poll(void);
+// The running block's copy of a variable that the device library marks GW_SHARED.
+void *__gw_sim_block_variable(const char *name, uint64_t bytes);
 // In place of malloc and free.
 void *__gw_sim_malloc(uint64_t bytes);
 void __gw_sim_free(void *address);

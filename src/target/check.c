@@ -1,14 +1,14 @@
 // Refuses what a GPU cannot do. It looks at optimised code, so that what can never run does not
 // count, and reports at the user's line with the calls that lead there.
-#include "link/device.h"
+#include "target/device.h"
 
-#include "link/location.h"
 #include "llvm/libm.h"
+#include "llvm/location.h"
 
 #include <string.h>
 
 typedef struct {
-  const Map *provided;
+  Map supplied;
   Map reported;
   bool takes_function_addresses;
 } Checker;
@@ -38,7 +38,7 @@ static const char *call_problem(const Checker *checker, LLVMValueRef callee) {
       return features[i].problem;
   }
   if (!LLVMIsDeclaration(callee) || LLVMGetIntrinsicID(callee) || is_imported(callee) ||
-      set_has(checker->provided, name) || find_math_function(name))
+      set_has(&checker->supplied, name) || find_math_function(name))
     return NULL;
   // The rest of a nested directive; its first call has been reported.
   if (starts_with(name, "__gw_") && checker->reported.count)
@@ -150,8 +150,22 @@ static void check_addresses_of(Checker *checker, LLVMValueRef function) {
   }
 }
 
-bool check_device_module(LLVMModuleRef module, const Map *provided) {
-  Checker checker = {.provided = provided};
+Map supplied_functions(const TargetCode *code) {
+  Map names = {0};
+  LLVMModuleRef library =
+      open_device_library(LLVMGetModuleContext(code->module), code->target->library);
+  if (!library)
+    return names;
+  LlvmValues functions = functions_of(library);
+  VEC_FOR_EACH (function, functions)
+    set_add(&names, llvm_name(function));
+  LLVMDisposeModule(library);
+  return names;
+}
+
+bool check_device_module(const TargetCode *code) {
+  LLVMModuleRef module = code->module;
+  Checker checker = {.supplied = supplied_functions(code)};
   LlvmValues functions = functions_of(module);
   VEC_FOR_EACH (function, functions)
     check_addresses_of(&checker, function);

@@ -1,18 +1,16 @@
 // Device code reaches a host variable through a pointer, its slot, which the runtime fills from the
 // present table. Each function loads the slots that it needs on entry.
-#include "link/device.h"
+#include "target/device.h"
 
-#include "link/location.h"
+#include "llvm/location.h"
 
 #include <llvm-c/Target.h>
 
-enum { GLOBAL_ADDRESS_SPACE = 1 };
-
 typedef struct {
-  Map slots;              // from a variable to its slot
+  const Map *details;
+  AddressBuilder *build_address;
   Map built;              // from a constant to what stands for it in the current function
   LLVMBuilderRef builder; // at the function's entry
-  bool for_gpu;
 } Router;
 
 static void collect_kernels(LLVMValueRef value, Map *seen, LlvmValues *kernels) {
@@ -44,28 +42,28 @@ static bool is_only_read(LLVMValueRef address) {
   return true;
 }
 
-static DeviceGlobal *describe(LLVMValueRef variable, DeviceCode *code) {
-  DeviceGlobal *global = map_get(&code->global_named, llvm_name(variable));
+static DeviceGlobal *describe(LLVMValueRef variable, DeviceFile *file) {
+  DeviceGlobal *global = map_get(&file->global_named, llvm_name(variable));
   if (global)
     return global;
   LLVMTypeRef type = LLVMGlobalGetValueType(variable);
   LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(variable));
   global = NEW(DeviceGlobal);
-  global->index = code->globals.count;
+  global->index = file->globals.count;
   global->symbol = llvm_name(variable);
   global->source_name = variable_source_name(variable);
-  global->slot = format("__gw_slot_%s_%d", code->id, global->index);
+  global->slot = format("__gw_slot_%s_%d", file->id, global->index);
   global->bytes = LLVMTypeIsSized(type) ? LLVMABISizeOfType(layout, type) : 0;
-  vec_push(&code->globals, global);
-  map_put(&code->global_named, global->symbol, global);
+  vec_push(&file->globals, global);
+  map_put(&file->global_named, global->symbol, global);
   return global;
 }
 
-static void note_use(LLVMValueRef variable, DeviceGlobal *global, const DeviceCode *code) {
+static void note_use(LLVMValueRef variable, DeviceGlobal *global, const DeviceFile *file) {
   global->written |= !LLVMIsGlobalConstant(variable) && !is_only_read(variable);
   LlvmValues functions = kernels_reaching(variable);
   VEC_FOR_EACH (function, functions) {
-    Kernel *kernel = map_get(&code->kernel_named, llvm_name(function));
+    Kernel *kernel = map_get(&file->kernel_named, llvm_name(function));
     bool listed = false;
     VEC_FOR_EACH (other, kernel->globals)
       listed |= other == global;
@@ -74,27 +72,18 @@ static void note_use(LLVMValueRef variable, DeviceGlobal *global, const DeviceCo
   }
 }
 
-// On sim the host's module defines the slot.
-static LLVMValueRef add_slot(LLVMModuleRef module, const DeviceGlobal *global, bool for_gpu) {
-  LLVMContextRef context = LLVMGetModuleContext(module);
-  if (!for_gpu)
-    return LLVMAddGlobal(module, LLVMPointerTypeInContext(context, 0), sim_slot_name(global));
-  LLVMTypeRef type = LLVMPointerTypeInContext(context, GLOBAL_ADDRESS_SPACE);
-  LLVMValueRef slot = LLVMAddGlobalInAddressSpace(module, type, global->slot, GLOBAL_ADDRESS_SPACE);
+static LLVMValueRef add_slot(LLVMModuleRef module, const DeviceGlobal *global, unsigned space) {
+  LLVMTypeRef type = LLVMPointerTypeInContext(LLVMGetModuleContext(module), space);
+  LLVMValueRef slot = LLVMAddGlobalInAddressSpace(module, type, global->slot, space);
   LLVMSetInitializer(slot, LLVMConstNull(type));
   LLVMSetExternallyInitialized(slot, true);
   return slot;
 }
 
-static LLVMValueRef load_slot(const Router *router, LLVMValueRef variable, LLVMValueRef slot) {
-  LLVMValueRef address = LLVMBuildLoad2(router->builder, LLVMGlobalGetValueType(slot), slot, "");
-  if (!router->for_gpu)
-    return address;
-  LLVMContextRef context = LLVMGetValueContext(slot);
-  static const char invariant[] = "invariant.load";
-  LLVMSetMetadata(address, LLVMGetMDKindIDInContext(context, invariant, sizeof invariant - 1),
-                  LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
-  return LLVMBuildAddrSpaceCast(router->builder, address, LLVMTypeOf(variable), "");
+static LLVMValueRef load_slot(LLVMBuilderRef builder, LLVMValueRef variable, void *slot) {
+  LLVMValueRef address = LLVMBuildLoad2(builder, LLVMGlobalGetValueType(slot), slot, "");
+  mark_invariant(address);
+  return LLVMBuildPointerCast(builder, address, LLVMTypeOf(variable), "");
 }
 
 // The instructions that compute `constant` from other operands.
@@ -122,8 +111,8 @@ static LLVMValueRef rebuild(LLVMBuilderRef builder, LLVMValueRef constant, LlvmV
 
 // What stands for `value` in the current function: itself, unless it mentions a routed variable.
 static LLVMValueRef route(Router *router, LLVMValueRef value) {
-  LLVMValueRef slot = map_get(&router->slots, value);
-  if (!slot && !LLVMIsAConstantExpr(value) && !LLVMIsAConstantStruct(value) &&
+  void *detail = map_get(router->details, value);
+  if (!detail && !LLVMIsAConstantExpr(value) && !LLVMIsAConstantStruct(value) &&
       !LLVMIsAConstantArray(value) && !LLVMIsAConstantVector(value))
     return value;
   LLVMValueRef result = map_get(&router->built, value);
@@ -131,12 +120,12 @@ static LLVMValueRef route(Router *router, LLVMValueRef value) {
     return result;
   LlvmValues operands = {0};
   bool changed = false;
-  for (unsigned i = 0; !slot && i < (unsigned)LLVMGetNumOperands(value); i++) {
+  for (unsigned i = 0; !detail && i < (unsigned)LLVMGetNumOperands(value); i++) {
     vec_push(&operands, route(router, LLVMGetOperand(value, i)));
     changed |= vec_last(&operands) != LLVMGetOperand(value, i);
   }
-  if (slot)
-    result = load_slot(router, value, slot);
+  if (detail)
+    result = router->build_address(router->builder, value, detail);
   else
     result = changed ? rebuild(router->builder, value, operands) : value;
   map_put(&router->built, value, result);
@@ -157,15 +146,24 @@ static void route_function(Router *router, LLVMValueRef function) {
   }
 }
 
+void route_variables(LLVMModuleRef module, const Map *details, AddressBuilder *build_address) {
+  Router router = {.details = details, .build_address = build_address};
+  LlvmValues functions = functions_of(module);
+  VEC_FOR_EACH (function, functions) {
+    if (details->count && !LLVMIsDeclaration(function))
+      route_function(&router, function);
+  }
+}
+
 // A virtual table points at its class's type information, which no device code can use.
 static bool is_type_information(LLVMValueRef variable) {
   const char *name = llvm_name(variable);
   return starts_with(name, "_ZTI") || starts_with(name, "_ZTVN10__cxxabiv");
 }
 
-void route_globals(LLVMModuleRef module, DeviceCode *code, bool for_gpu) {
-  Router router = {.for_gpu = for_gpu};
-  LlvmValues variables = variables_of(module);
+void route_globals(TargetCode *code) {
+  Map slots = {0};
+  LlvmValues variables = variables_of(code->module);
   VEC_FOR_EACH (variable, variables) {
     if (!LLVMIsDeclaration(variable) || LLVMIsThreadLocal(variable) || !LLVMGetFirstUse(variable))
       continue;
@@ -173,13 +171,9 @@ void route_globals(LLVMModuleRef module, DeviceCode *code, bool for_gpu) {
       LLVMReplaceAllUsesWith(variable, LLVMConstNull(LLVMTypeOf(variable)));
       continue;
     }
-    DeviceGlobal *global = describe(variable, code);
-    note_use(variable, global, code);
-    map_put(&router.slots, variable, add_slot(module, global, for_gpu));
+    DeviceGlobal *global = describe(variable, code->file);
+    note_use(variable, global, code->file);
+    map_put(&slots, variable, add_slot(code->module, global, code->target->global_space));
   }
-  LlvmValues functions = functions_of(module);
-  VEC_FOR_EACH (function, functions) {
-    if (router.slots.count && !LLVMIsDeclaration(function))
-      route_function(&router, function);
-  }
+  route_variables(code->module, &slots, load_slot);
 }

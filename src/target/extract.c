@@ -1,11 +1,20 @@
 // Copies out of the host's module what the kernels and the exported routines reach, and takes from
 // it everything that ties it to the host: constructors, sections, aliases and exceptions.
-#include "link/device.h"
+#include "target/device.h"
 
-#include "gangway/abi.h"
 #include "llvm/libm.h"
+#include "llvm/toolchain.h"
 
 #include <llvm-c/Comdat.h>
+#include <llvm-c/Linker.h>
+
+void mark_routines(LLVMModuleRef module, Strings routines, const char *form) {
+  VEC_FOR_EACH (name, routines) {
+    LLVMValueRef function = LLVMGetNamedFunction(module, form ? format("%s.%s", name, form) : name);
+    if (function)
+      set_string_attribute(function, ROUTINE_MARK, "");
+  }
+}
 
 bool is_kernel(LLVMValueRef function) {
   return string_attribute(function, KERNEL_MARK) != NULL;
@@ -93,13 +102,18 @@ static void drop_exception_handling(LLVMModuleRef module) {
   }
 }
 
-LLVMModuleRef extract_device_module(LLVMModuleRef host) {
+LLVMModuleRef detached_copy(LLVMModuleRef host) {
   LLVMModuleRef module = LLVMCloneModule(host);
   LLVMSetModuleInlineAsm2(module, "", 0);
   resolve_aliases(module);
   LlvmValues variables = variables_of(module);
   VEC_FOR_EACH (variable, variables)
     detach_variable(variable);
+  return module;
+}
+
+LLVMModuleRef extract_device_module(LLVMModuleRef host) {
+  LLVMModuleRef module = detached_copy(host);
   LlvmValues functions = functions_of(module);
   VEC_FOR_EACH (function, functions)
     detach_function(function);
@@ -107,40 +121,68 @@ LLVMModuleRef extract_device_module(LLVMModuleRef host) {
   return module;
 }
 
-static void fold_device_type(LLVMModuleRef module, int device_type) {
-  LlvmValues calls = calls_of(LLVMGetNamedFunction(module, "__gw_device_type"));
+static void fold_question(LLVMModuleRef module, const char *question, int answer) {
+  LlvmValues calls = calls_of(LLVMGetNamedFunction(module, question));
   VEC_FOR_EACH (call, calls)
-    replace_instruction(call, LLVMConstInt(LLVMTypeOf(call), (unsigned)device_type, false));
+    replace_instruction(call, LLVMConstInt(LLVMTypeOf(call), (unsigned)answer, false));
 }
 
-static void place_shared_variables(LLVMModuleRef module, unsigned space) {
+bool is_block_variable(LLVMValueRef variable) {
+  return LLVMGetSection(variable) && equals(LLVMGetSection(variable), GW_SHARED_SECTION);
+}
+
+static void move_to_space(LLVMValueRef variable, unsigned space) {
+  const char *name = llvm_name(variable);
+  LLVMTypeRef type = LLVMGlobalGetValueType(variable);
+  LLVMValueRef moved = LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(variable), type, "", space);
+  LLVMSetInitializer(moved, LLVMGetUndef(type));
+  LLVMSetAlignment(moved, LLVMGetAlignment(variable));
+  LLVMSetLinkage(moved, LLVMLinkOnceODRLinkage);
+  LLVMReplaceAllUsesWith(variable, LLVMConstPointerCast(moved, LLVMTypeOf(variable)));
+  LLVMDeleteGlobal(variable);
+  llvm_rename(moved, name);
+}
+
+static void place_block_variables(LLVMModuleRef module, unsigned space) {
   LlvmValues variables = variables_of(module);
-  VEC_FOR_EACH (variable, variables) {
-    if (!LLVMGetSection(variable) || !equals(LLVMGetSection(variable), GW_SHARED_SECTION))
-      continue;
-    const char *name = llvm_name(variable);
-    LLVMTypeRef type = LLVMGlobalGetValueType(variable);
-    LLVMValueRef placed = LLVMAddGlobalInAddressSpace(module, type, "", space);
-    LLVMSetInitializer(placed, LLVMGetUndef(type));
-    LLVMSetAlignment(placed, LLVMGetAlignment(variable));
-    LLVMSetLinkage(placed, LLVMLinkOnceODRLinkage);
-    LLVMReplaceAllUsesWith(variable, LLVMConstPointerCast(placed, LLVMTypeOf(variable)));
-    LLVMDeleteGlobal(variable);
-    llvm_rename(placed, name);
-  }
+  VEC_FOR_EACH (variable, variables)
+    if (space && is_block_variable(variable))
+      move_to_space(variable, space);
 }
 
-bool specialise_for_device(LLVMModuleRef module, int device_type) {
-  const char *library = installed_path("lib/gangway/common.bc");
-  if (!link_library(module, open_bitcode(LLVMGetModuleContext(module), library)))
+LLVMModuleRef open_device_library(LLVMContextRef context, const char *name) {
+  return open_bitcode(context, installed_path(format("lib/gangway/%s.bc", name)));
+}
+
+bool link_device_library(LLVMModuleRef module, const char *name) {
+  return link_library(module, open_device_library(LLVMGetModuleContext(module), name));
+}
+
+bool specialise_for_target(TargetCode *code) {
+  const Target *target = code->target;
+  LLVMModuleRef module = code->module;
+  if (!link_device_library(module, "common"))
     return false;
-  fold_device_type(module, device_type);
-  place_shared_variables(module, device_type == GW_TYPE_NVIDIA ? 3 : 0);
+  fold_question(module, "__gw_device_type", target->device_type);
+  if (target->warp_width)
+    fold_question(module, "__gw_warp_size", target->warp_width);
+  place_block_variables(module, target->shared_space);
   LlvmValues instructions = all_instructions(module);
   VEC_FOR_EACH (instruction, instructions)
     make_math_call_pure(instruction);
-  return run_llvm_passes(module,
-                         "always-inline,function(sroa,early-cse,simplifycfg,"
-                         "instcombine<no-verify-fixpoint>,simplifycfg),globaldce",
-                         NULL);
+  if (!run_llvm_passes(module,
+                       "always-inline,function(sroa,early-cse,simplifycfg,"
+                       "instcombine<no-verify-fixpoint>,simplifycfg),globaldce",
+                       NULL))
+    return false;
+  route_globals(code);
+  return true;
+}
+
+LLVMModuleRef link_parts(JoinedParts parts) {
+  LLVMModuleRef joined = parts.items[0].module;
+  for (int i = 1; i < parts.count; i++)
+    if (LLVMLinkModules2(joined, parts.items[i].module))
+      return NULL;
+  return joined;
 }

@@ -1,6 +1,6 @@
 // Places and names from debug information; see location.h. The C API has no getters for names, so
 // those are read by their position in the metadata node.
-#include "link/location.h"
+#include "llvm/location.h"
 
 #include "support/files.h"
 

@@ -1,5 +1,5 @@
-#ifndef GANGWAY_LINK_SCOPES_H
-#define GANGWAY_LINK_SCOPES_H
+#ifndef GANGWAY_LLVM_SCOPES_H
+#define GANGWAY_LLVM_SCOPES_H
 
 #include "ir/op.h"
 

@@ -1,7 +1,7 @@
 // LLVM keeps an instruction's line only if it lies in the subprogram of its own function. The
 // passes outline, clone and inline without regard to that, so it is put right here, just before
 // export. Messages, sim's reports and debuggers all rest on those lines.
-#include "link/scopes.h"
+#include "llvm/scopes.h"
 
 #include "ir/parse.h"
 #include "ir/print.h"

@@ -1,9 +1,9 @@
 // Device code for `sim`: the GPU's kernels compiled for the host, with a call to the runtime before
 // every access that could leave the device's memory. The runtime supplies the SIMT functions.
-#include "link/device.h"
+#include "target/device.h"
 
-#include "gangway/abi.h"
-#include "link/location.h"
+#include "llvm/data.h"
+#include "llvm/location.h"
 
 #include <llvm-c/Linker.h>
 #include <llvm-c/Target.h>
@@ -14,12 +14,8 @@ typedef struct {
   Map places; // from an interned "file:line" to its string in the module
 } Instrumenter;
 
-const char *sim_entry_name(const Kernel *kernel) {
+static const char *entry_name(const Kernel *kernel) {
   return format("%s.sim_entry", kernel->symbol);
-}
-
-const char *sim_slot_name(const DeviceGlobal *global) {
-  return format("%s.sim", global->slot);
 }
 
 static LLVMValueRef place_of(Instrumenter *instrumenter, LLVMValueRef instruction) {
@@ -55,7 +51,17 @@ static void check_value(Instrumenter *instrumenter, LLVMValueRef instruction, co
               operand, LLVMConstInt(instrumenter->i64, bytes, false));
 }
 
+// A thread may be waiting in a loop for what another will store.
+static bool may_spin(LLVMValueRef instruction) {
+  if (LLVMIsALoadInst(instruction))
+    return LLVMIsAtomic(instruction) || LLVMGetVolatile(instruction);
+  return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
+         LLVMIsAFenceInst(instruction);
+}
+
 static void instrument(Instrumenter *instrumenter, LLVMValueRef instruction) {
+  if (may_spin(instruction))
+    build_call_named(llvm_builder_before(instruction), "__gw_sim_poll", NULL, (LlvmValues){0});
   if (LLVMIsALoadInst(instruction)) {
     check_value(instrumenter, instruction, "__gw_sim_load", 0, instruction);
   } else if (LLVMIsAStoreInst(instruction)) {
@@ -103,18 +109,16 @@ static void add_entry(LLVMModuleRef module, const Kernel *kernel) {
   LLVMTypeRef pointer = LLVMPointerTypeInContext(context, 0);
   LLVMValueRef function = LLVMGetNamedFunction(module, kernel->symbol);
   LLVMValueRef entry =
-      LLVMAddFunction(module, sim_entry_name(kernel),
+      LLVMAddFunction(module, entry_name(kernel),
                       LLVMFunctionType(LLVMVoidTypeInContext(context), &pointer, 1, false));
   LLVMBuilderRef builder = llvm_builder_at_entry(entry);
   LlvmValues arguments = {0};
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
     LLVMValueRef index = LLVMConstInt(LLVMInt32TypeInContext(context), i, false);
     LLVMValueRef item = LLVMBuildGEP2(builder, pointer, LLVMGetParam(entry, 0), &index, 1, "");
-    LLVMValueRef argument = LLVMBuildLoad2(builder, pointer, item, "");
-    if (!LLVMGetEnumAttributeAtIndex(function, i + 1, attribute_kind("byval"))) {
-      argument = LLVMBuildLoad2(builder, LLVMTypeOf(LLVMGetParam(function, i)), argument, "");
-      LLVMSetAlignment(argument, 1);
-    }
+    LLVMValueRef argument = LLVMBuildLoad2(builder, LLVMTypeOf(LLVMGetParam(function, i)),
+                                           LLVMBuildLoad2(builder, pointer, item, ""), "");
+    LLVMSetAlignment(argument, 1);
     vec_push(&arguments, argument);
   }
   build_call_to(builder, function, arguments.items);
@@ -123,14 +127,15 @@ static void add_entry(LLVMModuleRef module, const Kernel *kernel) {
 }
 
 // Routines that cross files link as ordinary functions, under a name of their own.
-static void give_sim_name(LLVMValueRef function, const Map *provided) {
+static void give_sim_name(LLVMValueRef function, const Map *supplied) {
   const char *name = llvm_name(function);
   if (LLVMIsDeclaration(function) && (equals(name, "malloc") || equals(name, "free")))
     llvm_rename(function, format("__gw_sim_%s", name));
-  else if (is_imported(function) && !set_has(provided, name))
-    llvm_rename(function, format("%s.routine_for_sim", name));
+  else if (is_exported(function) || (is_imported(function) && !set_has(supplied, name)))
+    llvm_rename(function, routine_symbol(&sim_target, name));
   else if (!LLVMIsDeclaration(function) && !is_kernel(function))
-    llvm_rename(function, format(is_exported(function) ? "%s.routine_for_sim" : "%s.sim", name));
+    llvm_rename(function, format("%s.sim", name));
+  remove_string_attribute(function, ROUTINE_MARK);
 }
 
 // Memory from malloc() is the device's, so the optimiser must not turn the call into calloc().
@@ -142,31 +147,74 @@ static void avoid_library_calls(LLVMModuleRef module) {
   }
 }
 
-bool build_for_sim(LLVMModuleRef module, DeviceCode *code, LLVMModuleRef host) {
+static LLVMValueRef ask_for_variable(LLVMBuilderRef builder, LLVMValueRef variable, void *name) {
+  LLVMModuleRef module = LLVMGetGlobalParent(variable);
+  uint64_t bytes =
+      LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGlobalGetValueType(variable));
+  return build_call_named(builder, "__gw_sim_block_variable", LLVMTypeOf(variable),
+                          LLVM_VALUES(name, const_i64(module, bytes)));
+}
+
+// The runtime keeps them beside the block's other shared memory, where it checks their accesses.
+static void route_block_variables(LLVMModuleRef module) {
+  Map names = {0};
+  LlvmValues variables = variables_of(module);
+  VEC_FOR_EACH (variable, variables)
+    if (is_block_variable(variable))
+      map_put(&names, variable, add_string(module, llvm_name(variable)));
+  route_variables(module, &names, ask_for_variable);
+}
+
+static bool prepare(TargetCode *code, LLVMModuleRef host) {
+  LLVMModuleRef module = code->module;
   avoid_library_calls(module);
-  if (!specialise_for_device(module, GW_TYPE_SIM))
+  if (!specialise_for_target(code) || !link_device_library(module, sim_target.library))
     return false;
   avoid_library_calls(module);
-  route_globals(module, code, false);
   // The host's own optimisation follows, so a light one here is enough.
-  Map provided = nvidia_functions(LLVMGetModuleContext(module));
-  if (!run_llvm_passes(module, "default<O1>", NULL))
+  if (!run_llvm_passes(module, "default<O1>", NULL) || !check_device_module(code))
     return false;
-  if (!code->ptx && !check_device_module(module, &provided))
-    return false;
+  route_block_variables(module);
   instrument_module(module);
+  Map supplied = supplied_functions(code);
   LlvmValues functions = functions_of(module);
   VEC_FOR_EACH (function, functions) {
     if (!LLVMIsDeclaration(function))
       forget_inferences(function);
-    give_sim_name(function, &provided);
+    give_sim_name(function, &supplied);
   }
-  VEC_FOR_EACH (kernel, code->kernels)
+  VEC_FOR_EACH (kernel, code->file->kernels)
     add_entry(module, kernel);
   LlvmValues variables = variables_of(module);
   VEC_FOR_EACH (variable, variables) {
     if (LLVMIsDeclaration(variable) && !LLVMGetFirstUse(variable))
       LLVMDeleteGlobal(variable);
   }
+  code->module = NULL;
   return !LLVMLinkModules2(host, module);
 }
+
+static LLVMValueRef hidden_symbol(LLVMModuleRef host, const char *name) {
+  LLVMValueRef symbol = find_symbol(host, name);
+  if (symbol)
+    make_internal(symbol);
+  return symbol;
+}
+
+static LLVMValueRef describe_kernel(const Kernel *kernel, LLVMModuleRef host) {
+  return hidden_symbol(host, entry_name(kernel));
+}
+
+static LLVMValueRef describe_global(const DeviceGlobal *global, LLVMModuleRef host) {
+  return hidden_symbol(host, global->slot);
+}
+
+const Target sim_target = {.form = "gpu",
+                           .link_name = "sim",
+                           .devices = GW_FOR_SIM,
+                           .code_kind = GW_CODE_SIM,
+                           .device_type = GW_TYPE_SIM,
+                           .library = "sim",
+                           .prepare = prepare,
+                           .describe_kernel = describe_kernel,
+                           .describe_global = describe_global};

@@ -1,6 +1,6 @@
 // Reads places and names in the source from LLVM's debug information.
-#ifndef GANGWAY_LINK_LOCATION_H
-#define GANGWAY_LINK_LOCATION_H
+#ifndef GANGWAY_LLVM_LOCATION_H
+#define GANGWAY_LLVM_LOCATION_H
 
 #include "llvm/llvm.h"
 

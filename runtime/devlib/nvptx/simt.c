@@ -1,7 +1,5 @@
-// The functions through which kernels use the GPU. docs/architecture.md has their meaning.
+// The functions through which kernels use the GPU. src/dialect/simt/ops.def has their meaning.
 #include "gangway/abi.h"
-
-enum { WARP_SIZE = 32 };
 
 extern char __gw_shared_memory[] __attribute__((address_space(3), aligned(16)));
 
@@ -29,10 +27,6 @@ int32_t __gw_blocks(void) {
   return __nvvm_read_ptx_sreg_nctaid_x();
 }
 
-int32_t __gw_warp_size(void) {
-  return WARP_SIZE;
-}
-
 void __gw_barrier(void) {
   __nvvm_barrier_sync(0);
 }
@@ -49,7 +43,8 @@ void __gw_warp_barrier(uint64_t mask) {
 }
 
 int32_t __gw_shuffle(uint64_t mask, int32_t value, int32_t from) {
-  return __nvvm_shfl_sync_idx_i32((uint32_t)mask, value, from, WARP_SIZE - 1);
+  enum { LAST_LANE = 31 };
+  return __nvvm_shfl_sync_idx_i32((uint32_t)mask, value, from, LAST_LANE);
 }
 
 void *__gw_shared(void) {

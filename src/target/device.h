@@ -1,0 +1,58 @@
+// The steps that targets share in making device code from the host's LLVM module:
+//
+//   extract.c  copies what the kernels and exported routines reach, and adds the device library
+//   globals.c  sends their accesses to host variables through pointer slots
+//   calls.c    follows the call graph, and chooses what to inline
+//   check.c    refuses what is left that a GPU cannot do
+#ifndef GANGWAY_TARGET_DEVICE_H
+#define GANGWAY_TARGET_DEVICE_H
+
+#include "target/target.h"
+
+// String attributes of functions.
+#define KERNEL_MARK "gw-kernel"
+#define REGION_MARK "gw-region" // the body of a region on the CPU
+#define ROUTINE_MARK "gw-routine"
+
+// Marks the routines' clones for a form of regions, or with NULL the routines themselves.
+void mark_routines(LLVMModuleRef module, Strings routines, const char *form);
+bool is_kernel(LLVMValueRef function);
+// A routine that this file defines for others, or one that it takes from them.
+bool is_exported(LLVMValueRef function);
+bool is_imported(LLVMValueRef function);
+
+// A copy with no constructors, aliases or assembly, in which variables are only declared.
+LLVMModuleRef detached_copy(LLVMModuleRef host);
+LLVMModuleRef extract_device_module(LLVMModuleRef host);
+// Adds the common device library, folds the questions about the device, removes what they guard,
+// and routes the host's variables.
+bool specialise_for_target(TargetCode *code);
+// `name` is that of a folder of runtime/devlib.
+LLVMModuleRef open_device_library(LLVMContextRef context, const char *name);
+bool link_device_library(LLVMModuleRef module, const char *name);
+// A variable that the device library marks GW_SHARED.
+bool is_block_variable(LLVMValueRef variable);
+// Consumes the parts. NULL after an error.
+LLVMModuleRef link_parts(JoinedParts parts);
+
+void route_globals(TargetCode *code);
+// Computes an address at the start of a function.
+typedef LLVMValueRef AddressBuilder(LLVMBuilderRef builder, LLVMValueRef variable, void *detail);
+// Replaces each variable that is a key of `details` by an address that its users compute.
+void route_variables(LLVMModuleRef module, const Map *details, AddressBuilder *build_address);
+// The kernels whose code can come to use `value`.
+LlvmValues kernels_reaching(LLVMValueRef value);
+
+// The functions with bodies that a function may call, directly or through a pointer. `known`
+// remembers the answers.
+LlvmValues callees_of(LLVMValueRef function, Map *known);
+bool is_recursive(LLVMValueRef function, Map *known);
+bool is_address_taken(LLVMValueRef function);
+// Asks for every function to be inlined, as far as the code then stays in proportion to its source.
+void mark_for_inlining(LLVMModuleRef module);
+
+// The names that the target's library defines or declares.
+Map supplied_functions(const TargetCode *code);
+bool check_device_module(const TargetCode *code);
+
+#endif
