@@ -53,6 +53,8 @@
 #define GW_REDUCTIONS "gw.reductions"
 // On scf.for: the levels that the source names (i32, a set of Level).
 #define GW_LEVELS "gw.levels"
+// On scf.for: the source says gang(static:) (unit).
+#define GW_STATIC "gw.static"
 // On scf.for: `collapse` joins it to the loop around it (unit).
 #define GW_COLLAPSED "gw.collapsed"
 // On a sequential scf.for: only its accesses to memory keep it so (unit).

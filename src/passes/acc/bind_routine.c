@@ -56,8 +56,11 @@ static void redirect(Op *call, const Map *routines, AccDeviceType device) {
       diag_error(call->loc, "'%s' is bound to '%s', which has another type",
                  op_text_attr(callee, "sym_name"), name);
   }
-  if (target && symbol_lookup(module, device_version_name(name, target)))
+  const Op *version = target ? symbol_lookup(module, device_version_name(name, target)) : NULL;
+  if (version)
     name = device_version_name(name, target);
+  if (version && acc_specialized_of(version).level != ACC_LEVEL_SEQ)
+    pass_addresses_only(call);
   op_set_attr(call, "callee", attr_symbol(name));
 }
 

@@ -238,6 +238,8 @@ static void mark_for_analysis(Op *op, const Op *loop, LoopMode mode, int levels)
 static void mark_chunk_size(Op *op, const Op *loop, AccDeviceType device) {
   Value *size = acc_gang_value(loop, ACC_GANG_STATIC, levels_for(loop, device) ? device : 0);
   int64_t constant;
+  if (size && is_llvm_code(loop))
+    op_set_attr(op, GW_STATIC, attr_unit());
   if (size && match_int(size, &constant))
     op_set_attr(op, "acc.chunk_size",
                 attr_opaque(format("#acc.chunk_size<%lld>", (long long)constant)));

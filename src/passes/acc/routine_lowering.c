@@ -5,10 +5,12 @@
 // and functions whose code depends on the target through `bind` or acc.on_device.
 #include "passes/acc/routines.h"
 
-#include "dialect/llvm/types.h"
+#include "dialect/llvm/build.h"
 #include "ir/parse.h"
 #include "passes/acc/compute_region.h"
 #include "passes/acc/targets.h"
+
+#define BY_VALUE "llvm.byval"
 
 static const AccParDim dims[] = {
     [ACC_LEVEL_SEQ] = ACC_DIM_SEQUENTIAL,    [ACC_LEVEL_GANG_DIM1] = ACC_DIM_BLOCK_X,
@@ -97,6 +99,34 @@ static void lower_as_upstream(Op *module, AccDeviceType device) {
   }
 }
 
+// The threads that call a routine together must share one copy of a struct that is passed by value.
+// So they pass its address, and the routine makes the copy.
+static void copy_value_arguments(Op *function) {
+  const Attr *attrs = op_attr(function, "arg_attrs");
+  Block *entry = op_body(function, 0);
+  for (int i = 0; attrs && entry && i < attrs->elements.count; i++) {
+    const Attr *type = dictionary_get(attrs->elements.items[i], BY_VALUE);
+    if (!type)
+      continue;
+    Builder b = builder_at_start(entry, function->loc);
+    Value *copy = llvm_alloca(&b, type->type, NULL);
+    op_set_attr(copy->op, "alignment", dictionary_get(attrs->elements.items[i], "llvm.align"));
+    value_replace(block_arg(entry, i), copy);
+    llvm_memcpy(&b, copy, block_arg(entry, i), llvm_i64(&b, llvm_size_of(type->type)));
+  }
+  pass_addresses_only(function);
+}
+
+void pass_addresses_only(Op *op) {
+  const Attr *old = op_attr(op, "arg_attrs");
+  if (!old)
+    return;
+  Attrs attrs = {0};
+  VEC_FOR_EACH (attr, old->elements)
+    vec_push(&attrs, dictionary_get(attr, BY_VALUE) ? attr_get((Attr){.kind = ATTR_DICTIONARY}) : attr);
+  op_set_attr(op, "arg_attrs", attr_array(attrs));
+}
+
 // The functions that hold acc.on_device or call a bound routine, and their callers.
 static Map target_dependent(Ops functions, const Map *routines, const char *target) {
   Map dependent = {0}, callers = {0};
@@ -140,9 +170,11 @@ static void lower_for_target(Op *module, Ops functions, const Map *routines, con
     if (level == ACC_LEVEL_SEQ) {
       op_set_attr(version, "linkage", attr_from_text("#llvm.linkage<internal>"));
       op_set_attr(version, "visibility_", NULL);
-    } else if (op_body(version, 0)) {
-      wrap_body(version, level);
+      continue;
     }
+    copy_value_arguments(version);
+    if (op_body(version, 0))
+      wrap_body(version, level);
   }
 }
 

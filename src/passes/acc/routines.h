@@ -13,6 +13,8 @@ Op *callee_of(const Op *call);
 Map routines_by_function(const Op *module);
 // The name under which device code calls the routine, or NULL. With a target, `device` is unused.
 const char *bound_name(const Op *routine, const char *target, AccDeviceType device);
+// Makes a function or call pass the addresses of its structs, not copies.
+void pass_addresses_only(Op *op);
 // NAME.gpu or NAME.cpu
 const char *device_version_name(const char *name, const char *target);
 

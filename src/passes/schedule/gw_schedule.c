@@ -6,7 +6,9 @@
 #include "analysis/reduction_chain.h"
 #include "dialect/gw/compute.h"
 #include "passes/pass.h"
+#include "passes/schedule/agreement.h"
 #include "passes/schedule/report.h"
+#include "passes/schedule/routine_calls.h"
 #include "passes/schedule/strides.h"
 #include "passes/schedule/tile.h"
 
@@ -18,6 +20,7 @@ typedef struct {
   bool is_gpu, may_tile;
   // The region is one nest whose result does not depend on how many gangs run it.
   bool is_one_nest;
+  Ops gang_loops; // the outermost ones
   Map notes;
 } Scheduler;
 
@@ -35,6 +38,9 @@ static unsigned levels_named_inside(const Op *loop) {
   VEC_FOR_EACH (inner, loops)
     if (is_parallel_loop(inner))
       levels |= named_levels(inner);
+  Ops calls = routine_calls_in(loop);
+  VEC_FOR_EACH (call, calls)
+    levels |= callee_levels(call);
   return levels;
 }
 
@@ -43,7 +49,7 @@ static bool holds_asserted_loop(const Op *loop) {
   VEC_FOR_EACH (inner, loops)
     if (is_parallel_loop(inner) && !is_proved(inner))
       return true;
-  return false;
+  return routine_calls_in(loop).count;
 }
 
 // Whether lanes can compute the terms, and then combine them in order.
@@ -160,6 +166,8 @@ static bool may_stage(const Scheduler *s) {
 // Whether the lanes should go to loops inside the band and not to the band.
 static bool wants_inner_lanes(const Scheduler *s, Band band) {
   Op *innermost = band_innermost(band);
+  if (routine_calls_in(innermost).count)
+    return true;
   if (s->may_tile && s->is_one_nest && is_contraction(band))
     return false;
   bool has_privates = false;
@@ -180,22 +188,12 @@ static bool wants_inner_lanes(const Scheduler *s, Band band) {
   return false;
 }
 
-// Threads can share a private array only if the host can size it before the launch.
-static bool has_unsized_private(const Scheduler *s, const Op *op) {
-  Ops ops = ops_preorder(op);
-  VEC_FOR_EACH (nested, ops)
-    if (is_private_memory(nested) && outermost_parallel_loops(op_parent(nested)).count &&
-        !is_host_computable(s->region, op_operand(nested, nested->operands.count - 1)))
-      return true;
-  return false;
-}
-
 static bool holds_better_loop(Op *loop) {
   Ops loops = loops_in(loop);
   VEC_FOR_EACH (inner, loops)
     if (is_parallel_loop(inner) && coalesces_better(inner, loop))
       return true;
-  return false;
+  return routine_calls_in(loop).count;
 }
 
 // Gives the thread levels that are left to the loops in `scope`. `outer` is the loop whose
@@ -214,7 +212,7 @@ static void schedule_thread_loop(Scheduler *s, Op *loop, unsigned levels, const 
   Band band = grow_band(s, loop, is_ordered ? 0 : THREAD_LEVELS);
   order_band(s, band);
   Op *innermost = band_innermost(band);
-  if (!is_ordered && wants_inner_lanes(s, band) && !has_unsized_private(s, loop) &&
+  if (!is_ordered && wants_inner_lanes(s, band) &&
       (levels == THREAD_LEVELS || holds_better_loop(innermost))) {
     share(loop, levels & LEVEL_WORKER);
     if (!shared_by(loop))
@@ -239,6 +237,9 @@ static void schedule_threads(Scheduler *s, const Op *scope, unsigned levels, con
   Ops loops = outermost_parallel_loops(scope);
   VEC_FOR_EACH (loop, loops)
     schedule_thread_loop(s, loop, levels, outer);
+  Ops calls = direct_routine_calls(scope);
+  VEC_FOR_EACH (call, calls)
+    share(call, levels);
 }
 
 static void schedule_device_band(Scheduler *s, Band band, unsigned gangs) {
@@ -252,26 +253,60 @@ static void schedule_device_band(Scheduler *s, Band band, unsigned gangs) {
 
 static void schedule_gangs(Scheduler *s, const Op *scope, unsigned taken);
 
+static bool keeps_gangs_apart(const Scheduler *s, Op *loop) {
+  return !(named_levels(loop) & THREAD_LEVELS) && writes_outer_private(s, loop);
+}
+
+static bool leaves_threads_to_its_body(const Scheduler *s, Op *loop) {
+  return keeps_gangs_apart(s, loop) ||
+         (!(named_levels(loop) & THREAD_LEVELS) && holds_asserted_loop(loop));
+}
+
+static bool names_only_gangs(const Op *loop) {
+  return named_levels(loop) && !(named_levels(loop) & THREAD_LEVELS);
+}
+
+// Of loops that must agree, those that the source shares alike get threads all or none.
+static bool agrees_on_gangs_alone(const Scheduler *s, Op *loop) {
+  VEC_FOR_EACH (other, s->gang_loops) {
+    bool is_alike = other == loop || (is_static_loop(loop) && is_static_loop(other)) ||
+                    (names_only_gangs(loop) && names_only_gangs(other));
+    if (is_alike && leaves_threads_to_its_body(s, other))
+      return true;
+  }
+  return false;
+}
+
+static void schedule_agreeing_loop(Scheduler *s, Op *loop, unsigned gangs) {
+  Band band = grow_band(s, loop, 0);
+  bool is_narrow = s->is_gpu && agrees_on_gangs_alone(s, loop);
+  share(loop, s->is_gpu && !is_narrow ? gangs | THREAD_LEVELS : gangs);
+  add_note(&s->notes, loop, "each gang keeps its iterations from one loop to the next");
+  if (is_narrow)
+    schedule_threads(s, band_innermost(band), THREAD_LEVELS, NULL);
+}
+
 static void schedule_gang_loop(Scheduler *s, Op *loop, unsigned gangs, unsigned taken) {
   unsigned inner_gangs = s->is_one_nest ? 0 : levels_named_inside(loop) & LEVEL_ANY_GANG;
-  bool keeps_gangs_apart = !(named_levels(loop) & THREAD_LEVELS) && writes_outer_private(s, loop);
-  bool is_narrow = inner_gangs || keeps_gangs_apart || is_routine_region(s->region);
+  if (!inner_gangs && !taken && must_agree(loop, s->gang_loops)) {
+    schedule_agreeing_loop(s, loop, gangs);
+    return;
+  }
+  bool is_narrow = inner_gangs || keeps_gangs_apart(s, loop);
   Band band = grow_band(s, loop, is_narrow ? 0 : s->is_one_nest ? ~0U : THREAD_LEVELS);
   if (s->is_one_nest)
     order_band(s, band);
   Op *innermost = band_innermost(band);
-  bool can_share_privates = !has_unsized_private(s, s->region);
   share(loop, gangs);
   if (inner_gangs) {
     schedule_gangs(s, innermost, taken | gangs);
-  } else if (!s->is_gpu || is_routine_region(s->region)) {
-    if (!s->is_gpu && !is_narrow && s->may_tile)
+  } else if (!s->is_gpu) {
+    if (!is_narrow && s->may_tile && !is_routine_region(s->region))
       apply_tile(s, band, choose_simd_tile(band));
   } else if (is_narrow) {
     add_note(&s->notes, loop, "it writes a variable that is private to the gang");
-    if (can_share_privates)
-      schedule_threads(s, innermost, THREAD_LEVELS, NULL);
-  } else if (!can_share_privates || !wants_inner_lanes(s, band)) {
+    schedule_threads(s, innermost, THREAD_LEVELS, NULL);
+  } else if (!wants_inner_lanes(s, band)) {
     schedule_device_band(s, band, gangs);
   } else if (!(named_levels(loop) & THREAD_LEVELS) &&
              (levels_named_inside(innermost) & LEVEL_WORKER)) {
@@ -282,27 +317,49 @@ static void schedule_gang_loop(Scheduler *s, Op *loop, unsigned gangs, unsigned 
   }
 }
 
+// A routine is told of its callers' gangs along one dimension, which its outermost gang loops take.
+static unsigned usable_gangs(const Scheduler *s, unsigned wanted, unsigned taken) {
+  if (!is_routine_region(s->region))
+    return wanted & LEVEL_ANY_GANG & ~taken;
+  unsigned own = routine_levels(op_enclosing(s->region, OP_LLVM_FUNC));
+  return !taken && (wanted & own & LEVEL_ANY_GANG) ? LEVEL_GANG : 0;
+}
+
 static unsigned gang_levels_for(const Scheduler *s, const Op *loop, unsigned taken) {
   if (s->is_one_nest)
     return LEVEL_GANG;
-  if (named_levels(loop) || is_proved(loop) || is_routine_region(s->region))
-    return named_levels(loop) & LEVEL_ANY_GANG & ~taken;
-  return taken || (levels_named_inside(loop) & LEVEL_ANY_GANG) ? 0 : LEVEL_GANG;
+  if (named_levels(loop) || is_proved(loop))
+    return usable_gangs(s, named_levels(loop), taken);
+  return taken || (levels_named_inside(loop) & LEVEL_ANY_GANG) ? 0 : usable_gangs(s, LEVEL_GANG, 0);
+}
+
+static bool passes_gangs_inward(const Op *loop) {
+  return !named_levels(loop) && holds_asserted_loop(loop);
+}
+
+static void find_gang_loops(Scheduler *s, const Op *scope) {
+  Ops loops = outermost_parallel_loops(scope);
+  VEC_FOR_EACH (loop, loops) {
+    if (gang_levels_for(s, loop, 0))
+      vec_push(&s->gang_loops, loop);
+    else if (passes_gangs_inward(loop))
+      find_gang_loops(s, loop);
+  }
 }
 
 static void schedule_gangs(Scheduler *s, const Op *scope, unsigned taken) {
-  Ops loops = outermost_parallel_loops(scope);
+  Ops loops = outermost_parallel_loops(scope), calls = direct_routine_calls(scope);
   VEC_FOR_EACH (loop, loops) {
     unsigned gangs = gang_levels_for(s, loop, taken);
     if (gangs)
       schedule_gang_loop(s, loop, gangs, taken);
-    else if (!named_levels(loop) && holds_asserted_loop(loop))
+    else if (passes_gangs_inward(loop))
       schedule_gangs(s, loop, taken);
-    else if (is_routine_region(s->region))
-      add_note(&s->notes, loop, "a routine that is not inlined runs in its caller's thread");
-    else if (s->is_gpu && !has_unsized_private(s, s->region))
+    else if (s->is_gpu)
       schedule_thread_loop(s, loop, THREAD_LEVELS, NULL);
   }
+  VEC_FOR_EACH (call, calls)
+    share(call, usable_gangs(s, callee_levels(call), taken) | (s->is_gpu ? THREAD_LEVELS : 0));
 }
 
 // Where threads are numbered, each level is the one that the source names, and a block has one row.
@@ -335,6 +392,10 @@ static bool is_one_nest(Op *region) {
       requested_size(region, LEVEL_GANG_2))
     return false;
   Op *nest = loops.items[0];
+  Ops calls = routine_calls_in(nest);
+  VEC_FOR_EACH (call, calls)
+    if (callee_levels(call) & LEVEL_ANY_GANG)
+      return false;
   bool is_redundant =
       is_proved(nest) || (named_levels(nest) && !(named_levels(nest) & LEVEL_ANY_GANG));
   if ((is_redundant && requested_size(region, LEVEL_GANG) && !has_origin(region, "acc.kernels")) ||
@@ -384,6 +445,7 @@ void pass_gw_schedule(Op *root, const PassOptions *options) {
       schedule_teams(&s, region, true);
     } else if (!is_serial_region(region)) {
       s.is_one_nest = is_one_nest(region);
+      find_gang_loops(&s, region);
       schedule_gangs(&s, region, 0);
       if (!s.is_gpu)
         schedule_simd(&s);

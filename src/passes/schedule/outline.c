@@ -94,10 +94,10 @@ Share gang_share(Builder *b, Op *region, Share all, unsigned levels) {
 
 Value *requested_gangs(Op *region) {
   // Only `parallel` asks for redundant gangs; in `kernels` they would repeat the work.
-  Ops loops = loops_in(region);
+  Ops ops = ops_preorder(region);
   bool is_shared = false;
-  VEC_FOR_EACH (loop, loops)
-    is_shared |= (shared_by(loop) & LEVEL_ANY_GANG) || op_attr(loop, GW_THREAD_LOOP);
+  VEC_FOR_EACH (op, ops)
+    is_shared |= (shared_by(op) & LEVEL_ANY_GANG) || op_attr(op, GW_THREAD_LOOP);
   if (is_serial_region(region) || (has_origin(region, "acc.kernels") && !is_shared))
     return NULL;
   Builder host = builder_before(region);

@@ -1,6 +1,8 @@
 #include "passes/schedule/report.h"
 
 #include "analysis/loops.h"
+#include "dialect/acc/acc.h"
+#include "passes/schedule/routine_calls.h"
 #include "passes/schedule/schedule.h"
 
 void add_note(Map *notes, const Op *loop, const char *phrase) {
@@ -30,10 +32,23 @@ static const char *why_sequential(const Op *loop, const Op *region) {
   return "each thread of the loops around it runs all of it";
 }
 
+static void report_calls(const Op *region, const char *target) {
+  Ops calls = routine_calls_in(region);
+  VEC_FOR_EACH (call, calls) {
+    const char *name = acc_specialized_of(symbol_lookup(op_root(call), llvm_callee(call))).function;
+    if (shared_by(call))
+      diag_remark(call->loc, "%s: the loops of '%s' are parallel: %s", target, name,
+                  level_names(shared_by(call)));
+    else
+      diag_remark(call->loc, "%s: '%s' runs in its caller's thread", target, name);
+  }
+}
+
 void report_schedule(const Op *region, const Map *notes) {
   const char *target = is_for_target(region, "gpu") ? "gpu" : "multicore";
-  Ops loops =
-      op_attr(region, GW_FALLBACK) || op_attr(region, GW_UNREPORTED) ? (Ops){0} : loops_in(region);
+  if (op_attr(region, GW_FALLBACK) || op_attr(region, GW_UNREPORTED))
+    return;
+  Ops loops = loops_in(region);
   Map heads = {0};
   VEC_FOR_EACH (loop, loops) {
     Band band = band_of(loop);
@@ -53,4 +68,5 @@ void report_schedule(const Op *region, const Map *notes) {
     else
       diag_remark(loop->loc, "%s: loop is sequential: %s", target, why_sequential(loop, region));
   }
+  report_calls(region, target);
 }

@@ -8,7 +8,7 @@ bool holds_shared_loop(const Op *op) {
   VEC_FOR_EACH (region, op->regions)
     FOR_EACH_BLOCK (block, region)
       FOR_EACH_OP (nested, block)
-        if (nested->regions.count && (shared_by(nested) || holds_shared_loop(nested)))
+        if (shared_by(nested) || holds_shared_loop(nested))
           return true;
   return false;
 }
@@ -110,8 +110,7 @@ bool is_routine_region(const Op *region) {
 bool has_ordered_sum(const Op *loop) {
   VEC_FOR_EACH (result, loop->results) {
     ReductionKind kind = loop_reduction(loop, result_index);
-    if (op_attr(loop, GW_PROVED) && result->type->kind != TYPE_INTEGER && kind != REDUCE_MAX &&
-        kind != REDUCE_MIN)
+    if (op_attr(loop, GW_PROVED) && result->type->kind != TYPE_INTEGER && !is_extremum(kind))
       return true;
   }
   return false;

@@ -10,7 +10,7 @@
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 
-// The levels that share the band (i32, a set of Level). On a GPU a gang is a block, a worker is a
+// The levels that share the band, or that make a call of a parallel routine together (i32, a set of Level). On a GPU a gang is a block, a worker is a
 // row of it and a vector is the row's lanes.
 #define GW_SHARED_BY "gw.shared_by"
 // How many loops the band has (i32).

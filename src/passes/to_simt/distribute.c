@@ -146,7 +146,9 @@ static Value *combine_threads(Kernel *k, Builder *b, const Op *head, int index, 
   if (levels == LEVEL_WORKER)
     part = llvm_select(b, is_leader(k, b, ONE_ROW), part, build_identity(b, kind, part->type));
   Group group = levels & LEVEL_WORKER ? WHOLE_BLOCK : (Group)levels;
-  return build_combine(b, kind, for_init(head, index), reduce_group(k, b, group, kind, part));
+  bool runs_once = group == WHOLE_BLOCK && !k->is_routine && op_parent(head) == k->region;
+  part = runs_once ? block_total(k, b, kind, part) : reduce_group(k, b, group, kind, part);
+  return build_combine(b, kind, for_init(head, index), part);
 }
 
 // Few lanes share a sum that keeps its order, so a long one needs many loads from each. Runs the
@@ -192,11 +194,18 @@ static Values run_tiles(Kernel *k, Builder b, Op *head) {
   return loop->results;
 }
 
-void distribute_band(Kernel *k, Op *head) {
+static void distribute_band(Kernel *k, Op *head) {
   Builder b = builder_before(head);
   Values parts = is_team_loop(head) ? run_team(k, &b, head) : run_tiles(k, b, head);
   VEC_FOR_EACH (part, parts)
     value_replace(op_result(head, part_index),
                   sums_in_order(head) ? part : combine_threads(k, &b, head, part_index, part));
   op_erase(head);
+}
+
+void distribute_bands(Kernel *k) {
+  Ops ops = ops_postorder(k->region);
+  VEC_FOR_EACH (op, ops)
+    if (op->code == OP_SCF_FOR && shared_by(op))
+      distribute_band(k, op);
 }

@@ -41,13 +41,6 @@ static bool has_staged_band(const Op *region) {
   return false;
 }
 
-static void distribute_bands(Kernel *k) {
-  Ops ops = ops_postorder(k->region);
-  VEC_FOR_EACH (op, ops)
-    if (shared_by(op))
-      distribute_band(k, op);
-}
-
 // Shared memory updates only 32-bit integers by itself. Other updates retry when threads meet, so a
 // small table gets as many copies as fit.
 static void place_window(Kernel *k, AtomicTable *table) {
@@ -76,25 +69,23 @@ static void clear_and_flush(Kernel *k, const AtomicTable *table) {
   flush_window(&end, table, threads);
 }
 
-// A routine runs in its caller's thread, so only its gang loops are shared out.
-static void lower_routine(Op *region) {
-  Builder b = builder_at_start(op_body(region, 0), region->loc);
-  Kernel k = {.region = region, .max_threads = 1};
-  k.blocks.index = llvm_resize_unsigned(&b, build_simt(&b, OP_SIMT_BLOCK, NO_VALUES), I64);
-  k.blocks.count = llvm_resize_unsigned(&b, build_simt(&b, OP_SIMT_BLOCKS, NO_VALUES), I64);
-  distribute_bands(&k);
-  dissolve_region(region);
+void prepare_body(Kernel *k, const PassOptions *options) {
+  k->aligns_rows = option_bool(options, "align-rows");
+  k->widens_accesses = option_bool(options, "wide-accesses");
+  lower_reduction_copies(k->region);
+  if (threads_may_meet(k->region))
+    return;
+  // What a routine only reads, its caller may have written in the same launch.
+  if (option_bool(options, "read-only") && !k->is_routine)
+    mark_read_only(k->region);
+  if (option_bool(options, "batch-loads"))
+    batch_loads(k->region);
 }
 
 static void lower_kernel(Op *region, const PassOptions *options) {
   Kernel k = {.region = region, .host = builder_before(region), .max_threads = BLOCK_THREADS};
-  k.aligns_rows = option_bool(options, "align-rows");
-  k.widens_accesses = option_bool(options, "wide-accesses");
-  lower_reduction_copies(region);
-  if (option_bool(options, "read-only"))
-    mark_read_only(region);
-  if (option_bool(options, "batch-loads"))
-    batch_loads(region);
+  k.estimator = (Estimator){.host = &k.host, .is_launch = true};
+  prepare_body(&k, options);
   Ops finals = detach_final_accumulations(&k);
   AtomicTables tables = {0};
   // Staging has first claim on shared memory, and on the block's size.
@@ -123,13 +114,9 @@ static void lower_kernel(Op *region, const PassOptions *options) {
 }
 
 void pass_gw_gpu_lowering(Op *root, const PassOptions *options) {
+  lower_routines(root, options);
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
-  VEC_FOR_EACH (region, regions) {
-    if (!is_for_target(region, "gpu"))
-      continue;
-    if (is_routine_region(region))
-      lower_routine(region);
-    else
+  VEC_FOR_EACH (region, regions)
+    if (is_for_target(region, "gpu"))
       lower_kernel(region, options);
-  }
 }

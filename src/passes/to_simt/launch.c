@@ -1,15 +1,19 @@
 // The shape of a launch. The host computes it from the trip counts, just before each launch.
 #include "analysis/loops.h"
 #include "dialect/acc/acc.h"
+#include "passes/schedule/routine_calls.h"
 #include "passes/schedule/strides.h"
 #include "passes/to_simt/kernel.h"
 
 enum {
   SCRATCH_HEADER_BYTES = 256,
-  MAX_SCRATCH_BYTES = 1 << 30,
+  SCRATCH_PER_THREAD = 16 << 10, // of those that the device runs at once
+  LEAST_SCRATCH_BUDGET = 1 << 28,
+  WORKSPACE_WAVES = 2,
   TRIPS_PER_LANE = 4,
   MAX_TRIPS_PER_LANE = 12,
   ASSUMED_TRIPS = 32,
+  ASSUMED_ROUTINE_TRIPS = 128,
   MAX_SPARE_LANES = 8,
 };
 
@@ -86,6 +90,12 @@ static Value *array_walked_by(Kernel *k, Op *loop) {
 
 // Where the data sets the bounds, as in a sparse matrix, the rows share one array between them.
 static Value *expected_trips(Kernel *k, Op *loop, Value *outer_trips) {
+  if (loop->code == OP_LLVM_CALL) {
+    Builder *b = &k->host;
+    Value *guess = callee_lane_trips(k, loop);
+    return llvm_select(b, llvm_icmp(b, SGT, guess, llvm_i64(b, 0)), guess,
+                       llvm_i64(b, ASSUMED_ROUTINE_TRIPS));
+  }
   Value *trips = host_trips(k, loop);
   if (trips)
     return trips;
@@ -163,10 +173,10 @@ static void choose_rows_of_lanes(Kernel *k, Ops lane_loops, Value *lanes, Value 
 }
 
 // A few thousand long iterations get small blocks, so that every multiprocessor has some.
-static Value *threads_for(Kernel *k, Ops loops) {
+static Value *threads_for(Kernel *k) {
   enum { RESIDENT_PER_BLOCK = 1024 };
   Builder *b = &k->host;
-  Op *head = loops.items[0];
+  Op *head = ops_with_code(k->region, OP_SCF_FOR).items[0];
   bool is_free = shared_by(head) == (LEVEL_GANG | THREAD_LEVELS) && !op_attr(head, GW_UNROLL) &&
                  k->max_threads == BLOCK_THREADS && !requested_gangs(k->region) &&
                  loops_in(band_innermost(band_of(head))).count;
@@ -181,12 +191,12 @@ void choose_block_shape(Kernel *k) {
   if (choose_team_shape(k))
     return;
   Builder *b = &k->host;
-  Ops loops = ops_with_code(k->region, OP_SCF_FOR), lane_loops = {0};
+  Ops ops = ops_preorder(k->region), lane_loops = {0};
   unsigned used = 0;
-  VEC_FOR_EACH (loop, loops) {
-    used |= shared_by(loop);
-    if (shared_by(loop) == LEVEL_VECTOR)
-      vec_push(&lane_loops, loop);
+  VEC_FOR_EACH (op, ops) {
+    used |= shared_by(op);
+    if (is_loop(op) ? shared_by(op) == LEVEL_VECTOR : shared_by(op) & LEVEL_VECTOR)
+      vec_push(&lane_loops, op);
   }
   k->lanes = k->rows = llvm_i64(b, 1);
   k->max_rows = 1;
@@ -205,19 +215,27 @@ void choose_block_shape(Kernel *k) {
     return;
   }
   k->lanes = threads ? power_of_two_within(b, threads, MIN_WARP_SIZE, k->max_threads)
-                     : threads_for(k, loops);
+                     : threads_for(k);
 }
 
-void begin_kernel(Kernel *k) {
+void begin_body(Kernel *k) {
   Builder *b = &k->entry;
   *b = builder_at_start(op_body(k->region, 0), k->region->loc);
   // An op of the kernel's own to build before, which no other step moves.
   b->before = llvm_undef(b, I1)->op;
+  locate_thread(k);
+}
+
+void begin_kernel(Kernel *k) {
+  begin_body(k);
   k->scratch = region_placeholder(k->region, PTR);
   k->slab_stride = region_placeholder(k->region, I64);
-  locate_thread(k);
   k->wanted_blocks = llvm_i64(&k->host, 1);
-  k->slab_bytes = llvm_i64(&k->host, 0);
+  k->slab_bytes = k->shared_workspace = k->slab_workspace = llvm_i64(&k->host, 0);
+  Ops calls = routine_calls_in(k->region);
+  VEC_FOR_EACH (call, calls)
+    if (shared_by(call) & LEVEL_ANY_GANG)
+      want_parallelism(k, NULL, shared_by(call));
 }
 
 void want_parallelism(Kernel *k, Value *count, unsigned levels) {
@@ -230,6 +248,18 @@ void want_parallelism(Kernel *k, Value *count, unsigned levels) {
   k->wanted_blocks = llvm_max(b, k->wanted_blocks, blocks);
 }
 
+Value *scratch_budget(Kernel *k) {
+  Builder *b = &k->host;
+  return llvm_max(b, llvm_mul(b, resident_threads(k), llvm_i64(b, SCRATCH_PER_THREAD)),
+                  llvm_i64(b, LEAST_SCRATCH_BUDGET));
+}
+
+static Value *blocks_in_waves(Kernel *k, int waves) {
+  Builder *b = &k->host;
+  Value *threads = llvm_max(b, llvm_mul(b, k->lanes, k->rows), llvm_i64(b, 2L * MIN_WARP_SIZE));
+  return quotient(b, llvm_mul(b, resident_threads(k), llvm_i64(b, waves)), threads);
+}
+
 static Value *block_count(Kernel *k) {
   Builder *b = &k->host;
   Value *blocks = requested_gangs(k->region);
@@ -238,13 +268,15 @@ static Value *block_count(Kernel *k) {
   blocks = llvm_min(b, k->wanted_blocks, llvm_i64(b, INT32_MAX));
   if (is_int(blocks, 1))
     return blocks;
-  if (k->waves) {
-    Value *threads = llvm_max(b, llvm_mul(b, k->lanes, k->rows), llvm_i64(b, 2L * MIN_WARP_SIZE));
-    Value *most = quotient(b, llvm_mul(b, resident_threads(k), llvm_i64(b, k->waves)), threads);
-    blocks = llvm_min(b, blocks, most);
-  }
-  if (!is_int(k->slab_bytes, 0))
-    blocks = llvm_min(b, blocks, quotient(b, llvm_i64(b, MAX_SCRATCH_BYTES), k->slab_bytes));
+  if (k->waves)
+    blocks = llvm_min(b, blocks, blocks_in_waves(k, k->waves));
+  if (!is_int(k->slab_workspace, 0))
+    blocks = llvm_select(b, llvm_icmp(b, EQ, k->slab_workspace, llvm_i64(b, 0)), blocks,
+                         llvm_min(b, blocks, blocks_in_waves(k, WORKSPACE_WAVES)));
+  int64_t known = 0;
+  if (!(match_int(k->slab_bytes, &known) && k->waves && known <= SCRATCH_HEADER_BYTES) &&
+      !is_int(k->slab_bytes, 0))
+    blocks = llvm_min(b, blocks, quotient(b, scratch_budget(k), k->slab_bytes));
   return llvm_max(b, blocks, llvm_i64(b, 1));
 }
 
@@ -263,7 +295,12 @@ void launch_kernel(Kernel *k) {
   Value *blocks = block_count(k);
   Value *scratch =
       llvm_add(b, llvm_mul(b, blocks, k->slab_bytes), llvm_i64(b, SCRATCH_HEADER_BYTES));
-  Values operands = VALUES(blocks, k->lanes, k->rows, llvm_i64(b, k->shared_bytes), scratch);
+  if (k->shared_end) {
+    Builder there = builder_before(k->shared_end->op);
+    op_replace(k->shared_end->op, VALUES(llvm_i64(&there, k->shared_bytes)));
+  }
+  Value *shared = llvm_add(b, llvm_i64(b, k->shared_bytes), k->shared_workspace);
+  Values operands = VALUES(blocks, k->lanes, k->rows, shared, scratch);
   Op *function = outline_region(k->region, "gpu", VALUES(k->scratch), &operands);
   op_set_attr(function, GW_KERNEL, attr_unit());
   add_string_attribute(function, "gw-max-threads", format("%d", k->max_threads));

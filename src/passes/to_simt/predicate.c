@@ -35,7 +35,7 @@ static void order_before(Kernel *k, Op *op, Group group, Pending *pending, bool 
     vec_push(pending, (PendingAccess){access, by_leader});
 }
 
-static bool is_spread(const Op *op) {
+bool is_spread(const Op *op) {
   return shared_by(op) || holds_shared_loop(op);
 }
 
@@ -106,10 +106,10 @@ static void predicate_from(Kernel *k, Op *first, Group group, Pending *pending) 
       continue;
     if (is_spread(op) && is_loop(op)) {
       predicate_loop(k, op, group, pending);
-    } else if (is_spread(op)) {
+    } else if (is_spread(op) && op->regions.count) {
       predicate_branches(k, op, group, pending);
     } else {
-      bool by_leader = needs_leader(op);
+      bool by_leader = !(shared_by(op) & THREAD_LEVELS) && needs_leader(op);
       order_before(k, op, group, pending, by_leader);
       if (by_leader)
         leave_to_leader(k, op, group);

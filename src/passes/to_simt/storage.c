@@ -2,17 +2,18 @@
 // the block's slab of scratch memory, as is a thread's own array that is too large for its stack.
 #include "passes/to_simt/kernel.h"
 
-enum { SHARED_BUDGET = 24 << 10, MAX_STACK_BYTES = 16 << 10, ALIGNMENT = 16, SLAB_WAVES = 2 };
+enum { SHARED_BUDGET = 24 << 10, SHARED_WORKSPACE_BYTES = 12 << 10 };
+enum { MAX_STACK_BYTES = 16 << 10, SLAB_WAVES = 2 };
 
 Value *reserve_shared(Kernel *k, int64_t bytes) {
   Value *base = build_simt(&k->entry, OP_SIMT_SHARED, NO_VALUES);
   Value *address = llvm_offset(&k->entry, base, k->shared_bytes);
-  k->shared_bytes += (bytes + ALIGNMENT - 1) & -ALIGNMENT;
+  k->shared_bytes += (bytes + MEMORY_ALIGNMENT - 1) & -MEMORY_ALIGNMENT;
   return address;
 }
 
 static Value *aligned(Builder *b, Value *bytes) {
-  return llvm_and(b, llvm_add(b, bytes, llvm_i64(b, ALIGNMENT - 1)), llvm_i64(b, -ALIGNMENT));
+  return llvm_and(b, llvm_add(b, bytes, llvm_i64(b, MEMORY_ALIGNMENT - 1)), llvm_i64(b, -MEMORY_ALIGNMENT));
 }
 
 Value *reserve_slab(Kernel *k, Value *bytes) {
@@ -30,22 +31,69 @@ static Value *copy_index(Kernel *k, Group owner) {
              : llvm_resize_unsigned(&k->entry, owner == ONE_ROW ? k->row : k->thread, I64);
 }
 
+Value *array_bytes(Builder *b, const Op *alloca, Value *count) {
+  count = llvm_max(b, llvm_resize(b, count, I64), llvm_i64(b, 0));
+  Value *element = llvm_i64(b, llvm_size_of(op_type_attr(alloca, "elem_type")));
+  return aligned(b, llvm_binary(b, OP_LLVM_MUL, count, element));
+}
+
+// Adds the loads and stores through the address to `accesses`. Fails if it has any other use, or
+// if they are not all of one aligned size.
+static bool collect_uniform_accesses(Value *address, Ops *accesses) {
+  FOR_EACH_USE (use, address) {
+    Op *user = use->user;
+    if (user->code == OP_LLVM_GETELEMENTPTR && use_index(use) == 0) {
+      if (!collect_uniform_accesses(op_result(user, 0), accesses))
+        return false;
+      continue;
+    }
+    if (!(is_plain_load(user) || (is_plain_store(user) && use_index(use) == 1)))
+      return false;
+    vec_push(accesses, user);
+    int64_t bytes = llvm_size_of(accessed_type(user));
+    if (bytes != llvm_size_of(accessed_type(accesses->items[0])) || bytes > MEMORY_ALIGNMENT ||
+        op_int_attr(user, "alignment", llvm_align_of(accessed_type(user))) < bytes)
+      return false;
+  }
+  return true;
+}
+
+// Puts the threads' copies of each element side by side, so that a warp's accesses coalesce.
+static Value *interleave_copies(Kernel *k, Value *start, Ops accesses) {
+  Builder *entry = &k->entry;
+  const Type *type = accessed_type(accesses.items[0]);
+  Value *own = llvm_element(entry, type, start, copy_index(k, ONE_THREAD));
+  Value *origin = llvm_cast(entry, OP_LLVM_PTRTOINT, own, I64);
+  Value *threads = llvm_resize_unsigned(entry, group_size(k, entry, WHOLE_BLOCK), I64);
+  VEC_FOR_EACH (op, accesses) {
+    Builder b = builder_before(op);
+    Value *place = llvm_cast(&b, OP_LLVM_PTRTOINT, accessed_address(op), I64);
+    Value *offset = llvm_mul(&b, llvm_sub(&b, place, origin), threads);
+    op_set_operand(op, op->code == OP_LLVM_STORE, llvm_element(&b, I8, own, offset));
+    op_set_attr(op, "alignment", attr_int(I64, llvm_size_of(type)));
+  }
+  return own;
+}
+
 static Value *in_slab(Kernel *k, Op *alloca, Group owner) {
   Builder *host = &k->host, *b = &k->entry;
-  Value *count = llvm_resize(host, compute_on_host(k->region, op_operand(alloca, 0)), I64);
-  Value *element = llvm_i64(host, llvm_size_of(op_type_attr(alloca, "elem_type")));
-  Value *bytes = aligned(host, llvm_mul(host, llvm_max(host, count, llvm_i64(host, 0)), element));
+  Value *bytes = array_bytes(host, alloca, compute_on_host(k->region, op_operand(alloca, 0)));
   Value *copies = owner == WHOLE_BLOCK ? llvm_i64(host, 1)
                   : owner == ONE_ROW   ? k->rows
                                        : llvm_mul(host, k->rows, k->lanes);
-  Value *offset = reserve_slab(k, llvm_mul(host, bytes, copies));
-  Value *own = llvm_mul(b, copy_index(k, owner), compute_pass_in(k->region, bytes));
+  Value *start =
+      slab_address(k, b, k->blocks.index, reserve_slab(k, llvm_mul(host, bytes, copies)));
   k->waves = k->waves && k->waves < SLAB_WAVES ? k->waves : SLAB_WAVES;
-  return slab_address(k, b, k->blocks.index, llvm_add(b, offset, own));
+  Ops accesses = {0};
+  if (owner == ONE_THREAD && collect_uniform_accesses(op_result(alloca, 0), &accesses) &&
+      accesses.count)
+    return interleave_copies(k, start, accesses);
+  return llvm_element(b, I8, start,
+                      llvm_mul(b, copy_index(k, owner), compute_pass_in(k->region, bytes)));
 }
 
 // A variable that no shared loop can name is used by the group's leader alone, and is its own.
-static Group owner_of(const Kernel *k, const Op *alloca) {
+Group owner_of(const Kernel *k, const Op *alloca) {
   return k->max_threads > 1 && !op_attr(alloca, GW_EXCLUSIVE) ? group_of(alloca) : ONE_THREAD;
 }
 
@@ -54,7 +102,7 @@ static void place(Kernel *k, Op *alloca) {
   int64_t count = 0;
   bool is_fixed = match_int(op_operand(alloca, 0), &count);
   int64_t bytes =
-      (count * llvm_size_of(op_type_attr(alloca, "elem_type")) + ALIGNMENT - 1) & -ALIGNMENT;
+      (count * llvm_size_of(op_type_attr(alloca, "elem_type")) + MEMORY_ALIGNMENT - 1) & -MEMORY_ALIGNMENT;
   if (owner == ONE_THREAD &&
       (is_fixed ? bytes <= MAX_STACK_BYTES : !is_host_computable(k->region, op_operand(alloca, 0))))
     return;
@@ -64,17 +112,31 @@ static void place(Kernel *k, Op *alloca) {
     Builder *b = &k->entry;
     address = llvm_element(b, I8, reserve_shared(k, all),
                            llvm_mul(b, copy_index(k, owner), llvm_i64(b, bytes)));
-  } else if (is_host_computable(k->region, op_operand(alloca, 0))) {
-    address = in_slab(k, alloca, owner);
   } else {
-    diag_error(alloca->loc,
-               "the size of an array that threads share must be known before the region starts");
-    return;
+    address = in_slab(k, alloca, owner);
   }
   op_replace(alloca, VALUES(address));
 }
 
+// A small workspace is in shared memory, and any other in the slab.
+static void place_workspace(Kernel *k) {
+  Builder *host = &k->host, *b = &k->entry;
+  Value *top = region_placeholder(k->region, PTR), *room = region_placeholder(k->region, I64);
+  hand_out_workspace(k, top, room);
+  Value *bytes = llvm_min(host, needs_of_block(k), scratch_budget(k)), *zero = llvm_i64(host, 0);
+  Value *is_small = llvm_icmp(host, SLE, bytes, llvm_i64(host, SHARED_WORKSPACE_BYTES));
+  k->shared_workspace = llvm_select(host, is_small, bytes, zero);
+  k->slab_workspace = llvm_select(host, is_small, zero, bytes);
+  k->shared_end = region_placeholder(k->region, I64);
+  Value *shared = llvm_element(b, I8, build_simt(b, OP_SIMT_SHARED, NO_VALUES), k->shared_end);
+  Value *slab = slab_address(k, b, k->blocks.index, reserve_slab(k, k->slab_workspace));
+  op_replace(top->op, VALUES(llvm_select(b, compute_pass_in(k->region, is_small), shared, slab)));
+  op_replace(room->op, VALUES(compute_pass_in(k->region, bytes)));
+}
+
 void place_private_memory(Kernel *k) {
+  if (needs_workspace(k))
+    place_workspace(k);
   Ops allocas = ops_with_code(k->region, OP_LLVM_ALLOCA);
   VEC_FOR_EACH (alloca, allocas)
     place(k, alloca);

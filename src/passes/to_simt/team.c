@@ -10,6 +10,10 @@ static bool may_reach_barrier(const Op *loop) {
   return ops_with_code(loop, OP_SIMT_TEAM_BARRIER).count;
 }
 
+bool threads_may_meet(const Op *op) {
+  return holds_team(op) && may_reach_barrier(op);
+}
+
 // A barrier waits for the whole block, so the threads that the team does not use go through each of
 // its barriers too. The team's own votes, once it has finished, let them stop.
 static void keep_team_company(Builder *b, Value *has_finished) {

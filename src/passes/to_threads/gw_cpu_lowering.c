@@ -7,6 +7,7 @@
 #include "passes/schedule/interleave.h"
 #include "passes/schedule/outline.h"
 #include "passes/schedule/reduction_copy.h"
+#include "passes/schedule/routine_calls.h"
 #include "passes/schedule/schedule.h"
 #include "passes/to_threads/vectorize.h"
 
@@ -149,6 +150,11 @@ static bool distribute_gang_loops(Op *region, Share gangs) {
     distribute(loop, gang_share(&b, region, gangs, shared_by(loop)));
     has_gang_loop = true;
   }
+  Ops calls = routine_calls_in(region);
+  VEC_FOR_EACH (call, calls) {
+    append_arguments(call, gang_arguments(call, region, gangs));
+    has_gang_loop |= (shared_by(call) & LEVEL_ANY_GANG) != 0;
+  }
   return has_gang_loop;
 }
 
@@ -169,18 +175,33 @@ static void launch(Op *region, Share gangs, bool has_gang_loop) {
   erase_region(region);
 }
 
+// A routine's last two parameters, or those that a region will get.
+static Share gangs_of(Op *region) {
+  if (!is_routine_region(region))
+    return (Share){region_placeholder(region, I64), region_placeholder(region, I64)};
+  Values parameters = op_body(op_enclosing(region, OP_LLVM_FUNC), 0)->args;
+  return (Share){compute_pass_in(region, parameters.items[parameters.count - 2]),
+                 compute_pass_in(region, vec_last(&parameters))};
+}
+
+static void extend_routines(const Op *module) {
+  Ops routines = routine_versions(module, "cpu"), calls = routine_calls_in(module);
+  VEC_FOR_EACH (routine, routines)
+    append_parameters(routine, TYPES(I64, I64));
+  VEC_FOR_EACH (call, calls)
+    if (is_for_target(call, "cpu") && !op_enclosing(call, OP_ACC_COMPUTE_REGION))
+      append_arguments(call, gang_arguments(call, NULL, (Share){0}));
+}
+
 void pass_gw_cpu_lowering(Op *root, const PassOptions *options) {
+  extend_routines(root);
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
   int simd_loops = 0;
   VEC_FOR_EACH (region, regions) {
     if (is_for_target(region, "gpu"))
       continue;
-    Builder start = builder_at_start(op_body(region, 0), region->loc);
     bool is_routine = is_routine_region(region);
-    Share gangs = {is_routine ? llvm_call(&start, "__gw_gang", I64, NO_VALUES)
-                              : region_placeholder(region, I64),
-                   is_routine ? llvm_call(&start, "__gw_gangs", I64, NO_VALUES)
-                              : region_placeholder(region, I64)};
+    Share gangs = gangs_of(region);
     if (!is_routine && option_bool(options, "private-atomics"))
       privatize_atomics(region);
     bool has_gang_loop = distribute_gang_loops(region, gangs);
