@@ -9,13 +9,19 @@
 #include "passes/parallel/pipeline.h"
 #include "passes/schedule/pipeline.h"
 
-static const char *const stages[] = {
-    OMP_PIPELINE,      // OpenMP to OpenACC
-    ACC_PIPELINE,      // entry form to compute form
-    ANALYSIS_PIPELINE, // to loop form
-    KERNEL_PIPELINE,   // to SIMT kernels and thread functions
-    HOST_PIPELINE,     // directives and launches to runtime calls
-    EXPORT_PIPELINE,   // to the llvm dialect alone
+// Each pass of a group leaves the IR in the form that it `keeps`, and the last in the one it `gives`.
+typedef struct {
+  const char *passes;
+  Form keeps, gives;
+} PassGroup;
+
+static const PassGroup groups[] = {
+    {"", ANY_FORM, ENTRY_FORM},
+    {OMP_PIPELINE "," ACC_PIPELINE, ANY_FORM, COMPUTE_FORM},
+    {ANALYSIS_PIPELINE, COMPUTE_FORM, LOOP_FORM},
+    {SCHEDULE_PIPELINE, LOOP_FORM, SCHEDULED_FORM},
+    {KERNEL_PIPELINE, ANY_FORM, KERNEL_FORM},
+    {"simt-to-calls," HOST_PIPELINE "," EXPORT_PIPELINE, KERNEL_FORM, LLVM_FORM},
 };
 
 bool run_passes(Op *module, const Options *options) {
@@ -25,8 +31,11 @@ bool run_passes(Op *module, const Options *options) {
   vec_push(&settings.overrides, format("omp-target-lowering{targets=%s}", built));
   vec_push(&settings.overrides, format("gw-split-targets{targets=%s}", built));
   strings_append(&settings.overrides, options->pipeline.overrides);
-  Text pipeline = {0};
-  for (int i = 0; i < COUNT_OF(stages); i++)
-    text_format(&pipeline, "%s%s", i ? "," : "", stages[i]);
-  return run_pipeline(module, text_string(&pipeline), &settings);
+  for (const PassGroup *group = groups; group < groups + COUNT_OF(groups); group++) {
+    settings.kept_form = group->keeps;
+    if (!run_pipeline(module, group->passes, &settings) ||
+        (settings.verify_each && !verify_form(module, group->gives)))
+      return false;
+  }
+  return true;
 }

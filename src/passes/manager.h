@@ -7,6 +7,7 @@
 #define GANGWAY_PASSES_MANAGER_H
 
 #include "ir/print.h"
+#include "passes/forms/forms.h"
 #include "passes/pass.h"
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
   // pipeline's own.
   Strings overrides;
   bool verify_each;
+  Form kept_form; // what each pass must leave, for `verify_each`
   // To standard error: the IR after each pass or after one, and the time that each took.
   bool print_after_all;
   const char *print_after;
