@@ -9,7 +9,8 @@
 #include "passes/parallel/pipeline.h"
 #include "passes/schedule/pipeline.h"
 
-// Each pass of a group leaves the IR in the form that it `keeps`, and the last in the one it `gives`.
+// Each pass of a group leaves the IR in the form that it `keeps`, and the last in the one it
+// `gives`.
 typedef struct {
   const char *passes;
   Form keeps, gives;

@@ -178,7 +178,7 @@ static bool run_pass(Op *root, Step *step, const PipelineOptions *options) {
   bool is_printed = options->print_after_all ||
                     (options->print_after && equals(options->print_after, step->name));
   bool is_valid = !(options->verify_each || is_printed) ||
- (verify(root) && verify_form(root, options->kept_form));
+                  (verify(root) && verify_form(root, options->kept_form));
   if (!is_valid)
     diag_note(NO_LOC, "the IR is invalid after pass '%s'", step->name);
   if (is_printed) {

@@ -1,7 +1,7 @@
 // The gw dialect.
+#include "ir/dialect.h"
 #include "dialect/gw/reduction.h"
 #include "dialect/llvm/types.h"
-#include "ir/dialect.h"
 
 static bool accepts_reduction(const Attr *attr) {
   return reduction_from_attr(attr) != REDUCE_NONE;
@@ -30,4 +30,8 @@ static const OpDef ops[] = {
     {0},
 };
 
-const Dialect gw_dialect = {.name = "gw", .ops = ops, .type_constraints = type_constraints, .attr_constraints = attr_constraints, .is_complete = true};
+const Dialect gw_dialect = {.name = "gw",
+                            .ops = ops,
+                            .type_constraints = type_constraints,
+                            .attr_constraints = attr_constraints,
+                            .is_complete = true};

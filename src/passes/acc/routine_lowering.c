@@ -123,7 +123,8 @@ void pass_addresses_only(Op *op) {
     return;
   Attrs attrs = {0};
   VEC_FOR_EACH (attr, old->elements)
-    vec_push(&attrs, dictionary_get(attr, BY_VALUE) ? attr_get((Attr){.kind = ATTR_DICTIONARY}) : attr);
+    vec_push(&attrs,
+             dictionary_get(attr, BY_VALUE) ? attr_get((Attr){.kind = ATTR_DICTIONARY}) : attr);
   op_set_attr(op, "arg_attrs", attr_array(attrs));
 }
 

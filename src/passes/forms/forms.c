@@ -37,7 +37,8 @@ static bool check_compute_region(const Op *region) {
 }
 
 static bool check_device_op(const Op *op) {
-  return require(op->code == OP_ACC_YIELD || is_of(op, "llvm gw scf simt builtin"), op, "cannot be inside a compute region");
+  return require(op->code == OP_ACC_YIELD || is_of(op, "llvm gw scf simt builtin"), op,
+                 "cannot be inside a compute region");
 }
 
 static bool check_compute(const Op *op) {
@@ -87,13 +88,15 @@ static bool check_loop(const Op *op) {
   if (op->code == OP_SCF_FOR)
     return check_counted_loop(op);
   if (op->code == OP_GW_REDUCTION_MERGE)
-    return require(defined_by(op_operand(op, 0), OP_GW_REDUCTION_COPY), op, "must take the result of a gw.reduction_copy");
+    return require(defined_by(op_operand(op, 0), OP_GW_REDUCTION_COPY), op,
+                   "must take the result of a gw.reduction_copy");
   if (op->code == OP_SIMT_TEAM_BARRIER)
     return require(is_in_team(op), op, "must be inside a team's loop");
   if (op->code == OP_ACC_COMPUTE_REGION)
     return true;
-  return check_device_op(op) && require(!op->regions.count || op->code == OP_SCF_IF || op->code == OP_SCF_WHILE,
-                 op, "is not structured control flow");
+  return check_device_op(op) &&
+         require(!op->regions.count || op->code == OP_SCF_IF || op->code == OP_SCF_WHILE, op,
+                 "is not structured control flow");
 }
 
 static bool check_band(const Op *head) {

@@ -1,5 +1,5 @@
-// The forms that the IR goes through, which docs/architecture.md describes. A form's verifier checks
-// what the passes that take it assume, beyond the validity of each op.
+// The forms that the IR goes through, which docs/architecture.md describes. A form's verifier
+// checks what the passes that take it assume, beyond the validity of each op.
 #ifndef GANGWAY_PASSES_FORMS_FORMS_H
 #define GANGWAY_PASSES_FORMS_FORMS_H
 

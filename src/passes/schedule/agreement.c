@@ -35,8 +35,9 @@ static bool exclude_each_other(const Op *first, const Op *second) {
 bool must_agree(Op *loop, Ops gang_loops) {
   MemoryAccesses own = memory_accesses(loop);
   VEC_FOR_EACH (other, gang_loops)
-    if (other != loop && !exclude_each_other(loop, other) && ((is_static_loop(loop) && is_static_loop(other)) ||
-                          may_conflict(own, memory_accesses(other))))
+    if (other != loop && !exclude_each_other(loop, other) &&
+        ((is_static_loop(loop) && is_static_loop(other)) ||
+         may_conflict(own, memory_accesses(other))))
       return true;
   return false;
 }

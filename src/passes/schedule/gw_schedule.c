@@ -423,7 +423,8 @@ static void schedule_simd(Scheduler *s) {
   VEC_FOR_EACH (loop, loops) {
     if (shared_by(loop))
       map_put(&heads, band_innermost(band_of(loop)), loop);
-    if (!is_parallel_loop(loop) || outermost_parallel_loops(loop).count || routine_calls_in(loop).count)
+    if (!is_parallel_loop(loop) || outermost_parallel_loops(loop).count ||
+        routine_calls_in(loop).count)
       continue;
     Op *head = map_get(&heads, loop);
     if (head && !loops_in(loop).count)

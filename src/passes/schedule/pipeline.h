@@ -2,7 +2,12 @@
 #ifndef GANGWAY_PASSES_SCHEDULE_PIPELINE_H
 #define GANGWAY_PASSES_SCHEDULE_PIPELINE_H
 
-#define SCHEDULE_PIPELINE "gw-split-nests," "gw-unroll-short-loops," "gw-promote-accesses," "gw-split-reductions," "gw-schedule"
+#define SCHEDULE_PIPELINE                                                                          \
+  "gw-split-nests,"                                                                                \
+  "gw-unroll-short-loops,"                                                                         \
+  "gw-promote-accesses,"                                                                           \
+  "gw-split-reductions,"                                                                           \
+  "gw-schedule"
 
 #define KERNEL_PIPELINE "gw-gpu-lowering,gw-cpu-lowering,gw-expand-reductions"
 

@@ -10,8 +10,8 @@
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 
-// The levels that share the band, or that make a call of a parallel routine together (i32, a set of Level). On a GPU a gang is a block, a worker is a
-// row of it and a vector is the row's lanes.
+// The levels that share the band, or that make a call of a parallel routine together (i32, a set of
+// Level). On a GPU a gang is a block, a worker is a row of it and a vector is the row's lanes.
 #define GW_SHARED_BY "gw.shared_by"
 // How many loops the band has (i32).
 #define GW_BAND "gw.band"

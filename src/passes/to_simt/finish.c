@@ -42,8 +42,8 @@ typedef Value *StepBuilder(Kernel *k, Reduction reduction, Values parameters);
 static Value *call_step(Kernel *caller, Builder *b, const char *step, StepBuilder *build_step,
                         Reduction reduction, Values arguments) {
   const char *type = type_to_text(reduction.type);
-  const char *name = intern(format("__gw_%s_%d_%" PRIx64, step, (int)reduction.kind,
-                                   hash_bytes(0, type, strlen(type))));
+  const char *name = intern(
+      format("__gw_%s_%d_%" PRIx64, step, (int)reduction.kind, hash_bytes(0, type, strlen(type))));
   Op *module = op_root(caller->region);
   if (!symbol_lookup(module, name)) {
     Op *function = llvm_define(module, NO_LOC, name,

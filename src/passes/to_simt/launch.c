@@ -214,8 +214,8 @@ void choose_block_shape(Kernel *k) {
     choose_rows_of_lanes(k, lane_loops, lanes, rows);
     return;
   }
-  k->lanes = threads ? power_of_two_within(b, threads, MIN_WARP_SIZE, k->max_threads)
-                     : threads_for(k);
+  k->lanes =
+      threads ? power_of_two_within(b, threads, MIN_WARP_SIZE, k->max_threads) : threads_for(k);
 }
 
 void begin_body(Kernel *k) {

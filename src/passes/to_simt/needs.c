@@ -1,5 +1,5 @@
-// What a region needs of its launch, as guessed on the host. For each parallel routine NAME.gpu, the
-// host's function NAME.gpu.needs guesses it from guesses of the routine's arguments.
+// What a region needs of its launch, as guessed on the host. For each parallel routine NAME.gpu,
+// the host's function NAME.gpu.needs guesses it from guesses of the routine's arguments.
 #include "analysis/loops.h"
 #include "passes/schedule/routine_calls.h"
 #include "passes/to_simt/kernel.h"

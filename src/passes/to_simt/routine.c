@@ -1,6 +1,7 @@
 // Parallel routines that were not inlined; see passes/schedule/routine_calls.h. A routine's body is
-// lowered as a kernel's is, with the group that calls it in the place of the block. After the gangs,
-// its parameters are that group (i32, a Group) and the address and size of the group's workspace.
+// lowered as a kernel's is, with the group that calls it in the place of the block. After the
+// gangs, its parameters are that group (i32, a Group) and the address and size of the group's
+// workspace.
 #include "passes/schedule/routine_calls.h"
 #include "passes/to_simt/kernel.h"
 

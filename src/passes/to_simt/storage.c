@@ -13,7 +13,8 @@ Value *reserve_shared(Kernel *k, int64_t bytes) {
 }
 
 static Value *aligned(Builder *b, Value *bytes) {
-  return llvm_and(b, llvm_add(b, bytes, llvm_i64(b, MEMORY_ALIGNMENT - 1)), llvm_i64(b, -MEMORY_ALIGNMENT));
+  return llvm_and(b, llvm_add(b, bytes, llvm_i64(b, MEMORY_ALIGNMENT - 1)),
+                  llvm_i64(b, -MEMORY_ALIGNMENT));
 }
 
 Value *reserve_slab(Kernel *k, Value *bytes) {
@@ -101,8 +102,8 @@ static void place(Kernel *k, Op *alloca) {
   Group owner = owner_of(k, alloca);
   int64_t count = 0;
   bool is_fixed = match_int(op_operand(alloca, 0), &count);
-  int64_t bytes =
-      (count * llvm_size_of(op_type_attr(alloca, "elem_type")) + MEMORY_ALIGNMENT - 1) & -MEMORY_ALIGNMENT;
+  int64_t bytes = (count * llvm_size_of(op_type_attr(alloca, "elem_type")) + MEMORY_ALIGNMENT - 1) &
+                  -MEMORY_ALIGNMENT;
   if (owner == ONE_THREAD &&
       (is_fixed ? bytes <= MAX_STACK_BYTES : !is_host_computable(k->region, op_operand(alloca, 0))))
     return;

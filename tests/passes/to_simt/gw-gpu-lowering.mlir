@@ -41,12 +41,16 @@ llvm.func @between(%A: !llvm.ptr {llvm.noalias}, %B: !llvm.ptr {llvm.noalias}, %
   llvm.return
 }
 
-// The block with the last ticket finishes the reduction.
-// CHECK-LABEL: llvm.func internal @sum_{{[0-9]+}}_gpu
-// CHECK: llvm.load {{.*}} invariant
+// The block with the last ticket finishes the reduction, through functions that kernels share.
+// CHECK-LABEL: llvm.func internal @__gw_block_total
 // CHECK: simt.shuffle
+// CHECK-LABEL: llvm.func internal @__gw_is_last_block
 // CHECK: simt.fence
 // CHECK: llvm.atomicrmw add
+// CHECK-LABEL: llvm.func internal @sum_{{[0-9]+}}_gpu
+// CHECK: llvm.load {{.*}} invariant
+// CHECK: llvm.call @__gw_block_total
+// CHECK: llvm.call @__gw_is_last_block
 // CHECK: gw.accumulate {{.*}}gw.exclusive
 
 // The leader stores, and the others wait for it before they read.
