@@ -4,6 +4,7 @@
 #include "driver/driver.h"
 
 #include "frontend/c/preprocess.h"
+#include "frontend/mlir/rest.h"
 #include "ir/verify.h"
 #include "support/files.h"
 #include "llvm/bridge.h"
@@ -232,9 +233,12 @@ static bool compile_translation(const Options *options, const Source *source,
   Op *module = translation->module;
   if (module && !verify(module))
     return false;
-  if (options->stage == STAGE_ENTRY_FORM)
-    return module ? print_to_file(module, output, options->pipeline.print)
-                  : compile_plainly(options, source, output);
+  if (options->stage == STAGE_ENTRY_FORM && !module)
+    return compile_plainly(options, source, output);
+  if (options->stage == STAGE_ENTRY_FORM) {
+    pack_rest(translation);
+    return print_to_file(module, output, options->pipeline.print);
+  }
   if (options->stage == STAGE_SYNTAX)
     return !module || run_passes(module, options);
   return write_object(options, source, translation, output);

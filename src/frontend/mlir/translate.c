@@ -1,12 +1,17 @@
-// The front end for .mlir files. Implicit data is found while memrefs still know their sizes; then
-// everything but the acc and scf ops becomes llvm ops.
-#include "frontend/frontend.h"
+// The front end for .mlir files. The entry form is taken as it is. In any other module, implicit data
+// is found while memrefs still know their sizes; then everything but the acc and scf ops becomes
+// llvm ops.
+#include "frontend/mlir/rest.h"
 
+#include "dialect/acc/acc.h"
+#include "dialect/acc/recipes.h"
 #include "frontend/mlir/lower.h"
 #include "ir/parse.h"
 #include "ir/verify.h"
 #include "passes/convert/convert.h"
 #include "passes/manager.h"
+
+#include <string.h>
 
 #define MEMREF_PIPELINE                                                                            \
   "openacc-legalize-data-values{apply-to-acc-data-construct=false},"                               \
@@ -24,15 +29,27 @@ static bool is_supported_type(const Type *type) {
          type->kind == TYPE_FLOAT;
 }
 
+// `dialects` are separated by spaces. Most of LLVM's intrinsics have no rows.
+static bool is_op_of(const Op *op, const char *dialects) {
+  const char *dialect = intern_bytes(op->name, strcspn(op->name, "."));
+  return has_word(dialects, dialect) && (op->code != OP_UNKNOWN || equals(dialect, "llvm"));
+}
+
 static bool is_supported_op(const Op *op) {
-  static const char *const dialects[] = {"acc.",  "arith.", "cf.",     "func.",
-                                         "llvm.", "math.",  "memref.", "scf."};
-  if (op->code == OP_FUNC_CALL_INDIRECT || op->code == OP_FUNC_CONSTANT)
-    return false;
-  for (int i = 0; i < COUNT_OF(dialects); i++)
-    if (starts_with(op->name, dialects[i]))
-      return op->code != OP_UNKNOWN || starts_with(op->name, "llvm.");
-  return false;
+  return is_op_of(op, "acc arith cf func llvm math memref scf") &&
+         op->code != OP_FUNC_CALL_INDIRECT && op->code != OP_FUNC_CONSTANT;
+}
+
+// Our own recipes may hold other dialects' ops too.
+static bool is_entry_form(const Op *module) {
+  bool has_other_ops = false;
+  Ops ops = ops_preorder(module);
+  VEC_FOR_EACH (op, ops) {
+    if (acc_is_recipe(op))
+      return is_llvm_recipe(op);
+    has_other_ops |= !is_op_of(op, "acc gw llvm omp scf");
+  }
+  return !has_other_ops;
 }
 
 static void check_types(const Op *op, Types types) {
@@ -66,8 +83,12 @@ bool translate_mlir(const Source *source, Translation *result) {
   Op *module = parse_file(source->path);
   if (!module || !verify(module))
     return false;
+  result->module = module;
+  if (!unpack_rest(result, source->context))
+    return false;
+  if (is_entry_form(module))
+    return true;
   for (int i = 0; i < COUNT_OF(steps) && !diag_error_count(); i++)
     steps[i](module);
-  result->module = module;
   return !diag_error_count();
 }
