@@ -44,4 +44,9 @@ config.substitutions += [
     ("%root", str(tests.parent)),
     ("%python", sys.executable),
 ]
-config.test_format = formats.GangwayTests(build, llvm, Path(export).resolve() if export else None)
+config.test_format = formats.GangwayTests(
+    build,
+    llvm,
+    Path(export).resolve() if export else None,
+    ["-verify-each"] if "sanitized" in lit_config.params else [],
+)

@@ -68,11 +68,12 @@ def read_settings(source: Path) -> dict[str, list[str]]:
 
 
 class GangwayTests(lit.formats.ShTest):  # type: ignore[misc]
-    def __init__(self, build: Path, llvm: Path, export: Optional[Path]) -> None:
+    def __init__(self, build: Path, llvm: Path, export: Optional[Path], flags: list[str]) -> None:
         super().__init__(execute_external=True)
         self.build = build
         self.libomp = llvm / "lib" / "libomp.so.5"
         self.export = export
+        self.flags = flags
 
     def execute(self, test: Any, lit_config: Any) -> Any:
         kind = test.path_in_suite[0]
@@ -106,7 +107,8 @@ class GangwayTests(lit.formats.ShTest):  # type: ignore[misc]
         command = [COMPILERS.get(source.suffix, FORTRAN_COMPILER), f"-acc={targets}", "-gpu=keep"]
         command += ["-O2", "-mp=gpu"] if test.path_in_suite[1] == "omp" else ["-O2"]
         command += [str(source.parent / other) for other in settings["SOURCES"]]
-        run([*command, str(source), *settings["FLAGS"], "-o", name], environment, folder)
+        command += [str(source), *settings["FLAGS"], *self.flags]
+        run([*command, "-o", name], environment, folder)
 
         for ptx in sorted(folder.glob("*.ptx")) if "ptxas" in features else []:
             run(["ptxas", "-arch=sm_90", "-c", ptx.name, "-o", "/dev/null"], environment, folder)

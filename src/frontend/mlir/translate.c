@@ -1,6 +1,6 @@
-// The front end for .mlir files. The entry form is taken as it is. In any other module, implicit data
-// is found while memrefs still know their sizes; then everything but the acc and scf ops becomes
-// llvm ops.
+// The front end for .mlir files. The entry form is taken as it is. In any other module, implicit
+// data is found while memrefs still know their sizes; then everything but the acc and scf ops
+// becomes llvm ops.
 #include "frontend/mlir/rest.h"
 
 #include "dialect/acc/acc.h"
