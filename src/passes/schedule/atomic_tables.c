@@ -93,7 +93,7 @@ AtomicTables find_atomic_tables(Op *region) {
   Map seen = {0};
   VEC_FOR_EACH (access, all) {
     ReductionKind kind = kind_of_update(access.op);
-    if (kind == REDUCE_NONE || tables.count == MAX_TABLES ||
+    if (kind == REDUCE_NONE || !access.address || tables.count == MAX_TABLES ||
         !is_contended(access.op, access.address))
       continue;
     AtomicTable *table = NEW(AtomicTable);

@@ -1,7 +1,6 @@
 #include "passes/schedule/report.h"
 
 #include "analysis/loops.h"
-#include "dialect/acc/acc.h"
 #include "passes/schedule/routine_calls.h"
 #include "passes/schedule/schedule.h"
 
@@ -35,12 +34,11 @@ static const char *why_sequential(const Op *loop, const Op *region) {
 static void report_calls(const Op *region, const char *target) {
   Ops calls = routine_calls_in(region);
   VEC_FOR_EACH (call, calls) {
-    const char *name = acc_specialized_of(symbol_lookup(op_root(call), llvm_callee(call))).function;
     if (shared_by(call))
-      diag_remark(call->loc, "%s: the loops of '%s' are parallel: %s", target, name,
+      diag_remark(call->loc, "%s: the routine's loops are parallel: %s", target,
                   level_names(shared_by(call)));
     else
-      diag_remark(call->loc, "%s: '%s' runs in its caller's thread", target, name);
+      diag_remark(call->loc, "%s: the routine runs in its caller's thread", target);
   }
 }
 

@@ -70,7 +70,10 @@ bool choose_team_shape(Kernel *k) {
   k->lanes = llvm_mul(b, llvm_ceil_div(b, threads, warp), warp);
   k->rows = llvm_i64(b, 1);
   int64_t known = 0;
-  k->max_threads = match_int(k->lanes, &known) ? (int)known : MAX_BLOCK_THREADS;
+  Value *bound = match_int(k->lanes, NULL) ? k->lanes : requested_size(k->region, LEVEL_VECTOR);
+  bool is_bounded = bound && match_int(bound, &known) && known < MAX_BLOCK_THREADS;
+  k->max_threads =
+      is_bounded ? (int)(known + MIN_WARP_SIZE - 1) & -MIN_WARP_SIZE : MAX_BLOCK_THREADS;
   k->max_rows = 1;
   return true;
 }
