@@ -5,45 +5,62 @@
 
 #include "core/heap.h"
 #include "core/memory.h"
+#include "device/host/libomp.h"
+#include "device/host/openmp.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <unistd.h>
 
 enum { INITIAL_DEVICE = -1, UNSET = INT_MIN };
-// Tokens of __gw_omp_select. From WAS_DEVICE on, they count the device to go back to.
-enum { ON_HOST, UNCHANGED, WAS_UNCHOSEN, WAS_DEVICE };
+// A token of __gw_omp_select is a set of flags, below what the thread had chosen before. From
+// WAS_DEVICE on, that counts the device to go back to.
+enum { FALLS_BACK = 2, FLAG_BITS = 2 };
+enum { UNCHANGED, WAS_UNCHOSEN, WAS_DEVICE };
 
-static atomic_int shared_default = UNSET;
-static _Thread_local int own_default = UNSET;
-static int environment_default;
+// While a construct that fell back has made the host the current device.
+static _Thread_local const DeviceKind *kind_left;
+static _Thread_local bool is_falling_back;
+
+static const DeviceKind *offload_kind(void) {
+  return kind_left ? kind_left : device_selected()->kind;
+}
 
 EXPORT int __gw_omp_get_num_devices(void) {
-  const DeviceKind *kind = device_selected()->kind;
-  return kind->shares_memory ? 0 : kind_count(kind);
+  return offload_kind()->shares_memory ? 0 : kind_count(offload_kind());
 }
 
 EXPORT int __gw_omp_get_initial_device(void) {
   return __gw_omp_get_num_devices();
 }
 
+// Until the program or its environment sets a default, OpenACC's current device is that.
+static atomic_int last_default = UNSET;
+static atomic_bool was_default_set;
+
 static void read_default(void) {
-  environment_default = (int)setting_number("OMP_DEFAULT_DEVICE", UNSET, INITIAL_DEVICE, INT_MAX);
+  last_default = (int)setting_number("OMP_DEFAULT_DEVICE", UNSET, INITIAL_DEVICE, INT_MAX);
 }
 
-EXPORT int __gw_omp_get_default_device(void) {
+static void start_defaults(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, read_default);
-  int device = own_default != UNSET ? own_default : shared_default;
-  if (device == UNSET)
-    device = environment_default;
-  return device != UNSET ? device : device_selected()->number;
+}
+
+// Each task has a default of its own, which libomp hands on to those that it starts.
+EXPORT int __gw_omp_get_default_device(void) {
+  start_defaults();
+  if (was_default_set && HAS_LIBOMP)
+    return omp_get_default_device();
+  return last_default != UNSET ? last_default : device_selected()->number;
 }
 
 EXPORT void __gw_omp_set_default_device(int device) {
-  own_default = device;
-  if (gettid() == getpid())
-    shared_default = device;
+  start_defaults();
+  if (HAS_LIBOMP)
+    omp_set_default_device(device);
+  else
+    last_default = device;
+  was_default_set = true;
 }
 
 EXPORT int __gw_omp_is_initial_device(void) {
@@ -56,7 +73,7 @@ EXPORT int __gw_omp_get_device_num(void) {
 
 // NULL if there is no such device.
 static Device *device_numbered(int number) {
-  const DeviceKind *kind = device_selected()->kind;
+  const DeviceKind *kind = offload_kind();
   if (kind->shares_memory)
     return number == 0 || number == INITIAL_DEVICE ? device_current() : NULL;
   if (number == INITIAL_DEVICE || number == kind_count(kind))
@@ -64,27 +81,80 @@ static Device *device_numbered(int number) {
   return number >= 0 && number < kind_count(kind) ? device_open(device_get(kind, number)) : NULL;
 }
 
+static int32_t change_to(Device *device) {
+  const Device *previous = device_override(device);
+  return (previous ? WAS_DEVICE + previous->number : WAS_UNCHOSEN) << FLAG_BITS;
+}
+
+static int32_t fall_back(const DeviceKind *kind) {
+  is_falling_back = true;
+  if (kind->shares_memory)
+    return FALLS_BACK;
+  kind_left = kind;
+  return change_to(device_get(&host_kind, 0)) | FALLS_BACK;
+}
+
 EXPORT int32_t __gw_omp_select(int32_t number, const char *file, int32_t line) {
   here = (Site){.file = file, .line = line};
-  Device *current = device_selected();
-  if (current->kind->shares_memory)
-    return UNCHANGED;
+  omp_constructs++;
+  const Device *current = device_selected();
+  const DeviceKind *kind = current->kind;
+  if (is_falling_back)
+    return 0;
+  if (kind->shares_memory)
+    return number == INITIAL_DEVICE ? fall_back(kind) : GW_OMP_OFFLOADS;
   if (number == GW_OMP_DEFAULT_DEVICE)
     number = __gw_omp_get_default_device();
   if (number == current->number)
-    return UNCHANGED;
-  if (number == INITIAL_DEVICE || number == kind_count(current->kind))
-    return ON_HOST;
+    return GW_OMP_OFFLOADS;
+  if (number == INITIAL_DEVICE || number == kind_count(kind))
+    return fall_back(kind);
   if (number < 0)
     fail(acc_error_device_unavailable, "there is no device %d", number);
-  const Device *previous = device_override(device_get(current->kind, number));
-  return previous ? WAS_DEVICE + previous->number : WAS_UNCHOSEN;
+  return change_to(device_get(kind, number)) | GW_OMP_OFFLOADS;
 }
 
 EXPORT void __gw_omp_restore(int32_t token) {
-  if (token >= WAS_UNCHOSEN)
-    device_override(
-        token == WAS_UNCHOSEN ? NULL : device_get(device_selected()->kind, token - WAS_DEVICE));
+  int before = token >> FLAG_BITS;
+  omp_constructs--;
+  if (before != UNCHANGED)
+    device_override(before == WAS_UNCHOSEN ? NULL
+                                           : device_get(offload_kind(), before - WAS_DEVICE));
+  if (token & FALLS_BACK) {
+    is_falling_back = false;
+    kind_left = NULL;
+  }
+}
+
+static int32_t gpu_teams(void) {
+  enum { MOST = 1024 };
+  int64_t teams = device_current()->resident_threads / GW_OMP_GPU_THREADS;
+  return teams < 1 ? 1 : teams > MOST ? MOST : (int32_t)teams;
+}
+
+static int32_t teams_thread_limit(void) {
+  int limit = HAS_LIBOMP ? omp_get_teams_thread_limit() : 0;
+  return limit > 0 ? limit : INT32_MAX;
+}
+
+EXPORT int32_t __gw_omp_setting(int32_t setting) {
+  switch (setting) {
+  case GW_OMP_SELECTED_DEVICE:
+    return device_selected()->kind->shares_memory ? __gw_omp_get_initial_device()
+                                                  : device_selected()->number;
+  case GW_OMP_ASKED_TEAMS:
+    return HAS_LIBOMP ? omp_get_max_teams() : 0;
+  case GW_OMP_GPU_TEAMS:
+    return gpu_teams();
+  case GW_OMP_TEAMS_THREAD_LIMIT:
+    return teams_thread_limit();
+  case GW_OMP_HOST_THREADS:
+    return omp_host_threads();
+  case GW_OMP_HOST_THREAD_LIMIT:
+    return HAS_LIBOMP ? omp_get_thread_limit() : INT32_MAX;
+  default:
+    return !is_falling_back && !has_chosen_omp_threads();
+  }
 }
 
 EXPORT void *__gw_omp_target_alloc(size_t bytes, int number) {

@@ -4,6 +4,7 @@
 #include "core/threads.h"
 
 #include "core/base.h"
+#include "device/host/libomp.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -152,41 +153,30 @@ static void run_on_pool(Job job) {
 
 // ---- libomp's pool
 
-typedef struct {
-  int32_t reserved, flags, reserved_2, reserved_3;
-  const char *source;
-} OmpLocation;
+OmpLocation omp_location = {.flags = 2, .source = ";gangway;gangway;0;0;;"};
 
-typedef void OmpTask(const int32_t *thread, const int32_t *member, TeamFunction *function,
-                     uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
-
-#define FROM_LIBOMP __attribute__((weak, visibility("default")))
-FROM_LIBOMP int32_t __kmpc_global_thread_num(OmpLocation *location);
-FROM_LIBOMP int32_t __kmpc_in_parallel(OmpLocation *location);
-FROM_LIBOMP int32_t __kmpc_bound_num_threads(OmpLocation *location);
-FROM_LIBOMP void __kmpc_push_num_threads(OmpLocation *location, int32_t thread, int32_t count);
-FROM_LIBOMP void __kmpc_fork_call(OmpLocation *location, int32_t count, OmpTask *task, ...);
-
-static OmpLocation location = {.flags = 2, .source = ";gangway;gangway;0;0;;"};
-
-static void run_omp_member(const int32_t *thread, const int32_t *member, TeamFunction *function,
+static void run_omp_member(const int32_t *thread, const int32_t *member, uintptr_t function,
                            uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
   (void)thread;
-  function(*member, __kmpc_bound_num_threads(&location), &(TeamContext){{a, b, c, d}});
+  ((TeamFunction *)function)(*member, __kmpc_bound_num_threads(&omp_location),
+                             &(TeamContext){{a, b, c, d}});
+}
+
+void team_run_on_libomp(TeamFunction *function, TeamContext context, int members) {
+  __kmpc_push_num_threads(&omp_location, __kmpc_global_thread_num(&omp_location), members);
+  __kmpc_fork_call(&omp_location, 1 + COUNT_OF(context.words), run_omp_member, (uintptr_t)function,
+                   context.words[0], context.words[1], context.words[2], context.words[3]);
 }
 
 // Inside a parallel region, libomp would give the team one thread.
 static bool can_use_libomp(void) {
-  return __kmpc_fork_call && __kmpc_in_parallel && __kmpc_bound_num_threads &&
-         __kmpc_push_num_threads && __kmpc_global_thread_num &&
-         __kmpc_global_thread_num(&location) >= 0 && !__kmpc_in_parallel(&location);
+  return HAS_LIBOMP && __kmpc_global_thread_num(&omp_location) >= 0 &&
+         !__kmpc_in_parallel(&omp_location);
 }
 
 void team_run(TeamFunction *function, TeamContext context, int members) {
   if (members > 1 && can_use_libomp()) {
-    __kmpc_push_num_threads(&location, __kmpc_global_thread_num(&location), members);
-    __kmpc_fork_call(&location, 1 + COUNT_OF(context.words), run_omp_member, function,
-                     context.words[0], context.words[1], context.words[2], context.words[3]);
+    team_run_on_libomp(function, context, members);
   } else if (members > 1 && !atomic_flag_test_and_set(&is_taken)) {
     run_on_pool((Job){function, context, members});
     atomic_flag_clear(&is_taken);

@@ -15,5 +15,7 @@ typedef void TeamFunction(int member, int members, const TeamContext *context);
 int team_size(void);
 // Calls `function` on up to `members` threads, the caller among them, and waits for all.
 void team_run(TeamFunction *function, TeamContext context, int members);
+// The same as a parallel region of libomp's, which the program must have.
+void team_run_on_libomp(TeamFunction *function, TeamContext context, int members);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "core/events.h"
 #include "core/threads.h"
+#include "device/host/openmp.h"
 
 #include <unistd.h>
 
@@ -66,12 +67,14 @@ static void run_share(int member, int members, const TeamContext *context) {
   int64_t gangs = work->gangs ? work->gangs : members;
   acc_device_t outer = running_on;
   __typeof__(position) outer_position = position;
+  bool was_told = omp_place.is_told;
   running_on = work->type;
   position.gangs = gangs;
   int64_t end = gangs * (member + 1) / members;
   for (position.gang = gangs * member / members; position.gang < end; position.gang++)
     work->function(position.gang, gangs, work->arguments);
   position = outer_position;
+  omp_place.is_told = was_told;
   running_on = outer;
 }
 
@@ -84,7 +87,7 @@ EXPORT void __gw_run_gangs(GwGangFunction *function, int64_t gangs, void *argume
   }
   Site site = here = (Site){file, caller, line, acc_construct_parallel};
   Device *device = device_current();
-  int threads = device->kind == &host_kind ? 1 : team_size();
+  int threads = omp_constructs ? omp_host_threads() : device->kind == &host_kind ? 1 : team_size();
   work.type = device->kind == &host_kind ? acc_device_host : acc_device_multicore;
 
   acc_event_info info = launch_event(caller, (size_t)(work.gangs ? work.gangs : threads), 1, 1);

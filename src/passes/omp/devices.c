@@ -13,30 +13,20 @@ static Selection select_number(Builder *b, const Op *place, Value *number) {
   Value *file = file_name_of(b, place);
   Value *token =
       llvm_call(b, "__gw_omp_select", I32, VALUES(number, file, llvm_i32(b, place->loc.line)));
-  return (Selection){token, llvm_icmp(b, NE, token, llvm_i32(b, 0))};
+  Value *offloads = llvm_and(b, token, llvm_i32(b, GW_OMP_OFFLOADS));
+  return (Selection){token, llvm_icmp(b, NE, offloads, llvm_i32(b, 0))};
 }
 
 Selection select_device(Builder *b, const Op *construct) {
   Value *device = op_value(construct, "device"), *condition = op_value(construct, "if_expr");
   Value *number = device ? llvm_resize(b, device, I32) : llvm_i32(b, GW_OMP_DEFAULT_DEVICE);
-  if (!condition)
-    return select_number(b, construct, number);
-  Selection selection =
-      select_number(b, construct, llvm_select(b, condition, number, llvm_i32(b, INITIAL_DEVICE)));
-  selection.offloads = llvm_and(b, condition, selection.offloads);
-  return selection;
+  if (condition)
+    number = llvm_select(b, condition, number, llvm_i32(b, INITIAL_DEVICE));
+  return select_number(b, construct, number);
 }
 
 void restore_device(Builder *b, Selection selection) {
   llvm_call(b, "__gw_omp_restore", NULL, VALUES(selection.token));
-}
-
-Value *device_number(Op *compute, Value *device) {
-  Builder b = builder_before(compute);
-  device = device ? llvm_resize(&b, device, I32)
-                  : llvm_call(&b, "__gw_omp_get_default_device", I32, NO_VALUES);
-  Value *host = llvm_call(&b, "__gw_omp_get_initial_device", I32, NO_VALUES);
-  return llvm_select(&b, op_value(compute, "ifCond"), device, host);
 }
 
 // ---- nowait

@@ -2,8 +2,8 @@
 //
 // A construct is lowered in one of two ways. If nothing in it can tell which team or thread runs an
 // iteration, its loop becomes an independent acc.loop, which the schedule maps as it likes. Else
-// its teams or threads are *numbered*: they are the iterations of an acc.loop, and each works out
-// its own share of the loops inside. Either way the result is right on any number of real threads.
+// its teams or threads are *numbered*, and each works out its own share of the loops inside. Teams
+// are then the iterations of a gang loop; Threading says what threads are.
 #ifndef GANGWAY_PASSES_OMP_LOWERING_H
 #define GANGWAY_PASSES_OMP_LOWERING_H
 
@@ -11,44 +11,167 @@
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "dialect/omp/omp.h"
+#include "gangway/abi/openmp.h"
+#include "passes/acc/ranges.h"
 #include "passes/acc/rewrite.h"
 #include "passes/omp/calls.h"
 
-enum { DEFAULT_TEAMS = 256, DEFAULT_THREADS = 128, MAX_THREADS = 1024 };
+// A target region is lowered once for each target. A function that is called rather than inlined
+// has one body for every device and the host.
+typedef enum { ON_GPU, ON_CPU, IN_FUNCTION } Home;
 
-// Where in a target region some code stands. The values are i64.
+typedef enum {
+  THREADS_OF_BLOCK, // a GW_THREADS loop
+  THREADS_IN_TURN,  // an ordinary loop, split at its barriers
+  THREADS_FORKED,   // calls of a function by __gw_omp_fork()
+} Threading;
+
+typedef struct Telling Telling;
+
+// On a target region's compute construct, while it is lowered: it holds `critical` or a lock
+// (unit).
+#define OMP_TAKES_LOCKS "gw.takes_locks"
+
+// Where some code stands among the teams and threads. The values are i64.
 typedef struct {
-  Op *compute;
-  Value *device;           // the host's value of the `device` clause, or NULL
+  Map *facts; // for calls.c
+  Home home;
+  Threading threading;
+  Op *compute;             // NULL in a function
   Value *team, *teams;     // NULL if the teams are not numbered
   Value *thread, *threads; // of the innermost team; NULL if it has one thread or none is numbered
   Value *thread_limit;     // NULL if the source sets none
-  int level;               // how many parallel regions are around
+  Value *active_level;     // NULL for 0
+  Value *const *callers;   // in a function, its caller's place, by GwOmpPart
+  int level;               // how many parallel regions of this region or function are around
   bool is_in_teams;
-  bool is_in_lanes; // a loop around it is shared among threads already
+  bool is_in_lanes;     // a loop around it is shared among threads already
+  bool is_in_team_loop; // its threads are numbered, so no loop inside can have others
+  Telling *telling;
 } Place;
+
+// ---- calls.c
+
+// What code may do, itself or in the functions that it calls.
+typedef enum {
+  USES_OPENMP = 1 << 0, // it holds a directive that needs threads, or asks for its place
+  HOLDS_SIMD = 1 << 1,
+  CALLS_UNKNOWN = 1 << 2, // a function of the program's whose body is not here
+  TAKES_LOCKS = 1 << 3,
+  MAY_WAIT = 1 << 4,   // for another thread, other than at a barrier
+  NEEDS_HOST = 1 << 5, // it holds a directive that a device's function cannot
+} Behaviour;
+
+// `facts` starts empty, and keeps what is known of the module's functions.
+unsigned behaviour_of(Map *facts, const Op *scope);
+// The omp op's own, without what it holds.
+unsigned behaviour_of_directive(const Op *op);
+// Whether the op is a call of a function that may ask for the thread's place.
+bool may_ask_place(Map *facts, const Op *op);
+bool holds_asking_call(Map *facts, const Op *scope);
+// Inlines what holds directives, so that its loops and parallel regions get threads.
+void inline_openmp_callees(Op *target, Map *facts);
+// The function with a body that the op calls or takes the address of, or NULL.
+Op *function_named_by(const Op *op);
+
+// ---- place.c
+
+bool is_place_query(const Op *op);
+void answer_query(Place place, Op *call);
+// The name of a routine that `scope` calls and that tells teams, or threads, apart; or NULL.
+const char *team_query_in(const Op *scope);
+const char *thread_query_in(const Op *scope);
+// The value, or a constant for NULL, as an i64.
+Value *or_else(Builder *b, Value *value, int64_t fallback);
+// Read on the host, before the compute construct.
+Value *setting(Place place, GwOmpSetting which);
+Value *thread_limit_of(Builder *b, Place place);
+// How many threads a parallel region gets without `num_threads`.
+Value *default_threads(Builder *b, Place place, bool is_one_loop);
+
+// Code whose place differs from that of the code around it begins before `first`. If it turns out
+// to hold a call that may ask, the thread tells its place there, and the outer one after
+// `construct`.
+void begin_telling(Place *place, Op *first);
+void need_telling(Place place);
+void end_telling(Place place, Op *construct);
+
+// ---- teams.c
+
+bool holds(const Op *scope, OpCode code);
+// Sets the number of gangs, unless the value is known only on the device.
+void ask_for_gangs(Op *compute, Value *count);
+void ask_for_lanes(Op *compute, Value *count);
+// Whether the CPU must run the threads of a parallel region in `scope` at the same time.
+bool needs_real_threads(Place place, Op *scope);
+Value *count_threads(Builder *b, Place place, Op *parallel);
+void number_teams(Place place, Op *teams, const char *reason);
+void number_threads(Place place, Op *parallel, const char *reason);
+// Replaces the omp.barrier, which stands in code whose threads run at the same time.
+void lower_barrier(Place place, Op *barrier);
 
 // ---- constructs.c
 
 // Lowers the omp ops, and answers the calls of OpenMP's routines, in the op's regions.
 void lower_nested(Place place, Op *scope);
-// Whether the op calls a routine whose answer depends on the Place.
-bool is_place_query(const Op *op);
-// Why the code in `scope` needs numbered teams or threads, or NULL.
-const char *why_teams_matter(const Op *scope);
-const char *why_threads_matter(const Op *scope);
-bool holds(const Op *scope, OpCode code);
-// Sets the number of gangs, unless the value is known only on the device.
-void ask_for_gangs(Op *compute, Value *count);
-void ask_for_lanes(Op *compute, Value *count);
+// Moves the construct into the body of `holder`, with its private copies around it.
+void move_into(Op *construct, Op *holder);
+// Puts the construct's body in its place.
+void dissolve_construct(Op *construct);
+
+// ---- critical.c
+
+// Puts the calls that take and release its lock around the omp.critical.
+void guard_critical(Op *critical);
+// The host's `critical` constructs take the same locks as those that were lowered.
+void share_critical_locks(Op *module);
+
+// ---- functions.c
+
+// Lowers the functions that use OpenMP and that device code calls, here or in another file.
+void lower_device_functions(Op *module, Ops regions, Map *facts);
 
 // ---- loops.c
 
+// The leaves of a combined or composite construct, outermost first, and the loop that they share.
+typedef struct {
+  Ops leaves;
+  Op *nest; // NULL if the tags lead to no loop
+} Chain;
+
+Chain chain_of(Op *construct);
+Op *leaf_of(Chain chain, OpCode code);
+OmpBinding binding_of(const Op *wrapper);
+bool binds_to(Chain chain, OmpBinding binding);
+// Whether the omp.parallel is nothing but a loop that its threads share.
+bool is_one_shared_loop(Op *parallel);
+void check_wrapper(const Op *wrapper);
+// Takes away what is left of the leaves once their loop is lowered.
+void dissolve_chain(Chain chain);
 // An acc.loop with an i64 index and an empty body that ends in acc.yield.
 Op *build_counted_loop(Builder *b, Value *first, Value *end, Value *step, AccClause mode);
+// An empty acc.loop with the bounds of the omp.loop_nest.
+Op *build_loop_like(Builder *b, const Op *nest, AccClause mode);
+// The nest's dimensions, and the product of their counts.
+Ranges ranges_of_nest(Builder *b, const Op *nest, Value **trips);
+// Counts from 0 in the order of the source.
+Value *iteration_number(Builder *b, Ranges ranges, Values indices);
+
+// ---- free_loops.c
+
+// Call it before inlining.
+void mark_concurrent_loops(Op *target);
 // Why the construct cannot become one independent loop, or NULL if it can.
 const char *why_not_one_loop(Place place, Op *construct);
 void lower_as_one_loop(Place place, Op *construct);
+
+// ---- linear.c
+
+// Turns the `linear` clauses of the loops that threads or teams share into code.
+void expand_linear_clauses(Op *scope);
+
+// ---- shares.c
+
 // Each numbered team and thread runs its share of the wrapper's loop.
 void lower_as_shares(Place place, Op *wrapper);
 
@@ -68,24 +191,20 @@ bool is_firstprivate(Shared variable);
 bool is_written_in(const Value *address, const Op *scope);
 // Makes the copy before `start` and destroys it before `end`.
 void privatize(Shared variable, Op *start, Op *end);
-// Makes the reduction one of the acc.loop's, whose body must hold all the uses that are to count.
-void reduce_over(Shared variable, Op *loop);
-// Whether reduce_by_hand() takes it.
-bool is_scalar_reduction(Shared variable);
-// Like privatize(), with a copy that is an ordinary variable.
-void reduce_by_hand(Shared variable, Op *start, Op *end);
 // Moves a copy of the region's code before `anchor`, and returns what it yields.
 Values inline_copy(const Region *region, Values args, Op *anchor);
 
-// ---- phases.c
+// ---- reductions.c
 
-// The barriers that the loop's threads must meet at; erases any that has nothing to order.
-Ops needed_barriers(Op *loop);
-// Whether each thread's variables have a fixed size, so that they can be kept over a barrier.
-bool can_split(const Op *loop);
-// Replaces a loop over at most `capacity` threads by one such loop for each stretch of code between
-// its barriers.
-void split_at_barriers(Op *loop, Ops barriers, int64_t capacity);
+// An inner leaf's reduction of an outer leaf's copy is the same reduction.
+SharedList merged_reductions(Chain chain);
+// Makes the reduction one of the acc.loop's, whose body must hold all the uses that are to count.
+void reduce_over(Shared variable, Op *loop);
+// Like privatize(), with a copy that is an ordinary variable and is combined before `end`.
+void reduce_by_hand(Place place, Shared variable, Op *start, Op *end);
+// The reduction of a loop that each of the place's threads runs for itself.
+void reduce_share(Place place, Shared variable, Op *loop);
+bool is_scalar_reduction(Shared variable);
 
 // ---- maps.c
 
@@ -119,8 +238,6 @@ typedef struct {
 } Selection;
 Selection select_device(Builder *b, const Op *construct);
 void restore_device(Builder *b, Selection selection);
-// The number of the device that the compute construct runs on, computed before it.
-Value *device_number(Op *compute, Value *device);
 // Decides which `nowait` constructs run asynchronously, and where the host waits for them.
 void place_waits(Op *module);
 // Waits for the host's tasks that the construct depends on.

@@ -1,4 +1,4 @@
-// Private copies and reductions inside a target region. A clause's operand is the variable's
+// Private copies inside a target region. A clause's operand is the variable's
 // address, or an omp.map.info that gives an array's type and bounds.
 #include "passes/omp/lowering.h"
 
@@ -7,8 +7,6 @@
 #include "passes/acc/variables.h"
 
 enum { INIT_REGION, COPY_REGION, DEALLOC_REGION };
-// A Fortran descriptor ends in an array of dimensions: a lower bound, an extent and a stride.
-enum { DESCRIPTOR_DIMENSIONS = 7, EXTENT_OFFSET = 8 };
 
 static SharedList clause_of(const Op *construct, const char *clause, OpCode recipe) {
   SharedList list = {0};
@@ -166,124 +164,4 @@ void privatize(Shared variable, Op *start, Op *end) {
     run_region(variable, DEALLOC_REGION, VALUES(copy), end);
   run_region(variable, COPY_REGION, VALUES(variable.original, copy), start);
   value_replace(variable.copy, copy);
-}
-
-// ---- Reductions
-
-static const Type *reduced_type(Shared variable) {
-  return op_type_attr(variable.recipe, variable.is_by_reference ? "byref_element_type" : "type");
-}
-
-static const Type *scalar_of(const Type *type) {
-  while (is_llvm_array(type))
-    type = llvm_member_type(type, 0);
-  return type;
-}
-
-// Flang says which operator it is only in the declaration's name.
-static ReductionKind kind_of(Shared variable) {
-  static const struct {
-    const char *prefix;
-    ReductionKind kind;
-  } names[] = {{"add_reduction_", REDUCE_ADD},
-               {"multiply_reduction_", REDUCE_MUL},
-               {"and_reduction_", REDUCE_LOGICAL_AND},
-               {"or_reduction_", REDUCE_LOGICAL_OR},
-               {"eqv_reduction_", REDUCE_EQV},
-               {"neqv_reduction_", REDUCE_NEQV},
-               {"max_", REDUCE_MAX},
-               {"min_", REDUCE_MIN},
-               {"iand_", REDUCE_AND},
-               {"ior_", REDUCE_OR},
-               {"ieor_", REDUCE_XOR}};
-  if (op_attr(variable.recipe, OMP_REDUCTION_KIND))
-    return reduction_from_attr(op_attr(variable.recipe, OMP_REDUCTION_KIND));
-  const Type *type = reduced_type(variable) ? scalar_of(reduced_type(variable)) : NULL;
-  for (int i = 0; type && is_scalar_type(type) && i < COUNT_OF(names); i++)
-    if (starts_with(op_text_attr(variable.recipe, "sym_name"), names[i].prefix))
-      return names[i].kind == REDUCE_MUL && is_llvm_struct(type) ? REDUCE_COMPLEX_MUL
-                                                                 : names[i].kind;
-  return REDUCE_NONE;
-}
-
-// The type of the descriptor that the operand points to, or NULL.
-static const Type *descriptor_type(Shared variable) {
-  const Block *alloc = variable.is_by_reference ? op_body(variable.recipe, 0) : NULL;
-  const Op *storage = alloc && alloc->last->operands.count
-                          ? defined_by(op_operand(alloc->last, 0), OP_LLVM_ALLOCA)
-                          : NULL;
-  const Type *type = storage ? op_type_attr(storage, "elem_type") : NULL;
-  return type && is_llvm_struct(type) && type->types.count && is_llvm_ptr(type->types.items[0])
-             ? type
-             : NULL;
-}
-
-static ClauseVariable described_array(Builder *b, Shared variable, const Type *descriptor) {
-  ClauseVariable array = {.address = llvm_load(b, PTR, variable.original),
-                          .type = scalar_of(reduced_type(variable))};
-  Value *count = llvm_i64(b, 1);
-  const Type *dimensions = llvm_member_count(descriptor) > DESCRIPTOR_DIMENSIONS
-                               ? llvm_member_type(descriptor, DESCRIPTOR_DIMENSIONS)
-                               : NULL;
-  for (int i = 0; dimensions && is_llvm_array(dimensions) && i < llvm_member_count(dimensions);
-       i++) {
-    int64_t offset = llvm_member_offset(descriptor, DESCRIPTOR_DIMENSIONS) +
-                     llvm_member_offset(dimensions, i) + EXTENT_OFFSET;
-    count = llvm_mul(b, count, llvm_load(b, I64, llvm_offset(b, variable.original, offset)));
-  }
-  int64_t fixed = llvm_size_of(reduced_type(variable)) / llvm_size_of(array.type);
-  vec_push(&array.bounds,
-           acc_build_bounds(b, (AccBounds){.lower = llvm_i64(b, 0),
-                                           .extent = fixed > 1 ? llvm_i64(b, fixed) : count}));
-  return array;
-}
-
-static bool check_kind(Shared variable, Loc loc) {
-  if (kind_of(variable) == REDUCE_NONE)
-    diag_error(loc, "user-defined reductions are not supported in a target region");
-  return kind_of(variable) != REDUCE_NONE;
-}
-
-void reduce_over(Shared variable, Op *loop) {
-  Builder b = builder_before(loop);
-  const Type *descriptor = descriptor_type(variable);
-  ClauseVariable named = {.address = variable.original,
-                          .type = reduced_type(variable),
-                          .name = name_of(variable.original)};
-  if (defined_by(variable.original, OP_OMP_MAP_INFO)) {
-    AccData data = data_of_map(&b, variable.original->op);
-    named = (ClauseVariable){data.var, data.var_type, data.bounds, data.name};
-  }
-  if (check_kind(variable, loop->loc)) {
-    Value *copy = op_result(
-        acc_add_reduction(loop, descriptor ? described_array(&b, variable, descriptor) : named,
-                          kind_of(variable)),
-        0);
-    if (descriptor) {
-      b = builder_at_start(op_body(loop, 0), loop->loc);
-      Value *own = llvm_alloca(&b, descriptor, NULL);
-      llvm_memcpy(&b, own, variable.original, llvm_i64(&b, llvm_size_of(descriptor)));
-      llvm_store(&b, copy, own);
-      copy = own;
-    }
-    value_replace_inside(variable.copy, copy, loop);
-  }
-  value_replace(variable.copy, named.address);
-}
-
-bool is_scalar_reduction(Shared variable) {
-  return !defined_by(variable.original, OP_OMP_MAP_INFO) && !descriptor_type(variable) &&
-         reduced_type(variable) && is_scalar_type(reduced_type(variable));
-}
-
-void reduce_by_hand(Shared variable, Op *start, Op *end) {
-  Builder b = builder_before(start);
-  const Type *type = reduced_type(variable);
-  Value *copy = llvm_alloca(&b, type, NULL);
-  value_replace(variable.copy, copy);
-  if (!check_kind(variable, start->loc))
-    return;
-  llvm_store(&b, build_identity(&b, kind_of(variable), type), copy);
-  b = builder_before(end);
-  build_accumulate(&b, kind_of(variable), llvm_load(&b, type, copy), variable.original);
 }

@@ -3,6 +3,8 @@
 #include "passes/omp/lowering.h"
 
 #include "dialect/scf/build.h"
+#include "passes/acc/entry_values.h"
+#include "passes/acc/targets.h"
 
 static bool is_device_construct(const Op *op) {
   return op->code == OP_OMP_TARGET || op->code == OP_OMP_TARGET_DATA ||
@@ -43,6 +45,7 @@ static void report_mode(Op *target) {
 static void start_all_threads(Op *teams) {
   Builder b = builder_before(teams);
   Op *parallel = build(&b, OP_OMP_PARALLEL, NO_VALUES, NO_TYPES);
+  op_set_group(parallel, "num_threads", op_group(teams, "thread_limit"));
   Block *outer = op_body(teams, 0), *inner = block_create();
   block_insert(inner, op_region(teams, 0), outer->next);
   ops_move(outer->first, NULL, inner, NULL);
@@ -57,7 +60,7 @@ static void pass_host_values(Op *target) {
   Values values = op_group(target, "host_eval_vars"),
          args = omp_clause_args(target, "host_eval_vars");
   VEC_FOR_EACH (arg, args)
-    value_replace(arg, values.items[arg_index]);
+    value_replace(arg, entry_value_of(target, arg, values.items[arg_index]));
 }
 
 static bool has_size_with_dimensions(const Op *op) {
@@ -88,8 +91,43 @@ static bool check_clauses(Op *target) {
   return !clause;
 }
 
+typedef struct {
+  Map facts;
+  Ops regions; // the compute constructs made so far
+  bool has_gpu;
+} Lowering;
+
 // The target moves into the compute construct, where its arguments stay until their uses are known.
-static void lower_target(Op *target, Map *facts) {
+static void lower_version(Lowering *lowering, Op *target, Home home) {
+  Builder b = builder_before(target);
+  Value *limit = op_value(target, "thread_limit"), *one = llvm_i64(&b, 1);
+  Place place = {.facts = &lowering->facts,
+                 .home = home,
+                 .threading = home == ON_GPU ? THREADS_OF_BLOCK : THREADS_FORKED,
+                 .thread_limit = limit ? llvm_resize(&b, limit, I64) : NULL};
+  Op *compute = place.compute = build(&b, OP_ACC_PARALLEL, NO_VALUES, NO_TYPES);
+  vec_push(&lowering->regions, compute);
+  op_set_attr(compute, GW_TARGET, attr_string(home == ON_GPU ? "gpu" : "cpu"));
+  ask_for_gangs(compute, one);
+  b = builder_before(compute);
+  copy_nowait(&b, target, compute);
+  b = builder_at_end(region_add_block(op_region(compute, 0)), target->loc);
+  op_move_before(target, build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES));
+
+  pass_host_values(target);
+  if (behaviour_of(place.facts, target) & TAKES_LOCKS)
+    op_set_attr(compute, OMP_TAKES_LOCKS, attr_unit());
+  begin_telling(&place, op_body(target, 0)->first);
+  lower_nested(place, target);
+  end_telling(place, NULL);
+  lower_target_data_clauses(
+      target, compute, acc_clause_value(compute, ACC_CLAUSE_NUM_GANGS, ACC_DEVICE_NONE) != one);
+  op_set_attr(compute, OMP_TAKES_LOCKS, NULL);
+  dissolve_construct(target);
+}
+
+// There is always a version for the CPU, since any region may fall back to the host.
+static void lower_target(Lowering *lowering, Op *target) {
   if (!check_clauses(target))
     return;
   report_mode(target);
@@ -97,31 +135,20 @@ static void lower_target(Op *target, Map *facts) {
   if (omp_kernel_type(target) == OMP_KERNEL_BARE && children.count &&
       children.items[0]->code == OP_OMP_TEAMS)
     start_all_threads(children.items[0]);
-  inline_openmp_callees(target, facts);
+  mark_concurrent_loops(target);
+  inline_openmp_callees(target, &lowering->facts);
+  expand_linear_clauses(target);
 
-  Builder b = builder_before(target);
+  Builder b = builder_before(target), after = builder_after(target);
   wait_for_dependences(&b, target);
-  Selection selection = select_device(&b, target);
-  Value *limit = op_value(target, "thread_limit"), *one = llvm_i64(&b, 1);
-  Place place = {.device = op_value(target, "device"),
-                 .thread_limit = limit ? llvm_resize(&b, limit, I64) : NULL};
-  Op *compute = place.compute = build(&b, OP_ACC_PARALLEL, NO_VALUES, NO_TYPES);
-  op_set_group(compute, "ifCond", VALUES(selection.offloads));
-  ask_for_gangs(compute, one);
-  restore_device(&b, selection);
-  b = builder_before(compute);
-  copy_nowait(&b, target, compute);
-  b = builder_at_end(region_add_block(op_region(compute, 0)), target->loc);
-  op_move_before(target, build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES));
-
-  pass_host_values(target);
-  lower_nested(place, target);
-  lower_target_data_clauses(
-      target, compute, acc_clause_value(compute, ACC_CLAUSE_NUM_GANGS, ACC_DEVICE_NONE) != one);
-  Values operands = op_operands(target);
-  inline_region(op_region(target, 0), NO_VALUES, target);
-  op_erase(target);
-  erase_dead_maps(operands);
+  restore_device(&after, select_device(&b, target));
+  if (lowering->has_gpu) {
+    Op *choice = scf_if(&b, build_is_target(&b, "gpu"), NO_TYPES);
+    op_move_before(target, op_body(choice, 1)->last);
+    b = builder_in(choice, 0);
+    lower_version(lowering, build_clone(&b, target, &(Map){0}), ON_GPU);
+  }
+  lower_version(lowering, target, ON_CPU);
 }
 
 // What only device constructs named would make the host's translation declare it for nothing.
@@ -149,15 +176,8 @@ static void check_requirements(Op *module) {
     diag_error(module->loc, "'requires reverse_offload' is not supported");
 }
 
-void pass_omp_target_lowering(Op *root, const PassOptions *options) {
-  (void)options;
-  check_requirements(root);
-  lower_declare_target(root);
-  Ops constructs = ops_where(root, is_device_construct);
-  if (!constructs.count)
-    return;
+static void lower_constructs(Lowering *lowering, Op *root, Ops constructs) {
   int errors = diag_error_count();
-  Map facts = {0};
   expand_mappers(root);
   place_waits(root);
   VEC_FOR_EACH (op, constructs) {
@@ -166,9 +186,24 @@ void pass_omp_target_lowering(Op *root, const PassOptions *options) {
     if (diag_error_count() != errors)
       return;
     if (op->code == OP_OMP_TARGET)
-      lower_target(op, &facts);
+      lower_target(lowering, op);
     else
       lower_data_directive(op);
   }
-  erase_unused_recipes(root);
+}
+
+void pass_omp_target_lowering(Op *root, const PassOptions *options) {
+  int errors = diag_error_count();
+  check_requirements(root);
+  lower_declare_target(root);
+  Lowering lowering = {.has_gpu = has_word("gpu gpu,cpu cpu,gpu", option_text(options, "targets"))};
+  Ops constructs = ops_where(root, is_device_construct);
+  if (constructs.count)
+    lower_constructs(&lowering, root, constructs);
+  if (diag_error_count() != errors)
+    return;
+  lower_device_functions(root, lowering.regions, &lowering.facts);
+  share_critical_locks(root);
+  if (constructs.count || lowering.facts.count)
+    erase_unused_recipes(root);
 }

@@ -9,6 +9,7 @@
 #include "passes/schedule/reduction_copy.h"
 #include "passes/schedule/routine_calls.h"
 #include "passes/schedule/schedule.h"
+#include "passes/to_threads/fork.h"
 #include "passes/to_threads/vectorize.h"
 
 enum { MAX_STACK_BYTES = 256 << 10 };
@@ -164,11 +165,7 @@ static void launch(Op *region, Share gangs, bool has_gang_loop) {
   Values args = {0};
   vec_push(&args, count ? count : llvm_i64(&host, !has_gang_loop));
   Op *function = outline_region(region, "cpu", VALUES(gangs.index, gangs.count), &args);
-  const Op *caller = op_enclosing(region, OP_LLVM_FUNC);
-  static const char *const inherited[] = {"target_cpu",  "tune_cpu",     "target_features",
-                                          "passthrough", "uwtable_kind", "frame_pointer"};
-  for (int i = 0; caller && i < COUNT_OF(inherited); i++)
-    op_set_attr(function, inherited[i], op_attr(caller, inherited[i]));
+  inherit_host_attributes(function, region);
   add_string_attribute(function, "gw-region", "");
   Op *run = build(&host, OP_GW_RUN_GANGS, args, NO_TYPES);
   op_set_attr(run, "function", attr_symbol(op_text_attr(function, "sym_name")));

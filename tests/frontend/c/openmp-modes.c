@@ -27,7 +27,7 @@ void modes(int n, int *a) {
     a[i] = i;
 
   // CHECK: [[@LINE+2]]:1: remark: {{.*}} not SPMD: its 'parallel' holds other code than one loop
-  // CHECK: [[@LINE+1]]:1: remark: the threads are numbered
+  // CHECK: [[@LINE+1]]:1: remark: gpu: the threads are numbered
 #pragma omp target parallel
   a[omp_get_thread_num()] = n;
 }

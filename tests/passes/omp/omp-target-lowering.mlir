@@ -16,13 +16,15 @@ llvm.func @other()
 // The leaves of a combined construct become one loop, with one reduction.
 // CHECK-LABEL: @spmd
 // CHECK: %[[TOKEN:.*]] = llvm.call @__gw_omp_select
+// CHECK: gw.is_target {target = "gpu"}
 // CHECK: %[[SUM:.*]] = acc.copyin varPtr(%arg0 : !llvm.ptr) varType(i32) {{.*}}acc_copy>, gw.openmp
-// CHECK: acc.parallel dataOperands(%[[SUM]] : !llvm.ptr) if(
+// CHECK: acc.parallel dataOperands(%[[SUM]] : !llvm.ptr) {
 // CHECK: %[[PART:.*]] = acc.reduction varPtr(%[[SUM]]
 // CHECK: acc.loop reduction(%[[PART]] : !llvm.ptr) control(%{{.*}} : i32) = (%arg1 : i32)
 // CHECK: llvm.alloca
 // CHECK: independent
 // CHECK: acc.copyout accPtr(%[[SUM]]
+// CHECK: gw.target = "cpu"
 // CHECK: llvm.call @__gw_omp_restore(%[[TOKEN]])
 llvm.func @spmd(%sum: !llvm.ptr, %n: i32) {
   %map = omp.map.info var_ptr(%sum : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
@@ -47,9 +49,14 @@ llvm.func @spmd(%sum: !llvm.ptr, %n: i32) {
   llvm.return
 }
 
-// A barrier parts two loops over the threads, and a value crosses it in the team's array.
+// On a GPU the barrier stays, but for the last. On the CPU it parts two loops over the threads, and
+// a value crosses it in the team's array.
 // CHECK-LABEL: @phases
-// CHECK: acc.parallel {{.*}}num_gangs(
+// CHECK: acc.parallel {{.*}}vector_length(
+// CHECK: simt.team_barrier
+// CHECK-NOT: simt.team_barrier
+// CHECK: gw.threads
+// CHECK: gw.target = "gpu"
 // CHECK: %[[KEPT:.*]] = llvm.alloca %{{.*}} x !llvm.array<8 x i32>
 // CHECK: acc.loop vector control(%[[FIRST:[a-z0-9]+]] : i64)
 // CHECK: llvm.getelementptr %[[KEPT]][%[[FIRST]]]
@@ -60,11 +67,14 @@ llvm.func @phases(%x: !llvm.ptr) {
   %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(from) capture(ByRef) -> !llvm.ptr
   omp.target kernel_type(generic) map_entries(%map -> %y : !llvm.ptr) {
     %eight = llvm.mlir.constant(8 : i32) : i32
-    omp.parallel num_threads(%eight : i32) {
-      %me = llvm.call @omp_get_thread_num() : () -> i32
-      omp.barrier
-      llvm.store %me, %y : i32, !llvm.ptr
-      omp.barrier
+    omp.teams thread_limit(%eight : i32) {
+      omp.parallel num_threads(%eight : i32) {
+        %me = llvm.call @omp_get_thread_num() : () -> i32
+        omp.barrier
+        llvm.store %me, %y : i32, !llvm.ptr
+        omp.barrier
+        omp.terminator
+      }
       omp.terminator
     }
     omp.terminator

@@ -4,10 +4,72 @@
 
 #include <stdint.h>
 
+// ---- On the host
+
 // Around an OpenMP device construct. The first makes that device current and returns a token for
-// the second, or 0 if the construct must run on the host.
-enum { GW_OMP_DEFAULT_DEVICE = INT32_MIN };
+// the second. The token has GW_OMP_OFFLOADS unless the construct falls back to the host.
+enum { GW_OMP_DEFAULT_DEVICE = INT32_MIN, GW_OMP_OFFLOADS = 1 };
 int32_t __gw_omp_select(int32_t number, const char *file, int32_t line);
 void __gw_omp_restore(int32_t token);
+
+// What the selected device gives a construct that does not say.
+typedef enum {
+  GW_OMP_SELECTED_DEVICE,    // its number
+  GW_OMP_ASKED_TEAMS,        // by omp_set_num_teams() or OMP_NUM_TEAMS; else 0
+  GW_OMP_GPU_TEAMS,          // as many as keep a GPU busy
+  GW_OMP_TEAMS_THREAD_LIMIT, // on the threads of each team
+  GW_OMP_HOST_THREADS,
+  GW_OMP_HOST_THREAD_LIMIT,
+  GW_OMP_HOST_IS_UNCONSTRAINED, // 1 if the program neither set a thread count nor chose the host
+} GwOmpSetting;
+int32_t __gw_omp_setting(int32_t setting);
+
+// ---- In any code. The runtime defines these for the host, and the device library for a GPU.
+
+enum { GW_OMP_GPU_THREADS = 128, GW_OMP_MAX_THREADS = 1024 };
+
+// A thread's place among the teams and threads, and the routine that asks for each part of it.
+#define GW_OMP_PLACE(X)                                                                            \
+  X(TEAM, omp_get_team_num)                                                                        \
+  X(TEAMS, omp_get_num_teams)                                                                      \
+  X(THREAD, omp_get_thread_num)                                                                    \
+  X(THREADS, omp_get_num_threads)                                                                  \
+  X(ACTIVE_LEVEL, omp_get_active_level)                                                            \
+  X(LEVEL, omp_get_level)                                                                          \
+  X(DEFAULT_THREADS, omp_get_max_threads)                                                          \
+  X(THREAD_LIMIT, omp_get_thread_limit)                                                            \
+  X(DEVICE, __gw_omp_get_device_num)
+
+typedef enum {
+#define GW_OMP_PART(id, routine) GW_OMP_##id,
+  GW_OMP_PLACE(GW_OMP_PART)
+#undef GW_OMP_PART
+      GW_OMP_PLACE_PARTS
+} GwOmpPart;
+
+// A thread tells its place, in the order above, before it calls a function that may ask for it.
+// Outside target regions libomp answers.
+void __gw_omp_tell(int32_t team, int32_t teams, int32_t thread, int32_t threads,
+                   int32_t active_level, int32_t level, int32_t default_threads,
+                   int32_t thread_limit, int32_t device);
+int32_t __gw_omp_ask(int32_t part);
+
+// Runs a parallel region on up to `threads` threads. On a GPU the caller alone runs it.
+typedef void GwOmpThreadFunction(int32_t thread, int32_t threads, void *arguments);
+void __gw_omp_fork(GwOmpThreadFunction *function, int32_t threads, void *arguments);
+// Waits for the rest of a team of `threads`.
+void __gw_omp_barrier(int32_t threads);
+// The chunk of a loop with schedule(runtime), or else with no schedule; 0 for one block a thread.
+int32_t __gw_omp_chunk(int32_t is_runtime);
+
+// The two locks of a `critical` name: a GPU's, and libomp's for the host. Both start as zeros.
+typedef struct {
+  uint32_t next_ticket, serving;
+} GwOmpTicketLock;
+void __gw_omp_enter_critical(GwOmpTicketLock *own, void *libomps);
+void __gw_omp_leave_critical(GwOmpTicketLock *own, void *libomps);
+
+// For the device library alone: lets other threads run for about that long.
+void __gw_omp_pause(uint32_t nanoseconds);
 
 #endif

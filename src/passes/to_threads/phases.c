@@ -1,64 +1,20 @@
-// Barriers among numbered threads. All of a team's threads meet the same barriers in the same
-// order, so the code from one barrier to the next, a phase, is a loop over the threads, and the
-// team branches from phase to phase. What a thread keeps over a barrier goes into the team's
+// Barriers among threads that take turns. All of a team's threads meet the same barriers in the
+// same order, so the code from one barrier to the next, a phase, is a loop over the threads, and
+// the team branches from phase to phase. What a thread keeps over a barrier goes into the team's
 // arrays.
-#include "passes/omp/lowering.h"
+#include "passes/to_threads/phases.h"
 
 #include "dialect/branch.h"
+#include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 #include "ir/dominance.h"
+#include "passes/acc/rewrite.h"
+
+#include <assert.h>
 
 // On the branch that stands for a barrier: the number of the phase that it leads to (i64).
 #define NEXT_PHASE "gw.next_phase"
 enum { FINISHED = -1 };
-
-// Whether the thread does nothing more after this op.
-static bool is_last_work(const Op *op, const Op *loop) {
-  for (int jumps = 0; jumps < 16;) {
-    const Op *next = op->next;
-    if (!next)
-      return false;
-    if (next->code == OP_LLVM_BR) {
-      next = next->successors.items[0]->first;
-      jumps++;
-    }
-    if (op_has_trait(next, TERMINATOR) && !next->successors.count) {
-      op = op_parent(next);
-      if (op == loop || (op->code != OP_OMP_PARALLEL && op->code != OP_SCF_EXECUTE_REGION))
-        return op == loop;
-    } else if (starts_with(next->name, "llvm.intr.lifetime") || next->code == OP_OMP_BARRIER ||
-               op_has_trait(next, PURE)) {
-      op = next;
-    } else {
-      return false;
-    }
-  }
-  return false;
-}
-
-Ops needed_barriers(Op *loop) {
-  Ops all = ops_with_code(loop, OP_OMP_BARRIER), needed = {0};
-  VEC_FOR_EACH (barrier, all) {
-    const Op *around = op_parent(barrier);
-    while (around->code == OP_SCF_EXECUTE_REGION || around->code == OP_OMP_PARALLEL)
-      around = op_parent(around);
-    if (around != loop)
-      diag_error(barrier->loc, "a barrier must be reached by all threads of the team");
-    if (around != loop || is_last_work(barrier, loop))
-      op_erase(barrier);
-    else
-      vec_push(&needed, barrier);
-  }
-  return needed;
-}
-
-bool can_split(const Op *loop) {
-  Ops allocas = ops_with_code(loop, OP_LLVM_ALLOCA);
-  VEC_FOR_EACH (alloca, allocas)
-    if (!match_int(op_operand(alloca, 0), NULL) && op_enclosing(alloca, OP_ACC_LOOP) == loop)
-      return false;
-  return true;
-}
 
 // Returns the block that now starts with `first`, which its old block branches to.
 static Block *split_before(Op *first) {
@@ -153,11 +109,28 @@ static Value *own_element(const Phases *phases, Op *user, Value *array, const Ty
   return llvm_element(&b, element, array, for_index(phases->loop));
 }
 
+// An atomic capture holds nothing but its two parts, which must name one address.
+static Op *whole_user(const Use *use) {
+  Op *parent = op_parent(use->user);
+  return parent->code == OP_ACC_ATOMIC_CAPTURE ? parent : use->user;
+}
+
+static void replace_use(Use *use, Value *replacement) {
+  if (whole_user(use) == use->user)
+    use_set(use, replacement);
+  else
+    value_replace_inside(use->value, replacement, whole_user(use));
+}
+
 static void keep_variable(const Phases *phases, Op *alloca) {
-  int64_t count = 1;
-  match_int(op_operand(alloca, 0), &count);
+  int64_t count = 0, alignment = op_int_attr(alloca, "alignment", 1);
+  bool is_fixed = match_int(op_operand(alloca, 0), &count);
+  assert(is_fixed);
   const Type *type = op_type_attr(alloca, "elem_type");
-  type = count == 1 ? type : llvm_array_type(type, count);
+  // Every thread's copy is aligned as the accesses to the variable assume.
+  int64_t size = llvm_size_of(type), padded = (count * size + alignment - 1) & -alignment;
+  if (padded != size && size)
+    type = padded % size ? llvm_array_type(I8, padded) : llvm_array_type(type, padded / size);
   Value *array = team_array(phases, type);
   op_set_attr(array->op, "alignment", op_attr(alloca, "alignment"));
   while (op_result(alloca, 0)->uses) {
@@ -165,7 +138,7 @@ static void keep_variable(const Phases *phases, Op *alloca) {
     if (starts_with(use->user->name, "llvm.intr.lifetime"))
       op_erase(use->user);
     else
-      use_set(use, own_element(phases, use->user, array, type));
+      replace_use(use, own_element(phases, whole_user(use), array, type));
   }
   op_erase(alloca);
 }
@@ -176,9 +149,11 @@ static void keep_value(const Phases *phases, Value *value) {
     return;
   }
   Value *array = team_array(phases, value->type);
-  FOR_EACH_USE (use, value) {
-    Builder b = builder_before(use->user);
-    use_set(use, llvm_load(&b, value->type, own_element(phases, use->user, array, value->type)));
+  while (value->uses) {
+    Op *user = whole_user(value->uses);
+    Builder b = builder_before(user);
+    replace_use(value->uses,
+                llvm_load(&b, value->type, own_element(phases, user, array, value->type)));
   }
   // Any loads for that op have come before it.
   Op *anchor = value->op ? value->op->next : value->block->first;

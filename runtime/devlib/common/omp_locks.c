@@ -1,0 +1,127 @@
+// OpenMP's `critical` and lock routines. Every lock holds among all the threads of the device.
+#include "devlib.h"
+
+#include <stdbool.h>
+
+enum { NANOSECONDS_A_TURN = 256, MOST_TURNS = 2048 };
+
+int32_t __gw_device_type(void);
+
+// sim's threads take turns at their atomic accesses, which needs no time.
+static void wait_turns(uint32_t turns) {
+  if (__gw_device_type() != GW_TYPE_SIM)
+    __gw_omp_pause((turns < MOST_TURNS ? turns : MOST_TURNS) * NANOSECONDS_A_TURN);
+}
+
+// A whole GPU may be waiting, so only the threads near the head of the queue look often.
+static void take_turn(GwOmpTicketLock *lock) {
+  uint32_t ticket = __atomic_fetch_add(&lock->next_ticket, 1, __ATOMIC_RELAXED), serving;
+  while ((serving = __atomic_load_n(&lock->serving, __ATOMIC_RELAXED)) != ticket)
+    wait_turns(ticket - serving - 1);
+  __gw_fence();
+}
+
+__attribute__((always_inline)) void __gw_omp_enter_critical(GwOmpTicketLock *own, void *libomps) {
+  (void)libomps;
+  take_turn(own);
+}
+
+__attribute__((always_inline)) void __gw_omp_leave_critical(GwOmpTicketLock *own, void *libomps) {
+  (void)libomps;
+  __gw_fence();
+  __atomic_fetch_add(&own->serving, 1, __ATOMIC_RELAXED);
+}
+
+// Clang calls this beside an atomic with a memory order.
+void __kmpc_flush(void *location) {
+  (void)location;
+  __gw_fence();
+}
+
+// ---- Locks
+
+// A lock has the size of a pointer. libomp uses only its first half, and may leave anything in the
+// second, so a lock that the host initialised works here too, and again there afterwards.
+typedef struct {
+  uint32_t libomps, state;
+} Lock;
+enum { FREE = 0, HELD = 0x6c6f636b };
+
+static int32_t try_lock(Lock *lock) {
+  if (__atomic_exchange_n(&lock->state, HELD, __ATOMIC_RELAXED) == HELD)
+    return false;
+  __gw_fence();
+  return true;
+}
+
+static void set_lock(Lock *lock) {
+  for (uint32_t turns = 1; !try_lock(lock); turns += turns < MOST_TURNS ? turns : 0)
+    wait_turns(turns);
+}
+
+static void unset_lock(Lock *lock) {
+  __gw_fence();
+  __atomic_store_n(&lock->state, FREE, __ATOMIC_RELAXED);
+}
+
+static void init_lock(Lock *lock) {
+  lock->state = FREE;
+}
+
+typedef struct {
+  uint32_t depth, owner;
+} NestLock;
+
+static int32_t try_nest_lock(NestLock *lock) {
+  uint32_t in_block = (uint32_t)(__gw_row() * __gw_lanes() + __gw_lane());
+  uint32_t self = (uint32_t)__gw_block() * GW_OMP_MAX_THREADS + in_block + 1, found = FREE;
+  if (__atomic_compare_exchange_n(&lock->owner, &found, self, false, __ATOMIC_RELAXED,
+                                  __ATOMIC_RELAXED))
+    __gw_fence();
+  else if (found != self)
+    return 0;
+  return (int32_t)++lock->depth;
+}
+
+static void set_nest_lock(NestLock *lock) {
+  for (uint32_t turns = 1; !try_nest_lock(lock); turns += turns < MOST_TURNS ? turns : 0)
+    wait_turns(turns);
+}
+
+static void unset_nest_lock(NestLock *lock) {
+  if (--lock->depth)
+    return;
+  __gw_fence();
+  __atomic_store_n(&lock->owner, FREE, __ATOMIC_RELAXED);
+}
+
+static void init_nest_lock(NestLock *lock) {
+  *lock = (NestLock){0, FREE};
+}
+
+// Fortran's names may end in an underscore.
+#define PROCEDURE(name, function)                                                                  \
+  void name(void *lock) {                                                                          \
+    function(lock);                                                                                \
+  }                                                                                                \
+  void name##_(void *lock) {                                                                       \
+    function(lock);                                                                                \
+  }
+#define TEST(name, function)                                                                       \
+  int32_t name(void *lock) {                                                                       \
+    return function(lock);                                                                         \
+  }                                                                                                \
+  int32_t name##_(void *lock) {                                                                    \
+    return function(lock);                                                                         \
+  }
+
+PROCEDURE(omp_init_lock, init_lock)
+PROCEDURE(omp_destroy_lock, init_lock)
+PROCEDURE(omp_set_lock, set_lock)
+PROCEDURE(omp_unset_lock, unset_lock)
+TEST(omp_test_lock, try_lock)
+PROCEDURE(omp_init_nest_lock, init_nest_lock)
+PROCEDURE(omp_destroy_nest_lock, init_nest_lock)
+PROCEDURE(omp_set_nest_lock, set_nest_lock)
+PROCEDURE(omp_unset_nest_lock, unset_nest_lock)
+TEST(omp_test_nest_lock, try_nest_lock)

@@ -1,0 +1,67 @@
+// `critical`. The standard lets it hold within a team only, but programs expect it to hold between
+// teams too, as it does with other compilers. So each name has one lock on each device.
+#include "passes/omp/lowering.h"
+
+#include "ir/parse.h"
+#include "ir/verify.h"
+
+// libomp's kmp_critical_name.
+enum { LIBOMP_LOCK_WORDS = 8 };
+
+static const char *name_of_critical(const Op *critical) {
+  const char *name = op_text_attr(critical, "name");
+  return name ? name : "";
+}
+
+static Value *lock_address(Builder *b, Op *module, const char *symbol, int64_t words) {
+  if (!symbol_lookup(module, symbol)) {
+    const Type *type = llvm_array_type(I32, words);
+    Builder top = builder_at_start(op_body(module, 0), NO_LOC);
+    Op *lock = build(&top, OP_LLVM_GLOBAL, NO_VALUES, NO_TYPES);
+    op_set_attr(lock, "sym_name", attr_string(symbol));
+    op_set_attr(lock, "global_type", attr_type(type));
+    op_set_attr(lock, "linkage", attr_from_text("#llvm.linkage<weak>"));
+    op_set_attr(lock, "addr_space", attr_int(I32, 0));
+    op_set_attr(lock, "alignment", attr_int(I64, llvm_size_of(PTR)));
+    top = builder_at_end(region_add_block(op_region(lock, 0)), NO_LOC);
+    build(&top, OP_LLVM_RETURN, VALUES(llvm_zero(&top, type)), NO_TYPES);
+  }
+  return llvm_address_of(b, symbol);
+}
+
+static const char *own_lock_name(const Op *critical) {
+  return intern(format("__gw_omp_critical.%s", name_of_critical(critical)));
+}
+
+// A function of its own names the locks, so that no region takes them for variables to copy.
+static const char *lock_function(const Op *critical, const char *routine) {
+  Op *module = op_root(critical);
+  const char *name = name_of_critical(critical), *symbol = intern(format("%s.%s", routine, name));
+  if (symbol_lookup(module, symbol))
+    return symbol;
+  Op *function = llvm_define(module, NO_LOC, symbol, llvm_function_type(NULL, NO_TYPES), true);
+  Builder b = builder_at_end(op_body(function, 0), NO_LOC);
+  Value *own = lock_address(&b, module, own_lock_name(critical),
+                            (int64_t)sizeof(GwOmpTicketLock) / llvm_size_of(I32));
+  Value *libomps = lock_address(&b, module, intern(format(".gomp_critical_user_%s.var", name)),
+                                LIBOMP_LOCK_WORDS);
+  llvm_call(&b, routine, NULL, VALUES(own, libomps));
+  build(&b, OP_LLVM_RETURN, NO_VALUES, NO_TYPES);
+  return symbol;
+}
+
+void guard_critical(Op *critical) {
+  Builder before = builder_before(critical), after = builder_after(critical);
+  llvm_call(&before, lock_function(critical, "__gw_omp_enter_critical"), NULL, NO_VALUES);
+  llvm_call(&after, lock_function(critical, "__gw_omp_leave_critical"), NULL, NO_VALUES);
+}
+
+// LLVM would give them a second variable, since ours has the name that it wants.
+void share_critical_locks(Op *module) {
+  Ops criticals = ops_with_code(module, OP_OMP_CRITICAL);
+  VEC_FOR_EACH (critical, criticals)
+    if (symbol_lookup(module, own_lock_name(critical))) {
+      guard_critical(critical);
+      dissolve_construct(critical);
+    }
+}

@@ -1,0 +1,76 @@
+#include "passes/to_threads/fork.h"
+
+#include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
+#include "passes/acc/rewrite.h"
+#include "passes/schedule/outline.h"
+
+void inherit_host_attributes(Op *function, const Op *code) {
+  static const char *const inherited[] = {"target_cpu",  "tune_cpu",     "target_features",
+                                          "passthrough", "uwtable_kind", "frame_pointer"};
+  const Op *caller = op_enclosing(code, OP_LLVM_FUNC);
+  for (int i = 0; caller && i < COUNT_OF(inherited); i++)
+    op_set_attr(function, inherited[i], op_attr(caller, inherited[i]));
+}
+
+static bool is_constant(const Value *value) {
+  return op_has_trait(value->op, PURE) && !value->op->operands.count;
+}
+
+static Op *define_thread_function(Op *loop) {
+  Op *module = op_root(loop), *host = op_enclosing(loop, OP_LLVM_FUNC);
+  const char *name = format("%s_%u_threads", op_text_attr(host, "sym_name"), loop->loc.line);
+  Op *function = llvm_define(module, (Loc){loop->loc.file, loop->loc.line, loop->loc.column, NULL},
+                             symbol_unique_name(module, name),
+                             llvm_function_type(NULL, TYPES(I32, I32, PTR)), true);
+  inherit_host_attributes(function, loop);
+  op_set_attr(function, "personality", op_attr(host, "personality"));
+  op_set_attr(function, "no_unwind", attr_unit());
+  if (acc_enclosing_compute(loop))
+    add_string_attribute(function, "gw-region", "");
+  return function;
+}
+
+// A debug scope belongs to one function.
+static void drop_debug_scopes(const Op *function) {
+  Ops ops = ops_preorder(function);
+  VEC_FOR_EACH (op, ops) {
+    op->loc.full = NULL;
+    if (starts_with(op->name, "llvm.intr.dbg."))
+      op_erase(op);
+  }
+}
+
+// Stores what the body uses from outside in a record, which the body reads as it starts.
+static Value *pass_live_ins(Op *loop, Builder *inside, Value *arguments) {
+  sink_live_ins(loop, is_constant);
+  Values live_ins = op_live_ins(loop);
+  Builder b = builder_before(loop);
+  const Type *type = llvm_struct_type(value_types(live_ins));
+  Value *record = llvm_alloca(&b, type, NULL);
+  op_set_attr(record->op, GW_NAME, attr_string("shared"));
+  Map copies = {0};
+  VEC_FOR_EACH (value, live_ins) {
+    int64_t offset = llvm_member_offset(type, value_index);
+    llvm_store(&b, value, llvm_offset(&b, record, offset));
+    map_put(&copies, value, llvm_load(inside, value->type, llvm_offset(inside, arguments, offset)));
+  }
+  remap_inside(loop, &copies);
+  return record;
+}
+
+void fork_threads(Op *loop, Value *threads) {
+  Op *function = define_thread_function(loop);
+  Block *entry = op_body(function, 0);
+  Builder inside = builder_at_end(entry, loop->loc), b = builder_before(loop);
+  Op *end = build(&inside, OP_LLVM_RETURN, NO_VALUES, NO_TYPES);
+  inside = builder_before(end);
+  Value *record = pass_live_ins(loop, &inside, block_arg(entry, 2));
+  op_replace(threads->op, VALUES(llvm_resize(&inside, block_arg(entry, 1), I64)));
+  inline_region(op_region(loop, 0), VALUES(llvm_resize(&inside, block_arg(entry, 0), I64)), end);
+  drop_debug_scopes(function);
+  Value *count = llvm_resize(&b, op_value(loop, "upperbound"), I32);
+  llvm_call(&b, "__gw_omp_fork", NULL,
+            VALUES(llvm_address_of(&b, op_text_attr(function, "sym_name")), count, record));
+  op_erase(loop);
+}

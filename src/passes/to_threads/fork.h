@@ -1,0 +1,14 @@
+// Functions that the host's threads run.
+#ifndef GANGWAY_PASSES_TO_THREADS_FORK_H
+#define GANGWAY_PASSES_TO_THREADS_FORK_H
+
+#include "ir/op.h"
+
+// Compiles the outlined function for the same processor, and with the same options, as `code`.
+void inherit_host_attributes(Op *function, const Op *code);
+
+// Replaces an acc.loop over threads by a call of __gw_omp_fork(), which may start fewer than the
+// loop's count. `threads` is a placeholder in the body for how many there are.
+void fork_threads(Op *loop, Value *threads);
+
+#endif
