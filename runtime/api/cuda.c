@@ -28,9 +28,9 @@ EXPORT void *acc_get_cuda_stream(int async) {
   device_lock(device);
   Queue *queue = queue_get(device, queue_resolve(async));
   // Copies that the runtime has yet to deliver would not be covered by the program's own waits.
-  if (!queue->is_shared && queue->incoming.count)
+  if (!queue->is_shared && queue->busy_since)
     queue_drain(queue);
-  queue->is_shared = true;
+  queue_share(queue);
   void *stream = queue->handle;
   device_unlock(device);
   return stream;
@@ -43,7 +43,7 @@ EXPORT int acc_set_cuda_stream(int async, void *stream) {
   device_lock(device);
   Queue *queue = queue_get(device, queue_resolve(async));
   queue_drain(queue);
-  queue->is_shared = true;
+  queue_share(queue);
   queue->handle = stream;
   device_unlock(device);
   return 1;

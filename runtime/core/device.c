@@ -100,6 +100,7 @@ static bool holds_data(const Device *device) {
 
 // The kind knows that the memory and the streams are gone, and makes no calls for them.
 static void forget(Device *device) {
+  device->shared_queues.count = 0;
   queues_drain(device);
   for (Mapping *mapping; (mapping = present_overlap(device, 0, SIZE_MAX));)
     present_remove(device, mapping);

@@ -166,7 +166,7 @@ struct Device {
   Ranges queues;
   Queue *sync_queue;
   bool lets_sync_overtake;
-  LIST(Queue *) busy_queues;
+  LIST(Queue *) busy_queues, shared_queues;
 
   char *slots; // pinned memory for the results of reductions
   uint64_t used_slots;

@@ -153,6 +153,9 @@ void pool_give(Device *device, Block *block) {
   Pool *pool = &device->pool;
   ranges_remove(&pool->live, &block->range);
   pool->live_bytes -= block->request.bytes;
+  // A library may still be using what `host_data` gave it.
+  if (block->mapping || block->is_users)
+    queues_note_foreign_work(device);
   if (!device->busy_queues.count) {
     make_idle(device, block);
     return;

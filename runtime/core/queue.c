@@ -77,6 +77,20 @@ void queue_note_work(Queue *queue) {
   list_push(&queue->device->busy_queues, queue);
 }
 
+void queue_share(Queue *queue) {
+  if (!queue->is_shared)
+    list_push(&queue->device->shared_queues, queue);
+  queue->is_shared = true;
+}
+
+void queues_note_foreign_work(Device *device) {
+  for (int i = 0; i < device->shared_queues.count; i++) {
+    Queue *queue = device->shared_queues.items[i];
+    if (queue->busy_since || !device->kind->is_done(queue))
+      queue_note_work(queue);
+  }
+}
+
 uint64_t queues_oldest_work(const Device *device, const Queue *except) {
   uint64_t oldest = UINT64_MAX;
   for (int i = 0; i < device->busy_queues.count; i++) {

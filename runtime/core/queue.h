@@ -31,6 +31,10 @@ void queue_set_default(int64_t async);
 Queue *queue_get(Device *device, int64_t id);
 // After a reset. Directives point to the queues, so those stay where they are.
 void queues_reopen(Device *device);
+// The program has the queue's stream from now on.
+void queue_share(Queue *queue);
+// Counts what the program has added to the streams of async queues as their work.
+void queues_note_foreign_work(Device *device);
 // Call before adding work.
 void queue_note_work(Queue *queue);
 // The clock of the oldest unfinished work on any queue but `except`, or UINT64_MAX.

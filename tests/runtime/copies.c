@@ -50,7 +50,20 @@ static void wait_through_cuda(void) {
   acc_delete(&first, sizeof first), acc_delete(&second, sizeof second);
 }
 
+// A library is still writing to memory that the program has freed.
+static void free_behind_library(void) {
+  int theirs = 1, ours = 2;
+  void *stream = acc_get_cuda_stream(7), *block = acc_malloc(sizeof(int));
+  cuMemcpyHtoDAsync_v2(block, &theirs, sizeof theirs, stream);
+  acc_free(block);
+  acc_copyin(&ours, sizeof ours);
+  cuCtxSynchronize();
+  acc_copyout(&ours, sizeof ours);
+  assert(ours == 2);
+}
+
 int main(void) {
+  free_behind_library();
   wait_through_cuda();
   size_t counts[] = {1, 16384, 16385, 600001, 3000001, 600001};
   for (int i = 0; i < 6; i++) {

@@ -1,5 +1,5 @@
-// A GPU's memory and streams. Synchronous work goes to the default stream, so it is ordered with
-// that of CUDA's libraries; each async queue has its own.
+// A GPU's memory and streams. Synchronous work goes to the default stream, as that of CUDA's
+// libraries does; each async queue has its own.
 #include "device/nvidia/module.h"
 
 #include "core/pool.h"
@@ -133,10 +133,12 @@ static void open_queue(Queue *queue) {
   *stream = (Stream){.deliveries = stream->deliveries, .joins = stream->joins};
   pthread_mutex_unlock(&gpu->delivery_lock);
   queue->handle = NULL;
+  // What the program or a library puts in the default stream is ordered with the queues too.
+  unsigned flags = queue->device->lets_sync_overtake ? CU_STREAM_NON_BLOCKING : CU_STREAM_DEFAULT;
   if (queue->id == acc_async_sync)
     queue->is_shared = true;
   else if (gpu_try_enter(queue->device))
-    CUDA(queue->device, cuStreamCreate, (CUstream *)&queue->handle, CU_STREAM_NON_BLOCKING);
+    CUDA(queue->device, cuStreamCreate, (CUstream *)&queue->handle, flags);
 }
 
 static void zero(Queue *queue, void *address, size_t bytes) {

@@ -78,6 +78,9 @@ CUresult cuEventSynchronize(CUevent event) {
 CUresult cuStreamSynchronize(CUstream stream) {
   return cuEventSynchronize(&(struct CUevent_st){stream, __LONG_MAX__});
 }
+CUresult cuStreamQuery(CUstream stream) {
+  return (stream ? stream : &default_stream)->first ? CUDA_ERROR_NOT_READY : 0;
+}
 CUresult cuCtxSynchronize(void) {
   for (CUstream stream = newest_stream; stream; stream = stream->older)
     cuStreamSynchronize(stream);

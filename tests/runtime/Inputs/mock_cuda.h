@@ -8,6 +8,7 @@
 
 CUresult cuInit(unsigned flags);
 CUresult cuCtxSynchronize(void);
+CUresult cuMemcpyHtoDAsync_v2(void *to, void *from, size_t bytes, CUstream stream);
 CUresult cuDevicePrimaryCtxReset(CUdevice device);
 
 // What a call that needs a context returns in this thread.
