@@ -35,8 +35,7 @@ EXPORT void acc_present_dump(void) {
   Device *device = device_current();
   device_lock(device);
   fprintf(stderr, "Present table of %s device %d\n", device->kind->name, device->number);
-  for (const Mapping *mapping = present_overlap(device, 0, SIZE_MAX); mapping;
-       mapping = present_next(device, mapping, UINTPTR_MAX)) {
+  FOR_EACH_MAPPING (mapping, device, 0, SIZE_MAX) {
     const void *host = (const void *)mapping->host.start;
     fprintf(stderr,
             "%s: %s host=%p device=%p bytes=%zu structured=%" PRId64 " dynamic=%" PRId64 "\n",

@@ -91,8 +91,7 @@ bool device_was_reset(Device *device) {
 static bool holds_data(const Device *device) {
   if (&__gw_heap_kind)
     return true;
-  for (const Mapping *mapping = present_overlap(device, 0, SIZE_MAX); mapping;
-       mapping = present_next(device, mapping, UINTPTR_MAX))
+  FOR_EACH_MAPPING (mapping, device, 0, SIZE_MAX)
     if (mapping->structured || mapping->dynamic)
       return true;
   return false;

@@ -70,22 +70,24 @@ bool memory_unmap(Device *device, const void *host) {
   return can_unmap;
 }
 
-static void *translate(Device *device, const void *host, size_t bytes) {
+static void *translate(Device *device, const void *host, size_t bytes, bool exposes) {
   if (device->kind->shares_memory)
     return (void *)host;
   device_lock(device);
-  const Mapping *mapping = present_find(device, host, bytes);
+  Mapping *mapping = present_find(device, host, bytes);
+  if (mapping && exposes)
+    mapping->is_exposed = true;
   void *address = mapping ? device_address(mapping, host) : NULL;
   device_unlock(device);
   return !address && is_managed(host) ? (void *)host : address;
 }
 
 bool memory_is_present(Device *device, const void *host, size_t bytes) {
-  return translate(device, host, bytes) != NULL;
+  return translate(device, host, bytes, false) != NULL;
 }
 
 void *memory_device_address(Device *device, const void *host) {
-  return translate(device, host, 1);
+  return translate(device, host, 1, true);
 }
 
 void *memory_host_address(Device *device, const void *address) {

@@ -3,7 +3,8 @@
 // may hold directives. So the driver's handlers are kept here until its library is unloaded.
 //
 // The two functions below stand in front of the C library's, and pass on all that is not the
-// driver's. They are weak for the sake of static programs, which have no driver.
+// driver's. They are weak for the sake of static programs, which have no driver. Each shared library
+// with GPU code gets a copy of this file, since the program that it joins may not be ours.
 #include "core/base.h"
 
 #include <dlfcn.h>
@@ -52,7 +53,7 @@ EXPORT __attribute__((weak)) int __cxa_atexit(void (*function)(void *), void *ar
   if (dl_iterate_phdr(driver_holds, library) != 1)
     return ((__typeof__(&__cxa_atexit))next_definition(&next, __func__))(function, argument,
                                                                          library);
-  Handler *handler = malloc(sizeof *handler);
+  Handler *handler = reallocarray(NULL, 1, sizeof *handler);
   if (!handler)
     return -1;
   *handler = (Handler){newest, function, argument, library, ATOMIC_FLAG_INIT};
