@@ -110,7 +110,8 @@ typedef struct {
   // Whether the code of a prepared kernel has a slot for the global.
   bool (*has_slot)(Device *device, const GwKernel *kernel, const GwGlobal *global);
 
-  // These add work to a queue. The host's side of a copy to the device is read before they return.
+  // These add work to a queue. The host's side of a copy to the device is read before they return,
+  // unless it is pinned or managed.
   void (*open_queue)(Queue *queue);
   void (*copy)(Queue *queue, const Copy *copy);
   void (*zero)(Queue *queue, void *address, size_t bytes);

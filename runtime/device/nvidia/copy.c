@@ -5,7 +5,7 @@
 // - smaller copies to the host land in the queue's pinned buffer, and are delivered when the host
 //   next waits for that queue, or for one that has waited for it;
 // - the program may wait through CUDA instead, so a stream of host functions, the courier, makes
-//   whatever deliveries are still due. No queue waits for the courier.
+//   whatever deliveries are still due, and prints what kernels wrote. No queue waits for the courier.
 #include "device/nvidia/nvidia.h"
 
 #include "core/threads.h"
@@ -159,6 +159,7 @@ static void run_errand(void *argument) {
   if (!errand->queue->device->is_exiting)
     deliver(errand->queue->state, errand->clock, false);
   pthread_mutex_unlock(delivery_lock(errand->queue));
+  gpu_print_output(errand->queue->device->state, false);
   free(errand);
 }
 
@@ -181,10 +182,10 @@ void gpu_send_courier(Queue *queue) {
   Stream *stream = queue->state;
   bool is_needed = stream->needs_courier && owes_deliveries(queue);
   stream->needs_courier = false;
-  if (!is_needed)
-    return;
   const Device *device = queue->device;
-  Gpu *gpu = gpu_enter(device);
+  Gpu *gpu = device->state;
+  if (!(is_needed || (!queue->is_shared && gpu_expects_output(gpu))) || !gpu_try_enter(device))
+    return;
   if (!gpu->courier)
     CUDA(device, cuStreamCreate, &gpu->courier, CU_STREAM_NON_BLOCKING);
   gpu_follow(gpu->courier, queue);

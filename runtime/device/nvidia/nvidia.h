@@ -105,6 +105,8 @@ void gpu_inherit_deliveries(Queue *queue, Queue *other);
 void gpu_connect_output(const Device *device, CUdeviceptr variable);
 // Prints what kernels have written. After a fault, some threads will never finish their lines.
 void gpu_print_output(const Gpu *gpu, bool has_stopped);
+// Asked once for each async directive: whether code has been loaded, or has printed, of late.
+bool gpu_expects_output(const Gpu *gpu);
 
 void gpu_prepare(Device *device, GwKernel *kernel);
 bool gpu_has_slot(Device *device, const GwKernel *kernel, const GwGlobal *global);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-enum { LEAST_BYTES = MIB, IDLE_MICROSECONDS = 2000, WORD = sizeof(uint64_t) };
+enum { LEAST_BYTES = MIB, IDLE_MICROSECONDS = 2000, PATIENCE = 64, WORD = sizeof(uint64_t) };
 
 typedef struct {
   _Atomic uint64_t consumed;
@@ -24,6 +24,7 @@ struct Output {
   pthread_mutex_t lock;
   Ring *ring;
   uint64_t position;
+  atomic_int patience; // see gpu_expects_output()
   uint64_t *record; // a copy in one piece
   GwOutput view;    // the GPU's
   int generation;   // of the device, when that was made
@@ -128,8 +129,10 @@ static bool empty_ring(Output *output, bool skips_unfinished) {
     at += words ? words : 1;
   }
   bool has_printed = output->position != start;
-  if (has_printed)
+  if (has_printed) {
     fflush(stdout);
+    output->patience = PATIENCE;
+  }
   pthread_mutex_unlock(&output->lock);
   return has_printed;
 }
@@ -137,6 +140,12 @@ static bool empty_ring(Output *output, bool skips_unfinished) {
 void gpu_print_output(const Gpu *gpu, bool has_stopped) {
   if (gpu->output)
     empty_ring(gpu->output, has_stopped);
+}
+
+// Most code that could print does so only to report an error, and should not pay for every launch.
+bool gpu_expects_output(const Gpu *gpu) {
+  Output *output = gpu->output;
+  return output && output->patience > 0 && output->patience-- > 0;
 }
 
 static void *watch(void *output) {
@@ -204,5 +213,6 @@ void gpu_connect_output(const Device *device, CUdeviceptr variable) {
   Output *output = gpu->output;
   if (output->generation != device->generation)
     show_to_gpu(device, output);
+  output->patience = PATIENCE;
   upload(device, variable, &output->view, sizeof output->view);
 }

@@ -213,7 +213,8 @@ static void submit(Queue *queue, Task task) {
     run_until(queue, UINT64_MAX);
   if (task.kind == LAUNCH)
     snapshot_launch(&task);
-  if (task.kind == COPY && task.copy.direction == TO_DEVICE) {
+  // A GPU reads pinned and managed memory only when it comes to the copy.
+  if (task.kind == COPY && task.copy.direction == TO_DEVICE && !__gw_heap_size(task.copy.from)) {
     snapshot_data(&task);
     tasks->bytes += task.copy.bytes * task.copy.rows;
   }
