@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define FORMATS(name)                                                                              \
-  "%5d|%-*ld|%.*f|%.3s|%8s|%c|%%|%zu|%#hhx|%+.2e|%s|%s\n", -7, 6, -1L << 40, 2, 3.14159, name,     \
+  "%5d|%-*ld|%.*f|%.3s|%8s|%c|%%|%zu|%#hhx|%+.2e|%s|%s\n", -7, 6, -(1L << 40), 2, 3.14159, name,     \
       "ab", 'x', (size_t)-1, 300, 1e-300, "", "12345678"
 
 int main(void) {
