@@ -5,7 +5,8 @@
 // - smaller copies to the host land in the queue's pinned buffer, and are delivered when the host
 //   next waits for that queue, or for one that has waited for it;
 // - the program may wait through CUDA instead, so a stream of host functions, the courier, makes
-//   whatever deliveries are still due, and prints what kernels wrote. No queue waits for the courier.
+//   whatever deliveries are still due, and prints what kernels wrote. No queue waits for the
+//   courier.
 #include "device/nvidia/nvidia.h"
 
 #include "core/threads.h"
@@ -110,41 +111,66 @@ static void copy_large(Queue *queue, const Copy *copy) {
 
 // ---- Copies to the host through the queue's buffer
 
-static pthread_mutex_t *delivery_lock(const Queue *queue) {
-  return &((Gpu *)queue->device->state)->delivery_lock;
+static Gpu *gpu_of(const Queue *queue) {
+  return queue->device->state;
 }
 
-static void deliver(Stream *stream, uint64_t clock, bool drops);
+static pthread_mutex_t *list_lock(const Queue *queue) {
+  return &gpu_of(queue)->list_lock;
+}
 
-static void deliver_joined(Stream *stream, uint64_t clock, bool drops) {
+static void deliver(const Queue *queue, uint64_t clock, bool drops);
+
+static void deliver_joined(const Queue *queue, uint64_t clock, bool drops) {
+  Stream *stream = queue->state;
   while (stream->joins.count && stream->joins.items[0].clock <= clock) {
-    Join join = stream->joins.items[0];
+    deliver(stream->joins.items[0].other, stream->joins.items[0].clock, drops);
     memmove(stream->joins.items, stream->joins.items + 1,
-            (size_t)--stream->joins.count * sizeof join);
-    deliver(join.other->state, join.clock, drops);
+            (size_t)--stream->joins.count * sizeof(Join));
   }
 }
 
 // Two queues may copy into the same memory, so what a queue waited for is delivered in its place.
-static void deliver(Stream *stream, uint64_t clock, bool drops) {
+// Both locks are held, but the program may add to the lists during each copy.
+static void deliver(const Queue *queue, uint64_t clock, bool drops) {
+  Stream *stream = queue->state;
   while (stream->delivered < stream->deliveries.count &&
          stream->deliveries.items[stream->delivered].clock <= clock) {
-    Delivery delivery = stream->deliveries.items[stream->delivered++];
-    deliver_joined(stream, delivery.clock, drops);
+    Delivery delivery = stream->deliveries.items[stream->delivered];
+    deliver_joined(queue, delivery.clock, drops);
+    pthread_mutex_unlock(list_lock(queue));
     if (!drops)
       memcpy(delivery.to, delivery.from, delivery.bytes);
+    pthread_mutex_lock(list_lock(queue));
+    stream->delivered++;
   }
-  deliver_joined(stream, clock, drops);
+  deliver_joined(queue, clock, drops);
   if (stream->delivered == stream->deliveries.count)
     stream->buffer_used = (size_t)(stream->delivered = stream->deliveries.count = 0);
 }
 
+static bool owes_deliveries(const Queue *queue) {
+  const Stream *stream = queue->state;
+  pthread_mutex_lock(list_lock(queue));
+  bool owes = stream->deliveries.count || stream->joins.count;
+  pthread_mutex_unlock(list_lock(queue));
+  return owes;
+}
+
+static void deliver_in_turn(const Queue *queue, uint64_t clock, bool drops) {
+  if (!owes_deliveries(queue))
+    return;
+  pthread_mutex_lock(&gpu_of(queue)->delivery_lock);
+  pthread_mutex_lock(list_lock(queue));
+  deliver(queue, clock, drops);
+  pthread_mutex_unlock(list_lock(queue));
+  pthread_mutex_unlock(&gpu_of(queue)->delivery_lock);
+}
+
 void gpu_deliver(Queue *queue, uint64_t clock) {
-  const Gpu *gpu = queue->device->state;
-  bool lacks_buffers = gpu->loss == LOST_BY_RESET || gpu->loss == LOST_BY_FORK;
-  pthread_mutex_lock(delivery_lock(queue));
-  deliver(queue->state, clock, lacks_buffers || queue->device->drops_downloads);
-  pthread_mutex_unlock(delivery_lock(queue));
+  Loss loss = gpu_of(queue)->loss;
+  bool lacks_buffers = loss == LOST_BY_RESET || loss == LOST_BY_FORK;
+  deliver_in_turn(queue, clock, lacks_buffers || queue->device->drops_downloads);
 }
 
 typedef struct {
@@ -155,20 +181,10 @@ typedef struct {
 // Runs on a thread of the driver's. Whoever holds the device's lock may be waiting for it.
 static void run_errand(void *argument) {
   Errand *errand = argument;
-  pthread_mutex_lock(delivery_lock(errand->queue));
   if (!errand->queue->device->is_exiting)
-    deliver(errand->queue->state, errand->clock, false);
-  pthread_mutex_unlock(delivery_lock(errand->queue));
-  gpu_print_output(errand->queue->device->state, false);
+    deliver_in_turn(errand->queue, errand->clock, false);
+  gpu_print_output(gpu_of(errand->queue), false);
   free(errand);
-}
-
-static bool owes_deliveries(const Queue *queue) {
-  const Stream *stream = queue->state;
-  pthread_mutex_lock(delivery_lock(queue));
-  bool owes = stream->deliveries.count || stream->joins.count;
-  pthread_mutex_unlock(delivery_lock(queue));
-  return owes;
 }
 
 static void flush_deliveries(Queue *queue) {
@@ -200,10 +216,10 @@ void gpu_inherit_deliveries(Queue *queue, Queue *other) {
   Stream *stream = queue->state;
   if (!owes_deliveries(other))
     return;
-  pthread_mutex_lock(delivery_lock(queue));
+  pthread_mutex_lock(list_lock(queue));
   list_push(&stream->joins, (Join){other, queue->last_work});
   bool has_many = stream->joins.count > MAX_JOINS;
-  pthread_mutex_unlock(delivery_lock(queue));
+  pthread_mutex_unlock(list_lock(queue));
   if (has_many || queue->is_shared)
     flush_deliveries(queue);
 }
@@ -211,9 +227,9 @@ void gpu_inherit_deliveries(Queue *queue, Queue *other) {
 // The buffer grows to what the program copies between its waits, up to a limit.
 static void make_room(Queue *queue, size_t bytes) {
   Stream *stream = queue->state;
-  pthread_mutex_lock(delivery_lock(queue));
+  pthread_mutex_lock(list_lock(queue));
   size_t wanted = stream->buffer_used + bytes;
-  pthread_mutex_unlock(delivery_lock(queue));
+  pthread_mutex_unlock(list_lock(queue));
   if (wanted <= stream->buffer_bytes)
     return;
   flush_deliveries(queue);
@@ -229,11 +245,11 @@ static void make_room(Queue *queue, size_t bytes) {
 static void download_to_buffer(Queue *queue, const Copy *copy) {
   Stream *stream = queue->state;
   make_room(queue, copy->bytes);
-  pthread_mutex_lock(delivery_lock(queue));
+  pthread_mutex_lock(list_lock(queue));
   char *landing = stream->buffer + stream->buffer_used;
   stream->buffer_used += round_up(copy->bytes, 64);
   list_push(&stream->deliveries, (Delivery){copy->to, landing, copy->bytes, queue->last_work});
-  pthread_mutex_unlock(delivery_lock(queue));
+  pthread_mutex_unlock(list_lock(queue));
   stream->needs_courier = true;
   copy_directly(queue->device, TO_HOST, landing, copy->from, copy->bytes, queue->handle);
 }

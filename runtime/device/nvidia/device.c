@@ -129,9 +129,9 @@ static void open_queue(Queue *queue) {
     queue->state = allocate(sizeof(Stream));
   // After a reset, the lists are empty and the driver's objects are gone.
   Stream *stream = queue->state;
-  pthread_mutex_lock(&gpu->delivery_lock);
+  pthread_mutex_lock(&gpu->list_lock);
   *stream = (Stream){.deliveries = stream->deliveries, .joins = stream->joins};
-  pthread_mutex_unlock(&gpu->delivery_lock);
+  pthread_mutex_unlock(&gpu->list_lock);
   queue->handle = NULL;
   // What the program or a library puts in the default stream is ordered with the queues too.
   unsigned flags = queue->device->lets_sync_overtake ? CU_STREAM_NON_BLOCKING : CU_STREAM_DEFAULT;

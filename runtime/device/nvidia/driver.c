@@ -50,6 +50,11 @@ static Phrase version_phrase(int version) {
   return phrase("CUDA %d.%d", version / 1000, version % 1000 / 10);
 }
 
+// They are held so briefly that spinning is cheaper than sleeping.
+static void create_locks(Gpu *gpu) {
+  gpu->delivery_lock = gpu->list_lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+}
+
 static void identify(Gpu *gpu, int number) {
   int major = 0, minor = 0;
   cuda.cuDeviceGet(&gpu->device, number);
@@ -58,14 +63,14 @@ static void identify(Gpu *gpu, int number) {
   cuda.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu->device);
   cuda.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu->device);
   gpu->capability = 10 * major + minor;
-  pthread_mutex_init(&gpu->delivery_lock, NULL);
+  create_locks(gpu);
 }
 
 // CUDA does not work in the child of a process that has started it.
 static void lose_to_fork(void) {
   for (int i = 0; i < device_count; i++) {
     gpus[i].loss = LOST_BY_FORK;
-    pthread_mutex_init(&gpus[i].delivery_lock, NULL);
+    create_locks(&gpus[i]);
   }
 }
 

@@ -59,7 +59,7 @@ typedef struct {
   X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                    \
   X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                         \
   X(CU_JIT_INPUT_PTX, 1)                                                                           \
-  X(CU_STREAM_DEFAULT, 0) \
+  X(CU_STREAM_DEFAULT, 0)                                                                          \
   X(CU_STREAM_NON_BLOCKING, 1)                                                                     \
   X(CU_EVENT_DISABLE_TIMING, 2)                                                                    \
   X(CU_MEMHOSTALLOC_PORTABLE, 1)                                                                   \

@@ -3,8 +3,8 @@
 // may hold directives. So the driver's handlers are kept here until its library is unloaded.
 //
 // The two functions below stand in front of the C library's, and pass on all that is not the
-// driver's. They are weak for the sake of static programs, which have no driver. Each shared library
-// with GPU code gets a copy of this file, since the program that it joins may not be ours.
+// driver's. They are weak for the sake of static programs, which have no driver. Each shared
+// library with GPU code gets a copy of this file, since the program that it joins may not be ours.
 #include "core/base.h"
 
 #include <dlfcn.h>

@@ -31,7 +31,9 @@ typedef struct {
   size_t large_bytes;       // of all large copies so far
   _Atomic(Output *) output; // once a module prints
   CUstream courier;         // makes the deliveries that the program does not wait for through us
-  pthread_mutex_t delivery_lock;    // of every stream's; never held during a call of the driver
+  // The first gives one thread at a time its turn to deliver, and the second guards every stream's
+  // lists. Neither is held during a call of the driver.
+  pthread_mutex_t delivery_lock, list_lock;
   size_t stack_wanted, stack_bytes; // the most that a kernel asked for each thread, and what it got
 
   // A fault shows up in some later call, so these are kept for its report.

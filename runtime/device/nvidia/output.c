@@ -25,9 +25,9 @@ struct Output {
   Ring *ring;
   uint64_t position;
   atomic_int patience; // see gpu_expects_output()
-  uint64_t *record; // a copy in one piece
-  GwOutput view;    // the GPU's
-  int generation;   // of the device, when that was made
+  uint64_t *record;    // a copy in one piece
+  GwOutput view;       // the GPU's
+  int generation;      // of the device, when that was made
 };
 
 // ---- Formatting
