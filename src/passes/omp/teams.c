@@ -148,6 +148,11 @@ static Value *default_teams(Builder *b, Place place) {
   return llvm_select(b, llvm_icmp(b, SGT, asked, llvm_i64(b, 0)), asked, usual);
 }
 
+static Value *clamp_teams(Builder *b, Value *count) {
+  return llvm_min(b, llvm_max(b, llvm_resize(b, count, I64), llvm_i64(b, 1)),
+                  llvm_i64(b, INT32_MAX));
+}
+
 // libomp's threads serve either the teams, or the threads of one team after another.
 static Threading host_threading(Place place, Op *teams) {
   const Value *asked = op_value(teams, "num_teams_upper");
@@ -160,17 +165,19 @@ void number_teams(Place place, Op *teams, const char *reason) {
     place.thread_limit = op_value(teams, "thread_limit");
   if (place.home == ON_CPU)
     place.threading = host_threading(place, teams);
+  bool is_concurrent = place.threading != THREADS_FORKED;
   Builder b = builder_before(teams), host = builder_before(place.compute);
   Value *asked = op_value(teams, "num_teams_upper"), *condition = op_value(teams, "if_expr");
   Value *wanted = asked ? asked : default_teams(&host, place);
-  place.teams = llvm_max(&b, llvm_resize(&b, wanted, I64), llvm_i64(&b, 1));
+  // The one value for both the gangs and the loop shows that each team has a gang.
+  Value *known = on_host(place.compute, wanted);
+  place.teams = known ? clamp_teams(&host, known) : clamp_teams(&b, wanted);
+  if (is_concurrent)
+    ask_for_gangs(place.compute, place.home == ON_GPU ? place.teams : NULL);
   if (condition)
     place.teams = llvm_select(&b, condition, place.teams, llvm_i64(&b, 1));
-  bool is_concurrent = place.threading != THREADS_FORKED;
   report(place, teams, is_concurrent ? "the teams are numbered" : "the teams run one after another",
          reason);
-  if (is_concurrent)
-    ask_for_gangs(place.compute, place.home == ON_GPU ? wanted : NULL);
   Op *loop = loop_over(&b, place.teams, is_concurrent, ACC_CLAUSE_GANG);
   place.team = for_index(loop);
   place.is_in_teams = true;
