@@ -8,6 +8,10 @@
 // RUN: not ./contexts reset_with_data 2>&1 | FileCheck %s --check-prefix=RESET
 // RUN: not ./contexts used_after_fork 2>&1 | FileCheck %s --check-prefix=FORK
 // RUN: env MOCK_SAYS_STOP=1 ./contexts late | FileCheck %s --check-prefix=LATE
+// RUN: gwcc -acc -fPIC -shared -Dmain=run_test -I %root/runtime %s libcuda.so.1 -o libcontexts.so
+// RUN: echo 'int run_test(int, char **); int main(int n, char **v) { return run_test(n, v); }' | \
+// RUN:   clang -xc - -L. -lcontexts -o foreign -Wl,-rpath-link,.
+// RUN: env MOCK_SAYS_STOP=1 ./foreign late | FileCheck %s --check-prefix=LATE
 // RUN: env MOCK_GPUS="70 61" ./contexts on_cores
 // RUN: env MOCK_OLD_DRIVER=1 ./contexts on_cores
 // RUN: env MOCK_GPUS="70 80" ./contexts second

@@ -69,10 +69,25 @@ static Phrase describe_address(uintptr_t address) {
                 strays_phrase(launch->strays, launch->stray_count, (void *)address).text);
 }
 
+// A GPU faults on a misaligned access. One that would be misaligned on the host too may be of a
+// packed member, which the GPU's code reads in pieces.
+static void check_alignment(const Region *region, uintptr_t address, size_t bytes,
+                            const char *where) {
+  enum { WIDEST_ACCESS = 16 };
+  uintptr_t host = (uintptr_t)region->request.host + (address - region->range.start);
+  if (region->request.host && bytes && WIDEST_ACCESS % bytes == 0 && address % bytes &&
+      host % bytes == 0)
+    fail_in_kernel(where, phrase("it accesses %zu bytes of %s that are aligned only on the host",
+                                 bytes, region_phrase(region).text)
+                              .text);
+}
+
 static void check_slowly(uintptr_t address, size_t bytes, AccessKind kind, const char *where,
                          Extent *found) {
   Region *region = region_find(running.device, address, bytes);
   Range range = region ? region->range : running.shared;
+  if (region)
+    check_alignment(region, address, bytes, where);
   if (region && region->shadow) {
     check_access(region, (const char *)address, bytes, kind, where);
     return;

@@ -7,6 +7,7 @@
 #include "device/host/host.h"
 
 #include <malloc.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,9 +138,17 @@ static void run_copy(const Device *device, const Task *task) {
 
 static void run_until(Queue *queue, uint64_t clock);
 
+// As on a GPU, what it prints is written out before the host's Fortran can print more.
+static void run_kernel(Device *device, const Launch *launch) {
+  size_t pending = __fpending(stdout);
+  simt_run(device, launch);
+  if (__fpending(stdout) != pending)
+    fflush(stdout);
+}
+
 static void run_task(Device *device, const Task *task) {
   if (task->kind == LAUNCH)
-    simt_run(device, &task->launch);
+    run_kernel(device, &task->launch);
   else if (task->kind == JOIN)
     run_until(task->other, task->clock);
   else
