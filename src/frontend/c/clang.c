@@ -191,7 +191,21 @@ static void add_compilation_folder(const Clang *clang, Command *command) {
     command_add(command, format("-fdebug-compilation-dir=/.%s", folder));
 }
 
-LLVMModuleRef clang_compile(Clang *clang, const char *rewritten) {
+// Returns whether any error stands in a question.
+static bool note_unanswered(const char *messages, Strings questions, Findings *findings) {
+  char *rest = arena_string(messages, strlen(messages));
+  for (char *line; (line = strsep(&rest, "\n"));) {
+    if (!starts_with(line, QUESTION_FILE ":"))
+      continue;
+    long number = strtol(line + strlen(QUESTION_FILE ":"), &line, 10);
+    if (starts_with(line, ": error") && number >= 1 && number <= questions.count)
+      note_finding(findings, &findings->unanswered, questions.items[number - 1]);
+  }
+  return findings->has_news;
+}
+
+LLVMModuleRef clang_compile(Clang *clang, const char *rewritten, Strings questions,
+                            Findings *findings) {
   const char *input = temp_path("rewritten.i"), *output = temp_path("rewritten.bc"), *messages;
   if (!file_write(input, rewritten, strlen(rewritten)))
     return NULL;
@@ -204,7 +218,7 @@ LLVMModuleRef clang_compile(Clang *clang, const char *rewritten) {
   add_compilation_folder(clang, &command);
   command_add(&command, "-x", is_cxx(clang) ? "c++-cpp-output" : "cpp-output", input);
   int status = run_quietly(&command, &messages);
-  if (status < 0)
+  if (status < 0 || (status > 0 && note_unanswered(messages, questions, findings)))
     return NULL;
   if ((status > 0 || *messages || clang->has_warnings) && !clang->is_checked) {
     clang->is_checked = true;

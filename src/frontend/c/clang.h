@@ -2,6 +2,7 @@
 #ifndef GANGWAY_FRONTEND_C_CLANG_H
 #define GANGWAY_FRONTEND_C_CLANG_H
 
+#include "frontend/c/findings.h"
 #include "frontend/directive/token.h"
 #include "frontend/frontend.h"
 
@@ -27,8 +28,9 @@ Pragmas find_acc_pragmas(Tokens source);
 bool clang_expand_macros(const Clang *clang, const Lexed *lexed, Pragmas found);
 
 // Compiles rewritten source to an unoptimised module with debug information, and prints the
-// warnings of the original.
-LLVMModuleRef clang_compile(Clang *clang, const char *rewritten);
+// warnings of the original. Also returns NULL if it has noted a question that clang refuses.
+LLVMModuleRef clang_compile(Clang *clang, const char *rewritten, Strings questions,
+                            Findings *findings);
 
 // Returns whether the original is right but for its directives, after printing clang's verdict.
 bool clang_check_original(const Clang *clang);

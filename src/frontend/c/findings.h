@@ -6,10 +6,13 @@
 
 #include "support/map.h"
 
-// The sets hold tokens, which outlive an attempt.
+// The sets hold tokens or interned strings, which outlive an attempt.
 typedef struct {
-  Map uncounted_loops; // pragmas: the body changes the loop's index or bounds
-  bool has_news;       // since this attempt began
+  Map uncounted_loops;   // pragmas: the body changes the loop's index or bounds
+  Map device_constructs; // OpenMP's pragmas outside any target region that device code reaches
+  Map lengths;           // the first tokens of variables such as `p[n]` that mean `p[0:n]`
+  Map unanswered;        // questions that clang refuses; see scan/unit.h
+  bool has_news;         // since this attempt began
 } Findings;
 
 static inline void note_finding(Findings *findings, Map *set, const void *token) {

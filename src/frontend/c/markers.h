@@ -10,7 +10,8 @@
 #define MARK_DIRECTIVE "__gw_directive"
 // (guard): control leaves the region whose marker had this address as its first value.
 #define MARK_LEAVE "__gw_leave"
-// (): the first call of an outlined body. The call of that function follows its directive's marker.
+// (directive, part): the first call of an outlined body. The call of that function follows its
+// directive's marker.
 #define MARK_BODY "__gw_body"
 // (depth): the position of that loop of the nest.
 #define MARK_INDEX "__gw_index"
@@ -23,6 +24,21 @@
 // (address, declared), added to the LLVM module: returns the address of that entry of the
 // Declared table.
 #define MARK_VARIABLE "__gw_variable"
+// (construct): stands before that one of the unit's host constructs.
+#define MARK_HOST_CONSTRUCT "__gw_host_construct"
+// (address, bytes, type): a parameter, and the size and element of the array that it is declared
+// as.
+#define MARK_PARAMETER "__gw_parameter"
+// The annotation on what a `declare target` block declares, and on a static variable of a
+// construct.
+#define MARK_FOR_DEVICE "__gw_for_device"
+#define MARK_STATIC "__gw_static"
+// The prefix of the annotation on a variable that holds the address of one of the unit's names.
+#define MARK_NAMED "__gw_named_"
+// The prefix of the annotation on a function that has one of the unit's variants.
+#define MARK_VARIANT "__gw_variant_"
+// The file that a question to clang counts as standing in. Its line is the question's number.
+#define QUESTION_FILE "__gw_question"
 // The prefix of the annotation on a routine. The directive's number follows.
 #define MARK_ROUTINE "__gw_routine_"
 // The prefix of the annotation on a lambda that `bind` names. Its variable's name follows.
@@ -44,6 +60,14 @@ enum {
   VARIABLE_ELEMENT,  // an element's size
   VARIABLE_DECLARED, // for a reduction: a variable whose type points to the element's
   VARIABLE_VALUES,
+};
+// A private variable's further values, from its extra slot on. The functions take the copy's
+// address and the original's, and are null where bytes will do; only OpenMP in C++ has them.
+enum {
+  PRIVATE_ELEMENT, // the address of `a[i]`, or null
+  PRIVATE_CONSTRUCT,
+  PRIVATE_ASSIGN, // to the original
+  PRIVATE_DESTROY,
 };
 enum { SUBSCRIPT_OF, SUBSCRIPT_LOWER, SUBSCRIPT_LENGTH, SUBSCRIPT_STRIDE, SUBSCRIPT_VALUES };
 // What is subscripted.

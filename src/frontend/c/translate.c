@@ -3,21 +3,13 @@
 //
 //   preprocess -> parse the directives -> rewrite them as marker calls and outlined bodies
 //     -> clang -> inline and simplify device code -> import -> raise the markers to ops
+//
+// findings.h says when these steps are taken more than once.
 #include "frontend/c/clang.h"
 #include "frontend/c/raise/raise.h"
 #include "frontend/c/rewrite/rewrite.h"
-#include "frontend/c/scan/omp_find.h"
+#include "frontend/directive/omp.h"
 #include "llvm/bridge.h"
-
-static bool parse_directives(Pragmas found, Directives *directives) {
-  int expected = directives->count + found.pragmas.count;
-  VEC_FOR_EACH (pragma, found.pragmas) {
-    pragma->directive = parse_directive(pragma, found.lines.items[pragma_index]);
-    if (pragma->directive)
-      vec_push(directives, pragma->directive);
-  }
-  return directives->count == expected;
-}
 
 // Bodies become lambdas.
 static bool has_lambdas(const Lexed *lexed) {
@@ -34,12 +26,13 @@ typedef struct {
   Findings findings;
 } File;
 
-static bool find_directives(File *file, Import *import, OpenMPFile *openmp) {
-  Tokens source = file->lexed.tokens;
-  for (Token *at = source.begin; at < source.end; at++)
+static bool scan(const File *file, Unit *unit) {
+  for (Token *at = unit->source.begin; at < unit->source.end; at++)
     at->directive = NULL;
-  return (!import->source->openmp_offload || find_openmp(source, &import->directives, openmp)) &&
-         parse_directives(file->acc, &import->directives);
+  bool is_parsed = true;
+  VEC_FOR_EACH (pragma, file->acc.pragmas)
+    is_parsed &= scan_openacc(unit, pragma, file->acc.lines.items[pragma_index]);
+  return is_parsed && (!file->clang.source->openmp_offload || scan_openmp(unit));
 }
 
 static bool has_usable_language(const File *file) {
@@ -53,23 +46,26 @@ static bool has_usable_language(const File *file) {
 // Its result counts only if it finds nothing new.
 static bool attempt(File *file, Translation *result) {
   const Source *source = file->clang.source;
-  Import import = {.source = source, .findings = &file->findings};
-  OpenMPFile openmp = {0};
-  if (!find_directives(file, &import, &openmp))
+  Unit unit = {.source = file->lexed.tokens,
+               .is_cxx = source->language == LANGUAGE_CXX,
+               .findings = &file->findings};
+  if (!scan(file, &unit))
     return false;
-  if (!file->acc.pragmas.count && !openmp.offloads)
+  if (!unit.offloads)
     return true;
   if (!has_usable_language(file))
     return false;
   expect_import();
   expect_export();
-  const char *rewritten = rewrite_source(file->lexed.tokens, &import.directives, &file->findings,
-                                         source->language == LANGUAGE_CXX);
-  LLVMModuleRef module = rewritten ? clang_compile(&file->clang, rewritten) : NULL;
+  Rewritten rewritten = rewrite_source(&unit);
+  LLVMModuleRef module = rewritten.text ? clang_compile(&file->clang, rewritten.text,
+                                                        rewritten.questions, unit.findings)
+                                        : NULL;
+  Import import = {.source = source, .unit = &unit};
   if (!module || !import_module(&import, module, result))
     return false;
-  if (openmp.requirements)
-    op_set_attr(result->module, OMP_REQUIRES, enum_attr(&omp_requirements, openmp.requirements));
+  if (unit.requirements)
+    op_set_attr(result->module, OMP_REQUIRES, enum_attr(&omp_requirements, unit.requirements));
   return raise_module(&import, result->module);
 }
 

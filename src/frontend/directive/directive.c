@@ -63,6 +63,13 @@ const char *bind_target(const Clause *bind) {
   return *name == '"' ? intern_bytes(name + 1, strlen(name) - 2) : name;
 }
 
+bool names_element(const Variable *variable) {
+  VEC_FOR_EACH (subscript, variable->subscripts)
+    if (!subscript.is_element)
+      return false;
+  return variable->subscripts.count;
+}
+
 bool stands_alone(const Directive *directive) {
   return directive->info->form == FORM_EXECUTABLE || directive->info->form == FORM_DECLARE ||
          !is_empty(directive->routine_name);
@@ -179,7 +186,6 @@ static bool variable(const Directive *directive, Clause *clause, Tokens tokens) 
   Variable *variable = NEW(Variable);
   variable->tokens = tokens;
   variable->base = (Tokens){tokens.begin, first_subscript(clause, tokens)};
-  variable->means_pointee = has_trait(clause, MEANS_POINTEE);
   if (!is_variable(variable->base))
     return expected(directive, clause, "a variable");
   for (Token *at = tokens.begin; at < variable->base.end; at = skip(at))

@@ -85,9 +85,7 @@ typedef struct {
 typedef struct {
   Tokens tokens, base;
   VEC(Subscript) subscripts;
-  bool means_pointee;   // like the trait
-  bool is_mapped_whole; // somewhere in the file, its base is
-  int slot;
+  int slot, extra_slot;
 } Variable;
 
 typedef struct {
@@ -114,6 +112,8 @@ typedef struct {
 typedef enum { ATOMIC_READS, ATOMIC_WRITES, ATOMIC_UPDATES } AtomicAction;
 typedef enum { CAPTURES_NOTHING, CAPTURES_OLD, CAPTURES_NEW } AtomicCapture;
 
+typedef enum { BLOCK_NONE, BLOCK_BEGINS, BLOCK_ENDS } BlockEdge;
+
 typedef struct Directive {
   const DirectiveInfo *info;
   Token *pragma;
@@ -122,6 +122,7 @@ typedef struct Directive {
   VEC(Clause *) clauses;
   Tokens routine_name;
   unsigned leaves; // OpenMP: a set of Leaf; see omp.h
+  BlockEdge block; // of `declare target`
 
   // What the rewriter finds in the code around it.
   VEC(struct ForLoop) loops; // none for a loop that stays as it is written
@@ -129,6 +130,7 @@ typedef struct Directive {
   bool may_be_sequential;    // the directive leaves that to the compiler
   bool is_uncounted;         // and it is so because its iterations cannot be counted
   bool is_global;
+  const struct Directive *outer; // OpenMP: the construct around it, or NULL
   AtomicAction atomic_action;
   AtomicCapture atomic_capture;
 } Directive;
@@ -153,6 +155,8 @@ static inline bool has_trait(const Clause *clause, ClauseTrait trait) {
 static inline bool is_level(const Clause *clause) {
   return is_any(clause->name, "gang worker vector seq");
 }
+// As `a[i][j]` does.
+bool names_element(const Variable *variable);
 // Of a `declare` clause: whether it needs a function's start and end.
 static inline bool suits_only_functions(const Clause *clause) {
   return clause_info(clause)->exit == OP_ACC_COPYOUT || clause->kind == CLAUSE_PRESENT;

@@ -33,7 +33,7 @@ void zeroed(int n) {
 
 double lost_sum(int n, const double *a) {
   double sum = 0;
-// WARN-DAG: :[[#@LINE+1]]:1: warning: 'sum' is firstprivate, so what the loop accumulates in it is lost
+// WARN-DAG: :[[#@LINE+1]]:1: warning: 'sum' is in no clause; taking reduction(+:sum)
 #pragma acc parallel loop
   for (int i = 0; i < n; i++)
     sum += a[i];

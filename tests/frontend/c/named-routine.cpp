@@ -23,3 +23,11 @@ void fill(float *) {}
 
 #pragma acc routine(fill) vector
 #pragma acc routine(rows::clear) vector bind(fill)
+
+// Neither of these is what a directive above names.
+struct Other {
+  void fill(int *);
+  void clear(int *, int);
+};
+void Other::fill(int *) {}
+void Other::clear(int *, int) {}

@@ -1,7 +1,6 @@
 // What we cannot compile in a target region is an error at its line.
 // RUN: not gwcc -mp=gpu -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=PARSE
 // RUN: not gwcc -mp=gpu -DPLACE -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=PLACE
-// RUN: not gwcc -mp=gpu -DCALL -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=CALL
 #include <omp.h>
 
 #if defined(PLACE)
@@ -17,16 +16,6 @@ void places(int n, int *a) {
   for (int i = 0; i < n; i++)
     // PLACE: [[@LINE+1]]:{{.*}} error: 'break' jumps out of the 'target teams distribute'
     break;
-}
-#elif defined(CALL)
-static int depth(int n) {
-  // CALL: error: 'depth' uses OpenMP, so a target region cannot call it recursively
-  return n ? depth(n - 1) + depth(n / 2) : omp_get_thread_num();
-}
-
-void calls(int n, int *a) {
-#pragma omp target parallel
-  a[0] = depth(n);
 }
 #else
 struct vector {

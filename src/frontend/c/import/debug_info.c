@@ -5,6 +5,7 @@
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 enum {
   TAG_ARRAY = 0x01,
@@ -14,6 +15,7 @@ enum {
   TAG_POINTER = 0x0f,
   TAG_REFERENCE = 0x10,
   TAG_TYPEDEF = 0x16,
+  TAG_INHERITANCE = 0x1c,
   TAG_BASE = 0x24,
   TAG_CONST = 0x26,
   TAG_VOLATILE = 0x35,
@@ -23,7 +25,14 @@ enum {
 };
 
 // Operand positions in LLVM 22.
-enum { VARIABLE_NAME = 1, VARIABLE_BASE = 3, NODE_NAME = 2, TYPE_BASE = 5, TYPE_ELEMENTS = 6 };
+enum {
+  VARIABLE_NAME = 1,
+  VARIABLE_BASE = 3,
+  NODE_SCOPE = 1,
+  NODE_NAME = 2,
+  TYPE_BASE = 5,
+  TYPE_ELEMENTS = 6
+};
 
 static unsigned tag_of(DebugNode node) {
   return node ? LLVMGetDINodeTag(LLVMValueAsMetadata(node)) : 0;
@@ -98,20 +107,40 @@ const Type *debug_storage_type(DebugNode type) {
   return llvm_array_type(I8, (int64_t)(bits / 8));
 }
 
-static NumberKind number_kind(DebugNode type) {
+static bool is_static(DebugNode member) {
+  return LLVMDITypeGetFlags(LLVMValueAsMetadata(member)) & LLVMDIFlagStaticMember;
+}
+
+// The C API shows a basic type's encoding only as text.
+static NumberKind basic_number_kind(DebugNode type) {
+  char *text = LLVMPrintValueToString(type);
+  NumberKind kind =
+      strstr(text, "encoding: DW_ATE_complex_float") ? NUMBER_COMPLEX
+      : strstr(text, "encoding: DW_ATE_boolean")     ? NUMBER_BOOLEAN
+      : strstr(text, "encoding: DW_ATE_unsigned") || strstr(text, "encoding: DW_ATE_UTF")
+          ? NUMBER_UNSIGNED
+          : NUMBER_PLAIN;
+  LLVMDisposeMessage(text);
+  return kind;
+}
+
+// Libraries' complex numbers are templates like the standard's.
+static unsigned number_kinds(DebugNode type) {
   type = unqualified(type);
   while (tag_of(type) == TAG_ARRAY || tag_of(type) == TAG_ENUMERATION)
     type = unqualified(operand(type, TYPE_BASE));
-  const char *name = debug_name(type);
-  if (equals(name, "complex") || starts_with(name, "complex<"))
-    return NUMBER_COMPLEX;
-  if (equals(name, "bool") || equals(name, "_Bool"))
-    return NUMBER_BOOLEAN;
   if (tag_of(type) == TAG_BASE)
-    return starts_with(name, "unsigned") ? NUMBER_UNSIGNED : NUMBER_PLAIN;
-  // The members of a struct, such as std::array's, are taken to be like its first.
-  DebugNode first = debug_member_at(type, 0);
-  return first ? number_kind(operand(first, TYPE_BASE)) : NUMBER_PLAIN;
+    return basic_number_kind(type);
+  if (starts_with(debug_name(type), "complex<"))
+    return NUMBER_COMPLEX;
+  unsigned kinds = 0;
+  DebugNode members = tag_of(type) == TAG_POINTER ? NULL : operand(type, TYPE_ELEMENTS);
+  for (int i = 0; members && i < LLVMGetNumOperands(members); i++) {
+    DebugNode member = operand(members, i);
+    if (tag_of(member) == TAG_INHERITANCE || (tag_of(member) == TAG_MEMBER && !is_static(member)))
+      kinds |= number_kinds(operand(member, TYPE_BASE));
+  }
+  return kinds;
 }
 
 Capture debug_describe_capture(DebugNode member) {
@@ -135,10 +164,50 @@ Declared debug_describe(const char *name, DebugNode type) {
   for (; is_qualifier(tag_of(type)); type = operand(type, TYPE_BASE))
     declared.is_restrict |= tag_of(type) == TAG_RESTRICT;
   if (tag_of(type) == TAG_POINTER && starts_with(name, MARKER_PREFIX))
-    declared.pointee = number_kind(operand(type, TYPE_BASE));
+    declared.pointee = number_kinds(operand(type, TYPE_BASE));
   DebugNode members = debug_is_unnamed_class(type) ? operand(type, TYPE_ELEMENTS) : NULL;
   for (int i = 0; members && i < LLVMGetNumOperands(members); i++)
     if (tag_of(operand(members, i)) == TAG_MEMBER)
       vec_push(&declared.captures, debug_describe_capture(operand(members, i)));
   return declared;
+}
+
+static DebugNode function_node(LLVMValueRef function) {
+  LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+  return subprogram ? LLVMMetadataAsValue(LLVMGetValueContext(function), subprogram) : NULL;
+}
+
+const char *debug_function_name(LLVMValueRef function) {
+  return function_node(function) ? debug_name(function_node(function)) : llvm_name(function);
+}
+
+DebugNode debug_function_scope(LLVMValueRef function) {
+  DebugNode scope = operand(function_node(function), NODE_SCOPE);
+  return scope && LLVMGetMetadataKind(LLVMValueAsMetadata(scope)) == LLVMDICompositeTypeMetadataKind
+             ? scope
+             : NULL;
+}
+
+Loc debug_place(LLVMValueRef function, Loc fallback) {
+  unsigned length = 0;
+  const char *file =
+      LLVMGetSubprogram(function) ? LLVMGetDebugLocFilename(function, &length) : NULL;
+  return length ? (Loc){.file = intern_bytes(file, length),
+                        .line = LLVMGetDebugLocLine(function),
+                        .column = 1}
+                : fallback;
+}
+
+DebugNode debug_global_variable(LLVMValueRef global) {
+  size_t count;
+  DebugNode variable = NULL;
+  LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+  for (unsigned i = 0; i < count; i++) {
+    LLVMMetadataRef metadata = LLVMValueMetadataEntriesGetMetadata(entries, i);
+    if (LLVMGetMetadataKind(metadata) == LLVMDIGlobalVariableExpressionMetadataKind)
+      variable = LLVMMetadataAsValue(LLVMGetValueContext(global),
+                                     LLVMDIGlobalVariableExpressionGetVariable(metadata));
+  }
+  LLVMDisposeValueMetadataEntries(entries);
+  return variable;
 }

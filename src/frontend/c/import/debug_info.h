@@ -22,4 +22,11 @@ Capture debug_describe_capture(DebugNode member);
 // Whether the type, without its qualifiers, is a class that has no name.
 bool debug_is_unnamed_class(DebugNode type);
 
+// NULL if there is none.
+DebugNode debug_global_variable(LLVMValueRef global);
+// The class that the function is a member of, or NULL.
+DebugNode debug_function_scope(LLVMValueRef function);
+const char *debug_function_name(LLVMValueRef function);
+Loc debug_place(LLVMValueRef function, Loc fallback);
+
 #endif

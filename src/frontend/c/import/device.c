@@ -12,7 +12,7 @@ enum { MAX_INLINED_SIZE = 8000 };
 
 typedef struct {
   bool is_visited, is_finished, is_needed;
-  bool has_host_directives, has_loops, has_markers, is_body, is_bound;
+  bool has_host_directives, has_loops, has_markers, is_body, is_bound, serves_clause;
   long size;
 } FunctionInfo;
 
@@ -49,9 +49,12 @@ static void place_in_file_of(LLVMValueRef instruction) {
 static void classify_functions(Device *device) {
   LlvmValues markers = calls_of(LLVMGetNamedFunction(device->module, MARK_DIRECTIVE));
   VEC_FOR_EACH (marker, markers) {
-    long long number = LLVMConstIntGetSExtValue(LLVMGetOperand(marker, MARKER_NUMBER));
-    bool is_loop = LLVMConstIntGetSExtValue(LLVMGetOperand(marker, MARKER_PART)) == PART_LOOP;
-    DirectiveForm form = device->import->directives.items[number]->info->form;
+    bool is_loop = marked_part(marker) == PART_LOOP;
+    DirectiveForm form = marked_directive(device->import, marker)->info->form;
+    // The functions that make and end private objects.
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(marker); i++)
+      if (LLVMIsAFunction(LLVMGetOperand(marker, i)))
+        info_of(device, LLVMGetOperand(marker, i))->serves_clause = true;
     FunctionInfo *info = info_of(device, function_holding(marker));
     info->has_markers = true;
     info->has_loops |= is_loop;
@@ -62,7 +65,6 @@ static void classify_functions(Device *device) {
     FunctionInfo *info = info_of(device, function_holding(marker));
     info->is_body = info->has_markers = true;
     place_in_file_of(marker);
-    set_add(&device->import->bodies, llvm_name(function_holding(marker)));
   }
   VEC_FOR_EACH (routine, device->import->routines) {
     FunctionInfo *info = info_of(device, LLVMGetNamedFunction(device->module, routine->symbol));
@@ -155,7 +157,7 @@ static void drop_sanitizer_checks(LLVMValueRef function) {
 static void simplify(Device *device, LLVMValueRef function) {
   if (info_of(device, function)->has_markers)
     drop_sanitizer_checks(function);
-  if (info_of(device, function)->is_body) {
+  if (info_of(device, function)->is_body || info_of(device, function)->serves_clause) {
     run_function_passes(function, "lower-invoke,simplifycfg");
     LlvmValues calls = instructions_of(function);
     VEC_FOR_EACH (call, calls)
@@ -172,7 +174,7 @@ bool prepare_device_code(Import *import, LLVMModuleRef module, LlvmValues *neede
   Device device = {.import = import, .module = module};
   classify_functions(&device);
   for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-    if (info_of(&device, at)->has_markers)
+    if (info_of(&device, at)->has_markers || info_of(&device, at)->serves_clause)
       need(&device, at);
   VEC_FOR_EACH (function, device.needed) {
     // The inliner would delete a function that asks to be inlined, which the other half may call.

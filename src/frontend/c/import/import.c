@@ -148,8 +148,7 @@ static void keep_only_moved(Import *import, LLVMModuleRef module, const Map *mov
   }
 }
 
-// A use by a constant counts only if something uses that.
-static bool is_used(LLVMValueRef value) {
+bool is_used(LLVMValueRef value) {
   for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
     LLVMValueRef user = LLVMGetUser(use);
     if (!LLVMIsAConstant(user) || LLVMIsAGlobalValue(user) || is_used(user))
@@ -167,7 +166,8 @@ static void erase_unused(const Import *import, LLVMModuleRef module, const Map *
   LlvmValues symbols = symbols_of(module);
   VEC_FOR_EACH (symbol, symbols) {
     const char *name = llvm_name(symbol);
-    if (*name && !set_has(moved, name) && !set_has(&bound, name) && !is_used(symbol))
+    if (*name && !set_has(moved, name) && !set_has(&bound, name) &&
+        !map_get(&import->device_variables, name) && !is_used(symbol))
       erase_symbol(symbol);
   }
 }
@@ -229,9 +229,47 @@ static bool can_split(const Import *import, LlvmValues functions) {
   return true;
 }
 
+static LlvmValues markers_of(LLVMModuleRef module, const char *name) {
+  return calls_of(LLVMGetNamedFunction(module, name));
+}
+
+// Only a function with directives of its own is raised.
+static void erase_spent_markers(LLVMModuleRef module) {
+  Map raised = {0};
+  LlvmValues markers = markers_of(module, MARK_DIRECTIVE);
+  VEC_FOR_EACH (marker, markers)
+    set_add(&raised, function_holding(marker));
+  markers = markers_of(module, MARK_PARAMETER);
+  VEC_FOR_EACH (marker, markers) {
+    if (set_has(&raised, function_holding(marker)))
+      continue;
+    LLVMValueRef probe = base_address(LLVMGetOperand(marker, 2));
+    LLVMInstructionEraseFromParent(marker);
+    if (LLVMIsACallInst(probe))
+      replace_instruction(probe, LLVMGetPoison(LLVMTypeOf(probe)));
+  }
+  markers = markers_of(module, MARK_HOST_CONSTRUCT);
+  VEC_FOR_EACH (marker, markers)
+    LLVMInstructionEraseFromParent(marker);
+}
+
+static bool read_declarations(Import *import, LLVMModuleRef module) {
+  int errors = diag_error_count();
+  LlvmValues markers = markers_of(module, MARK_BODY);
+  VEC_FOR_EACH (marker, markers)
+    set_add(&import->bodies, llvm_name(function_holding(marker)));
+  Annotations annotations = take_annotations(module);
+  choose_variants(import, module, annotations);
+  find_declared(import, module, annotations);
+  follow_device_calls(import, module);
+  erase_spent_markers(module);
+  return diag_error_count() == errors && !import->unit->findings->has_news;
+}
+
 bool import_module(Import *import, LLVMModuleRef module, Translation *result) {
   result->rest = module;
-  find_routines(import, module);
+  if (!read_declarations(import, module))
+    return false;
   LlvmValues symbols = symbols_of(module);
   VEC_FOR_EACH (symbol, symbols)
     if (!*llvm_name(symbol))

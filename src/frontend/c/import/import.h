@@ -3,13 +3,17 @@
 #ifndef GANGWAY_FRONTEND_C_IMPORT_IMPORT_H
 #define GANGWAY_FRONTEND_C_IMPORT_IMPORT_H
 
-#include "frontend/c/findings.h"
 #include "frontend/c/markers.h"
-#include "frontend/c/scan/loop.h"
+#include "frontend/c/scan/unit.h"
 #include "frontend/frontend.h"
 #include "llvm/llvm.h"
 
-typedef enum { NUMBER_PLAIN, NUMBER_UNSIGNED, NUMBER_BOOLEAN, NUMBER_COMPLEX } NumberKind;
+typedef enum {
+  NUMBER_PLAIN = 1 << 0,
+  NUMBER_UNSIGNED = 1 << 1,
+  NUMBER_BOOLEAN = 1 << 2,
+  NUMBER_COMPLEX = 1 << 3,
+} NumberKind;
 
 typedef struct {
   int64_t offset, bytes; // in the closure
@@ -21,33 +25,74 @@ typedef struct Declared {
   const char *name;
   bool is_restrict;
   const Type *type;      // only if the variable is neither an alloca nor a global
-  NumberKind pointee;    // of a pointer: what it points to, through any arrays
+  unsigned pointee;      // of a pointer: the NumberKinds in what it points to
   VEC(Capture) captures; // of a lambda
 } Declared;
 
 typedef struct {
   const char *symbol;
   const Directive *directive;
+  bool is_declare_target;
   Map bound; // its bind clauses -> the symbol, if this file has that function
 } Routine;
 
+// A global that has a copy on the device for as long as the program runs.
+typedef struct {
+  bool is_link;
+  const char *initial; // the value of GW_INITIAL; NULL if another file defines it
+} DeviceVariable;
+
 typedef struct {
   const Source *source;
-  Directives directives;
-  Findings *findings;
+  const Unit *unit;
   VEC(Declared) declared;
   Map globals; // symbol -> Declared
   VEC(Routine *) routines;
-  Map bodies; // the symbols of outlined bodies
+  Map routine_of;               // symbol -> Routine
+  Map device_variables;         // symbol -> DeviceVariable
+  Map target_variants;          // a function -> its Variant for `target` alone
+  Map user_files, system_files; // see is_user_file()
+  Map bodies;                   // the symbols of outlined bodies
 } Import;
 
-// Splits `module` into the result's two halves. The first still has its markers.
+// Splits `module` into the result's two halves. The first still has its markers. Also returns false
+// if it has found that the source must be rewritten again.
 bool import_module(Import *import, LLVMModuleRef module, Translation *result);
 
 // ---- Its steps
 
-// Fills in `routines`, and removes the annotations.
-void find_routines(Import *import, LLVMModuleRef module);
+// What a row of llvm.global.annotations says.
+typedef struct {
+  LLVMValueRef symbol;
+  const char *text, *file;
+  LLVMValueRef argument; // or NULL
+} Annotation;
+typedef VEC(Annotation) Annotations;
+
+// Removes them from the module.
+Annotations take_annotations(LLVMModuleRef module);
+// The number after the prefix, or -1 if the text does not start with it.
+int annotation_number(Annotation annotation, const char *prefix);
+// Whether the file, as clang names it, is no system header.
+bool is_user_file(Import *import, const char *name);
+// A use by a constant counts only if something uses that.
+bool is_used(LLVMValueRef value);
+
+// The functions that a name may mean at that place, when clang cannot say which.
+LlvmValues look_up_functions(LLVMModuleRef module, Token *place, const char *name);
+
+// Fills in `routines` and `device_variables`.
+void find_declared(Import *import, LLVMModuleRef module, Annotations annotations);
+// Makes the function a routine, unless it is one. Without a directive it is `seq`.
+void add_routine(Import *import, LLVMValueRef function, const Directive *directive);
+
+// Of a call of MARK_DIRECTIVE or MARK_BODY.
+const Directive *marked_directive(const Import *import, LLVMValueRef marker);
+Part marked_part(LLVMValueRef marker);
+// Makes the calls in OpenMP's constructs call the variants that suit them.
+void choose_variants(Import *import, LLVMModuleRef module, Annotations annotations);
+// Follows the calls of OpenMP's device code, and notes the host constructs that they reach.
+void follow_device_calls(Import *import, LLVMModuleRef module);
 
 // Gives each reference, `this` and lambda capture of the function one address, from MARK_VARIABLE.
 void mark_indirect_variables(Import *import, LLVMValueRef function);

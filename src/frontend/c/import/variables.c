@@ -228,17 +228,11 @@ void mark_local_variables(Import *import, LLVMValueRef function) {
 }
 
 void describe_global(Import *import, LLVMValueRef global) {
-  size_t count;
-  LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
-  for (unsigned i = 0; i < count; i++) {
-    LLVMMetadataRef metadata = LLVMValueMetadataEntriesGetMetadata(entries, i);
-    if (LLVMGetMetadataKind(metadata) != LLVMDIGlobalVariableExpressionMetadataKind)
-      continue;
-    DebugNode variable = as_node(global, LLVMDIGlobalVariableExpressionGetVariable(metadata));
+  DebugNode variable = debug_global_variable(global);
+  if (variable) {
     Declared declared = debug_describe(debug_name(variable), debug_base_type(variable));
     map_put(&import->globals, llvm_name(global), arena_copy(&declared, sizeof declared));
   }
-  LLVMDisposeValueMetadataEntries(entries);
   // The other half describes it to the debugger.
   LLVMGlobalClearMetadata(global);
 }

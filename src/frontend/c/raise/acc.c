@@ -3,6 +3,7 @@
 
 #include "dialect/acc/recipes.h"
 #include "dialect/gw/gw.h"
+#include "dialect/launch/marks.h"
 #include "dialect/llvm/build.h"
 #include "frontend/c/raise/address.h"
 #include "frontend/c/raise/loop.h"
@@ -25,6 +26,15 @@ static const Type *leaf_type(const Type *type) {
   return type;
 }
 
+// One operator serves all the members of a struct.
+static bool suits_all(ReductionKind kind, unsigned numbers) {
+  if (numbers & NUMBER_COMPLEX && kind != REDUCE_ADD)
+    return false;
+  if (kind == REDUCE_MAX || kind == REDUCE_MIN)
+    return !(numbers & NUMBER_UNSIGNED);
+  return !(numbers & NUMBER_BOOLEAN) || kind != REDUCE_ADD;
+}
+
 ReductionKind reduction_for(const RaisedVariable *variable) {
   ReductionKind kind = variable->clause->reduction;
   switch (variable->numbers) {
@@ -40,6 +50,9 @@ ReductionKind reduction_for(const RaisedVariable *variable) {
     return kind == REDUCE_MUL ? REDUCE_COMPLEX_MUL : kind == REDUCE_ADD ? kind : REDUCE_NONE;
   case NUMBER_PLAIN:
     break;
+  default:
+    if (!suits_all(kind, variable->numbers))
+      return REDUCE_NONE;
   }
   const Type *leaf = leaf_type(variable->data.var_type);
   bool is_bitwise = kind == REDUCE_AND || kind == REDUCE_OR || kind == REDUCE_XOR;
@@ -76,6 +89,9 @@ static Op *add_data_entry(Construct *c, RaisedVariable *variable) {
   if (acc_takes_clause(c->op, ACC_CLAUSE_ASYNC))
     acc_set_entries(entry, ACC_CLAUSE_ASYNC, acc_entries(c->op, ACC_CLAUSE_ASYNC));
   op_add_to_group(c->op, "dataClauseOperands", op_result(entry, 0));
+  if (variable->bare_pointer)
+    op_set_attr(entry, GW_BARE_POINTER, attr_string(variable->bare_pointer));
+  note_subscripts(c->site, c->op, entry, variable);
   return entry;
 }
 
@@ -84,11 +100,13 @@ static void add_variable_clause(Construct *c, const Clause *clause) {
     RaisedVariable raised;
     if (!raise_variable(c->site, clause, variable, &raised))
       continue;
+    separate_element(c->site, c->op, &raised);
     Op *entry =
         has_trait(clause, PRIVATIZES) ? add_privatization(c, &raised) : add_data_entry(c, &raised);
     if (entry) {
       vec_push(&c->variables, raised);
       vec_push(&c->entries, entry);
+      map_put(&c->site->raiser->elements, entry, raised.element);
     }
   }
 }
@@ -105,7 +123,8 @@ static void build_exits(const Construct *c, Builder *b) {
 static void rebind_variables(const Construct *c) {
   for (int i = 0; i < c->entries.count; i++)
     if (has_trait(c->variables.items[i].clause, REBINDS))
-      rebind_variable(c->op, &c->variables.items[i], op_result(c->entries.items[i], 0));
+      rebind_variable(c->site->raiser, c->op, &c->variables.items[i],
+                      op_result(c->entries.items[i], 0));
 }
 
 // ---- Directives
@@ -116,9 +135,17 @@ static Construct build_construct(Site *site) {
                              op_operands(site->call));
   site->b.before = c.op;
   VEC_FOR_EACH (clause, site->directive->clauses)
-    if (is_at_site(site, clause))
+    if (is_at_site(site, clause) && !has_trait(clause, PRIVATIZES))
       add_variable_clause(&c, clause);
   return c;
+}
+
+// How an element is made private depends on what the region does.
+static void add_private_clauses(Construct *c) {
+  c->site->b.block = c->op->block;
+  VEC_FOR_EACH (clause, c->site->directive->clauses)
+    if (is_at_site(c->site, clause) && has_trait(clause, PRIVATIZES))
+      add_variable_clause(c, clause);
 }
 
 static void add_bounds(const Site *site, Op *op, const Bounds *nest) {
@@ -148,6 +175,7 @@ static void raise_loop(Site *site) {
   fill_from_body(site, c.op, OP_ACC_YIELD);
   bind_indices(c.op, &nest);
   raise_nested(site->raiser, c.op);
+  add_private_clauses(&c);
   rebind_variables(&c);
   check_counted(site, c.op, &nest);
   note_outer_indices(site, c.op, &nest);
@@ -162,6 +190,7 @@ static void raise_region_construct(Site *site) {
   raise_nested(site->raiser, c.op);
   if (acc_is_compute(c.op))
     open_closures(site->raiser, c.op);
+  add_private_clauses(&c);
   rebind_variables(&c);
   Builder after = builder_after(c.op);
   build_exits(&c, &after);

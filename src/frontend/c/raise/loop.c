@@ -36,7 +36,7 @@ Ops take_watched_loads(const Site *site) {
 
 void give_up_counting(const Site *site, int depth, const char *problem) {
   const Directive *directive = site->directive;
-  Findings *findings = site->raiser->import->findings;
+  Findings *findings = site->raiser->import->unit->findings;
   if (directive->may_be_sequential)
     note_finding(findings, &findings->uncounted_loops, directive->pragma);
   else

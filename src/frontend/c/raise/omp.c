@@ -158,19 +158,15 @@ static void hand_back_copy(Results *results, const RaisedVariable *variable, boo
   }
   add_private(wrapper, variable, is_first);
   Value *copy = vec_pop(&wrapper->bindings).storage;
-  rebind_variable(results->nest, variable, copy);
+  rebind_variable(wrapper->site->raiser, results->nest, variable, copy);
   if (is_linear)
     start_linear(results, variable, copy);
   if (is_linear || is_first)
     op_set_attr(wrapper->op, "private_needs_barrier", attr_unit());
   Ops branches = last_iteration(results);
-  const Type *type = variable->data.var_type;
   VEC_FOR_EACH (branch, branches) {
     Builder b = builder_in(branch, 0);
-    if (is_llvm_aggregate(type))
-      llvm_memcpy(&b, variable->data.var, copy, llvm_i64(&b, llvm_size_of(type)));
-    else
-      llvm_store(&b, llvm_load(&b, type, copy), variable->data.var);
+    build_assignment(&b, wrapper, variable, copy);
   }
 }
 

@@ -26,6 +26,8 @@ Value *clause_value(const LeafOp *leaf, const char *name);
 // Adds the leaf's clauses to its op, whose region has its entry block.
 void add_clauses(LeafOp *leaf);
 void add_private(LeafOp *leaf, const RaisedVariable *variable, bool is_first);
+// Assigns a private copy to its original.
+void build_assignment(Builder *b, const LeafOp *leaf, const RaisedVariable *variable, Value *copy);
 void rebind_all(const LeafOp *leaf);
 
 // ---- omp_target.c

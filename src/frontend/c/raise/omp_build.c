@@ -58,23 +58,44 @@ static Builder open_region(Op *op, int region, Types args) {
   return b;
 }
 
-enum { COPY_REGION = 1, INITIALIZER_REGION = 1, COMBINER_REGION = 2 };
+enum { INIT_REGION, COPY_REGION, DEALLOC_REGION, INITIALIZER_REGION = 1, COMBINER_REGION = 2 };
 
-const Attr *privatizer_for(const Op *user, const Type *type, bool is_first) {
-  const char *name =
-      intern(format("%s %s", is_first ? "firstprivate" : "private", type_to_text(type)));
-  Op *op = declare(user, OP_OMP_PRIVATE, name, type);
-  if (op)
-    op_set_attr(op, "data_sharing_type", enum_attr(&omp_sharings, is_first));
-  if (op && is_first) {
-    Builder b = open_region(op, COPY_REGION, TYPES(PTR, PTR));
+void build_copy(Builder *b, const Type *type, Value *to, Value *from) {
+  if (is_llvm_aggregate(type))
+    llvm_memcpy(b, to, from, llvm_i64(b, llvm_size_of(type)));
+  else
+    llvm_store(b, llvm_load(b, type, from), to);
+}
+
+static void fill_privatizer(Op *op, const Type *type, bool is_first, Life life) {
+  op_set_attr(op, "data_sharing_type", enum_attr(&omp_sharings, is_first));
+  // A firstprivate copy with no init region may be left out where nothing writes it.
+  if (is_first && life.construct) {
+    Builder b = open_region(op, INIT_REGION, TYPES(PTR, PTR));
+    build(&b, OP_OMP_YIELD, VALUES(block_arg(b.block, 1)), NO_TYPES);
+  }
+  if (is_first || life.construct) {
+    Builder b = open_region(op, is_first ? COPY_REGION : INIT_REGION, TYPES(PTR, PTR));
     Value *original = block_arg(b.block, 0), *copy = block_arg(b.block, 1);
-    if (is_llvm_aggregate(type))
-      llvm_memcpy(&b, copy, original, llvm_i64(&b, llvm_size_of(type)));
+    if (life.construct)
+      llvm_call(&b, life.construct, NULL, VALUES(copy, is_first ? original : copy));
     else
-      llvm_store(&b, llvm_load(&b, type, original), copy);
+      build_copy(&b, type, copy, original);
     build(&b, OP_OMP_YIELD, VALUES(copy), NO_TYPES);
   }
+  if (life.destroy) {
+    Builder b = open_region(op, DEALLOC_REGION, TYPES(PTR));
+    llvm_call(&b, life.destroy, NULL, VALUES(block_arg(b.block, 0), block_arg(b.block, 0)));
+    build(&b, OP_OMP_YIELD, NO_VALUES, NO_TYPES);
+  }
+}
+
+const Attr *privatizer_for(const Op *user, const Type *type, bool is_first, Life life) {
+  const char *name = intern(format("%s %s", is_first ? "firstprivate" : "private",
+                                   life.construct ? life.construct : type_to_text(type)));
+  Op *op = declare(user, OP_OMP_PRIVATE, name, type);
+  if (op)
+    fill_privatizer(op, type, is_first, life);
   return attr_symbol(name);
 }
 

@@ -12,8 +12,14 @@
 void set_optional(Op *op, const char *group, Value *value);
 // Uses up the acc.bounds of `data`.
 Value *build_map(Builder *b, AccData data, int flags, OmpCapture capture);
+// Copies the bytes of a variable.
+void build_copy(Builder *b, const Type *type, Value *to, Value *from);
+// The symbols of the functions that make and end a private object; NULL where bytes will do.
+typedef struct {
+  const char *construct, *destroy;
+} Life;
 // The symbol of a declaration in the user's module.
-const Attr *privatizer_for(const Op *user, const Type *type, bool is_first);
+const Attr *privatizer_for(const Op *user, const Type *type, bool is_first, Life life);
 const Attr *reduction_declaration_for(const Op *user, const Type *type, ReductionKind kind);
 // Passes a value into an omp.target as it is, and returns the region's argument.
 Value *pass_by_value(Op *target, Value *value);

@@ -22,12 +22,14 @@ static void add_map(LeafOp *leaf, const RaisedVariable *variable) {
 }
 
 static void bind(LeafOp *leaf, const RaisedVariable *variable, const char *group, Value *operand) {
+  if (defined_by(operand, OP_OMP_MAP_INFO))
+    map_put(&leaf->site->raiser->elements, operand->op, variable->element);
   vec_push(&leaf->bindings, (Binding){*variable, omp_add_clause_operand(leaf->op, group, operand)});
 }
 
 void rebind_all(const LeafOp *leaf) {
   VEC_FOR_EACH (binding, leaf->bindings)
-    rebind_variable(leaf->op, &binding.variable, binding.storage);
+    rebind_variable(leaf->site->raiser, leaf->op, &binding.variable, binding.storage);
 }
 
 // What is not a pointer is in use_device_ptr as it would be in use_device_addr.
@@ -57,28 +59,30 @@ static void add_dependence(LeafOp *leaf, const RaisedVariable *variable) {
 static Value *operand_for(LeafOp *leaf, const RaisedVariable *variable, bool needs_map) {
   if (!needs_map && !variable->data.bounds.count)
     return variable->data.var;
-  if (leaf->leaf != LEAF_TARGET && !op_enclosing(leaf->op, OP_OMP_TARGET))
-    directive_error(
-        leaf->site->directive,
-        "in a function for the device, '%s' takes the array '%s' only inside a target construct",
-        token_text(variable->clause->name), variable->data.name);
   return build_map(&leaf->site->b, variable->data, OMP_MAP_PRIV, OMP_BY_REF);
 }
 
-static bool is_class(const LeafOp *leaf, const Type *type) {
-  while (is_llvm_array(type))
-    type = llvm_member_type(type, 0);
-  return leaf->site->raiser->import->source->language == LANGUAGE_CXX && is_llvm_struct(type) &&
-         type->label && starts_with(type->label, "class.");
+static const char *function_at(const LeafOp *leaf, const RaisedVariable *variable, int value) {
+  if (!leaf->site->raiser->import->unit->is_cxx || variable->data.bounds.count)
+    return NULL;
+  const Op *address =
+      defined_by(site_value(leaf->site, variable->written->extra_slot + value), OP_LLVM_ADDRESSOF);
+  return address ? op_text_attr(address, "global_name") : NULL;
+}
+
+void build_assignment(Builder *b, const LeafOp *leaf, const RaisedVariable *variable, Value *copy) {
+  const char *assign = function_at(leaf, variable, PRIVATE_ASSIGN);
+  if (assign)
+    llvm_call(b, assign, NULL, VALUES(copy, variable->data.var));
+  else
+    build_copy(b, variable->data.var_type, variable->data.var, copy);
 }
 
 void add_private(LeafOp *leaf, const RaisedVariable *variable, bool is_first) {
-  if (is_class(leaf, variable->data.var_type))
-    directive_warning(leaf->site->directive,
-                      "the private copy of '%s' is made without calling a constructor",
-                      variable->data.name);
+  Life life = {function_at(leaf, variable, PRIVATE_CONSTRUCT),
+               function_at(leaf, variable, PRIVATE_DESTROY)};
   omp_append_attr(leaf->op, "private_syms",
-                  privatizer_for(leaf->op, variable->data.var_type, is_first));
+                  privatizer_for(leaf->op, variable->data.var_type, is_first, life));
   bind(leaf, variable, "private_vars", operand_for(leaf, variable, false));
 }
 
@@ -194,7 +198,9 @@ void add_clauses(LeafOp *leaf) {
       bool is_last_too = leaf->leaf != LEAF_TARGET && clause->kind == CLAUSE_FIRSTPRIVATE &&
                          clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, variable);
       RaisedVariable raised;
-      if (!is_last_too && raise_variable(leaf->site, clause, variable, &raised))
-        add_variable(leaf, &raised);
+      if (is_last_too || !raise_variable(leaf->site, clause, variable, &raised))
+        continue;
+      separate_element(leaf->site, leaf->op, &raised);
+      add_variable(leaf, &raised);
     }
 }

@@ -33,7 +33,8 @@ static bool has_host_value(const Target *target, Value *address) {
   Variable variable = variable_at(address);
   if (value_is_inside(address, target->op) || !variable.type ||
       default_for(target, variable) != FIRSTPRIVATE_MAP || is_mapped(target->op, address) ||
-      (variable.definition->code == OP_LLVM_GLOBAL && target->has_device_globals))
+      (variable.definition->code == OP_LLVM_GLOBAL && target->has_device_globals) ||
+      op_attr(variable.definition, OMP_DECLARE_TARGET))
     return false;
   Ops ops = ops_preorder(target->op);
   VEC_FOR_EACH (op, ops) {

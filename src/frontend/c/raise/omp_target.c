@@ -4,7 +4,7 @@
 #include "dialect/llvm/build.h"
 
 static bool has_declarations(const Import *import) {
-  VEC_FOR_EACH (directive, import->directives)
+  VEC_FOR_EACH (directive, import->unit->directives)
     if (directive->is_global && directive->info->form == FORM_DECLARE)
       return true;
   return false;

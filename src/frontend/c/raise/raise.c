@@ -2,7 +2,9 @@
 #include "frontend/c/raise/raise.h"
 
 #include "dialect/gw/gw.h"
+#include "dialect/launch/marks.h"
 #include "dialect/llvm/build.h"
+#include "dialect/omp/omp.h"
 #include "frontend/c/raise/address.h"
 #include "frontend/c/raise/loop.h"
 
@@ -50,6 +52,12 @@ static void raise_variable_marker(Raiser *raiser, Op *call) {
                                      &raiser->import->declared.items[constant_operand(call, 1)])));
 }
 
+static void raise_parameter_marker(Raiser *raiser, Op *call) {
+  ArrayParameter array = {op_operand(call, 1), probed_type(op_operand(call, 2))};
+  map_put(&raiser->parameters, op_operand(call, 0), arena_copy(&array, sizeof array));
+  op_erase(call);
+}
+
 static void raise_on_device(Op *call) {
   if (call->operands.count != 1 || call->results.count != 1 ||
       !match_int(op_operand(call, 0), NULL))
@@ -61,7 +69,8 @@ static void raise_on_device(Op *call) {
 
 static void raise_directive(Raiser *raiser, Op *call) {
   Site site = {.raiser = raiser,
-               .directive = raiser->import->directives.items[constant_operand(call, MARKER_NUMBER)],
+               .directive =
+                   raiser->import->unit->directives.items[constant_operand(call, MARKER_NUMBER)],
                .part = (Part)constant_operand(call, MARKER_PART),
                .call = call,
                .b = builder_before(call)};
@@ -81,6 +90,10 @@ void raise_nested(Raiser *raiser, Op *op) {
       raise_variable_marker(raiser, call);
     else if (is_marker(call, "acc_on_device"))
       raise_on_device(call);
+  }
+  VEC_FOR_EACH (call, calls) {
+    if (call->block && is_marker(call, MARK_PARAMETER))
+      raise_parameter_marker(raiser, call);
   }
   // A region's own markers are raised with it, and so are erased by now.
   VEC_FOR_EACH (call, calls)
@@ -155,6 +168,16 @@ static bool is_scaffolding(const Import *import, const Op *op) {
                                       !starts_with(symbol_of(op), MARKER_PREFIX "omp_")));
 }
 
+static void mark_device_variable(const Import *import, Op *global) {
+  const DeviceVariable *variable = map_get(&import->device_variables, symbol_of(global));
+  if (!variable)
+    return;
+  op_set_attr(global, OMP_DECLARE_TARGET,
+              attr_opaque(format("#omp.declaretarget<device_type = (any), capture_clause = (%s)>",
+                                 variable->is_link ? "link" : "to")));
+  op_set_attr(global, GW_INITIAL, variable->initial ? attr_string(variable->initial) : NULL);
+}
+
 bool raise_module(const Import *import, Op *module) {
   int errors = diag_error_count();
   Raiser raiser = {.import = import, .module = module};
@@ -163,6 +186,8 @@ bool raise_module(const Import *import, Op *module) {
         op->code == OP_LLVM_GLOBAL ? map_get(&import->globals, symbol_of(op)) : NULL;
     if (declared)
       describe(&raiser, op, declared, op_type_attr(op, "global_type"));
+    if (op->code == OP_LLVM_GLOBAL)
+      mark_device_variable(import, op);
     // The other half has them as clang wrote them; the round trip changes the types of some.
     if (op->code == OP_LLVM_MODULE_FLAGS)
       op_erase(op);
@@ -174,7 +199,9 @@ bool raise_module(const Import *import, Op *module) {
     raiser.function = function;
     raiser.addresses = (Map){0};
     share_addresses(&raiser, function);
+    find_mapped_pointers(&raiser);
     raise_nested(&raiser, function);
+    settle_lengths(&raiser);
     settle_outer_indices(&raiser);
     erase_leftovers(function);
   }

@@ -16,10 +16,29 @@ typedef struct {
 } OuterIndex;
 
 typedef struct {
+  Value *bytes;
+  const Type *element;
+} ArrayParameter;
+
+// A variable of an OpenACC data clause that is a section, or that has no colon.
+typedef struct {
+  const Directive *directive;
+  const Variable *variable;
+  Op *construct, *entry;
+  Value *object; // as in RaisedVariable
+  bool is_pointer;
+  Value *number; // in the first brackets: the length, or else the subscript
+} Mentioned;
+
+typedef struct {
   const Import *import;
   Op *module, *function;
-  Map addresses;                 // a global's symbol -> its one address in `function`
-  Map declared;                  // an alloca's result -> Declared
+  Map addresses;       // a global's symbol -> its one address in `function`
+  Map declared;        // an alloca's result -> Declared
+  Map parameters;      // the address of one -> ArrayParameter
+  Map mapped_pointers; // the local pointer variables that may be on the device themselves
+  Map elements;        // the op of a private clause that names an element -> that element's address
+  VEC(Mentioned) mentioned;      // in `function`
   VEC(OuterIndex) outer_indices; // in `function`
 } Raiser;
 
@@ -66,17 +85,38 @@ void share_addresses(Raiser *raiser, Op *scope);
 typedef struct {
   const Clause *clause;
   AccData data;
-  Value *object;      // the address of the named array, struct, scalar or pointer; may be NULL
-  int64_t bytes;      // its size; negative if that is not fixed
-  bool is_pointee;    // `data.var` is loaded from `object`
-  NumberKind numbers; // for a reduction
+  Value *object;    // the address of the named array, struct, scalar or pointer; may be NULL
+  int64_t bytes;    // its size; negative if that is not fixed
+  bool is_pointee;  // `data.var` is loaded from `object`
+  unsigned numbers; // for a reduction: a set of NumberKind
+  const Variable *written;
+  const char *bare_pointer; // the value of GW_BARE_POINTER, or NULL
+  Value *element;           // for a private `a[i]`: its address
+  bool is_beside_others;    // and the region uses other elements too, so `data` is that one alone
 } RaisedVariable;
 
 // Returns false after an error.
 bool raise_variable(Site *site, const Clause *clause, const Variable *variable,
                     RaisedVariable *out);
 // Makes the op's regions use `storage` where they name the variable.
-void rebind_variable(Op *op, const RaisedVariable *variable, Value *storage);
+void rebind_variable(Raiser *raiser, Op *op, const RaisedVariable *variable, Value *storage);
+
+// Whether the address lies in the variable, which is no pointee.
+bool lies_in_variable(const RaisedVariable *variable, Value *address);
+void find_mapped_pointers(Raiser *raiser);
+
+// ---- element.c
+
+// Leaves a private element that is all that the op's regions use of its array as a section, and
+// makes any other a variable of its own.
+void separate_element(Site *site, const Op *op, RaisedVariable *variable);
+void rebind_element(Raiser *raiser, Op *op, const RaisedVariable *variable, Value *storage);
+
+// ---- lengths.c
+
+void note_subscripts(const Site *site, Op *construct, Op *entry, const RaisedVariable *variable);
+// Decides for the function's data clauses whether `p[n]` is an element or means `p[0:n]`.
+void settle_lengths(Raiser *raiser);
 
 // The operator for the variable's type; REDUCE_NONE if the clause's cannot apply to it.
 ReductionKind reduction_for(const RaisedVariable *variable);

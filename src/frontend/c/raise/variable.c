@@ -2,6 +2,7 @@
 #include "frontend/c/raise/raise.h"
 
 #include "dialect/gw/gw.h"
+#include "dialect/launch/marks.h"
 #include "dialect/llvm/build.h"
 #include "frontend/c/raise/address.h"
 
@@ -33,6 +34,10 @@ static void widen_declarator(Site *site, Dimension *dimension, Value *extent, co
   dimension->lower = llvm_select(b, is_size, llvm_i64(b, 0), dimension->lower);
 }
 
+static const ArrayParameter *array_parameter(const Site *site, const Variable *variable) {
+  return map_get(&site->raiser->parameters, site_value(site, variable->slot + VARIABLE_ADDRESS));
+}
+
 static bool read_dimension(Site *site, const Variable *variable, int depth, Dimension *out) {
   const Subscript *subscript = &variable->subscripts.items[depth];
   const char *name = spell_compact(variable->tokens);
@@ -45,13 +50,16 @@ static bool read_dimension(Site *site, const Variable *variable, int depth, Dime
   if (depth > 0 && of == OF_CLASS)
     return directive_error(site->directive, "in '%s', only the first subscript may call operator[]",
                            name);
-  if (!is_empty(subscript->length) || (subscript->is_element && of != OF_ARRAY))
+  const ArrayParameter *parameter = depth ? NULL : array_parameter(site, variable);
+  bool has_extent = of == OF_ARRAY || parameter;
+  if (!is_empty(subscript->length) || (subscript->is_element && !has_extent))
     return true;
-  if (of != OF_ARRAY)
+  if (!has_extent)
     return directive_error(site->directive,
                            "'%s' needs a length: the size of what it points to is not known", name);
-  Value *bytes = site_value(site, depth ? slot - SUBSCRIPT_VALUES + SUBSCRIPT_STRIDE
-                                        : variable->slot + VARIABLE_SIZE);
+  Value *bytes = parameter ? parameter->bytes
+                           : site_value(site, depth ? slot - SUBSCRIPT_VALUES + SUBSCRIPT_STRIDE
+                                                    : variable->slot + VARIABLE_SIZE);
   Value *extent = divide(&site->b, bytes, out->stride);
   if (subscript->is_element)
     widen_declarator(site, out, extent, name);
@@ -67,9 +75,48 @@ static Value *build_dimension(Builder *b, Dimension dimension) {
                                          .stride_in_bytes = true});
 }
 
-static Value *attach_point(const Variable *variable, Value *pointer_address) {
+static bool is_own_access(const Use *use) {
+  const Op *user = use->user;
+  if (user->code != OP_LLVM_STORE)
+    return user->code != OP_LLVM_CALL || is_marker(user, MARK_VARIABLE) ||
+           is_marker(user, MARK_DIRECTIVE) || is_marker(user, MARK_PARAMETER);
+  // An outlined body gets the addresses of its variables in a struct that has no name.
+  const Op *holder = defined_by(split_address(op_operand(user, 1)).base, OP_LLVM_ALLOCA);
+  return use_index(use) == 1 || (holder && is_llvm_struct(op_type_attr(holder, "elem_type")));
+}
+
+static void add_named_pointers(Raiser *raiser, const Op *marker) {
+  const Directive *directive =
+      raiser->import->unit->directives.items[constant_operand(marker, MARKER_NUMBER)];
+  VEC_FOR_EACH (clause, directive->clauses) {
+    OpCode entry = clause_info(clause)->entry;
+    if (clause->is_on_loop || constant_operand(marker, MARKER_PART) == PART_LOOP ||
+        !(entry == OP_ACC_COPYIN || entry == OP_ACC_CREATE || clause->kind == CLAUSE_OMP_MAP))
+      continue;
+    VEC_FOR_EACH (variable, clause->variables)
+      if (!variable->subscripts.count)
+        set_add(&raiser->mapped_pointers, op_operand(marker, variable->slot + VARIABLE_ADDRESS));
+  }
+}
+
+// A local pointer needs attaching only if a clause names it, or other code has its address.
+void find_mapped_pointers(Raiser *raiser) {
+  Ops ops = ops_preorder(raiser->function);
+  VEC_FOR_EACH (op, ops) {
+    if (is_marker(op, MARK_DIRECTIVE))
+      add_named_pointers(raiser, op);
+    if (op->code != OP_LLVM_ALLOCA || !is_llvm_ptr(op_type_attr(op, "elem_type")))
+      continue;
+    FOR_EACH_USE (use, op_result(op, 0))
+      if (!is_own_access(use))
+        set_add(&raiser->mapped_pointers, op_result(op, 0));
+  }
+}
+
+static Value *attach_point(const Site *site, Value *pointer_address) {
   bool is_local = pointer_address && defined_by(pointer_address, OP_LLVM_ALLOCA);
-  return is_local && !variable->is_mapped_whole ? NULL : pointer_address;
+  return is_local && !set_has(&site->raiser->mapped_pointers, pointer_address) ? NULL
+                                                                               : pointer_address;
 }
 
 static bool raise_section(Site *site, const Variable *variable, RaisedVariable *out) {
@@ -109,11 +156,12 @@ static bool raise_section(Site *site, const Variable *variable, RaisedVariable *
   return true;
 }
 
-// An element whose size is not fixed is itself an array of the probed type.
+// A variable-length element is an array of the probed type, even if clang can fold its size.
 static void add_element_bounds(Site *site, const Variable *variable, RaisedVariable *out) {
   Builder *b = &site->b;
   Value *bytes = site_value(site, variable->slot + VARIABLE_ELEMENT);
-  if (match_int(bytes, NULL))
+  int64_t known;
+  if (match_int(bytes, &known) && known <= llvm_size_of(out->data.var_type))
     return;
   Value *stride = llvm_i64(b, llvm_size_of(out->data.var_type));
   Dimension whole = {.lower = llvm_i64(b, 0), .length = divide(b, bytes, stride), .stride = stride};
@@ -145,6 +193,44 @@ static bool is_first_member(const Site *site, const RaisedVariable *variable) {
   return type && llvm_size_of(type) > variable->bytes;
 }
 
+static void raise_array_parameter(Site *site, const ArrayParameter *array, RaisedVariable *out) {
+  Builder *b = &site->b;
+  Value *stride = llvm_i64(b, llvm_size_of(array->element));
+  out->is_pointee = true;
+  out->data.var = llvm_load(b, PTR, out->object);
+  out->data.var_type = array->element;
+  vec_push(&out->data.bounds,
+           build_dimension(b, (Dimension){.lower = llvm_i64(b, 0),
+                                          .length = divide(b, array->bytes, stride),
+                                          .stride = stride}));
+}
+
+// Only the present table knows whether the pointer itself is on the device, or what it points to.
+static void raise_bare_pointer(Site *site, RaisedVariable *out) {
+  const Op *definition = out->object->op;
+  bool is_variable =
+      definition && (definition->code == OP_LLVM_ALLOCA || definition->code == OP_LLVM_ADDRESSOF ||
+                     op_attr(definition, GW_VARIABLE));
+  out->bare_pointer = is_variable && !is_first_member(site, out) ? BARE_VARIABLE : BARE_MEMBER;
+  raise_pointee(site, out);
+  out->data.var_ptr_ptr = out->object;
+}
+
+// A variable with no subscripts.
+static bool raise_whole(Site *site, RaisedVariable *out) {
+  const ArrayParameter *array = array_parameter(site, out->written);
+  DirectiveKind kind = site->directive->info->kind;
+  if (has_trait(out->clause, MEANS_POINTEE))
+    return raise_pointee(site, out);
+  if (array &&
+      (out->clause->kind == CLAUSE_OMP_MAP || clause_info(out->clause)->entry != OP_UNKNOWN))
+    raise_array_parameter(site, array, out);
+  else if (is_llvm_ptr(out->data.var_type) && !out->data.bounds.count &&
+           (kind == DIRECTIVE_EXIT_DATA || kind == DIRECTIVE_UPDATE))
+    raise_bare_pointer(site, out);
+  return true;
+}
+
 bool raise_variable(Site *site, const Clause *clause, const Variable *variable,
                     RaisedVariable *out) {
   Value *object = site_value(site, variable->slot + VARIABLE_ADDRESS);
@@ -157,17 +243,19 @@ bool raise_variable(Site *site, const Clause *clause, const Variable *variable,
                .name = spell_compact(variable->tokens)},
       .object = defined_by(object, OP_LLVM_ZERO) ? NULL : object,
       .bytes = -1,
-      .numbers = probe ? probe->pointee : NUMBER_PLAIN};
+      .written = variable,
+      .numbers = probe && probe->pointee ? probe->pointee : NUMBER_PLAIN};
   match_int(site_value(site, variable->slot + VARIABLE_SIZE), &out->bytes);
   add_element_bounds(site, variable, out);
-  if (variable->subscripts.count ? !raise_section(site, variable, out)
-                                 : variable->means_pointee && !raise_pointee(site, out))
+  if (variable->subscripts.count ? !raise_section(site, variable, out) : !raise_whole(site, out))
     return false;
+  if (has_trait(clause, PRIVATIZES) && names_element(variable))
+    out->element = site_value(site, variable->extra_slot + PRIVATE_ELEMENT);
   if (has_trait(clause, REBINDS) && is_first_member(site, out))
     out->data.var = build_alias(&site->b, out->data.var, out->data.var_type);
   if (out->is_pointee && !out->data.var_ptr_ptr && !has_trait(clause, REBINDS) &&
       clause->kind != CLAUSE_DEVICEPTR)
-    out->data.var_ptr_ptr = attach_point(variable, out->object);
+    out->data.var_ptr_ptr = attach_point(site, out->object);
   return true;
 }
 
@@ -179,6 +267,10 @@ static bool lies_in(const RaisedVariable *variable, Address object, Address addr
   bool is_whole = variable->bytes < 0 || (whole && llvm_size_of(whole) == variable->bytes);
   return (is_whole || (distance >= 0 && distance < variable->bytes)) &&
          same_value(address.base, object.base);
+}
+
+bool lies_in_variable(const RaisedVariable *variable, Value *address) {
+  return lies_in(variable, split_address(variable->object), split_address(address));
 }
 
 static void rebind_operands(Op *user, const RaisedVariable *variable, Value *storage) {
@@ -193,8 +285,10 @@ static void rebind_operands(Op *user, const RaisedVariable *variable, Value *sto
   }
 }
 
-void rebind_variable(Op *op, const RaisedVariable *variable, Value *storage) {
-  if (!variable->object)
+void rebind_variable(Raiser *raiser, Op *op, const RaisedVariable *variable, Value *storage) {
+  if (variable->is_beside_others)
+    rebind_element(raiser, op, variable, storage);
+  if (!variable->object || variable->is_beside_others)
     return;
   Ops users = ops_preorder(op);
   VEC_FOR_EACH (user, users) {

@@ -114,7 +114,6 @@ static Token *rewrite_as_written(Rewriter *r, Directive *directive) {
   emit_at(r, directive->pragma, "{");
   Marker marker = {.directive = directive, .part = PART_LOOP};
   marker_add(&marker, "%s", fresh_index_address(r, keyword));
-  alias_elements(r, directive, PART_LOOP);
   emit_marker(r, &marker);
   begin_outlined(r, directive, PART_LOOP);
   rewrite_range(r, loop.tokens);
@@ -180,7 +179,6 @@ static Token *rewrite_counted(Rewriter *r, Directive *directive, const Nest *nes
   Marker marker = {.directive = directive, .part = PART_LOOP};
   emit_at(r, directive->pragma, "{");
   add_loop_bounds(r, &marker);
-  alias_elements(r, directive, PART_LOOP);
   emit_marker(r, &marker);
   begin_outlined(r, directive, PART_LOOP);
   declare_inner_indices(r, nest);
@@ -199,7 +197,7 @@ Token *rewrite_loop(Rewriter *r, Directive *directive) {
   directive->may_be_sequential = may_be_sequential(r, directive);
   directive->is_uncounted =
       directive->may_be_sequential &&
-      (!nest.loops.count || set_has(&r->findings->uncounted_loops, directive->pragma));
+      (!nest.loops.count || set_has(&r->unit->findings->uncounted_loops, directive->pragma));
   if (directive->is_uncounted)
     return rewrite_as_written(r, directive);
   return check_problem(nest.problem) ? rewrite_counted(r, directive, &nest) : directive->pragma + 1;

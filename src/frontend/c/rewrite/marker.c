@@ -40,8 +40,8 @@ static bool is_object(Tokens base) {
 }
 
 static bool needs_size(const Clause *clause, const Variable *variable) {
-  return has_trait(clause, REBINDS) ||
-         (variable->subscripts.count && is_empty(variable->subscripts.items[0].length));
+  return has_trait(clause, REBINDS) || !variable->subscripts.count ||
+         is_empty(variable->subscripts.items[0].length);
 }
 
 static void add_variable(const Rewriter *r, Marker *marker, const Clause *clause,
@@ -76,9 +76,23 @@ static void add_variable(const Rewriter *r, Marker *marker, const Clause *clause
   }
 }
 
+// The call keeps the subscripts' loads in place, where they can be matched with the body's.
+static void add_private_values(const Rewriter *r, Marker *marker, const Clause *clause,
+                               Variable *variable) {
+  variable->extra_slot =
+      names_element(variable)
+          ? marker_add(marker, "((void)" MARK_ANY "(), %s)", address_of(r, spell(variable->tokens)))
+          : marker_add(marker, "%s", NO_ADDRESS);
+  if (r->is_cxx && marker->directive->leaves && clause->kind != CLAUSE_REDUCTION)
+    add_object_functions(marker, clause, variable, address_of(r, spell(variable->base)));
+}
+
 static void add_clause_values(const Rewriter *r, Marker *marker, const Clause *clause) {
-  VEC_FOR_EACH (variable, clause->variables)
+  VEC_FOR_EACH (variable, clause->variables) {
     add_variable(r, marker, clause, variable);
+    if (has_trait(clause, PRIVATIZES))
+      add_private_values(r, marker, clause, variable);
+  }
   VEC_FOR_EACH (argument, clause->arguments) {
     if (clause_info(clause)->syntax == TAKES_CONDITION)
       argument->slot = marker_add(marker, "(long)!!(%s)", spell(argument->value));

@@ -150,18 +150,28 @@ static bool check_place(const Rewriter *r, const Directive *directive) {
          directive_error(directive, "'%s' must be all that its 'target' construct holds", name);
 }
 
-Token *rewrite_openmp(Rewriter *r, Directive *directive) {
-  if (!check_place(r, directive) || directive->leaves == LEAF_NOTHING)
-    return directive->pragma + 1;
+static Token *rewrite_by_leaves(Rewriter *r, Directive *directive) {
   if (directive->leaves & LEAF_TARGET)
     return rewrite_target(r, directive);
   if (directive->leaves == LEAF_ATOMIC)
     return rewrite_ordered_atomic(r, directive);
-  if (directive->leaves == LEAF_FLUSH)
+  if (directive->leaves == LEAF_NOTHING)
+    emit_block_edge(r, directive);
+  else if (directive->leaves == LEAF_FLUSH)
     emit_at(r, directive->pragma, "%s", FENCE);
   else if (directive->leaves == LEAF_BARRIER)
     emit_marker(r, &(Marker){.directive = directive, .part = PART_LOOP});
   else
     return rewrite_inner_leaves(r, directive);
   return directive->pragma + 1;
+}
+
+Token *rewrite_openmp(Rewriter *r, Directive *directive) {
+  if (!check_place(r, directive))
+    return directive->pragma + 1;
+  directive->outer = r->openmp;
+  r->openmp = directive;
+  Token *end = rewrite_by_leaves(r, directive);
+  r->openmp = directive->outer;
+  return end;
 }

@@ -10,26 +10,13 @@
 static const char *const marker_declarations =
     "void " MARK_DIRECTIVE "(int, int, ...) __attribute__((__nothrow__));"
     "void " MARK_LEAVE "(void *) __attribute__((__nothrow__));"
-    "void " MARK_BODY "(void) __attribute__((__nothrow__));"
+    "void " MARK_BODY "(int, int) __attribute__((__nothrow__));"
+    "void " MARK_HOST_CONSTRUCT "(int) __attribute__((__nothrow__));"
+    "void " MARK_PARAMETER "(const volatile void *, long, ...) __attribute__((__nothrow__));"
     "void " MARK_UPDATED "(void) __attribute__((__nothrow__));"
     "long " MARK_INDEX "(int) __attribute__((__nothrow__));"
     "void " MARK_WATCH "(int, int, long) __attribute__((__nothrow__));"
     "void *" MARK_ANY "(void) __attribute__((__nothrow__));";
-
-// Runs the constructor and destructor of a private object that has any.
-static const char *const cxx_private_objects =
-    "struct __gw_place { void *at; };" HELPER
-    "inline void *operator new(decltype(sizeof 0), __gw_place p) { return p.at; }"
-    "template <class T, bool> struct __gw_life {};"
-    "template <class T> struct __gw_life<T, true> {"
-    "  struct Box { T object; } *box;"
-    "  typedef __gw_life Guard;"
-    "  " HELPER "__gw_life(void *at) : box(::new (__gw_place{at}) Box) {}"
-    "  " HELPER "~__gw_life() { box->~Box(); } };"
-    "template <class T> " HELPER
-    "typename __gw_life<T, __is_constructible(T) && !__is_trivially_constructible(T)>::Guard"
-    " __gw_construct(T *at) { return {(void *)at}; }" HELPER
-    "inline int __gw_construct(const volatile void *) { return 0; }";
 
 void emit_at(Rewriter *r, const Token *place, const char *pattern, ...) {
   va_list args;
@@ -37,6 +24,18 @@ void emit_at(Rewriter *r, const Token *place, const char *pattern, ...) {
   text_format(&r->out, "\n# %u %s 3\n%s", place->line, place->file->spelling,
               vformat(pattern, args));
   va_end(args);
+}
+
+void add_code(Map *places, const Token *place, const char *code) {
+  const char *earlier = map_get(places, place);
+  map_put(places, place, format("%s %s", earlier ? earlier : "", code));
+}
+
+const char *question(Rewriter *r, const Token *place, Tokens name, const char *code) {
+  if (!is_answerable(r->unit, place, name))
+    return "";
+  vec_push(&r->questions, question_key(place, name));
+  return format("\n# %d \"" QUESTION_FILE "\" 3\n%s", r->questions.count, code);
 }
 
 static void copy(Rewriter *r, Tokens tokens) {
@@ -60,8 +59,9 @@ Directive *parse_again(Rewriter *r, const Directive *directive) {
   Directive *twin =
       (directive->leaves ? parse_openmp : parse_directive)(directive->pragma, directive->tokens);
   assert(twin);
-  give_number(r, twin, r->directives->count);
-  vec_push(r->directives, twin);
+  give_number(r, twin, r->unit->directives.count);
+  vec_push(&r->unit->directives, twin);
+  apply_findings(r->unit, twin);
   return twin;
 }
 
@@ -81,31 +81,21 @@ const char *type_probe(const char *object) {
   return format("(__typeof__(%s) *)" MARK_ANY "() + 1", object);
 }
 
-static void construct_privates(Rewriter *r, const Directive *directive, Part part) {
-  int count = 0;
-  VEC_FOR_EACH (clause, directive->clauses) {
-    if (clause->kind != CLAUSE_PRIVATE || clause->is_on_loop != (part == PART_LOOP))
-      continue;
-    VEC_FOR_EACH (variable, clause->variables)
-      if (!variable->subscripts.count)
-        emit_at(r, directive->pragma, "auto &&%s = __gw_construct(%s);",
-                helper_name(r, directive, format("life%d", count++)),
-                address_of(r, spell(variable->tokens)));
-  }
-}
-
 void begin_outlined(Rewriter *r, const Directive *directive, Part part) {
+  if (!r->bodies++)
+    mark_outermost_body(r, directive);
   if (r->is_cxx) {
     emit_at(r, directive->pragma, "[&]() __attribute__((__noinline__)) noexcept");
   } else {
     emit_at(r, directive->pragma, "#pragma clang __debug captured");
   }
-  emit_at(r, directive->pragma, "{ " MARK_BODY "();");
-  if (r->is_cxx)
+  emit_at(r, directive->pragma, "{ " MARK_BODY "(%d, %d);", directive_number(r, directive), part);
+  if (r->is_cxx && !directive->leaves)
     construct_privates(r, directive, part);
 }
 
 void end_outlined(Rewriter *r, const Token *place) {
+  r->bodies--;
   emit_at(r, place, r->is_cxx ? "}();" : "}");
 }
 
@@ -123,7 +113,6 @@ static Token *rewrite_compute(Rewriter *r, Directive *directive) {
   if (directive->info->form == FORM_COMPUTE)
     mend_private_indices(directive);
   emit_at(r, directive->pragma, "{");
-  alias_elements(r, directive, PART_CONSTRUCT);
   emit_marker(r, &(Marker){.directive = directive});
   begin_outlined(r, directive, PART_CONSTRUCT);
   r->compute = directive;
@@ -253,33 +242,50 @@ static bool is_loop_hint(const Token *token) {
   return is_any(word, "unroll nounroll loop");
 }
 
+static void emit_noted(Rewriter *r, const Map *places, const Token *place) {
+  if (map_get(places, place))
+    emit_at(r, place, "%s", (const char *)map_get(places, place));
+}
+
+static Token *rewrite_host_construct(Rewriter *r, const Tokens *construct) {
+  emit_at(r, construct->begin, "{ " MARK_HOST_CONSTRUCT "(%d);",
+          (int)(construct - r->unit->host_constructs.items));
+  copy(r, *construct);
+  emit_at(r, construct->end - 1, "}");
+  return construct->end;
+}
+
+static bool is_changed(const Rewriter *r, const Token *token) {
+  return token->directive || map_get(&r->insertions, token) || map_get(&r->replacements, token) ||
+         map_get(&r->sequels, token) || map_get(&r->host_constructs, token);
+}
+
+// Returns the token after those that it has written.
+static Token *rewrite_token(Rewriter *r, Token *at) {
+  Token *end = at + 1;
+  emit_noted(r, &r->insertions, at);
+  if (at->directive)
+    end = rewrite_directive(r, at->directive);
+  else if (map_get(&r->host_constructs, at))
+    end = rewrite_host_construct(r, map_get(&r->host_constructs, at));
+  else if (map_get(&r->replacements, at))
+    emit_noted(r, &r->replacements, at);
+  else
+    copy(r, (Tokens){at, end});
+  emit_noted(r, &r->sequels, at);
+  return end;
+}
+
 void rewrite_range(Rewriter *r, Tokens tokens) {
   r->depth++;
   Token *copied = tokens.begin;
   for (Token *at = tokens.begin; at < tokens.end;) {
-    const char *insertion = map_get(&r->insertions, at);
-    if (insertion) {
-      copy(r, (Tokens){copied, at});
-      emit_at(r, at, "%s", insertion);
-      copied = at;
-    }
-    const ElementAlias *alias = element_alias_at(r, at, tokens.end);
-    if (alias) {
-      copy(r, (Tokens){copied, at});
-      emit_at(r, at, "(*%s)", alias->pointer);
-      copied = at += alias->element.end - alias->element.begin;
-    } else if (map_get(&r->replacements, at)) {
-      copy(r, (Tokens){copied, at});
-      emit_at(r, at, "%s", (const char *)map_get(&r->replacements, at));
-      copied = ++at;
-    } else if (at->directive) {
-      int aliases = r->aliases.count;
-      copy(r, (Tokens){copied, at > copied && is_loop_hint(at - 1) ? at - 1 : at});
-      copied = at = rewrite_directive(r, at->directive);
-      r->aliases.count = aliases;
-    } else {
+    if (!is_changed(r, at)) {
       at++;
+      continue;
     }
+    copy(r, (Tokens){copied, at->directive && at > copied && is_loop_hint(at - 1) ? at - 1 : at});
+    copied = at = rewrite_token(r, at);
   }
   copy(r, (Tokens){copied, tokens.end});
   r->depth--;
@@ -293,72 +299,24 @@ static void find_global_directives(Tokens source) {
   }
 }
 
-// Markers take the addresses of variables, which C forbids for these. One that names its register
-// must stay.
-static void drop_register_keywords(Rewriter *r) {
-  for (Token *at = r->source.begin; at < r->source.end; at++) {
-    if (at->kind != TOKEN_WORD || !is(at, "register"))
-      continue;
-    Token *end = at;
-    while (end->kind != TOKEN_END && end->partner >= 0 && !is_any(end, "; asm __asm __asm__"))
-      end = skip(end);
-    if (end->kind != TOKEN_WORD)
-      map_put(&r->replacements, at, "__attribute__(())");
-  }
-}
-
-// The names that some clause puts on the device whole, with no section.
-static Map names_mapped_whole(Directives directives, bool only_by_enter_data) {
-  Map names = {0};
-  VEC_FOR_EACH (directive, directives) {
-    if (only_by_enter_data && directive->info->kind != DIRECTIVE_ENTER_DATA)
-      continue;
-    VEC_FOR_EACH (clause, directive->clauses)
-      VEC_FOR_EACH (variable, clause->variables)
-        if (clause_info(clause)->entry == OP_ACC_COPYIN ||
-            clause_info(clause)->entry == OP_ACC_CREATE)
-          set_add(&names, intern(spell(variable->tokens)));
-  }
-  return names;
-}
-
-// A pointer itself is seldom on the device. Unless the file puts it there, `delete(p)` undoes
-// `create(p[0:n])`, as real code expects, and a local pointer needs no attaching.
-static void resolve_bare_pointers(Directives directives) {
-  Map entered = names_mapped_whole(directives, true),
-      mapped = names_mapped_whole(directives, false);
-  VEC_FOR_EACH (directive, directives) {
-    VEC_FOR_EACH (clause, directive->clauses) {
-      VEC_FOR_EACH (variable, clause->variables) {
-        const char *base = intern(spell(variable->base));
-        variable->is_mapped_whole = set_has(&mapped, base);
-        variable->means_pointee |= clause->kind == CLAUSE_DELETE && !set_has(&entered, base);
-      }
-    }
-  }
-}
-
-const char *rewrite_source(Tokens source, Directives *directives, const Findings *findings,
-                           bool is_cxx) {
+Rewritten rewrite_source(Unit *unit) {
   int errors = diag_error_count();
-  Rewriter r = {.is_cxx = is_cxx, .source = source, .directives = directives, .findings = findings};
+  Tokens source = unit->source;
+  Rewriter r = {.unit = unit, .is_cxx = unit->is_cxx};
   find_global_directives(source);
-  if (!is_cxx)
-    drop_register_keywords(&r);
-  resolve_bare_pointers(*directives);
-  VEC_FOR_EACH (directive, *directives) {
+  VEC_FOR_EACH (directive, unit->directives)
     give_number(&r, directive, directive_index);
-    if (directive->info->form == FORM_ROUTINE)
-      place_routine(&r, directive);
-  }
+  VEC_FOR_EACH (construct, unit->host_constructs)
+    map_put(&r.host_constructs, construct.begin, &unit->host_constructs.items[construct_index]);
+  mark_declarations(&r);
   // The first line marker names the translation unit.
   text_format(&r.out, "# 1 %s", source.end->file->spelling);
-  if (is_cxx)
+  if (r.is_cxx)
     emit_at(&r, source.end, "extern \"C\" { %s } %s %s", marker_declarations, cxx_loop_helpers,
-            cxx_private_objects);
+            cxx_object_helpers);
   else
     emit_at(&r, source.end, "%s", marker_declarations);
   rewrite_range(&r, source);
   text_add_char(&r.out, '\n');
-  return diag_error_count() == errors ? text_string(&r.out) : NULL;
+  return (Rewritten){diag_error_count() == errors ? text_string(&r.out) : NULL, r.questions};
 }

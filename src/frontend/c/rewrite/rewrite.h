@@ -3,43 +3,45 @@
 #ifndef GANGWAY_FRONTEND_C_REWRITE_REWRITE_H
 #define GANGWAY_FRONTEND_C_REWRITE_REWRITE_H
 
-#include "frontend/c/findings.h"
 #include "frontend/c/markers.h"
-#include "frontend/c/scan/loop.h"
+#include "frontend/c/scan/unit.h"
 
-// The directives are parsed, and linked to their tokens. A marker's number indexes `directives`.
-// Returns NULL after an error.
-const char *rewrite_source(Tokens source, Directives *directives, const Findings *findings,
-                           bool is_cxx);
+typedef struct {
+  const char *text;  // NULL after an error
+  Strings questions; // their keys, by number
+} Rewritten;
+
+// May add directives to the unit.
+Rewritten rewrite_source(Unit *unit);
 
 // ---- For the files that rewrite particular directives
 
 #define HELPER "__attribute__((__nodebug__)) "
 
-// An array element that the code being rewritten must reach through a pointer.
-typedef struct {
-  Tokens element;
-  const char *pointer;
-} ElementAlias;
-
 typedef struct {
   Text out;
+  Unit *unit;
   bool is_cxx;
-  Tokens source;
-  Directives *directives;
-  const Findings *findings;
-  Map numbers;              // Directive -> its place in `directives`
+  Strings questions;
+  Map numbers;              // Directive -> its place in the unit's list
   Map insertions;           // Token -> what to write before it
   Map replacements;         // Token -> what to write in its place
+  Map sequels;              // Token -> what to write after it
+  Map host_constructs;      // a pragma -> its Tokens in the unit's list
   const Directive *compute; // the construct around the current token, or NULL
-  VEC(ElementAlias) aliases;
+  const Directive *openmp;  // likewise, the innermost of OpenMP
   int depth;
-  int counted_loops; // the constructs around the current token
+  int bodies;        // the outlined ones around the current token
+  int counted_loops; // likewise
 } Rewriter;
 
 // Writes code of ours, which counts as standing at the token's line and draws no warnings.
 void emit_at(Rewriter *r, const Token *place, const char *pattern, ...)
     __attribute__((format(printf, 3, 4)));
+// Adds to what `insertions` or `sequels` has for the token.
+void add_code(Map *places, const Token *place, const char *code);
+// Code that clang may refuse, marked so that it can be left out of the next attempt.
+const char *question(Rewriter *r, const Token *place, Tokens name, const char *code);
 // Writes the user's code, with its directives rewritten.
 void rewrite_range(Rewriter *r, Tokens tokens);
 int directive_number(const Rewriter *r, const Directive *directive);
@@ -84,10 +86,6 @@ int add_constant_bounds(Marker *marker, int count);
 
 // Takes loop indices out of `private`, where they must not lose their values.
 void mend_private_indices(Directive *directive);
-// Declares the aliases that the part's clauses need. They hold until the directive is rewritten.
-void alias_elements(Rewriter *r, Directive *directive, Part part);
-// The alias of the element that is written from `at` on, or NULL.
-const ElementAlias *element_alias_at(const Rewriter *r, Token *at, const Token *end);
 
 // A twin of the directive, for another way to rewrite it.
 Directive *parse_again(Rewriter *r, const Directive *directive);
@@ -102,7 +100,23 @@ Token *rewrite_atomic(Rewriter *r, Directive *directive);
 Token *rewrite_openmp(Rewriter *r, Directive *directive);
 // OpenMP's data directives take the same way as OpenACC's.
 bool is_rewritten_as_openmp(const Directive *directive);
-// Notes in `insertions` where the routine's annotation goes.
-void place_routine(Rewriter *r, Directive *directive);
+
+// ---- declarations.c
+
+// Notes what must be added to the unit's declarations.
+void mark_declarations(Rewriter *r);
+// The pragma that begins or ends the marking of what a `declare target` block declares.
+void emit_block_edge(Rewriter *r, const Directive *directive);
+// Notes what must change in the code of a construct that no other outlined body holds.
+void mark_outermost_body(Rewriter *r, const Directive *directive);
+
+// ---- objects.c
+
+extern const char *const cxx_object_helpers;
+// For OpenACC: constructs the part's private objects, until the end of the current block.
+void construct_privates(Rewriter *r, const Directive *directive, Part part);
+// For OpenMP: adds the functions that do so.
+void add_object_functions(Marker *marker, const Clause *clause, const Variable *variable,
+                          const char *address);
 
 #endif

@@ -1,0 +1,181 @@
+// To the standard, `p[n]` in a data clause is one element. Programs for NVIDIA's compilers write it
+// for `p[0:n]`. It is taken so only where the code shows that the element cannot be meant.
+#include "frontend/c/raise/raise.h"
+
+#include "dialect/llvm/build.h"
+#include "frontend/c/raise/address.h"
+
+void note_subscripts(const Site *site, Op *construct, Op *entry, const RaisedVariable *variable) {
+  const Variable *written = variable->written;
+  if (!written->subscripts.count)
+    return;
+  int slot = written->slot + VARIABLE_VALUES;
+  bool is_element = names_element(written);
+  Value *object = site_value(site, written->slot + VARIABLE_ADDRESS);
+  if (site_constant(site, slot + SUBSCRIPT_OF) == OF_CLASS || defined_by(object, OP_LLVM_ZERO) ||
+      (!is_element && !is_int(site_value(site, slot + SUBSCRIPT_LOWER), 0)))
+    return;
+  vec_push(&site->raiser->mentioned,
+           (Mentioned){site->directive, written, construct, entry, object,
+                       site_constant(site, slot + SUBSCRIPT_OF) == OF_POINTER,
+                       site_value(site, slot + (is_element ? SUBSCRIPT_LOWER : SUBSCRIPT_LENGTH))});
+}
+
+// Without the conversions that a subscript or a marker adds.
+static Value *bare(Value *number) {
+  const Op *op = number->op;
+  bool converts =
+      op && (op->code == OP_LLVM_SEXT || op->code == OP_LLVM_ZEXT || op->code == OP_LLVM_TRUNC ||
+             (op->code == OP_LLVM_MUL && is_int(op_operand(op, 1), 1)));
+  return converts ? bare(op_operand(op, 0)) : number;
+}
+
+static bool same_number(Value *a, Value *b) {
+  int64_t first, second;
+  if (match_int(bare(a), &first) && match_int(bare(b), &second))
+    return first == second;
+  return same_value(bare(a), bare(b));
+}
+
+static bool has_factor(Value *product, Value *number) {
+  const Op *op = defined_by(bare(product), OP_LLVM_MUL);
+  return same_number(product, number) ||
+         (op && (has_factor(op_operand(op, 0), number) || has_factor(op_operand(op, 1), number)));
+}
+
+static bool is_allocated_so(const Op *store, const Mentioned *m) {
+  const Op *call =
+      store->code == OP_LLVM_STORE && m->is_pointer && same_address(op_operand(store, 1), m->object)
+          ? op_operand(store, 0)->op
+          : NULL;
+  if (!llvm_is_call_to(call, "malloc calloc aligned_alloc"))
+    return false;
+  VEC_FOR_EACH (argument, call->operands)
+    if (!match_int(bare(m->number), NULL) && has_factor(argument.value, m->number))
+      return true;
+  return false;
+}
+
+// The op's subscript if it indexes the variable, else NULL.
+static Value *subscript_of(Op *op, const Mentioned *m) {
+  if (op->code != OP_LLVM_GETELEMENTPTR || op->operands.count < 2)
+    return NULL;
+  Value *base = op_operand(op, 0);
+  if (m->is_pointer
+          ? !defined_by(base, OP_LLVM_LOAD) || !same_address(op_operand(base->op, 0), m->object)
+          : !same_address(base, m->object))
+    return NULL;
+  return op_operand(op, op->operands.count - 1);
+}
+
+static bool is_accessed(const Value *address) {
+  FOR_EACH_USE (use, address)
+    if (use->user->code == OP_LLVM_LOAD || use->user->code == OP_LLVM_STORE ||
+        (use->user->code == OP_LLVM_GETELEMENTPTR && is_accessed(op_result(use->user, 0))))
+      return true;
+  return false;
+}
+
+// Whether the function gives the variable a value made from its old one.
+static bool is_counter(const Value *address) {
+  FOR_EACH_USE (use, address) {
+    const Op *step = use->user->code == OP_LLVM_STORE ? op_operand(use->user, 0)->op : NULL;
+    if (step && (step->code == OP_LLVM_ADD || step->code == OP_LLVM_SUB) &&
+        defined_by(op_operand(step, 0), OP_LLVM_LOAD) &&
+        op_operand(op_operand(step, 0)->op, 0) == address)
+      return true;
+  }
+  return false;
+}
+
+// Whether the number depends on a loop's index.
+static bool varies(const Value *number, int depth) {
+  enum { MAX_DEPTH = 8 };
+  const Op *op = number->op;
+  if (!op)
+    return number->block->region->op->code != OP_LLVM_FUNC || number->block->prev;
+  if (op->code == OP_LLVM_LOAD) {
+    const Value *address = op_operand(op, 0);
+    const Op *local = defined_by(address, OP_LLVM_ALLOCA);
+    return is_counter(address) || (local && op_enclosing(local, OP_ACC_LOOP));
+  }
+  for (int i = 0; depth < MAX_DEPTH && op_has_trait(op, PURE) && i < op->operands.count; i++)
+    if (varies(op_operand(op, i), depth + 1))
+      return true;
+  return false;
+}
+
+static bool makes_present(const Mentioned *m) {
+  return m->entry->code == OP_ACC_COPYIN || m->entry->code == OP_ACC_CREATE;
+}
+
+// Device code that this mapping alone serves would then run off its one element.
+static bool sweeps(Op *op, Value *subscript, const Mentioned *m) {
+  bool is_served = m->construct->regions.count ? op_is_inside(op, m->construct) : true;
+  return makes_present(m) && is_served && acc_enclosing_compute(op) && varies(subscript, 0);
+}
+
+typedef enum { MEANS_ELEMENT, MEANS_LENGTH, MEANS_EITHER } Meaning;
+
+static Meaning meaning_of(Ops ops, const Mentioned *m) {
+  if (is_int(bare(m->number), 0) || varies(m->number, 0))
+    return MEANS_ELEMENT;
+  Meaning meaning = MEANS_EITHER;
+  VEC_FOR_EACH (op, ops) {
+    Value *subscript = subscript_of(op, m);
+    if (subscript && !is_accessed(op_result(op, 0)))
+      continue;
+    if (subscript && same_number(subscript, m->number))
+      return MEANS_ELEMENT;
+    if (is_allocated_so(op, m) || (subscript && sweeps(op, subscript, m)))
+      meaning = MEANS_LENGTH;
+  }
+  return meaning;
+}
+
+static bool is_length_elsewhere(const Raiser *raiser, const Mentioned *m) {
+  VEC_FOR_EACH (other, raiser->mentioned)
+    if (!names_element(other.variable) && same_address(other.object, m->object) &&
+        same_number(other.number, m->number))
+      return true;
+  return false;
+}
+
+static Value *is_present(Builder *b, Value *address, Value *bytes) {
+  return llvm_icmp(b, NE, llvm_call(b, "acc_is_present", I32, VALUES(address, bytes)),
+                   llvm_i32(b, 0));
+}
+
+// An element that is absent, right after a section that is present, can only be its length.
+static void decide_at_run_time(const Mentioned *m) {
+  AccData data = acc_read_data(m->entry);
+  if (makes_present(m) || !m->is_pointer || m->variable->subscripts.count != 1 ||
+      data.bounds.count != 1)
+    return;
+  Op *dimension = data.bounds.items[0]->op;
+  AccBounds bounds = acc_read_bounds(dimension);
+  Builder b = builder_before(dimension);
+  Value *bytes = llvm_mul(&b, bounds.lower, bounds.stride);
+  Value *has_element = is_present(&b, llvm_element(&b, I8, data.var, bytes), bounds.stride);
+  Value *is_length = llvm_and(&b, llvm_not(&b, has_element), is_present(&b, data.var, bytes));
+  bounds.extent = llvm_select(&b, is_length, bounds.lower, bounds.extent);
+  bounds.lower = llvm_select(&b, is_length, llvm_i64(&b, 0), bounds.lower);
+  op_replace(dimension, VALUES(acc_build_bounds(&b, bounds)));
+}
+
+void settle_lengths(Raiser *raiser) {
+  Findings *findings = raiser->import->unit->findings;
+  Ops ops = {0};
+  VEC_FOR_EACH (m, raiser->mentioned) {
+    if (!names_element(m.variable))
+      continue;
+    if (!ops.count)
+      ops = ops_preorder(raiser->function);
+    Meaning meaning = meaning_of(ops, &m);
+    if (meaning == MEANS_LENGTH || (meaning == MEANS_EITHER && is_length_elsewhere(raiser, &m)))
+      note_finding(findings, &findings->lengths, m.variable->tokens.begin);
+    else if (meaning == MEANS_EITHER)
+      decide_at_run_time(&m);
+  }
+  raiser->mentioned.count = 0;
+}

@@ -1,0 +1,233 @@
+// Marks the declarations that directives speak of. Most get an annotation, which clang carries to
+// each redeclaration and instantiation. For a name in a directive, clang is asked for its address.
+#include "frontend/c/rewrite/rewrite.h"
+
+#include "frontend/c/scan/declaration.h"
+#include "frontend/directive/omp.h"
+
+static const char *annotation(const char *text) {
+  return format("__attribute__((__annotate__(\"%s\")))", text);
+}
+
+// ---- Routines
+
+static void annotate_routine(Rewriter *r, const Directive *directive, const Token *place) {
+  add_code(&r->insertions, place,
+           annotation(format(MARK_ROUTINE "%d", directive_number(r, directive))));
+}
+
+static Token *find_name(Tokens tokens, const char *name) {
+  for (Token *at = tokens.begin; at < tokens.end; at++)
+    if (at->kind == TOKEN_WORD && is(at, name))
+      return at;
+  return NULL;
+}
+
+static void keep_lambda(Rewriter *r, const Directive *directive, Token *name, Token *place) {
+  Token *end = find_outer((Tokens){place, r->unit->source.end}, ";");
+  if (!end)
+    return;
+  add_code(&r->insertions, place,
+           format("__attribute__((__annotate__(\"" MARK_LAMBDA "%s\")))", token_text(name)));
+  add_code(&r->insertions, end,
+           format("; __attribute__((__used__)) static auto %s = +%s",
+                  helper_name(r, directive, token_text(name)), token_text(name)));
+}
+
+// Only device code will call the function, so clang must be told to keep it.
+static void keep_bound_function(Rewriter *r, const Directive *directive, const Clause *bind) {
+  const char *name = bind_target(bind);
+  Token *at = find_name(r->unit->source, name);
+  if (!at && *bind->keyword != '"')
+    directive_error(directive, "'bind' names '%s', which is not declared", name);
+  for (; at; at = find_name((Tokens){at + 1, r->unit->source.end}, name)) {
+    Token *lambda = lambda_attribute_place(at + 1);
+    if (lambda)
+      keep_lambda(r, directive, at, lambda);
+    else if (opens(at + 1, "(") && is(skip(at + 1), "{") && !is_any(at - 1, ":: , :"))
+      add_code(&r->insertions, at, "__attribute__((__used__))");
+  }
+}
+
+static void mark_routine(Rewriter *r, const Directive *directive) {
+  VEC_FOR_EACH (clause, directive->clauses)
+    if (clause->kind == CLAUSE_BIND)
+      keep_bound_function(r, directive, clause);
+  if (!is_empty(directive->routine_name))
+    return;
+  Token *place = attribute_place(directive->pragma + 1);
+  if (place)
+    annotate_routine(r, directive, place);
+  else
+    directive_error(directive, "expected a function after 'routine'");
+}
+
+// ---- Names
+
+// A lambda has no name of its own, so the one that initialises the named variable is annotated.
+static void mark_named_lambda(Rewriter *r, Named named) {
+  Token *lambda = visible_lambda(named.place, named.name.end - 1);
+  if (lambda && named.role == NAMES_ROUTINE)
+    annotate_routine(r, named.directive, lambda);
+}
+
+static void ask_for_address(Rewriter *r, Named named, int number) {
+  const char *last = token_text(named.name.end - 1);
+  if (named.role != NAMES_EXTERN && !find_name(r->unit->source, last))
+    directive_error(named.directive, "'%s' names '%s', which is not declared",
+                    named.directive->info->name, last);
+  if (!is_answerable(r->unit, named.place, named.name)) {
+    mark_named_lambda(r, named);
+    return;
+  }
+  const char *name = format(MARK_NAMED "%d", number);
+  const char *code =
+      format("__attribute__((__used__)) %s static %s %s = &%s;", annotation(name),
+             r->is_cxx ? "constexpr auto" : "const __auto_type", name, spell(named.name));
+  add_code(&r->sequels, named.place, question(r, named.place, named.name, code));
+}
+
+static void mark_variant(Rewriter *r, Variant variant, int number) {
+  Token *place = attribute_place(variant.pragma + 1);
+  if (place)
+    add_code(&r->insertions, place,
+             format("__attribute__((__annotate__(\"" MARK_VARIANT "%d\", &%s)))", number,
+                    spell(variant.function)));
+}
+
+void emit_block_edge(Rewriter *r, const Directive *directive) {
+  if (directive->block == BLOCK_BEGINS)
+    emit_at(r, directive->pragma,
+            "#pragma clang attribute __gw.push(%s, apply_to = any(function, variable(is_global)))",
+            annotation(MARK_FOR_DEVICE));
+  else if (directive->block == BLOCK_ENDS)
+    emit_at(r, directive->pragma, "#pragma clang attribute __gw.pop");
+}
+
+// ---- Parameters that are declared as arrays. Their type is a pointer, so the declaration is
+// repeated as a typedef.
+
+static bool is_qualifier(const Token *at) {
+  return is_any(at, "static const volatile restrict __restrict __restrict__");
+}
+
+// Without brackets, only a typedef's name can make it one.
+static bool may_be_array(Parameter parameter) {
+  Token *next = parameter.name + 1;
+  if (opens(next, "[")) {
+    for (next++; is_qualifier(next); next++)
+      ;
+    return !is(next, "]");
+  }
+  bool has_type_name = false;
+  for (Token *at = parameter.declaration.begin; at < parameter.name; at++) {
+    if ((at->kind != TOKEN_WORD && !is(at, "::")) || is_any(at, "auto struct union enum class"))
+      return false;
+    has_type_name |=
+        !is_qualifier(at) &&
+        !is_any(at, "register signed unsigned char short int long float double bool _Bool");
+  }
+  return has_type_name;
+}
+
+static const char *as_typedef(Parameter parameter, const char *name) {
+  Text text = {0};
+  bool is_after_bracket = false;
+  for (Token *at = parameter.declaration.begin; at < parameter.declaration.end && !is(at, "=");
+       at++) {
+    is_after_bracket = at == parameter.name + 2 || (is_after_bracket && is_qualifier(at - 1));
+    if (!is(at, "register") && !(is_after_bracket && is_qualifier(at)))
+      text_format(&text, " %s", at == parameter.name ? name : token_text(at));
+  }
+  return format("typedef%s;", text_string(&text));
+}
+
+static void mark_parameter(Rewriter *r, Parameter parameter) {
+  const char *name = token_text(parameter.name);
+  const char *is_array =
+      r->is_cxx ? "__is_array(__gw_array)"
+                : format("!__builtin_types_compatible_p(__gw_array, __typeof__(%s))", name);
+  // What is no array has no element to probe.
+  const char *element = opens(parameter.name + 1, "[") ? format("%s[0]", name) : "char";
+  const char *code = format("{ %s if (%s) " MARK_PARAMETER "(%s, sizeof(__gw_array), %s); }",
+                            as_typedef(parameter, "__gw_array"), is_array, address_of(r, name),
+                            type_probe(element));
+  add_code(&r->sequels, parameter.body, question(r, parameter.name, (Tokens){0}, code));
+}
+
+static bool needs_extent(const Clause *clause, const Variable *variable) {
+  bool moves_data = clause->kind == CLAUSE_OMP_MAP ||
+                    (clause_info(clause)->entry != OP_UNKNOWN && clause->kind != CLAUSE_CACHE);
+  return moves_data && variable->base.end == variable->base.begin + 1 &&
+         (variable->subscripts.count ? is_empty(variable->subscripts.items[0].length)
+                                     : !has_trait(clause, MEANS_POINTEE));
+}
+
+static void mark_parameters(Rewriter *r, const Directive *directive, Map *marked) {
+  VEC_FOR_EACH (clause, directive->clauses)
+    VEC_FOR_EACH (variable, clause->variables) {
+      Parameter parameter = needs_extent(clause, variable)
+                                ? find_parameter(directive->pragma, variable->base.begin)
+                                : (Parameter){0};
+      if (parameter.body && may_be_array(parameter) && set_add(marked, parameter.name))
+        mark_parameter(r, parameter);
+    }
+}
+
+// ---- Keywords
+
+// Markers take the addresses of variables, which C forbids for these. One that names its register
+// must stay.
+static void drop_register_keywords(Rewriter *r) {
+  for (Token *at = r->unit->source.begin; at < r->unit->source.end; at++) {
+    if (at->kind != TOKEN_WORD || !is(at, "register"))
+      continue;
+    Token *end = at;
+    while (end->kind != TOKEN_END && end->partner >= 0 && !is_any(end, "; asm __asm __asm__"))
+      end = skip(end);
+    if (end->kind != TOKEN_WORD)
+      map_put(&r->replacements, at, "__attribute__(())");
+  }
+}
+
+// A lambda has a name of its own, so the function's is fetched before the lambda begins.
+static void keep_function_name(Rewriter *r, const Directive *directive, Tokens body) {
+  Map fetched = {0};
+  for (Token *at = body.begin; at < body.end; at++) {
+    if (inner_function_scope(at)) {
+      at = skip(inner_function_scope(at)) - 1;
+    } else if (is_any(at, "__func__ __FUNCTION__ __PRETTY_FUNCTION__")) {
+      const char *name = helper_name(r, directive, token_text(at));
+      map_put(&r->replacements, at, name);
+      if (set_add(&fetched, token_text(at)))
+        emit_at(r, directive->pragma, "static constexpr auto &%s = %s;", name, token_text(at));
+    }
+  }
+}
+
+void mark_outermost_body(Rewriter *r, const Directive *directive) {
+  Tokens body = scan_statement(directive->pragma + 1).tokens;
+  if (r->is_cxx)
+    keep_function_name(r, directive, body);
+  bool is_compute =
+      directive->leaves ? directive->leaves & LEAF_TARGET : directive->info->form != FORM_LOOP;
+  for (Token *at = body.begin; is_compute && at < body.end; at++)
+    if (is(at, "static") && !is(at - 1, "["))
+      map_put(&r->replacements, at, format("static %s", annotation(MARK_STATIC)));
+}
+
+void mark_declarations(Rewriter *r) {
+  const Unit *unit = r->unit;
+  Map parameters = {0};
+  if (!r->is_cxx)
+    drop_register_keywords(r);
+  VEC_FOR_EACH (named, unit->names)
+    ask_for_address(r, named, named_index);
+  VEC_FOR_EACH (variant, unit->variants)
+    mark_variant(r, variant, variant_index);
+  VEC_FOR_EACH (directive, unit->directives) {
+    if (directive->info->form == FORM_ROUTINE)
+      mark_routine(r, directive);
+    mark_parameters(r, directive, &parameters);
+  }
+}
