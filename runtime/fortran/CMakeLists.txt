@@ -20,5 +20,13 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E touch "${module}"
   DEPENDS Interfaces.cmake openacc.f90 "${c_header}"
   VERBATIM)
-add_custom_target(gangway-fortran-modules ALL DEPENDS "${header}" "${module}")
-install(FILES "${header}" "${module}" DESTINATION include/gangway)
+set(markers "${GANGWAY_USER_INCLUDE_DIR}/gangway_markers.mod")
+add_custom_command(
+  OUTPUT "${markers}"
+  COMMAND "${GANGWAY_FLANG}" -fsyntax-only -w "-J${GANGWAY_USER_INCLUDE_DIR}"
+          "${CMAKE_CURRENT_SOURCE_DIR}/gangway_markers.f90"
+  COMMAND ${CMAKE_COMMAND} -E touch "${markers}"
+  DEPENDS gangway_markers.f90
+  VERBATIM)
+add_custom_target(gangway-fortran-modules ALL DEPENDS "${header}" "${module}" "${markers}")
+install(FILES "${header}" "${module}" "${markers}" DESTINATION include/gangway)

@@ -1,51 +1,12 @@
 // Lowers data clauses; see clause.h. A clause on an allocatable or a pointer maps the data alone,
-// and attaches the descriptor if that is on the device too. Flang's verifier wants a recipe on each
-// private copy, but ours cannot pass through its lowering. So until finish_entry_form(), all three
-// kinds of copy are an acc.private that says what it stands for.
+// and attaches the descriptor if that is on the device too. From here until finish_entry_form(),
+// all three kinds of private copy are an acc.private that says what it stands for.
 #include "frontend/fortran/clause.h"
 
 #include "dialect/gw/gw.h"
-#include "dialect/gw/reduction.h"
 #include "frontend/fortran/passes.h"
+#include "frontend/fortran/recipes.h"
 #include "passes/acc/implicit_data.h"
-
-#include <string.h>
-
-// ---- Recipes
-
-static void add_pending_recipe(Op *module) {
-  Builder b = builder_at_end(op_body(module, 0), module->loc);
-  Op *recipe = build(&b, OP_ACC_PRIVATE_RECIPE, NO_VALUES, NO_TYPES);
-  op_set_attr(recipe, "sym_name", attr_string(PENDING_RECIPE));
-  op_set_attr(recipe, "type", attr_type(PTR));
-  b = builder_at_end(region_add_block(op_region(recipe, 0)), module->loc);
-  build(&b, OP_ACC_YIELD, VALUES(block_add_arg(b.block, PTR)), NO_TYPES);
-}
-
-void replace_recipes(Op *module) {
-  Ops reductions = ops_with_code(module, OP_ACC_REDUCTION);
-  VEC_FOR_EACH (reduction, reductions) {
-    const Op *recipe = symbol_lookup(module, op_attr(reduction, "recipe")->text);
-    op_set_attr(reduction, PENDING_OPERATOR, op_attr(recipe, "reductionOperator"));
-  }
-  FOR_EACH_OP (op, op_body(module, 0))
-    if (acc_is_recipe(op))
-      op_erase(op);
-  add_pending_recipe(module);
-}
-
-static ReductionKind reduction_kind(const Op *op, const FirType *element) {
-  static const ReductionKind kinds[] = {
-      [ACC_OPERATOR_ADD] = REDUCE_ADD,        [ACC_OPERATOR_MUL] = REDUCE_MUL,
-      [ACC_OPERATOR_MAX] = REDUCE_MAX,        [ACC_OPERATOR_MIN] = REDUCE_MIN,
-      [ACC_OPERATOR_IAND] = REDUCE_AND,       [ACC_OPERATOR_IOR] = REDUCE_OR,
-      [ACC_OPERATOR_XOR] = REDUCE_XOR,        [ACC_OPERATOR_EQV] = REDUCE_EQV,
-      [ACC_OPERATOR_NEQV] = REDUCE_NEQV,      [ACC_OPERATOR_LAND] = REDUCE_LOGICAL_AND,
-      [ACC_OPERATOR_LOR] = REDUCE_LOGICAL_OR,
-  };
-  ReductionKind kind = kinds[enum_value(&acc_operators, op_attr(op, PENDING_OPERATOR), 0)];
-  return kind == REDUCE_MUL && element->kind == FIR_COMPLEX ? REDUCE_COMPLEX_MUL : kind;
-}
 
 // ---- Reading clauses
 
@@ -72,8 +33,7 @@ Variable *clause_variable(Lowering *lowering, const Op *op) {
   return variable_of(lowering, is_llvm_ptr(result->type) ? result : acc_var(op));
 }
 
-// Flang erases a directive whose condition is false, but leaves its clauses. acc.cache goes too: it
-// is a hint, and the schedule chooses what to keep in fast memory.
+// Flang erases a directive whose condition is false, but leaves its clauses.
 void erase_stray_clauses(Op *module) {
   Ops ops = ops_preorder(module);
   VEC_FOR_EACH (op, ops) {
@@ -109,7 +69,25 @@ static Value *bounds_of(Builder *b, Value *lower, Value *upper, Value *stride, b
                                          .stride_in_bytes = in_bytes});
 }
 
-// Fills in the address, the type and the bounds. `section` is Flang's bounds, which count from 0.
+// Bounds that do not say where their dimension starts hold the subscripts as they were written.
+static AccBounds counted_from_zero(Builder *b, AccBounds given, const Dimension *dim) {
+  if (given.lower && !given.start)
+    given.lower = llvm_sub(b, given.lower, dim->lower);
+  if (given.upper && !given.start)
+    given.upper = llvm_sub(b, given.upper, dim->lower);
+  return given;
+}
+
+static bool is_dense(const View *view) {
+  int64_t expected = 1, extent;
+  for (int k = 0; k < view->rank; expected *= extent, k++)
+    if (view->unit == I8 || !is_int(view->dims[k].stride, expected) ||
+        !match_int(view->dims[k].extent, &extent))
+      return false;
+  return true;
+}
+
+// Fills in the address, the type and the bounds.
 static void describe(Builder *b, AccData *data, Value *value, const View *view, Values section) {
   const FirType *type = fir_type_of(value);
   Value *zero = llvm_i64(b, 0), *one = llvm_i64(b, 1);
@@ -120,13 +98,14 @@ static void describe(Builder *b, AccData *data, Value *value, const View *view, 
   if (!match_int(view->element_bytes, &bytes) || !fir_element(type)->llvm) {
     data->var_type = I8;
     vec_push(&data->bounds, bounds_of(b, zero, llvm_sub(b, view->element_bytes, one), one, true));
-  } else if (data->var_type && !section.count && (!view->rank || view->unit != I8)) {
+  } else if (data->var_type && !section.count && is_dense(view)) {
     return;
   } else {
     data->var_type = fir_element(type)->llvm;
   }
   for (int k = 0; k < view->rank; k++) {
     AccBounds given = k < section.count ? acc_read_bounds(section.items[k]->op) : (AccBounds){0};
+    given = counted_from_zero(b, given, &view->dims[k]);
     Value *upper = given.upper ? given.upper : llvm_sub(b, view->dims[k].extent, one);
     bool in_bytes = view->unit != data->var_type;
     vec_push(&data->bounds,
@@ -149,34 +128,17 @@ static void set_descriptor_size(Op *op, const Value *value) {
 
 static void mark_pending(Op *op, AccDataClause kind) {
   op_set_attr(op, PENDING_CLAUSE, attr_int(I32, kind));
-  op_set_attr(op, "recipe", attr_symbol(PENDING_RECIPE));
+  op_set_attr(op, "recipe", attr_symbol(pending_recipe(OP_ACC_PRIVATE)));
 }
 
 // ---- Explicit clauses
-
-// Flang writes constant subscripts with their kind, as in "q(2_8)%y".
-static const char *without_kinds(const char *name) {
-  Text text = {0};
-  bool in_number = false;
-  for (const char *at = name; *at; at++) {
-    if (in_number && *at == '_')
-      at += 1 + strspn(at + 1, "0123456789");
-    if (!*at)
-      break;
-    in_number = *at >= '0' && *at <= '9' && (in_number || (at > name && strchr("(,:-", at[-1])));
-    text_add_char(&text, *at);
-  }
-  return text_string(&text);
-}
 
 static Op *lower_private_copy(Builder *b, Op *directive, Op *old, AccData data) {
   static const char *const groups[] = {"firstprivateOperands", "reductionOperands"};
   data.clause = 0;
   Op *op = acc_build_entry(b, OP_ACC_PRIVATE, data);
   mark_pending(op, acc_default_clause(old->code));
-  if (old->code == OP_ACC_REDUCTION)
-    op_set_attr(op, PENDING_OPERATOR,
-                reduction_attr(reduction_kind(old, fir_element(fir_type_of(acc_var(old))))));
+  op_set_attr(op, PENDING_OPERATOR, op_attr(old, PENDING_OPERATOR));
   value_replace(op_result(old, 0), op_result(op, 0));
   op_erase(old);
   for (int i = 0; i < COUNT_OF(groups); i++) {
@@ -249,8 +211,12 @@ Clauses lower_clauses(Lowering *lowering, Op *directive) {
     Builder b = builder_before(directive);
     b.loc = op->loc;
     AccData data = acc_read_data(op);
-    data.name = data.name && *data.name ? without_kinds(data.name) : clause.variable->name;
+    data.name = data.name && *data.name ? data.name : clause.variable->name;
     describe(&b, &data, value, &clause.view, data.bounds);
+    // Passes take every use of a private variable's address to mean the copy, but the selector of
+    // an associate name is not private.
+    if (op->code == OP_ACC_PRIVATE && clause.variable->is_association)
+      data.var = llvm_alloca(&b, I8, NULL);
     clause.op = is_private_copy(op) ? lower_private_copy(&b, directive, op, data)
                                     : lower_mapping(&b, op, clause.variable, data);
     map_put(&lowering->variables, op_result(clause.op, 0), clause.variable);

@@ -6,6 +6,7 @@
 #include "frontend/fortran/loops.h"
 #include "frontend/fortran/passes.h"
 #include "frontend/fortran/places.h"
+#include "frontend/fortran/recipes.h"
 #include "frontend/fortran/variable.h"
 
 // ---- Which of the loop's indices a value follows from
@@ -195,7 +196,8 @@ static void separate(Scratches all, const Scratch *scratch, Accesses accesses) {
   if (can_be_private && !(scratch->is_guess && use.writes && !is_small(type))) {
     diag_remark(scratch->loop->loc, "implicit %s(%s)", use.writes ? "local_init" : "local",
                 place_name((Place){.declare = declare, .components = ""}));
-    add_loop_copy(scratch->loop, use.writes ? OP_ACC_FIRSTPRIVATE : OP_ACC_PRIVATE, variable);
+    add_private_copy(scratch->loop, use.writes ? OP_ACC_FIRSTPRIVATE : OP_ACC_PRIVATE,
+                     clause_data(variable, NULL));
   } else if (!scratch->is_guess) {
     leave_to_analysis(scratch->loop);
   }

@@ -107,11 +107,19 @@ static void bind_clauses(Lowering *lowering, Op *op) {
 
 // ---- Implicit clauses
 
-static bool is_default_present(const Op *construct) {
+static bool has_default(const Op *construct, AccDefault wanted) {
   for (const Op *op = construct; op; op = op_enclosing(op, OP_ACC_DATA))
     if (op_attr(op, "defaultAttr"))
-      return enum_value(&acc_defaults, op_attr(op, "defaultAttr"), -1) == ACC_DEFAULT_PRESENT;
+      return enum_value(&acc_defaults, op_attr(op, "defaultAttr"), -1) == wanted;
   return false;
+}
+
+// The standard wants scalars named too, but programs written for other compilers leave them out.
+static void check_default_none(const Op *construct, const Capture *capture) {
+  if (has_default(construct, ACC_DEFAULT_NONE) && fir_rank(fir_type_of(capture->value)) &&
+      is_op(capture->variable->declaration, "fir.declare") && !capture->variable->is_association)
+    diag_error(construct->loc, "default(none) needs a data clause for '%s'",
+               capture->variable->name);
 }
 
 static bool is_plain_scalar(const Capture *capture) {
@@ -131,11 +139,14 @@ static AccDataClause implicit_kind(Lowering *lowering, Op *construct, const Capt
   bool is_named = visible || variable->is_declared ||
                   (variable->parent && (visible_clause(lowering, construct, variable->parent) ||
                                         clause_on(lowering, construct, variable->parent)));
+  if (!is_named)
+    check_default_none(construct, capture);
   bool is_shared = construct->code == OP_ACC_KERNELS || capture->usage.is_shared ||
                    !capture->usage.has_plain_use || (op_attr(construct, FROM_STDPAR) && is_written);
   if (is_plain_scalar(capture) && !is_named && !is_shared)
     return ACC_DATA_FIRSTPRIVATE;
-  if (is_default_present(construct) && !fir_is_number(fir_data(fir_type_of(capture->value))))
+  if (has_default(construct, ACC_DEFAULT_PRESENT) &&
+      !fir_is_number(fir_data(fir_type_of(capture->value))))
     // The standard asks only that the record be present: the region may never reach a component.
     return variable->is_component && has_descriptor(capture->value) ? ACC_DATA_NO_CREATE
                                                                     : ACC_DATA_PRESENT;

@@ -5,6 +5,7 @@
 #include "dialect/omp/omp.h"
 #include "frontend/fortran/fir.h"
 #include "frontend/fortran/passes.h"
+#include "frontend/fortran/recipes.h"
 
 static bool is_lowered(const Type *type) {
   return type->kind == TYPE_DIALECT || type->kind == TYPE_FLOAT ||
@@ -140,7 +141,7 @@ void finish_entry_form(Op *module) {
   VEC_FOR_EACH (op, ops)
     if (op->block)
       finish_op(op);
-  op_erase(symbol_lookup(module, PENDING_RECIPE));
+  erase_pending_recipes(module);
 }
 
 // The routines of gangway_omp.h. Flang's omp_lib binds them to libomp, which knows no devices.

@@ -186,6 +186,27 @@ Value *hlfir_element(Builder *b, Value *array, Values indices) {
   return element;
 }
 
+Value *hlfir_shape(const Op *op) {
+  for (int i = op ? op->operands.count - 1 : -1; i >= 0; i--)
+    if (made_by(op_operand(op, i), "fir.shape fir.shape_shift fir.shift"))
+      return op_operand(op, i);
+  return NULL;
+}
+
+Value *hlfir_lower_bound(const Value *variable, int k) {
+  const Value *shape = hlfir_shape(made_by(variable, "hlfir.designate hlfir.declare"));
+  if (!made_by(shape, "fir.shape_shift fir.shift"))
+    return NULL;
+  return op_operand(shape->op, made_by(shape, "fir.shift") ? k : 2 * k);
+}
+
+Value *fir_address_of(Builder *b, const Op *global) {
+  Value *address =
+      fir_build(b, "fir.address_of", NO_VALUES, fir_wrap("ref", op_type_attr(global, "type")));
+  op_set_attr(address->op, "symbol", attr_symbol(op_text_attr(global, "sym_name")));
+  return address;
+}
+
 Value *fir_load(Builder *b, Value *reference) {
   return fir_build(b, "fir.load", VALUES(reference), fir_unwrap(reference->type));
 }
@@ -244,23 +265,34 @@ bool fir_is_addressing(const Op *op) {
                    "fir.dummy_scope fir.type_desc");
 }
 
-static bool is_removable(const Op *op) {
+static bool is_dead(const Op *op) {
+  VEC_FOR_EACH (result, op->results)
+    if (result->uses)
+      return false;
   if (op->code != OP_UNKNOWN)
-    return op_has_trait(op, PURE) || op->code == OP_LLVM_LOAD;
+    return op->results.count && (op_has_trait(op, PURE) || op->code == OP_LLVM_LOAD);
   return fir_is_addressing(op) ||
-         is_op(op, "fir.load fir.box_dims fir.box_elesize fir.is_present fir.undefined fir.alloca");
+         is_op(op, "fir.load fir.box_dims fir.box_elesize fir.is_present fir.undefined fir.alloca "
+                   "hlfir.designate hlfir.as_expr hlfir.no_reassoc");
 }
 
 void fir_erase_dead_code(Op *scope) {
   Ops ops = ops_preorder(scope);
   while (ops.count) {
     Op *op = vec_pop(&ops);
-    bool is_used = op->results.count == 0;
-    VEC_FOR_EACH (result, op->results)
-      is_used |= result->uses != NULL;
-    if (!is_used && is_removable(op))
+    if (is_dead(op))
       op_erase(op);
   }
+}
+
+void fir_erase_if_dead(Value *value) {
+  Op *op = value->op;
+  if (!op || !op->block || !is_dead(op))
+    return;
+  Values operands = op_operands(op);
+  op_erase(op);
+  VEC_FOR_EACH (operand, operands)
+    fir_erase_if_dead(operand);
 }
 
 Ops device_scopes(const Op *module) {

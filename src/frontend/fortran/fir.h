@@ -45,6 +45,12 @@ Values fir_unordered_loops(Builder *b, Values extents);
 Op *fir_box_dims(Builder *b, Value *box, int k);
 // The address of an element of an HLFIR variable, by indices that count from 1.
 Value *hlfir_element(Builder *b, Value *array, Values indices);
+// The fir.shape, fir.shape_shift or fir.shift among the op's operands that gives its result's, or
+// NULL.
+Value *hlfir_shape(const Op *op);
+// What the declaration of a variable or a component says; NULL for one.
+Value *hlfir_lower_bound(const Value *variable, int k);
+Value *fir_address_of(Builder *b, const Op *global);
 Value *fir_load(Builder *b, Value *reference);
 Op *fir_store(Builder *b, Value *value, Value *reference);
 Value *fir_is_null(Builder *b, Value *reference);
@@ -60,6 +66,8 @@ Value *fir_local(Builder *b, const Type *type, const char *name);
 // Whether the op computes an address, a shape or a descriptor without reading or writing data.
 bool fir_is_addressing(const Op *op);
 void fir_erase_dead_code(Op *scope);
+// The same for one value, and what only that uses.
+void fir_erase_if_dead(Value *value);
 
 // The compute and target constructs, and the functions that a directive puts on the device.
 Ops device_scopes(const Op *module);

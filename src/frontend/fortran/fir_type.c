@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Map parsed;
+static Map parsed, open_records;
 
 void fir_types_reset(void) {
-  parsed = (Map){0};
+  parsed = open_records = (Map){0};
 }
 
 static bool take(const char **text, const char *prefix) {
@@ -87,12 +87,19 @@ static void parse_fields(const char **text, FirType *type, bool are_named, bool 
   type->llvm = type_get(layout);
 }
 
+// A record has no list of fields if it is empty, or is mentioned inside itself.
 static void parse_record(const char **text, FirType *type) {
+  const char *name = intern_bytes(*text, strcspn(*text, "(<{>"));
   type->kind = FIR_RECORD;
-  *text += strcspn(*text, "(<{>");
+  *text += strlen(name);
   bool is_packed = take(text, "<");
-  if (take(text, "{"))
+  if (take(text, "{")) {
+    map_put(&open_records, name, type);
     parse_fields(text, type, true, is_packed);
+    map_put(&open_records, name, NULL);
+  } else if (!map_get(&open_records, name)) {
+    type->llvm = llvm_struct_type(NO_TYPES);
+  }
 }
 
 static void parse_character(const char **text, FirType *type) {

@@ -1,7 +1,7 @@
 // Runs Flang's stages, exchanging generic MLIR text with it; see flang.h.
 #include "frontend/fortran/flang.h"
 
-#include "frontend/fortran/repair.h"
+#include "frontend/fortran/messages.h"
 #include "ir/parse.h"
 #include "ir/print.h"
 #include "support/files.h"
@@ -41,7 +41,6 @@ bool flang_prepare(Flang *flang, const Source *source) {
   if (source->openmp_offload)
     command_add(&command, "-fopenmp-version=51");
   command_add_all(&command, source->flags);
-  command_add_all(&command, source->dependency_flags);
   if (source->openacc)
     command_add(&command, "-fopenacc");
   command_add(&command, source->path);
@@ -72,42 +71,47 @@ static Command stage(const Flang *flang, const char *action, const char *output)
 
 static int lower_source(const Flang *flang, const char *output) {
   Command command = stage(flang, "-emit-hlfir", output);
-  // Left to itself, Flang refuses loops with jumps in `kernels`, crashes on some DO CONCURRENT
-  // loops, and makes some loops use the shared variable in place of their private copy.
-  command_add(&command, "-mllvm", "--openacc-do-loop-to-acc-loop=false", "-mllvm",
-              "--openacc-remap-symbols=false");
   if (flang->source->openmp_offload) // for firstprivate on a target construct
     command_add(&command, "-mllvm", "--enable-delayed-privatization-staging");
   command_add_all(&command, flang->input);
   return command_run(&command);
 }
 
-// Makes Flang read a repaired copy of the source, if anything more in it can be repaired.
-static bool use_repaired_source(Flang *flang) {
-  const char *path = flang->source->path, *messages = file_read(flang->messages, NULL);
-  if (!flang->text) {
-    flang->text = file_read(path, NULL);
-    vec_last(&flang->input) = temp_path(path_base(path));
-    vec_push(&flang->command, format("-I%s", path_directory(path)));
-  }
-  char *text = flang->text;
-  if (text && starts_with(text, "\xEF\xBB\xBF"))
-    text += 3;
-  if (!text || !messages || strpbrk(path, "\"\n") || !repair_directives(text, path, messages))
-    return false;
-  const char *copy = format("#line 1 \"%s\"\n%s", path, text);
-  return file_write(vec_last(&flang->input), copy, strlen(copy));
+bool flang_replace_source(Flang *flang, const char *text) {
+  flang_show_messages(flang);
+  flang->original = arena_copy(flang, sizeof *flang);
+  flang->command = flang->input = (Strings){0};
+  strings_append(&flang->command, flang->original->command);
+  strings_append(&flang->input, flang->original->input);
+  vec_last(&flang->input) = temp_path(path_base(flang->source->path));
+  vec_push(&flang->command, "-nocpp");
+  vec_push(&flang->command, "-ffixed-line-length=none");
+  return file_write(vec_last(&flang->input), text, strlen(text));
+}
+
+static Flang without_flag(const Flang *flang, const char *flag) {
+  Flang other = *flang;
+  other.command = (Strings){0};
+  VEC_FOR_EACH (word, flang->command)
+    if (!equals(word, flag))
+      vec_push(&other.command, word);
+  return other;
+}
+
+// A fault outside the directives is best shown in the user's own text.
+static void show_faults(const Flang *flang) {
+  Flang plain = flang->original ? without_flag(flang->original, "-fopenacc") : *flang;
+  plain.messages = temp_path("plain.txt");
+  bool is_plain_fault =
+      flang->original && flang->source->openacc && lower_source(&plain, "/dev/null") > 0;
+  flang_show_messages(is_plain_fault ? &plain : flang);
 }
 
 const char *flang_to_hlfir(Flang *flang) {
   const char *output = temp_path("hlfir.mlir");
-  int status = lower_source(flang, output);
-  // Flang stops after the first of its checks that finds a fault.
-  while (status > 0 && use_repaired_source(flang))
-    status = lower_source(flang, output);
-  if (status == 0)
+  if (lower_source(flang, output) == 0)
     return output;
-  flang_show_messages(flang);
+  show_faults(flang);
   return NULL;
 }
 
@@ -120,12 +124,23 @@ Strings flang_module_folders(const Flang *flang) {
   return folders;
 }
 
-const char *flang_preprocess(const Flang *flang) {
+char *flang_preprocess(const Flang *flang) {
   const char *output = temp_path("preprocessed.txt");
   Command command = stage(flang, "-E", output);
-  command_add(&command, "-fno-reformat");
+  command_add(&command, "-fpreprocess-include-lines");
   command_add_all(&command, flang->input);
-  return command_run(&command) == 0 ? file_read(output, NULL) : NULL;
+  if (command_run(&command) == 0)
+    return file_read(output, NULL);
+  flang_show_messages(flang);
+  return NULL;
+}
+
+char *flang_provenance(const Flang *flang) {
+  Command command = {.output = temp_path("provenance.txt")};
+  command_add_all(&command, flang->command);
+  command_add(&command, "-w", "-fdebug-dump-provenance");
+  command_add_all(&command, flang->input);
+  return command_run(&command) == 0 ? file_read(command.output, NULL) : NULL;
 }
 
 static Op *failed(const Flang *flang) {
@@ -135,11 +150,7 @@ static Op *failed(const Flang *flang) {
 }
 
 Op *flang_hlfir_without(const Flang *flang, const char *flag) {
-  Flang other = *flang;
-  other.command = (Strings){0};
-  VEC_FOR_EACH (word, flang->command)
-    if (!equals(word, flag))
-      vec_push(&other.command, word);
+  Flang other = without_flag(flang, flag);
   const char *output = temp_path("other.mlir");
   return lower_source(&other, output) == 0 ? parse_file(output) : failed(flang);
 }

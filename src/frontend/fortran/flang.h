@@ -4,12 +4,12 @@
 
 #include "frontend/frontend.h"
 
-typedef struct {
+typedef struct Flang {
   const Source *source;
-  Strings command;      // `flang -fc1` with its flags
-  Strings input;        // the arguments that name the source file
-  const char *messages; // the file that holds the last run's
-  char *text;           // the source, once it has needed repairs
+  Strings command;              // `flang -fc1` with its flags
+  Strings input;                // the arguments that name the source file
+  const char *messages;         // the file that holds the last run's
+  const struct Flang *original; // as it was before flang_replace_source(), or NULL
 } Flang;
 
 bool flang_prepare(Flang *flang, const Source *source);
@@ -20,8 +20,11 @@ Op *flang_hlfir_without(const Flang *flang, const char *flag);
 void flang_show_messages(const Flang *flang);
 // Where Flang looks for module files, in order.
 Strings flang_module_folders(const Flang *flang);
-// The source in lower case, with one statement or directive on each line.
-const char *flang_preprocess(const Flang *flang);
+char *flang_preprocess(const Flang *flang);
+// Its table of where each character of the source came from.
+char *flang_provenance(const Flang *flang);
+// Makes the later stages read this preprocessed text.
+bool flang_replace_source(Flang *flang, const char *text);
 Op *flang_to_fir(Flang *flang, const Op *hlfir);
 // The module must hold an acc op, which stops Flang before it goes on to LLVM.
 Op *flang_to_llvm(Flang *flang, const Op *fir);

@@ -1,8 +1,10 @@
 // Fortran source to the entry form. Flang lowers the language in three stages, and between them the
 // steps of passes.h lower what concerns the directives. docs/fortran.md has the outline.
+#include "frontend/fortran/directives/source.h"
 #include "frontend/fortran/fir.h"
 #include "frontend/fortran/flang.h"
 #include "frontend/fortran/passes.h"
+#include "frontend/fortran/recipes.h"
 #include "ir/parse.h"
 #include "ir/print.h"
 #include "support/files.h"
@@ -59,14 +61,11 @@ static void change_hlfir(const Flang *flang, Op *module) {
   if (flang->source->stdpar)
     offload_concurrent_loops(module);
   import_declares(module, flang_module_folders(flang));
-  const char *text = calls_unknown_procedure(module) ? flang_preprocess(flang) : NULL;
-  if (text)
-    add_external_routines(module, text);
   inline_spreads(module);
+  raise_unstructured_loops(module);
   reallocate_on_host(module);
   inline_extremes(module);
   fuse_where_constructs(module);
-  raise_unstructured_loops(module);
 }
 
 static void change_fir(const Flang *flang, Op *module) {
@@ -77,7 +76,6 @@ static void change_fir(const Flang *flang, Op *module) {
     unsave_device_locals(module, unsaved);
   erase_stray_clauses(module);
   zero_unset_scalars(module);
-  replace_recipes(module);
   follow_allocations(module);
   lower_attach_calls(module);
   inline_runtime_assignments(module);
@@ -95,9 +93,16 @@ static void change_fir(const Flang *flang, Op *module) {
   lower_directives(module);
 }
 
-static Op *lower(Flang *flang, Op *module) {
+static Op *lower(Flang *flang, Op *module, const SourceDirectives *directives) {
   int errors = diag_error_count();
   Ops tables = set_type_tables_aside(module);
+  add_pending_recipes(module);
+  if (directives) {
+    add_external_routines(module, directives);
+    raise_markers(module, directives);
+  }
+  if (diag_error_count() != errors)
+    return NULL;
   change_hlfir(flang, module);
   if (!(module = flang_to_fir(flang, module)))
     return NULL;
@@ -111,19 +116,36 @@ static Op *lower(Flang *flang, Op *module) {
   return module;
 }
 
+// A source that includes nothing shows all its directives.
+static bool may_have_directives(const Source *source) {
+  const char *text = file_read(source->path, NULL);
+  return text && (strchr(text, '$') || strcasestr(text, "include"));
+}
+
+static bool take_directives(Flang *flang, const SourceDirectives **directives) {
+  if (!may_have_directives(flang->source))
+    return true;
+  char *text = flang_preprocess(flang);
+  Rewritten rewritten = text ? rewrite_directives(flang->source, text) : (Rewritten){0};
+  *directives = rewritten.directives;
+  return rewritten.directives && (!rewritten.text || flang_replace_source(flang, rewritten.text));
+}
+
 bool translate_fortran(const Source *source, Translation *result) {
   Flang flang;
-  const char *path = flang_prepare(&flang, source) ? flang_to_hlfir(&flang) : NULL;
+  const SourceDirectives *directives = NULL;
+  bool is_ready = flang_prepare(&flang, source) && take_directives(&flang, &directives);
+  const char *path = is_ready ? flang_to_hlfir(&flang) : NULL;
   size_t length;
   const char *text = path ? file_read(path, &length) : NULL;
   if (!text)
     return false;
-  if (!needs_passes(source, text))
+  if (!flang.original && !needs_passes(source, text))
     return true;
   flang_show_messages(&flang);
 
   fir_types_reset();
   Op *module = parse_module(text, length, path, (ParseOptions){0});
-  result->module = module ? lower(&flang, module) : NULL;
+  result->module = module ? lower(&flang, module, directives) : NULL;
   return result->module != NULL;
 }

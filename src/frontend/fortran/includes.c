@@ -2,8 +2,8 @@
 // and it writes no dependency files. Its table of source positions has them all.
 #include "frontend/fortran/includes.h"
 
+#include "frontend/fortran/flang.h"
 #include "support/files.h"
-#include "support/process.h"
 
 #include <string.h>
 
@@ -20,12 +20,8 @@ static const char *included_in_entry(char *entry) {
 }
 
 static bool find_includes(const Source *source, Strings *paths) {
-  Command command = {.output = temp_path("provenance.txt")};
-  command_add(&command, llvm_tool("flang"), "-w", "-fsyntax-only", "-Xflang",
-              "-fdebug-dump-provenance");
-  command_add_all(&command, source->flags);
-  command_add(&command, source->path);
-  char *text = command_run(&command) == 0 ? file_read(command.output, NULL) : NULL;
+  Flang flang;
+  char *text = flang_prepare(&flang, source) ? flang_provenance(&flang) : NULL;
   Map seen = {0};
   for (char *rest = text; rest;) {
     const char *path = included_in_entry(strsep(&rest, "\n"));

@@ -4,9 +4,12 @@
 
 #include "dialect/acc/acc.h"
 #include "frontend/fortran/passes.h"
+#include "frontend/fortran/places.h"
+#include "frontend/fortran/recipes.h"
 #include "frontend/fortran/variable.h"
 #include "ir/print.h"
 
+#include <assert.h>
 #include <string.h>
 
 Op *build_do_loop(Builder *b) {
@@ -162,29 +165,26 @@ static void raise_do_loop(Op *old) {
 
 // ---- do concurrent
 
-Op *add_loop_copy(Op *loop, OpCode code, Value *variable) {
-  Builder b = builder_before(loop);
-  Op *op = acc_build_entry(&b, code, (AccData){.var = variable, .var_type = I8});
-  op_add_to_group(loop,
-                  code == OP_ACC_PRIVATE        ? "privateOperands"
-                  : code == OP_ACC_FIRSTPRIVATE ? "firstprivateOperands"
-                                                : "reductionOperands",
-                  op_result(op, 0));
-  return op;
-}
-
 bool is_concurrent_loop(const Op *loop) {
   return op_attr(loop, UNORDERED_LOOP) && op_attr(loop, UNORDERED_LOOP) != attr_unit();
 }
 
-static const Attr *operator_of(const Attr *reduce) {
-  static const char *const names[][2] = {
-      {"multiply", "mul"}, {"and", "land"}, {"or", "lor"}, {"ieor", "xor"}};
-  const char *text = strchr(attr_to_text(reduce), '<') + 1;
-  const char *name = arena_string(text, strcspn(text, ">"));
-  for (int i = 0; i < COUNT_OF(names); i++)
-    name = equals(name, names[i][0]) ? names[i][1] : name;
-  return enum_attr(&acc_operators, enum_named(&acc_operators, name));
+static ReductionKind operator_of(const Attr *reduce) {
+  static const char *const names[REDUCE_NONE] = {
+      [REDUCE_ADD] = "add",  [REDUCE_MUL] = "multiply",    [REDUCE_MAX] = "max",
+      [REDUCE_MIN] = "min",  [REDUCE_AND] = "iand",        [REDUCE_OR] = "ior",
+      [REDUCE_XOR] = "ieor", [REDUCE_LOGICAL_AND] = "and", [REDUCE_LOGICAL_OR] = "or",
+      [REDUCE_EQV] = "eqv",  [REDUCE_NEQV] = "neqv"};
+  ReductionKind kind = 0;
+  while (kind < REDUCE_NONE &&
+         !(names[kind] && ends_with(attr_to_text(reduce), format("<%s>", names[kind]))))
+    kind++;
+  assert(kind < REDUCE_NONE);
+  return kind;
+}
+
+static AccData locality_data(Value *variable) {
+  return clause_data(variable, place_name(place_of(variable)));
 }
 
 static void raise_concurrent(Op *old) {
@@ -203,17 +203,27 @@ static void raise_concurrent(Op *old) {
     const Attr *symbol = op_attr(old, "local_syms")->elements.items[local_index];
     const Op *localizer = symbol_lookup(op_root(old), symbol->text);
     bool is_copied = strstr(attr_to_text(op_attr(localizer, "locality_specifier_type")), "init");
-    add_loop_copy(loop, is_copied ? OP_ACC_FIRSTPRIVATE : OP_ACC_PRIVATE, local);
+    add_private_copy(loop, is_copied ? OP_ACC_FIRSTPRIVATE : OP_ACC_PRIVATE, locality_data(local));
     value_replace(block_arg(body, first.count + local_index), local);
   }
   VEC_FOR_EACH (reduction, reductions) {
-    Op *op = add_loop_copy(loop, OP_ACC_REDUCTION, reduction);
+    add_reduction(loop, locality_data(reduction),
+                  operator_of(op_attr(old, "reduce_attrs")->elements.items[reduction_index]));
     value_replace(block_arg(body, first.count + locals.count + reduction_index), reduction);
-    op_set_attr(op, PENDING_OPERATOR,
-                operator_of(op_attr(old, "reduce_attrs")->elements.items[reduction_index]));
   }
   move_body(body, loop, false);
   op_erase(old);
+}
+
+bool is_do_statement(const Op *op) {
+  return is_op(op, "fir.do_concurrent") || (is_op(op, "fir.do_loop") && index_store(op));
+}
+
+void raise_structured_do(Op *op) {
+  if (is_op(op, "fir.do_loop"))
+    raise_do_statement(op, index_store(op));
+  else
+    raise_concurrent(op_body(op, 0)->last);
 }
 
 // ---- DO variables
@@ -271,6 +281,19 @@ static Op *store_of(const Value *index) {
   return NULL;
 }
 
+Control loop_control(const Op *loop, int k) {
+  return (Control){op_group(loop, "lowerbound").items[k], op_group(loop, "upperbound").items[k],
+                   op_group(loop, "step").items[k]};
+}
+
+// A loop without a directive has its store already. In a routine, every thread would make one.
+static bool keeps_final_index(const Op *loop, const Value *variable) {
+  const Op *declare = made_by(variable, "fir.declare");
+  return !op_attr(loop, UNDIRECTED_LOOP) && !is_concurrent_loop(loop) &&
+         (acc_enclosing_compute(loop) || acc_find_entry(loop, ACC_CLAUSE_SEQ, ACC_DEVICE_NONE) ||
+          !declare || made_by(op_operand(declare, 0), "fir.alloca"));
+}
+
 // Gives each iteration a variable of its own for each index that the source names.
 static void privatize_indices(Op *loop) {
   Block *body = op_body(loop, 0);
@@ -289,12 +312,8 @@ static void privatize_indices(Op *loop) {
         variable, fir_local(&b, fir_unwrap(variable->type), do_variable_name(variable)), loop);
     drop_private_clause(loop, variable);
     b = builder_after(loop);
-    if (!op_attr(loop, UNDIRECTED_LOOP) && body->args.count == 1 &&
-        acc_find_entry(loop, ACC_CLAUSE_SEQ, ACC_DEVICE_NONE))
-      store_final_index(&b,
-                        (Control){op_value(loop, "lowerbound"), op_value(loop, "upperbound"),
-                                  op_value(loop, "step")},
-                        variable);
+    if (keeps_final_index(loop, variable))
+      store_final_index(&b, loop_control(loop, index_index), variable);
   }
 }
 
@@ -327,8 +346,23 @@ static void raise_in(Op *scope) {
   fir_erase_dead_code(scope);
 }
 
-void raise_loops(Op *module) {
+// A procedure with no directive of its own may still be called on the device.
+static bool has_only_orphaned_loops(const Op *function) {
+  return function->code == OP_FUNC_FUNC && !op_attr(function, ACC_ROUTINE_INFO_ATTR) &&
+         !op_attr(function, "omp.declare_target") && !device_scopes(function).count &&
+         ops_with_code(function, OP_ACC_LOOP).count;
+}
+
+static Ops loop_scopes(const Op *module) {
   Ops scopes = device_scopes(module);
+  FOR_EACH_OP (function, op_body(module, 0))
+    if (has_only_orphaned_loops(function))
+      vec_push(&scopes, function);
+  return scopes;
+}
+
+void raise_loops(Op *module) {
+  Ops scopes = loop_scopes(module);
   VEC_FOR_EACH (scope, scopes)
     raise_in(scope);
 }

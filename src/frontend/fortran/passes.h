@@ -11,26 +11,23 @@
 #define INDEX_STORE "gw.index"          // on a store that sets a DO variable outside its loop
 #define FROM_STDPAR "gw.stdpar"         // on a construct that was a DO CONCURRENT
 #define SPLIT_CONSTRUCT "gw.split"      // on a parallel construct that is to run as `kernels` does
+#define FORCED_COLLAPSE "gw.force"      // on an acc.loop whose `collapse` has that modifier
 #define PENDING_CLAUSE "gw.clause"      // on an acc.private: the AccDataClause it stands for
-#define PENDING_OPERATOR "gw.operator"  // on a reduction: its AccOperator, then its ReductionKind
-#define PENDING_RECIPE "gw.pending"     // the symbol of the recipe that such ops name
+#define PENDING_OPERATOR "gw.operator"  // on a reduction: its ReductionKind
 
 // On HLFIR, as Flang lowers the source.
 void import_declares(Op *module, Strings module_folders);
-bool calls_unknown_procedure(const Op *module);
-void add_external_routines(Op *module, const char *preprocessed_source);
 void offload_concurrent_loops(Op *module);
-void reallocate_on_host(Op *module);
 void inline_spreads(Op *module);
 void inline_extremes(Op *module);
 void fuse_where_constructs(Op *module);
 void raise_unstructured_loops(Op *module);
+void reallocate_on_host(Op *module);
 
 // On FIR, once Flang has turned array expressions into loops.
 // `unsaved` is the HLFIR that the source has without -Msave.
 void unsave_device_locals(Op *module, const Op *unsaved);
 void zero_unset_scalars(Op *module);
-void replace_recipes(Op *module);
 void follow_allocations(Op *module);
 void lower_attach_calls(Op *module);
 void inline_runtime_assignments(Op *module);

@@ -25,15 +25,6 @@ typedef struct {
   int64_t number;
 } Bound;
 
-static Value *shape_operand(const Op *op) {
-  for (int i = 0; op && i < op->operands.count; i++) {
-    Value *operand = op_operand(op, op->operands.count - 1 - i);
-    if (made_by(operand, "fir.shape fir.shape_shift fir.shift"))
-      return operand;
-  }
-  return NULL;
-}
-
 static int rank_of(const Value *value) {
   return fir_rank(fir_type_of(value));
 }
@@ -43,8 +34,7 @@ static Bound extent_of(Value *array, int k) {
   int64_t fixed = fir_data(fir_type_of(array))->extents.items[k], dim;
   if (fixed != DYNAMIC_SIZE)
     return (Bound){.number = fixed};
-  const Value *shape =
-      shape_operand(made_by(array, "hlfir.elemental hlfir.designate hlfir.declare"));
+  const Value *shape = hlfir_shape(made_by(array, "hlfir.elemental hlfir.designate hlfir.declare"));
   if (made_by(shape, "fir.shape fir.shape_shift"))
     return (Bound){.value = op_operand(shape->op, made_by(shape, "fir.shape") ? k : 2 * k + 1)};
   if (is_op(op, "hlfir.matmul")) {
@@ -66,10 +56,7 @@ static Bound extent_of(Value *array, int k) {
 static Bound lower_bound_of(Value *array, int k) {
   if (made_by(array, "fir.load"))
     return (Bound){.array = array, .number = k};
-  const Value *shape = shape_operand(made_by(array, "hlfir.designate hlfir.declare"));
-  if (made_by(shape, "fir.shape_shift fir.shift"))
-    return (Bound){.value = op_operand(shape->op, made_by(shape, "fir.shift") ? k : 2 * k)};
-  return (Bound){.number = 1};
+  return (Bound){.value = hlfir_lower_bound(array, k), .number = 1};
 }
 
 enum { LOWER_BOUND = 0, EXTENT = 1 }; // among the results of fir.box_dims

@@ -130,10 +130,7 @@ static bool copy_defaults(Op *call, Value *box) {
   VEC_FOR_EACH (value, defaults) {
     if (!value)
       continue;
-    Value *from =
-        fir_build(&b, "fir.address_of", NO_VALUES, fir_wrap("ref", op_type_attr(value, "type")));
-    op_set_attr(from->op, "symbol", attr_symbol(op_text_attr(value, "sym_name")));
-    from = fir_convert(&b, from, PTR);
+    Value *from = fir_convert(&b, fir_address_of(&b, value), PTR);
     Value *to = llvm_offset(&b, object, llvm_member_offset(type->llvm, value_index));
     llvm_memcpy(&b, to, from, llvm_i64(&b, llvm_size_of(type->fields.items[value_index]->llvm)));
   }

@@ -1,5 +1,5 @@
-// Recovers DO loops from branches. Flang gives up a loop's structure, and a loop directive its
-// bounds, if the body holds an EXIT, a DO WHILE, a SELECT CASE, a STOP or any other jump. What it
+// Recovers DO loops from branches. Flang gives up a loop's structure
+// if the body holds an EXIT, a DO WHILE, a SELECT CASE, a STOP or any other jump. What it
 // writes in their place has one shape:
 //
 //   entry:   trips = (last - first + step) / step;  variable = first;  br header
@@ -124,23 +124,20 @@ static void raise_loop(const DoLoop *loop) {
   block_erase(loop->exit);
 }
 
-// After a STOP, Flang leaves the region as if the loop had ended.
-static void end_with_stop(Block *block) {
-  Op *end = block->last;
-  if (!acc_is_op(end) || !end->prev ||
-      !starts_with(fir_callee(end->prev), "_FortranAStopStatement") ||
-      block == block->region->first || block == block->region->last)
-    return;
-  Builder b = builder_before(end);
-  build_named(&b, "fir.unreachable", NO_VALUES, NO_TYPES);
-  op_erase(end);
+bool find_loop_blocks(const Op *branch, Block **last, Block **next) {
+  DoLoop loop;
+  if (!is_op(branch, "cf.br") || !match_header(branch->successors.items[0], &loop) ||
+      loop.entry != branch->block)
+    return false;
+  *last = loop.latch;
+  *next = loop.exit;
+  return true;
 }
 
 void raise_branches(Region *region, SourceLines *lines, bool only_concurrent) {
   Map edges = {0};
   Blocks blocks = {0};
   FOR_EACH_BLOCK (block, region) {
-    end_with_stop(block);
     vec_push(&blocks, block);
     map_put(&edges, block, NEW(int));
   }
@@ -159,100 +156,13 @@ void raise_branches(Region *region, SourceLines *lines, bool only_concurrent) {
   }
 }
 
-// ---- Loop directives
-
-static bool stores_index_of(const Op *op, const Op *loop) {
-  return is_op(op, "fir.store") && !op_operand(op, 0)->op &&
-         op_operand(op, 0)->block == op_body(loop, 0);
-}
-
-// The loop that is all `outer` does, but for computing its bounds and keeping indices; or NULL.
-static Op *only_loop(const Op *outer) {
-  Op *inner = NULL;
-  if (op_body(outer, 0)->next)
-    return NULL;
-  FOR_EACH_OP (op, op_body(outer, 0)) {
-    if (op_attr(op, UNDIRECTED_LOOP) && !inner)
-      inner = op;
-    else if (op_attr(outer, "unstructured") && !inner)
-      continue; // bounds may call functions
-    else if (!op_has_trait(op, PURE | TERMINATOR) && !fir_is_addressing(op) &&
-             !is_op(op, "fir.load fir.alloca fir.box_dims hlfir.designate hlfir.no_reassoc "
-                        "llvm.intr.smax") &&
-             !op_attr(op, INDEX_STORE) && !stores_index_of(op, outer))
-      return NULL;
-  }
-  return inner;
-}
-
-static bool reads_index(const Op *op, const Op *loop) {
-  for (const Op *store = op_body(loop, 0)->first; store != op; store = store->next)
-    if (stores_index_of(store, loop) && is_op(op, "fir.load") &&
-        op_operand(op, 0) == op_operand(store, 1))
-      return true;
-  return false;
-}
-
-// Makes the inner loop's index one more of the outer loop's.
-static bool absorb(Op *outer, Op *inner) {
-  Block *body = op_body(outer, 0);
-  for (Op *op = body->first; op != inner; op = op->next)
-    if (reads_index(op, outer))
-      return false;
-  for (Op *op = body->first, *next; op != inner; op = next) {
-    next = op->next;
-    if (!stores_index_of(op, outer))
-      op_move_before(op, outer);
-  }
-  Block *first = op_body(inner, 0);
-  Control control = {op_value(inner, "lowerbound"), op_value(inner, "upperbound"),
-                     op_value(inner, "step")};
-  value_replace(block_arg(first, 0), add_loop_index(outer, control));
-  erase_from(inner->next);
-  ops_move(first->first, NULL, body, NULL);
-  while (first->next)
-    block_insert(first->next, op_region(outer, 0), NULL);
-  op_erase(inner);
-  return true;
-}
-
-static int64_t associated_loops(const Op *loop) {
-  int64_t count = 1;
-  AccEntries collapses = acc_entries(loop, ACC_CLAUSE_COLLAPSE);
-  AccEntries tiles = acc_entries(loop, ACC_CLAUSE_TILE);
-  VEC_FOR_EACH (entry, collapses)
-    count = entry.constant->integer > count ? entry.constant->integer : count;
-  VEC_FOR_EACH (entry, tiles)
-    count = entry.values.count > count ? entry.values.count : count;
-  return count;
-}
-
-static void restore_bounds(Op *loop) {
-  int64_t missing = associated_loops(loop);
-  for (Op *inner; missing > 0 && (inner = only_loop(loop)) && absorb(loop, inner); missing--)
-    op_set_attr(loop, "unstructured", NULL);
-  if (missing > 0 && !op_attr(loop, "unstructured")) {
-    diag_warning(loop->loc,
-                 "only %d of the loops can be joined: the others are not tightly nested, "
-                 "depend on an outer index or are left by a jump",
-                 op_body(loop, 0)->args.count);
-    acc_set_entries(loop, ACC_CLAUSE_COLLAPSE, (AccEntries){0});
-    acc_set_entries(loop, ACC_CLAUSE_TILE, (AccEntries){0});
-  }
-}
-
 void raise_unstructured_loops(Op *module) {
   SourceLines lines = {0};
-  Ops scopes = device_scopes(module);
-  VEC_FOR_EACH (scope, scopes) {
-    Ops loops = ops_with_code(scope, OP_ACC_LOOP);
-    while (loops.count) {
-      Op *loop = vec_pop(&loops);
-      raise_branches(op_region(loop, 0), &lines, false);
-      if (op_attr(loop, "unstructured"))
-        restore_bounds(loop);
-    }
-    if (acc_is_compute(scope))
-      raise_branches(op_region(scope, 0), &lines, false);
+  Ops ops = ops_postorder(module);
+  VEC_FOR_EACH (op, ops) {
+    if (op->code == OP_ACC_LOOP || acc_is_compute(op))
+      raise_branches(op_region(op, 0), &lines, false);
+    if (op->code == OP_ACC_LOOP && op_attr(op, "unstructured"))
+      join_associated_loops(op);
   }
 }

@@ -38,7 +38,11 @@ static Value *same_data(const Value *value) {
   if (is_op(op, "fir.convert fir.box_addr fir.emboxchar fir.unboxchar") ||
       (is_op(op, "fir.load") && derives_address(op)))
     return op_operand(op, 0);
-  // An optional argument's box is made only if it is present.
+  // What may be absent is described only if it is present.
+  if (is_op(op, "arith.select") && made_by(op_operand(op, 2), "fir.absent"))
+    return op_operand(op, 1);
+  if (is_op(op, "fir.if") && made_by(op_operand(op_body(op, 1)->last, value->index), "fir.absent"))
+    return op_operand(op_body(op, 0)->last, value->index);
   if (is_op(op, "fir.if arith.select") && made_by(op_operand(op, 0), "fir.is_present"))
     return op_operand(made_by(op_operand(op, 0), "fir.is_present"), 0);
   return NULL;

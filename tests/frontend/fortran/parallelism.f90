@@ -37,7 +37,7 @@ subroutine jumps(a, n)
   !$acc end kernels
 
   ! CHECK: :[[@LINE+3]]:{{.*}} loop is parallel: gang
-  ! CHECK: :[[@LINE+2]]:{{.*}} collapsed with
+  ! CHECK: :[[@LINE+3]]:{{.*}} collapsed with
   !$acc parallel loop collapse(2)
   do j = 1, n
     do i = 1, n

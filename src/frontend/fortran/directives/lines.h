@@ -1,0 +1,30 @@
+// Preprocessed Fortran, with each statement or directive on one line.
+#ifndef GANGWAY_FRONTEND_FORTRAN_DIRECTIVES_LINES_H
+#define GANGWAY_FRONTEND_FORTRAN_DIRECTIVES_LINES_H
+
+#include "frontend/directive/token.h"
+#include "support/text.h"
+
+typedef struct {
+  const char *text;
+  Loc loc;
+} Line;
+typedef VEC(Line) Lines;
+
+// Reads the output of `flang -E`.
+Lines split_lines(char *preprocessed, const char *path);
+
+// Writes lines for Flang to read, each at its place in the user's source.
+typedef struct {
+  Text text;
+  Loc next;
+} LineWriter;
+void write_line(LineWriter *writer, Loc loc, const char *text);
+
+// Whether the line begins with `!$` and that word.
+bool has_sentinel(const Line *line, const char *family);
+// A directive's tokens, from its family on, in lower case and as the parser of C's directives reads
+// them. Whatever stands between the commas and colons of a clause is one token.
+Tokens lex_directive(const Line *line);
+
+#endif
