@@ -32,11 +32,16 @@ static bool is_proved(const Op *loop) {
   return op_attr(loop, GW_PROVED) != NULL;
 }
 
+// A collapsed loop repeats the levels of the loop that it is joined to.
+static bool is_own_parallel_loop(const Op *loop) {
+  return is_parallel_loop(loop) && !op_attr(loop, GW_COLLAPSED);
+}
+
 static unsigned levels_named_inside(const Op *loop) {
   Ops loops = loops_in(loop);
   unsigned levels = 0;
   VEC_FOR_EACH (inner, loops)
-    if (is_parallel_loop(inner))
+    if (is_own_parallel_loop(inner))
       levels |= named_levels(inner);
   Ops calls = routine_calls_in(loop);
   VEC_FOR_EACH (call, calls)
@@ -47,7 +52,7 @@ static unsigned levels_named_inside(const Op *loop) {
 static bool holds_asserted_loop(const Op *loop) {
   Ops loops = loops_in(loop);
   VEC_FOR_EACH (inner, loops)
-    if (is_parallel_loop(inner) && !is_proved(inner))
+    if (is_own_parallel_loop(inner) && !is_proved(inner))
       return true;
   return routine_calls_in(loop).count;
 }
