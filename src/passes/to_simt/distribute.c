@@ -70,6 +70,26 @@ static void combine_into(const TileBuilder *t, Builder *b, Values totals, int in
       build_combine(b, loop_reduction(t->band.loops[0], index), totals.items[index], term);
 }
 
+static Values run_whole_or_part(const TileBuilder *t, Builder *b, Values totals);
+
+// Lanes often have fewer iterations than a long tile, which should still issue their loads
+// together.
+static Values run_part(const TileBuilder *t, Builder *b, Values totals) {
+  enum { LEAST_HALVED = 8 };
+  if (t->band.depth > 1 || (shared_by(t->band.loops[0]) & LEVEL_ANY_GANG) ||
+      t->space.unroll[0] < LEAST_HALVED)
+    return run_one_by_one(t, b, NO_VALUES, totals);
+  TileBuilder half = *t;
+  half.space.unroll[0] /= 2;
+  half.space.taken[0] = llvm_i64(b, half.space.unroll[0]);
+  Op *halves = scf_for(b, llvm_i64(b, 0), t->space.taken[0], half.space.taken[0], totals);
+  op_set_attr(halves, "loop_annotation", attr_opaque(NO_UNROLLING));
+  Builder body = builder_in(halves, 0);
+  half.origin = VALUES(index_at(t, &body, 0, for_index(halves)));
+  scf_set_yield(halves, 0, run_whole_or_part(&half, &body, for_all_carried(halves)));
+  return halves->results;
+}
+
 static Values run_whole_or_part(const TileBuilder *t, Builder *b, Values totals) {
   Iterations iterations = iterations_of(t, b);
   Value *is_whole = llvm_and(b, is_within(b, &t->space, t->origin),
@@ -80,7 +100,7 @@ static Values run_whole_or_part(const TileBuilder *t, Builder *b, Values totals)
   is_whole = wide.is_aligned ? llvm_and(b, is_whole, wide.is_aligned) : is_whole;
   Op *branch = scf_if(b, is_whole, value_types(totals));
   Builder whole = builder_in(branch, 0), part = builder_in(branch, 1);
-  scf_set_yield(branch, 1, run_one_by_one(t, &part, NO_VALUES, totals));
+  scf_set_yield(branch, 1, run_part(t, &part, totals));
   assume_aligned(wide);
   scf_set_yield(branch, 0, interleave_and_sum(&whole, t->band, iterations, totals));
   return branch->results;

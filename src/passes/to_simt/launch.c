@@ -10,6 +10,7 @@ enum {
   SCRATCH_PER_THREAD = 16 << 10, // of those that the device runs at once
   LEAST_SCRATCH_BUDGET = 1 << 28,
   WORKSPACE_WAVES = 2,
+  ROUTINE_WAVES = 8,
   TRIPS_PER_LANE = 4,
   MAX_TRIPS_PER_LANE = 12,
   ASSUMED_TRIPS = 32,
@@ -236,6 +237,9 @@ void begin_kernel(Kernel *k) {
   VEC_FOR_EACH (call, calls)
     if (shared_by(call) & LEVEL_ANY_GANG)
       want_parallelism(k, NULL, shared_by(call));
+  // A routine works out at run time where its threads are, which pays only over several calls.
+  if (calls.count && !k->waves)
+    k->waves = ROUTINE_WAVES;
 }
 
 void want_parallelism(Kernel *k, Value *count, unsigned levels) {

@@ -117,7 +117,8 @@ static void provide(Kernel *k, Op *first, Group group, Workspace space, bool is_
       provide_nested(k, op, group, space, is_together);
     }
     Builder after = builder_after(op);
-    if (is_together && op->code != OP_LLVM_CALL)
+    bool is_last_use = op == vec_last(&users) && op_parent(op) == k->region && !k->is_routine;
+    if (is_together && op->code != OP_LLVM_CALL && !is_last_use)
       build_barrier(k, &after, group);
   }
 }
