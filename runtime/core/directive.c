@@ -1,4 +1,4 @@
-// The entry points through which compiled code runs a directive; see gangway/abi.h.
+// The life of a directive, and what compiled code may ask of one; see gangway/abi/directive.h.
 #include "core/directive.h"
 
 #include "core/compare.h"
@@ -9,34 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const acc_construct_t constructs[] = {
-    [GW_PARALLEL_CONSTRUCT] = acc_construct_parallel,
-    [GW_KERNELS_CONSTRUCT] = acc_construct_kernels,
-    [GW_SERIAL_CONSTRUCT] = acc_construct_serial,
-    [GW_DATA_CONSTRUCT] = acc_construct_data,
-    [GW_DECLARE_REGION] = acc_construct_declare,
-    [GW_HOST_DATA] = acc_construct_host_data,
-    [GW_ENTER_DATA] = acc_construct_enter_data,
-    [GW_EXIT_DATA] = acc_construct_exit_data,
-    [GW_UPDATE] = acc_construct_update,
-    [GW_WAIT] = acc_construct_wait,
-    [GW_DECLARE_ENTER] = acc_construct_declare,
-    [GW_DECLARE_EXIT] = acc_construct_declare,
-    [GW_DECLARE_GLOBAL] = acc_construct_declare,
-};
-
 static bool is_compute(const GwDirective *directive) {
   return directive->kind <= GW_SERIAL_CONSTRUCT;
 }
 
-// The synchronous queue whose kernels this thread has yet to wait for, or NULL.
-static _Thread_local Queue *unsettled;
-
-EXPORT void __gw_settle(void) {
-  Queue *queue = unsettled;
+// A token is a synchronous queue.
+EXPORT void __gw_await(GwToken *token) {
+  Queue *queue = (Queue *)token;
   if (!queue)
     return;
-  unsettled = NULL;
   device_lock(queue->device);
   queue_finish_if_sync(queue);
   device_unlock(queue->device);
@@ -72,56 +53,27 @@ void directive_free(GwDirective *directive) {
   free(directive);
 }
 
-EXPORT GwDirective *__gw_begin(int32_t kind, int32_t enabled, int64_t queue, const char *file,
-                               int32_t line, const char *function) {
-  here = (Site){file, function, line, constructs[kind]};
-  bool needs_device = enabled && kind != GW_DECLARE_GLOBAL && !running_on;
-  GwDirective *directive =
-      directive_begin((GwDirectiveKind)kind, needs_device ? device_current() : NULL,
-                      enabled ? queue : acc_async_sync);
-  if (directive->queue != unsettled)
-    __gw_settle();
-  return directive;
-}
-
-EXPORT void __gw_wait(GwDirective *directive, int32_t device_number, int64_t queue) {
-  if (!directive->queue)
+void directive_reserve(GwDirective *directive, int clauses) {
+  if (!clauses)
     return;
-  Device *device = directive->device;
-  if (device_number != GW_THIS_DEVICE)
-    device = device_open(device_get(device->kind, device_number));
-  queues_wait(device, queue, directive->device, directive->queue->id);
+  directive->clauses.items = reallocate(directive->clauses.items, (size_t)clauses * sizeof(Clause));
+  directive->clauses.capacity = clauses;
 }
 
-EXPORT void __gw_clause(GwDirective *directive, uint32_t flags, const char *name, void *base,
-                        int64_t bytes, void *pointer) {
+Clause *directive_add_clause(GwDirective *directive, uint32_t flags, const char *name, void *base,
+                             size_t bytes, void **pointer) {
   list_push(&directive->clauses, (Clause){.flags = flags,
                                           .name = name,
                                           .base = base,
                                           .origin = base,
                                           .address = base,
-                                          .element_bytes = (size_t)bytes,
-                                          .pointer = (void **)pointer,
+                                          .element_bytes = bytes,
+                                          .pointer = pointer,
                                           .pointer_bytes = sizeof(void *),
-                                          .first_bound = directive->bounds.count});
-}
-
-static Clause *last_clause(GwDirective *directive) {
+                                          .first_bound = directive->bounds.count,
+                                          .start = (uintptr_t)base,
+                                          .bytes = bytes});
   return &directive->clauses.items[directive->clauses.count - 1];
-}
-
-EXPORT void __gw_bound(GwDirective *directive, int64_t lower, int64_t count, int64_t stride,
-                       int32_t indirect) {
-  list_push(&directive->bounds, (Bound){lower, count, stride, indirect != 0});
-  last_clause(directive)->rank++;
-}
-
-EXPORT void __gw_descriptor(GwDirective *directive, int64_t bytes) {
-  last_clause(directive)->pointer_bytes = (size_t)bytes;
-}
-
-EXPORT void __gw_origin(GwDirective *directive, void *origin) {
-  last_clause(directive)->origin = origin;
 }
 
 // Each start event is followed by its end in acc_event_t.
@@ -137,8 +89,7 @@ static void run_phase(GwDirective *directive, void (*phase)(GwDirective *), acc_
 static void finish(GwDirective *directive) {
   if (directive->must_drain && directive->queue->id != acc_async_sync)
     queue_await(directive->queue);
-  if (directive->queue != unsettled || directive->queue->is_copying)
-    queue_finish_if_sync(directive->queue);
+  queue_finish_if_sync(directive->queue);
 }
 
 static void compare_clauses(const GwDirective *directive) {
@@ -154,11 +105,7 @@ static void compare_clauses(const GwDirective *directive) {
   }
 }
 
-EXPORT void __gw_enter(GwDirective *directive) {
-  if (!directive->queue)
-    return;
-  sections_measure(directive);
-  device_lock(directive->device);
+static void enter_clauses(GwDirective *directive) {
   if (directive->kind == GW_HOST_DATA)
     clauses_use_device(directive);
   else if (directive->kind == GW_UPDATE)
@@ -173,6 +120,17 @@ EXPORT void __gw_enter(GwDirective *directive) {
   // Other queues may use the data of a region as soon as it has begun.
   if (directive->kind == GW_DATA_CONSTRUCT || directive->kind == GW_DECLARE_REGION)
     finish(directive);
+}
+
+void directive_enter(GwDirective *directive, GwKernel *const *kernels, int kernel_count) {
+  if (!directive->queue)
+    return;
+  sections_measure(directive);
+  device_lock(directive->device);
+  for (int i = 0; i < kernel_count; i++)
+    globals_add_clauses(directive, kernels[i]);
+  if (directive->clauses.count)
+    enter_clauses(directive);
   if (!directive->is_exclusive)
     device_unlock(directive->device);
 }
@@ -181,60 +139,56 @@ EXPORT void *__gw_address(GwDirective *directive, int32_t clause) {
   return directive->clauses.items[clause].address;
 }
 
-static void end_directive(GwDirective *directive) {
-  if (directive->kind == GW_DECLARE_GLOBAL) {
-    declarations_add(directive);
-    return;
-  }
-  if (directive->queue) {
-    here = directive->site;
-    if (!directive->is_exclusive)
-      device_lock(directive->device);
-    if (is_comparing)
-      compare_output(directive);
-    if (directive->is_entered && directive->kind <= GW_DECLARE_REGION)
-      run_phase(directive, clauses_exit, acc_ev_exit_data_start);
-    finish(directive);
-    results_exit(directive);
-    device_unlock(directive->device);
-    if (is_compute(directive))
-      emit(acc_ev_compute_construct_end, directive->device, directive->queue);
-  }
-  directive_free(directive);
-}
-
-EXPORT void __gw_end(GwDirective *directive) {
-  if (is_compute(directive))
-    unsettled = NULL;
-  end_directive(directive);
-}
-
+// Whether the host could not tell that the directive's work is unfinished.
 static bool may_end_early(const GwDirective *directive) {
-  if (!directive->queue || directive->reaches_host || directive->views.count || events_wanted ||
-      is_comparing || wants_unified_memory)
+  if (directive->queue->id != acc_async_sync || directive->reaches_host || directive->views.count ||
+      events_wanted || is_comparing || wants_unified_memory)
     return false;
-  for (int i = 0; i < directive->clauses.count; i++) {
-    const Clause *clause = &directive->clauses.items[i];
+  FOR_EACH_CLAUSE (clause, directive)
     if (clause->base && !clause->mapping && !clause->copy &&
         !(clause->flags & (GW_ATTACH_ONLY | GW_POINTER)))
       return false;
-  }
   return true;
 }
 
-EXPORT void __gw_end_early(GwDirective *directive) {
-  unsettled = may_end_early(directive) ? directive->queue : NULL;
-  end_directive(directive);
+static Queue *end_on_device(GwDirective *directive, bool is_awaited) {
+  Queue *queue = directive->queue;
+  here = directive->site;
+  if (!directive->is_exclusive)
+    device_lock(directive->device);
+  bool ends_early = !is_awaited && may_end_early(directive);
+  if (is_comparing)
+    compare_output(directive);
+  if (directive->is_entered && directive->kind <= GW_DECLARE_REGION)
+    run_phase(directive, clauses_exit, acc_ev_exit_data_start);
+  ends_early &= !queue->is_copying;
+  if (!ends_early)
+    finish(directive);
+  results_exit(directive);
+  device_unlock(directive->device);
+  if (is_compute(directive))
+    emit(acc_ev_compute_construct_end, directive->device, queue);
+  return ends_early ? queue : NULL;
+}
+
+EXPORT GwToken *__gw_close(GwDirective *directive, uint32_t flags) {
+  if (directive->kind == GW_DECLARE_GLOBAL) {
+    declarations_add(directive);
+    return NULL;
+  }
+  Queue *unfinished = directive->queue ? end_on_device(directive, flags & GW_AWAITED) : NULL;
+  directive_free(directive);
+  return (GwToken *)unfinished;
 }
 
 void *directive_run(GwDirectiveKind kind, Device *device, int64_t async, uint32_t flags,
                     const void *host, size_t bytes) {
   GwDirective *directive = directive_begin(kind, device, async);
-  __gw_clause(directive, flags, NULL, (void *)host, (int64_t)bytes,
-              flags & GW_ATTACH_ONLY ? (void *)host : NULL);
-  __gw_enter(directive);
+  directive_add_clause(directive, flags, NULL, (void *)host, bytes,
+                       flags & GW_ATTACH_ONLY ? (void **)host : NULL);
+  directive_enter(directive, NULL, 0);
   void *address = __gw_address(directive, 0);
-  __gw_end(directive);
+  __gw_close(directive, GW_AWAITED);
   return address;
 }
 

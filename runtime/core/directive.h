@@ -62,8 +62,15 @@ struct GwDirective {
   int stray_count;
 };
 
-// As __gw_begin() does, for `here`. Needs no lock; `device` is open, or NULL to do nothing.
+// Starts a directive `here`. Needs no lock; `device` is open, or NULL to do nothing.
 GwDirective *directive_begin(GwDirectiveKind kind, Device *device, int64_t async);
+// Makes room for that many clauses in a directive that has none.
+void directive_reserve(GwDirective *directive, int clauses);
+// Its bounds are those that the directive gets next.
+Clause *directive_add_clause(GwDirective *directive, uint32_t flags, const char *name, void *base,
+                             size_t bytes, void **pointer);
+// Carries out the clauses, and those that the kernels need for their globals. Needs no lock.
+void directive_enter(GwDirective *directive, GwKernel *const *kernels, int kernel_count);
 void directive_free(GwDirective *directive);
 // Enters and ends a directive of one clause, and returns the device address.
 void *directive_run(GwDirectiveKind kind, Device *device, int64_t async, uint32_t flags,
@@ -97,6 +104,20 @@ void clauses_enter(GwDirective *directive);
 void clauses_exit(GwDirective *directive);
 void clauses_update(GwDirective *directive);
 void clauses_use_device(GwDirective *directive);
+
+// A GwLaunch with the values of its operands. params[0] is for the runtime to set.
+typedef struct {
+  GwKernel *kernel;
+  int line;
+  uint32_t flags;
+  int64_t blocks, lanes, rows, shared_bytes, scratch_bytes;
+  void **params;
+  const uint16_t *sizes;
+} LaunchRequest;
+// Needs no lock.
+void launch_kernel(GwDirective *directive, const LaunchRequest *request);
+// Has the directive copy the globals of the kernel that are not wholly present.
+void globals_add_clauses(GwDirective *directive, GwKernel *kernel);
 
 // Puts the variables of reductions where both sides reach them; and after the wait, takes them
 // back.

@@ -25,79 +25,77 @@ static void *scratch_of(Queue *queue, size_t bytes) {
   return block_data(queue->scratch);
 }
 
-static void list_globals(Device *device, Launch *launch, const GwImage *image) {
+static void list_globals(Device *device, const GwKernel *kernel, const GwImage *image,
+                         Bindings *bindings) {
   for (uint32_t i = 0; i < image->global_count; i++)
-    if (device->kind->has_slot(device, launch->kernel, &image->globals[i]))
-      list_push(&launch->bindings, (Binding){&image->globals[i], NULL});
+    if (device->kind->has_slot(device, kernel, &image->globals[i]))
+      list_push(bindings, (Binding){&image->globals[i], NULL});
 }
 
-static void list_reached_globals(Device *device, Launch *launch) {
-  const GwKernel *kernel = launch->kernel;
+// The caller frees the list.
+static Bindings reached_globals(Device *device, const GwKernel *kernel) {
+  Bindings bindings = {0};
   if (!(kernel->flags & GW_KERNEL_CALLS_OUT)) {
     for (uint32_t i = 0; i < kernel->global_count; i++)
       if (device->kind->has_slot(device, kernel, kernel->globals[i]))
-        list_push(&launch->bindings, (Binding){kernel->globals[i], NULL});
-    return;
+        list_push(&bindings, (Binding){kernel->globals[i], NULL});
+    return bindings;
   }
   Images images = images_visible_from(kernel->image);
   for (int i = 0; i < images.count; i++)
     if (images.items[i] == kernel->image || images.items[i]->flags & GW_IMAGE_ROUTINES)
-      list_globals(device, launch, images.items[i]);
+      list_globals(device, kernel, images.items[i], &bindings);
   free((void *)images.items);
+  return bindings;
 }
 
-// Whether the global is a pointer to present data, or a Fortran descriptor of some.
-static bool points_to_present(const Device *device, const GwGlobal *global) {
+static bool has_clause(const GwDirective *directive, const GwGlobal *global) {
+  enum {
+    MAPS_NOTHING = GW_ATTACH_ONLY | GW_DEVICEPTR | GW_FIRSTPRIVATE | GW_NO_CREATE | GW_INFERRED
+  };
+  uintptr_t start = (uintptr_t)global->host;
+  FOR_EACH_CLAUSE (clause, directive)
+    if (!(clause->flags & MAPS_NOTHING) && clause->start <= start &&
+        start + global->bytes <= end_of(clause) &&
+        !(clause->flags & GW_IMPLICIT && !(clause->flags & GW_RECORD) &&
+          present_overlap(directive->device, start, global->bytes)))
+      return true;
+  return false;
+}
+
+// It is attached if it turns out to point to present data, or to be a Fortran descriptor of some.
+static bool may_be_pointer(const GwGlobal *global) {
   return global->bytes >= sizeof(void *) && (uintptr_t)global->host % sizeof(void *) == 0 &&
-         present_find(device, *(void **)global->host, 1);
+         *(void **)global->host;
 }
 
-static bool is_reachable(const GwDirective *directive, const GwGlobal *global) {
-  const char *last = (const char *)global->host + global->bytes - 1;
-  return !global->bytes || present_find(directive->device, global->host, global->bytes) ||
-         (views_address(directive, global->host) && views_address(directive, last));
-}
-
-// Copies in the globals that are not wholly present. Returns the directive that holds them, or
-// NULL.
-static GwDirective *copy_globals(const GwDirective *directive, const Bindings *bindings) {
+void globals_add_clauses(GwDirective *directive, GwKernel *kernel) {
   Device *device = directive->device;
-  GwDirective *copies = NULL;
-  for (int i = 0; i < bindings->count; i++) {
-    const GwGlobal *global = bindings->items[i].global;
-    if (is_reachable(directive, global))
+  if (!kernel->global_count && !(kernel->flags & GW_KERNEL_CALLS_OUT))
+    return;
+  device->kind->prepare(device, kernel);
+  Bindings bindings = reached_globals(device, kernel);
+  for (int i = 0; i < bindings.count; i++) {
+    const GwGlobal *global = bindings.items[i].global;
+    if (!global->bytes || present_find(device, global->host, global->bytes) ||
+        has_clause(directive, global))
       continue;
-    if (!copies)
-      copies = directive_begin(GW_DATA_CONSTRUCT, device, acc_async_sync);
-    // The kernel may have the addresses of its present parts already.
-    FOR_EACH_MAPPING (part, device, (uintptr_t)global->host, global->bytes)
-      part->is_exposed = true;
-    __gw_clause(copies,
-                GW_IMPLICIT | GW_RECORD | GW_TO | (global->flags & GW_GLOBAL_WRITTEN ? GW_FROM : 0),
-                global->name, global->host, (int64_t)global->bytes, NULL);
-    if (points_to_present(device, global))
-      __gw_clause(copies, GW_ATTACH_ONLY, global->name, global->host, 0, global->host);
+    uint32_t back = global->flags & GW_GLOBAL_WRITTEN ? GW_FROM : 0;
+    directive_add_clause(directive, GW_IMPLICIT | GW_RECORD | GW_TO | back, global->name,
+                         global->host, global->bytes, NULL);
+    if (may_be_pointer(global))
+      directive_add_clause(directive, GW_IMPLICIT | GW_ATTACH_ONLY, global->name, global->host, 0,
+                           (void **)global->host);
   }
-  if (copies) {
-    copies->queue = directive->queue;
-    copies->has_kernels = true;
-    sections_measure(copies);
-    clauses_enter(copies);
-  }
-  return copies;
+  free(bindings.items);
 }
 
-static void bind(const GwDirective *directive, const GwDirective *copies, Binding *binding) {
+static void bind(const GwDirective *directive, Binding *binding) {
   const Device *device = directive->device;
   const GwGlobal *global = binding->global;
-  binding->address = copies ? views_address(copies, global->host) : NULL;
-  if (!binding->address)
-    binding->address = views_address(directive, global->host);
-  if (binding->address) {
-    if (is_comparing)
-      compare_give_up();
+  binding->address = views_address(directive, global->host);
+  if (binding->address)
     return;
-  }
   const Mapping *mapping = global->bytes
                                ? present_overlap(device, (uintptr_t)global->host, global->bytes)
                                : present_find_pointer(device, global->host);
@@ -110,10 +108,9 @@ static void enqueue(GwDirective *directive, Launch *launch) {
   Queue *queue = directive->queue;
   Device *device = directive->device;
   device->kind->prepare(device, launch->kernel);
-  list_reached_globals(device, launch);
-  GwDirective *copies = copy_globals(directive, &launch->bindings);
+  launch->bindings = reached_globals(device, launch->kernel);
   for (int i = 0; i < launch->bindings.count; i++)
-    bind(directive, copies, &launch->bindings.items[i]);
+    bind(directive, &launch->bindings.items[i]);
 
   acc_event_info info = launch_event(launch->kernel->symbol, (size_t)launch->blocks,
                                      (size_t)launch->rows, (size_t)launch->lanes);
@@ -124,54 +121,39 @@ static void enqueue(GwDirective *directive, Launch *launch) {
 
   directive->has_launched = true;
   free(launch->bindings.items);
-  if (copies) {
-    if (is_comparing)
-      compare_output(copies);
-    clauses_exit(copies);
-    directive->must_drain |= copies->must_drain;
-    directive_free(copies);
-  }
 }
 
-EXPORT void __gw_launch(GwDirective *directive, GwKernel *kernel, int32_t line, uint32_t flags,
-                        int64_t blocks, int32_t lanes, int32_t rows, int64_t shared_bytes,
-                        int64_t scratch_bytes, void **params, const uint16_t *sizes) {
-  if (!directive) {
-    here = (Site){kernel->image->source, kernel->symbol, line, acc_construct_parallel};
-    directive = directive_begin(GW_PARALLEL_CONSTRUCT, device_current(), acc_async_sync);
-    __gw_launch(directive, kernel, line, flags, blocks, lanes, rows, shared_bytes, scratch_bytes,
-                params, sizes);
-    __gw_end(directive);
-    return;
-  }
+void launch_kernel(GwDirective *directive, const LaunchRequest *request) {
+  const char *symbol = request->kernel->symbol;
+  int64_t blocks = request->blocks, lanes = request->lanes, rows = request->rows;
   here = directive->site;
-  here.line = line;
+  here.line = request->line;
   if (!directive->queue)
-    fail(acc_error_wrong_device_type, "kernel %s cannot run on the host", kernel->symbol);
+    fail(acc_error_wrong_device_type, "kernel %s cannot run on the host", symbol);
   if (blocks <= 0)
     return;
-  if (blocks > INT32_MAX || lanes <= 0 || rows <= 0 || (int64_t)lanes * rows > MAX_BLOCK_THREADS)
+  if (blocks > INT32_MAX || lanes <= 0 || rows <= 0 || lanes > MAX_BLOCK_THREADS / rows)
     fail(acc_error_invalid_argument,
-         "kernel %s cannot run with %" PRId64 " gangs of %d workers and %d lanes", kernel->symbol,
-         blocks, rows, lanes);
+         "kernel %s cannot run with %" PRId64 " gangs of %" PRId64 " workers and %" PRId64 " lanes",
+         symbol, blocks, rows, lanes);
 
-  Launch launch = {.kernel = kernel,
+  Launch launch = {.kernel = request->kernel,
                    .site = here,
-                   .synchronizes = flags & GW_LAUNCH_SYNCHRONIZES,
+                   .synchronizes = request->flags & GW_LAUNCH_SYNCHRONIZES,
                    .blocks = (int)blocks,
-                   .lanes = lanes,
-                   .rows = rows,
-                   .shared_bytes = (size_t)shared_bytes,
-                   .params = params,
-                   .sizes = sizes,
+                   .lanes = (int)lanes,
+                   .rows = (int)rows,
+                   .shared_bytes = (size_t)request->shared_bytes,
+                   .params = request->params,
+                   .sizes = request->sizes,
                    .strays = directive->strays,
                    .stray_count = directive->stray_count};
-  directive->reaches_host |= !(flags & GW_LAUNCH_SELF_CONTAINED);
+  directive->reaches_host |= !(request->flags & GW_LAUNCH_SELF_CONTAINED);
   device_lock(directive->device);
-  void *scratch = scratch_of(directive->queue, (size_t)scratch_bytes);
-  params[0] = (void *)&scratch;
+  void *scratch = scratch_of(directive->queue, (size_t)request->scratch_bytes);
+  launch.params[0] = (void *)&scratch;
   enqueue(directive, &launch);
-  params[0] = NULL;
+  launch.params[0] = NULL;
   device_unlock(directive->device);
 }
 

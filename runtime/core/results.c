@@ -13,7 +13,7 @@ static bool overlaps_another(const GwDirective *directive, const Clause *clause)
   for (int i = 0; i < directive->clauses.count; i++) {
     const Clause *other = &directive->clauses.items[i];
     if (other != clause && other->start < clause->start + clause->bytes &&
-        clause->start < other->start + other->bytes)
+        clause->start < other->start + max_size(other->bytes, 1))
       return true;
   }
   return false;

@@ -36,7 +36,7 @@ static Value *derived_from(const Value *pointer) {
   const Op *op = pointer->op;
   if (!op)
     return compute_operand_of(pointer);
-  bool is_twin = op->code == OP_GW_DEVICE_POINTER ||
+  bool is_twin = op->code == OP_LAUNCH_DEVICE_POINTER ||
                  (acc_is_data_entry(op) && op->code != OP_ACC_FIRSTPRIVATE_MAP);
   return is_twin || is_address_arithmetic(op) ? op_operand(op, 0) : NULL;
 }
@@ -74,7 +74,7 @@ const char *pointer_name(Value *pointer) {
       name = op_text_attr(op, op->code == OP_LLVM_ADDRESSOF ? "global_name" : "name");
     if (name && *name)
       return without_bounds(name);
-    bool is_read = op && (op->code == OP_LLVM_LOAD || op->code == OP_GW_DEVICE_VALUE);
+    bool is_read = op && (op->code == OP_LLVM_LOAD || op->code == OP_LAUNCH_DEVICE_VALUE);
     pointer = is_read ? op_operand(op, 0) : derived_from(pointer);
   }
   return NULL;
@@ -91,7 +91,7 @@ static bool only_accesses(const Use *use) {
     return use_index(use) == 0;
   case OP_LLVM_LOAD:
   case OP_LLVM_ICMP:
-  case OP_GW_DEVICE_VALUE:
+  case OP_LAUNCH_DEVICE_VALUE:
   case OP_GW_REDUCTION_COPY:
   case OP_GW_REDUCTION_MERGE:
     return true;

@@ -6,7 +6,8 @@
 
 #define DIALECTS(X)                                                                                \
   X(builtin)                                                                                       \
-  X(llvm) X(acc) X(omp) X(arith) X(cf) X(func) X(gpu) X(gw) X(math) X(memref) X(scf) X(simt)
+  X(llvm)                                                                                          \
+  X(acc) X(omp) X(arith) X(cf) X(func) X(gpu) X(gw) X(launch) X(math) X(memref) X(scf) X(simt)
 
 #define DECLARE(name) extern const Dialect name##_dialect;
 #define ADDRESS(name) &name##_dialect,

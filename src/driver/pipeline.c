@@ -4,7 +4,7 @@
 
 #include "passes/acc/pipeline.h"
 #include "passes/convert/pipeline.h"
-#include "passes/host/pipeline.h"
+#include "passes/launch/pipeline.h"
 #include "passes/omp/pipeline.h"
 #include "passes/parallel/pipeline.h"
 #include "passes/schedule/pipeline.h"
@@ -22,7 +22,7 @@ static const PassGroup groups[] = {
     {ANALYSIS_PIPELINE, COMPUTE_FORM, LOOP_FORM},
     {SCHEDULE_PIPELINE, LOOP_FORM, SCHEDULED_FORM},
     {KERNEL_PIPELINE, ANY_FORM, KERNEL_FORM},
-    {"simt-to-calls," HOST_PIPELINE "," EXPORT_PIPELINE, KERNEL_FORM, LLVM_FORM},
+    {"simt-to-calls," LAUNCH_PIPELINE "," EXPORT_PIPELINE, KERNEL_FORM, LLVM_FORM},
 };
 
 bool run_passes(Op *module, const Options *options) {

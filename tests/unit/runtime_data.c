@@ -24,51 +24,51 @@ TEST(both_counts_keep_data) {
   int a[4] = {0};
   acc_copyin(a, sizeof a);
   acc_copyin(a, sizeof a);
-  GwDirective *region = begin(GW_DATA_CONSTRUCT, SYNC);
-  section(region, COPY, a, 0, 4);
-  __gw_enter(region);
+  Draft *region = begin(GW_DATA_CONSTRUCT, SYNC, 1);
+  section(region, 0, COPY, a, 0, 4);
+  enter(region);
   run(&increment, SYNC, COPY, a, 4, 1, 4);
   acc_copyout_finalize(a, sizeof a);
   assert_true(acc_is_present(a, sizeof a) && a[3] == 0);
-  __gw_end(region);
+  leave(region);
   assert_true(!acc_is_present(a, sizeof a) && a[3] == 1);
 }
 
 TEST(clauses_act_together) {
   int a[8] = {1, 2, 3, 4, 5, 6, 7, 8};
-  GwDirective *region = begin(GW_PARALLEL_CONSTRUCT, SYNC);
-  section(region, GW_PRESENT, a, 1, 2);
-  section(region, GW_FROM, a, 2, 6);
-  section(region, GW_TO, a, 0, 8);
-  __gw_enter(region);
-  assert_ptr_equal(__gw_address(region, 0), __gw_address(region, 1));
-  launch(region, &increment, 1, 8, __gw_address(region, 2));
-  __gw_end(region);
+  Draft *region = begin(GW_PARALLEL_CONSTRUCT, SYNC, 3);
+  section(region, 0, GW_PRESENT, a, 1, 2);
+  section(region, 1, GW_FROM, a, 2, 6);
+  section(region, 2, GW_TO, a, 0, 8);
+  enter(region);
+  assert_ptr_equal(__gw_address(region->directive, 0), __gw_address(region->directive, 1));
+  launch(region->directive, &increment, 1, 8, __gw_address(region->directive, 2));
+  leave(region);
   assert_memory_equal(a, ((int[]){1, 2, 4, 5, 6, 7, 8, 9}), sizeof a);
   assert_false(acc_is_present(a, 1));
 }
 
 TEST(pointer_before_a_section_translates) {
   int a[100];
-  GwDirective *region = begin(GW_DATA_CONSTRUCT, SYNC);
-  section(region, 0, a, 50, 10);
-  __gw_enter(region);
+  Draft *region = begin(GW_DATA_CONSTRUCT, SYNC, 1);
+  section(region, 0, 0, a, 50, 10);
+  enter(region);
   int *device = acc_deviceptr(a + 50);
   assert_ptr_equal(__gw_device_pointer(NULL, a, "a", 1), (uintptr_t)device - 50 * sizeof(int));
   assert_ptr_equal(__gw_device_pointer(NULL, a + 60, "end", 0), device + 10);
   assert_ptr_equal(__gw_device_pointer(NULL, a + 60, "next", 1), a + 60);
   assert_ptr_equal(acc_hostptr(device + 1), a + 51);
-  __gw_end(region);
+  leave(region);
 }
 
 TEST(only_the_section_is_copied) {
   int a[3][4][5] = {0};
   acc_copyin(a, sizeof a);
   run(&increment, SYNC, GW_PRESENT, a[0][0], 60, 1, 60);
-  GwDirective *update = begin(GW_UPDATE, SYNC);
-  section(update, GW_FROM, a[0][0], 1, 2);
-  __gw_bound(update, 2, 2, sizeof a[0][0], 0);
-  __gw_bound(update, 0, 3, sizeof a[0], 0);
+  Draft *update = begin(GW_UPDATE, SYNC, 1);
+  section(update, 0, GW_FROM, a[0][0], 1, 2);
+  bound(update, 0, 2, 2, sizeof a[0][0], 0);
+  bound(update, 0, 0, 3, sizeof a[0], 0);
   finish(update);
   for (int i = 0; i < 60; i++)
     assert_int_equal(a[i / 20][i / 5 % 4][i % 5], i / 5 % 4 >= 2 && (i % 5 == 1 || i % 5 == 2));
@@ -77,13 +77,13 @@ TEST(only_the_section_is_copied) {
 
 TEST(rows_are_attached) {
   int first[2] = {1, 2}, second[2] = {3, 4}, *rows[2] = {second, first};
-  GwDirective *region = begin(GW_DATA_CONSTRUCT, SYNC);
-  section(region, COPY, (int *)rows, 0, 2);
-  __gw_bound(region, 0, 2, sizeof(int *), 1);
-  __gw_enter(region);
+  Draft *region = begin(GW_DATA_CONSTRUCT, SYNC, 1);
+  section(region, 0, COPY, (int *)rows, 0, 2);
+  bound(region, 0, 0, 2, sizeof(int *), 1);
+  enter(region);
   assert_ptr_equal(pointer_on_device((const void *)&rows[1]), acc_deviceptr(first));
   run(&increment, SYNC, GW_PRESENT, second, 2, 1, 2);
-  __gw_end(region);
+  leave(region);
   assert_true(rows[0] == second && second[1] == 5 && !acc_is_present(first, 1));
 }
 
@@ -227,15 +227,15 @@ static void use_absent(void) {
 }
 
 static void use_partly_present(void) {
-  GwDirective *region = begin(GW_DATA_CONSTRUCT, SYNC);
-  section(region, 0, big, 0, 10);
-  __gw_enter(region);
+  Draft *region = begin(GW_DATA_CONSTRUCT, SYNC, 1);
+  section(region, 0, 0, big, 0, 10);
+  enter(region);
   run(&increment, SYNC, COPY, big, 100, 1, 1);
 }
 
 static void exhaust_memory(void) {
-  GwDirective *region = begin(GW_ENTER_DATA, SYNC);
-  __gw_clause(region, 0, "huge", (void *)0x100000, INT64_MAX / 4, NULL);
+  Draft *region = begin(GW_ENTER_DATA, SYNC, 1);
+  section(region, 0, 0, (int *)0x100000, 0, INT64_MAX / 16);
   finish(region);
 }
 
@@ -251,7 +251,7 @@ TEST(errors_say_what_and_where) {
   assert_fails(use_absent, "test.c:10: error: 'a' (400 bytes", "not present");
   assert_fails(use_partly_present, "partially present", "400 bytes", "by test.c:10", "40 bytes",
                "since test.c:13");
-  assert_fails(exhaust_memory, "test.c:16: error: out of memory", "'huge'");
+  assert_fails(exhaust_memory, "test.c:16: error: out of memory", "'a'");
   assert_fails(choose_missing_device, "acc_set_device_num: error: there is no sim device 2");
   assert_fails(use_bad_queue, "acc_wait: error: -7");
 }

@@ -57,8 +57,8 @@ TEST(globals_follow_the_present_table) {
   count.global_count = 1;
   launch(NULL, &count, 1, 1, NULL);
   assert_int_equal(counter, 6);
-  GwDirective *declaration = begin(GW_DECLARE_GLOBAL, SYNC);
-  section(declaration, GW_TO, &counter, 0, 1);
+  Draft *declaration = begin(GW_DECLARE_GLOBAL, SYNC, 1);
+  section(declaration, 0, GW_TO, &counter, 0, 1);
   finish(declaration);
   launch(NULL, &count, 1, 1, NULL);
   acc_delete_finalize(&counter, sizeof counter);
@@ -90,7 +90,7 @@ KERNEL(mismatched) {
 static int data[8] = {1, 2, 3, 4, 5, 6, 7, 8};
 
 static void follow_host_pointer(void) {
-  GwDirective *directive = begin(GW_PARALLEL_CONSTRUCT, SYNC);
+  GwDirective *directive = enter(begin(GW_PARALLEL_CONSTRUCT, SYNC, 0));
   launch(directive, &twice, 1, 1, __gw_device_pointer(directive, data, "p", 1));
 }
 
@@ -103,8 +103,8 @@ static void read_unwritten(void) {
 }
 
 static void read_stale(void) {
-  GwDirective *directive = begin(GW_ENTER_DATA, SYNC);
-  section(directive, GW_TO, data, 0, 8);
+  Draft *directive = begin(GW_ENTER_DATA, SYNC, 1);
+  section(directive, 0, GW_TO, data, 0, 8);
   finish(directive);
   data[3] = 0;
   run(&twice, SYNC, COPY, data, 8, 1, 8);

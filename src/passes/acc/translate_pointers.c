@@ -1,5 +1,5 @@
 // gw-translate-pointers. A pointer that enters a GPU region by value may point into data that is
-// present, so it goes through gw.device_pointer: inside the kernel environment, where the
+// present, so it goes through launch.device_pointer: inside the kernel environment, where the
 // construct's own clauses have taken effect.
 #include "dialect/llvm/types.h"
 #include "passes/acc/rewrite.h"
@@ -8,13 +8,13 @@
 static bool is_host_pointer(Value *value) {
   const Op *source = address_root(value)->op;
   return is_llvm_ptr(value->type) && !acc_is_data_entry(source) &&
-         !(source && source->code == OP_GW_DEVICE_POINTER);
+         !(source && source->code == OP_LAUNCH_DEVICE_POINTER);
 }
 
 static void translate(Op *region, int operand) {
   Value *host = op_operand(region, operand);
   Builder b = builder_before(region);
-  Op *device = build(&b, OP_GW_DEVICE_POINTER, VALUES(host), TYPES(host->type));
+  Op *device = build(&b, OP_LAUNCH_DEVICE_POINTER, VALUES(host), TYPES(host->type));
   if (name_of(host))
     op_set_attr(device, "name", attr_string(name_of(host)));
   if (host->op)

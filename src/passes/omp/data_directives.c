@@ -4,7 +4,7 @@
 
 #include "dialect/launch/marks.h"
 #include "passes/acc/variables.h"
-#include "passes/host/host.h"
+#include "passes/launch/host.h"
 
 #include <string.h>
 
@@ -122,7 +122,7 @@ static void lower_region(Directive *d) {
   Op *op = d->construct;
   if (!op_value(op, "device"))
     op_set_group(op, "device",
-                 VALUES(llvm_call(&d->b, "__gw_omp_get_default_device", I32, NO_VALUES)));
+                 VALUES(launch_call_aside(&d->b, "__gw_omp_get_default_device", I32, NO_VALUES)));
   Ops entries = enter(d);
   use_device_clause(d, "use_device_ptr_vars", true);
   use_device_clause(d, "use_device_addr_vars", false);

@@ -3,7 +3,7 @@
 // barrier, so the host waits for that queue before its next call, construct or return.
 #include "passes/omp/lowering.h"
 
-#include "passes/host/host.h"
+#include "passes/launch/host.h"
 
 // On a construct that goes on the queue (unit).
 #define DEFERRED "gw.deferred"
@@ -11,8 +11,8 @@ enum { NOWAIT_QUEUE = 1000000, INITIAL_DEVICE = -1 };
 
 static Selection select_number(Builder *b, const Op *place, Value *number) {
   Value *file = file_name_of(b, place);
-  Value *token =
-      llvm_call(b, "__gw_omp_select", I32, VALUES(number, file, llvm_i32(b, place->loc.line)));
+  Value *token = launch_call_aside(b, "__gw_omp_select", I32,
+                                   VALUES(number, file, llvm_i32(b, place->loc.line)));
   Value *offloads = llvm_and(b, token, llvm_i32(b, GW_OMP_OFFLOADS));
   return (Selection){token, llvm_icmp(b, NE, offloads, llvm_i32(b, 0))};
 }
@@ -26,7 +26,7 @@ Selection select_device(Builder *b, const Op *construct) {
 }
 
 void restore_device(Builder *b, Selection selection) {
-  llvm_call(b, "__gw_omp_restore", NULL, VALUES(selection.token));
+  launch_call_aside(b, "__gw_omp_restore", NULL, VALUES(selection.token));
 }
 
 // ---- nowait

@@ -3,7 +3,7 @@
 #include "passes/omp/lowering.h"
 
 #include "ir/verify.h"
-#include "passes/host/host.h"
+#include "passes/launch/host.h"
 
 enum { MAX_MAPPER_DEPTH = 16, MOTION = OMP_MAP_TO | OMP_MAP_FROM };
 

@@ -7,7 +7,7 @@
 #include "dialect/acc/recipes.h"
 #include "dialect/launch/marks.h"
 #include "passes/acc/variables.h"
-#include "passes/host/host.h"
+#include "passes/launch/host.h"
 
 static const char *name_of_map(const Op *map) {
   const char *name = op_text_attr(map, "name");

@@ -85,7 +85,7 @@ static Pairs find_pairs(const Op *region) {
 // The host's pointer that a region's argument is the device's twin of, or NULL.
 static Value *host_twin_of(const Value *arg) {
   const Value *device = compute_operand_of(arg);
-  if (device && defined_by(device, OP_GW_DEVICE_POINTER))
+  if (device && defined_by(device, OP_LAUNCH_DEVICE_POINTER))
     return op_operand(device->op, 0);
   const Op *clause = device ? clause_behind(arg) : NULL;
   return clause && clause->code != OP_ACC_FIRSTPRIVATE_MAP && clause->code != OP_ACC_DEVICEPTR

@@ -87,7 +87,7 @@ void read_device_value_on_host(Op *region, Op *load) {
   int64_t offset = 0;
   const Op *clause = clause_behind(strip_constant_offsets(accessed_address(load), &offset));
   Builder b = builder_before(region);
-  Op *read = build(&b, OP_GW_DEVICE_VALUE, VALUES(llvm_offset(&b, acc_var(clause), offset)),
+  Op *read = build(&b, OP_LAUNCH_DEVICE_VALUE, VALUES(llvm_offset(&b, acc_var(clause), offset)),
                    TYPES(accessed_type(load)));
   op_set_attr(read, "name",
               op_attr(load, GW_NAME) ? op_attr(load, GW_NAME) : op_attr(clause, "name"));

@@ -19,7 +19,7 @@ Op *clause_behind(const Value *arg);
 Op *add_environment_clause(Op *region, OpCode entry, AccData data, OpCode exit);
 // Erases the data op and its exit op if only they and the environment still use it.
 void drop_clause_if_unused(Op *clause);
-// Replaces a load at a constant offset from a clause's data with a gw.device_value.
+// Replaces a load at a constant offset from a clause's data with a launch.device_value.
 void read_device_value_on_host(Op *region, Op *load);
 
 void erase_unused_host_values(Block *block);

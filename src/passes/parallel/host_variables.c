@@ -59,7 +59,7 @@ static bool region_reads(const Variable *variable, Op *region) {
 
 // As the first value of a pointer is, where the region assigns it before any use.
 static bool is_unused(const Op *op) {
-  if (op->code != OP_LLVM_LOAD && op->code != OP_GW_DEVICE_POINTER)
+  if (op->code != OP_LLVM_LOAD && op->code != OP_LAUNCH_DEVICE_POINTER)
     return false;
   FOR_EACH_USE (use, op_result(op, 0))
     if (!is_unused(use->user))

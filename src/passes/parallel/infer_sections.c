@@ -233,7 +233,7 @@ static void infer_sections(Op *region, HostVariables *variables) {
     Value *arg = block_arg(op_body(region, 0), i);
     const MemoryAccesses *found = map_get(&by_base, arg);
     MemoryAccesses accesses = found ? *found : (MemoryAccesses){0};
-    if (defined_by(compute_operand_of(arg), OP_GW_DEVICE_POINTER))
+    if (defined_by(compute_operand_of(arg), OP_LAUNCH_DEVICE_POINTER))
       infer_for_pointer(&inference, arg, accesses);
     else if (may_be_partly_present(&inference, clause_behind(arg)))
       check_array(&inference, clause_behind(arg), accesses);

@@ -128,7 +128,7 @@ static Value *ask_runtime(Builder *b, Footprints footprints) {
     for (int i = 0; i < COUNT_OF(row); i++)
       vec_push(&fields, row[i]);
   }
-  return op_result(build(b, OP_GW_ROWS_APART, fields, TYPES(I1)), 0);
+  return op_result(build(b, OP_LAUNCH_ROWS_APART, fields, TYPES(I1)), 0);
 }
 
 Value *build_overlap_test(Op *region, ArrayArguments arrays) {

@@ -93,7 +93,7 @@ static void read_scalar(Op *region, Value *arg, Op *clause, HostVariables *varia
 static void read_entry_value(Op *region, Op *load) {
   Value *address = compute_on_host(region, accessed_address(load));
   Builder b = builder_before(region);
-  Op *read = build(&b, OP_GW_DEVICE_VALUE, VALUES(address), TYPES(accessed_type(load)));
+  Op *read = build(&b, OP_LAUNCH_DEVICE_VALUE, VALUES(address), TYPES(accessed_type(load)));
   op_replace(load, VALUES(compute_pass_in(region, op_result(read, 0))));
 }
 

@@ -22,7 +22,7 @@ static Value *host_address_of(Builder *b, const Op *region, Value *device) {
   Value *host = look_up(b, device);
   VEC_FOR_EACH (use, region->operands) {
     const Op *source = use.value->op;
-    if (acc_is_data_entry(source) || defined_by(use.value, OP_GW_DEVICE_POINTER))
+    if (acc_is_data_entry(source) || defined_by(use.value, OP_LAUNCH_DEVICE_POINTER))
       host = llvm_select(b, llvm_icmp(b, EQ, device, use.value), op_operand(source, 0), host);
   }
   return host;
@@ -35,7 +35,7 @@ static void return_pointer(Op *region, Op *clause) {
   acc_build_exit(&b, OP_ACC_DELETE, clause);
   op_erase(copy_out);
   b = builder_after(region);
-  Op *read = build(&b, OP_GW_DEVICE_VALUE, VALUES(acc_var(clause)), TYPES(PTR));
+  Op *read = build(&b, OP_LAUNCH_DEVICE_VALUE, VALUES(acc_var(clause)), TYPES(PTR));
   llvm_store(&b, host_address_of(&b, region, op_result(read, 0)), acc_var(clause));
 }
 

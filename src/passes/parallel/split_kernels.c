@@ -235,7 +235,7 @@ static Value *read_back(Splitter *s, Kernel *kernel, Value *value) {
   Value *computed = kernel_value(s, kernel, value);
   llvm_store(&kernel->b, computed, compute_pass_in(kernel->region, on_device));
   Builder b = builder_after(kernel->region);
-  return op_result(build(&b, OP_GW_DEVICE_VALUE, VALUES(address), TYPES(value->type)), 0);
+  return op_result(build(&b, OP_LAUNCH_DEVICE_VALUE, VALUES(address), TYPES(value->type)), 0);
 }
 
 // `repeated` holds the values that were computed for this place only.

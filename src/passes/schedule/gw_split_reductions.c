@@ -154,7 +154,7 @@ static void combine_parts(Nest nest, const Plan *plan) {
 static Value *plan_parts(Builder *b, Nest nest, Plan *plan) {
   plan->sums = compute_on_host(nest.region, op_operand(nest.outer, FOR_UPPER));
   Value *terms = compute_on_host(nest.region, op_operand(nest.inner, FOR_UPPER));
-  Value *resident = op_result(build(b, OP_GW_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
+  Value *resident = op_result(build(b, OP_LAUNCH_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
   Value *one = llvm_i64(b, 1), *sums = llvm_max(b, plan->sums, one);
   Value *threads_each = llvm_binary(b, OP_LLVM_SDIV, resident, sums);
   plan->parts = llvm_min(b, llvm_binary(b, OP_LLVM_SDIV, threads_each, llvm_i64(b, 2)),
@@ -176,7 +176,7 @@ static void split(Nest nest) {
   Value *count = llvm_mul(&b, llvm_max(&b, plan.sums, llvm_i64(&b, 1)), plan.parts);
   VEC_FOR_EACH (result, nest.inner->results) {
     Value *bytes = llvm_mul(&b, count, llvm_i64(&b, llvm_size_of(result->type)));
-    Op *buffer = build(&b, OP_GW_TEMPORARY, VALUES(bytes), TYPES(PTR));
+    Op *buffer = build(&b, OP_LAUNCH_TEMPORARY, VALUES(bytes), TYPES(PTR));
     op_set_attr(buffer, GW_RESTRICT, attr_unit());
     vec_push(&plan.buffers, op_result(buffer, 0));
   }

@@ -42,7 +42,7 @@ static Value *quotient(Builder *b, Value *dividend, Value *divisor) {
 }
 
 static Value *resident_threads(Kernel *k) {
-  return op_result(build(&k->host, OP_GW_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
+  return op_result(build(&k->host, OP_LAUNCH_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
 }
 
 // A band's iterations on the host, or NULL if only the device knows them.
@@ -74,7 +74,8 @@ Value *mapped_bytes(Kernel *k, Value *pointer) {
   if (!host || !op_enclosing(k->region, OP_ACC_KERNEL_ENVIRONMENT))
     return NULL;
   Value *bytes = section_bytes(k, pointer_base(host)->op);
-  return bytes ? bytes : op_result(build(&k->host, OP_GW_BYTES_FROM, VALUES(host), TYPES(I64)), 0);
+  return bytes ? bytes
+               : op_result(build(&k->host, OP_LAUNCH_BYTES_FROM, VALUES(host), TYPES(I64)), 0);
 }
 
 // The elements of the first array that the loop walks through; NULL or 0 if that is not known.
@@ -308,7 +309,7 @@ void launch_kernel(Kernel *k) {
   Op *function = outline_region(k->region, "gpu", VALUES(k->scratch), &operands);
   op_set_attr(function, GW_KERNEL, attr_unit());
   add_string_attribute(function, "gw-max-threads", format("%d", k->max_threads));
-  Op *launch = build(b, OP_GW_LAUNCH, operands, NO_TYPES);
+  Op *launch = build(b, OP_LAUNCH_KERNEL, operands, NO_TYPES);
   op_set_attr(launch, "kernel", attr_symbol(op_text_attr(function, "sym_name")));
   op_set_attr(launch, "synchronizes", k->synchronizes ? attr_unit() : NULL);
   erase_region(k->region);

@@ -49,7 +49,7 @@ static void limit_unroll(Space *space, Builder *b, bool holds_loop) {
   Value *iterations = llvm_i64(b, holds_loop ? 32 : 2);
   for (int i = 0; i < space->depth; i++)
     iterations = llvm_binary(b, OP_LLVM_MUL, iterations, space->extents[i]);
-  Value *resident = op_result(build(b, OP_GW_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
+  Value *resident = op_result(build(b, OP_LAUNCH_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
   Value *is_large =
       llvm_icmp(b, UGE, iterations, llvm_mul(b, resident, llvm_i64(b, tile_size(space))));
   for (int i = 0; i < space->depth; i++) {

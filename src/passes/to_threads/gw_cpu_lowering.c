@@ -167,7 +167,7 @@ static void launch(Op *region, Share gangs, bool has_gang_loop) {
   Op *function = outline_region(region, "cpu", VALUES(gangs.index, gangs.count), &args);
   inherit_host_attributes(function, region);
   add_string_attribute(function, "gw-region", "");
-  Op *run = build(&host, OP_GW_RUN_GANGS, args, NO_TYPES);
+  Op *run = build(&host, OP_LAUNCH_GANGS, args, NO_TYPES);
   op_set_attr(run, "function", attr_symbol(op_text_attr(function, "sym_name")));
   erase_region(region);
 }

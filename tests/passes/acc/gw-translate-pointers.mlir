@@ -2,10 +2,10 @@
 
 // CHECK: %[[IN:.*]] = acc.copyin
 // CHECK-NEXT: acc.kernel_environment
-// CHECK-NEXT: %[[DEVICE:.*]] = gw.device_pointer %arg1
+// CHECK-NEXT: %[[DEVICE:.*]] = launch.device_pointer %arg1
 // CHECK-NEXT: acc.compute_region ins(%{{.*}} = %[[DEVICE]], %{{.*}} = %[[IN]])
 // CHECK: } else {
-// CHECK-NOT: gw.device_pointer
+// CHECK-NOT: launch.device_pointer
 llvm.func @pointers(%named: !llvm.ptr, %loose: !llvm.ptr) {
   %in = acc.copyin varPtr(%named : !llvm.ptr) varType(f32) -> !llvm.ptr
   acc.parallel dataOperands(%in : !llvm.ptr) {

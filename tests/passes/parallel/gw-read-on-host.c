@@ -20,9 +20,9 @@ double global;
 // A global may be on the device with another value, but the parameter cannot be.
 // CHECK-LABEL: llvm.func {{.*}}@scalars
 // CHECK-NOT: acc.copyin
-// CHECK-NOT: gw.device_value {{.*}}"factor"
-// CHECK: gw.device_value {{.*}}"global"
-// CHECK-NOT: gw.device_value
+// CHECK-NOT: launch.device_value {{.*}}"factor"
+// CHECK: launch.device_value {{.*}}"global"
+// CHECK-NOT: launch.device_value
 // CHECK: acc.compute_region
 void scalars(int n, double *a, double factor) {
 #pragma acc kernels present(a)

@@ -27,7 +27,7 @@ void steps(int n, double *restrict a, double *restrict b) {
 // CHECK: acc.create
 // CHECK: acc.compute_region
 // CHECK: llvm.load
-// CHECK: %[[FIRST:.*]] = gw.device_value
+// CHECK: %[[FIRST:.*]] = launch.device_value
 // CHECK: acc.compute_region {{.*}} = %[[FIRST]]
 void scale(int n, double *a) {
 #pragma acc kernels present(a)

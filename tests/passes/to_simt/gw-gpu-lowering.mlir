@@ -1,7 +1,7 @@
 // RUN: gangway-opt %s --gw-gpu-lowering 2>&1 | FileCheck %s
 
 // CHECK-LABEL: @sum(
-// CHECK: gw.launch {{.*}} synchronizes
+// CHECK: launch.kernel {{.*}} synchronizes
 llvm.func @sum(%A: !llvm.ptr {llvm.noalias}, %B: !llvm.ptr {llvm.noalias}, %N: i64) {
   acc.compute_region ins(%a = %A, %b = %B, %n = %N) : (!llvm.ptr, !llvm.ptr, i64) {
     %c0 = llvm.mlir.constant(0 : i64) : i64
@@ -20,7 +20,7 @@ llvm.func @sum(%A: !llvm.ptr {llvm.noalias}, %B: !llvm.ptr {llvm.noalias}, %N: i
 }
 
 // CHECK-LABEL: @between(
-// CHECK: gw.launch
+// CHECK: launch.kernel
 llvm.func @between(%A: !llvm.ptr {llvm.noalias}, %B: !llvm.ptr {llvm.noalias}, %N: i64) {
   acc.compute_region ins(%a = %A, %b = %B, %n = %N) : (!llvm.ptr, !llvm.ptr, i64) {
     %c0 = llvm.mlir.constant(0 : i64) : i64

@@ -1,6 +1,6 @@
 // RUN: gangway-opt %s --gw-cpu-lowering 2>&1 | FileCheck %s
 
-// CHECK: gw.run_gangs {{.*}}function = @[[NAME:sum_[0-9]+_cpu]]
+// CHECK: launch.gangs {{.*}}function = @[[NAME:sum_[0-9]+_cpu]]
 // CHECK: llvm.func internal @[[NAME]](%{{.*}}: i64, %{{.*}}: i64,
 // CHECK: llvm.load {{.*}}access_groups
 // CHECK: llvm.fadd {{.*}}reassoc

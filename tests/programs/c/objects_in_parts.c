@@ -18,7 +18,7 @@ static int *counting(int count) {
 }
 
 static void two_sections(void) {
-  int *u = counting(N);
+  int *u = counting(N), order[] = {2, 0, 1};
 #pragma acc parallel loop copyin(u[0 : 3]) copyout(u[N - 3 : 3])
   for (int i = 0; i < 3; i++)
     u[N - 3 + i] = 10 * u[i];
@@ -32,8 +32,11 @@ static void two_sections(void) {
     same[i] += 1;
     u[100 + i] += u[i];
   }
+#pragma acc parallel loop
+  for (int i = 0; i < 3; i++)
+    u[order[i]] = u[100 + order[i]];
 #pragma acc exit data copyout(u[0 : 3], u[100 : 3])
-  EXPECT(u[102] == 105 && u[50] == 50);
+  EXPECT(u[2] == 105 && u[102] == 105 && u[50] == 50);
   free(u);
 }
 

@@ -30,10 +30,11 @@ program objects_in_parts
   !$acc data copy(w)
   !$acc parallel loop
   do i = 1, 10
+    w(i) = i
     w(i) = scaled(i)
   end do
   !$acc end data
-  if (w(10) /= 3) error stop 4
+  if (w(10) /= 30) error stop 4
 contains
   subroutine add_one(a)
     real :: a(:)

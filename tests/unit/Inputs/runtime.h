@@ -9,6 +9,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,36 +39,107 @@ static inline void start_sim(void) {
   __gw_register(&image);
 }
 
-static inline GwDirective *begin(GwDirectiveKind kind, int queue) {
-  return __gw_begin(kind, 1, queue, "test.c", 10 + (int)kind, "f");
+// A descriptor whose operands are all constants. Messages point into it, so it is never freed.
+enum { MAX_CLAUSES = 3 };
+typedef struct {
+  GwConstruct header;
+  GwClause clauses[MAX_CLAUSES];
+  GwBound bounds[MAX_CLAUSES][3];
+  int64_t constants[40];
+  GwOperand kernel, argument;
+  uint16_t sizes[3];
+  char file[8], name[8];
+  GwDirective *directive;
+} Draft;
+
+#define LIST_OF(draft, member, count)                                                              \
+  ((GwList){(uint32_t)((char *)&(draft)->member - (char *)(draft)), count})
+
+static inline GwOperand constant(Draft *draft, int64_t value) {
+  draft->constants[draft->header.constants.count] = value;
+  return draft->header.clauses.count + draft->header.constants.count++;
 }
 
-static inline void section(GwDirective *directive, uint32_t flags, int *base, int lower,
-                           int count) {
-  __gw_clause(directive, flags, "a", base, sizeof(int), NULL);
-  __gw_bound(directive, lower, count, sizeof(int), 0);
+static inline Draft *begin(GwDirectiveKind kind, int queue, uint32_t clause_count) {
+  Draft *draft = malloc(sizeof *draft);
+  *draft = (Draft){.sizes = {8, 8, 0}, .file = "test.c", .name = "a"};
+  draft->header = (GwConstruct){.kind = kind,
+                                .flags = GW_AWAITED,
+                                .file = offsetof(Draft, file),
+                                .line = 10 + (int)kind,
+                                .constants = LIST_OF(draft, constants, 0),
+                                .clauses = LIST_OF(draft, clauses, clause_count)};
+  draft->header.enabled = constant(draft, 1);
+  draft->header.queue = constant(draft, queue);
+  return draft;
 }
 
-static inline void finish(GwDirective *directive) {
-  __gw_enter(directive);
-  __gw_end(directive);
+static inline void bound(Draft *draft, int clause, int64_t lower, int64_t count, int64_t stride,
+                         bool is_indirect) {
+  draft->bounds[clause][draft->clauses[clause].bounds.count++] = (GwBound){
+      constant(draft, lower), constant(draft, count), constant(draft, stride), is_indirect};
 }
 
+static inline void section(Draft *draft, int clause, uint32_t flags, int *base, int64_t lower,
+                           int64_t count) {
+  GwOperand address = constant(draft, (intptr_t)base);
+  draft->clauses[clause] = (GwClause){.flags = flags,
+                                      .name = offsetof(Draft, name),
+                                      .base = address,
+                                      .origin = address,
+                                      .element_bytes = constant(draft, sizeof(int)),
+                                      .pointer = constant(draft, 0),
+                                      .bounds = LIST_OF(draft, bounds[clause], 0)};
+  bound(draft, clause, lower, count, sizeof(int), false);
+}
+
+static inline GwDirective *enter(Draft *draft) {
+  return draft->directive = __gw_open(NULL, &draft->header);
+}
+
+static inline void leave(const Draft *draft) {
+  __gw_close(draft->directive, GW_AWAITED);
+}
+
+static inline void finish(Draft *draft) {
+  __gw_run(NULL, &draft->header);
+}
+
+// Unless `argument` is set, the kernel takes the first clause's address.
+static inline void add_launch(Draft *draft, GwKernel *kernel, int blocks, int lanes) {
+  draft->kernel = constant(draft, (intptr_t)kernel);
+  draft->header.kernels = LIST_OF(draft, kernel, 1);
+  draft->header.launch = (GwLaunch){.flags = GW_LAUNCH_SYNCHRONIZES,
+                                    .line = 5,
+                                    .kernel = draft->kernel,
+                                    .blocks = constant(draft, blocks),
+                                    .lanes = constant(draft, lanes),
+                                    .rows = constant(draft, 1),
+                                    .shared_bytes = constant(draft, 1024),
+                                    .scratch_bytes = constant(draft, 256),
+                                    .arguments = LIST_OF(draft, argument, 1),
+                                    .sizes = LIST_OF(draft, sizes, 3)};
+}
+
+// In an open directive, or with NULL as a construct of its own.
 static inline void launch(GwDirective *directive, GwKernel *kernel, int blocks, int lanes,
                           void *data) {
-  void *params[] = {NULL, (void *)&data};
-  __gw_launch(directive, kernel, 5, GW_LAUNCH_SYNCHRONIZES, blocks, lanes, 1, 1024, 256, params,
-              (const uint16_t[]){8, 8, 0});
+  Draft *draft = begin(GW_PARALLEL_CONSTRUCT, SYNC, 0);
+  draft->argument = constant(draft, (intptr_t)data);
+  add_launch(draft, kernel, blocks, lanes);
+  if (directive)
+    __gw_launch(directive, &draft->header);
+  else
+    finish(draft);
 }
 
 // A parallel construct with one clause on `data[0:count]`.
 static inline void run(GwKernel *kernel, int queue, uint32_t flags, int *data, int count,
                        int blocks, int lanes) {
-  GwDirective *directive = begin(GW_PARALLEL_CONSTRUCT, queue);
-  section(directive, flags, data, 0, count);
-  __gw_enter(directive);
-  launch(directive, kernel, blocks, lanes, __gw_address(directive, 0));
-  __gw_end(directive);
+  Draft *draft = begin(GW_PARALLEL_CONSTRUCT, queue, 1);
+  section(draft, 0, flags, data, 0, count);
+  add_launch(draft, kernel, blocks, lanes);
+  finish(draft);
 }
 
 #define KERNEL(name)                                                                               \

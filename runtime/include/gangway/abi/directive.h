@@ -1,10 +1,11 @@
 // The calls that host code makes for directives and launches.
 //
-// Compiled code opens a directive, describes its clauses, and then acts on all of them at once:
+// A directive is one constant GwConstruct and one call, `__gw_run(token, &construct, values...)`.
+// If the host has work to do inside it, as in a data region or between kernels, there are several:
 //
-//   d = __gw_begin(...); __gw_clause(d, ...); __gw_bound(d, ...); __gw_enter(d);
-//   ... __gw_address(d, 0) ... __gw_launch(d, ...) ...
-//   __gw_end(d);
+//   d = __gw_open(token, &construct, values...);
+//   ... __gw_address(d, 0) ... __gw_launch(d, &launch, values...) ...
+//   __gw_close(d, GW_AWAITED);
 #ifndef GANGWAY_ABI_DIRECTIVE_H
 #define GANGWAY_ABI_DIRECTIVE_H
 
@@ -68,34 +69,80 @@ enum { GW_ASYNC_NOVAL = -1, GW_ASYNC_SYNC = -2, GW_ASYNC_DEFAULT = -3 };
 #define GW_ALL_QUEUES INT64_MIN
 enum { GW_THIS_DEVICE = -1 };
 
-// With `enabled` 0, which is a false `if` clause, the directive does nothing and its addresses are
-// the host's.
-GwDirective *__gw_begin(int32_t kind, int32_t enabled, int64_t queue, const char *file,
-                        int32_t line, const char *function);
-// Makes the directive's queue, or the host if it has none, wait for another queue.
-void __gw_wait(GwDirective *directive, int32_t device_number, int64_t queue);
-// `base` is the address of the element whose indices are zero, and `bytes` that element's size.
-// `pointer` is the address of a pointer to attach, or NULL.
-void __gw_clause(GwDirective *directive, uint32_t flags, const char *name, void *base,
-                 int64_t bytes, void *pointer);
-// Adds a dimension to the last clause, innermost first. `stride` is in bytes. The elements of an
-// `indirect` dimension are pointers, from which the dimensions inside it count.
-void __gw_bound(GwDirective *directive, int64_t lower, int64_t count, int64_t stride,
-                int32_t indirect);
-// The last clause's `pointer` begins a Fortran descriptor, which attaching copies whole.
-void __gw_descriptor(GwDirective *directive, int64_t bytes);
-// The last clause's data is part of the object at `origin`.
-void __gw_origin(GwDirective *directive, void *origin);
-void __gw_enter(GwDirective *directive);
+// ---- Descriptors. They hold no pointers, and so need no relocation.
+
+// A place among a call's words, which are: the device address for each clause's `base`; the
+// descriptor's constants; the call's further arguments, each a pointer or an int64_t.
+typedef uint32_t GwOperand;
+enum { GW_WORD_BYTES = 8 };
+// Offsets count bytes from the start of the GwConstruct. A string at 0 is NULL.
+typedef uint32_t GwText;
+typedef struct {
+  uint32_t offset, count;
+} GwList;
+
+// `stride` is in bytes. The elements of an indirect dimension are pointers, from which the
+// dimensions inside it count.
+typedef struct {
+  GwOperand lower, count, stride;
+  uint32_t is_indirect;
+} GwBound;
+
+typedef struct {
+  uint32_t flags;
+  GwText name;
+  GwOperand base, element_bytes; // of the element whose indices are zero
+  GwOperand origin;              // the object that the data is part of, or `base`
+  GwOperand pointer;             // the address of a pointer to attach, or NULL
+  uint32_t descriptor_bytes;     // if that begins a Fortran descriptor, which is attached whole
+  GwList bounds;                 // GwBound, innermost first
+} GwClause;
+
+enum {
+  GW_LAUNCH_SYNCHRONIZES = 1,
+  GW_LAUNCH_SELF_CONTAINED = 2, // it prints nothing, and follows only the runtime's addresses
+};
+
+// The kernel's first parameter is the address of its scratch memory, which the runtime supplies.
+typedef struct {
+  uint32_t flags;
+  int32_t line;
+  GwOperand kernel; // a GwKernel *
+  GwOperand blocks, lanes, rows, shared_bytes, scratch_bytes;
+  GwList arguments; // GwOperand: a parameter's bytes, or their address if they exceed a word
+  GwList sizes;     // uint16_t: of each parameter, and then a zero; empty if there is no launch
+} GwLaunch;
+
+enum { GW_AWAITED = 1 }; // the call waits for synchronous work, and returns no token
+
+typedef struct {
+  uint32_t kind, flags;
+  GwText file, function;
+  int32_t line;
+  uint32_t argument_count;
+  GwList constants;  // int64_t
+  GwOperand enabled; // 0, a false `if` clause: nothing is done, and addresses are the host's
+  GwOperand queue;
+  GwList waits;   // GwOperand: a device's number and a queue for each
+  GwList clauses; // GwClause
+  GwList kernels; // GwOperand: all that it may launch
+  GwLaunch launch;
+} GwConstruct;
+
+// Synchronous work that the host has yet to wait for, or NULL. Before doing anything but plain
+// loads and stores, the caller passes it to another directive or to __gw_await().
+typedef struct GwToken GwToken;
+
+GwToken *__gw_run(GwToken *after, const GwConstruct *construct, ...);
+GwDirective *__gw_open(GwToken *after, const GwConstruct *construct, ...);
 // The device address that matches the `base` of a clause, by its position.
 void *__gw_address(GwDirective *directive, int32_t clause);
-// Runs the exit actions, waits unless the directive is asynchronous, and releases it.
-void __gw_end(GwDirective *directive);
-// The same for a compute construct, but it may leave the wait to the thread's next one. Before
-// doing anything but directives and plain loads and stores, the caller reaches that or
-// __gw_settle().
-void __gw_end_early(GwDirective *directive);
-void __gw_settle(void);
+// Only the launch and its words are described.
+void __gw_launch(GwDirective *directive, const GwConstruct *construct, ...);
+GwToken *__gw_close(GwDirective *directive, uint32_t flags);
+void __gw_await(GwToken *token);
+
+// ---- Other calls
 
 // The variable is about to end: deletes what only `enter data` keeps of it, on every device.
 void __gw_forget(void *variable, int64_t bytes);
@@ -118,17 +165,6 @@ typedef struct {
 } GwRows;
 // Whether no row that is written overlaps another. Without a directive the tables are the host's.
 int32_t __gw_rows_apart(GwDirective *directive, const GwRows *arrays, int32_t count);
-
-enum {
-  GW_LAUNCH_SYNCHRONIZES = 1,
-  GW_LAUNCH_SELF_CONTAINED =
-      2, // it prints nothing, and follows only addresses that the runtime gave
-};
-// The runtime sets params[0], which stands for the address of the scratch memory. `sizes` has the
-// size of each parameter, and ends with a zero.
-void __gw_launch(GwDirective *directive, GwKernel *kernel, int32_t line, uint32_t flags,
-                 int64_t blocks, int32_t lanes, int32_t rows, int64_t shared_bytes,
-                 int64_t scratch_bytes, void **params, const uint16_t *sizes);
 
 typedef void GwGangFunction(int64_t gang, int64_t gangs, void *arguments);
 void __gw_run_gangs(GwGangFunction *function, int64_t gangs, void *arguments, const char *file,

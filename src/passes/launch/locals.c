@@ -1,6 +1,6 @@
 // A local variable that `enter data` left on the device would outlive its frame, and the next
 // variable at that address would be taken for present. So its copy goes when the function returns.
-#include "passes/host/host.h"
+#include "passes/launch/describe.h"
 
 #include "passes/acc/variables.h"
 

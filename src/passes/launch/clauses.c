@@ -1,28 +1,9 @@
-// Describes a directive and its data clauses to the runtime. An entry op and the exit ops that use
-// its result make one clause.
-#include "passes/host/host.h"
+// Builds a directive's launch.begin. An entry op and the exit ops that use its result make one
+// clause.
+#include "passes/launch/describe.h"
 
 #include "dialect/launch/marks.h"
 #include "passes/acc/variables.h"
-
-Value *name_or_null(Builder *b, const char *name) {
-  return name && *name ? llvm_string(b, name) : llvm_zero(b, PTR);
-}
-
-Value *file_name_of(Builder *b, const Op *op) {
-  return llvm_string(b, op->loc.file ? op->loc.file : "<unknown>");
-}
-
-Value *function_name_of(Builder *b, const Op *op) {
-  const Op *function = op_enclosing(op, OP_LLVM_FUNC);
-  return name_or_null(b, function ? op_text_attr(function, "sym_name") : NULL);
-}
-
-Value *to_integer(Builder *b, Value *value, const Type *type) {
-  if (value->type->kind == TYPE_INDEX)
-    value = op_result(build(b, OP_ARITH_INDEX_CAST, VALUES(value), TYPES(I64)), 0);
-  return value->type == I1 ? llvm_resize_unsigned(b, value, type) : llvm_resize(b, value, type);
-}
 
 // ---- async and wait
 
@@ -45,19 +26,21 @@ static Value *queue_of(Builder *b, const Op *op) {
   return llvm_i64(b, entries.count ? GW_ASYNC_NOVAL : GW_ASYNC_SYNC);
 }
 
-static void add_waits(Builder *b, const Op *op, Value *directive) {
+static Values waits_of(Builder *b, const Op *op) {
+  Values waits = {0};
   AccEntries entries = gpu_entries(op, ACC_CLAUSE_WAIT);
   if (op->code == OP_ACC_WAIT && !entries.count)
     vec_push(&entries, (AccEntry){0});
   VEC_FOR_EACH (entry, entries) {
     Value *device =
-        entry.has_devnum ? to_integer(b, entry.values.items[0], I32) : llvm_i32(b, GW_THIS_DEVICE);
-    if (entry.values.count == entry.has_devnum)
-      llvm_call(b, "__gw_wait", NULL, VALUES(directive, device, llvm_i64(b, GW_ALL_QUEUES)));
-    for (int i = entry.has_devnum; i < entry.values.count; i++)
-      llvm_call(b, "__gw_wait", NULL,
-                VALUES(directive, device, to_integer(b, entry.values.items[i], I64)));
+        entry.has_devnum ? to_integer(b, entry.values.items[0], I64) : llvm_i64(b, GW_THIS_DEVICE);
+    for (int i = entry.has_devnum; i == entry.has_devnum || i < entry.values.count; i++) {
+      vec_push(&waits, device);
+      vec_push(&waits, i < entry.values.count ? to_integer(b, entry.values.items[i], I64)
+                                              : llvm_i64(b, GW_ALL_QUEUES));
+    }
   }
+  return waits;
 }
 
 // ---- Data clauses
@@ -133,7 +116,7 @@ static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *da
     if (acc_is_data_exit(use->user))
       flags |= action_of(use->user);
     else
-      is_result &= use->user == directive || use->user->code == OP_GW_LAUNCH;
+      is_result &= use->user == directive || use->user->code == OP_LAUNCH_KERNEL;
   }
   flags |= is_result ? GW_RESULT : 0;
   for (int i = 0; i < COUNT_OF(marks); i++)
@@ -170,11 +153,11 @@ static bool shares_origin(const Op *entry, Ops entries) {
   return false;
 }
 
-static void add_bounds(Builder *b, Value *directive, Values all_bounds, Value *element_bytes) {
-  Value *dense_stride = element_bytes;
+static void add_bounds(Builder *b, Values all_bounds, LaunchClause *clause) {
+  Value *element_bytes = llvm_i64(b, clause->element_bytes), *dense_stride = element_bytes;
   VEC_FOR_EACH (value, all_bounds) {
     AccBounds bounds = acc_read_bounds(value->op);
-    bool is_indirect = op_attr(value->op, "gw.indirect");
+    bool is_indirect = op_attr(value->op, GW_INDIRECT);
     Value *lower = bounds.lower ? to_integer(b, bounds.lower, I64) : llvm_i64(b, 0);
     Value *extent = bounds.extent ? to_integer(b, bounds.extent, I64) : NULL, *count = extent;
     if (bounds.upper)
@@ -187,51 +170,72 @@ static void add_bounds(Builder *b, Value *directive, Values all_bounds, Value *e
       stride = to_integer(b, bounds.stride, I64);
       stride = bounds.stride_in_bytes ? stride : llvm_mul(b, stride, element_bytes);
     }
-    llvm_call(b, "__gw_bound", NULL,
-              VALUES(directive, lower, count, stride, llvm_i32(b, is_indirect)));
+    vec_push(&clause->bounds, ((LaunchBound){lower, count, stride, is_indirect}));
     if (value_index + 1 < all_bounds.count)
       dense_stride = llvm_mul(b, stride, extent ? extent : count);
   }
 }
 
-static bool is_describable(const Op *entry, const AccData *data) {
+static bool is_describable(const Op *entry) {
+  AccData data = acc_read_data(entry);
   bool has_bounds = true;
-  VEC_FOR_EACH (bounds, data->bounds)
+  VEC_FOR_EACH (bounds, data.bounds)
     has_bounds &= defined_by(bounds, OP_ACC_BOUNDS) != NULL;
-  if (!is_llvm_ptr(data->var->type) || !data->var_type || !has_bounds) {
+  if (!is_llvm_ptr(data.var->type) || !data.var_type || !has_bounds) {
     diag_error(entry->loc,
                "cannot map '%s': it needs an LLVM pointer, a type and bounds from acc.bounds",
-               data->name ? data->name : "a variable");
+               data.name ? data.name : "a variable");
     return false;
   }
   return true;
 }
 
-static void add_clause(Builder *b, const Op *op, Value *directive, const Op *entry, Ops entries) {
+static Value *describe_clause(Builder *b, const Op *op, const Op *entry, Ops entries) {
   AccData data = acc_read_data(entry);
-  if (!is_describable(entry, &data))
-    return;
-  uint32_t flags = flags_of(op, entry, &data);
+  LaunchClause clause = {.flags = flags_of(op, entry, &data),
+                         .name = data.name ? data.name : op_text_attr(entry, GW_NAME),
+                         .base = data.var,
+                         .origin = origin_of(entry),
+                         .pointer = data.var_ptr_ptr,
+                         .descriptor_bytes = op_int_attr(entry, GW_DESCRIPTOR_BYTES, 0)};
   if (op->code == OP_ACC_KERNEL_ENVIRONMENT && shares_origin(entry, entries))
-    flags |= GW_SHARES_ORIGIN;
-  Value *pointer = data.var_ptr_ptr;
-  if (!pointer)
-    pointer = flags & GW_ATTACH_ONLY ? data.var : llvm_zero(b, PTR);
-  bool has_extent = !(flags & (GW_ATTACH_ONLY | GW_DEVICEPTR));
-  Value *bytes = llvm_i64(b, has_extent ? llvm_size_of(data.var_type) : 0);
-  Value *name = name_or_null(b, data.name ? data.name : op_text_attr(entry, GW_NAME));
-  llvm_call(b, "__gw_clause", NULL,
-            VALUES(directive, llvm_i32(b, flags), name, data.var, bytes, pointer));
-  if (has_extent)
-    add_bounds(b, directive, data.bounds, bytes);
-  Value *origin = flags & GW_END_POINTER
-                      ? llvm_offset(b, data.var, op_int_attr(entry, GW_END_OF, 0))
-                      : origin_of(entry);
-  if (origin != data.var)
-    llvm_call(b, "__gw_origin", NULL, VALUES(directive, origin));
-  int64_t descriptor_bytes = op_int_attr(entry, "gw.descriptor_bytes", 0);
-  if (descriptor_bytes)
-    llvm_call(b, "__gw_descriptor", NULL, VALUES(directive, llvm_i64(b, descriptor_bytes)));
+    clause.flags |= GW_SHARES_ORIGIN;
+  if (clause.flags & GW_END_POINTER)
+    clause.origin = llvm_offset(b, data.var, op_int_attr(entry, GW_END_OF, 0));
+  if (!clause.pointer)
+    clause.pointer = clause.flags & GW_ATTACH_ONLY ? data.var : llvm_zero(b, PTR);
+  if (!(clause.flags & (GW_ATTACH_ONLY | GW_DEVICEPTR))) {
+    clause.element_bytes = llvm_size_of(data.var_type);
+    add_bounds(b, data.bounds, &clause);
+  }
+  return launch_build_clause(b, clause);
+}
+
+// The pointers in no clause that are known when the construct begins, which then get one.
+static Ops loose_pointers_of(const Op *op) {
+  Ops loose = {0};
+  if (op->code != OP_ACC_KERNEL_ENVIRONMENT)
+    return loose;
+  Ops pointers = ops_with_code(op, OP_LAUNCH_DEVICE_POINTER);
+  VEC_FOR_EACH (pointer, pointers) {
+    Value *host = op_operand(pointer, 0);
+    if (!value_is_inside(host, op) && host->type == PTR &&
+        !acc_is_data_entry(address_root(host)->op))
+      vec_push(&loose, pointer);
+  }
+  return loose;
+}
+
+static Value *describe_pointer(Builder *b, const Op *pointer) {
+  PointerUse use = kernels_use_of(op_result(pointer, 0));
+  Value *host = op_operand(pointer, 0);
+  return launch_build_clause(b, (LaunchClause){.flags = GW_POINTER | GW_IMPLICIT | GW_TO |
+                                                        (use.may_write ? GW_FROM : 0) |
+                                                        (use.is_indexed ? GW_INDEXED : 0),
+                                               .name = op_text_attr(pointer, "name"),
+                                               .base = host,
+                                               .origin = host,
+                                               .pointer = llvm_zero(b, PTR)});
 }
 
 // ---- Device addresses
@@ -264,8 +268,11 @@ static void redirect_uses(Builder *b, const Op *op, Value *host, Value *device) 
   }
 }
 
-static void supply_address(Builder *b, const Op *op, Value *directive, Value *result, int index) {
-  Value *address = llvm_call(b, "__gw_address", PTR, VALUES(directive, llvm_i32(b, index)));
+static Value *address_of(Builder *b, Value *directive, Value *clause) {
+  return op_result(build(b, OP_LAUNCH_ADDRESS, VALUES(clause, directive), TYPES(PTR)), 0);
+}
+
+static void supply_address(Builder *b, const Op *op, Value *result, Value *address) {
   redirect_uses(b, op, result, address);
   if (!address->uses)
     op_erase(address->op);
@@ -289,32 +296,43 @@ static Ops entries_of(const Op *op) {
   VEC_FOR_EACH (value, operands)
     if (!acc_is_data_entry(value->op))
       diag_error(op->loc, "a data operand of '%s' does not come from a data clause", op->name);
-    else if (value->op->code != OP_ACC_CACHE && set_add(&seen, value))
+    else if (value->op->code != OP_ACC_CACHE && set_add(&seen, value) && is_describable(value->op))
       vec_push(&entries, value->op);
   return entries;
+}
+
+static Strings kernels_of(const Op *op) {
+  Strings kernels = {0};
+  Map seen = {0};
+  Ops launches =
+      op->code == OP_ACC_KERNEL_ENVIRONMENT ? ops_with_code(op, OP_LAUNCH_KERNEL) : (Ops){0};
+  VEC_FOR_EACH (launch, launches)
+    if (set_add(&seen, launch_read_kernel(launch).function))
+      vec_push(&kernels, launch_read_kernel(launch).function);
+  return kernels;
 }
 
 Value *begin_directive(Op *op, GwDirectiveKind kind) {
   Builder b = builder_before(op);
   Value *condition = op_has_group(op, "ifCond") ? op_value(op, "ifCond") : NULL;
-  Value *enabled = condition ? to_integer(&b, condition, I32) : llvm_i32(&b, 1);
-  Value *which = llvm_i32(&b, kind), *queue = queue_of(&b, op), *file = file_name_of(&b, op);
-  Value *line = llvm_i32(&b, op->loc.line), *function = function_name_of(&b, op);
-  Value *directive =
-      llvm_call(&b, "__gw_begin", PTR, VALUES(which, enabled, queue, file, line, function));
-  add_waits(&b, op, directive);
+  LaunchBegin begin = {.kind = kind, .kernels = kernels_of(op)};
+  begin.enabled = condition ? to_integer(&b, condition, I64) : llvm_i64(&b, 1);
+  begin.queue = queue_of(&b, op);
+  begin.waits = waits_of(&b, op);
+  Ops entries = entries_of(op), pointers = loose_pointers_of(op);
+  VEC_FOR_EACH (entry, entries)
+    vec_push(&begin.clauses, describe_clause(&b, op, entry, entries));
+  VEC_FOR_EACH (pointer, pointers)
+    vec_push(&begin.clauses, describe_pointer(&b, pointer));
 
-  Ops entries = entries_of(op);
-  VEC_FOR_EACH (entry, entries)
-    add_clause(&b, op, directive, entry, entries);
-  if (entries.count)
-    llvm_call(&b, "__gw_enter", NULL, VALUES(directive));
-  VEC_FOR_EACH (entry, entries)
-    if (kind <= GW_HOST_DATA)
-      supply_address(&b, op, directive, op_result(entry, 0), entry_index);
+  Value *directive = launch_build_begin(&b, begin);
+  VEC_FOR_EACH (clause, begin.clauses) {
+    if (clause_index >= entries.count)
+      op_replace(pointers.items[clause_index - entries.count],
+                 VALUES(address_of(&b, directive, clause)));
+    else if (kind <= GW_HOST_DATA)
+      supply_address(&b, op, op_result(entries.items[clause_index], 0),
+                     address_of(&b, directive, clause));
+  }
   return directive;
-}
-
-void end_directive(Builder *b, Value *directive) {
-  llvm_call(b, "__gw_end", NULL, VALUES(directive));
 }

@@ -1,8 +1,8 @@
-// gw-elide-waits: a synchronous compute construct need not wait for its kernels if the host does
-// nothing that could tell before it reaches the end of another. That one then waits for both. Where
-// the host may take another path instead, it waits on entering that path. The runtime still waits
-// at once if the kernels may share memory with the host, or data is being copied.
-#include "passes/host/host.h"
+// gw-elide-waits: the host need not wait for a directive's token if it does nothing that could tell
+// before it reaches another directive, which then takes the token. Where the host may take another
+// path instead, it waits on entering that path. The runtime still waits at once if the kernels may
+// share memory with the host, or data is being copied.
+#include "passes/launch/host.h"
 
 #include "analysis/effects.h"
 #include "dialect/branch.h"
@@ -10,42 +10,38 @@
 
 typedef enum { PASSES_THROUGH, REACHES_CONSTRUCT, COULD_TELL } Outcome;
 
-// The calls that keep the order of the device's work by themselves.
-static const char ORDERED_CALLS[] =
-    "__gw_begin __gw_wait __gw_clause __gw_bound __gw_descriptor __gw_enter __gw_address __gw_end "
-    "__gw_launch __gw_device_pointer __gw_device_value __gw_rows_apart __gw_is_target "
-    "__gw_runs_gpu_version __gw_runs_cpu_version __gw_resident_threads __gw_temporary "
-    "__gw_bytes_from __gw_origin "
-    "__gw_omp_select __gw_omp_restore __gw_omp_get_default_device";
+// Host code may run in the other regions, and it would not know of the token.
+static bool takes_token(const Op *op) {
+  if (op->code != OP_LAUNCH_BEGIN || launch_read_begin(op).after)
+    return false;
+  int kind = launch_kind_of(op);
+  return kind != GW_DATA_CONSTRUCT && kind != GW_DECLARE_REGION && kind != GW_HOST_DATA;
+}
 
-// The __gw_begin of the compute construct that the op ends, or NULL.
-static const Op *construct_ended_by(const Op *op) {
-  if (!llvm_is_call_to(op, "__gw_end __gw_end_early"))
-    return NULL;
-  const Op *begin = op_operand(op, 0)->op;
-  int64_t kind;
-  return llvm_is_call_to(begin, "__gw_begin") && match_int(op_operand(begin, 0), &kind) &&
-                 kind <= GW_SERIAL_CONSTRUCT
-             ? begin
-             : NULL;
+static bool is_runtime_op(const Op *op) {
+  return is_launch_op(op) || op->code == OP_GW_IS_TARGET || launch_is_aside(op);
 }
 
 static bool is_quiet(const Op *op) {
   if (op_has_trait(op, TERMINATOR))
     return op->code == OP_LLVM_BR || op->code == OP_LLVM_COND_BR || op->code == OP_LLVM_SWITCH;
-  return llvm_is_call_to(op, ORDERED_CALLS) || is_plain_load(op) || is_plain_store(op) ||
+  return op->code == OP_LAUNCH_CLAUSE || op->code == OP_LAUNCH_RUNS_VERSION ||
+         op->code == OP_LAUNCH_RESIDENT_THREADS || op->code == OP_GW_IS_TARGET ||
+         launch_is_aside(op) || is_plain_load(op) || is_plain_store(op) ||
          op->code == OP_LLVM_ALLOCA || is_memory_copy(op) || is_annotation(op) ||
          (is_pure(op) && !op->regions.count);
 }
 
-static Outcome outcome_from(const Op *op) {
-  for (; op; op = op->next) {
-    if (construct_ended_by(op))
-      return REACHES_CONSTRUCT;
-    if (!is_quiet(op))
-      return COULD_TELL;
-  }
-  return PASSES_THROUGH;
+// The first op from there on that is not quiet, or NULL.
+static Op *first_event(Op *op) {
+  while (op && is_quiet(op))
+    op = op->next;
+  return op;
+}
+
+static Outcome outcome_from(Op *op) {
+  const Op *event = first_event(op);
+  return !event ? PASSES_THROUGH : takes_token(event) ? REACHES_CONSTRUCT : COULD_TELL;
 }
 
 typedef struct Node {
@@ -53,13 +49,14 @@ typedef struct Node {
   Outcome outcome;
   VEC(struct Node *) predecessors, successors;
   bool is_plain; // it calls no runtime function, and may be part of a loop of such blocks
-  bool leads_to_construct, is_entered;
+  bool leads_to_construct;
+  Value *incoming, *outgoing; // the tokens that it is entered and left with, or NULL
 } Node;
 typedef VEC(Node *) Nodes;
 
 static bool is_plain_block(const Block *block) {
   FOR_EACH_OP (op, block) {
-    if (llvm_is_call_to(op, ORDERED_CALLS))
+    if (is_runtime_op(op) && op->code != OP_LAUNCH_GANGS && op->code != OP_LAUNCH_END_VERSION)
       return false;
   }
   return true;
@@ -138,78 +135,106 @@ static void mark_leading_blocks(Nodes nodes) {
   }
 }
 
-static void wait_on_edge(Op *branch, int successor) {
+static void wait_on_edge(Op *branch, int successor, Value *token) {
   Block *edge = block_create();
   block_insert(edge, branch->block->region, branch->block->next);
   Builder b = builder_at_end(edge, branch->loc);
-  llvm_call(&b, "__gw_settle", NULL, NO_VALUES);
+  build(&b, OP_LAUNCH_WAIT, VALUES(token), NO_TYPES);
   build_br(&b, OP_LLVM_BR, branch->successors.items[successor],
            successor_operands(branch, successor));
   set_successor_operands(branch, successor, NO_VALUES);
   branch->successors.items[successor] = edge;
 }
 
-static void wait_on_other_paths(Node *start) {
+// Gives the token a way to each directive that may come next.
+static void carry_on(Node *start, Value *token) {
   Nodes work = {0};
+  start->outgoing = token;
   vec_push(&work, start);
   VEC_FOR_EACH (node, work) {
-    if (node->is_entered)
-      continue;
-    node->is_entered = true;
     VEC_FOR_EACH (next, node->successors) {
-      if (!next->leads_to_construct)
-        wait_on_edge(node->block->last, next_index);
-      else if (next->outcome == PASSES_THROUGH)
+      if (!next->leads_to_construct || next->incoming)
+        continue;
+      next->incoming = block_add_arg(next->block, launch_token_type());
+      if (next->outcome == REACHES_CONSTRUCT) {
+        launch_set_after(first_event(next->block->first), next->incoming);
+      } else {
+        next->outgoing = next->incoming;
         vec_push(&work, next);
+      }
     }
   }
 }
 
-static bool may_skip_wait(const Op *end, Node *node) {
-  Outcome outcome = outcome_from(end->next);
+static void complete_edges(const Node *node) {
+  Op *branch = node->block->last;
+  Value *token = node->outgoing;
+  VEC_FOR_EACH (next, node->successors) {
+    Builder b = builder_before(branch);
+    if (next->incoming && !token)
+      token = op_result(build(&b, OP_LAUNCH_NO_WORK, NO_VALUES, TYPES(launch_token_type())), 0);
+    if (next->incoming)
+      add_successor_operand(branch, next_index, token);
+    else if (node->outgoing)
+      wait_on_edge(branch, next_index, token);
+  }
+}
+
+static bool pass_token_on(const Op *wait, Node *node) {
+  Value *token = op_operand(wait, 0);
+  Outcome outcome = outcome_from(wait->next);
+  if (outcome == REACHES_CONSTRUCT)
+    launch_set_after(first_event(wait->next), token);
   if (outcome != PASSES_THROUGH)
     return outcome == REACHES_CONSTRUCT;
   VEC_FOR_EACH (next, node->successors) {
     if (next->leads_to_construct) {
-      wait_on_other_paths(node);
+      carry_on(node, token);
       return true;
     }
   }
   return false;
 }
 
-static void elide_waits(Region *region, Ops ends) {
+// The directive whose token the op waits for, if that is synchronous; else NULL.
+static const Op *awaited_directive(const Op *wait) {
+  const Op *end = defined_by(op_operand(wait, 0), OP_LAUNCH_END);
+  const Op *begin = end ? launch_directive_of(end)->op : NULL;
+  return begin && is_int(launch_read_begin(begin).queue, GW_ASYNC_SYNC) ? begin : NULL;
+}
+
+static void elide_waits(Region *region, Ops waits) {
   Map node_of = {0};
   Nodes nodes = make_graph(region, &node_of);
   stop_at_host_loops(nodes);
   mark_leading_blocks(nodes);
-  VEC_FOR_EACH (end, ends) {
-    if (!may_skip_wait(end, map_get(&node_of, end->block)))
+  VEC_FOR_EACH (wait, waits) {
+    if (!pass_token_on(wait, map_get(&node_of, wait->block)))
       continue;
-    Builder b = builder_before(end);
-    llvm_call(&b, "__gw_end_early", NULL, op_operands(end));
-    diag_remark(end->loc, "gpu: the host may go on to the next construct without waiting");
-    op_erase(end);
+    if (launch_kind_of(awaited_directive(wait)) <= GW_SERIAL_CONSTRUCT)
+      diag_remark(wait->loc, "gpu: the host may go on to the next construct without waiting");
+    op_erase(wait);
   }
+  VEC_FOR_EACH (node, nodes)
+    complete_edges(node);
 }
 
 void pass_gw_elide_waits(Op *root, const PassOptions *options) {
   if (!option_bool(options, "enable"))
     return;
   VEC(Region *) regions = {0};
-  Map ends_in = {0};
-  Ops all_calls = ops_with_code(root, OP_LLVM_CALL);
-  VEC_FOR_EACH (call, all_calls) {
-    const Op *begin = construct_ended_by(call);
-    if (!begin || !is_int(op_operand(begin, 2), GW_ASYNC_SYNC))
+  Map waits_in = {0};
+  Ops waits = ops_with_code(root, OP_LAUNCH_WAIT);
+  VEC_FOR_EACH (wait, waits) {
+    if (!awaited_directive(wait))
       continue;
-    Region *region = call->block->region;
-    if (!map_get(&ends_in, region)) {
-      map_put(&ends_in, region, NEW(Ops));
+    Region *region = wait->block->region;
+    if (!map_get(&waits_in, region)) {
+      map_put(&waits_in, region, NEW(Ops));
       vec_push(&regions, region);
     }
-    vec_push((Ops *)map_get(&ends_in, region), call);
+    vec_push((Ops *)map_get(&waits_in, region), wait);
   }
   VEC_FOR_EACH (region, regions)
-    elide_waits(region, *(Ops *)map_get(&ends_in, region));
+    elide_waits(region, *(Ops *)map_get(&waits_in, region));
 }

@@ -1,0 +1,53 @@
+// RUN: gwcc -acc=sim,host -O2 -verify-each -c -print-ir-after=gw-elide-waits %s -o %t 2>&1 | FileCheck %s
+// RUN: gwcc -acc=sim -O2 -gpu=noelide -S -emit-llvm %s -o - | not grep '__gw_await\|@__gw_run(ptr %'
+#define STEP _Pragma("acc parallel loop present(a[0:n])") for (int i = 0; i < n; i++) a[i] += 1
+void observe(void);
+
+// CHECK-LABEL: llvm.func @in_a_row(
+// CHECK: %[[FIRST:.*]] = launch.end
+// CHECK-NEXT: llvm.br ^{{.*}}(%[[FIRST]] : !launch.token)
+// CHECK: launch.begin "parallel" {{.*}} after %
+// CHECK: %[[SECOND:.*]] = launch.end
+// CHECK-NEXT: launch.wait %[[SECOND]]
+void in_a_row(int n, float *a) {
+  STEP;
+  STEP;
+}
+
+// CHECK-LABEL: llvm.func @time_steps(
+// CHECK-DAG: launch.no_work
+// CHECK-DAG: launch.begin "parallel" {{.*}} after %
+// CHECK-DAG: launch.wait
+// CHECK: llvm.call @observe
+void time_steps(int n, float *a, int steps) {
+  for (int step = 0; step < steps; step++) {
+    STEP;
+  }
+  observe();
+}
+
+// CHECK-LABEL: llvm.func @observed(
+// CHECK-NOT: after %
+// CHECK: llvm.return
+void observed(int n, float *a, volatile int *flag, _Atomic int *counter, float *b) {
+  STEP;
+  observe();
+  STEP;
+  *flag = 1;
+  STEP;
+  ++*counter;
+  STEP;
+  for (int i = 0; i < n; i++)
+    b[i] = 0;
+  STEP;
+}
+
+// CHECK-LABEL: llvm.func @conditional(
+// CHECK: launch.begin "parallel" {{.*}} after %
+void conditional(int n, double *a, int on_device) {
+  for (int step = 0; step < n; step++) {
+#pragma acc parallel loop present(a[0 : n]) if (on_device)
+    for (int i = 0; i < n; i++)
+      a[i] += step;
+  }
+}
