@@ -75,7 +75,9 @@ typedef enum { OF_ARRAY, OF_POINTER, OF_CLASS } Subscripted;
 
 // The values of a loop, from its slot on. A pointer or an iterator counts from its first value.
 enum {
-  LOOP_VARIABLE, // the address of an index that is declared elsewhere, or null
+  LOOP_VARIABLE,     // the address of an index that is declared elsewhere, or null
+  LOOP_POINTER,      // if that is a pointer: its first value
+  LOOP_NEXT_POINTER, // and one more than that
   LOOP_FIRST,
   LOOP_START, // the index's side of the first test, converted as the test does
   LOOP_LIMIT, // the other side

@@ -43,11 +43,14 @@ static void bare_pointers(void) {
   EXPECT_ALL(N, f.values[i] == i);
   EXPECT(acc_is_present(p, 8) == acc_is_present(&failures, 1));
 
+#pragma acc data copy(p)
+#pragma acc parallel loop copyout(p)
+  for (int i = 0; i < N; i++)
+    p[i] = -i;
+  EXPECT_ALL(N, p[i] == -i);
+
   // Where the pointer itself is on the device, it is what the clause means.
-  double *before = p;
 #pragma acc enter data copyin(p)
-#pragma acc serial present(p[0 : 0]) copyout(before)
-  before = NULL;
 #pragma acc exit data delete(p)
   EXPECT(acc_is_present(&p, sizeof p) == acc_is_present(&failures, 1));
   free(p);
@@ -77,6 +80,18 @@ static void lengths(double *p, int n, int k) {
 #pragma acc serial copyout(p[k])
   p[k] = 7;
   EXPECT(p[0] == 5 && p[k] == 7);
+}
+
+static void rows(double **a, int n, int m, double scratch[2]) {
+#pragma acc parallel loop copy(a[n][m]) private(scratch)
+  for (int i = 0; i < n; i++) {
+    double *at;
+    scratch[1] = i;
+#pragma acc loop
+    for (at = a[i]; at < a[i] + m - 1; at++)
+      *at = 0;
+    *at = scratch[1];
+  }
 }
 
 static void elements(int k, int m) {
@@ -132,6 +147,8 @@ int main(void) {
   bare_pointers();
   double *p = malloc(N * sizeof *p);
   lengths(p, N, 3);
+  rows((double *[]){p, p + 4}, 2, 3, NULL);
+  EXPECT(p[2] == 0 && p[6] == 1);
   free(p);
   elements(0, 0);
   EXPECT(tick() == 11 && tick() == 12);

@@ -48,9 +48,9 @@ Point::~Point() { x = 0; }
 
 // The count may differ between instances.
 template <int Depth> static int visits() {
-  int a[3][4] = {}, sum = 0;
+  int a[3][4] = {}, sum = 0, i;
 #pragma acc parallel loop collapse(Depth) copy(a) reduction(+ : sum)
-  for (int i = 0; i < 3; i++)
+  for (i = 0; i < 3; i++)
     for (int j = 0; j < 4; j++) {
       Point p(a[i][j] + j);
       sum += p.x;

@@ -181,6 +181,71 @@ static void raise_loop(Site *site) {
   note_outer_indices(site, c.op, &nest);
 }
 
+static bool forbids_implicit_data(const Op *op) {
+  return op_attr(op, "defaultAttr") == enum_attr(&acc_defaults, ACC_DEFAULT_NONE);
+}
+
+static bool has_default_none(const Op *construct) {
+  bool has_it = false;
+  Ops nested = ops_preorder(construct);
+  VEC_FOR_EACH (op, nested)
+    has_it |= forbids_implicit_data(op);
+  for (const Op *op = construct; op; op = op_parent(op))
+    has_it |= forbids_implicit_data(op);
+  return has_it;
+}
+
+// Other functions may rely on a global's copy while a data region lasts.
+static bool is_needless_pointer(const Construct *c, const RaisedVariable *variable) {
+  OpCode entry = clause_info(variable->clause)->entry;
+  return (entry == OP_ACC_COPYIN || entry == OP_ACC_CREATE) && !variable->is_pointee &&
+         !variable->data.bounds.count && is_llvm_ptr(variable->data.var_type) &&
+         is_whole_variable(c->site, variable) &&
+         (acc_is_compute(c->op) || defined_by(variable->object, OP_LLVM_ALLOCA)) &&
+         is_only_read_in(variable->object, c->op);
+}
+
+static Op *name_pointee(Construct *c, RaisedVariable *variable) {
+  static const Clause present = {.kind = CLAUSE_PRESENT};
+  Builder b = builder_before(c->op);
+  variable->clause = &present;
+  variable->data.var = llvm_load(&b, PTR, variable->object);
+  variable->data.var_type = I8;
+  return add_data_entry(c, variable);
+}
+
+static Value *name_nothing(Op *construct) {
+  Builder b = builder_before(construct);
+  return op_result(
+      acc_build_entry(&b, OP_ACC_DEVICEPTR, (AccData){.var = llvm_zero(&b, PTR), .var_type = I8}),
+      0);
+}
+
+// A copy of a pointer that the region never changes would point at the host, though what is meant
+// by `copy(p)` is the data. Without the clause, that is found in the present table or copied.
+static void drop_needless_pointers(Construct *c) {
+  Construct kept = {.site = c->site, .op = c->op};
+  Values operands = {0};
+  op_set_group(c->op, "dataClauseOperands", NO_VALUES);
+  VEC_FOR_EACH (variable, c->variables) {
+    Op *entry = c->entries.items[variable_index];
+    if (is_needless_pointer(c, &variable)) {
+      op_erase(entry);
+      if (!has_default_none(c->op))
+        continue;
+      entry = name_pointee(c, &variable);
+    }
+    vec_push(&kept.variables, variable);
+    vec_push(&kept.entries, entry);
+    vec_push(&operands, op_result(entry, 0));
+  }
+  // The op needs some clause.
+  if (c->op->code == OP_ACC_DATA && c->entries.count && !operands.count)
+    vec_push(&operands, name_nothing(c->op));
+  op_set_group(c->op, "dataClauseOperands", operands);
+  *c = kept;
+}
+
 static void raise_region_construct(Site *site) {
   Construct c = build_construct(site);
   if (acc_is_compute(c.op))
@@ -190,6 +255,7 @@ static void raise_region_construct(Site *site) {
   raise_nested(site->raiser, c.op);
   if (acc_is_compute(c.op))
     open_closures(site->raiser, c.op);
+  drop_needless_pointers(&c);
   add_private_clauses(&c);
   rebind_variables(&c);
   Builder after = builder_after(c.op);

@@ -3,10 +3,11 @@
 #include "frontend/c/raise/loop.h"
 
 #include "dialect/llvm/build.h"
+#include "frontend/c/raise/address.h"
 
 typedef struct {
   const ForLoop *written;
-  Value *first, *start, *limit, *step, *runs, *real_limit;
+  Value *pointer, *next_pointer, *first, *start, *limit, *step, *runs, *real_limit;
   int bytes;
   bool is_signed;
   TestType test;
@@ -14,6 +15,8 @@ typedef struct {
 
 static Header read_header(const Site *site, const ForLoop *loop) {
   return (Header){.written = loop,
+                  .pointer = site_value(site, loop->slot + LOOP_POINTER),
+                  .next_pointer = site_value(site, loop->slot + LOOP_NEXT_POINTER),
                   .first = site_value(site, loop->slot + LOOP_FIRST),
                   .start = site_value(site, loop->slot + LOOP_START),
                   .limit = site_value(site, loop->slot + LOOP_LIMIT),
@@ -118,7 +121,12 @@ static bool starts_at_first(const Header *h) {
 static LoopBounds bound_loop(Builder *b, Header h, bool is_unsigned_op) {
   if (h.test == TEST_REAL)
     round_limit(b, &h);
-  LoopBounds loop = {h.first, h.limit, h.step, is_inclusive(&h),
+  LoopBounds loop = {h.first,
+                     h.limit,
+                     h.step,
+                     is_inclusive(&h),
+                     .pointer = h.pointer,
+                     .next_pointer = h.next_pointer,
                      .narrowing = h.is_signed ? NO_SIGNED_WRAP : NO_UNSIGNED_WRAP};
   if (tests_inequality(&h)) {
     bound_inequality(b, &h, &loop);
@@ -192,4 +200,13 @@ Value *build_trip_count(Builder *b, LoopBounds loop) {
 Value *build_final_index(Builder *b, LoopBounds loop) {
   return index_at(b, loop,
                   llvm_add(b, loop.first, llvm_mul(b, build_trip_count(b, loop), loop.step)));
+}
+
+Value *build_final_value(Builder *b, LoopBounds loop, const Type *type) {
+  if (type->kind == TYPE_INTEGER && llvm_size_of(type) <= llvm_size_of(I64))
+    return llvm_resize(b, build_final_index(b, loop), type);
+  if (!is_llvm_ptr(type) || !is_llvm_ptr(loop.pointer->type))
+    return NULL;
+  Value *stride = pointer_distance(b, loop.next_pointer, loop.pointer);
+  return llvm_element(b, I8, loop.pointer, llvm_mul(b, build_final_index(b, loop), stride));
 }

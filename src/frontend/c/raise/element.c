@@ -96,7 +96,35 @@ static bool uses_one_element(Accesses accesses) {
   return all_same || (all_alike && writes);
 }
 
+// The copy of a section stands in for the whole array too, and has no other elements.
+static void check_section(const Site *site, const Op *op, const RaisedVariable *variable) {
+  AccBounds bounds = acc_read_bounds(vec_last(&variable->data.bounds)->op);
+  int64_t lower, extent, stride;
+  if (!match_int(bounds.lower, &lower) || !match_int(bounds.extent, &extent) ||
+      !match_int(bounds.stride, &stride))
+    return;
+  Ops ops = ops_preorder(op);
+  VEC_FOR_EACH (user, ops) {
+    Value *pointer = user->code == OP_LLVM_LOAD || user->code == OP_LLVM_STORE
+                         ? op_operand(user, user->code == OP_LLVM_STORE)
+                         : NULL;
+    Value *root = pointer && !is_idle(user) ? root_of(variable, pointer) : NULL;
+    if (!root || !same_value(split_address(pointer).base, split_address(root).base))
+      continue;
+    int64_t offset = split_address(pointer).offset - split_address(root).offset;
+    if (offset < lower * stride || offset >= (lower + extent) * stride)
+      diag_error(user->loc,
+                 "this element is outside '%s', which is all that '%s' on line %u gives the "
+                 "construct of that array",
+                 variable->data.name, token_text(variable->clause->name),
+                 site->directive->loc.line);
+  }
+}
+
 void separate_element(Site *site, const Op *op, RaisedVariable *variable) {
+  if (has_trait(variable->clause, PRIVATIZES) && !variable->element &&
+      variable->written->subscripts.count)
+    check_section(site, op, variable);
   if (!variable->element || !variable->object ||
       uses_one_element(find_accesses(site->raiser, op, variable)))
     return;
@@ -107,18 +135,14 @@ void separate_element(Site *site, const Op *op, RaisedVariable *variable) {
   variable->is_beside_others = true;
 }
 
-static Value *distance(Builder *b, Value *to, Value *from) {
-  return llvm_binary(b, OP_LLVM_SUB, llvm_cast(b, OP_LLVM_PTRTOINT, to, I64),
-                     llvm_cast(b, OP_LLVM_PTRTOINT, from, I64));
-}
-
 // The region may have another copy of the array than the code around it, so offsets are compared.
 static Value *copy_or_original(Builder *b, const RaisedVariable *variable, Access access,
                                Value *offset, Value *storage) {
   Value *pointer = op_operand(access.user, access.operand);
-  Value *within = llvm_binary(b, OP_LLVM_SUB, distance(b, access.address, access.root), offset);
+  Value *within =
+      llvm_binary(b, OP_LLVM_SUB, pointer_distance(b, access.address, access.root), offset);
   Value *is_inside = llvm_icmp(b, ULT, within, llvm_i64(b, llvm_size_of(variable->data.var_type)));
-  Value *from_copy = llvm_binary(b, OP_LLVM_SUB, distance(b, pointer, access.root), offset);
+  Value *from_copy = llvm_binary(b, OP_LLVM_SUB, pointer_distance(b, pointer, access.root), offset);
   return llvm_select(b, is_inside, llvm_element(b, I8, storage, from_copy), pointer);
 }
 
@@ -128,7 +152,7 @@ static Value *in_copy(Builder *b, const RaisedVariable *variable, Access access,
       b, storage, split_address(access.address).offset - split_address(variable->element).offset);
   return pointer == access.address
              ? address
-             : llvm_element(b, I8, address, distance(b, pointer, access.address));
+             : llvm_element(b, I8, address, pointer_distance(b, pointer, access.address));
 }
 
 // A reduction's copy means nothing to read, except on the way to updating it.
@@ -145,7 +169,7 @@ void rebind_element(Raiser *raiser, Op *op, const RaisedVariable *variable, Valu
   Value *offset = NULL;
   if (may_use_copy_unseen(variable, accesses)) {
     Builder outside = builder_before(variable->data.var->op);
-    offset = distance(&outside, variable->element, root_of(variable, variable->element));
+    offset = pointer_distance(&outside, variable->element, root_of(variable, variable->element));
   }
   VEC_FOR_EACH (access, accesses) {
     Builder b = builder_before(access.user);

@@ -115,15 +115,23 @@ static bool sweeps(Op *op, Value *subscript, const Mentioned *m) {
   return makes_present(m) && is_served && acc_enclosing_compute(op) && varies(subscript, 0);
 }
 
+// For `rows[n][m]`, a clause itself reads `rows[n]`.
+static bool serves_clause(const Raiser *raiser, const Op *op) {
+  VEC_FOR_EACH (m, raiser->mentioned)
+    if (op_parent(op) == op_parent(m.entry) && op->loc.line == m.entry->loc.line)
+      return true;
+  return false;
+}
+
 typedef enum { MEANS_ELEMENT, MEANS_LENGTH, MEANS_EITHER } Meaning;
 
-static Meaning meaning_of(Ops ops, const Mentioned *m) {
+static Meaning meaning_of(const Raiser *raiser, Ops ops, const Mentioned *m) {
   if (is_int(bare(m->number), 0) || varies(m->number, 0))
     return MEANS_ELEMENT;
   Meaning meaning = MEANS_EITHER;
   VEC_FOR_EACH (op, ops) {
     Value *subscript = subscript_of(op, m);
-    if (subscript && !is_accessed(op_result(op, 0)))
+    if (subscript && (serves_clause(raiser, op) || !is_accessed(op_result(op, 0))))
       continue;
     if (subscript && same_number(subscript, m->number))
       return MEANS_ELEMENT;
@@ -171,7 +179,7 @@ void settle_lengths(Raiser *raiser) {
       continue;
     if (!ops.count)
       ops = ops_preorder(raiser->function);
-    Meaning meaning = meaning_of(ops, &m);
+    Meaning meaning = meaning_of(raiser, ops, &m);
     if (meaning == MEANS_LENGTH || (meaning == MEANS_EITHER && is_length_elsewhere(raiser, &m)))
       note_finding(findings, &findings->lengths, m.variable->tokens.begin);
     else if (meaning == MEANS_EITHER)

@@ -118,11 +118,10 @@ static void note_outer_index(const Site *site, Op *op, Value *address, const Loo
       !is_variable ? NULL
                    : op_type_attr(definition,
                                   definition->code == OP_LLVM_GLOBAL ? "global_type" : "elem_type");
-  if (!type || (loop && (type->kind != TYPE_INTEGER || llvm_size_of(type) > llvm_size_of(I64))))
-    return;
   Builder b = builder_after(op);
-  Value *last = loop ? llvm_resize(&b, build_final_index(&b, *loop), type) : llvm_undef(&b, type);
-  vec_push(&site->raiser->outer_indices, (OuterIndex){op, llvm_store(&b, last, address)});
+  Value *last = !type ? NULL : loop ? build_final_value(&b, *loop, type) : llvm_undef(&b, type);
+  if (last)
+    vec_push(&site->raiser->outer_indices, (OuterIndex){op, llvm_store(&b, last, address)});
 }
 
 void note_outer_indices(const Site *site, Op *op, const Bounds *nest) {

@@ -8,8 +8,9 @@
 typedef struct {
   Value *first, *limit, *step;
   bool is_inclusive;
-  Value *origin; // what the index is more than the op's own counter, or NULL
-  int narrowing; // the overflow flags that hold where the index is cut to its type
+  Value *origin;                 // what the index is more than the op's own counter, or NULL
+  Value *pointer, *next_pointer; // as in markers.h
+  int narrowing;                 // the overflow flags that hold where the index is cut to its type
 } LoopBounds;
 
 typedef struct {
@@ -28,6 +29,8 @@ Value *build_inclusive_limit(Builder *b, LoopBounds loop);
 Value *build_trip_count(Builder *b, LoopBounds loop);
 // The index once the loop has ended.
 Value *build_final_index(Builder *b, LoopBounds loop);
+// The same in the index's own type; NULL unless that is a pointer or fits in 64 bits.
+Value *build_final_value(Builder *b, LoopBounds loop, const Type *type);
 
 // ---- loop.c
 

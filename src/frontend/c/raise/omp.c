@@ -107,25 +107,29 @@ static int index_depth(const Directive *directive, const Variable *variable) {
 
 static bool is_integer(const LeafOp *leaf, const RaisedVariable *variable) {
   return (variable->data.var_type->kind == TYPE_INTEGER && !variable->data.bounds.count) ||
-         directive_error(leaf->site->directive,
-                         "'%s' must be an integer to be linear, or a loop's index and lastprivate",
+         directive_error(leaf->site->directive, "'%s' must be an integer to be linear",
                          variable->data.name);
 }
 
 static void store_final_index(Builder *b, const Results *results, int depth,
                               const RaisedVariable *variable) {
-  Value *last = build_final_index(b, results->bounds->loops.items[depth]);
-  llvm_store(b, llvm_resize(b, last, variable->data.var_type), variable->data.var);
+  Value *last = build_final_value(b, results->bounds->loops.items[depth], variable->data.var_type);
+  if (last)
+    llvm_store(b, last, variable->data.var);
+  else if (is(variable->clause->name, "lastprivate"))
+    directive_error(
+        results->wrapper->site->directive,
+        "the index '%s' must be a pointer or an integer of up to 64 bits to be lastprivate",
+        variable->data.name);
 }
 
 static void hand_back_index(Results *results, const RaisedVariable *variable, int depth) {
+  // One thread runs a simd loop, whose body has an index of its own; so this can come first.
   if (results->wrapper->leaf == LEAF_SIMD) {
-    // One thread runs the loop, whose body has an index of its own; so this can come first.
-    if (variable->data.var_type->kind == TYPE_INTEGER)
-      store_final_index(&results->wrapper->site->b, results, depth, variable);
+    store_final_index(&results->wrapper->site->b, results, depth, variable);
     return;
   }
-  Ops branches = is_integer(results->wrapper, variable) ? last_iteration(results) : (Ops){0};
+  Ops branches = last_iteration(results);
   VEC_FOR_EACH (branch, branches) {
     Builder b = builder_in(branch, 0);
     store_final_index(&b, results, depth, variable);

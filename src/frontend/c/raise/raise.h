@@ -103,6 +103,9 @@ void rebind_variable(Raiser *raiser, Op *op, const RaisedVariable *variable, Val
 
 // Whether the address lies in the variable, which is no pointee.
 bool lies_in_variable(const RaisedVariable *variable, Value *address);
+// Whether it is no member or element.
+bool is_whole_variable(const Site *site, const RaisedVariable *variable);
+bool is_only_read_in(const Value *address, const Op *region);
 void find_mapped_pointers(Raiser *raiser);
 
 // ---- element.c

@@ -205,15 +205,37 @@ static void raise_array_parameter(Site *site, const ArrayParameter *array, Raise
                                           .stride = stride}));
 }
 
+bool is_whole_variable(const Site *site, const RaisedVariable *variable) {
+  const Op *definition = variable->object->op;
+  return definition && !is_first_member(site, variable) &&
+         (definition->code == OP_LLVM_ALLOCA || definition->code == OP_LLVM_ADDRESSOF ||
+          op_attr(definition, GW_VARIABLE));
+}
+
+// The clause of a construct within only names the variable.
+bool is_only_read_in(const Value *address, const Op *region) {
+  FOR_EACH_USE (use, address)
+    if (use->user->code != OP_LLVM_LOAD && !acc_is_data_entry(use->user) &&
+        !acc_is_data_exit(use->user) && op_is_inside(use->user, region))
+      return false;
+  return true;
+}
+
 // Only the present table knows whether the pointer itself is on the device, or what it points to.
 static void raise_bare_pointer(Site *site, RaisedVariable *out) {
-  const Op *definition = out->object->op;
-  bool is_variable =
-      definition && (definition->code == OP_LLVM_ALLOCA || definition->code == OP_LLVM_ADDRESSOF ||
-                     op_attr(definition, GW_VARIABLE));
-  out->bare_pointer = is_variable && !is_first_member(site, out) ? BARE_VARIABLE : BARE_MEMBER;
+  out->bare_pointer = is_whole_variable(site, out) ? BARE_VARIABLE : BARE_MEMBER;
   raise_pointee(site, out);
   out->data.var_ptr_ptr = out->object;
+}
+
+// A private pointer that is never set could only point nowhere. The site's builder is before the
+// op.
+static bool means_declared_array(const Site *site, const RaisedVariable *variable) {
+  const Clause *clause = variable->clause;
+  if (!has_trait(clause, PRIVATIZES))
+    return clause->kind == CLAUSE_OMP_MAP || clause_info(clause)->entry != OP_UNKNOWN;
+  return !site->directive->leaves && clause->kind != CLAUSE_FIRSTPRIVATE &&
+         is_only_read_in(variable->object, site->b.before);
 }
 
 // A variable with no subscripts.
@@ -222,8 +244,7 @@ static bool raise_whole(Site *site, RaisedVariable *out) {
   DirectiveKind kind = site->directive->info->kind;
   if (has_trait(out->clause, MEANS_POINTEE))
     return raise_pointee(site, out);
-  if (array &&
-      (out->clause->kind == CLAUSE_OMP_MAP || clause_info(out->clause)->entry != OP_UNKNOWN))
+  if (array && means_declared_array(site, out))
     raise_array_parameter(site, array, out);
   else if (is_llvm_ptr(out->data.var_type) && !out->data.bounds.count &&
            (kind == DIRECTIVE_EXIT_DATA || kind == DIRECTIVE_UPDATE))

@@ -33,6 +33,8 @@ const char *const cxx_loop_helpers =
     "  template <class U, class Z> " HELPER "static Z count(U u, Z) { return (Z)u; }"
     "  " HELPER "static T at(long k) { return (T)k; }"
     "  " HELPER "static long bits(T t) { return (long)t; } };"
+    "template <class T> " HELPER "void *__gw_pointer(T *p, int k) { return (void *)(p + k); }"
+    "template <class T> " HELPER "void *__gw_pointer(const T &, long) { return 0; }"
     "template <class R> " HELPER
     "auto __gw_begin(R &r) -> decltype(r.begin()) { return r.begin(); }"
     "template <class R> " HELPER "auto __gw_end(R &r) -> decltype(r.end()) { return r.end(); }"
@@ -82,8 +84,8 @@ static void emit_first(const Header *h) {
     declaration = format("auto &&%s_range = %s; auto %s = __gw_begin(%s_range)", h->first,
                          spell(loop->range), h->first, h->first);
   else if (is_empty(loop->declaration))
-    declaration = format("__typeof_unqual__(%s) %s = (%s)", token_text(loop->index), h->first,
-                         spell(loop->first));
+    declaration =
+        format("__typeof__(%s) %s = (%s)", token_text(loop->index), h->first, spell(loop->first));
   else
     declaration = format("%s %s %s", spell((Tokens){loop->declaration.begin, loop->index}),
                          h->first, spell((Tokens){loop->index + 1, loop->declaration.end}));
@@ -150,10 +152,21 @@ const char *index_address(const Rewriter *r, const ForLoop *loop) {
                                                     : "(void *)0";
 }
 
+static const char *pointer_at(const Header *h, int distance) {
+  if (!h->loop->index || !is_empty(h->loop->declaration))
+    return "(void *)0";
+  if (h->r->is_cxx)
+    return format("__gw_pointer(%s, %d)", h->first, distance);
+  return format("%s ? (void *)(%s + %d) : 0", is_of_class(h->type, "(void *)0"), h->first,
+                distance);
+}
+
 static int add_values(const Header *h, Marker *marker) {
   const ForLoop *loop = h->loop;
   const char *start = count_of(h, h->start, h->test), *limit = count_of(h, h->limit, h->test);
   int slot = marker_add(marker, "%s", index_address(h->r, loop));
+  marker_add(marker, "%s", pointer_at(h, 0));
+  marker_add(marker, "%s", pointer_at(h, 1));
   marker_add(marker, "(long)%s", count_of(h, h->first, "long"));
   marker_add(marker, "(long)%s", start);
   marker_add(marker, "(long)%s", limit);

@@ -156,9 +156,10 @@ static void mark_parameter(Rewriter *r, Parameter parameter) {
 }
 
 static bool needs_extent(const Clause *clause, const Variable *variable) {
-  bool moves_data = clause->kind == CLAUSE_OMP_MAP ||
-                    (clause_info(clause)->entry != OP_UNKNOWN && clause->kind != CLAUSE_CACHE);
-  return moves_data && variable->base.end == variable->base.begin + 1 &&
+  bool takes_array = clause->kind == CLAUSE_OMP_MAP || clause->kind == CLAUSE_PRIVATE ||
+                     clause->kind == CLAUSE_REDUCTION ||
+                     (clause_info(clause)->entry != OP_UNKNOWN && clause->kind != CLAUSE_CACHE);
+  return takes_array && variable->base.end == variable->base.begin + 1 &&
          (variable->subscripts.count ? is_empty(variable->subscripts.items[0].length)
                                      : !has_trait(clause, MEANS_POINTEE));
 }
