@@ -29,6 +29,7 @@ from .model import (
     Swap,
     Type,
     Variable,
+    access,
 )
 from .printer import HEADER, LIBRARY, MAIN, Printer, description, used
 
@@ -120,6 +121,8 @@ class CPrinter(Printer):
             is_reference = item.place == Place.PARAMETER and not item.is_pointer
             return f"{self.struct} {'*' * item.is_pointer}{'&' * is_reference}{name}"
         type, columns = item.type.c_name, item.storage.columns
+        if item.form == Form.ELEMENT:
+            return f"{type} {name}[1]"
         if not item.rows:
             return f"{type} {'' if by_value else '&' if self.is_cxx else '*'}{name}"
         inner = f"[{columns}]" if columns else ""
@@ -170,7 +173,7 @@ class CPrinter(Printer):
             with self.indented(f"auto {inner.name} = []({self.parameters(inner)}) {{", "};"):
                 self.write_body(inner)
         for temporary in function.temporaries:
-            self.line(f"{self.declaration(temporary)};")
+            self.declare(temporary)
         for item in function.variables:
             self.begin_life(item)
         self.statements(function.body)
@@ -178,6 +181,9 @@ class CPrinter(Printer):
             self.end_life(item)
         if function.result:
             self.line(f"return {self.expression(function.result)};")
+
+    def declare(self, item: Variable | Record) -> None:
+        self.line(f"{'static ' * (item.place == Place.SAVED)}{self.declaration(item)};")
 
     def allocation(self, array: Variable) -> str:
         inner = f"[{array.storage.columns}]" if array.storage.columns else ""
@@ -190,7 +196,7 @@ class CPrinter(Printer):
 
     def begin_life(self, item: Variable | Record) -> None:
         if item.place in (Place.LOCAL, Place.SAVED) and (isinstance(item, Record) or used([item])):
-            self.line(f"{'static ' * (item.place == Place.SAVED)}{self.declaration(item)};")
+            self.declare(item)
         if isinstance(item, Record) and item.is_pointer:
             made = "new State" if self.is_cxx else f"malloc(sizeof({self.struct}))"
             self.line(f"{self.own_name(item)} = {made};")
@@ -201,15 +207,15 @@ class CPrinter(Printer):
             if variable.rows:
                 self.line(f"fill({description(variable)}, {name});")
             else:
-                self.line(f"{name} = opaque({storage.initial});")
+                self.line(f"{self.expression(access(variable))} = opaque({storage.initial});")
 
     def end_life(self, item: Variable | Record) -> None:
         for variable in used([item]):
-            name = self.name(variable)
+            name, value = self.name(variable), self.expression(access(variable))
             if variable.rows:
                 self.line(f"show({description(variable)}, {name});")
             else:
-                self.line(f"show_scalar({variable.storage.number}, {name});")
+                self.line(f"show_scalar({variable.storage.number}, {value});")
             if self.owns_memory(variable):
                 self.line(f"delete[] {name};" if self.is_cxx else f"free({name});")
         if isinstance(item, Record) and item.is_pointer:
@@ -252,9 +258,9 @@ class CPrinter(Printer):
             case Loop():
                 self.directive(statement.directive)
                 self.block(self.loop_header(statement), statement.body, statement.scoped)
-            case Region(directive, body):
+            case Region(directive, body, scoped):
                 self.directive(directive)
-                self.block("", body, [])
+                self.block("", body, scoped)
             case Directive():
                 self.directive(statement)
             case Invocation():
@@ -314,6 +320,8 @@ class CPrinter(Printer):
             case Opaque(_, _, value):
                 return f"opaque({value})"
             case Access(_, _, variable, subscripts):
+                if variable.form == Form.ELEMENT:
+                    return f"{self.name(variable)}[0]"
                 if variable in self.pointers and not variable.rows:
                     return f"(*{variable.name})"
                 return self.name(variable) + "".join(f"[{self.expression(s)}]" for s in subscripts)

@@ -44,6 +44,9 @@ class Context:
         self.names[stem] += 1
         return f"{stem}{self.names[stem]}"
 
+    def label(self) -> int:
+        return int(self.name(""))
+
     def temporary(self, stem: str, type: Type, bound: int = 100, rows: int = 0) -> Variable:
         storage = Storage(type, rows=rows, bound=bound)
         return Variable(self.name(stem), storage, Place.TEMPORARY, rows=rows)

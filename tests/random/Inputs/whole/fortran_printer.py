@@ -48,6 +48,10 @@ def name_of(variable: Variable) -> str:
     return f"{variable.owner.name}%{variable.name}" if variable.owner else variable.name
 
 
+def whole(variable: Variable) -> str:
+    return name_of(variable) + "(1)" * (variable.form == Form.ELEMENT)
+
+
 def shape(array: Variable, rows: str) -> str:
     columns = array.storage.columns
     return f"({columns}, {rows})" if columns else f"({rows})"
@@ -62,7 +66,7 @@ def declaration(item: Variable | Record, attributes: str = "") -> str:
         return f"type(state_type){', pointer' * item.is_pointer} :: {item.name}"
     start, deferred = type_name(item.type) + attributes, ":, " * bool(item.storage.columns)
     if not item.rows:
-        return f"{start} :: {item.name}"
+        return f"{start} :: {item.name}{'(1)' * (item.form == Form.ELEMENT)}"
     if item.is_on_heap and item.form == Form.POINTER:
         empty = " => null()" * bool(item.owner)
         return f"{start}, pointer :: {item.name}({deferred}:){empty}"
@@ -152,20 +156,26 @@ class FortranPrinter(Printer):
         if isinstance(item, Record) and item.is_pointer:
             self.line(f"allocate({item.name})")
         for variable in used([item]):
+            if variable.storage.first_rows:
+                self.line(f"allocate({variable.name}({variable.storage.first_rows}))")
+                continue
             if variable.is_on_heap:
                 self.line(f"allocate({name_of(variable)}{bounds(variable)})")
             if variable.rows:
                 self.line(f"call fill({description(variable)}, {name_of(variable)})")
             else:
-                self.line(f"{name_of(variable)} = opaque({variable.storage.initial})")
+                self.line(f"{whole(variable)} = opaque({variable.storage.initial})")
 
     def end_life(self, item: Variable | Record) -> None:
         for variable in used([item]):
             name = name_of(variable)
+            if variable.storage.first_rows:
+                self.line(f"call show_scalar(0, real(size({name}), 8))")
             if variable.rows:
                 self.line(f"call show({description(variable)}, {name})")
             else:
-                self.line(f"call show_scalar({variable.storage.number}, real({name}, 8))")
+                label = variable.storage.number
+                self.line(f"call show_scalar({label}, real({whole(variable)}, 8))")
             if variable.is_on_heap:
                 self.line(f"deallocate({name})")
 
@@ -223,6 +233,8 @@ class FortranPrinter(Printer):
         last = plus(loop.limit, {"<": -1, "!=": -1, ">": 1}.get(loop.test, 0))
         step = [constant(loop.step)] if loop.step != 1 else []
         controls = map(self.expression, [loop.start, last, *step])
+        if loop.is_concurrent:
+            return f"do concurrent ({loop.index.name} = {':'.join(controls)})"
         return f"do {loop.index.name} = {', '.join(controls)}"
 
     def operand(self, expression: Expression) -> str:
@@ -240,7 +252,7 @@ class FortranPrinter(Printer):
             case Opaque(_, _, value):
                 return f"opaque({value})"
             case Access(_, _, variable, []):
-                return name_of(variable)
+                return whole(variable)
             case Access(_, _, array, [row, *columns]):
                 inner = [self.expression(plus(column, 1)) for column in columns]
                 return self.subscripted(array, self.expression(plus(row, array.lower)), *inner)

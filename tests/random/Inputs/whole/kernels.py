@@ -9,14 +9,17 @@ from .model import (
     Clause,
     Directive,
     Expression,
+    Form,
     Loop,
     NotANumber,
     Opaque,
+    Place,
     Region,
     Role,
     Section,
     Slice,
     Statement,
+    Storage,
     Type,
     Variable,
     access,
@@ -39,6 +42,7 @@ class Kernel:
         self.kind = kind
         self.uses = Uses(context, kind)
         self.routines = Routines(self.uses)
+        self.scoped: list[Variable] = []
 
     def emit(self) -> None:
         body = self.body()
@@ -47,6 +51,8 @@ class Kernel:
             self.context.memory.out += body
         elif body:
             self.context.emit(self.construct(body))
+        for table in self.uses.private_tables:
+            self.context.emit(Assignment(access(table, constant(0)), constant(0)))
         self.uses.finish()
 
     def body(self) -> list[Statement]:
@@ -54,9 +60,13 @@ class Kernel:
             return [Nest(self.uses, watched).build()]
         if self.kind == Kind.PARALLEL:
             return self.nest()
+        if self.kind == Kind.KERNELS and self.context.is_fortran and self.vectors():
+            if self.choices.wants("reallocation", 0.1):
+                return self.reallocation()
         pieces: dict[Callable[[], list[Statement]], float] = {
             self.nest: 5,
             self.recurrence: 1.5,
+            self.time_loop: 1,
             self.set_scalar: 2,
             self.set_size: 1.5,
             self.array_statement: 3 * self.context.is_fortran,
@@ -75,8 +85,10 @@ class Kernel:
                 directive.clauses += loop.directive.clauses
                 self.imply_copies(directive.clauses)
         directive.clauses += family.sizes(self.kind, directive.words) + self.data_clauses()
+        if tables := self.uses.private_tables:
+            directive.clauses.append(Clause("firstprivate", [Section(table) for table in tables]))
         if not combined:
-            return Region(directive, body)
+            return Region(directive, body, self.scoped)
         combined.directive = directive
         return combined
 
@@ -116,6 +128,30 @@ class Kernel:
 
     def nest(self) -> list[Statement]:
         return [Nest(self.uses).build()]
+
+    def time_loop(self) -> list[Statement]:
+        if not self.choices.wants("time-loop"):
+            return []
+        time = self.context.temporary("step", Type.I32)
+        loop = Loop(time, constant(0), "<", constant(self.choices.between(2, 5)))
+        self.context.repeats += 1
+        for _ in self.choices.parts(self.choices.between(1, 2)):
+            loop.body.append(Nest(self.uses, time=time).build())
+        self.context.repeats -= 1
+        return [loop]
+
+    def reallocation(self) -> list[Statement]:
+        source = self.vectors()[0]
+        use = self.uses.of(source)
+        use.read.update(use.window)
+        rows, number = len(use.window), self.context.label()
+        first_rows = self.choices.pick([rows // 2 + 1, rows + 5])
+        storage = Storage(source.type, rows=rows, number=number, first_rows=first_rows)
+        result = Variable(f"a{number}", storage, Place.LOCAL, Form.ALLOCATABLE, rows=rows)
+        self.context.function.variables.append(result)
+        ends = [constant(row - source.offset) for row in (use.window[0], use.window[-1])]
+        value = Slice(source.type, access(source).bound, source, ends[0], ends[1], False)
+        return [Assignment(access(result), operation("neg", value))]
 
     def scalar_values(self) -> Values:
         """Earlier pieces may have changed any of these."""
@@ -178,7 +214,18 @@ class Kernel:
         sweep.loop.body.append(Assignment(target, wrap(values.number(array.type))))
         if self.context.is_acc and self.kind != Kind.HOST and self.choices.chance(0.3):
             sweep.loop.directive = Directive(self.choices.pick(["loop seq", "loop auto"]))
-        return [sweep.loop]
+        return [sweep.loop, *self.use_index(sweep.loop)]
+
+    def use_index(self, loop: Loop) -> list[Statement]:
+        is_auto = loop.directive and loop.directive.words == "loop auto"
+        if is_auto or self.kind == Kind.HOST or not self.choices.wants("index-after-loop", 0.3):
+            return []
+        loop.keeps_index = True
+        is_fortran = self.context.is_fortran
+        (self.context.function.temporaries if is_fortran else self.scoped).append(loop.index)
+        scalar = self.choices.pick(self.context.scalars(Role.PLAIN))
+        self.uses.change(scalar)
+        return [Assignment(access(scalar), wrap(convert(access(loop.index), Type.I32)))]
 
     def array_statement(self) -> list[Statement]:
         if not (arrays := self.vectors()[:2]) or not self.choices.wants("array-syntax"):

@@ -62,6 +62,7 @@ class Place(Enum):
 
 class Form(Enum):
     FIXED = auto()
+    ELEMENT = auto()  # a scalar, kept in an array of one
     AUTOMATIC = auto()
     ALLOCATABLE = auto()  # in C, a pointer
     POINTER = auto()  # as a Fortran dummy, of assumed size
@@ -92,6 +93,7 @@ class Storage:
     value: int = 0  # of a size, as the program goes
     parent: Instance | None = None
     is_declared: bool = False  # on the device for the whole run
+    first_rows: int = 0  # if an assignment is to reallocate it
     is_used: bool = False
 
 
@@ -245,6 +247,7 @@ class Loop:
     directive: Directive | None = None
     scoped: list[Variable] = field(default_factory=list)  # C declares these in the body
     keeps_index: bool = False  # so it is declared outside
+    is_concurrent: bool = False
 
 
 @dataclass

@@ -25,15 +25,21 @@ from .model import (
 )
 from .routines import Routines
 from .sweeps import Sweep
-from .uses import Uses, is_nameable
+from .uses import Uses, is_element
 from .values import Leaf, Values, position, wrap
 
 LARGEST_TERM = 500
 
 
 class Nest:
-    def __init__(self, uses: Uses, watched: Variable | None = None) -> None:
-        """`watched` is an array of special values to reduce, whose last row is NaN."""
+    def __init__(
+        self, uses: Uses, watched: Variable | None = None, time: Variable | None = None
+    ) -> None:
+        """`watched` is an array of special values to reduce, whose last row is NaN.
+
+        `time` is the index of a sequential loop around this one.
+        """
+        self.time = time
         self.uses = uses
         self.context = context = uses.context
         self.choices = choices = uses.choices
@@ -42,14 +48,19 @@ class Nest:
             uses.kind != Kind.HOST and choices.chance(0.5)
         )
         self.may_nest = self.is_directed and uses.kind != Kind.SERIAL and choices.chance(0.5)
-        self.has_inner_level = self.has_atomic = False
+        self.has_inner_level = self.has_atomic = self.needs_threads = False
         self.temporaries: list[Variable] = []
         self.clauses: list[Clause] = []
         self.gathered: list[Variable] = []
+        self.last: Variable | None = None  # of a lastprivate clause
 
         arrays = context.arrays(Role.PLAIN)
         arrays.sort(key=lambda a: choices.random.random() - 0.5 * bool(uses.memory.mappings_of(a)))
         self.targets = arrays[: choices.between(1, 2)] if not watched else []
+        # A perfect nest of two loops, which the directive joins.
+        self.is_grid = any(a.storage.columns for a in self.targets[:1]) and choices.chance(0.4)
+        if self.is_grid:
+            self.targets, self.may_nest = self.targets[:1], False
         inputs = arrays[len(self.targets):][: choices.between(1, 2)]
         specials = context.arrays(Role.SPECIAL) if choices.chance(0.6) else []
         self.specials = [watched] if watched else specials
@@ -59,8 +70,18 @@ class Nest:
         leaves = [self.input(array) for array in inputs] * 3 + [self.sweep.index_value]
         self.own_leaves = {array: self.own(array) for array in self.targets}
         leaves += self.own_leaves.values()
-        leaves += choices.some(uses.scalar_leaves(Role.PLAIN), 2)
+        leaves += self.scalar_leaves()
         self.values = Values(choices, leaves, [self.own(array) for array in self.specials])
+
+    def scalar_leaves(self) -> list[Leaf]:
+        context = self.context
+        scalars = [s for s in context.scalars(Role.PLAIN) if not is_element(s)]
+        may_keep = not context.is_acc and self.uses.kind == Kind.PARALLEL and not self.may_nest
+        if scalars and may_keep and not self.sweep.is_empty and not self.is_grid:
+            self.last = scalars[0] if self.choices.wants("lastprivate", 0.15) else None
+        leaves = self.uses.scalar_leaves(Role.PLAIN)
+        kept = [leaf for s, leaf in zip(context.scalars(Role.PLAIN), leaves) if s is not self.last]
+        return self.choices.some(kept, 2)
 
     def column(self, array: Variable) -> list[Expression]:
         columns = array.storage.columns
@@ -87,12 +108,18 @@ class Nest:
 
     def build(self) -> Loop:
         loop = self.sweep.loop
+        if self.is_grid:
+            row = self.sweep.write(self.targets[0], self.places[self.targets[0]], False)
+            loop.body.append(self.store_columns(self.targets[0], row))
+            self.direct(loop)
+            return loop
         if self.watched:
             loop.body += self.reduce_special(self.watched)
         steps: dict[Callable[[], list[Statement]], float] = {
             self.compute_temporary: 3,
             self.call_pure: 2,
             self.fill_scratch: 1,
+            self.read_private_table: 0.7,
             self.sum_inner_loop: 2,
             self.search: 1,
             self.grow_limit: 0.7,
@@ -106,17 +133,40 @@ class Nest:
             loop.body.append(self.store(self.targets[turn]))
         for turn in self.choices.parts(0 if self.watched else len(self.specials)):
             loop.body.append(self.store_special(self.specials[turn]))
+        if self.last:
+            loop.body.append(self.keep_last(self.last))
         self.direct(loop)
         return loop
+
+    def keep_last(self, scalar: Variable) -> Statement:
+        self.uses.change(scalar)
+        self.clauses.append(Clause("lastprivate", [Section(scalar)]))
+        self.needs_threads = True
+        return Assignment(access(scalar), wrap(self.values.number(scalar.type, 1)))
+
+    def read_private_table(self) -> list[Statement]:
+        """The host fills it just before, and may change it as soon as the construct is queued."""
+        if self.uses.kind != Kind.PARALLEL or not self.choices.wants("firstprivate"):
+            return []
+        table = self.context.temporary("w", Type.I32, rows=3)
+        self.context.function.temporaries.append(table)
+        for row in range(table.rows):
+            value = constant(self.choices.between(1, 50))
+            self.context.emit(Assignment(access(table, constant(row)), value))
+        self.uses.private_tables.append(table)
+        return self.hold(access(table, position(self.values.leaf(Type.I32), 0, table.rows)))
 
     def direct(self, loop: Loop) -> None:
         context, kind = self.context, self.uses.kind
         is_scoped = not context.is_fortran and (kind != Kind.PARALLEL or self.choices.chance(0.7))
         (loop.scoped if is_scoped else context.function.temporaries).extend(self.temporaries)
         if not self.is_directed:
+            loop.is_concurrent = self.may_be_concurrent(loop) and self.choices.wants("concurrent")
             return
         level = Level.GROUP if kind == Kind.SERIAL else Level.ALL
-        if self.has_inner_level:
+        if self.needs_threads:
+            level = Level.GROUP
+        elif self.has_inner_level:
             level = Level.OUTER
         elif level == Level.ALL and not self.has_atomic and self.choices.chance(0.3):
             level = Level.SIMPLE
@@ -124,9 +174,8 @@ class Nest:
         if kind == Kind.KERNELS and self.choices.chance(0.7):
             loop.directive.words += " independent"
         inner = loop.body[0] if len(loop.body) == 1 else None
-        if isinstance(inner, Loop) and not self.has_inner_level and not loop.bias:
-            if not self.temporaries and not inner.directive and self.choices.chance(0.6):
-                self.clauses.append(Clause("collapse", [constant(2)]))
+        if self.is_grid and isinstance(inner, Loop) and not loop.bias:
+            self.clauses.append(self.joining_clause())
         privates = [] if is_scoped else self.temporaries
         if context.is_acc and context.is_fortran and any(not t.rows for t in privates):
             if self.choices.wants("bare-temporary", 0.5):
@@ -134,6 +183,17 @@ class Nest:
         if privates:
             self.clauses.append(Clause("private", [Section(private) for private in privates]))
         loop.directive.clauses += self.clauses
+
+    def joining_clause(self) -> Clause:
+        if self.context.is_acc and self.choices.chance(0.25):
+            return Clause("tile", [constant(self.choices.pick([2, 8])), constant(4)])
+        is_named = self.choices.wants("named-count", 0.2)
+        return Clause("collapse", ["TWO" if is_named else constant(2)])
+
+    def may_be_concurrent(self, loop: Loop) -> bool:
+        is_plain = not self.gathered and not self.watched and not self.temporaries
+        is_plain = is_plain and all(isinstance(s, Assignment) for s in loop.body)
+        return is_plain and self.context.is_fortran and self.uses.kind == Kind.KERNELS
 
     def keep(self, stem: str, type: Type, bound: int) -> Variable:
         temporary = self.context.temporary(stem, type, bound)
@@ -152,7 +212,8 @@ class Nest:
         return self.hold(self.values.number(self.choices.pick([Type.I32, Type.F32, Type.F64])))
 
     def call_pure(self) -> list[Statement]:
-        return self.hold(self.routines.pure(self.values, self.targets))
+        written = [*self.targets, self.last] if self.last else self.targets
+        return self.hold(self.routines.pure(self.values, written))
 
     def fill_scratch(self) -> list[Statement]:
         statement, leaf = self.routines.scratch(self.values, self.temporaries)
@@ -205,7 +266,7 @@ class Nest:
         return [*starts, loop]
 
     def free(self, candidates: list[Variable]) -> Variable | None:
-        candidates = [v for v in candidates if v not in self.gathered and is_nameable(v)]
+        candidates = [v for v in candidates if v not in self.gathered]
         if not candidates:
             return None
         self.gathered.append(self.choices.pick(candidates))
@@ -285,7 +346,8 @@ class Nest:
         if not (flag := self.free(totals)):
             return []
         self.uses.change(flag)
-        store = Assignment(access(flag), constant(self.choices.between(1, 9), flag.type))
+        value = access(self.time) if self.time else constant(self.choices.between(1, 9))
+        store = Assignment(access(flag), convert(value, flag.type))
         if self.is_directed and not self.may_lack_clause(flag):
             store.directive, self.has_atomic = Directive("atomic write"), True
         return [If(self.values.condition(), [store])]
@@ -328,7 +390,7 @@ class Nest:
         value = values.extended(old, lambda: access(index)).number(array.type)
         loop = Loop(index, constant(0), "<", constant(array.storage.columns))
         loop.body.append(self.fit(element, value))
-        loop.directive = self.inner_directive(True)
+        loop.directive = None if self.is_grid else self.inner_directive(True)
         return loop
 
     def store_special(self, array: Variable) -> Statement:

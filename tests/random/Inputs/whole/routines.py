@@ -25,6 +25,7 @@ from .model import (
     constant,
     convert,
     operation,
+    plus,
 )
 from .uses import Uses
 from .values import Leaf, Values, position, wrap
@@ -70,11 +71,11 @@ class Routines:
         return Invocation(function, [wrap(values.number(argument.type, 1)), *others])
 
     def pure(self, values: Values, written: list[Variable]) -> Expression:
-        """`written` are the arrays that other iterations may be changing."""
+        """`written` are the variables that other iterations may be changing."""
         type = self.choices.pick([Type.I32, Type.I64, Type.F32, Type.F64])
-        tables = [array for array in self.context.arrays(Role.PLAIN) if array not in written]
-        tables = [table for table in tables if not table.storage.columns]
-        candidates = self.reachable(self.context.scalars(Role.PLAIN) + tables)
+        plain = self.context.scalars(Role.PLAIN) + self.context.arrays(Role.PLAIN)
+        plain = [v for v in plain if v not in written and not v.storage.columns]
+        candidates = self.reachable(plain)
         globals = self.choices.some(candidates, 1) if self.choices.chance(0.6) else []
         function, inside = self.begin(type, globals)
         result = inside.number(type, 1)
@@ -151,5 +152,10 @@ class Routines:
         self.uses.change(scalar, in_routine=True)
         old = convert(access(scalar), scalar.type.promoted)
         value = operation("+", old, wrap(inside.number(scalar.type, 1)))
+        if not self.context.is_fortran and self.choices.wants("static-local", 0.3):
+            calls = Variable("calls", Storage(Type.I32), Place.SAVED)
+            function.temporaries.append(calls)
+            function.body.append(Assignment(access(calls), plus(access(calls), 1)))
+            value = operation("+", value, convert(access(calls), value.type))
         function.body.append(Assignment(access(scalar), wrap(value)))
         return self.invoke(function, values)

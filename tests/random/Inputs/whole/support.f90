@@ -1,6 +1,7 @@
 ! The interfaces of support.h.
 module support
   implicit none
+  integer, parameter :: two = 2
   integer :: queue1, queue2, queue3
   interface
     pure integer function opaque(number) bind(c)

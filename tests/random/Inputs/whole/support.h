@@ -6,6 +6,8 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 
+enum { TWO = 2 };
+
 #ifdef __cplusplus
 extern "C" {
 #endif

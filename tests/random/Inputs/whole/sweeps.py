@@ -62,6 +62,10 @@ class Sweep:
         context, start = self.uses.context, constant(self.low)
         after = self.low if self.is_empty else self.high + self.choices.between(1, self.step)
         if context.is_acc and not context.is_fortran and self.uses.kind != Kind.HOST:
+            unsigned = [size for size in context.scalars(Role.SIZE) if size.type.is_unsigned]
+            if self.is_empty and unsigned and self.index.type == Type.I32:
+                if self.choices.wants("mixed-signs"):
+                    return Loop(self.index, constant(-3), "<", self.uses.read(unsigned[0]))
             if self.choices.wants("blocked-loop", 0.5 if self.is_empty else 0.08):
                 bias = self.choices.between(2, 4)
                 return Loop(self.index, start, "<=", self.bound(after - 1 + bias), self.step, bias)

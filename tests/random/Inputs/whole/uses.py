@@ -8,7 +8,7 @@ from .memory import Mapping, Side, hull, overlap
 from .model import (
     Clause,
     Expression,
-    Place,
+    Form,
     Role,
     Section,
     Storage,
@@ -41,6 +41,7 @@ class Uses:
         self.memory = context.memory
         self.kind = kind
         self.uses: dict[Variable, Use] = {}
+        self.private_tables: list[Variable] = []
         self.new_sizes: dict[Storage, int] = {}  # clauses see the values from before
 
     def of(self, variable: Variable) -> Use:
@@ -118,7 +119,7 @@ class Uses:
     def is_captured(self, variable: Variable) -> bool:
         """A scalar in no clause whose value is taken when the construct is reached."""
         use = self.of(variable)
-        is_shared = variable.rows or variable.owner or use.written or use.in_routine
+        is_shared = variable.rows or is_element(variable) or use.written or use.in_routine
         return not (is_shared or self.mapping(variable) or self.kind == Kind.KERNELS)
 
     def clauses(self) -> list[Clause]:
@@ -142,7 +143,7 @@ class Uses:
             return True
         if variable.rows:
             return not (self.is_found(variable, mapping) if mapping else self.is_copied(variable))
-        is_copied = use.is_copied or self.kind == Kind.KERNELS
+        is_copied = use.is_copied or self.kind == Kind.KERNELS or is_element(variable)
         return not is_copied and bool(mapping or use.is_assigned)
 
     def needs_all_members(self, members: list[Variable]) -> bool:
@@ -179,7 +180,8 @@ class Uses:
         if self.context.sections.has_extent(variable):
             return not self.memory.mappings_of(variable)
         sizes = [size for size in self.touched() if size.storage.role == Role.SIZE]
-        host_knows = not self.new_sizes and not any(s.owner or self.mapping(s) for s in sizes)
+        host_knows = not self.new_sizes and not any(map(is_element, sizes))
+        host_knows = host_knows and not any(map(self.mapping, sizes))
         points_to_present = self.memory.mapping_at(variable.storage, variable.offset)
         if points_to_present or not (self.context.is_acc and host_knows):
             return False
@@ -206,6 +208,6 @@ def index_types(context: Context) -> list[Type]:
     return integers + [Type.I32] * (len(integers) // 2)
 
 
-def is_nameable(scalar: Variable) -> bool:
-    """In a reduction clause."""
-    return scalar.place != Place.MEMBER
+def is_element(scalar: Variable) -> bool:
+    """Of an array or a struct, so that it is shared unless a clause says otherwise."""
+    return bool(scalar.owner) or scalar.form == Form.ELEMENT

@@ -19,7 +19,6 @@ class Variables:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.choices = context.choices
-        self.count = 0
 
     def type_for(self, role: Role) -> Type:
         if role == Role.SIZE:
@@ -30,18 +29,22 @@ class Variables:
         return self.choices.pick(WIDE_TYPES if role == Role.TOTAL else ELEMENT_TYPES)
 
     def make(self, role: Role, place: Place, form: Form = Form.FIXED, rows: int = 0) -> Variable:
-        self.count += 1
-        storage = Storage(self.type_for(role), role, rows, number=self.count)
+        number = self.context.label()
+        storage = Storage(self.type_for(role), role, rows, number=number)
         storage.initial = storage.value = self.choices.between(2, 60)
         if role == Role.TOTAL:
             storage.bound = LARGEST_TOTAL
-        name = f"{'a' if rows and role == Role.PLAIN else STEMS[role]}{self.count}"
+        name = f"{'a' if rows and role == Role.PLAIN else STEMS[role]}{number}"
         lower = self.choices.pick(LOWER_BOUNDS)
         variable = Variable(name, storage, place, form, rows=rows, lower=lower)
         if place == Place.GLOBAL and form == Form.FIXED and self.choices.chance(0.4):
             storage.is_declared = True
             self.context.memory.mappings[storage].append(Mapping(variable.extent, 0, structured=1))
         return variable
+
+    def scalar(self, role: Role, place: Place) -> Variable:
+        is_element = role in (Role.SIZE, Role.PLAIN) and self.choices.chance(0.2)
+        return self.make(role, place, Form.ELEMENT if is_element else Form.FIXED)
 
     def array(self, role: Role, place: Place) -> Variable:
         forms = [Form.FIXED]
@@ -84,12 +87,12 @@ class Variables:
             arrays.append(Role.SPECIAL)
             scalars.append(Role.EXTREME)
         items += [self.array(role, self.any_place()) for role in arrays]
-        return items + [self.make(role, self.any_place()) for role in scalars]
+        return items + [self.scalar(role, self.any_place()) for role in scalars]
 
     def of_callee(self) -> list[Variable | Record]:
         places = [Place.LOCAL, Place.LOCAL, Place.SAVED]
         roles = (Role.PLAIN, Role.SIZE, Role.TOTAL)
-        scalars = [self.make(role, self.choices.pick(places)) for role in roles]
+        scalars = [self.scalar(role, self.choices.pick(places)) for role in roles]
         return [*scalars, self.array(Role.PLAIN, self.choices.pick(places))]
 
     def parameter(self, actual: Variable, position: int) -> Variable:
