@@ -4,6 +4,7 @@
 
 #include <ISO_Fortran_binding.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef const CFI_cdesc_t Argument;
@@ -154,4 +155,17 @@ EXPORT void __gw_fortran_require_absent(void *data, const char *need) {
          "%s, but it is on the device; allocate it before it goes there, or name it in 'declare "
          "create'",
          need);
+}
+
+// ---- Large automatic arrays
+
+EXPORT void *__gw_fortran_allocate(size_t bytes) {
+  void *memory = malloc(bytes);
+  if (!memory)
+    fail(acc_error_system, "no memory for an automatic array of %zu bytes", bytes);
+  return memory;
+}
+
+EXPORT void __gw_fortran_free(void *memory) {
+  free(memory);
 }

@@ -1,50 +1,8 @@
 // The routines of Flang's runtime that work on descriptors, for device code. They take intrinsic
 // types and derived types without allocatable components.
+#include "fortran_descriptor.h"
+
 #include <math.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-// CFI_cdesc_t, as Flang lays it out.
-typedef struct {
-  char *base;
-  int64_t element_bytes;
-  int32_t version;
-  uint8_t rank, type, attribute, extra;
-  struct {
-    int64_t lower, extent, stride;
-  } dims[];
-} Descriptor;
-
-enum { TYPE_CHAR16 = 43, TYPE_CHAR32 = 44 };
-
-static char *allocate(size_t bytes, const char *file, int line) {
-  char *memory = malloc(bytes);
-  if (!memory) {
-    printf("%s:%d: no device memory for a temporary array\n", file, line);
-    abort();
-  }
-  return memory;
-}
-
-static int64_t element_count(const Descriptor *array) {
-  int64_t count = 1;
-  for (int k = 0; k < array->rank; k++)
-    count *= array->dims[k].extent;
-  return count;
-}
-
-// By its position in array element order.
-static char *element(const Descriptor *array, int64_t position) {
-  char *address = array->base;
-  for (int k = 0; k < array->rank; k++) {
-    address += position % array->dims[k].extent * array->dims[k].stride;
-    position /= array->dims[k].extent;
-  }
-  return address;
-}
 
 void _FortranAShallowCopyDirect(const Descriptor *to, const Descriptor *from, const char *file,
                                 int line) {
@@ -65,13 +23,9 @@ bool _FortranAIsContiguous(const Descriptor *array) {
 
 void _FortranACopyInAssign(Descriptor *copy, const Descriptor *array, const char *file, int line) {
   *copy = *array;
-  int64_t bytes = array->element_bytes;
-  for (int k = 0; k < array->rank; k++) {
+  for (int k = 0; k < array->rank; k++)
     copy->dims[k] = array->dims[k];
-    copy->dims[k].stride = bytes;
-    bytes *= array->dims[k].extent;
-  }
-  copy->base = allocate((size_t)bytes + 1, file, line);
+  allocate_dense(copy, array->element_bytes, file, line);
   _FortranAShallowCopyDirect(copy, array, file, line);
 }
 
@@ -93,14 +47,18 @@ bool _FortranAPointerIsAssociatedWith(const Descriptor *pointer, const Descripto
   return is_same;
 }
 
+// How a Cray pointee gets its address.
+void _FortranAPointerAssociateScalar(Descriptor *pointer, void *target) {
+  pointer->base = target;
+}
+
 // ---- Routines that allocate their result, whose descriptor Flang has given its type
 
 static void allocate_result(Descriptor *result, int64_t element_bytes, int rank, int64_t count,
                             const char *file, int line) {
-  result->element_bytes = element_bytes;
   if (rank)
-    result->dims[0] = (__typeof__(result->dims[0])){1, count, element_bytes};
-  result->base = allocate((size_t)(count * element_bytes) + 1, file, line);
+    result->dims[0].extent = count;
+  allocate_dense(result, element_bytes, file, line);
 }
 
 static void transfer(Descriptor *result, const Descriptor *source, const Descriptor *mold, int rank,
@@ -123,10 +81,6 @@ void _FortranATransferSize(Descriptor *result, const Descriptor *source, const D
   transfer(result, source, mold, 1, count, file, line);
 }
 
-static bool is_true(const Descriptor *mask, int64_t position) {
-  return *element(mask, position);
-}
-
 void _FortranAPack(Descriptor *result, const Descriptor *array, const Descriptor *mask,
                    const Descriptor *padding, const char *file, int line) {
   int64_t kept = 0, size = array->element_bytes;
@@ -141,16 +95,20 @@ void _FortranAPack(Descriptor *result, const Descriptor *array, const Descriptor
     memcpy(result->base + size * i, element(padding, i), (size_t)size);
 }
 
-static bool is_blank(const char *character, int64_t bytes) {
-  uint32_t code = 0;
-  memcpy(&code, character, (size_t)bytes);
-  return code == ' ';
+void _FortranAUnpack(Descriptor *result, const Descriptor *vector, const Descriptor *mask,
+                     const Descriptor *field, const char *file, int line) {
+  for (int k = 0; k < mask->rank; k++)
+    result->dims[k] = mask->dims[k];
+  allocate_dense(result, vector->element_bytes, file, line);
+  for (int64_t i = 0, next = 0, count = element_count(mask); i < count; i++)
+    memcpy(element(result, i), is_true(mask, i) ? element(vector, next++) : element(field, i),
+           (size_t)vector->element_bytes);
 }
 
 void _FortranATrim(Descriptor *result, const Descriptor *text, const char *file, int line) {
   int64_t kind = text->type == TYPE_CHAR32 ? 4 : text->type == TYPE_CHAR16 ? 2 : 1;
   int64_t bytes = text->element_bytes;
-  while (bytes > 0 && is_blank(text->base + bytes - kind, kind))
+  while (bytes > 0 && integer_at(text->base + bytes - kind, kind) == ' ')
     bytes -= kind;
   allocate_result(result, bytes, 0, 1, file, line);
   memcpy(result->base, text->base, (size_t)bytes);
@@ -169,7 +127,7 @@ void _FortranAInitArrayConstructorVector(Constructor *constructor, Descriptor *a
                                          bool takes_length, const char *file, int line) {
   (void)takes_length;
   if (!array->base)
-    array->dims[0] = (__typeof__(array->dims[0])){1, 0, array->element_bytes};
+    array->dims[0] = (Dimension){1, 0, array->element_bytes};
   *constructor = (Constructor){array, 0, array->dims[0].extent, file, line};
 }
 

@@ -1,10 +1,7 @@
-// List-directed PRINT of scalars, and STOP, for device code. A statement gathers its line and
+// List-directed PRINT and STOP, for device code. A statement gathers its line and
 // prints it with one printf, so that threads do not mix their items. Devices have no snprintf, so
 // reals wait as numbers between pieces of text.
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "fortran_descriptor.h"
 
 enum { MAX_REALS = 4, PIECE_BYTES = 100, STANDARD_ERROR = 0, STANDARD_OUTPUT = 6 };
 
@@ -13,12 +10,9 @@ typedef struct {
   double reals[MAX_REALS];
   int count, length; // of the reals, and of the last piece
   bool is_double, follows_text;
+  const char *file;
+  int source_line;
 } Line;
-
-static _Noreturn void stop_at(const char *file, int line, const char *message) {
-  printf("%s:%d: %s\n", file, line, message);
-  abort();
-}
 
 #define PRINT_PIECES(real)                                                                         \
   switch (line->count) {                                                                           \
@@ -79,6 +73,8 @@ Line *_FortranAioBeginExternalListOutput(int unit, const char *file, int source_
   Line *line = malloc(sizeof *line);
   if (!line)
     stop_at(file, source_line, "too many threads print at once");
+  line->file = file;
+  line->source_line = source_line;
   line->count = line->length = 0;
   line->is_double = line->follows_text = false;
   return line;
@@ -141,6 +137,33 @@ OUTPUT_INTEGER(32)
   }
 OUTPUT_REAL(32, float)
 OUTPUT_REAL(64, double)
+
+static bool output_element(Line *line, const Descriptor *array, const char *x) {
+  int64_t bytes = array->element_bytes;
+  switch (array->type) {
+  case TYPE_FLOAT:
+    return _FortranAioOutputReal32(line, *(const float *)x);
+  case TYPE_DOUBLE:
+    return _FortranAioOutputReal64(line, *(const double *)x);
+  case TYPE_FLOAT_COMPLEX:
+    return _FortranAioOutputComplex32(line, *(const float *)x, ((const float *)x)[1]);
+  case TYPE_DOUBLE_COMPLEX:
+    return _FortranAioOutputComplex64(line, *(const double *)x, ((const double *)x)[1]);
+  case TYPE_CHAR:
+    return _FortranAioOutputAscii(line, x, (size_t)bytes);
+  default:
+    if (!is_integer(array) && !is_logical(array))
+      stop_at(line->file, line->source_line, "device code cannot print an item of this type");
+    return is_integer(array) ? _FortranAioOutputInteger64(line, integer_at(x, bytes))
+                             : _FortranAioOutputLogical(line, *x);
+  }
+}
+
+bool _FortranAioOutputDescriptor(Line *line, const Descriptor *array) {
+  for (int64_t i = 0, count = element_count(array); i < count; i++)
+    output_element(line, array, element(array, i));
+  return true;
+}
 
 // A kernel cannot end the program in an orderly way, so every STOP is a failure.
 _Noreturn void _FortranAStopStatement(int code, bool is_error, bool is_quiet) {

@@ -150,7 +150,7 @@ static void follow_change(Follower *follower, Op *call, Value *descriptor) {
   Value *old = fir_temporary(&b, fir_unwrap(descriptor->type));
   fir_store(&b, fir_load(&b, descriptor), old);
   b = builder_after(call);
-  b = builder_before(op_body(fir_if(&b, descriptors_differ(&b, old, descriptor)), 0)->last);
+  b = fir_when(&b, descriptors_differ(&b, old, descriptor));
   act(follower, b, ACC_DATA_DETACH, descriptor);
   act(follower, b, ACC_DATA_DELETE, old);
   if (is_declared(follower, descriptor))

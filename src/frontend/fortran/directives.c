@@ -153,43 +153,9 @@ static AccDataClause implicit_kind(Lowering *lowering, Op *construct, const Capt
   return is_written ? ACC_DATA_COPY : ACC_DATA_COPYIN;
 }
 
-// Whether the value follows from constants and scalars by +, - and *.
-static bool is_plain_subscript(Value *value) {
-  const Op *op = without_converts(value)->op;
-  if (is_op(op, "fir.load"))
-    return !made_by(op_operand(op, 0), "fir.array_coor");
-  if (is_op(op, "fir.no_reassoc"))
-    return is_plain_subscript(op_operand(op, 0));
-  if (is_op(op, "arith.addi arith.subi arith.muli"))
-    return is_plain_subscript(op_operand(op, 0)) && is_plain_subscript(op_operand(op, 1));
-  return !op || match_int(without_converts(value), NULL);
-}
-
-// Old programs declare a dummy argument `x(1)` for `x(*)`. Where the loops show what they touch,
-// that serves for both meanings.
 static bool may_exceed_declaration(const Capture *capture, const Op *construct) {
-  const FirType *type = fir_type_of(capture->value);
   const Op *declare = made_by(capture->value, "fir.declare");
-  if (!declare || op_operand(declare, 0)->op || type->kind != FIR_REFERENCE ||
-      type->target->kind != FIR_ARRAY || vec_last(&type->target->extents) != 1)
-    return false;
-  bool varies = false;
-  FOR_EACH_USE (use, capture->value) {
-    if (!op_is_inside(use->user, construct))
-      continue;
-    if (!is_op(use->user, "fir.array_coor"))
-      return false;
-    FOR_EACH_USE (access, op_result(use->user, 0))
-      if (!is_op(access->user, "fir.load fir.store") &&
-          !starts_with(access->user->name, "acc.atomic."))
-        return false;
-    Values subscripts = fir_segment(use->user, COOR_INDICES);
-    VEC_FOR_EACH (subscript, subscripts)
-      if (!is_plain_subscript(subscript))
-        return false;
-    varies |= !is_int(without_converts(vec_last(&subscripts)), 1);
-  }
-  return varies;
+  return declare && !op_operand(declare, 0)->op && may_exceed_size_one(capture->value, construct);
 }
 
 static Op *add_implicit(Lowering *lowering, Op *construct, const Capture *capture) {

@@ -146,6 +146,10 @@ Op *fir_if(Builder *b, Value *condition) {
   return branch;
 }
 
+Builder fir_when(Builder *b, Value *condition) {
+  return builder_before(op_body(fir_if(b, condition), 0)->last);
+}
+
 Values fir_unordered_loops(Builder *b, Values extents) {
   Values indices = {.items = NEW_ARRAY(Value *, extents.count), .count = extents.count};
   Value *one = fir_index(b, 1);

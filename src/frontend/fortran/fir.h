@@ -39,6 +39,8 @@ Value *fir_convert_number(Builder *b, Value *value, const Type *type);
 Value *fir_index(Builder *b, int64_t value);
 // Both branches exist, and yield nothing.
 Op *fir_if(Builder *b, Value *condition);
+// A place that runs only if the condition holds.
+Builder fir_when(Builder *b, Value *condition);
 // A nest from 1 to each extent, the first innermost. Returns the indices, and leaves `b` inside.
 Values fir_unordered_loops(Builder *b, Values extents);
 // Its results are the lower bound, the extent and the stride in bytes.

@@ -76,6 +76,8 @@ static void change_fir(const Flang *flang, Op *module) {
     unsave_device_locals(module, unsaved);
   erase_stray_clauses(module);
   zero_unset_scalars(module);
+  if (source->openmp_offload)
+    mend_openmp_maps(module);
   follow_allocations(module);
   lower_attach_calls(module);
   inline_runtime_assignments(module);
@@ -90,7 +92,10 @@ static void change_fir(const Flang *flang, Op *module) {
   place_temporaries(module);
   if (!has_flag(source, "-fwrapv"))
     promise_no_overflow(module);
+  flush_before_device_output(module);
   lower_directives(module);
+  if (!has_flag(source, "-fstack-arrays"))
+    place_automatic_arrays(module);
 }
 
 static Op *lower(Flang *flang, Op *module, const SourceDirectives *directives) {

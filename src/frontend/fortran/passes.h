@@ -28,6 +28,7 @@ void reallocate_on_host(Op *module);
 // `unsaved` is the HLFIR that the source has without -Msave.
 void unsave_device_locals(Op *module, const Op *unsaved);
 void zero_unset_scalars(Op *module);
+void mend_openmp_maps(Op *module);
 void follow_allocations(Op *module);
 void lower_attach_calls(Op *module);
 void inline_runtime_assignments(Op *module);
@@ -41,7 +42,9 @@ void separate_concurrent_scratch(Op *module);
 void privatize_scratch_scalars(Op *module);
 void place_temporaries(Op *module);
 void promise_no_overflow(Op *module);
+void flush_before_device_output(Op *module);
 void lower_directives(Op *module);
+void place_automatic_arrays(Op *module);
 
 // On FIR and on the llvm dialect.
 void erase_stray_clauses(Op *module);

@@ -125,12 +125,8 @@ static Value *must_reallocate(const Site *site, const Op *assignment) {
   return must;
 }
 
-static Builder when(Builder *b, Value *condition) {
-  return builder_before(op_body(fir_if(b, condition), 0)->last);
-}
-
 static void check_shapes(const Site *site, const Op *assignment, const char *hindrance) {
-  Builder b = when(site->b, must_reallocate(site, assignment));
+  Builder b = fir_when(site->b, must_reallocate(site, assignment));
   const char *message = format("this assignment must reallocate '%s', but %s; allocate it before "
                                "the construct",
                                place_name(place_of(op_operand(assignment, 1))), hindrance);
@@ -145,7 +141,7 @@ static void release(Builder *b, Value *variable, Loc loc) {
   Place place = place_of(variable);
   const Op *global = global_of(place.declare);
   Value *old = address_in(b, fir_load(b, variable));
-  Builder inside = when(b, llvm_not(b, fir_is_null(b, old)));
+  Builder inside = fir_when(b, llvm_not(b, fir_is_null(b, old)));
   if (!op_attr(global ? global : place.declare, ACC_DECLARE_ATTR))
     fir_call(&inside, "__gw_fortran_require_absent", NULL,
              VALUES(fir_convert(&inside, old, fir_wrap("ref", I8)),
@@ -155,7 +151,7 @@ static void release(Builder *b, Value *variable, Loc loc) {
 }
 
 static void reallocate(const Site *site, const Op *assignment) {
-  Builder b = when(site->b, must_reallocate(site, assignment));
+  Builder b = fir_when(site->b, must_reallocate(site, assignment));
   Site inside = {&b, site->construct, site->copies};
   Value *from = op_operand(assignment, 0), *variable = value_at(&inside, op_operand(assignment, 1));
   Values extents = {0}, bounds = {0};

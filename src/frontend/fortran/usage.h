@@ -3,6 +3,7 @@
 #define GANGWAY_FRONTEND_FORTRAN_USAGE_H
 
 #include "frontend/fortran/clause.h"
+#include "frontend/fortran/places.h"
 
 typedef struct {
   bool is_touched;    // its data is read or written, other than in a loop's private copy
@@ -21,6 +22,10 @@ void note_usage(Lowering *lowering, Usage *usage, Value *value, const Op *scope)
 Op *clause_on(Lowering *lowering, const Op *directive, const Variable *variable);
 // The nearest clause on the variable in a data construct around `op` or a declare, or NULL.
 Op *visible_clause(Lowering *lowering, const Op *op, const Variable *variable);
+
+// Old programs declare a dummy argument `x(1)` for `x(*)`. Whether the array's last extent is one,
+// and the construct's loops show what they touch, which serves for both meanings.
+bool may_exceed_size_one(const Value *array, const Op *construct);
 
 // Copies the addressing that `op` uses from outside into it, until only variables are left there.
 void sink_addressing(Op *op);
