@@ -4,6 +4,7 @@
 #include "driver/driver.h"
 
 #include "frontend/c/preprocess.h"
+#include "frontend/fortran/includes.h"
 #include "frontend/mlir/rest.h"
 #include "ir/verify.h"
 #include "support/files.h"
@@ -64,11 +65,6 @@ static Strings source_flags(const Options *options, const Input *input) {
 // The run that writes the list does not know the object's name, so both names are spelt out.
 static Strings dependency_flags(const Options *options, const Input *input) {
   Strings flags = {0};
-  if (input->language == LANGUAGE_FORTRAN) {
-    if (options->dependency_flags.count)
-      diag_warning(NO_LOC, "'%s' is ignored for Fortran", options->dependency_flags.items[0]);
-    return flags;
-  }
   strings_append(&flags, options->dependency_flags);
   if (!options->writes_dependencies || options->stage == STAGE_PREPROCESS)
     return flags;
@@ -95,8 +91,7 @@ static bool compile_plainly(const Options *options, const Source *source, const 
   }
   Command command = {0};
   command_add(&command, compiler_for(source->language), stage_flag(options->stage));
-  if (source->language == LANGUAGE_FORTRAN && options->openacc &&
-      options->stage == STAGE_PREPROCESS)
+  if (source->language == LANGUAGE_FORTRAN && options->openacc)
     command_add(&command, "-fopenacc");
   if (options->optimisation)
     command_add(&command, format("-O%s", options->optimisation));
@@ -108,7 +103,8 @@ static bool compile_plainly(const Options *options, const Source *source, const 
     command_add(&command, "-emit-llvm");
   if (options->verbose)
     command_add(&command, "-v");
-  command_add_all(&command, source->dependency_flags);
+  if (source->language != LANGUAGE_FORTRAN)
+    command_add_all(&command, source->dependency_flags);
   command_add_all(&command, source->flags);
   command_add(&command, source->path);
   if (output)
@@ -265,6 +261,28 @@ static bool preprocess_directives(const Options *options, Source *source, const 
   return save_if_stream(source) && preprocess_c(source, output);
 }
 
+// Flang writes no list of dependencies.
+static bool prepare_source(Source *source, const char *output) {
+  return save_if_stream(source) &&
+         (source->language != LANGUAGE_FORTRAN || write_dependencies(source, output));
+}
+
+static bool preprocess_fortran(const Options *options, Source *source, const char *output) {
+  const char *text = temp_path("preprocessed.txt");
+  return prepare_source(source, output) &&
+         (only_lists_includes(source) ||
+          (compile_plainly(options, source, text) && name_includes(source, text, output)));
+}
+
+static bool preprocess(const Options *options, const Input *input, Source *source,
+                       const char *output) {
+  if (source->language == LANGUAGE_FORTRAN)
+    return preprocess_fortran(options, source, output);
+  if (options->openacc && input->kind != INPUT_PLAIN_SOURCE && source->language != LANGUAGE_MLIR)
+    return preprocess_directives(options, source, output);
+  return compile_plainly(options, source, output);
+}
+
 bool compile_input(const Options *options, const Input *input, const char *output) {
   Source source = {.path = input->text,
                    .language = input->language,
@@ -277,13 +295,14 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
                    .managed = options->managed,
                    .no_alias = options->no_alias,
                    .debug_info = options->link.debug != DEBUG_NONE};
-  if (options->stage == STAGE_PREPROCESS && options->openacc && input->kind != INPUT_PLAIN_SOURCE &&
-      (source.language == LANGUAGE_C || source.language == LANGUAGE_CXX))
-    return preprocess_directives(options, &source, output);
-  if (input->kind == INPUT_PLAIN_SOURCE || options->stage == STAGE_PREPROCESS)
+  if (options->stage == STAGE_PREPROCESS)
+    return preprocess(options, input, &source, output);
+  if (input->kind == INPUT_PLAIN_SOURCE && source.language != LANGUAGE_FORTRAN)
     return compile_plainly(options, &source, output);
-  if (!save_if_stream(&source))
+  if (!prepare_source(&source, output))
     return false;
+  if (input->kind == INPUT_PLAIN_SOURCE)
+    return compile_plainly(options, &source, output);
   if (!offloads(options) && source.language != LANGUAGE_MLIR) {
     warn_of_ignored_directives(options, &source);
     return diag_error_count() == 0 && compile_plainly(options, &source, output);

@@ -62,15 +62,22 @@ static void add_runtime(Command *command, const Options *options) {
     add_shared_runtime(command, false);
 }
 
+static bool links_statically(const Options *options) {
+  VEC_FOR_EACH (flag, options->link_flags)
+    if (has_word("-static --static -static-pie", flag))
+      return true;
+  return false;
+}
+
 // nvc links libm and OpenMP's timers unasked, and the code that we generate may call libm.
 static void add_libraries(Command *command, const Options *options) {
   command_add(command, "-Wl,--push-state,--as-needed", "-lm");
   if (linking_language(options) == LANGUAGE_FORTRAN && options->language == LANGUAGE_CXX)
     command_add(command, "-lstdc++");
-  const char *llvm_libraries = format("%s/lib", path_directory(path_directory(llvm_tool("clang"))));
-  if (offloads(options) && !options->openmp && file_exists(format("%s/libomp.so", llvm_libraries)))
-    command_add(command, "-L", llvm_libraries, "-lomp", "-Xlinker", "-rpath", "-Xlinker",
-                llvm_libraries);
+  const char *folder = format("%s/lib", path_directory(path_directory(llvm_tool("clang"))));
+  if (offloads(options) && !options->openmp && !links_statically(options) &&
+      file_exists(format("%s/libomp.so", folder)))
+    command_add(command, "-L", folder, "-lomp", "-Xlinker", "-rpath", "-Xlinker", folder);
   command_add(command, "-Wl,--pop-state");
 }
 

@@ -27,11 +27,11 @@ static Strings declared_routines(const Op *module) {
       vec_push(&names, op_text_attr(op, "sym_name"));
     }
   }
-  // Only the target regions of this file can call those that must be inlined.
+  // A function with directives that only the host can run is no routine.
   Strings exported = {0};
   Map facts = {0};
   VEC_FOR_EACH (name, names)
-    if (!symbol_lookup(module, name) || !needs_inlining(&facts, symbol_lookup(module, name)))
+    if (!symbol_lookup(module, name) || !is_host_only(&facts, symbol_lookup(module, name)))
       vec_push(&exported, name);
   return exported;
 }

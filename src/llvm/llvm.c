@@ -311,6 +311,28 @@ LLVMBuilderRef llvm_builder_at_entry(LLVMValueRef function) {
   return builder;
 }
 
+bool is_fixed_alloca(LLVMValueRef instruction) {
+  return LLVMIsAAllocaInst(instruction) && LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) &&
+         !LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(instruction));
+}
+
+void move_before(LLVMValueRef instruction, LLVMValueRef anchor) {
+  LLVMInstructionRemoveFromParent(instruction);
+  LLVMInsertIntoBuilder(llvm_builder_before(anchor), instruction);
+}
+
+LLVMValueRef gather_fixed_allocas(LLVMValueRef function) {
+  LLVMValueRef start = LLVMGetFirstInstruction(LLVMGetFirstBasicBlock(function));
+  while (is_fixed_alloca(start))
+    start = LLVMGetNextInstruction(start);
+  for (LLVMValueRef at = start, next; at; at = next) {
+    next = LLVMGetNextInstruction(at);
+    if (is_fixed_alloca(at))
+      move_before(at, start);
+  }
+  return start;
+}
+
 LLVMValueRef build_call_to(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments) {
   return LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments,
                         LLVMCountParams(function), "");

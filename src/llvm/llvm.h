@@ -71,6 +71,11 @@ LLVMValueRef base_address(LLVMValueRef pointer);
 LLVMBuilderRef llvm_builder_before(LLVMValueRef instruction);
 // Inserts at the start of the function.
 LLVMBuilderRef llvm_builder_at_entry(LLVMValueRef function);
+// One that is part of its function's frame.
+bool is_fixed_alloca(LLVMValueRef instruction);
+void move_before(LLVMValueRef instruction, LLVMValueRef anchor);
+// Puts those first, where no inlining can part them from the first block. Returns what follows.
+LLVMValueRef gather_fixed_allocas(LLVMValueRef function);
 LLVMValueRef build_call_to(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments);
 LLVMTypeRef function_type_for(LLVMTypeRef result, LlvmValues arguments);
 // Declares the function if need be. A NULL result means void.

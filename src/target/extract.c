@@ -158,10 +158,30 @@ bool link_device_library(LLVMModuleRef module, const char *name) {
   return link_library(module, open_device_library(LLVMGetModuleContext(module), name));
 }
 
+// OpenMP's routines ask where their thread is, in whatever kernel they find themselves. Returns
+// whether it added calls of the library.
+static bool tell_default_places(const TargetCode *code) {
+  Map settled = {0};
+  LlvmValues tells = calls_of(LLVMGetNamedFunction(code->module, "__gw_omp_tell"));
+  VEC_FOR_EACH (tell, tells)
+    set_add(&settled, function_holding(tell));
+  LLVMValueRef ask = LLVMGetNamedFunction(code->module, "__gw_omp_ask");
+  LlvmValues kernels = ask ? kernels_reaching(ask) : (LlvmValues){0};
+  VEC_FOR_EACH (kernel, code->file->kernels)
+    if (kernel->calls_out)
+      vec_push(&kernels, LLVMGetNamedFunction(code->module, kernel->symbol));
+  VEC_FOR_EACH (kernel, kernels)
+    if (set_add(&settled, kernel))
+      build_call_named(llvm_builder_before(gather_fixed_allocas(kernel)), "__gw_tell_default_place",
+                       NULL, (LlvmValues){0});
+  return LLVMGetNamedFunction(code->module, "__gw_tell_default_place");
+}
+
 bool specialise_for_target(TargetCode *code) {
   const Target *target = code->target;
   LLVMModuleRef module = code->module;
-  if (!link_device_library(module, "common"))
+  if (!link_device_library(module, "common") ||
+      (tell_default_places(code) && !link_device_library(module, "common")))
     return false;
   fold_question(module, "__gw_device_type", target->device_type);
   if (target->warp_width)

@@ -18,3 +18,8 @@ FOLDED int acc_on_device(int type) {
 FOLDED int __gw_omp_is_initial_device(void) {
   return 0;
 }
+
+// Outside OpenMP's regions, each thread is the only one of the only team.
+FOLDED void __gw_tell_default_place(void) {
+  __gw_omp_tell(0, 1, 0, 1, 0, 0, 1, 1, 0);
+}

@@ -13,7 +13,7 @@
 
 static const char TRIPLE[] = "nvptx64-nvidia-cuda";
 
-static const char OPTIMISATION[] = "default<O3>,function(infer-address-spaces)";
+static const char OPTIMISATION[] = "default<O3>";
 
 static void initialise_llvm(void) {
   // To convert a wider integer to or from a real, LLVM would call a library that the GPU lacks.
@@ -186,9 +186,11 @@ static bool supply_printf(LLVMModuleRef module) {
 // be in the optimiser's way.
 static bool add_late_calls(const TargetCode *code, LLVMTargetMachineRef machine) {
   LLVMModuleRef module = code->module;
+  spill_large_arrays(module);
+  // Any earlier, it would take an array that may go to the heap for one on the stack.
+  run_llvm_passes(module, "infer-address-spaces", machine);
   guard_stack_atomics(module, code->exports.count);
   keep_subnormal_sums(module);
-  spill_large_arrays(module);
   return link_device_library(module, nvptx_target.library) && supply_printf(module) &&
          run_llvm_passes(module, "always-inline", machine);
 }

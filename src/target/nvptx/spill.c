@@ -22,9 +22,7 @@ typedef struct {
 } Spiller;
 
 static bool is_dynamic_alloca(LLVMValueRef instruction) {
-  return LLVMIsAAllocaInst(instruction) &&
-         (!LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) ||
-          LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(instruction)));
+  return LLVMIsAAllocaInst(instruction) && !is_fixed_alloca(instruction);
 }
 
 static uint64_t element_bytes(LLVMValueRef array) {
@@ -33,7 +31,7 @@ static uint64_t element_bytes(LLVMValueRef array) {
 }
 
 static uint64_t fixed_bytes(LLVMValueRef instruction) {
-  if (!LLVMIsAAllocaInst(instruction) || is_dynamic_alloca(instruction))
+  if (!is_fixed_alloca(instruction))
     return 0;
   return LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 0)) * element_bytes(instruction);
 }
@@ -119,23 +117,13 @@ static LlvmValues oversized_arrays(LLVMValueRef function, LlvmValues instruction
   return arrays;
 }
 
-static void move_to_entry(LLVMValueRef array) {
-  LLVMValueRef function = function_holding(array);
-  LLVMInstructionRemoveFromParent(array);
-  LLVMInsertIntoBuilder(llvm_builder_at_entry(function), array);
-}
-
 static void spill_in_function(LLVMValueRef function, Map *callees) {
   LlvmValues instructions = instructions_of(function);
   LlvmValues arrays = oversized_arrays(function, instructions);
-  // These are taken before the first mark, which they outlive. The others must precede any call
-  // that is inlined later, or they would not be in the first block.
+  // These are taken before the first mark, which they outlive.
+  LLVMValueRef start = gather_fixed_allocas(function);
   VEC_FOR_EACH (array, arrays)
-    move_to_entry(array);
-  VEC_FOR_EACH (instruction, instructions)
-    if (LLVMIsAAllocaInst(instruction) && !is_dynamic_alloca(instruction) &&
-        !is_among(instruction, arrays))
-      move_to_entry(instruction);
+    move_before(array, start);
   uint64_t arena_bytes = 0;
   VEC_FOR_EACH (instruction, instructions) {
     if (!is_dynamic_alloca(instruction))
