@@ -219,7 +219,9 @@ void clauses_enter(GwDirective *directive) {
 static bool means_pointer_itself(const GwDirective *directive, const Clause *clause,
                                  const Mapping *data) {
   const Mapping *own = present_find(directive->device, (void *)clause->pointer, sizeof(void *));
-  if (!own || directive->kind == GW_UPDATE || clause->flags & GW_BARE_VARIABLE)
+  if (own && directive->kind == GW_UPDATE)
+    return !ranges_overlap(&own->attachments, (uintptr_t)clause->pointer, sizeof(void *));
+  if (!own || clause->flags & GW_BARE_VARIABLE)
     return own;
   return !data && own->host.size == sizeof(void *);
 }

@@ -149,11 +149,21 @@ static Parts parts_of_record(const Device *device, const Clause *clause) {
   return parts.first && (!missing || parts.first->is_openmp) ? parts : (Parts){0};
 }
 
+// Whether the pointers in the section that kernels load are present.
+static bool has_its_pointers(const GwDirective *directive, const Clause *section) {
+  FOR_EACH_CLAUSE (clause, directive)
+    if ((uintptr_t)clause->pointer - section->start < section->bytes &&
+        !present_find(directive->device, (void *)clause->pointer, sizeof(void *)))
+      return false;
+  return true;
+}
+
 static void resolve_inferred(GwDirective *directive, Clause *clause) {
   Parts parts = clause->flags & GW_RECORD      ? parts_of_record(directive->device, clause)
                 : clause->flags & GW_UNCERTAIN ? parts_of_uncertain(directive, clause)
                                                : parts_of_certain(directive->device, clause);
-  if (parts.first) {
+  if (parts.first && (mapping_covers(parts.first, clause->start, clause->bytes) ||
+                      has_its_pointers(directive, clause))) {
     use_parts(clause, parts);
     return;
   }

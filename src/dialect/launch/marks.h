@@ -10,9 +10,12 @@
 #define GW_INFERRED_RECORD "gw.record"
 // On acc.attach: the pointer belongs with the one that lies this many bytes from it (i64).
 #define GW_END_OF "gw.end_of"
-// In an acc.global_ctor: devices get the value that the global has now, not when they are opened.
-// On the acc.global_ctor itself: it runs after the file's other constructors (unit).
+// On a `declare target` global that the file defines, and on its acc.global_ctor and data op: how
+// it gets the value with which devices' copies start. One of the three that follow (string).
 #define GW_INITIAL "gw.initial"
+#define INITIAL_ZERO "zero"
+#define INITIAL_VALUE "value"
+#define INITIAL_CONSTRUCTED "constructed" // known only after the file's constructors
 // In `exit data` or `update`: a pointer without a section, so the present table decides whether the
 // pointer or its data is meant. The value is one of the two that follow (string).
 #define GW_BARE_POINTER "gw.bare_pointer"

@@ -142,15 +142,59 @@ static bool maps_data(const Op *entry) {
          !op_attr(entry, GW_INFERRED_SECTION);
 }
 
-// A region has one value for a pointer or an array, however many clauses name parts of its data.
+// A region has one address for all of what a pointer leads to, and the address of a struct's first
+// member may serve it as the struct's.
+static bool is_whole_address(const Op *entry, const Value *origin) {
+  return loaded_from(origin) || is_same_expression(acc_var(entry), origin);
+}
+
+// Whether one address must reach this clause's data and another's, or a pointer to another's.
 static bool shares_origin(const Op *entry, Ops entries) {
   Value *origin = origin_of(entry);
-  VEC_FOR_EACH (other, entries)
-    if (other != entry && maps_data(entry) && maps_data(other) &&
-        (loaded_from(origin) ? is_same_expression(origin_of(other), origin)
-                             : is_same_expression(acc_var(other), acc_var(entry))))
+  VEC_FOR_EACH (other, entries) {
+    if (other == entry || !maps_data(entry) || !maps_data(other))
+      continue;
+    Value *pointer = op_value(other, "varPtrPtr");
+    if (is_same_expression(acc_var(other), acc_var(entry)) ||
+        (is_same_expression(origin_of(other), origin) &&
+         (is_whole_address(entry, origin) || is_whole_address(other, origin))) ||
+        (pointer && is_same_expression(address_root(pointer), origin) &&
+         is_whole_address(entry, origin)))
       return true;
+  }
   return false;
+}
+
+// A region that gets a struct's address from one member's clause goes on to the others' pointers.
+static bool needs_own_pointer(const Op *entry, Ops entries) {
+  Value *pointer = op_value(entry, "varPtrPtr");
+  bool is_reached = false;
+  if (!pointer || !maps_data(entry) || op_attr(entry, GW_DESCRIPTOR_BYTES))
+    return false;
+  Value *origin = address_root(pointer);
+  VEC_FOR_EACH (other, entries) {
+    if (!maps_data(other) || !is_same_expression(origin_of(other), origin) ||
+        !is_whole_address(other, origin))
+      continue;
+    int64_t offset = 0;
+    bool is_parent = is_same_expression(acc_var(other), origin) &&
+                     (constant_root(pointer, &offset) != origin ||
+                      offset < llvm_size_of(op_type_attr(other, "varType")));
+    if (is_parent)
+      return false;
+    is_reached = true;
+  }
+  return is_reached;
+}
+
+static Value *describe_own_pointer(Builder *b, const Op *entry) {
+  Value *pointer = op_value(entry, "varPtrPtr");
+  return launch_build_clause(b, (LaunchClause){.flags = GW_TO | GW_SHARES_ORIGIN,
+                                               .name = op_text_attr(entry, "name"),
+                                               .base = pointer,
+                                               .origin = address_root(pointer),
+                                               .pointer = llvm_zero(b, PTR),
+                                               .element_bytes = llvm_size_of(PTR)});
 }
 
 static void add_bounds(Builder *b, Values all_bounds, LaunchClause *clause) {
@@ -324,9 +368,13 @@ Value *begin_directive(Op *op, GwDirectiveKind kind) {
     vec_push(&begin.clauses, describe_clause(&b, op, entry, entries));
   VEC_FOR_EACH (pointer, pointers)
     vec_push(&begin.clauses, describe_pointer(&b, pointer));
+  Values addressed = begin.clauses;
+  VEC_FOR_EACH (entry, entries)
+    if (op->code == OP_ACC_KERNEL_ENVIRONMENT && needs_own_pointer(entry, entries))
+      vec_push(&begin.clauses, describe_own_pointer(&b, entry));
 
   Value *directive = launch_build_begin(&b, begin);
-  VEC_FOR_EACH (clause, begin.clauses) {
+  VEC_FOR_EACH (clause, addressed) {
     if (clause_index >= entries.count)
       op_replace(pointers.items[clause_index - entries.count],
                  VALUES(address_of(&b, directive, clause)));

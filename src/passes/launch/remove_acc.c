@@ -37,7 +37,9 @@ static void make_constructor(Op *op) {
   move_body(op, op_region(function, 0), OP_LLVM_RETURN);
 
   Builder b = builder_at_end(op_body(module, 0), op->loc);
-  int priority = op_attr(op, GW_INITIAL) ? UINT16_MAX : GW_REGISTER_PRIORITY + 1;
+  int priority = op_attr(op, GW_INITIAL) == attr_string(INITIAL_CONSTRUCTED)
+                     ? UINT16_MAX
+                     : GW_REGISTER_PRIORITY + 1;
   Op *list = build(&b, OP_LLVM_GLOBAL_CTORS, NO_VALUES, NO_TYPES);
   op_set_attr(list, "ctors", attr_array(ATTRS(attr_symbol(name))));
   op_set_attr(list, "priorities", attr_array(ATTRS(attr_int(I32, priority))));

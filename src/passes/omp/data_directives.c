@@ -159,20 +159,25 @@ void lower_data_directive(Op *op) {
 
 // ---- declare target
 
-static bool is_defined(const Op *global) {
-  return op_attr(global, "value") || op_body(global, 0);
-}
-
-static bool starts_as_zero(const Op *global) {
+static bool is_zero(const Op *global) {
   const Block *body = op_body(global, 0);
   const Attr *value = op_attr(global, "value");
   return body ? defined_by(op_operand(body->last, 0), OP_LLVM_ZERO) != NULL
-              : value && value->kind == ATTR_INTEGER && value->integer == 0;
+              : value->kind == ATTR_INTEGER && value->integer == 0;
+}
+
+// One of INITIAL_*, or NULL if the variable is another file's or cannot change.
+static const char *initial_value_of(const Op *global) {
+  if (is_constant_global(global))
+    return NULL;
+  if (op_attr(global, GW_INITIAL) || !(op_attr(global, "value") || op_body(global, 0)))
+    return op_text_attr(global, GW_INITIAL);
+  return is_zero(global) ? INITIAL_ZERO : INITIAL_VALUE;
 }
 
 // The device's copy starts with the initial value, whatever the host stores in its own meanwhile.
-// If the file has constructors, that value is known only once they have run.
-static void declare_global(Op *module, Op *global, bool is_link, bool has_constructors) {
+static void declare_global(Op *module, Op *global, bool is_link) {
+  const char *initial = is_link ? NULL : initial_value_of(global);
   const char *symbol = op_text_attr(global, "sym_name");
   OpCode code = is_link ? OP_ACC_DECLARE_LINK : OP_ACC_COPYIN;
   op_set_attr(global, ACC_DECLARE_ATTR, acc_declare_attr(acc_default_clause(code), false));
@@ -186,30 +191,25 @@ static void declare_global(Op *module, Op *global, bool is_link, bool has_constr
                   .var_type = op_type_attr(global, "global_type"),
                   .is_unstructured = true};
   data.name = name_of(data.var);
-  if (!is_link && !has_constructors && starts_as_zero(global)) {
+  if (initial && equals(initial, INITIAL_ZERO)) {
     code = OP_ACC_CREATE;
     data.modifiers = ACC_MODIFIER_ZERO;
   }
   Op *entry = acc_build_entry(&b, code, data);
-  if (!is_link && is_defined(global) && !is_constant_global(global)) {
-    op_set_attr(entry, GW_INITIAL, attr_unit());
-    op_set_attr(constructor, GW_INITIAL, has_constructors ? attr_unit() : NULL);
-  }
+  op_set_attr(entry, GW_INITIAL, initial ? attr_string(initial) : NULL);
+  op_set_attr(constructor, GW_INITIAL, op_attr(entry, GW_INITIAL));
   build(&b, OP_ACC_DECLARE_ENTER, entry->results, TYPES(acc_token_type()));
   build(&b, OP_ACC_TERMINATOR, NO_VALUES, NO_TYPES);
 }
 
 // Functions need nothing: device code may call any.
 void lower_declare_target(Op *module) {
-  bool has_constructors = false;
-  FOR_EACH_OP (op, op_body(module, 0))
-    has_constructors |= op->code == OP_LLVM_GLOBAL_CTORS;
   FOR_EACH_OP (op, op_body(module, 0)) {
     const char *clauses = op_text_attr(op, OMP_DECLARE_TARGET);
     if (!clauses || op->code != OP_LLVM_GLOBAL)
       continue;
     if (!strstr(clauses, "(host)") && !acc_declared_clause(op))
-      declare_global(module, op, strstr(clauses, "(link)"), has_constructors);
+      declare_global(module, op, strstr(clauses, "(link)"));
     op_set_attr(op, OMP_DECLARE_TARGET, NULL);
   }
 }

@@ -66,6 +66,39 @@ static void add_bounds(Builder *b, const Op *map, Ops bounds, AccData *data) {
   }
 }
 
+// With strides in bytes, an array type may be that of the whole array or of a string. The element
+// is whichever fits in the first stride, so it becomes a dimension of its own.
+static void split_element(Builder *b, const Op *first, AccData *data) {
+  int64_t bytes = llvm_size_of(data->var_type);
+  Value *stride = op_int_attr(first, "stride_in_bytes", false) ? op_value(first, "stride") : NULL;
+  if (!stride || !is_llvm_array(data->var_type) || op_attr(first, GW_INDIRECT) ||
+      is_int(stride, bytes))
+    return;
+  while (is_llvm_array(data->var_type))
+    data->var_type = llvm_member_type(data->var_type, 0);
+  stride = to_integer(b, stride, I64);
+  Value *step = llvm_max(b, stride, llvm_sub(b, llvm_i64(b, 0), stride));
+  Value *count = llvm_ceil_div(b, llvm_min(b, step, llvm_i64(b, bytes)),
+                               llvm_i64(b, llvm_size_of(data->var_type)));
+  Values bounds = {0};
+  vec_push(&bounds, acc_build_bounds(b, (AccBounds){.lower = llvm_i64(b, 0), .extent = count}));
+  VEC_FOR_EACH (outer, data->bounds)
+    vec_push(&bounds, outer);
+  data->bounds = bounds;
+}
+
+// Flang adds the characters of an allocatable array's strings as if they were its last dimension.
+static void put_characters_first(Ops bounds) {
+  if (bounds.count < 2 || !op_int_attr(bounds.items[0], "stride_in_bytes", false) ||
+      op_int_attr(vec_last(&bounds), "stride_in_bytes", false) ||
+      op_attr(vec_last(&bounds), GW_INDIRECT))
+    return;
+  Op *characters = vec_last(&bounds);
+  for (int i = bounds.count - 1; i > 0; i--)
+    bounds.items[i] = bounds.items[i - 1];
+  bounds.items[0] = characters;
+}
+
 AccData data_of_map(Builder *b, const Op *map) {
   AccData data = {.var = op_value(map, "var_ptr"),
                   .var_type = op_type_attr(map, "var_type"),
@@ -80,7 +113,10 @@ AccData data_of_map(Builder *b, const Op *map) {
       vec_push(&bounds, value->op);
     else
       diag_error(map->loc, "the bounds of a map must come from omp.map.bounds");
+  put_characters_first(bounds);
   add_bounds(b, map, bounds, &data);
+  if (bounds.count)
+    split_element(b, bounds.items[0], &data);
   return data;
 }
 
@@ -220,8 +256,9 @@ static bool is_used_atomically(const Value *address) {
 static Value *first_private(const Kernel *k, AccData data, Value *arg) {
   bool is_scalar =
       is_scalar_type(data.var_type) || llvm_size_of(data.var_type) <= llvm_size_of(PTR);
-  bool is_shared =
-      k->has_many_gangs && !data.bounds.count && (!is_scalar || is_used_atomically(arg));
+  bool is_locked = op_attr(k->compute, OMP_TAKES_LOCKS) && is_written_in(arg, k->target);
+  bool is_shared = k->has_many_gangs && !data.bounds.count &&
+                   (!is_scalar || is_used_atomically(arg) || is_locked);
   if (!is_shared)
     return op_result(acc_add_firstprivate(k->compute, (ClauseVariable){data.var, data.var_type,
                                                                        data.bounds, data.name}),

@@ -177,6 +177,37 @@ static bool is_record(MemoryAccesses accesses) {
   return has_member;
 }
 
+static bool has_open_end(const Type *type) {
+  while (is_llvm_struct(type) && llvm_member_count(type))
+    type = llvm_member_type(type, llvm_member_count(type) - 1);
+  return is_llvm_array(type) && llvm_member_count(type) <= 1;
+}
+
+// The size of the struct whose members alone the region reaches through the pointer, or 0.
+static int64_t size_of_pointee(const Value *arg) {
+  int64_t size = 0;
+  FOR_EACH_USE (use, arg) {
+    const Op *user = use->user;
+    if (user->code != OP_LLVM_GETELEMENTPTR)
+      continue;
+    const Type *type = op_type_attr(user, "elem_type");
+    int64_t first = op_attr(user, "rawConstantIndices")->elements.items[0]->integer;
+    if (!(first == GEP_DYNAMIC ? is_int(op_operand(user, 1), 0) : first == 0) || has_open_end(type))
+      return 0;
+    if (is_llvm_struct(type) && llvm_size_of(type) > size)
+      size = llvm_size_of(type);
+  }
+  return size;
+}
+
+// Subscripts of a struct's own arrays may be anything.
+static bool take_whole_struct(Op *region, const Value *arg, Extent *extent) {
+  Builder b = builder_before(region);
+  int64_t size = size_of_pointee(arg);
+  *extent = (Extent){llvm_i64(&b, 0), llvm_i64(&b, size), llvm_int(&b, I1, 1), true};
+  return size > 0;
+}
+
 static void infer_for_pointer(Inference *inference, Value *arg, MemoryAccesses accesses) {
   Op *region = inference->region, *pointer = compute_operand_of(arg)->op;
   AccData data = {.var = op_operand(pointer, 0),
@@ -185,7 +216,8 @@ static void infer_for_pointer(Inference *inference, Value *arg, MemoryAccesses a
   if (value_is_inside(data.var, op_parent(region)) || has_section_around(region, data.var))
     return;
   Extent extent = empty_extent(region);
-  if (!find_all_pointer_users(arg, NULL) || !measure(region, accesses, &extent)) {
+  if (!find_all_pointer_users(arg, NULL) ||
+      !(measure(region, accesses, &extent) || take_whole_struct(region, arg, &extent))) {
     diag_remark(region->loc, "%s must be present: its extent does not follow from the loops",
                 quoted_name(data.name, "a pointer"));
     return;
