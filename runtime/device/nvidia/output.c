@@ -145,7 +145,10 @@ void gpu_print_output(const Gpu *gpu, bool has_stopped) {
 // Most code that could print does so only to report an error, and should not pay for every launch.
 bool gpu_expects_output(const Gpu *gpu) {
   Output *output = gpu->output;
-  return output && output->patience > 0 && output->patience-- > 0;
+  if (!output || !output->patience)
+    return false;
+  output->patience--;
+  return true;
 }
 
 static void *watch(void *output) {
