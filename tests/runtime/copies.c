@@ -1,6 +1,7 @@
 // The nvidia device's ways of copying, and its pool, on a mock of the driver.
 // RUN: bash %S/Inputs/build-mock %t && cd %t
-// RUN: clang -O1 -I %root/runtime -I %root/runtime/include %s libcuda.so.1 -L %build/lib -lgangway -o copies
+// RUN: clang -O1 -I %root/runtime -I %root/runtime/include %s libcuda.so.1 \
+// RUN:   -L %build/lib -lgangway -o copies
 // RUN: env LD_LIBRARY_PATH=%t:%build/lib ACC_DEVICE_TYPE=nvidia ACC_NUM_CORES=3 ./copies
 // RUN: env LD_LIBRARY_PATH=%t:%build/lib ACC_DEVICE_TYPE=nvidia GANGWAY_OVERTAKE=1 ./copies
 #include "Inputs/mock_cuda.h"
