@@ -83,8 +83,8 @@ static void take_loop_size(Launch *launch, AccParDim dim, Value *size, Op *kerne
   if (match_int(size, &constant))
     launch->sizes[dim] = arith_int(&b, type_index(), constant);
   else if (is_llvm_code(loop))
-    diag_warning(loop->loc, "a size on a loop's gang, worker or vector clause must be constant to "
-                            "take effect; use num_gangs, num_workers or vector_length");
+    diag_remark(loop->loc,
+                "the size on the loop's clause is a variable, so the trip counts decide");
   else
     diag_error(loop->loc, "not yet implemented: non-constant sized parallelism clause");
 }

@@ -125,8 +125,6 @@ static Values sizes_by_dimension(Builder *b, Tiling tiling, int count) {
   return sizes;
 }
 
-// On a GPU all tiles have the full size, so that threads find their place without dividing by a
-// variable, and the elements past the edge do nothing.
 static void tile_collapsed(Tiling tiling) {
   Op *loop = tiling.loop;
   Builder outside = builder_before(loop);
@@ -144,19 +142,11 @@ static void tile_collapsed(Tiling tiling) {
   Op *elements = open_loop(&b, loop, ELEMENT_LEVELS);
   move_clauses(elements, loop);
   outside = builder_before(elements);
-  Value *is_inside = NULL;
   for (int i = 0; i < ranges.count; i++) {
     Value *count = ranges.items[i].count, *size = sizes.items[i];
-    if (!is_for_target(loop, "gpu"))
-      size = llvm_min(&outside, size, llvm_sub(&outside, count, starts.items[i]));
+    size = llvm_min(&outside, size, llvm_sub(&outside, count, starts.items[i]));
     vec_push(&iterations, llvm_add(&b, starts.items[i], add_dimension(elements, zero, size, one)));
-    if (is_for_target(loop, "gpu")) {
-      Value *fits = llvm_icmp(&b, SLT, vec_last(&iterations), count);
-      is_inside = is_inside ? llvm_and(&b, is_inside, fits) : fits;
-    }
   }
-  if (is_inside)
-    b = builder_in(scf_if(&b, is_inside, NO_TYPES), 0);
   for (int i = 0; i < ranges.count; i++)
     iterations.items[i] = range_index(&b, ranges.items[i], iterations.items[i]);
   inline_region(op_region(loop, 0), iterations, b.before);
@@ -172,6 +162,9 @@ void pass_acc_loop_tiling(Op *root, const PassOptions *options) {
     Tiling tiling = {loop, tile->values, option_int(options, "default-tile-size")};
     if (!is_llvm_code(loop))
       tile_as_nest(tiling);
+    else if (is_for_target(loop, "gpu"))
+      diag_remark(loop->loc,
+                  "gpu: the tiled loops are joined, and their tiles follow their accesses");
     else if (loop_mode(loop, ACC_DEVICE_NONE) == LOOP_INDEPENDENT)
       tile_collapsed(tiling);
     else if (is_device_code(loop))

@@ -19,10 +19,14 @@ static bool is_all_one(const Op *construct, AccClause clause) {
   return true;
 }
 
+// In LLVM code there is one worker unless the source asks for more.
 bool is_serial_construct(const Op *construct) {
-  return construct->code == OP_ACC_SERIAL || (is_all_one(construct, ACC_CLAUSE_NUM_GANGS) &&
-                                              is_all_one(construct, ACC_CLAUSE_NUM_WORKERS) &&
-                                              is_all_one(construct, ACC_CLAUSE_VECTOR_LENGTH));
+  bool has_one_worker = is_all_one(construct, ACC_CLAUSE_NUM_WORKERS) ||
+                        (is_llvm_code(construct) &&
+                         !acc_find_entry(construct, ACC_CLAUSE_NUM_WORKERS, ACC_DEVICE_NONE));
+  return construct->code == OP_ACC_SERIAL ||
+         (has_one_worker && is_all_one(construct, ACC_CLAUSE_NUM_GANGS) &&
+          is_all_one(construct, ACC_CLAUSE_VECTOR_LENGTH));
 }
 
 static bool is_in_serial_code(const Op *loop) {

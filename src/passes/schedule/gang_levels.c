@@ -4,8 +4,7 @@
 #include "passes/schedule/scheduler.h"
 
 static bool may_stage(const Scheduler *s) {
-  return s->may_tile && option_bool(s->options, "stage") && s->is_one_nest &&
-         !requested_size(s->region, LEVEL_VECTOR);
+  return s->may_tile && option_bool(s->options, "stage") && s->is_one_nest;
 }
 
 static void schedule_device_band(Scheduler *s, Band band, unsigned gangs) {
@@ -17,17 +16,23 @@ static void schedule_device_band(Scheduler *s, Band band, unsigned gangs) {
   apply_tile(s, band, *forced ? parse_tile(band, forced) : choose_device_tile(band, may_stage(s)));
 }
 
+static bool names_only_gangs(const Op *loop) {
+  return named_levels(loop) && !(named_levels(loop) & THREAD_LEVELS);
+}
+
+// Programs make a gang loop run in order by asking for one gang.
+static bool is_kept_in_order(const Scheduler *s, const Op *loop) {
+  return has_one_gang(s->region) && names_only_gangs(loop);
+}
+
 static bool keeps_gangs_apart(const Scheduler *s, Op *loop) {
-  return !(named_levels(loop) & THREAD_LEVELS) && writes_outer_private(s, loop);
+  return is_kept_in_order(s, loop) ||
+         (!(named_levels(loop) & THREAD_LEVELS) && writes_outer_private(s, loop));
 }
 
 static bool leaves_threads_to_its_body(const Scheduler *s, Op *loop) {
   return keeps_gangs_apart(s, loop) ||
          (!(named_levels(loop) & THREAD_LEVELS) && holds_asserted_loop(loop));
-}
-
-static bool names_only_gangs(const Op *loop) {
-  return named_levels(loop) && !(named_levels(loop) & THREAD_LEVELS);
 }
 
 // Of loops that must agree, those that the source shares alike get threads all or none.
@@ -68,7 +73,9 @@ static void schedule_gang_loop(Scheduler *s, Op *loop, unsigned gangs, unsigned 
     if (!is_narrow && s->may_tile && !is_routine_region(s->region))
       apply_tile(s, band, choose_simd_tile(band));
   } else if (is_narrow) {
-    add_note(&s->notes, loop, "it writes a variable that is private to the gang");
+    add_note(&s->notes, loop,
+             is_kept_in_order(s, loop) ? "there is one gang"
+                                       : "it writes a variable that is private to the gang");
     schedule_threads(s, innermost, THREAD_LEVELS, NULL);
   } else if (!wants_inner_lanes(s, band)) {
     schedule_device_band(s, band, gangs);

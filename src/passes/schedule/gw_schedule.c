@@ -17,7 +17,7 @@ static bool passes_result_on(const Op *op, const Op *nest) {
 static bool is_one_nest(Op *region) {
   Ops loops = outermost_parallel_loops(region);
   if (loops.count != 1 || op_parent(loops.items[0]) != region || is_routine_region(region) ||
-      requested_size(region, LEVEL_GANG_2))
+      has_requested_size(region, LEVEL_GANG_2))
     return false;
   Op *nest = loops.items[0];
   Ops calls = routine_calls_in(nest);
@@ -26,7 +26,8 @@ static bool is_one_nest(Op *region) {
       return false;
   bool is_redundant =
       is_proved(nest) || (named_levels(nest) && !(named_levels(nest) & LEVEL_ANY_GANG));
-  if ((is_redundant && requested_size(region, LEVEL_GANG) && !has_origin(region, "acc.kernels")) ||
+  if ((is_redundant && has_requested_size(region, LEVEL_GANG) &&
+       !has_origin(region, "acc.kernels")) ||
       has_ordered_sum(nest))
     return false;
   MemoryAccesses inside = memory_accesses(nest);
@@ -74,6 +75,8 @@ void pass_gw_schedule(Op *root, const PassOptions *options) {
       schedule_teams(&s, region, true);
     } else if (!is_serial_region(region)) {
       s.is_one_nest = is_one_nest(region);
+      if (s.is_one_nest && has_requested_size(region, LEVEL_GANG) && !has_one_gang(region))
+        op_set_attr(region, GW_ANY_GANGS, attr_unit());
       find_gang_loops(&s, region);
       schedule_gangs(&s, region, 0);
       if (!s.is_gpu)

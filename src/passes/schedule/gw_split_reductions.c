@@ -58,8 +58,8 @@ static bool terms_need_no_writes(Nest nest) {
 static bool match_nest(Op *region, Nest *nest) {
   Ops loops = loops_in(region);
   if (loops.count != 2 || !is_for_target(region, "gpu") || op_attr(region, GW_FALLBACK) ||
-      is_serial_region(region) || is_routine_region(region) || requested_size(region, LEVEL_GANG) ||
-      requested_size(region, LEVEL_WORKER) || requested_size(region, LEVEL_VECTOR))
+      is_serial_region(region) || is_routine_region(region) ||
+      has_requested_size(region, LEVEL_GANG))
     return false;
   Op *outer = loops.items[0], *inner = loops.items[1];
   *nest = (Nest){region, outer, inner};

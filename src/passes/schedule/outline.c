@@ -76,7 +76,7 @@ void add_string_attribute(Op *function, const char *key, const char *value) {
 
 Share gang_share(Builder *b, Op *region, Share all, unsigned levels) {
   Share none = {llvm_i64(b, 0), llvm_i64(b, 1)}, share = none;
-  if (!requested_size(region, LEVEL_GANG_2))
+  if (!has_requested_size(region, LEVEL_GANG_2))
     return levels & LEVEL_GANG ? all : none;
   Value *rest = all.index;
   for (unsigned level = LEVEL_GANG; level <= LEVEL_GANG_3; level *= 2) {
@@ -98,7 +98,8 @@ Value *requested_gangs(Op *region) {
   bool is_shared = false;
   VEC_FOR_EACH (op, ops)
     is_shared |= (shared_by(op) & LEVEL_ANY_GANG) || op_attr(op, GW_THREAD_LOOP);
-  if (is_serial_region(region) || (has_origin(region, "acc.kernels") && !is_shared))
+  if (is_serial_region(region) || op_attr(region, GW_ANY_GANGS) ||
+      (has_origin(region, "acc.kernels") && !is_shared))
     return NULL;
   Builder host = builder_before(region);
   Value *gangs = NULL;

@@ -21,7 +21,7 @@ typedef struct {
 } Share;
 // `all` numbers the gangs. Builds device code, which takes what it needs from the host.
 Share gang_share(Builder *b, Op *region, Share all, unsigned levels);
-// The product of the num_gangs values, on the host; NULL without that clause.
+// The product of the num_gangs values, on the host; NULL unless that clause binds.
 Value *requested_gangs(Op *region);
 
 #endif

@@ -42,6 +42,17 @@ static void report_calls(const Op *region, const char *target) {
   }
 }
 
+static void report_hints(const Op *region, const char *target) {
+  if (op_attr(region, GW_ANY_GANGS))
+    diag_remark(region->loc,
+                "%s: the number of gangs follows the trip counts, since the program cannot tell it",
+                target);
+  if (is_for_target(region, "gpu") && !holds_team(region) &&
+      (has_requested_size(region, LEVEL_WORKER) || has_requested_size(region, LEVEL_VECTOR)))
+    diag_remark(region->loc, "gpu: the numbers of workers and lanes follow the trip counts, since "
+                             "the program cannot tell them");
+}
+
 void report_schedule(const Op *region, const Map *notes) {
   const char *target = is_for_target(region, "gpu") ? "gpu" : "multicore";
   if (op_attr(region, GW_FALLBACK) || op_attr(region, GW_UNREPORTED))
@@ -67,4 +78,5 @@ void report_schedule(const Op *region, const Map *notes) {
       diag_remark(loop->loc, "%s: loop is sequential: %s", target, why_sequential(loop, region));
   }
   report_calls(region, target);
+  report_hints(region, target);
 }

@@ -83,17 +83,32 @@ static Op *width_of(const Op *region, AccParDim dim) {
   return NULL;
 }
 
-Value *requested_size(Op *region, Level level) {
+// The operand of the level's width, or NULL.
+static Value *size_operand(const Op *region, Level level) {
   static const AccParDim dims[] = {ACC_DIM_THREAD_X, ACC_DIM_THREAD_Y, ACC_DIM_BLOCK_X,
                                    ACC_DIM_BLOCK_Y, ACC_DIM_BLOCK_Z};
   Op *width = width_of(region, dims[__builtin_ctz(level)]);
   if (!width || !width->operands.count)
     return NULL;
-  Builder b = builder_before(region);
   Value *size = op_operand(width, 0);
+  return defined_by(size, OP_BUILTIN_UNREALIZED_CONVERSION_CAST) ? op_operand(size->op, 0) : size;
+}
+
+bool has_requested_size(const Op *region, Level level) {
+  return size_operand(region, level) != NULL;
+}
+
+bool has_one_gang(const Op *region) {
+  const Value *gangs = size_operand(region, LEVEL_GANG);
+  return gangs && is_int(gangs, 1) && !has_requested_size(region, LEVEL_GANG_2);
+}
+
+Value *requested_size(Op *region, Level level) {
+  Value *size = size_operand(region, level);
+  if (!size)
+    return NULL;
+  Builder b = builder_before(region);
   int64_t constant = 0;
-  if (defined_by(size, OP_BUILTIN_UNREALIZED_CONVERSION_CAST))
-    size = op_operand(size->op, 0);
   if (match_int(size, &constant))
     size = llvm_i64(&b, constant);
   return llvm_max(&b, llvm_resize(&b, size, I64), llvm_i64(&b, 1));

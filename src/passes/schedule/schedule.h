@@ -31,6 +31,10 @@
 // On a compute region: it stands in for another, whose loops -Minfo reports (unit).
 #define GW_UNREPORTED "gw.unreported"
 
+// On a compute region: no program can tell how many gangs run it, so num_gangs is not binding
+// (unit).
+#define GW_ANY_GANGS "gw.any_gangs"
+
 // After lowering: the loop in which one thread runs its part of a gang loop (unit).
 #define GW_THREAD_LOOP "gw.thread_loop"
 // On gw.accumulate and llvm.alloca: no other thread touches the memory (unit).
@@ -79,6 +83,9 @@ MemoryAccesses accesses_in_body(const Op *region);
 
 // The size that a clause gives a level, as a host i64; NULL if none does.
 Value *requested_size(Op *region, Level level);
+bool has_requested_size(const Op *region, Level level);
+// Whether num_gangs is the constant 1.
+bool has_one_gang(const Op *region);
 bool is_serial_region(const Op *region);
 // Whether the region is a routine's body, and runs in its caller's thread.
 bool is_routine_region(const Op *region);

@@ -1,5 +1,6 @@
 // Gives workers and lanes to the loops and routine calls of a gang.
 #include "analysis/loops.h"
+#include "dialect/gw/compute.h"
 #include "passes/schedule/routine_calls.h"
 #include "passes/schedule/scheduler.h"
 #include "passes/schedule/strides.h"
@@ -19,14 +20,20 @@ static bool can_keep_order(Op *loop) {
 static bool can_take_lanes(const Scheduler *s, Op *loop) {
   if (is_proved(loop) && (!option_bool(s->options, "lanes") || has_few_trips(loop)))
     return false;
-  if (has_ordered_sum(loop) &&
-      (!s->is_one_nest || !can_keep_order(loop) || requested_size(s->region, LEVEL_VECTOR)))
+  if (has_ordered_sum(loop) && (!s->is_one_nest || !can_keep_order(loop)))
     return false;
   return !(named_levels(loop) & ~LEVEL_VECTOR) || !writes_outer_private(s, loop);
 }
 
 static bool coalesces_better(Op *inner, const Op *outer) {
   return !has_few_trips(inner) && traffic_across(inner, inner) < 0.7 * traffic_across(outer, inner);
+}
+
+// Whether the source sizes the outer loop's own lanes, and only the data knows the inner's length.
+static bool is_left_sequential(const Scheduler *s, const Op *inner, Band band) {
+  return !named_levels(inner) && (named_levels(band.loops[0]) & LEVEL_VECTOR) &&
+         has_requested_size(s->region, LEVEL_VECTOR) &&
+         !is_host_computable(s->region, op_operand(inner, FOR_UPPER));
 }
 
 bool wants_inner_lanes(const Scheduler *s, Band band) {
@@ -40,7 +47,8 @@ bool wants_inner_lanes(const Scheduler *s, Band band) {
     has_privates |= is_private_memory(op);
   Ops loops = loops_in(innermost);
   VEC_FOR_EACH (inner, loops) {
-    if (!is_parallel_loop(inner) || has_few_trips(inner) || !can_take_lanes(s, inner))
+    if (!is_parallel_loop(inner) || has_few_trips(inner) || !can_take_lanes(s, inner) ||
+        is_left_sequential(s, inner, band))
       continue;
     bool is_worthwhile =
         is_proved(inner)

@@ -16,6 +16,9 @@ enum {
   MAX_CONTRACTION_OPS = 40 // in the inner loop
 };
 
+// Weights, where most ops have 1.
+enum { SLOW_OP = 12, LIBRARY_CALL = 40 };
+
 static Tile single_iteration(Band band) {
   Tile tile = {0};
   for (int i = 0; i < band.depth; i++)
@@ -35,20 +38,30 @@ static bool can_interleave(Op *loop) {
   return true;
 }
 
-static int weight_of(const Op *loop) {
-  enum { SLOW_OP = 12, LIBRARY_CALL = 40 };
+static int weight_of_op(const Op *op) {
+  if (op->code == OP_LLVM_CALL || is_intrinsic(op, "exp") || is_intrinsic(op, "pow") ||
+      is_intrinsic(op, "log") || is_intrinsic(op, "sin") || is_intrinsic(op, "cos"))
+    return LIBRARY_CALL;
+  if (op->code == OP_LLVM_FDIV || is_intrinsic(op, "sqrt"))
+    return SLOW_OP;
+  return !op_has_trait(op, CONSTANT_LIKE);
+}
+
+int weight_of(const Op *loop) {
   Ops ops = ops_preorder(loop);
   int weight = 0;
-  VEC_FOR_EACH (op, ops) {
-    if (op->code == OP_LLVM_CALL || is_intrinsic(op, "exp") || is_intrinsic(op, "pow") ||
-        is_intrinsic(op, "log") || is_intrinsic(op, "sin") || is_intrinsic(op, "cos"))
-      weight += LIBRARY_CALL;
-    else if (op->code == OP_LLVM_FDIV || is_intrinsic(op, "sqrt"))
-      weight += SLOW_OP;
-    else
-      weight += !op_has_trait(op, CONSTANT_LIKE);
-  }
+  VEC_FOR_EACH (op, ops)
+    weight += weight_of_op(op);
   return weight;
+}
+
+// Whether it divides or calls a mathematical function, so that saving its loads gains little.
+static bool has_costly_op(const Op *loop) {
+  Ops ops = ops_preorder(loop);
+  VEC_FOR_EACH (op, ops)
+    if (weight_of_op(op) >= SLOW_OP)
+      return true;
+  return false;
 }
 
 // Counts each array once, since neighbouring elements come with the same cache lines.
@@ -84,7 +97,7 @@ bool is_contraction(Band band) {
   Ops inner = loops_in(band_innermost(band));
   if (band.depth < 2 || inner.count != 1 || !can_interleave(band_innermost(band)) ||
       value_is_inside(op_operand(inner.items[0], FOR_UPPER), band.loops[0]) ||
-      weight_of(inner.items[0]) > MAX_CONTRACTION_OPS)
+      weight_of(inner.items[0]) > MAX_CONTRACTION_OPS || has_costly_op(inner.items[0]))
     return false;
   bool is_reused[2] = {false, false};
   Ops loads = ops_with_code(inner.items[0], OP_LLVM_LOAD);
@@ -139,7 +152,9 @@ static Tile staged_tile(Band band, const Op *loop) {
   tile.reason = "the inner loop's loads are kept in registers";
   if (is_two_sided(band, loop)) {
     tile.unroll[band.depth - 1] = tile.unroll[band.depth - 2] =
-        weight_of(loop) <= MAX_CONTRACTION_OPS ? 4 : 2;
+        has_costly_op(loop)                      ? 1
+        : weight_of(loop) <= MAX_CONTRACTION_OPS ? 4
+                                                 : 2;
     tile.patch_width = 16;
   }
   return tile;

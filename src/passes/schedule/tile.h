@@ -24,4 +24,7 @@ bool is_contraction(Band band);
 Tile parse_tile(Band band, const char *text);
 void record_tile(Band band, Tile tile);
 
+// Roughly how many instructions the loop's body takes.
+int weight_of(const Op *loop);
+
 #endif

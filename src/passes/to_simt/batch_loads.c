@@ -4,7 +4,7 @@
 
 #include "analysis/affine.h"
 #include "analysis/loops.h"
-#include "passes/schedule/schedule.h"
+#include "passes/schedule/tile.h"
 
 enum { BATCH_BYTES = 128, MAX_BATCH = 32, SHORT_BATCH = 8, MAX_BATCH_OPS = 480 };
 
@@ -85,7 +85,7 @@ static void batch_loop(Op *loop, Streams streams, int size) {
 
 static void consider(Op *loop) {
   MemoryAccesses accesses = memory_accesses(loop);
-  int weight = ops_preorder(loop).count, size = MAX_BATCH;
+  int weight = weight_of(loop), size = MAX_BATCH;
   if (2 * weight > MAX_BATCH_OPS)
     return;
   Streams streams = {0};

@@ -65,9 +65,9 @@ void prepare_body(Kernel *k, const PassOptions *options);
 // The largest power of two up to the value, which is first clamped.
 Value *power_of_two_within(Builder *b, Value *value, int64_t low, int64_t high);
 Value *log2_of(Builder *b, Value *power_of_two);
-// The size of the array that a pointer is into, on the host; NULL or 0 if that is not known.
-Value *mapped_bytes(Kernel *k, Value *pointer);
-void choose_block_shape(Kernel *k);
+// Takes a divisor below 1 for 1.
+Value *quotient(Builder *b, Value *dividend, Value *divisor);
+Value *resident_threads(Kernel *k);
 // Sets `entry`, and locates the thread. A kernel begins with the second.
 void begin_body(Kernel *k);
 void begin_kernel(Kernel *k);
@@ -76,6 +76,11 @@ void want_parallelism(Kernel *k, Value *count, unsigned levels);
 // The most scratch memory that a launch should take, on the host.
 Value *scratch_budget(Kernel *k);
 void launch_kernel(Kernel *k);
+
+// shape.c
+// The size of the array that a pointer is into, on the host; NULL or 0 if that is not known.
+Value *mapped_bytes(Kernel *k, Value *pointer);
+void choose_block_shape(Kernel *k);
 
 // group.c
 Group group_of(const Op *op);

@@ -24,14 +24,15 @@ func.func @two(%a: memref<?x?xf32>, %n: index, %m: index, %v: f32) {
   return
 }
 
-// In LLVM code the first size is the inner loop's, and a GPU's tiles are all whole.
+// In LLVM code the first size is the inner loop's, and the last tiles are cut short.
 // CHECK-LABEL: @collapsed
 // CHECK-DAG: %[[OUTER:.*]] = llvm.mlir.constant(4 : i64)
 // CHECK-DAG: %[[INNER:.*]] = llvm.mlir.constant(16 : i64)
 // CHECK: acc.loop gang control(%{{[a-z0-9]*}} : i64, %{{[a-z0-9]*}} : i64)
-// CHECK: acc.loop vector control({{.*}} to (%[[OUTER]], %[[INNER]] : i64, i64)
-// CHECK: scf.if
-// CHECK-NEXT: llvm.store
+// CHECK: %[[ROWS:.*]] = llvm.intr.smin(%[[OUTER]],
+// CHECK: %[[COLUMNS:.*]] = llvm.intr.smin(%[[INNER]],
+// CHECK: acc.loop vector control({{.*}} to (%[[ROWS]], %[[COLUMNS]] : i64, i64)
+// CHECK: llvm.store
 llvm.func @collapsed(%n: i64, %p: !llvm.ptr) {
   %c0 = llvm.mlir.constant(0 : i64) : i64
   %c1 = llvm.mlir.constant(1 : i64) : i64
@@ -43,6 +44,6 @@ llvm.func @collapsed(%n: i64, %p: !llvm.ptr) {
       acc.yield
     } attributes {independent = [#acc.device_type<none>]}
     acc.yield
-  } attributes {gw.target = "gpu"}
+  } attributes {gw.target = "cpu"}
   llvm.return
 }
