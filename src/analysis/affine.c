@@ -2,6 +2,9 @@
 
 #include "dialect/llvm/build.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { MAX_TERMS = 64, MAX_DEGREE = 8, MAX_VISITS = 512 };
 
 static const Polynomial UNKNOWN = {.is_unknown = true};
@@ -122,6 +125,33 @@ bool polynomial_split(Polynomial p, const Value *atom, Polynomial *factor, Polyn
     add_term(power ? factor : rest, without_atom(term, atom));
   }
   return !p.is_unknown;
+}
+
+static int compare_pointers(const void *a, const void *b) {
+  return memcmp(a, b, sizeof(void *));
+}
+
+// Sorts the pointers, so that their order does not matter.
+static const char *intern_set(void *pointers, int count) {
+  qsort(pointers, (size_t)count, sizeof(void *), compare_pointers);
+  return intern_bytes(pointers, (size_t)count * sizeof(void *));
+}
+
+const char *product_key(Values atoms) {
+  return intern_set(arena_copy((void *)atoms.items, (size_t)atoms.count * sizeof(void *)),
+                    atoms.count);
+}
+
+const char *polynomial_key(Polynomial p) {
+  const char **parts = NEW_ARRAY(const char *, p.terms.count + 1);
+  int count = 0;
+  VEC_FOR_EACH (term, p.terms) {
+    if (term.atoms.count == 0)
+      continue;
+    int64_t part[] = {term.coefficient, (int64_t)(intptr_t)product_key(term.atoms)};
+    parts[count++] = intern_bytes((const char *)part, sizeof part);
+  }
+  return intern_set((void *)parts, count);
 }
 
 // No array has 2^63 bytes, so 64-bit arithmetic that wraps still names the same address.

@@ -38,6 +38,10 @@ bool polynomial_is_zero(Polynomial p);
 // Splits `p` into `atom * factor + rest`. Fails if the atom appears squared.
 bool polynomial_split(Polynomial p, const Value *atom, Polynomial *factor, Polynomial *rest);
 
+// Interned, and equal for equal products, or for polynomials that differ only by a constant.
+const char *product_key(Values atoms);
+const char *polynomial_key(Polynomial p);
+
 // Computes it as an i64. Atoms go through `mapping`, which may be NULL.
 Value *build_polynomial(Builder *b, Polynomial p, const Map *mapping);
 

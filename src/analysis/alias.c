@@ -11,7 +11,6 @@
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // These keep a query's cost constant in functions with very many regions.
@@ -374,34 +373,15 @@ bool objects_may_alias(MemoryAccess a, MemoryAccess b) {
          !is_scalar_beside_array(b.address, a.address);
 }
 
-static int compare_pointers(const void *a, const void *b) {
-  return memcmp(a, b, sizeof(void *));
-}
-
-// Sorts the pointers, so that their order does not matter.
-static const char *intern_set(void *pointers, int count) {
-  qsort(pointers, (size_t)count, sizeof(void *), compare_pointers);
-  return intern_bytes(pointers, (size_t)count * sizeof(void *));
-}
-
 Location location_of(MemoryAccess access) {
   Location *location = access.facts ? &access.facts->location : NEW(Location);
   if (location->base)
     return *location;
   Polynomial offset = polynomial_of_address(access.address, &location->base);
-  const char **parts = NEW_ARRAY(const char *, offset.terms.count + 1);
-  int count = 0;
-  VEC_FOR_EACH (term, offset.terms) {
-    if (term.atoms.count == 0) {
+  VEC_FOR_EACH (term, offset.terms)
+    if (term.atoms.count == 0)
       location->constant = term.coefficient;
-      continue;
-    }
-    size_t size = (size_t)term.atoms.count * sizeof(void *);
-    const char *product = intern_set(arena_copy((void *)term.atoms.items, size), term.atoms.count);
-    int64_t part[] = {term.coefficient, (int64_t)(intptr_t)product};
-    parts[count++] = intern_bytes((const char *)part, sizeof part);
-  }
-  location->variable = offset.is_unknown ? NULL : intern_set((void *)parts, count);
+  location->variable = offset.is_unknown ? NULL : polynomial_key(offset);
   return *location;
 }
 

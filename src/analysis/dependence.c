@@ -2,12 +2,32 @@
 #include "analysis/dependence.h"
 
 #include "analysis/alias.h"
+#include "analysis/likeness.h"
 #include "analysis/loops.h"
 #include "analysis/subscripts.h"
 #include "dialect/gw/compute.h"
 #include "dialect/gw/reduction.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
+
+// Bounds the time and memory that one loop can take.
+enum { MAX_PROOFS = 20000 };
+
+typedef struct {
+  MemoryAccess access;
+  Likeness likeness;
+  const char *own_subscript;
+  bool is_studied;
+} SharedAccess;
+typedef VEC(SharedAccess *) SharedAccesses;
+
+typedef struct {
+  Op *loop;
+  Conditions *conditions;
+  Map settled; // the likenesses of pairs
+  Map fixed_bases;
+  int proofs;
+} Search;
 
 const char *quoted_name(const char *name, const char *fallback) {
   return name ? format("'%s'", name) : fallback;
@@ -126,24 +146,7 @@ static bool are_apart_in_table(Op *loop, MemoryAccess a, MemoryAccess b, Conditi
   Polynomials *assumed = conditions ? &conditions->nonnegative : NULL;
   MemoryAccess row_a = memory_accesses(pointer_base(a.address)->op).items[0];
   MemoryAccess row_b = memory_accesses(pointer_base(b.address)->op).items[0];
-  return never_meet(loop, row_a, row_b, assumed) || never_meet(loop, a, b, assumed);
-}
-
-// Equal for pairs that have the same answer, of which unrolled code has very many.
-static const char *likeness_of(MemoryAccess a, MemoryAccess b) {
-  Location x = location_of(a);
-  Location y = location_of(b);
-  const void *parts[] = {x.base,
-                         y.base,
-                         x.variable ? x.variable : (const void *)a.op,
-                         y.variable ? y.variable : (const void *)b.op,
-                         a.op->block,
-                         b.op->block};
-  Text key = {0};
-  text_append(&key, (const char *)parts, sizeof parts);
-  int64_t numbers[] = {(int64_t)((uint64_t)x.constant - (uint64_t)y.constant), a.size, b.size};
-  text_append(&key, (const char *)numbers, sizeof numbers);
-  return intern_bytes(key.bytes, key.length);
+  return separation_of(loop, row_a, row_b, assumed) || separation_of(loop, a, b, assumed);
 }
 
 static const char *dependence_across_bases(Op *loop, MemoryAccess write, MemoryAccess other,
@@ -163,44 +166,82 @@ static const char *dependence_across_bases(Op *loop, MemoryAccess write, MemoryA
              : format("%s may overlap %s", name_of(write), name_of(other));
 }
 
-static const char *dependence_between(Op *loop, MemoryAccess write, MemoryAccess other,
-                                      Conditions *conditions) {
+static const char *dependence_in_array(Search *s, const SharedAccess *x, const SharedAccess *y) {
+  MemoryAccess write = x->access;
+  MemoryAccess other = y->access;
+  const char *in_loops = likeness_of_pair(x->likeness, y->likeness, x->likeness.innermost_loop,
+                                          y->likeness.innermost_loop);
+  if (set_has(&s->settled, in_loops) ||
+      !set_add(&s->settled,
+               likeness_of_pair(x->likeness, y->likeness, write.op->block, other.op->block)))
+    return NULL;
+  bool is_one_place =
+      is_loop_invariant(write.address, s->loop) && is_same_address(write.address, other.address);
+  if (is_one_place ? s->conditions != NULL : op_attr(s->loop, GW_SUBSCRIPTS_TESTED) != NULL) {
+    set_add(&s->settled, in_loops);
+    return NULL;
+  }
+  if (++s->proofs > MAX_PROOFS)
+    return format("it has too many different accesses to %s to analyse", name_of(write));
+  Separation separation =
+      separation_of(s->loop, write, other, s->conditions ? &s->conditions->nonnegative : NULL);
+  if (separation == APART_BY_OFFSETS)
+    set_add(&s->settled, in_loops);
+  return separation ? NULL : describe(s->loop, write, other);
+}
+
+static void study(Op *loop, SharedAccess *shared) {
+  if (shared->is_studied)
+    return;
+  shared->likeness = likeness_of(loop, shared->access);
+  shared->own_subscript = own_subscript(loop, shared->access);
+  shared->is_studied = true;
+}
+
+static bool is_fixed_base(Search *s, const Value *base) {
+  return set_has(&s->fixed_bases, base) ||
+         (is_loop_invariant(base, s->loop) && set_add(&s->fixed_bases, base));
+}
+
+static const char *dependence_between(Search *s, SharedAccess *x, SharedAccess *y) {
+  MemoryAccess write = x->access;
+  MemoryAccess other = y->access;
   if (!write.address || !other.address) {
     const Op *op = write.address ? other.op : write.op;
     return op->code == OP_LLVM_CALL
                ? format("it calls %s", quoted_name(llvm_callee(op), "through a pointer"))
                : format("it holds %s", op->name);
   }
-  Value *base = pointer_base(write.address);
-  Value *other_base = pointer_base(other.address);
-  if (base != other_base || !is_loop_invariant(base, loop))
-    return dependence_across_bases(loop, write, other, conditions);
-  bool is_one_place =
-      is_loop_invariant(write.address, loop) && is_same_address(write.address, other.address);
-  if (is_one_place ? conditions != NULL : op_attr(loop, GW_SUBSCRIPTS_TESTED) != NULL)
+  study(s->loop, x);
+  study(s->loop, y);
+  if (x->own_subscript && x->own_subscript == y->own_subscript)
     return NULL;
-  return never_meet(loop, write, other, conditions ? &conditions->nonnegative : NULL)
-             ? NULL
-             : describe(loop, write, other);
+  Value *base = pointer_base(write.address);
+  if (base == pointer_base(other.address) && is_fixed_base(s, base))
+    return dependence_in_array(s, x, y);
+  bool is_row = array_argument_of(write).is_table;
+  if (is_row && !set_add(&s->settled, likeness_of_pair(x->likeness, y->likeness, write.op->block,
+                                                       other.op->block)))
+    return NULL;
+  return dependence_across_bases(s->loop, write, other, s->conditions);
 }
 
 const char *find_dependence(Op *loop, const Map *excused, Conditions *conditions) {
   MemoryAccesses all = memory_accesses(loop);
-  MemoryAccesses shared = {0};
-  Map settled = {0};
+  SharedAccesses shared = {0};
+  Search search = {.loop = loop, .conditions = conditions};
   VEC_FOR_EACH (access, all) {
     if (!is_private(access, loop) && !(excused && set_has(excused, access.op)))
-      vec_push(&shared, access);
+      vec_push(&shared, arena_copy(&(SharedAccess){.access = access}, sizeof(SharedAccess)));
   }
   VEC_FOR_EACH (write, shared) {
-    for (int i = 0; write.writes && i < shared.count; i++) {
-      MemoryAccess other = shared.items[i];
-      if ((other.writes && i < write_index) || commute(write, other, loop) ||
-          !objects_may_alias(write, other))
+    for (int i = 0; write->access.writes && i < shared.count; i++) {
+      SharedAccess *other = shared.items[i];
+      if ((other->access.writes && i < write_index) ||
+          commute(write->access, other->access, loop) ||
+          !objects_may_alias(write->access, other->access))
         continue;
-      if (write.address && other.address && !set_add(&settled, likeness_of(write, other)))
-        continue;
-      const char *reason = dependence_between(loop, write, other, conditions);
+      const char *reason = dependence_between(&search, write, other);
       if (reason)
         return reason;
     }

@@ -158,7 +158,9 @@ static void add_own(MemoryAccesses *list, Op *op) {
 // Other threads' stores may come into view there, and this thread's must be out by then.
 static bool synchronizes(const Op *op) {
   int64_t order = op_int_attr(op, op->code == OP_LLVM_CMPXCHG ? "success_ordering" : "ordering", 0);
-  return order > ORDER_MONOTONIC || ((order || op_attr(op, "volatile_")) && is_in_threads_loop(op));
+  bool only_updates = op->code == OP_LLVM_ATOMICRMW && !op_result(op, 0)->uses;
+  return order > ORDER_MONOTONIC ||
+         ((order || op_attr(op, "volatile_")) && !only_updates && is_in_threads_loop(op));
 }
 
 static void add_all(MemoryAccesses *list, Op *op) {

@@ -313,20 +313,58 @@ static bool differ_as_c_elements(Prover *prover, MemoryAccess a, MemoryAccess b)
          nests_within(of_b, of_b, b.size) && differ_in_a_dimension(prover, of_a, of_b);
 }
 
-static bool prove_apart(Prover prover, MemoryAccess a, MemoryAccess b) {
+static bool differ_as_offsets(Prover *prover, MemoryAccess a, MemoryAccess b) {
+  int mark = mark_of(prover);
+  Value *base = NULL;
+  Span x = {unwrapped(prover, polynomial_of_address(a.address, &base)), a.size};
+  Span y = {unwrapped(prover, polynomial_of_address(b.address, &base)), b.size};
+  return settle(prover, mark, a.size && b.size && are_apart(prover, x, y));
+}
+
+static Separation prove_apart(Prover prover, MemoryAccess a, MemoryAccess b) {
   int mark = mark_of(&prover);
   assume_reached(&prover, a.op);
   if (a.op->block != b.op->block)
     assume_reached(&prover, b.op);
-  if (differ_as_fortran_elements(&prover, a, b) || differ_as_c_elements(&prover, a, b))
-    return true;
-  Value *base = NULL;
-  Span x = {unwrapped(&prover, polynomial_of_address(a.address, &base)), a.size};
-  Span y = {unwrapped(&prover, polynomial_of_address(b.address, &base)), b.size};
-  return settle(&prover, mark, a.size && b.size && are_apart(&prover, x, y));
+  bool is_in_rows =
+      differ_as_fortran_elements(&prover, a, b) || differ_as_c_elements(&prover, a, b);
+  if (is_in_rows && (prover.assumed || a.op->block == b.op->block))
+    return APART_IN_A_DIMENSION;
+  if (differ_as_offsets(&prover, a, b))
+    return APART_BY_OFFSETS;
+  return settle(&prover, mark, is_in_rows) ? APART_IN_A_DIMENSION : MAY_MEET;
 }
 
-bool never_meet(Op *loop, MemoryAccess a, MemoryAccess b, Polynomials *assumed) {
-  return prove_apart((Prover){.scope = loop}, a, b) ||
-         (assumed && prove_apart((Prover){.scope = loop, .assumed = assumed}, a, b));
+Separation separation_of(Op *loop, MemoryAccess a, MemoryAccess b, Polynomials *assumed) {
+  Separation proved = prove_apart((Prover){.scope = loop}, a, b);
+  return proved || !assumed ? proved
+                            : prove_apart((Prover){.scope = loop, .assumed = assumed}, a, b);
+}
+
+static bool moves_with_index(Polynomial subscript, const Op *loop) {
+  Polynomial factor;
+  Polynomial rest;
+  int64_t step = 0;
+  if (!polynomial_split(subscript, for_index(loop), &factor, &rest))
+    return false;
+  VEC_FOR_EACH (term, rest.terms)
+    VEC_FOR_EACH (atom, term.atoms)
+      if (value_is_inside(atom, loop))
+        return false;
+  return polynomial_is_constant(factor, &step) && step != 0;
+}
+
+const char *own_subscript(Op *loop, MemoryAccess access) {
+  Dimensions dimensions = {0};
+  Value *array = fortran_dimensions(&(Prover){.scope = loop}, access.address, &dimensions);
+  VEC_FOR_EACH (dimension, dimensions) {
+    int64_t constant = 0;
+    if (value_is_inside(array, loop) || !moves_with_index(dimension.subscript, loop))
+      continue;
+    polynomial_is_constant(constant_part(dimension.subscript), &constant);
+    int64_t key[] = {(intptr_t)array, (intptr_t)dimension.stride, dimension.key,
+                     (intptr_t)polynomial_key(dimension.subscript), constant};
+    return intern_bytes((const char *)key, sizeof key);
+  }
+  return NULL;
 }

@@ -1,5 +1,5 @@
-// An array's extent comes from the subscripts, or else from its data clause. Plain arrays are
-// compared in pairs. The rows behind a table of pointers are left to the runtime, which sorts them.
+// An array's extent comes from the subscripts, or else from its data clause. A few plain arrays are
+// compared in pairs. Many, and the rows behind a table of pointers, are left to the runtime, which sorts them.
 #include "passes/parallel/overlap.h"
 
 #include "analysis/alias.h"
@@ -8,6 +8,9 @@
 #include "dialect/llvm/build.h"
 #include "passes/parallel/environment.h"
 #include "passes/parallel/extent.h"
+
+// The code that compares pairs grows with the square of this.
+enum { MAX_PAIRED_ARRAYS = 16 };
 
 typedef struct {
   ArrayArgument array;
@@ -144,7 +147,8 @@ Value *build_overlap_test(Op *region, ArrayArguments arrays) {
         llvm_and(&b, is_valid, llvm_and(&b, footprint.bytes.is_valid, footprint.entries.is_valid));
     has_table |= array.is_table;
   }
-  return llvm_and(&b, is_valid, (has_table ? ask_runtime : compare_in_pairs)(&b, footprints));
+  bool is_sorted = has_table || arrays.count > MAX_PAIRED_ARRAYS;
+  return llvm_and(&b, is_valid, (is_sorted ? ask_runtime : compare_in_pairs)(&b, footprints));
 }
 
 void mark_as_disjoint(Op *region, ArrayArguments arrays) {

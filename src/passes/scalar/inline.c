@@ -15,6 +15,7 @@ enum { KERNELS_FACTOR = 10 };
 typedef struct {
   int64_t limit, added;
   Ops callers; // the functions whose bodies are being inlined
+  Map refused; // functions, which stay too large as the budget shrinks
 } Inliner;
 
 static bool may_be_replaced_at_link_time(const Op *function) {
@@ -41,7 +42,8 @@ static bool has_same_signature(const Op *call, const Op *function) {
 static bool should_inline(Inliner *inliner, const Op *call, Op *function) {
   if (!function || function->code != OP_LLVM_FUNC || !op_body(function, 0) ||
       !has_same_signature(call, function) || copies_an_argument(function) ||
-      may_be_replaced_at_link_time(function) || inliner->callers.count > MAX_DEPTH)
+      may_be_replaced_at_link_time(function) || inliner->callers.count > MAX_DEPTH ||
+      set_has(&inliner->refused, function))
     return false;
   VEC_FOR_EACH (caller, inliner->callers) {
     if (caller == function)
@@ -56,8 +58,10 @@ static bool should_inline(Inliner *inliner, const Op *call, Op *function) {
       return false;
   }
   bool is_small = ops.count <= inliner->limit && !op_attr(function, "no_inline");
-  if ((!is_routine && !is_small) || inliner->added + ops.count > MAX_ADDED_OPS)
+  if ((!is_routine && !is_small) || inliner->added + ops.count > MAX_ADDED_OPS) {
+    set_add(&inliner->refused, function);
     return false;
+  }
   inliner->added += ops.count;
   return true;
 }

@@ -20,7 +20,8 @@ llvm.func @team(%out: !llvm.ptr) {
       %first = llvm.load %shared : !llvm.ptr -> i64
       %old = llvm.atomicrmw add %p, %first monotonic : !llvm.ptr, i64
       %second = llvm.load %shared : !llvm.ptr -> i64
-      llvm.store %second, %p : i64, !llvm.ptr
+      %sum = llvm.add %old, %second : i64
+      llvm.store %sum, %p : i64, !llvm.ptr
     } {gw.independent, gw.threads}
     acc.yield
   } {origin = "acc.parallel"}
