@@ -167,7 +167,7 @@ bool prove_at_most(Prover *prover, Polynomial a, Polynomial b) {
   return prove_nonnegative(prover, polynomial_sub(b, a));
 }
 
-// A polynomial that equals the value modulo 2^32.
+// A polynomial that equals the value modulo 2 to its width.
 static Polynomial congruent_to(Value *value, int depth) {
   const Op *op = value->op;
   int64_t shift = 0;
@@ -190,15 +190,17 @@ static Polynomial congruent_to(Value *value, int depth) {
 static bool unwrap_atom(Prover *prover, Value *atom, Polynomial *result) {
   enum { MAX_DEPTH = 8 };
   Value *narrow = defined_by(atom, OP_LLVM_ZEXT) ? op_operand(atom->op, 0) : atom;
-  if (narrow->type != I32)
+  if (narrow->type != I32 && narrow->type != type_int(16) && narrow->type != I8)
     return false;
+  int64_t bits = narrow->type->width - (narrow == atom || narrow->type == I32);
   *result = congruent_to(narrow, MAX_DEPTH);
   bool is_exact = polynomial_is_zero(polynomial_sub(*result, polynomial_of(narrow)));
   if (is_exact && narrow == atom)
     return false;
   *result = unwrapped(prover, *result);
   return prove_nonnegative(prover, *result) &&
-         (is_exact || prove_at_most(prover, *result, polynomial_constant(INT32_MAX)));
+         (is_exact ||
+          prove_at_most(prover, *result, polynomial_constant(((int64_t)1 << bits) - 1)));
 }
 
 Polynomial unwrapped(Prover *prover, Polynomial p) {

@@ -27,7 +27,7 @@ bool prove_at_most(Prover *prover, Polynomial a, Polynomial b);
 
 // The count of an scf.for that runs.
 Polynomial trip_count(Prover *prover, const Op *loop);
-// Also takes apart 32-bit arithmetic that may wrap, where the prover can show or assume that it
+// Also takes apart narrow arithmetic that may wrap, where the prover can show or assume that it
 // does not.
 Polynomial unwrapped(Prover *prover, Polynomial p);
 // Whether each atom is a loop's index or is invariant in the prover's scope.

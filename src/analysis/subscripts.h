@@ -14,8 +14,8 @@ typedef enum { MAY_MEET, APART_IN_A_DIMENSION, APART_BY_OFFSETS } Separation;
 
 // `assumed` is as for a Prover.
 Separation separation_of(Op *loop, MemoryAccess a, MemoryAccess b, Polynomials *assumed);
-// A Fortran subscript that differs in each iteration, interned; or NULL. Accesses for which it is the
-// same never meet.
+// A Fortran subscript that differs in each iteration, interned; or NULL. Accesses for which it is
+// the same never meet.
 const char *own_subscript(Op *loop, MemoryAccess access);
 
 #endif

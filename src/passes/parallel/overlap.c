@@ -1,5 +1,6 @@
 // An array's extent comes from the subscripts, or else from its data clause. A few plain arrays are
-// compared in pairs. Many, and the rows behind a table of pointers, are left to the runtime, which sorts them.
+// compared in pairs. Many, and the rows behind a table of pointers, are left to the runtime, which
+// sorts them.
 #include "passes/parallel/overlap.h"
 
 #include "analysis/alias.h"
