@@ -29,8 +29,8 @@ func.func @two(%a: memref<?x?xf32>, %n: index, %m: index, %v: f32) {
 // CHECK-DAG: %[[OUTER:.*]] = llvm.mlir.constant(4 : i64)
 // CHECK-DAG: %[[INNER:.*]] = llvm.mlir.constant(16 : i64)
 // CHECK: acc.loop gang control(%{{[a-z0-9]*}} : i64, %{{[a-z0-9]*}} : i64)
-// CHECK: %[[ROWS:.*]] = llvm.intr.smin(%[[OUTER]],
-// CHECK: %[[COLUMNS:.*]] = llvm.intr.smin(%[[INNER]],
+// CHECK: %[[ROWS:.*]] = llvm.select %{{.*}}, %[[OUTER]],
+// CHECK: %[[COLUMNS:.*]] = llvm.select %{{.*}}, %[[INNER]],
 // CHECK: acc.loop vector control({{.*}} to (%[[ROWS]], %[[COLUMNS]] : i64, i64)
 // CHECK: llvm.store
 llvm.func @collapsed(%n: i64, %p: !llvm.ptr) {
