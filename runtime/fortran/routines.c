@@ -129,7 +129,7 @@ EXPORT int __gw_fortran_wait_any_device(int count, int queues[], int number) {
   return from_one(acc_wait_any_device(count, queues, number));
 }
 
-// ---- What compiled code asks before a construct
+// ---- What compiled code asks around a construct
 
 static void *separate_copy(void *host) {
   void *device = acc_deviceptr(host);
@@ -147,6 +147,11 @@ EXPORT int64_t __gw_fortran_current_value(void *variable, size_t bytes) {
     memcpy(&value, variable, bytes);
   }
   return value;
+}
+
+EXPORT void *__gw_fortran_host_address(void *address) {
+  void *host = acc_hostptr(address);
+  return host ? host : address;
 }
 
 EXPORT void __gw_fortran_require_absent(void *data, const char *need) {

@@ -177,15 +177,6 @@ static Op *add_implicit(Lowering *lowering, Op *construct, const Capture *captur
   return add_implicit_mapping(lowering, construct, kind, capture->value, view, bounds);
 }
 
-static bool calls_procedures(const Op *construct) {
-  Ops calls = ops_named(construct, "fir.call fir.dispatch");
-  VEC_FOR_EACH (call, calls)
-    if (starts_with(fir_callee(call), "_Q") || op_attr(call, "procedure_attrs") ||
-        !*fir_callee(call))
-      return true;
-  return false;
-}
-
 // As `blocks(i)%u` and `blocks(j)%u` may. Names leave the subscripts out.
 static bool may_be_same_element(const Variable *a, const Variable *b) {
   return a != b && (strchr(a->name, '(') || strchr(b->name, '(')) &&
@@ -349,6 +340,7 @@ static void lower_compute(Lowering *lowering, Op *construct) {
   hoist_presence_tests(construct);
   sink_addressing(construct);
   hoist_subobjects(lowering, construct);
+  return_associations(lowering, construct);
   Captures captures = capture_variables(lowering, construct), with_unit_stride = {0};
   op_set_attr(construct, FROM_STDPAR, NULL);
 

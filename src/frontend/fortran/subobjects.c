@@ -1,5 +1,6 @@
 // Addresses on the host the parts of derived types that stay the same throughout a construct, as
 // `mesh%blocks(k)%u` does. Each becomes a variable of the construct, with a clause of its own.
+#include "frontend/fortran/host_values.h"
 #include "frontend/fortran/usage.h"
 
 // ---- Components
@@ -113,11 +114,7 @@ static Value *outer_array(const Op *coor, const Op *construct) {
                                                                                           : NULL;
 }
 
-static bool is_named(Lowering *lowering, const Op *construct, const Variable *variable) {
-  return clause_on(lowering, construct, variable) || visible_clause(lowering, construct, variable);
-}
-
-// Whether the subscript is a constant, or a scalar whose value on the host holds in the construct.
+// Whether the subscript is a constant, or a scalar that the construct leaves alone.
 static bool is_invariant(Lowering *lowering, Value *subscript, const Op *construct) {
   const Op *load = made_by(without_converts(subscript), "fir.load");
   if (!load)
@@ -129,8 +126,8 @@ static bool is_invariant(Lowering *lowering, Value *subscript, const Op *constru
     if (op_is_inside(use->user, construct) && !is_op(use->user, "fir.load"))
       return false;
   const Variable *variable = variable_of(lowering, scalar);
-  return !variable->may_be_absent && !variable->is_declared &&
-         !is_named(lowering, construct, variable);
+  return made_by(scalar, "fir.declare") && !variable->may_be_absent &&
+         !(variable->is_global && calls_procedures(construct));
 }
 
 // Null if the subscripts are out of range, since the construct may never use them.
@@ -143,8 +140,11 @@ static Value *element_on_host(Lowering *lowering, const Op *coor, Op *construct)
   VEC_FOR_EACH (subscript, subscripts) {
     const Dimension *dim = &view.dims[subscript_index];
     Value *value = without_converts(subscript);
-    value = fir_convert(
-        &b, made_by(value, "fir.load") ? fir_load(&b, op_operand(value->op, 0)) : value, I64);
+    value = fir_convert(&b,
+                        made_by(value, "fir.load")
+                            ? read_as_construct(&b, construct, op_operand(value->op, 0))
+                            : value,
+                        I64);
     value = llvm_sub(&b, value, has_bounds ? dim->lower : llvm_i64(&b, 1));
     is_missing = llvm_or(&b, is_missing, llvm_icmp(&b, UGE, value, dim->extent));
     address = llvm_element(&b, view.unit, address, llvm_mul(&b, value, dim->stride));

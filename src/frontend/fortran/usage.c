@@ -88,6 +88,15 @@ void note_usage(Lowering *lowering, Usage *usage, Value *value, const Op *scope)
   follow(&(Search){lowering, usage, scope, variable_of(lowering, value)}, value, false);
 }
 
+bool calls_procedures(const Op *construct) {
+  Ops calls = ops_named(construct, "fir.call fir.dispatch");
+  VEC_FOR_EACH (call, calls)
+    if (starts_with(fir_callee(call), "_Q") || op_attr(call, "procedure_attrs") ||
+        !*fir_callee(call))
+      return true;
+  return false;
+}
+
 // ---- Arrays of size one
 
 // Whether the value follows from constants and scalars by +, - and *.

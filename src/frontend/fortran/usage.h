@@ -23,6 +23,9 @@ Op *clause_on(Lowering *lowering, const Op *directive, const Variable *variable)
 // The nearest clause on the variable in a data construct around `op` or a declare, or NULL.
 Op *visible_clause(Lowering *lowering, const Op *op, const Variable *variable);
 
+// Whether it may run any of the user's.
+bool calls_procedures(const Op *construct);
+
 // Old programs declare a dummy argument `x(1)` for `x(*)`. Whether the array's last extent is one,
 // and the construct's loops show what they touch, which serves for both meanings.
 bool may_exceed_size_one(const Value *array, const Op *construct);
@@ -33,5 +36,8 @@ void sink_addressing(Op *op);
 // Makes a variable of its own, addressed on the host, of each component that a compute construct
 // can map without the record around it.
 void hoist_subobjects(Lowering *lowering, Op *construct);
+
+// Gives the host the associations that the construct gives its pointers.
+void return_associations(Lowering *lowering, Op *construct);
 
 #endif

@@ -1,5 +1,5 @@
 ! What old and new programs take for granted: DO variables after their loops, array statements that
-! happen once, x(1) for x(*), scratch variables in DO CONCURRENT, and wide strings.
+! happen once, x(1) for x(*), scratch variables in DO CONCURRENT, wide strings and swapped pointers.
 ! FLAGS: -stdpar
 #define CHECK(condition) if (.not. (condition)) error stop __LINE__
 module helpers
@@ -46,6 +46,8 @@ program as_written
   call size_one
   call scratch(5)
   call wide_strings
+  call swaps
+  call chosen_on_device
 contains
   subroutine indices
     real :: a(20)
@@ -148,5 +150,44 @@ contains
     got = [len(trim(wide)), len(trim(half)), index(wide, 4_'c'), verify(half, 2_'a')]
     !$acc end serial
     CHECK(all(got == [3, 2, 3, 2]))
+  end subroutine
+
+  subroutine swaps
+    real, target :: even(n), odd(0:n - 1)
+    real, pointer :: old(:), new(:), other(:), tail(:)
+    integer :: step
+    even = 1
+    old => even
+    new => odd
+    !$acc kernels
+    do step = 1, 3
+      new = old + 1
+      other => old
+      old => new
+      new => other
+    end do
+    tail => even(n:2:-2)
+    !$acc end kernels
+    CHECK(associated(old, odd) .and. associated(new, even) .and. lbound(old, 1) == 0)
+    CHECK(all(old == 4) .and. associated(tail, even(n:2:-2)))
+  end subroutine
+
+  subroutine chosen_on_device
+    type row
+      integer, allocatable :: cells(:)
+    end type
+    type(row) :: rows(2)
+    integer :: k, seen(1)
+    rows = [row([10]), row([20])]
+    k = 1
+    !$acc enter data copyin(k)
+    !$acc kernels
+    k = 2
+    !$acc end kernels
+    !$acc kernels
+    seen = rows(k)%cells
+    !$acc end kernels
+    !$acc exit data delete(k)
+    CHECK(seen(1) == 20)
   end subroutine
 end program
