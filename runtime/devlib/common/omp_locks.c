@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-enum { NANOSECONDS_A_TURN = 256, MOST_TURNS = 2048 };
+enum { NANOSECONDS_A_TURN = 256, MOST_TURNS = 2048, LOCK_TURNS = 2 };
 
 int32_t __gw_device_type(void);
 
@@ -54,9 +54,16 @@ static int32_t try_lock(Lock *lock) {
   return true;
 }
 
+// The holder stands still while others of its warp pause, so they must not pause for long.
+static void await_change(const uint32_t *word, uint32_t from) {
+  do
+    wait_turns(LOCK_TURNS);
+  while (__atomic_load_n(word, __ATOMIC_RELAXED) == from);
+}
+
 static void set_lock(Lock *lock) {
-  for (uint32_t turns = 1; !try_lock(lock); turns += turns < MOST_TURNS ? turns : 0)
-    wait_turns(turns);
+  while (!try_lock(lock))
+    await_change(&lock->state, HELD);
 }
 
 static void unset_lock(Lock *lock) {
@@ -84,8 +91,10 @@ static int32_t try_nest_lock(NestLock *lock) {
 }
 
 static void set_nest_lock(NestLock *lock) {
-  for (uint32_t turns = 1; !try_nest_lock(lock); turns += turns < MOST_TURNS ? turns : 0)
-    wait_turns(turns);
+  while (!try_nest_lock(lock))
+    do
+      wait_turns(LOCK_TURNS);
+    while (__atomic_load_n(&lock->owner, __ATOMIC_RELAXED) != FREE);
 }
 
 static void unset_nest_lock(NestLock *lock) {

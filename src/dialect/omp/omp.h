@@ -17,6 +17,9 @@
 #define OMP_BY_VALUE "gw.by_value"
 // On an omp.declare_reduction: which ReductionKind its regions spell out.
 #define OMP_REDUCTION_KIND "gw.kind"
+// On the compute construct and region of a target: it holds `critical` or takes a lock, so what its
+// iterations do to shared variables need not be a race (unit).
+#define OMP_TAKES_LOCKS "gw.takes_locks"
 
 const Type *omp_bounds_type(void);
 

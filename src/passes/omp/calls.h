@@ -7,6 +7,5 @@
 // Whether the function, or one that it calls, holds an OpenMP directive that only the host can run.
 // `facts` starts empty, and keeps what is known of the module's functions.
 bool is_host_only(Map *facts, const Op *function);
-#define needs_inlining is_host_only
 
 #endif

@@ -113,7 +113,10 @@ static void lower_atomic(Op *op) {
 
 static void lower_loop_or_region(Place place, Op *op) {
   const char *reason = why_not_one_loop(place, op);
-  if (!reason)
+  Op *versions = reason ? separate_single_thread(place, op) : NULL;
+  if (versions)
+    lower_nested(place, versions);
+  else if (!reason)
     lower_as_one_loop(place, op);
   else if (op->code == OP_OMP_TEAMS)
     number_teams(place, op, reason);

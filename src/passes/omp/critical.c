@@ -13,7 +13,7 @@ static const char *name_of_critical(const Op *critical) {
   return name ? name : "";
 }
 
-static Value *lock_address(Builder *b, Op *module, const char *symbol, int64_t words) {
+static Op *lock_variable(Op *module, const char *symbol, int64_t words) {
   if (!symbol_lookup(module, symbol)) {
     const Type *type = llvm_array_type(I32, words);
     Builder top = builder_at_start(op_body(module, 0), NO_LOC);
@@ -26,7 +26,7 @@ static Value *lock_address(Builder *b, Op *module, const char *symbol, int64_t w
     top = builder_at_end(region_add_block(op_region(lock, 0)), NO_LOC);
     build(&top, OP_LLVM_RETURN, VALUES(llvm_zero(&top, type)), NO_TYPES);
   }
-  return llvm_address_of(b, symbol);
+  return symbol_lookup(module, symbol);
 }
 
 static const char *own_lock_name(const Op *critical) {
@@ -41,11 +41,15 @@ static const char *lock_function(const Op *critical, const char *routine) {
     return symbol;
   Op *function = llvm_define(module, NO_LOC, symbol, llvm_function_type(NULL, NO_TYPES), true);
   Builder b = builder_at_end(op_body(function, 0), NO_LOC);
-  Value *own = lock_address(&b, module, own_lock_name(critical),
-                            (int64_t)sizeof(GwOmpTicketLock) / llvm_size_of(I32));
-  Value *libomps = lock_address(&b, module, intern(format(".gomp_critical_user_%s.var", name)),
-                                LIBOMP_LOCK_WORDS);
-  llvm_call(&b, routine, NULL, VALUES(own, libomps));
+  const char *own = own_lock_name(critical),
+             *libomps = intern(format(".gomp_critical_user_%s.var", name));
+  // No construct may copy either: the first stays on each device, and the second on the host.
+  op_set_attr(lock_variable(module, own, (int64_t)sizeof(GwOmpTicketLock) / llvm_size_of(I32)),
+              OMP_DECLARE_TARGET,
+              attr_from_text("#omp.declaretarget<device_type = (any), capture_clause = (enter)>"));
+  op_set_attr(lock_variable(module, libomps, LIBOMP_LOCK_WORDS), ACC_DECLARE_ATTR,
+              acc_declare_attr(acc_default_clause(OP_ACC_DECLARE_LINK), false));
+  llvm_call(&b, routine, NULL, VALUES(llvm_address_of(&b, own), llvm_address_of(&b, libomps)));
   build(&b, OP_LLVM_RETURN, NO_VALUES, NO_TYPES);
   return symbol;
 }

@@ -164,6 +164,30 @@ const char *why_not_one_loop(Place place, Op *construct) {
   return reason;
 }
 
+Op *separate_single_thread(Place place, Op *construct) {
+  if (construct->code != OP_OMP_PARALLEL || !place.is_in_teams || place.is_in_lanes)
+    return NULL;
+  Value *threads = op_value(construct, "num_threads"), *condition = op_value(construct, "if_expr");
+  if (!condition && (!threads || match_int(threads, NULL)))
+    return NULL;
+  Builder b = builder_before(construct);
+  Op *several = build_clone(&b, construct, &(Map){0});
+  op_set_group(several, "if_expr", NO_VALUES);
+  if (threads && !match_int(threads, NULL))
+    op_set_group(several, "num_threads", NO_VALUES);
+  if (why_not_one_loop(place, several) || schedule_matters(place, chain_of(construct))) {
+    op_erase(several);
+    return NULL;
+  }
+  Value *is_several = llvm_icmp(&b, SGT, or_else(&b, threads, 2), llvm_i64(&b, 1));
+  op_set_group(construct, "num_threads", VALUES(llvm_i32(&b, 1)));
+  Op *branch = scf_if(&b, condition ? llvm_and(&b, condition, is_several) : is_several, NO_TYPES);
+  op_move_before(several, op_body(branch, 0)->last);
+  op_move_before(construct, op_body(branch, 1)->last);
+  op_set_group(construct, "if_expr", NO_VALUES);
+  return branch;
+}
+
 static void place_privates(const Op *leaf, Op *loop) {
   SharedList privates = privates_of(leaf);
   Block *body = op_body(leaf, 0), *iteration = op_body(loop, 0);

@@ -28,10 +28,6 @@ typedef enum {
 
 typedef struct Telling Telling;
 
-// On a target region's compute construct, while it is lowered: it holds `critical` or a lock
-// (unit).
-#define OMP_TAKES_LOCKS "gw.takes_locks"
-
 // Where some code stands among the teams and threads. The values are i64.
 typedef struct {
   Map *facts; // for calls.c
@@ -47,6 +43,7 @@ typedef struct {
   bool is_in_teams;
   bool is_in_lanes;     // a loop around it is shared among threads already
   bool is_in_team_loop; // its threads are numbered, so no loop inside can have others
+  bool is_one_loop;     // the innermost numbered construct is nothing but a loop
   Telling *telling;
 } Place;
 
@@ -163,6 +160,9 @@ Value *iteration_number(Builder *b, Ranges ranges, Values indices);
 void mark_concurrent_loops(Op *target);
 // Why the construct cannot become one independent loop, or NULL if it can.
 const char *why_not_one_loop(Place place, Op *construct);
+// If only the chance of having one thread keeps a team's omp.parallel from being one loop, puts it
+// under a test, beside a copy that has one thread. Returns the scf.if, or NULL.
+Op *separate_single_thread(Place place, Op *construct);
 void lower_as_one_loop(Place place, Op *construct);
 
 // ---- linear.c
@@ -202,6 +202,8 @@ SharedList merged_reductions(Chain chain);
 void reduce_over(Shared variable, Op *loop);
 // Like privatize(), with a copy that is an ordinary variable and is combined before `end`.
 void reduce_by_hand(Place place, Shared variable, Op *start, Op *end);
+// Whether code at the place needs that, or may leave its reduction to an acc.loop.
+bool is_reduced_by_hand(Place place, Shared variable);
 // The reduction of a loop that each of the place's threads runs for itself.
 void reduce_share(Place place, Shared variable, Op *loop);
 bool is_scalar_reduction(Shared variable);

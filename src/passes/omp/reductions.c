@@ -3,6 +3,7 @@
 
 #include "dialect/acc/recipes.h"
 #include "dialect/scf/build.h"
+#include "dialect/simt/simt.h"
 #include "passes/acc/variables.h"
 
 // A Fortran descriptor ends in an array of dimensions: a lower bound, an extent and a stride.
@@ -131,13 +132,41 @@ static Value *each_element(Builder *b, Value *count) {
   return for_index(loop);
 }
 
+static Value *as_word(Builder *b, Value *value) {
+  Value *bits = llvm_cast(b, OP_LLVM_BITCAST, value, type_int((int)value->type->width));
+  return llvm_resize_unsigned(b, bits, I64);
+}
+
+// Moves the builder to where the first thread of each warp has the warp's part, and returns that.
+static Value *combine_warp(Builder *b, Place place, ReductionKind kind, Value *part) {
+  const Type *type = part->type;
+  Value *none = as_word(b, build_identity(b, kind, type)),
+        *threads = llvm_resize(b, place.threads, I32);
+  for (int distance = 1; distance < MAX_WARP_SIZE; distance *= 2) {
+    Value *word = llvm_call(b, "__gw_omp_warp_peer", I64,
+                            VALUES(as_word(b, part), none, threads, llvm_i32(b, distance)));
+    Value *peer = llvm_resize(b, word, type_int((int)type->width));
+    part = build_combine(b, kind, part, llvm_cast(b, OP_LLVM_BITCAST, peer, type));
+  }
+  Value *leads = llvm_call(b, "__gw_omp_leads_warp", I32, NO_VALUES);
+  *b = builder_in(scf_if(b, llvm_icmp(b, NE, leads, llvm_i32(b, 0)), NO_TYPES), 0);
+  return part;
+}
+
+static bool fits_word(const Type *type) {
+  return (type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT) && type->width <= 64;
+}
+
 // A function's only thread may reduce into a GPU's stack, where there are no atomics.
 static void combine_into(Builder b, Place place, ReductionKind kind, Value *part, Value *target) {
   if (place.home == IN_FUNCTION) {
-    Op *branch = scf_if(&b, llvm_icmp(&b, SGT, place.threads, llvm_i64(&b, 1)), NO_TYPES);
+    Value *threads = or_else(&b, place.threads, 1);
+    Op *branch = scf_if(&b, llvm_icmp(&b, SGT, threads, llvm_i64(&b, 1)), NO_TYPES);
     b = builder_in(branch, 1);
     llvm_store(&b, build_combine(&b, kind, llvm_load(&b, part->type, target), part), target);
     b = builder_in(branch, 0);
+  } else if (place.home == ON_GPU && place.threads && fits_word(part->type)) {
+    part = combine_warp(&b, place, kind, part);
   }
   build_accumulate(&b, kind, part, target);
 }
@@ -171,9 +200,19 @@ void reduce_by_hand(Place place, Shared variable, Op *start, Op *end) {
   combine_into(b, place, kind_of(variable), part, target);
 }
 
-// Outside a compute construct an acc.loop would reduce as if no other thread did.
+// An acc.loop gives a variable whose running value is used the sequential result, which is one of
+// those that a loop construct allows. But it is faster on a GPU, where it may need no copy of an
+// array, and combines a whole block's scalars at once.
+bool is_reduced_by_hand(Place place, Shared variable) {
+  if (place.home != ON_GPU)
+    return true;
+  if (place.threads)
+    return is_scalar_reduction(variable) && !place.is_one_loop;
+  return is_scalar_reduction(variable) || !place.is_one_loop;
+}
+
 void reduce_share(Place place, Shared variable, Op *loop) {
-  if (place.threads && place.threading == THREADS_FORKED)
+  if (place.threads && is_reduced_by_hand(place, variable))
     reduce_by_hand(place, variable, loop, loop->next);
   else
     reduce_over(variable, loop);

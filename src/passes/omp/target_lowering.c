@@ -122,7 +122,6 @@ static void lower_version(Lowering *lowering, Op *target, Home home) {
   end_telling(place, NULL);
   lower_target_data_clauses(
       target, compute, acc_clause_value(compute, ACC_CLAUSE_NUM_GANGS, ACC_DEVICE_NONE) != one);
-  op_set_attr(compute, OMP_TAKES_LOCKS, NULL);
   dissolve_construct(target);
 }
 
@@ -204,6 +203,7 @@ void pass_omp_target_lowering(Op *root, const PassOptions *options) {
     return;
   lower_device_functions(root, lowering.regions, &lowering.facts);
   share_critical_locks(root);
+  lower_declare_target(root);
   if (constructs.count || lowering.facts.count)
     erase_unused_recipes(root);
 }

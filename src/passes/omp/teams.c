@@ -72,16 +72,14 @@ static void fill_loop(Place place, Op *construct, Op *loop) {
   end_telling(place, loop);
 }
 
-static void reduce_all_over(const Op *construct, Op *loop) {
+// The block's threads are combined as their loop ends.
+static void reduce_all(Place place, Op *construct, Op *loop) {
   SharedList reductions = reductions_of(construct);
   VEC_FOR_EACH (variable, reductions)
-    reduce_over(variable, loop);
-}
-
-static void reduce_all_by_hand(Place place, Op *construct) {
-  SharedList reductions = reductions_of(construct);
-  VEC_FOR_EACH (variable, reductions)
-    reduce_by_hand(place, variable, construct, construct->next);
+    if (!op_attr(loop, GW_THREADS) && is_reduced_by_hand(place, variable))
+      reduce_by_hand(place, variable, construct, construct->next);
+    else
+      reduce_over(variable, loop);
 }
 
 // ---- What the CPU does for threads
@@ -96,7 +94,12 @@ static bool holds_variable_storage(const Op *scope) {
 }
 
 static bool has_variable_copies(const Op *construct) {
-  SharedList privates = omp_is_op(construct) ? privates_of(construct) : (SharedList){0};
+  if (!omp_is_op(construct))
+    return false;
+  SharedList privates = privates_of(construct), reductions = reductions_of(construct);
+  VEC_FOR_EACH (variable, reductions)
+    if (!is_scalar_reduction(variable))
+      return true;
   VEC_FOR_EACH (variable, privates)
     if (defined_by(variable.original, OP_OMP_MAP_INFO) || holds_variable_storage(variable.recipe))
       return true;
@@ -112,10 +115,6 @@ static bool may_end_in_barrier(const Op *op) {
 static bool can_take_turns_at_barriers(const Op *parallel) {
   if (!ops_where(parallel, may_end_in_barrier).count)
     return true;
-  SharedList reductions = reductions_of(parallel);
-  VEC_FOR_EACH (variable, reductions)
-    if (!is_scalar_reduction(variable))
-      return false;
   return !holds_variable_storage(parallel) && !has_variable_copies(parallel) &&
          !ops_where(parallel, has_variable_copies).count;
 }
@@ -181,8 +180,9 @@ void number_teams(Place place, Op *teams, const char *reason) {
   Op *loop = loop_over(&b, place.teams, is_concurrent, ACC_CLAUSE_GANG);
   place.team = for_index(loop);
   place.is_in_teams = true;
+  place.is_one_loop = binds_to(chain_of(teams), OMP_BIND_TEAMS);
   fill_loop(place, teams, loop);
-  reduce_all_over(teams, loop);
+  reduce_all(place, teams, loop);
   dissolve_construct(teams);
 }
 
@@ -287,7 +287,7 @@ static void run_alone(Place place, Op *parallel) {
   place.thread = place.threads = NULL;
   place.level++;
   fill_loop(place, parallel, once);
-  reduce_all_over(parallel, once);
+  reduce_all(place, parallel, once);
   dissolve_construct(parallel);
 }
 
@@ -299,7 +299,7 @@ static void run_in_block(Place place, Op *parallel, Value *count) {
   place = enter_team(place, loop, count);
   fill_loop(place, parallel, loop);
   lower_barriers(place, loop);
-  reduce_all_over(parallel, loop);
+  reduce_all(place, parallel, loop);
   dissolve_construct(parallel);
 }
 
@@ -311,10 +311,7 @@ static void run_in_turn(Place place, Op *parallel, Value *count) {
   place = enter_team(place, loop, count);
   fill_loop(place, parallel, loop);
   Ops barriers = needed_barriers(loop);
-  if (barriers.count)
-    reduce_all_by_hand(place, parallel);
-  else
-    reduce_all_over(parallel, loop);
+  reduce_all(place, parallel, loop);
   dissolve_construct(parallel);
   if (barriers.count)
     split_at_barriers(loop, barriers, capacity);
@@ -327,7 +324,7 @@ static void run_forked(Place place, Op *parallel, Value *count) {
   place = enter_team(place, loop, llvm_undef(&b, I64));
   fill_loop(place, parallel, loop);
   lower_barriers(place, loop);
-  reduce_all_by_hand(place, parallel);
+  reduce_all(place, parallel, loop);
   dissolve_construct(parallel);
   fork_threads(loop, place.threads);
 }
@@ -335,6 +332,7 @@ static void run_forked(Place place, Op *parallel, Value *count) {
 void number_threads(Place place, Op *parallel, const char *reason) {
   Builder b = builder_before(parallel);
   Value *count = count_threads(&b, place, parallel);
+  place.is_one_loop = is_one_shared_loop(parallel);
   if (is_int(count, 1)) {
     report(place, parallel, "the team has one thread", reason);
     run_alone(place, parallel);

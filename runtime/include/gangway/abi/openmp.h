@@ -69,7 +69,14 @@ typedef struct {
 void __gw_omp_enter_critical(GwOmpTicketLock *own, void *libomps);
 void __gw_omp_leave_critical(GwOmpTicketLock *own, void *libomps);
 
-// For the device library alone: lets other threads run for about that long.
+// ---- In the device library alone
+
+// The steps of a reduction within a warp, all of whose threads in a team of `threads` take them.
+// The first gives the `value` of the thread `distance` further on, or `none` past the last.
+int64_t __gw_omp_warp_peer(int64_t value, int64_t none, int32_t threads, int32_t distance);
+int32_t __gw_omp_leads_warp(void);
+
+// Lets other threads run for about that long.
 void __gw_omp_pause(uint32_t nanoseconds);
 
 #endif
