@@ -2,7 +2,7 @@
 // RUN: bash %S/Inputs/build-mock %t && cd %t
 // RUN: gwcc -acc -I %root/runtime %s libcuda.so.1 -o contexts
 // RUN: export LD_LIBRARY_PATH=%t MOCK_GPUS="90 90 90"
-// RUN: for name in named initialised adopted kept per_thread reset reset_last forked; do \
+// RUN: for name in named initialised adopted kept per_thread reset reset_last forked waited; do \
 // RUN:   ./contexts $name || exit; done
 // RUN: env ACC_DEVICE_NUM=2 ./contexts environment
 // RUN: not ./contexts reset_with_data 2>&1 | FileCheck %s --check-prefix=RESET
@@ -162,6 +162,18 @@ static void used_after_fork(void) {
   exit(WEXITSTATUS(status_of_child(true)));
 }
 
+static void waited(void) {
+#pragma acc enter data copyin(kept_value)
+  kept_value = 0;
+#pragma acc update self(kept_value) async(1)
+  cuCtxSynchronize();
+  assert(kept_value == 7);
+  kept_value = 0;
+#pragma acc exit data copyout(kept_value) async(2)
+  cuCtxSynchronize();
+  assert(kept_value == 7);
+}
+
 static void late_handler(void) {
 #pragma acc wait(1)
   printf("handler %d\n", fetched);
@@ -200,7 +212,7 @@ int main(int argc, char **argv) {
     void (*run)(void);
   } tests[] = {X(named), X(initialised), X(adopted), X(kept), X(environment), X(per_thread),
                X(reset), X(reset_last), X(reset_with_data), X(forked), X(used_after_fork),
-               X(late), X(on_cores), X(second)};
+               X(waited), X(late), X(on_cores), X(second)};
   for (size_t i = 0; i < sizeof tests / sizeof *tests; i++)
     if (argc == 2 && !strcmp(argv[1], tests[i].name))
       return tests[i].run(), 0;
