@@ -70,8 +70,8 @@ static bool repeats_with(const Op *access, const Op *update) {
 static bool collect_updates(AtomicTable *table, MemoryAccess first, MemoryAccesses all) {
   Ops earlier = {0};
   VEC_FOR_EACH (access, all) {
-    bool commutes =
-        kind_of_update(access.op) == table->kind && updated_type(access.op) == table->type;
+    bool commutes = access.address && kind_of_update(access.op) == table->kind &&
+                    updated_type(access.op) == table->type;
     if (commutes && pointer_base(access.address) == table->base) {
       vec_push(&table->updates, access.op);
     } else if (!commutes && objects_may_alias(first, access)) {

@@ -3,6 +3,7 @@
 
 #include "analysis/loops.h"
 #include "dialect/acc/acc.h"
+#include "dialect/gw/compute.h"
 
 bool holds_shared_loop(const Op *op) {
   VEC_FOR_EACH (region, op->regions)
@@ -101,6 +102,17 @@ bool has_requested_size(const Op *region, Level level) {
 bool has_one_gang(const Op *region) {
   const Value *gangs = size_operand(region, LEVEL_GANG);
   return gangs && is_int(gangs, 1) && !has_requested_size(region, LEVEL_GANG_2);
+}
+
+bool has_gang_for_each_iteration(const Op *loop) {
+  const Op *region = op_parent(loop);
+  if (region->code != OP_ACC_COMPUTE_REGION || shared_by(loop) != LEVEL_GANG ||
+      op_int_attr(loop, GW_BAND, 1) != 1 || has_requested_size(region, LEVEL_GANG_2))
+    return false;
+  const Value *gangs = size_operand(region, LEVEL_GANG), *trips = op_operand(loop, FOR_UPPER);
+  int64_t count = 0;
+  return gangs &&
+         (match_int(gangs, &count) ? is_int(trips, count) : compute_operand_of(trips) == gangs);
 }
 
 Value *requested_size(Op *region, Level level) {

@@ -72,6 +72,8 @@ bool is_parallel_loop(const Op *op);
 // Whether the op is a GW_THREADS loop, and whether it has one inside.
 bool is_team_loop(const Op *op);
 bool holds_team(const Op *op);
+// Whether num_gangs is the very count of this gang loop.
+bool has_gang_for_each_iteration(const Op *loop);
 // The parallel loops in `op` that have no other between them and `op`.
 Ops outermost_parallel_loops(const Op *op);
 // Without a reduction clause, a floating-point sum must keep its order.

@@ -214,9 +214,17 @@ static Values run_tiles(Kernel *k, Builder b, Op *head) {
   return loop->results;
 }
 
+static Values run_band(Kernel *k, Builder *b, Op *head) {
+  if (is_team_loop(head))
+    return run_team(k, b, head);
+  if (op_attr(head, RUNS_ONCE))
+    return band_clone_body(b, band_of(head), VALUES(k->blocks.index), loop_identities(b, head));
+  return run_tiles(k, *b, head);
+}
+
 static void distribute_band(Kernel *k, Op *head) {
   Builder b = builder_before(head);
-  Values parts = is_team_loop(head) ? run_team(k, &b, head) : run_tiles(k, b, head);
+  Values parts = run_band(k, &b, head);
   VEC_FOR_EACH (part, parts)
     value_replace(op_result(head, part_index),
                   sums_in_order(head) ? part : combine_threads(k, &b, head, part_index, part));
@@ -225,6 +233,9 @@ static void distribute_band(Kernel *k, Op *head) {
 
 void distribute_bands(Kernel *k) {
   Ops ops = ops_postorder(k->region);
+  FOR_EACH_OP (op, op_body(k->region, 0))
+    if (is_one_team_a_block(op))
+      op_set_attr(op, RUNS_ONCE, attr_unit());
   VEC_FOR_EACH (op, ops)
     if (op->code == OP_SCF_FOR && shared_by(op))
       distribute_band(k, op);

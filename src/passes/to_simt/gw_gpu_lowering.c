@@ -98,6 +98,7 @@ static void lower_kernel(Op *region, const PassOptions *options) {
       k.max_threads = MAX_BLOCK_THREADS;
   }
 
+  k.has_epilogue = finals.count || tables.count;
   choose_block_shape(&k);
   begin_kernel(&k);
   predicate_groups(&k);

@@ -46,6 +46,7 @@ typedef struct {
 
   int64_t shared_bytes;
   bool synchronizes, shares_privates;
+  bool has_epilogue; // the whole block has more to do after the region's own code
 
   // The workspace. Host values: the guessed bytes for each Group, and of those, the block's bytes
   // that follow `shared_bytes` in shared memory and that are in its slab.
@@ -140,10 +141,14 @@ void predicate_groups(Kernel *k);
 void distribute_bands(Kernel *k);
 
 // team.c
+// On a loop over teams, whose team loops are distributed first: is_one_team_a_block() held (unit).
+#define RUNS_ONCE "gw.runs_once"
 // Chooses the block's shape if the region has a team's loop, and else returns false.
 bool choose_team_shape(Kernel *k);
 // Whether a team in the op may wait at a barrier or a lock.
 bool threads_may_meet(const Op *op);
+// Whether each block runs one iteration of the loop over teams, and so needs no loop.
+bool is_one_team_a_block(const Op *loop);
 // Has each thread run its iteration, and returns its parts of the loop's reductions.
 Values run_team(Kernel *k, Builder *b, Op *loop);
 

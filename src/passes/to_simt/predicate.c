@@ -92,7 +92,8 @@ static void predicate_loop(Kernel *k, Op *loop, Group group, Pending *pending) {
   VEC_FOR_EACH (region, owner->regions) {
     Pending body = {0};
     predicate_from(k, region->first->first, inner, &body);
-    if ((!shared_by(loop) || k->shares_privates) && conflicts(body, all, false)) {
+    if ((!shared_by(loop) || k->shares_privates) && !is_one_team_a_block(loop) &&
+        conflicts(body, all, false)) {
       Builder b = builder_before(region->first->last);
       build_barrier(k, &b, inner);
     }

@@ -29,11 +29,37 @@ static bool fills_block(const Kernel *k, const Value *count) {
   return match_int(k->lanes, &lanes) && is_int(count, lanes);
 }
 
+// A barrier that votes takes twice as long.
+static void make_barriers_plain(const Op *loop) {
+  Ops barriers = ops_with_code(loop, OP_SIMT_TEAM_BARRIER);
+  VEC_FOR_EACH (barrier, barriers) {
+    Builder b = builder_before(barrier);
+    build_simt(&b, OP_SIMT_BARRIER, NO_VALUES);
+    op_erase(barrier);
+  }
+}
+
+// Then idle threads can simply end, after which no barrier waits for them.
+static bool ends_kernel(const Kernel *k, const Op *loop) {
+  if (k->has_epilogue || loop->results.count || loop->next != loop->block->last)
+    return false;
+  const Op *parent = op_parent(loop);
+  return parent == k->region ? !is_routine_region(parent)
+                             : op_attr(parent, RUNS_ONCE) && ends_kernel(k, parent);
+}
+
+bool is_one_team_a_block(const Op *loop) {
+  return has_gang_for_each_iteration(loop) && holds_team(loop);
+}
+
 Values run_team(Kernel *k, Builder *b, Op *loop) {
   assert(is_int(k->rows, 1) && shared_by(loop) == THREAD_LEVELS);
   Value *thread = llvm_resize_unsigned(b, k->thread, I64), *count = op_operand(loop, FOR_UPPER);
   Values identities = loop_identities(b, loop);
   k->synchronizes = true;
+  bool needs_company = !fills_block(k, count) && !ends_kernel(k, loop) && may_reach_barrier(loop);
+  if (!needs_company)
+    make_barriers_plain(loop);
   if (fills_block(k, count))
     return band_clone_body(b, band_of(loop), VALUES(thread), identities);
   Value *is_member = llvm_icmp(b, SLT, thread, count);
@@ -41,7 +67,7 @@ Values run_team(Kernel *k, Builder *b, Op *loop) {
   Builder then = builder_in(branch, 0);
   scf_set_yield(branch, 0, band_clone_body(&then, band_of(loop), VALUES(thread), identities));
   scf_set_yield(branch, 1, identities);
-  if (may_reach_barrier(loop))
+  if (needs_company)
     keep_team_company(b, llvm_or(b, is_member, llvm_icmp(b, SLE, count, llvm_i64(b, 0))));
   return branch->results;
 }
