@@ -27,6 +27,7 @@ FEATURES = {
     "index-type": "indices of other types than int",
     "inferred-section": "* a pointer whose data is in no clause",
     "lastprivate": "a scalar that keeps the last iteration's value",
+    "late-sibling": "* OpenMP maps a Fortran component while another is present",
     "missing-reduction": "* a sum, extreme or flag in a parallel loop with no clause",
     "mixed-signs": "a negative index that is compared with an unsigned limit",
     "named-count": "collapse with a named constant",

@@ -112,13 +112,17 @@ class Host:
     def compute_on_host(self) -> None:
         Kernel(self.context, Kind.HOST).emit()
 
-    def mappable(self) -> list[Variable]:
-        def is_mappable(variable: Variable) -> bool:
-            # OpenMP may not map a member after its sibling.
-            is_inline = variable.owner and not variable.is_on_heap
-            return not variable.storage.is_declared and (self.context.is_acc or not is_inline)
+    def is_mappable(self, variable: Variable) -> bool:
+        if self.context.is_acc or not variable.owner:
+            return not variable.storage.is_declared
+        # OpenMP may not map a member after its sibling.
+        if not variable.is_on_heap:
+            return False
+        is_entered = variable.owner.instance in self.memory.entered
+        return is_entered or not self.context.is_fortran or self.choices.allows("late-sibling")
 
-        variables = [v for v in members_of(self.context.scope) if is_mappable(v)]
+    def mappable(self) -> list[Variable]:
+        variables = [v for v in members_of(self.context.scope) if self.is_mappable(v)]
         likely = [v for v in variables if v.storage.role in (Role.PLAIN, Role.SPECIAL) and v.rows]
         return variables + 3 * likely + [v for v in variables if v.storage.role == Role.SIZE]
 
