@@ -1,10 +1,9 @@
-// From our IR to LLVM's, through mlir-translate.
+// What a file declares, and its two halves as one LLVM module.
 #include "link/link.h"
 
 #include "passes/omp/calls.h"
-#include "llvm/bridge.h"
+#include "llvm/export/export.h"
 #include "llvm/llvm.h"
-#include "llvm/scopes.h"
 
 #include <llvm-c/Linker.h>
 
@@ -80,8 +79,8 @@ LLVMModuleRef export_translation(const Translation *translation, const Source *s
     if (module)
       drop_module_flags(translation->module);
     unwrap_thread_locals(translation->module);
-    repair_debug_scopes(translation->module);
-    LLVMModuleRef exported = export_to_llvm(translation->module, source->context, source->path);
+    LLVMModuleRef exported =
+        export_module(translation->module, source->context, source->path, source->debug_info);
     // The layout comes back the same, but spelt differently.
     if (exported && module)
       LLVMSetDataLayout(exported, LLVMGetDataLayoutStr(module));

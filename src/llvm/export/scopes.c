@@ -1,7 +1,7 @@
 // LLVM keeps an instruction's line only if it lies in the subprogram of its own function. The
 // passes outline, clone and inline without regard to that, so it is put right here, just before
 // export. Messages, sim's reports and debuggers all rest on those lines.
-#include "llvm/scopes.h"
+#include "llvm/export/scopes.h"
 
 #include "ir/parse.h"
 #include "ir/print.h"
@@ -87,6 +87,37 @@ static const char *call_site_divider(const char *text) {
   return NULL;
 }
 
+static Loc loc_from_inner_text(const char *text, size_t length) {
+  text = arena_string(text, length);
+  return loc_from_attr(attr_from_text(text[0] == '#' ? text : format("loc(%s)", text)));
+}
+
+static Loc caller_after(const char *divider) {
+  const char *caller = divider + strlen(" at ");
+  return loc_from_inner_text(caller, strlen(caller) - strlen("))"));
+}
+
+bool split_call_site(Loc loc, Loc *callee, Loc *caller) {
+  const char *divider = loc.full ? call_site_divider(loc.full->text) : NULL;
+  if (!divider)
+    return false;
+  const char *start = loc.full->text + strlen(CALL_SITE);
+  *callee = loc_from_inner_text(start, (size_t)(divider - start));
+  *caller = caller_after(divider);
+  return true;
+}
+
+const char *function_name_at(Loc loc) {
+  const Attr *name = opaque_field(subprogram_of(loc_scope(loc)), "name");
+  return name ? name->text : NULL;
+}
+
+const char *source_name_of(const char *symbol, Loc loc) {
+  const char *name =
+      describes(subprogram_of(loc_scope(loc)), symbol) ? function_name_at(loc) : NULL;
+  return name ? name : symbol;
+}
+
 // With no scope of its own, a line counts as one of the subprogram's file.
 static Loc place_line(const Repair *repair, Loc loc) {
   loc.full = NULL;
@@ -108,9 +139,7 @@ static Loc place(Repair *repair, Loc loc) {
   const char *divider = call_site_divider(text);
   Loc result = loc;
   if (divider) {
-    const char *caller = divider + strlen(" at ");
-    caller = arena_string(caller, strlen(caller) - strlen("))"));
-    Loc old = loc_from_attr(attr_from_text(caller[0] == '#' ? caller : format("loc(%s)", caller)));
+    Loc old = caller_after(divider);
     Loc new = place(repair, old.file ? old : repair->loc);
     if (new.full != old.full || !old.file)
       result.full =
@@ -120,6 +149,22 @@ static Loc place(Repair *repair, Loc loc) {
   }
   map_put(&repair->placed, loc.full, arena_copy(&result, sizeof result));
   return result;
+}
+
+const char *const loop_hints[] = {"disableNonforced", "vectorize", "interleave",   "unroll",
+                                  "unrollAndJam",     "licm",      "distribute",   "pipeline",
+                                  "peeled",           "unswitch",  "mustProgress", "isVectorized",
+                                  "parallelAccesses", NULL};
+
+static const Attr *without_places(const Attr *annotation) {
+  Text hints = {0};
+  for (const char *const *hint = loop_hints; *hint; hint++) {
+    Attrs values = opaque_list(annotation, *hint);
+    if (values.count == 1)
+      text_format(&hints, "%s%s = %s", hints.length ? ", " : "", *hint,
+                  attr_to_text(values.items[0]));
+  }
+  return attr_opaque(format("#llvm.loop_annotation<%s>", text_string(&hints)));
 }
 
 static void repair_op(Repair *repair, Op *op) {
@@ -132,7 +177,7 @@ static void repair_op(Repair *repair, Op *op) {
   bool moved = !old.full || op->loc.full != old.full;
   const Attr *loop = op_attr(op, "loop_annotation");
   if (moved && loop && opaque_field(loop, "startLoc"))
-    op_set_attr(op, "loop_annotation", NULL);
+    op_set_attr(op, "loop_annotation", without_places(loop));
   if (!starts_with(op->name, "llvm.intr.dbg."))
     return;
   const Attr *described = op_attr(op, op_attr(op, "varInfo") ? "varInfo" : "label");
