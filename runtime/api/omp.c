@@ -50,14 +50,14 @@ static void start_defaults(void) {
 EXPORT int __gw_omp_get_default_device(void) {
   start_defaults();
   if (was_default_set && HAS_LIBOMP)
-    return omp_get_default_device();
+    return omp_get_default_device_();
   return last_default != UNSET ? last_default : device_selected()->number;
 }
 
 EXPORT void __gw_omp_set_default_device(int device) {
   start_defaults();
   if (HAS_LIBOMP)
-    omp_set_default_device(device);
+    omp_set_default_device_(&device);
   else
     last_default = device;
   was_default_set = true;

@@ -35,9 +35,10 @@ FROM_LIBOMP int omp_get_thread_limit(void);
 FROM_LIBOMP int omp_get_num_procs(void);
 FROM_LIBOMP int omp_get_max_teams(void);
 FROM_LIBOMP int omp_get_teams_thread_limit(void);
-FROM_LIBOMP int omp_get_default_device(void);
-FROM_LIBOMP void omp_set_default_device(int device);
 FROM_LIBOMP void omp_get_schedule(unsigned *kind, int *chunk);
+// By their Fortran names, since a program's link gives the C names to our own routines.
+FROM_LIBOMP int omp_get_default_device_(void);
+FROM_LIBOMP void omp_set_default_device_(const int *device);
 
 // Its settings are then in force. GCC's library has only the omp_* routines.
 #define HAS_LIBOMP (__kmpc_fork_call != NULL)

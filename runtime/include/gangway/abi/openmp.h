@@ -12,6 +12,15 @@ enum { GW_OMP_DEFAULT_DEVICE = INT32_MIN, GW_OMP_OFFLOADS = 1 };
 int32_t __gw_omp_select(int32_t number, const char *file, int32_t line);
 void __gw_omp_restore(int32_t token);
 
+// The device routines that the runtime defines as __gw_NAME. libomp has the usual names, and knows
+// no devices.
+#define GW_OMP_DEVICE_ROUTINES                                                                     \
+  "omp_get_num_devices", "omp_get_initial_device", "omp_get_default_device",                       \
+      "omp_set_default_device", "omp_get_device_num", "omp_target_alloc", "omp_target_free",       \
+      "omp_target_is_present", "omp_target_is_accessible", "omp_get_mapped_ptr",                   \
+      "omp_target_memcpy", "omp_target_memcpy_rect", "omp_target_associate_ptr",                   \
+      "omp_target_disassociate_ptr"
+
 // What the selected device gives a construct that does not say.
 typedef enum {
   GW_OMP_SELECTED_DEVICE,    // its number
