@@ -1,5 +1,5 @@
-! What gwfc calls in place of a directive, to have Flang resolve the names in it. No call is left in
-! the program.
+! What gwfc calls in place of a directive, to have Flang resolve the names in it. No call of the
+! subroutines is left in the program.
 module gangway_markers
   implicit none
   interface
@@ -11,5 +11,11 @@ module gangway_markers
     pure subroutine gw__mark(number)
       integer(4), value :: number
     end subroutine
+
+    ! An allocatable or a pointer that has no data is an absent argument.
+    pure logical(1) function gw__allocated(variable) bind(c, name='__gw_fortran_is_given')
+      !dir$ ignore_tkr(tkc) variable
+      real, optional, intent(in) :: variable(..)
+    end function
   end interface
 end module

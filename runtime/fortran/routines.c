@@ -136,6 +136,10 @@ static void *separate_copy(void *host) {
   return device == host ? NULL : device;
 }
 
+EXPORT bool __gw_fortran_is_given(Argument *variable) {
+  return variable != NULL;
+}
+
 // An integer or a logical, as the device would find it.
 EXPORT int64_t __gw_fortran_current_value(void *variable, size_t bytes) {
   int64_t value = 0;

@@ -86,6 +86,7 @@ bool flang_replace_source(Flang *flang, const char *text) {
   vec_last(&flang->input) = temp_path(path_base(flang->source->path));
   vec_push(&flang->command, "-nocpp");
   vec_push(&flang->command, "-ffixed-line-length=none");
+  vec_push(&flang->command, "-fbackslash"); // -E has doubled those that were no escapes
   return file_write(vec_last(&flang->input), text, strlen(text));
 }
 
@@ -113,6 +114,13 @@ const char *flang_to_hlfir(Flang *flang) {
     return output;
   show_faults(flang);
   return NULL;
+}
+
+const char *flang_last_flag(const Flang *flang, const char *prefix) {
+  const char *last = NULL;
+  VEC_FOR_EACH (word, flang->command)
+    last = starts_with(word, prefix) ? word : last;
+  return last;
 }
 
 Strings flang_module_folders(const Flang *flang) {

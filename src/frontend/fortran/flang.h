@@ -18,6 +18,8 @@ const char *flang_to_hlfir(Flang *flang);
 // Lowers the source again, leaving a flag out.
 Op *flang_hlfir_without(const Flang *flang, const char *flag);
 void flang_show_messages(const Flang *flang);
+// The last of its flags that begins so, or NULL.
+const char *flang_last_flag(const Flang *flang, const char *prefix);
 // Where Flang looks for module files, in order.
 Strings flang_module_folders(const Flang *flang);
 char *flang_preprocess(const Flang *flang);

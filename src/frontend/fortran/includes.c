@@ -2,9 +2,11 @@
 // and it writes no dependency files. Its table of source positions has them all.
 #include "frontend/fortran/includes.h"
 
+#include "frontend/fortran/directives/lines.h"
 #include "frontend/fortran/flang.h"
 #include "support/files.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // An entry is `[FROM..TO] (N bytes) -> file PATH replaces [FROM..TO] (N bytes)`.
@@ -19,9 +21,8 @@ static const char *included_in_entry(char *entry) {
   return end ? intern_bytes(path, (size_t)(end - path)) : NULL;
 }
 
-static bool find_includes(const Source *source, Strings *paths) {
-  Flang flang;
-  char *text = flang_prepare(&flang, source) ? flang_provenance(&flang) : NULL;
+static bool find_includes(Flang *flang, const Source *source, Strings *paths) {
+  char *text = flang_prepare(flang, source) ? flang_provenance(flang) : NULL;
   Map seen = {0};
   for (char *rest = text; rest;) {
     const char *path = included_in_entry(strsep(&rest, "\n"));
@@ -42,17 +43,37 @@ bool only_lists_includes(const Source *source) {
   return has_flag(source, "-M -MM");
 }
 
+// ---- Preprocessed text. Build tools compile it with the same flags, and so must find in it what
+// the source said. Flang doubles backslashes, and breaks lines as if all were 72 columns wide.
+
+static const char *with_single_backslashes(const char *line) {
+  Text text = {0};
+  for (; *line; line += starts_with(line, "\\\\") ? 2 : 1)
+    text_add_char(&text, *line);
+  return text_string(&text);
+}
+
+// 0 if there is no limit.
+static size_t line_width(const Flang *flang) {
+  enum { USUAL_WIDTH = 72 };
+  const char *flag = flang_last_flag(flang, "-ffixed-line-length=");
+  return flag ? strtoul(strchr(flag, '=') + 1, NULL, 10) : USUAL_WIDTH;
+}
+
 bool name_includes(const Source *source, const char *preprocessed, const char *output) {
+  Flang flang;
   Strings paths = {0};
-  const char *code = find_includes(source, &paths) ? file_read(preprocessed, NULL) : NULL;
+  char *code = find_includes(&flang, source, &paths) ? file_read(preprocessed, NULL) : NULL;
   if (!code)
     return false;
-  // Flang's own text begins with a marker too.
-  Text text = {0};
+  LineWriter writer = {.width = line_width(&flang)};
   VEC_FOR_EACH (path, paths)
-    text_format(&text, "#line \"%s\" 1\n", path);
-  text_add(&text, code);
-  return file_write(output ? output : "-", text_string(&text), text.length);
+    text_format(&writer.text, "# 1 \"%s\"\n", path);
+  bool has_escapes = flang_last_flag(&flang, "-fbackslash");
+  Lines lines = split_lines(code, source->path);
+  VEC_FOR_EACH (line, lines)
+    write_line(&writer, line.loc, has_escapes ? line.text : with_single_backslashes(line.text));
+  return file_write(output ? output : "-", text_string(&writer.text), writer.text.length);
 }
 
 // ---- Rules for make
@@ -92,7 +113,8 @@ bool write_dependencies(const Source *source, const char *output) {
   Strings paths = {0}, files = arguments_of(source, "-MF");
   if (!has_flag(source, "-M -MM -MD -MMD"))
     return true;
-  if (!find_includes(source, &paths))
+  Flang flang;
+  if (!find_includes(&flang, source, &paths))
     return false;
   Text rule = {0};
   add_targets(&rule, source);

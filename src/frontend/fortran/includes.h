@@ -4,7 +4,8 @@
 
 #include "frontend/frontend.h"
 
-// Copies what `flang -E` wrote, adding a line marker for every included file.
+// Copies what `flang -E` wrote, adding a line marker for every included file. The copy compiles to
+// the same program as the source.
 bool name_includes(const Source *source, const char *preprocessed, const char *output);
 // Whether the dependency flags ask for a rule and nothing else.
 bool only_lists_includes(const Source *source);

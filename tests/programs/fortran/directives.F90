@@ -135,7 +135,9 @@ contains
     CHECK(total == 5*n*(n + 1)/2)
     include 'Inputs/directives.inc'
     CHECK(a(n) == -n)
-    !@acc total = 0
+    !@acc total = &
+
+    !@acc 0
     CHECK(total == 0)
   end subroutine
 
@@ -158,7 +160,9 @@ contains
     !$acc end serial
     CHECK(text == 'Héé' .and. all(shifted == [0, 0, 3, 3, 3, 3, 3]) .and. all(y == 2))
     CHECK(all(plain%edges == [0, 4, 4, 0]))
-    !$acc serial copy(plain)
+    !$acc update self(rich%neighbour%edges) if(allocated(rich%neighbour))
+    CHECK(len('a\\b\') == 5)
+    !$acc serial copy(plain) if(allocated(shifted))
     plain%count = 7
     !$acc end serial
     CHECK(plain%count == 7)

@@ -26,6 +26,28 @@ static bool is_continued(const char *line, const char *next) {
          strcspn(next, "&\n") == CONTINUATION_COLUMN - 1 && next[CONTINUATION_COLUMN - 1] == '&';
 }
 
+// What follows the sentinel of a line that is compiled only with OpenMP or OpenACC; or NULL.
+static const char *conditional_code(const char *line) {
+  if (starts_with(line, "!$") && !isalpha((unsigned char)line[2]))
+    return line + 2;
+  return strncasecmp(line, "!@acc", SENTINEL_LENGTH) ? NULL : line + SENTINEL_LENGTH;
+}
+
+// Flang leaves such lines continued as the source has them.
+static bool join_conditional(Line *last, const char *line) {
+  const char *code = conditional_code(line);
+  if (!code || !conditional_code(last->text))
+    return false;
+  size_t length = strlen(last->text);
+  while (last->text[length - 1] == ' ')
+    length--;
+  bool is_open = last->text[length - 1] == '&', resumes = code[strspn(code, " ")] == '&';
+  if (is_open || resumes)
+    last->text = format("%.*s%s", (int)(length - is_open), last->text,
+                        resumes ? strchr(code, '&') + 1 : code);
+  return is_open || resumes;
+}
+
 Lines split_lines(char *preprocessed, const char *path) {
   Lines lines = {0};
   Loc loc = {.file = intern(path), .line = 1, .column = 1};
@@ -42,17 +64,33 @@ Lines split_lines(char *preprocessed, const char *path) {
       text.length--;
       text_add(&text, line + CONTINUATION_COLUMN);
     }
-    if (line[strspn(line, " ")])
-      vec_push(&lines, (Line){text_string(&text), start});
+    line = text_string(&text);
+    if (line[strspn(line, " ")] && !(lines.count && join_conditional(&vec_last(&lines), line)))
+      vec_push(&lines, (Line){line, start});
   }
   return lines;
+}
+
+// A comment's sentinel is repeated.
+static const char *continuation_of(const char *line) {
+  return format("%-5.*s&",
+                *line == '!' ? (int)strcspn(arena_string(line, SENTINEL_LENGTH), " ") : 0, line);
 }
 
 void write_line(LineWriter *writer, Loc loc, const char *text) {
   if (loc.file != writer->next.file || loc.line != writer->next.line)
     text_format(&writer->text, "#line %u \"%s\"\n", loc.line, loc.file);
-  text_format(&writer->text, "%s\n", text);
   writer->next = loc;
+  const char *rest = text;
+  size_t left = strlen(text);
+  for (size_t room = writer->width; writer->width > CONTINUATION_COLUMN && left > room;
+       room = writer->width - CONTINUATION_COLUMN) {
+    text_format(&writer->text, "%.*s&\n%s", (int)room, rest, continuation_of(text));
+    rest += room;
+    left -= room;
+    writer->next.line++;
+  }
+  text_format(&writer->text, "%s\n", rest);
   writer->next.line++;
 }
 

@@ -18,6 +18,7 @@ Lines split_lines(char *preprocessed, const char *path);
 typedef struct {
   Text text;
   Loc next;
+  size_t width; // at which lines are continued, or 0
 } LineWriter;
 void write_line(LineWriter *writer, Loc loc, const char *text);
 

@@ -104,6 +104,20 @@ static void add_object(Marker *marker, const Clause *clause, const Variable *var
   vec_push(&marker->objects, object);
 }
 
+// Other compilers let a directive ask ALLOCATED of a pointer too.
+static const char *expression_text(const Argument *argument) {
+  const char *text = is_star(argument) ? "-1" : spell_compact(argument->value);
+  Text respelt = {0};
+  for (const char *at = text; *at; at++) {
+    if (starts_with(at, "allocated(") && !starts_with(at, "allocated(array=") &&
+        !starts_with(at, "allocated(scalar=") &&
+        (at == text || (!is_name_character(at[-1]) && at[-1] != '%')))
+      text_add(&respelt, "gw__");
+    text_add_char(&respelt, *at);
+  }
+  return text_string(&respelt);
+}
+
 // The marker of an executable directive stands under its condition.
 static const Clause *guard_of(const Directive *directive) {
   return directive && directive->info->form == FORM_EXECUTABLE ? find_clause(directive, CLAUSE_IF)
@@ -115,7 +129,7 @@ static void add_items(Marker *marker) {
     if (clause->is_on_loop != marker->is_loop || clause == guard_of(marker->directive))
       continue;
     VEC_FOR_EACH (argument, clause->arguments)
-      argument->slot = add_value(marker, is_star(argument) ? "-1" : spell_compact(argument->value));
+      argument->slot = add_value(marker, expression_text(argument));
     VEC_FOR_EACH (variable, clause->variables)
       add_object(marker, clause, variable);
   }
@@ -130,14 +144,15 @@ static Marker *write_marker(Rewriter *rewriter, Loc loc, Directive *directive, b
   Text text = {0};
   text_add(&text, "      ");
   if (guard)
-    text_format(&text, "if (%s) then; ", spell_compact(guard->arguments.items[0]->value));
+    text_format(&text, "block; use gangway_markers; if (%s) then; ",
+                expression_text(guard->arguments.items[0]));
   text_add(&text, "block; use gangway_markers; ");
   if (directive)
     add_items(marker);
   VEC_FOR_EACH (item, marker->items)
     text_format(&text, "call gw__item(%s); ", item);
   text_format(&text, "call gw__mark(%d_4); end block%s", rewriter->directives->markers.count,
-              guard ? "; end if" : "");
+              guard ? "; end if; end block" : "");
   write_line(&rewriter->writer, loc, text_string(&text));
   vec_push(&rewriter->directives->markers, marker);
   return marker;
