@@ -91,7 +91,6 @@ static void run_waits(const GwDirective *directive, Call call) {
 static void enter(GwDirective *directive, Call call) {
   const GwConstruct *construct = call.construct;
   const GwClause *clauses = items_of(construct, construct->clauses);
-  directive_reserve(directive, (int)construct->clauses.count);
   for (uint32_t i = 0; i < construct->clauses.count; i++)
     add_clause(directive, call, &clauses[i]);
   const GwOperand *operands = items_of(construct, construct->kernels);

@@ -23,9 +23,26 @@ EXPORT void __gw_await(GwToken *token) {
   device_unlock(queue->device);
 }
 
+// The C library clears a small struct several times as fast as the compiler's `rep stos` does.
+static void *cleared(void *memory, size_t bytes) {
+  explicit_bzero(memory, bytes);
+  return memory;
+}
+
+// The last directive to end. The next one takes over its memory.
+static _Atomic(GwDirective *) spare;
+
+static GwDirective *blank_directive(void) {
+  GwDirective *directive = atomic_exchange(&spare, NULL);
+  if (!directive)
+    return allocate(sizeof *directive);
+  directive->clauses.count = directive->bounds.count = 0;
+  return cleared(directive, offsetof(GwDirective, clauses));
+}
+
 GwDirective *directive_begin(GwDirectiveKind kind, Device *device, int64_t async) {
   static atomic_uint_least64_t last_serial;
-  GwDirective *directive = allocate(sizeof *directive);
+  GwDirective *directive = blank_directive();
   directive->kind = kind;
   directive->has_kernels = is_compute(directive);
   directive->site = here;
@@ -47,33 +64,32 @@ GwDirective *directive_begin(GwDirectiveKind kind, Device *device, int64_t async
 }
 
 void directive_free(GwDirective *directive) {
+  directive = atomic_exchange(&spare, directive);
+  if (!directive)
+    return;
   free(directive->clauses.items);
   free(directive->bounds.items);
   free((void *)directive->views.items);
   free(directive);
 }
 
-void directive_reserve(GwDirective *directive, int clauses) {
-  if (!clauses)
-    return;
-  directive->clauses.items = reallocate(directive->clauses.items, (size_t)clauses * sizeof(Clause));
-  directive->clauses.capacity = clauses;
-}
-
 Clause *directive_add_clause(GwDirective *directive, uint32_t flags, const char *name, void *base,
                              size_t bytes, void **pointer) {
-  list_push(&directive->clauses, (Clause){.flags = flags,
-                                          .name = name,
-                                          .base = base,
-                                          .origin = base,
-                                          .address = base,
-                                          .element_bytes = bytes,
-                                          .pointer = pointer,
-                                          .pointer_bytes = sizeof(void *),
-                                          .first_bound = directive->bounds.count,
-                                          .start = (uintptr_t)base,
-                                          .bytes = bytes});
-  return &directive->clauses.items[directive->clauses.count - 1];
+  if (directive->clauses.count == directive->clauses.capacity) {
+    directive->clauses.capacity = 2 * directive->clauses.capacity + 4;
+    directive->clauses.items =
+        reallocate(directive->clauses.items, (size_t)directive->clauses.capacity * sizeof(Clause));
+  }
+  Clause *clause = cleared(&directive->clauses.items[directive->clauses.count++], sizeof *clause);
+  clause->pointer_bytes = sizeof(void *);
+  clause->flags = flags;
+  clause->name = name;
+  clause->base = clause->origin = clause->address = base;
+  clause->start = (uintptr_t)base;
+  clause->bytes = clause->element_bytes = bytes;
+  clause->pointer = pointer;
+  clause->first_bound = directive->bounds.count;
+  return clause;
 }
 
 // Each start event is followed by its end in acc_event_t.

@@ -52,20 +52,20 @@ struct GwDirective {
   uint64_t serial;
   Device *device;
   Queue *queue; // NULL if there is nothing to do
-  LIST(Clause) clauses;
-  LIST(Bound) bounds;
-  LIST(View *) views;
   bool has_kernels, is_entered, has_launched, must_drain;
   bool is_exclusive; // it keeps the device's lock to its end, so other threads never see its data
   bool reaches_host; // its kernels may print, or touch memory that the host can
-  Stray strays[MAX_STRAYS];
   int stray_count;
+
+  // From here on, the memory may be an earlier directive's.
+  LIST(Clause) clauses;
+  LIST(Bound) bounds;
+  LIST(View *) views;
+  Stray strays[MAX_STRAYS];
 };
 
 // Starts a directive `here`. Needs no lock; `device` is open, or NULL to do nothing.
 GwDirective *directive_begin(GwDirectiveKind kind, Device *device, int64_t async);
-// Makes room for that many clauses in a directive that has none.
-void directive_reserve(GwDirective *directive, int clauses);
 // Its bounds are those that the directive gets next.
 Clause *directive_add_clause(GwDirective *directive, uint32_t flags, const char *name, void *base,
                              size_t bytes, void **pointer);

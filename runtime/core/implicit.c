@@ -203,9 +203,12 @@ static bool is_unasked_array(const Clause *clause) {
          (clause->flags & GW_INFERRED || clause->bytes > SLOT_BYTES);
 }
 
-static bool is_absent(const GwDirective *directive, const Clause *clause) {
-  return !present_overlap(directive->device, clause->start, clause->bytes) &&
-         !is_managed((const void *)clause->start);
+// Saves a second search if all of it is present.
+static bool is_absent(const GwDirective *directive, Clause *clause) {
+  Mapping *mapping = present_overlap(directive->device, clause->start, clause->bytes);
+  if (mapping && mapping_holds(mapping, clause->start, clause->bytes))
+    clause->mapping = mapping;
+  return !mapping && !is_managed((const void *)clause->start);
 }
 
 // A mapping is the fastest way, but it is copied back whole, over whatever other threads wrote.
@@ -216,7 +219,13 @@ static bool may_map(const Clause *clause) {
 
 static void prepare_inferred(GwDirective *directive, Clause *clause) {
   Device *device = directive->device;
-  bool needs_copy = clause->bytes && !is_check(clause) && is_absent(directive, clause);
+  Mapping *mapping = present_overlap(device, clause->start, clause->bytes);
+  if (mapping && mapping_holds(mapping, clause->start, clause->bytes)) {
+    clause->flags |= GW_POINTER;
+    use_mapping(clause, mapping);
+    return;
+  }
+  bool needs_copy = clause->bytes && !mapping && !is_check(clause);
   const void *anchor = clause->bytes ? (const void *)anchor_of(clause) : clause->base;
   if (is_device_memory(device, anchor) || (needs_copy && is_foreign(device, anchor)))
     clause->flags = GW_DEVICEPTR;
@@ -246,7 +255,7 @@ static void resolve_variable(const GwDirective *directive, Clause *clause) {
   // This one was taken over from a data construct, and others around may have further sections.
   if (clause->rank && clause->flags & (GW_PRESENT | GW_NO_CREATE))
     use_parts(clause, parts_through(directive->device, clause->base, own));
-  if (mapping_covers(own, clause->start, clause->bytes) && !own->shapes.count)
+  if (mapping_holds(own, clause->start, clause->bytes))
     return;
   Shape shape = section_shape(directive, clause);
   bool needs_view = clause->flags & GW_RECORD;
@@ -285,7 +294,7 @@ void implicit_resolve(GwDirective *directive) {
       resolve_variable(directive, clause);
     if (clause->is_counted && clause->flags & GW_SHARES_ORIGIN)
       resolve_shared_origin(directive, clause);
-    if (!(clause->flags & GW_POINTER) || !clause->base || clause->fills_view)
+    if (!(clause->flags & GW_POINTER) || !clause->base || clause->fills_view || clause->mapping)
       continue;
     if (is_check(clause)) {
       if (clause->bytes)

@@ -96,6 +96,11 @@ static Mapping *first_touching(const Device *device, uintptr_t from, uintptr_t s
 }
 
 Mapping *present_overlap(const Device *device, uintptr_t start, size_t bytes) {
+  if (layer_count(device) == 1) {
+    Mapping *mapping = (Mapping *)ranges_overlap(&device->mappings, start, bytes);
+    if (!mapping || !mapping->shapes.count)
+      return mapping;
+  }
   return first_touching(device, 0, start, min_size(bytes, UINTPTR_MAX - start));
 }
 

@@ -38,6 +38,10 @@ static inline char *device_address(const Mapping *mapping, const void *host) {
 static inline bool mapping_covers(const Mapping *mapping, uintptr_t start, size_t bytes) {
   return start >= mapping->host.start && start + bytes <= range_end(&mapping->host);
 }
+// The same, and it has no gaps.
+static inline bool mapping_holds(const Mapping *mapping, uintptr_t start, size_t bytes) {
+  return !mapping->shapes.count && mapping_covers(mapping, start, bytes);
+}
 static inline bool mapping_is_held(const Mapping *mapping) {
   return mapping->structured || mapping->dynamic || mapping->declared;
 }

@@ -79,11 +79,13 @@ Range *ranges_next(const Ranges *set, const Range *range) {
 }
 
 Range *ranges_overlap(const Ranges *set, uintptr_t start, size_t size) {
-  if (!size)
-    return NULL;
-  Range *range = ranges_floor(set, start);
-  if (range && start - range->start < range->size)
-    return range;
-  range = ranges_ceiling(set, start);
-  return range && range->start - start < size ? range : NULL;
+  Range *after = NULL;
+  for (Range *node = size ? set->root : NULL; node;) {
+    if (start - node->start < node->size && node->start <= start)
+      return node;
+    if (node->start > start)
+      after = node;
+    node = node->start > start ? node->left : node->right;
+  }
+  return after && after->start - start < size ? after : NULL;
 }

@@ -135,7 +135,7 @@ TEST(equal_writes_do_not_conflict) {
 }
 
 static void mark_gang(int64_t gang, int64_t gangs, void *marks) {
-  if (gang == __gw_gang() && gangs == __gw_gangs() && acc_on_device(acc_device_multicore))
+  if (gang < gangs && acc_on_device(acc_device_multicore))
     *(atomic_long *)marks += 1L << gang;
 }
 

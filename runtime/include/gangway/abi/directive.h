@@ -170,10 +170,6 @@ typedef void GwGangFunction(int64_t gang, int64_t gangs, void *arguments);
 void __gw_run_gangs(GwGangFunction *function, int64_t gangs, void *arguments, const char *file,
                     int32_t line, const char *caller);
 
-// The arguments of the GwGangFunction that the thread is in; outside any, 0 and 1.
-int64_t __gw_gang(void);
-int64_t __gw_gangs(void);
-
 enum { GW_TARGET_CPU, GW_TARGET_GPU };
 int32_t __gw_is_target(int32_t target);
 // For a construct built for both targets. GANGWAY_COMPARE runs both versions:
