@@ -5,6 +5,7 @@
 #include "dialect/gw/gw.h"
 #include "ir/print.h"
 
+#include <ctype.h>
 #include <string.h>
 
 // Whether `word` is in the list, bounded by characters of `separators` or by its ends.
@@ -77,6 +78,33 @@ int fir_component(const Op *op) {
 bool fir_declares(const Op *declare, const char *attribute) {
   const Attr *attributes = op_attr(declare, "fortran_attrs");
   return attributes && lists(attr_to_text(attributes), attribute, "<>, ");
+}
+
+const char *source_name(const char *unique_name) {
+  // Flang spells names in lower case, and the marks between them in upper case.
+  const char *name = unique_name + strlen(unique_name);
+  while (name > unique_name && !isupper((unsigned char)name[-1]))
+    name--;
+  return name;
+}
+
+Op *global_of(const Op *op) {
+  if (is_op(op, "fir.declare hlfir.declare")) {
+    Value *storage = fir_segment_value(op, DECLARE_STORAGE);
+    op = without_converts(storage ? storage : op_operand(op, 0))->op;
+  }
+  const Attr *symbol = is_op(op, "fir.address_of") ? op_attr(op, "symbol") : NULL;
+  Op *global = symbol ? symbol_lookup(op_root(op), symbol->text) : NULL;
+  return is_op(global, "fir.global") ? global : NULL;
+}
+
+const char *module_of_variable(const char *unique_name) {
+  if (!starts_with(unique_name, "_QM"))
+    return NULL;
+  const char *name = unique_name + strlen("_QM"), *end = source_name(unique_name) - 1;
+  return *end == 'E' && name + strcspn(name, "EFS") == end
+             ? intern_bytes(name, (size_t)(end - name))
+             : NULL;
 }
 
 Value *without_converts(Value *value) {

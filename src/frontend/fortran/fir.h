@@ -29,6 +29,12 @@ bool fir_calls_runtime(const Op *call);
 int fir_component(const Op *op);
 // Whether a fir.declare lists the attribute, such as "optional".
 bool fir_declares(const Op *declare, const char *attribute);
+// The fir.global behind a fir.declare or a fir.address_of, or NULL.
+Op *global_of(const Op *op);
+// "x" for "_QMmFfEx".
+const char *source_name(const char *unique_name);
+// "m" for "_QMmEx"; NULL for what is no variable of a module.
+const char *module_of_variable(const char *unique_name);
 Value *without_converts(Value *value);
 
 Builder builder_after_value(Value *value);

@@ -78,7 +78,6 @@ static int lower_source(const Flang *flang, const char *output) {
 }
 
 bool flang_replace_source(Flang *flang, const char *text) {
-  flang_show_messages(flang);
   flang->original = arena_copy(flang, sizeof *flang);
   flang->command = flang->input = (Strings){0};
   strings_append(&flang->command, flang->original->command);
@@ -88,6 +87,18 @@ bool flang_replace_source(Flang *flang, const char *text) {
   vec_push(&flang->command, "-ffixed-line-length=none");
   vec_push(&flang->command, "-fbackslash"); // -E has doubled those that were no escapes
   return file_write(vec_last(&flang->input), text, strlen(text));
+}
+
+bool flang_write_modules(const Flang *flang, const char *text) {
+  Flang other = *flang;
+  if (!flang_replace_source(&other, text))
+    return false;
+  Command command = stage(&other, "-fsyntax-only", "/dev/null");
+  command_add_all(&command, other.input);
+  if (command_run(&command) == 0)
+    return true;
+  flang_show_messages(&other);
+  return false;
 }
 
 static Flang without_flag(const Flang *flang, const char *flag) {

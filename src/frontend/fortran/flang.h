@@ -27,6 +27,8 @@ char *flang_preprocess(const Flang *flang);
 char *flang_provenance(const Flang *flang);
 // Makes the later stages read this preprocessed text.
 bool flang_replace_source(Flang *flang, const char *text);
+// Writes the module files again, from this preprocessed text.
+bool flang_write_modules(const Flang *flang, const char *text);
 Op *flang_to_fir(Flang *flang, const Op *hlfir);
 // The module must hold an acc op, which stops Flang before it goes on to LLVM.
 Op *flang_to_llvm(Flang *flang, const Op *fir);

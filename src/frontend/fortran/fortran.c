@@ -57,10 +57,22 @@ static void restore_type_tables(Op *module, Ops tables) {
   }
 }
 
+static bool raise_directives(const Flang *flang, Op *module, const SourceDirectives *directives) {
+  int errors = diag_error_count();
+  const char *noted = note_target_variables(module, directives);
+  if (noted && !flang_write_modules(flang, noted))
+    return false;
+  import_declares(module, flang_module_folders(flang));
+  share_target_variables(module, directives);
+  add_pending_recipes(module);
+  add_external_routines(module, directives);
+  raise_markers(module, directives);
+  return diag_error_count() == errors;
+}
+
 static void change_hlfir(const Flang *flang, Op *module) {
   if (flang->source->stdpar)
     offload_concurrent_loops(module);
-  import_declares(module, flang_module_folders(flang));
   inline_spreads(module);
   raise_unstructured_loops(module);
   reallocate_on_host(module);
@@ -101,12 +113,7 @@ static void change_fir(const Flang *flang, Op *module) {
 static Op *lower(Flang *flang, Op *module, const SourceDirectives *directives) {
   int errors = diag_error_count();
   Ops tables = set_type_tables_aside(module);
-  add_pending_recipes(module);
-  if (directives) {
-    add_external_routines(module, directives);
-    raise_markers(module, directives);
-  }
-  if (diag_error_count() != errors)
+  if (!raise_directives(flang, module, directives))
     return NULL;
   change_hlfir(flang, module);
   if (!(module = flang_to_fir(flang, module)))
@@ -128,11 +135,11 @@ static bool may_have_directives(const Source *source) {
 }
 
 static bool take_directives(Flang *flang, const SourceDirectives **directives) {
-  if (!may_have_directives(flang->source))
-    return true;
-  char *text = flang_preprocess(flang);
+  char *text = may_have_directives(flang->source) ? flang_preprocess(flang) : arena_string("", 0);
   Rewritten rewritten = text ? rewrite_directives(flang->source, text) : (Rewritten){0};
   *directives = rewritten.directives;
+  if (rewritten.text)
+    flang_show_messages(flang);
   return rewritten.directives && (!rewritten.text || flang_replace_source(flang, rewritten.text));
 }
 

@@ -3,27 +3,6 @@
 
 #include "dialect/acc/acc.h"
 
-#include <ctype.h>
-#include <string.h>
-
-const char *source_name(const char *unique_name) {
-  // Flang spells names in lower case, and the marks between them in upper case.
-  const char *name = unique_name + strlen(unique_name);
-  while (name > unique_name && !isupper((unsigned char)name[-1]))
-    name--;
-  return name;
-}
-
-Op *global_of(const Op *op) {
-  if (is_op(op, "fir.declare hlfir.declare")) {
-    Value *storage = fir_segment_value(op, DECLARE_STORAGE);
-    op = without_converts(storage ? storage : op_operand(op, 0))->op;
-  }
-  const Attr *symbol = is_op(op, "fir.address_of") ? op_attr(op, "symbol") : NULL;
-  Op *global = symbol ? symbol_lookup(op_root(op), symbol->text) : NULL;
-  return is_op(global, "fir.global") ? global : NULL;
-}
-
 bool derives_address(const Op *op) {
   if (is_op(op, "fir.load"))
     return fir_type_of(op_result(op, 0))->kind == FIR_BOX;

@@ -32,10 +32,6 @@ typedef struct {
 
 Variable *variable_of(Lowering *lowering, Value *value);
 Variable *variable_component(Variable *record, const FirType *type, int field);
-// The fir.global behind a fir.declare or a fir.address_of, or NULL.
-Op *global_of(const Op *op);
-// "x" for "_QMmFfEx".
-const char *source_name(const char *unique_name);
 
 // Whether the op's results are other ways to reach the data of its first operand, or a part of it.
 bool derives_address(const Op *op);

@@ -45,6 +45,7 @@ struct Marker {
 
 struct SourceDirectives {
   VEC(Marker *) markers; // in the order of the source, which numbers them
+  Lines lines;           // as Flang reads them
   Lines routines;        // the `routine` directives that name their procedure
 };
 

@@ -8,10 +8,20 @@
 
 typedef struct {
   SourceDirectives *directives;
-  LineWriter writer;
   VEC(Marker *) open; // block constructs
   bool has_changed;
 } Rewriter;
+
+static void keep_line(Rewriter *rewriter, Loc loc, const char *text) {
+  vec_push(&rewriter->directives->lines, (Line){text, loc});
+}
+
+static const char *text_of(Lines lines) {
+  LineWriter writer = {0};
+  VEC_FOR_EACH (line, lines)
+    write_line(&writer, line.loc, line.text);
+  return text_string(&writer.text);
+}
 
 // ---- Items
 
@@ -153,7 +163,7 @@ static Marker *write_marker(Rewriter *rewriter, Loc loc, Directive *directive, b
     text_format(&text, "call gw__item(%s); ", item);
   text_format(&text, "call gw__mark(%d_4); end block%s", rewriter->directives->markers.count,
               guard ? "; end if; end block" : "");
-  write_line(&rewriter->writer, loc, text_string(&text));
+  keep_line(rewriter, loc, text_string(&text));
   vec_push(&rewriter->directives->markers, marker);
   return marker;
 }
@@ -164,7 +174,7 @@ static void move_label(Rewriter *rewriter, Loc loc, Line *next) {
   const char *statement = next->text + length;
   if (strspn(next->text, " ") == length || strncasecmp(statement, "do", 2) != 0)
     return;
-  write_line(&rewriter->writer, loc, format("%.*s continue", (int)length, next->text));
+  keep_line(rewriter, loc, format("%.*s continue", (int)length, next->text));
   next->text = format("      %s", statement);
 }
 
@@ -199,7 +209,7 @@ static void rewrite_openacc(Rewriter *rewriter, const Line *line, Line *next) {
   if (is_left_to_flang(first)) {
     if (is(first, "routine") && is(first + 1, "("))
       vec_push(&rewriter->directives->routines, *line);
-    write_line(&rewriter->writer, line->loc, line->text);
+    keep_line(rewriter, line->loc, line->text);
     return;
   }
   rewriter->has_changed = true;
@@ -223,7 +233,7 @@ Rewritten rewrite_directives(const Source *source, char *preprocessed) {
     if (source->openacc && has_sentinel(line, "acc"))
       rewrite_openacc(&rewriter, line, line + 1 < end ? line + 1 : NULL);
     else
-      write_line(&rewriter.writer, line->loc, respelt ? respelt : line->text);
+      keep_line(&rewriter, line->loc, respelt ? respelt : line->text);
     if (diag_error_count() != errors)
       return (Rewritten){0};
   }
@@ -232,5 +242,5 @@ Rewritten rewrite_directives(const Source *source, char *preprocessed) {
   if (rewriter.open.count)
     return (Rewritten){0};
   return (Rewritten){rewriter.directives,
-                     rewriter.has_changed ? text_string(&rewriter.writer.text) : NULL};
+                     rewriter.has_changed ? text_of(rewriter.directives->lines) : NULL};
 }
