@@ -13,6 +13,11 @@ void f(int n, double *a, double s) {
   // NAMES: :[[#@LINE+1]]: error: the index of a loop construct must be an integer
   for (double x = 0; x < 1; x += 0.5)
     ;
+  enum { DEPTH = 2 };
+// NAMES: :[[#@LINE+1]]: error: 'collapse' needs a count from 1 to 1
+#pragma acc parallel loop collapse(DEPTH)
+  for (int i = 0; i < n; i++)
+    ;
 #endif
 #ifdef TYPES
 // TYPES: :[[#@LINE+1]]:1: error: 'a[:]' needs a length
@@ -38,6 +43,16 @@ void f(int n, double *a, double s) {
   for (int i = 0; i < n; i++)
     if (a[i])
       n--;
+  struct {
+    int low;
+    unsigned high;
+  } mixed;
+// TYPES: :[[#@LINE+1]]:1: error: reduction operator 'max' cannot apply to the type of 'mixed'
+#pragma acc parallel reduction(max : mixed)
+  mixed.low = 0;
+#pragma acc serial reduction(+ : a[0 : 2])
+  // TYPES: :[[#@LINE+1]]:{{.*}} error: this element is outside 'a[0:2]'
+  a[0] += a[2];
 #endif
 #pragma acc parallel loop copy(a[0:n])
   for (int i = 0; i < n; i++) {

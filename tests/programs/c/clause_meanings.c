@@ -32,7 +32,7 @@ struct Field {
 static void bare_pointers(void) {
   double *p = calloc(N, sizeof *p);
   struct Field f = {calloc(N, sizeof *p)};
-#pragma acc enter data copyin(p[0 : N], f, f.values[0 : N])
+#pragma acc enter data copyin(p[0 : N], f, (&f)->values[0 : N])
 #pragma acc parallel loop present(p, f)
   for (int i = 0; i < N; i++)
     p[i] = f.values[i] = i;

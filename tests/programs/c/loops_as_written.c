@@ -25,6 +25,7 @@ static void conversions(int first, unsigned un, size_t n, int step, double real)
   SAME_SUM((unsigned char i = 250; i != (unsigned char)un; i++));
   SAME_SUM((unsigned i = 3 * un; i > 0; i += -3U));
   SAME_SUM((int i = 10; i < 5; i += step));
+  SAME_SUM((int i = first, end = un; (size_t)end > 1 + (size_t)i; i++));
   SAME_SUM((short i = first; i < real; i++));
   SAME_SUM((__int128 i = ((__int128)1 << 70) + first; i < ((__int128)1 << 70) + un; i++));
 }

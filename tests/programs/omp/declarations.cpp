@@ -93,6 +93,10 @@ static int fill(const int *a) {
 }
 
 struct Filler {
+#pragma omp declare target
+  static int rounds;
+  explicit Filler() { (void)rounds; }
+#pragma omp end declare target
   void operator()(int *a) const { fill(a); }
   void fill(int *a) const {
 #pragma omp for
@@ -100,6 +104,19 @@ struct Filler {
       a[i] += square(i) + bias;
   }
 };
+
+int Filler::rounds = 5;
+
+static void triangle() {
+  int a[8][8] = {}, i, j;
+#pragma omp target
+  Filler::rounds++;
+#pragma omp target parallel for collapse(2) lastprivate(i, j) map(a)
+  for (i = 0; i < 8; i++)
+    for (j = 0; j <= i; j++)
+      a[i][j] = Filler::rounds;
+  EXPECT(i == 8 && j == 8 && a[7][7] == 6 && a[6][7] == 0);
+}
 
 static void calls() {
   int a[N] = {0}, places[3];
@@ -129,5 +146,6 @@ int main() {
   objects();
   copies();
   calls();
+  triangle();
   return failures != 0;
 }

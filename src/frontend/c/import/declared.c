@@ -2,6 +2,7 @@
 // that routines bind.
 #include "frontend/c/import/import.h"
 
+#include "dialect/launch/marks.h"
 #include "frontend/c/import/debug_info.h"
 
 typedef struct {
@@ -33,8 +34,8 @@ static const char *initial_value(LLVMValueRef variable) {
   if (LLVMIsDeclaration(variable))
     return NULL;
   if (LLVMGetNamedGlobal(LLVMGetGlobalParent(variable), "llvm.global_ctors"))
-    return "constructed";
-  return LLVMIsNull(LLVMGetInitializer(variable)) ? "zero" : "value";
+    return INITIAL_CONSTRUCTED;
+  return LLVMIsNull(LLVMGetInitializer(variable)) ? INITIAL_ZERO : INITIAL_VALUE;
 }
 
 static void add_variable(Import *import, LLVMValueRef variable, NameRole role) {

@@ -59,7 +59,7 @@ static Value *lower_end(const Header *h) {
 // The passes take a sum of narrower numbers to be small, which as an unsigned one it need not be.
 static bool suits_unsigned_op(const Header *h) {
   return h->test == TEST_UNSIGNED && h->bytes == sizeof(int64_t) && !h->is_signed &&
-         !tests_inequality(h) && is_empty(h->written->lead) &&
+         !tests_inequality(h) && is_empty(h->written->tested) &&
          (is_never_negative(lower_end(h)) ||
           !(is_widened(lower_end(h)) || match_int(lower_end(h), NULL)));
 }
@@ -89,7 +89,7 @@ static void bound_inequality(Builder *b, const Header *h, LoopBounds *loop) {
       (step > 0 && is_int(h->start, 0)) || (step < 0 && is_int(h->limit, 0) && !h->is_signed);
   Value *distance = difference(b, h->limit, h->start);
   if (is_exact) {
-    if (!is_empty(h->written->lead))
+    if (!is_empty(h->written->tested))
       start_from_zero(b, loop, distance);
     return;
   }
@@ -114,7 +114,7 @@ static void skip_unless_first_test_holds(Builder *b, const Header *h, LoopBounds
 }
 
 static bool starts_at_first(const Header *h) {
-  return is_empty(h->written->lead) &&
+  return is_empty(h->written->tested) &&
          (h->test != TEST_NARROW_UNSIGNED || !h->is_signed || is_never_negative(h->first));
 }
 

@@ -2,6 +2,8 @@
 // Clang does the arithmetic in the header's own types, so that it converts as C says.
 #include "frontend/c/rewrite/rewrite.h"
 
+#include "frontend/directive/expression.h"
+
 // A loop counts in `long`. An origin converts: pointers, iterators and wider integers by their
 // distance from the first, and other numbers as they are. `zero` has the type that a test uses.
 const char *const cxx_loop_helpers =
@@ -100,20 +102,29 @@ static void emit_first(const Header *h) {
     emit_at(h->r, loop->keyword, "__auto_type %s = %s;", h->origin, origin_or_zero(h, h->first));
 }
 
+static const char *tested_at_first(const Header *h) {
+  Tokens tested = h->loop->tested;
+  Text text = {0};
+  for (Token *at = tested.begin; at < tested.end; at++)
+    text_format(&text, " %s",
+                mentions((Tokens){at, at + 1}, h->loop->index) ? h->first : token_text(at));
+  return is_empty(tested) ? h->first : text_string(&text);
+}
+
 static void emit_test(const Header *h) {
   const ForLoop *loop = h->loop;
   const char *limit = loop->index ? spell(loop->limit) : format("__gw_end(%s_range)", h->first);
   if (h->r->is_cxx)
     emit_at(h->r, loop->keyword,
-            "auto %s = %s %s; auto %s = (%s); typedef decltype(%s.zero(%s) + %s.zero(%s)) %s;",
-            h->start, h->first, spell(loop->lead), h->limit, limit, h->origin, h->start, h->origin,
-            h->limit, h->test);
+            "auto %s = %s; auto %s = (%s); typedef decltype(%s.zero(%s) + %s.zero(%s)) %s;",
+            h->start, tested_at_first(h), h->limit, limit, h->origin, h->start, h->origin, h->limit,
+            h->test);
   else
     emit_at(h->r, loop->keyword,
-            "__auto_type %s = %s %s; __auto_type %s = (%s) + 0;"
+            "__auto_type %s = %s; __auto_type %s = (%s) + 0;"
             "typedef __typeof__((%s - %s) + (%s - %s)) %s;",
-            h->start, h->first, spell(loop->lead), h->limit, limit, h->start, h->start, h->limit,
-            h->limit, h->test);
+            h->start, tested_at_first(h), h->limit, limit, h->start, h->start, h->limit, h->limit,
+            h->test);
 }
 
 // To add a large unsigned number is to subtract, in a loop that goes down.

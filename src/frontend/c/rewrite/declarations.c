@@ -104,6 +104,22 @@ void emit_block_edge(Rewriter *r, const Directive *directive) {
     emit_at(r, directive->pragma, "#pragma clang attribute __gw.pop");
 }
 
+// Clang takes no such pragma in a class.
+static void mark_members(Rewriter *r, Tokens block) {
+  for (Token *at = block.begin; at < block.end; at = skip(at)) {
+    bool begins_member = at == block.begin || is_any(at - 1, "; }") ||
+                         (is(at - 1, ":") && is_any(at - 2, "public protected private"));
+    Token *place =
+        is(at, "static") ? at + 1
+        : begins_member &&
+                !is_any(at, "; , { public protected private using typedef static_assert friend")
+            ? attribute_place(at)
+            : NULL;
+    if (place && place < block.end)
+      add_code(&r->insertions, place, annotation(MARK_FOR_DEVICE));
+  }
+}
+
 // ---- Parameters that are declared as arrays. Their type is a pointer, so the declaration is
 // repeated as a typedef.
 
@@ -224,6 +240,8 @@ void mark_declarations(Rewriter *r) {
     drop_register_keywords(r);
   VEC_FOR_EACH (named, unit->names)
     ask_for_address(r, named, named_index);
+  VEC_FOR_EACH (block, unit->member_blocks)
+    mark_members(r, block);
   VEC_FOR_EACH (variant, unit->variants)
     mark_variant(r, variant, variant_index);
   VEC_FOR_EACH (directive, unit->directives) {

@@ -8,6 +8,7 @@
 #include "frontend/c/rewrite/rewrite.h"
 
 #include "frontend/directive/expression.h"
+#include "frontend/directive/omp.h"
 
 static int nest_depth(const Directive *directive) {
   int64_t depth = 1;
@@ -142,6 +143,14 @@ static void emit_body(Rewriter *r, const Directive *directive, int depth) {
   end_iteration(r, directive, depth);
 }
 
+// Any other variable's last value may come from before the last outer iteration.
+static bool names_only_indices(const Directive *directive, const Clause *clause) {
+  VEC_FOR_EACH (variable, clause->variables)
+    if (!names_own_index(directive, variable))
+      return false;
+  return true;
+}
+
 // Loops whose bounds vary within the nest run inside each iteration of those around them.
 static bool keep_rectangular_part(Directive *directive, const Nest *nest) {
   const Token *inner = nest->loops.items[nest->rectangular].keyword;
@@ -149,7 +158,8 @@ static bool keep_rectangular_part(Directive *directive, const Nest *nest) {
     if (clause->kind == CLAUSE_COLLAPSE && clause->constant > nest->rectangular)
       clause->constant = nest->rectangular;
     if ((clause->kind == CLAUSE_TILE && clause->arguments.count > nest->rectangular) ||
-        clause->kind == CLAUSE_OMP_LASTPRIVATE || clause->kind == CLAUSE_OMP_LINEAR)
+        (clause->kind == CLAUSE_OMP_LASTPRIVATE && !names_only_indices(directive, clause)) ||
+        clause->kind == CLAUSE_OMP_LINEAR)
       return check_problem(
           (Problem){format("with '%s', a loop's bounds cannot depend on a loop of the same nest",
                            token_text(clause->name)),
@@ -160,10 +170,12 @@ static bool keep_rectangular_part(Directive *directive, const Nest *nest) {
   return true;
 }
 
-static void declare_inner_indices(Rewriter *r, const Nest *nest) {
+static void declare_inner_indices(Rewriter *r, const Directive *directive, const Nest *nest) {
   for (int depth = nest->rectangular; depth < nest->loops.count; depth++) {
     const ForLoop *loop = &nest->loops.items[depth];
-    if (loop->index && is_empty(loop->declaration))
+    if (loop->index && is_empty(loop->declaration) &&
+        !clause_naming(directive, CLAUSE_OMP_LASTPRIVATE,
+                       &(Variable){.base = {loop->index, loop->index + 1}}))
       emit_at(r, loop->keyword, "__typeof__(%s) %s;", token_text(loop->index),
               token_text(loop->index));
   }
@@ -181,7 +193,7 @@ static Token *rewrite_counted(Rewriter *r, Directive *directive, const Nest *nes
   add_loop_bounds(r, &marker);
   emit_marker(r, &marker);
   begin_outlined(r, directive, PART_LOOP);
-  declare_inner_indices(r, nest);
+  declare_inner_indices(r, directive, nest);
   r->counted_loops++;
   emit_body(r, directive, 0);
   r->counted_loops--;

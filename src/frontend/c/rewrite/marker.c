@@ -30,13 +30,14 @@ static void add_subscripted_kind(const Rewriter *r, Marker *marker, const char *
                object, object, OF_POINTER, OF_ARRAY);
 }
 
-// `this` and the results of calls and arithmetic have no address.
+// `this` and the results of calls, casts and arithmetic have no address.
 static bool is_object(Tokens base) {
   base = without_parentheses(base);
   if (base.end == base.begin + 1)
     return !is(base.begin, "this");
-  return !split_binary(base).symbol && (is(base.begin, "*") || !is_any(base.begin, "( &")) &&
-         !is(base.end - 1, ")");
+  bool is_cast = opens(base.begin, "(") && !is_any(skip(base.begin), ". -> [");
+  return !split_binary(base).symbol && !is_cast && !is(base.begin, "&") &&
+         (is(base.begin, "*") || !is(base.end - 1, ")"));
 }
 
 static bool needs_size(const Clause *clause, const Variable *variable) {

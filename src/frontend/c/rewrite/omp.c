@@ -49,27 +49,32 @@ static Token *rewrite_sections(Rewriter *r, Directive *directive) {
   return block.end;
 }
 
-// The index of a simd loop is left with its last value.
-static void keep_simd_index(Directive *directive) {
-  Token *keyword = governed_loop(directive);
-  ForLoop loop = is(keyword, "for") ? scan_for(keyword) : (ForLoop){0};
-  if (directive->leaves != LEAF_SIMD || !loop.index || !is_empty(loop.declaration))
-    return;
-  Variable index = {.tokens = {loop.index, loop.index + 1}, .base = {loop.index, loop.index + 1}};
+static void keep_index(Directive *directive, Token *name) {
+  Variable index = {.tokens = {name, name + 1}, .base = {name, name + 1}};
   if (clause_naming(directive, CLAUSE_PRIVATE, &index) ||
       clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, &index) ||
       clause_naming(directive, CLAUSE_OMP_LINEAR, &index))
     return;
-  Clause *clause = add_clause(directive, CLAUSE_OMP_LASTPRIVATE, loop.index);
+  Clause *clause = add_clause(directive, CLAUSE_OMP_LASTPRIVATE, name);
   clause->leaves = LEAF_SIMD;
   vec_push(&clause->variables, arena_copy(&index, sizeof index));
+}
+
+// The indices of a simd loop are left with their last values.
+static void keep_simd_indices(Directive *directive) {
+  const Clause *collapse = find_clause(directive, CLAUSE_COLLAPSE);
+  Nest nest = scan_nest(directive, collapse ? (int)collapse->constant : 1);
+  VEC_FOR_EACH (loop, nest.loops)
+    if (loop.index && is_empty(loop.declaration))
+      keep_index(directive, loop.index);
 }
 
 static Token *rewrite_inner_leaves(Rewriter *r, Directive *directive) {
   if (directive->leaves & LEAF_SECTIONS)
     return rewrite_sections(r, directive);
   if (directive->leaves & LOOP_LEAVES) {
-    keep_simd_index(directive);
+    if (directive->leaves == LEAF_SIMD)
+      keep_simd_indices(directive);
     return rewrite_loop(r, directive);
   }
   Tokens body = governed_statement(directive);

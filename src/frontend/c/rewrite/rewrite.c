@@ -260,12 +260,18 @@ static bool is_changed(const Rewriter *r, const Token *token) {
          map_get(&r->sequels, token) || map_get(&r->host_constructs, token);
 }
 
+// Rewriting changes a directive, and code may be written once for each count of a `collapse`.
+static Directive *unused_directive(Rewriter *r, Directive *directive) {
+  bool has_marker = directive->leaves != LEAF_NOTHING && directive->info->form != FORM_ROUTINE;
+  return has_marker && !set_add(&r->rewritten, directive) ? parse_again(r, directive) : directive;
+}
+
 // Returns the token after those that it has written.
 static Token *rewrite_token(Rewriter *r, Token *at) {
   Token *end = at + 1;
   emit_noted(r, &r->insertions, at);
   if (at->directive)
-    end = rewrite_directive(r, at->directive);
+    end = rewrite_directive(r, unused_directive(r, at->directive));
   else if (map_get(&r->host_constructs, at))
     end = rewrite_host_construct(r, map_get(&r->host_constructs, at));
   else if (map_get(&r->replacements, at))

@@ -24,6 +24,7 @@ typedef struct {
   bool is_cxx;
   Strings questions;
   Map numbers;              // Directive -> its place in the unit's list
+  Map rewritten;            // a set of directives
   Map insertions;           // Token -> what to write before it
   Map replacements;         // Token -> what to write in its place
   Map sequels;              // Token -> what to write after it

@@ -7,10 +7,12 @@ static bool is_index(const ForLoop *loop, Tokens expression) {
   return same_expression(expression, (Tokens){loop->index, loop->index + 1});
 }
 
+// `int i = 0, end = n` may declare more than the index.
 static bool for_start(ForLoop *loop, Tokens clause) {
   Token *equals_sign = find_outer(clause, "=");
-  if (is_empty(clause) ||
-      find_outer((Tokens){equals_sign ? equals_sign : clause.begin, clause.end}, ","))
+  Token *comma = find_outer((Tokens){equals_sign ? equals_sign : clause.begin, clause.end}, ",");
+  if (is_empty(clause) || (comma && (!equals_sign || equals_sign - clause.begin < 2 ||
+                                     mentions((Tokens){comma, clause.end}, equals_sign - 1))))
     return false;
   Binary assignment = split_binary(clause);
   Tokens target = without_parentheses(assignment.left);
@@ -21,34 +23,56 @@ static bool for_start(ForLoop *loop, Tokens clause) {
     Token *last = clause.end - 1;
     loop->index = (equals_sign ? equals_sign : last + last->partner) - 1;
     loop->declaration = clause;
-    if (loop->index <= clause.begin || is_any(loop->index - 1, ". -> :: , &") ||
-        is(clause.begin, "*") || (!equals_sign && !last->partner))
+    if (loop->index <= clause.begin || (comma && is(clause.begin, "(")) ||
+        is_any(loop->index - 1, ". -> :: , &") || is(clause.begin, "*") ||
+        (!equals_sign && !last->partner))
       return false;
   }
   return loop->index->kind == TOKEN_WORD;
 }
 
+static Tokens without_cast(Tokens expression) {
+  expression = without_parentheses(expression);
+  Token *last = expression.end - 1;
+  if (expression.end - expression.begin < 2)
+    return expression;
+  if (opens(expression.begin, "(") && skip(expression.begin) == last)
+    return (Tokens){last, expression.end};
+  bool is_cast = is_any(expression.begin, "static_cast int long unsigned size_t") &&
+                 is(last, ")") &&
+                 skip_operand(expression.begin, expression.end) == last + last->partner;
+  return is_cast ? inside(last + last->partner) : expression;
+}
+
+// Whether the expression rises with the index, by as much: `(long)i + 1`, or `1 + i`.
+static bool follows_index(const ForLoop *loop, Tokens expression) {
+  Binary sum = split_binary(expression);
+  if (!sum.symbol)
+    return is_index(loop, without_cast(expression));
+  if (sum.precedence != BINDS_SUM)
+    return false;
+  return mentions(sum.right, loop->index)
+             ? is(sum.symbol, "+") && !mentions(sum.left, loop->index) &&
+                   follows_index(loop, sum.right)
+             : follows_index(loop, sum.left);
+}
+
 static bool for_test(ForLoop *loop, Tokens clause) {
+  enum { MAX_TESTED_TOKENS = 200 };
   Binary test = split_binary(clause);
   if (!test.symbol || !is_any(test.symbol, "< <= > >= !="))
     return false;
-  loop->comparison = token_text(test.symbol);
   loop->test = test.symbol;
-  loop->limit = test.right;
-  Tokens left = without_parentheses(test.left);
-  if (split_binary(left).precedence == BINDS_SUM && same_token(left.begin, loop->index) &&
-      is_any(left.begin + 1, "+ -")) {
-    loop->lead = (Tokens){left.begin + 1, left.end};
-  } else if (!is_index(loop, left)) {
-    if (!is_index(loop, test.right))
-      return false;
-    loop->limit = test.left;
-    loop->is_limit_first = true;
-    if (!is(test.symbol, "!="))
-      loop->comparison = format("%c%s", *loop->comparison == '<' ? '>' : '<', loop->comparison + 1);
-  }
+  loop->comparison = token_text(test.symbol);
+  loop->is_limit_first = !mentions(test.left, loop->index);
+  if (loop->is_limit_first && !is(test.symbol, "!="))
+    loop->comparison = format("%c%s", *loop->comparison == '<' ? '>' : '<', loop->comparison + 1);
+  loop->limit = loop->is_limit_first ? test.left : test.right;
+  Tokens tested = loop->is_limit_first ? test.right : test.left;
+  if (!is_index(loop, tested))
+    loop->tested = tested;
   return !is_empty(loop->limit) && !mentions(loop->limit, loop->index) &&
-         !mentions(loop->lead, loop->index);
+         tested.end - tested.begin < MAX_TESTED_TOKENS && follows_index(loop, tested);
 }
 
 // The right side of `i = i + a - b` or `i = a + i`. The former's step keeps its sign.

@@ -14,7 +14,7 @@ typedef struct ForLoop {
   Tokens declaration; // the whole first clause if it declares the index; for a range, its variable
   Tokens first;       // what is assigned to an index that is declared elsewhere
   Tokens limit;
-  Tokens lead;            // the `+ 1` of `i + 1 < n`
+  Tokens tested;          // the `i + 1` of `i + 1 < n`; empty for the index alone
   const char *comparison; // as if the index stood on the left
   const Token *test;      // the operator as it is written
   bool is_limit_first;    // as in `n > i`

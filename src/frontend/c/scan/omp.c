@@ -86,6 +86,12 @@ static void end_block(Finder *f, Token *pragma) {
   Directive *directive = adopt(f, pragma, empty_openmp(pragma));
   if (begin->directive->block == BLOCK_NONE)
     return;
+  Token *brace = enclosing_brace(begin);
+  if (brace && !opens_namespace(brace)) {
+    begin->directive->block = BLOCK_NONE;
+    vec_push(&f->unit->member_blocks, (Tokens){begin + 1, pragma});
+    return;
+  }
   directive->block = BLOCK_ENDS;
   if (!f->blocks.count)
     add_externs(f, directive, (Tokens){begin + 1, pragma});

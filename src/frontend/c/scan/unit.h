@@ -37,6 +37,7 @@ typedef struct {
   Directives directives; // each is linked to its pragma
   VEC(Named) names;
   VEC(Variant) variants;
+  VEC(Tokens) member_blocks; // of `declare target`, within a class
   // OpenMP's constructs that stay with clang unless device code turns out to reach them.
   VEC(Tokens) host_constructs;
   bool offloads;    // it has a directive that needs the passes
