@@ -4,7 +4,8 @@
 
 // On an implicit copy of a scalar that would otherwise be firstprivate: why it is not (string).
 #define GW_RESULT "gw.result"
-#define RESULT_OF_LOOP "loop"       // a sum, maximum or flag
+#define RESULT_UPDATED "updated"    // loops only accumulate into it
+#define RESULT_SET "set"            // loops only assign it
 #define RESULT_OF_ROUTINE "routine" // a global that an inlined routine sets
 #define RESULT_POINTER "pointer"    // the last value of a pointer, as the device's address
 

@@ -7,28 +7,58 @@
 #include "analysis/effects.h"
 #include "analysis/results.h"
 #include "dialect/llvm/build.h"
+#include "passes/acc/routines.h"
 #include "passes/acc/variables.h"
 
 // How many branches back a store may be from the test that guards it, as in `a || b || c`.
 enum { MAX_GUARD_DISTANCE = 3 };
 
 typedef struct {
-  Ops loads, stores;
+  Ops loads, stores; // also those of the file's functions that take the address
+  Map calls;         // by such an access, the construct's call that leads to it
+  Map followed;      // their parameters
   bool has_other_use;
 } Accesses;
 
-static void find_accesses(const Value *address, Accesses *accesses) {
+static Value *parameter_for(const Use *use) {
+  const Op *callee = is_direct_call(use->user) ? callee_of(use->user) : NULL;
+  const Block *body = callee ? op_body(callee, 0) : NULL;
+  return body && body->args.count == use->user->operands.count ? block_arg(body, use_index(use))
+                                                               : NULL;
+}
+
+static void follow_address(const Value *address, Op *call, Accesses *accesses) {
   FOR_EACH_USE (use, address) {
     Op *op = use->user;
-    if (op->code == OP_LLVM_GETELEMENTPTR)
-      find_accesses(op_result(op, 0), accesses);
+    map_put(&accesses->calls, op, call);
+    if (op->code == OP_LLVM_GETELEMENTPTR ||
+        (op->code == OP_LLVM_SELECT && !may_write_through(op_result(op, 0))))
+      follow_address(op_result(op, 0), call, accesses);
     else if (is_plain_load(op))
       vec_push(&accesses->loads, op);
     else if (is_plain_store(op) && use_index(use) == 1)
       vec_push(&accesses->stores, op);
-    else if (!acc_is_compute(op) && !only_names_private(op))
-      accesses->has_other_use = true;
+    else if (!parameter_for(use))
+      accesses->has_other_use |= !acc_is_compute(op) && op->code != OP_ACC_REDUCTION &&
+                                 !only_names_private(op) && !is_annotation(op);
+    else if (set_add(&accesses->followed, parameter_for(use)))
+      follow_address(parameter_for(use), call ? call : op, accesses);
   }
+}
+
+static Accesses accesses_of(const Op *clause) {
+  Accesses accesses = {0};
+  follow_address(op_result(clause, 0), NULL, &accesses);
+  return accesses;
+}
+
+// The outermost loop of the construct around the access, or NULL.
+static const Op *loop_around(const Accesses *accesses, const Op *op) {
+  const Op *outermost = NULL;
+  for (op = map_get(&accesses->calls, op) ? map_get(&accesses->calls, op) : op; !acc_is_compute(op);
+       op = op_parent(op))
+    outermost = op->code == OP_ACC_LOOP ? op : outermost;
+  return outermost;
 }
 
 // ---- Scalars that are only accumulated into
@@ -68,7 +98,7 @@ static Influence influence_of(Ops loads) {
 }
 
 static bool follows_store(const Op *load, const Map *stores) {
-  for (const Op *op = load; !acc_is_compute(op); op = op_parent(op))
+  for (const Op *op = load; !acc_is_compute(op) && !is_function(op); op = op_parent(op))
     for (const Op *earlier = op->prev; earlier; earlier = earlier->prev)
       if (set_has(stores, earlier))
         return true;
@@ -94,15 +124,18 @@ static bool only_updates(Accesses accesses) {
 
 // ---- Scalars that are only set
 
+static bool is_conditional(const Op *op) {
+  return op->block != op->block->region->first;
+}
+
 // LLVM has replaced the loads of a temporary with the value that was stored.
 static bool is_read_again(const Op *store) {
   const Value *value = op_operand(store, 0);
   if (value->op && op_has_trait(value->op, CONSTANT_LIKE))
     return false;
-  bool is_conditional = store->block != store->block->region->first;
   FOR_EACH_USE (use, value) {
     const Op *user = op_ancestor_in(use->user, store->block);
-    if (use->user != store && (user ? op_comes_before(store, user) : !is_conditional))
+    if (use->user != store && (user ? op_comes_before(store, user) : !is_conditional(store)))
       return true;
   }
   return false;
@@ -116,20 +149,37 @@ static bool only_sets(Accesses accesses) {
 }
 
 // With a number of gangs, each runs the whole of any other loop, and means to have its own scalars.
-static bool is_in_single_loop(const Op *op, const Op *construct) {
-  const Op *outermost = NULL;
-  for (; op != construct; op = op_parent(op))
-    outermost = op->code == OP_ACC_LOOP ? op : outermost;
-  return outermost && (construct->code != OP_ACC_PARALLEL || may_span_gangs(outermost) ||
-                       !acc_entries(construct, ACC_CLAUSE_NUM_GANGS).count);
+static bool runs_once(const Op *loop) {
+  const Op *construct = acc_enclosing_compute(loop);
+  return construct->code != OP_ACC_PARALLEL || may_span_gangs(loop) ||
+         !acc_entries(construct, ACC_CLAUSE_NUM_GANGS).count;
 }
 
-static bool is_result_of_loops(Accesses accesses, const Op *construct) {
-  VEC_FOR_EACH (store, accesses.stores)
-    if (!is_in_single_loop(store, construct))
-      return false;
-  return accesses.stores.count > 0 && !accesses.has_other_use &&
-         (only_sets(accesses) || only_updates(accesses));
+static bool is_read_outside(const Accesses *accesses, const Map *loops) {
+  VEC_FOR_EACH (load, accesses->loads)
+    if (!set_has(loops, loop_around(accesses, load)))
+      return true;
+  return false;
+}
+
+// The construct may give it a first value, unless it goes on to use the result itself.
+static const char *result_of_loops(Accesses accesses) {
+  Ops all = accesses.stores;
+  Map loops = {0};
+  accesses.stores = (Ops){0};
+  VEC_FOR_EACH (store, all) {
+    const Op *loop = loop_around(&accesses, store);
+    if (!loop)
+      continue;
+    if (!runs_once(loop))
+      return NULL;
+    set_add(&loops, loop);
+    vec_push(&accesses.stores, store);
+  }
+  if (!accesses.stores.count || accesses.has_other_use ||
+      (accesses.stores.count < all.count && is_read_outside(&accesses, &loops)))
+    return NULL;
+  return only_sets(accesses) ? RESULT_SET : only_updates(accesses) ? RESULT_UPDATED : NULL;
 }
 
 // ---- Globals
@@ -157,8 +207,8 @@ static void copy_instead(Op *construct, Op *clause, const char *reason) {
 }
 
 static void copy_if_result(Op *construct, Op *clause, const CalleeEffects *callees) {
-  Accesses accesses = {0};
-  find_accesses(op_result(clause, 0), &accesses);
+  Accesses accesses = accesses_of(clause);
+  const char *reason = result_of_loops(accesses);
   const Op *global = addressed_symbol(acc_var(clause)->op);
   bool is_written = accesses.stores.count > 0 || accesses.has_other_use;
   if (global &&
@@ -166,8 +216,8 @@ static void copy_if_result(Op *construct, Op *clause, const CalleeEffects *calle
     copy_instead(construct, clause, NULL);
   else if (global && is_set_by_inlined_routine(accesses))
     copy_instead(construct, clause, RESULT_OF_ROUTINE);
-  else if (is_result_of_loops(accesses, construct))
-    copy_instead(construct, clause, RESULT_OF_LOOP);
+  else if (reason)
+    copy_instead(construct, clause, reason);
 }
 
 void copy_results(Op *construct, const CalleeEffects *callees) {
@@ -183,31 +233,52 @@ void copy_results(Op *construct, const CalleeEffects *callees) {
 
 // ---- Pointers
 
-static bool is_assigned(const Value *variable) {
-  Accesses accesses = {0};
-  find_accesses(variable, &accesses);
-  return accesses.stores.count > 0;
-}
-
-// The pointer stays firstprivate, which is what translates its first value.
-static void copy_out_pointer(Op *construct, const Op *clause) {
+static Value *add_pointer_result(Op *construct, const Op *clause) {
   Op *copy = add_implicit_copy(construct, acc_read_data(clause), true);
   op_set_attr(copy, GW_RESULT, attr_string(RESULT_POINTER));
+  return op_result(copy, 0);
+}
+
+static void store_at_exits(Op *construct, Value *pointer, Value *result) {
   Ops exits = region_exits(op_region(construct, 0));
   VEC_FOR_EACH (exit, exits) {
     Builder b = builder_before(exit);
-    llvm_store(&b, llvm_load(&b, PTR, op_result(clause, 0)), op_result(copy, 0));
+    llvm_store(&b, llvm_load(&b, PTR, pointer), result);
   }
+}
+
+static void repeat_stores(Ops stores, Value *result) {
+  VEC_FOR_EACH (store, stores) {
+    Builder b = builder_after(store);
+    llvm_store(&b, op_operand(store, 0), result);
+  }
+}
+
+// As in `if (a[i] == wanted) found = &a[i]`.
+static bool is_found_by_loops(Accesses accesses) {
+  VEC_FOR_EACH (store, accesses.stores)
+    if (!is_conditional(store))
+      return false;
+  return !accesses.loads.count && result_of_loops(accesses);
+}
+
+// The pointer stays firstprivate, which is what translates its first value.
+static void copy_out_pointer(Op *construct, const Op *clause, const CalleeEffects *callees) {
+  Accesses accesses = accesses_of(clause);
+  const Op *global = addressed_symbol(acc_var(clause)->op);
+  if (!accesses.stores.count || (global && set_has(&callees->named, global)))
+    return;
+  bool is_result = (global && is_set_by_inlined_routine(accesses)) || is_found_by_loops(accesses);
+  if (construct->code == OP_ACC_KERNELS)
+    store_at_exits(construct, op_result(clause, 0), add_pointer_result(construct, clause));
+  else if (is_result && !accesses.followed.count)
+    repeat_stores(accesses.stores, add_pointer_result(construct, clause));
 }
 
 void copy_out_pointers(Op *construct, const CalleeEffects *callees) {
   Ops clauses = private_clauses(construct);
-  VEC_FOR_EACH (clause, clauses) {
-    if (clause->code != OP_ACC_FIRSTPRIVATE || !acc_is_implicit(clause) ||
-        !is_llvm_ptr(op_type_attr(clause, "varType")) || !is_assigned(op_result(clause, 0)))
-      continue;
-    const Op *global = addressed_symbol(acc_var(clause)->op);
-    if (construct->code == OP_ACC_KERNELS && !(global && set_has(&callees->named, global)))
-      copy_out_pointer(construct, clause);
-  }
+  VEC_FOR_EACH (clause, clauses)
+    if (clause->code == OP_ACC_FIRSTPRIVATE && acc_is_implicit(clause) &&
+        is_llvm_ptr(op_type_attr(clause, "varType")))
+      copy_out_pointer(construct, clause, callees);
 }

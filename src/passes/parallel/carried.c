@@ -140,6 +140,21 @@ static bool reads_own_assignments(Op *loop, int index, const Assignments *a) {
   return is_independent(loop) && !a->is_uniform;
 }
 
+static bool is_zero_or_one(const Value *value) {
+  const Op *op = value->op ? value->op : value->block->region->op;
+  if (op_attr(op, GW_REDUCTIONS) && value != for_index(op) && !value->op)
+    return is_zero_or_one(for_init(op, value->index - 1));
+  return is_int(value, 0) || is_int(value, 1) || value->type == I1 ||
+         (defined_by(value, OP_LLVM_ZEXT) && op_operand(op, 0)->type == I1) ||
+         (defined_by(value, OP_GW_COMBINE) && is_logical(reduction_of(op)));
+}
+
+// Any step of `&&` or `||` turns a true value into 1, but a loop that makes none must not.
+static bool may_lose_first_value(const Op *loop, int index, Chain chain) {
+  return is_logical(chain.kind) && for_init(loop, index)->type->kind == TYPE_INTEGER &&
+         !is_zero_or_one(for_init(loop, index));
+}
+
 // A loop that needs to be parallel has to do without the sequential answer for such steps.
 static bool must_keep_order(const Op *loop, Chain chain) {
   return chain.restarts_after_nan && !is_independent(loop) &&
@@ -152,9 +167,9 @@ const char *carried_obstacle(Op *loop, bool allows_only_reductions) {
     if (is_reduction(loop, i, &chain) && must_keep_order(loop, chain))
       return format("the %s of %s would depend on the order if a term were NaN",
                     reduction_spelling(chain.kind), name_of_carried(loop, i));
-    if (is_reduction(loop, i, &chain))
-      continue;
     Assignments a = assignments_of(loop, i);
+    if (is_reduction(loop, i, &chain) && !(a.passes_while && may_lose_first_value(loop, i, chain)))
+      continue;
     if (a.is_read && !reads_own_assignments(loop, i, &a))
       return format("%s carries a value from one iteration to the next", name_of_carried(loop, i));
     bool is_flag = a.assigned.count == 1 && is_loop_invariant(a.assigned.items[0], loop);
@@ -295,6 +310,26 @@ static void store_when_assigned(Ops loops, int index, Value *home, bool is_unifo
   for_erase_carried(loop, index);
 }
 
+static void keep_unless_stepped(Op *loop, int index) {
+  Assignments a = assignments_of(loop, index);
+  Value *has_stepped = build_is_assigned(&a, for_yielded(loop, index), &(Map){0});
+  Builder b = builder_before(loop);
+  Value *first = for_init(loop, index);
+  Value *zero = llvm_int(&b, first->type, 0);
+  op_set_operand(loop, FOR_INITS + index,
+                 llvm_cast(&b, OP_LLVM_ZEXT, llvm_icmp(&b, NE, first, zero), first->type));
+  int any = for_add_carried(loop, zero);
+  b = builder_in(loop, 0);
+  op_set_operand(op_body(loop, 0)->last, any,
+                 build_combine(&b, REDUCE_OR, for_carried(loop, any),
+                               llvm_cast(&b, OP_LLVM_ZEXT, has_stepped, first->type)));
+  b = builder_after(loop);
+  Value *total = op_result(loop, index);
+  Value *chosen = llvm_select(&b, llvm_icmp(&b, NE, op_result(loop, any), zero), total, first);
+  value_replace(total, chosen);
+  op_set_operand(chosen->op, 1, total);
+}
+
 bool carries_only_declared_reductions(const Op *loop) {
   for (int i = 0; i < loop->results.count; i++) {
     Chain chain;
@@ -307,8 +342,11 @@ bool carries_only_declared_reductions(const Op *loop) {
 void lower_carried(Op *loop, bool reports_reductions) {
   Chain chain;
   for (int i = loop->results.count - 1; i >= 0; i--) {
-    if (is_reduction(loop, i, &chain))
+    if (is_reduction(loop, i, &chain)) {
+      if (may_lose_first_value(loop, i, chain))
+        keep_unless_stepped(loop, i);
       continue;
+    }
     Ops nest = {0};
     vec_push(&nest, loop);
     bool is_uniform = assignments_of(loop, i).is_uniform;

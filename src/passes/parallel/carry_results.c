@@ -9,9 +9,11 @@
 #include "analysis/results.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
+#include "dialect/omp/omp.h"
 #include "dialect/scf/build.h"
 #include "passes/acc/variables.h"
 #include "passes/parallel/environment.h"
+#include "passes/parallel/shared_scalars.h"
 #include "passes/scalar/scalar.h"
 
 typedef struct {
@@ -23,32 +25,15 @@ typedef struct {
   bool is_flag, has_variety; // all loops only set it; or they differ in what they do
 } Result;
 
-static Ops accesses_of(Value *arg, const Op *scope) {
-  Ops users = {0};
-  Ops accesses = {0};
-  find_all_pointer_users(arg, &users);
-  VEC_FOR_EACH (user, users)
-    if (!is_pure(user) && op_is_inside(user, scope))
-      vec_push(&accesses, user);
-  return accesses;
-}
-
-static Op *outermost_directed_loop(const Op *op, const Op *region) {
-  Op *outermost = NULL;
-  for (Op *around = op_parent(op); around != region; around = op_parent(around))
-    if (around->code == OP_SCF_FOR && has_directive(around))
-      outermost = around;
-  return outermost;
-}
-
-// Fails if the scalar is used other than by plain loads and stores.
+// Fails if the scalar is used other than by plain loads, stores and accumulations.
 static bool find_loops(Result *r) {
-  Ops accesses = accesses_of(r->arg, r->region);
+  Ops accesses = scalar_accesses(r->arg, r->region);
   Map found = {0};
   VEC_FOR_EACH (op, accesses) {
     Op *loop = outermost_directed_loop(op, r->region);
     int64_t offset = 0;
-    if ((!is_plain_load(op) && !is_plain_store(op)) || is_in_threads_loop(op) ||
+    bool is_plain = is_plain_load(op) || is_plain_store(op) || op->code == OP_GW_ACCUMULATE;
+    if (!is_plain || is_in_threads_loop(op) ||
         strip_constant_offsets(accessed_address(op), &offset) != r->arg)
       return false;
     if (loop && is_plain_store(op) && set_add(&found, loop))
@@ -59,39 +44,10 @@ static bool find_loops(Result *r) {
   return r->loops.count > 0;
 }
 
-static bool is_read_in(const Op *loop, Value *arg) {
-  Ops accesses = accesses_of(arg, loop);
-  VEC_FOR_EACH (op, accesses)
-    if (op->code == OP_LLVM_LOAD)
-      return true;
-  return false;
-}
-
-static bool is_under_test(const Op *op, const Op *loop) {
-  for (op = op_parent(op); op != loop; op = op_parent(op))
-    if (op->code != OP_SCF_FOR)
-      return true;
-  return false;
-}
-
-// Iterations that store one value cannot disagree. Of several that find something, any may win.
-static bool is_flag_in(const Op *loop, Value *arg) {
-  Ops accesses = accesses_of(arg, loop);
-  Value *first = NULL;
-  bool is_one_value = true;
-  bool only_finds = true;
-  VEC_FOR_EACH (op, accesses) {
-    only_finds &= op->code == OP_LLVM_STORE && is_under_test(op, loop);
-    if (op->code != OP_LLVM_STORE)
-      continue;
-    first = first ? first : op_operand(op, 0);
-    is_one_value &= op_operand(op, 0) == first && !value_is_inside(first, loop);
-  }
-  return is_one_value || only_finds;
-}
-
 // A scalar that the user shares is left alone unless the loop does nothing but update it.
 static bool is_only_updated(const Result *r) {
+  if (op_attr(r->region, OMP_TAKES_LOCKS))
+    return false;
   VEC_FOR_EACH (loop, r->loops)
     if (!is_independent(loop) || !is_read_in(loop, r->arg) || is_flag_in(loop, r->arg) ||
         is_observed_in(op_body(loop, 0), r->arg, CALLS_OBSERVE))
@@ -109,6 +65,35 @@ static void copy_parts(Builder *b, const Type *type, Value *from, Value *to, Ops
   }
 }
 
+static bool writes_anything(Op *op) {
+  MemoryAccesses accesses = memory_accesses(op);
+  VEC_FOR_EACH (access, accesses)
+    if (access.writes)
+      return true;
+  return false;
+}
+
+// In `all = all && test(i)`, an iteration that depends on no other makes its test in any case.
+static void undo_short_circuit(Op *loop, int index) {
+  Op *widening = defined_by(for_yielded(loop, index), OP_LLVM_ZEXT);
+  Value *outcome = widening ? op_operand(widening, 0) : NULL;
+  Op *branch = outcome ? defined_by(outcome, OP_SCF_IF) : NULL;
+  if (!branch || branch->results.count > 1 || writes_anything(branch) || outcome->type != I1 ||
+      tested_for_truth(op_operand(branch, 0)) != for_carried(loop, index))
+    return;
+  for (int side = 0; side < 2; side++) {
+    const Op *skipped = op_body(branch, side)->first;
+    if (skipped->next || !is_int(op_operand(skipped, 0), !side))
+      continue;
+    Builder b = builder_after(branch);
+    Value *total = op_operand(branch, 0);
+    Value *test = op_operand(op_body(branch, !side)->last, 0);
+    op_set_operand(widening, 0, llvm_binary(&b, side ? OP_LLVM_AND : OP_LLVM_OR, total, test));
+    replace_with_body(branch, !side, NO_VALUES);
+    return;
+  }
+}
+
 // Returns the stores after the loop.
 static Ops carry_through(const Result *r, Op *loop) {
   const Type *type = op_type_attr(r->clause, "varType");
@@ -116,16 +101,19 @@ static Ops carry_through(const Result *r, Op *loop) {
   Value *slot = llvm_alloca(&b, type, NULL);
   op_set_attr(slot->op, GW_NAME, op_attr(r->clause, "name"));
   copy_parts(&b, type, r->arg, slot, &(Ops){0});
-  Ops accesses = accesses_of(r->arg, loop);
+  Ops accesses = scalar_accesses(r->arg, loop);
   VEC_FOR_EACH (op, accesses) {
     int64_t offset = 0;
     strip_constant_offsets(accessed_address(op), &offset);
-    op_set_operand(op, op->code == OP_LLVM_STORE, llvm_offset(&b, slot, offset));
+    op_set_operand(op, op->code != OP_LLVM_LOAD, llvm_offset(&b, slot, offset));
   }
   Ops stores = {0};
   b = builder_after(loop);
   copy_parts(&b, type, slot, r->arg, &stores);
   clean_region(r->region);
+  for (int i = 0; loop->block && is_independent(loop) && i < loop->results.count; i++)
+    undo_short_circuit(loop, i);
+  simplify_region(r->region);
   return stores;
 }
 
@@ -180,24 +168,44 @@ static void warn_of_missing_clause(const Result *r) {
                clause);
 }
 
+static void settle(Result *r, bool is_implicit) {
+  bool would_race = r->is_used_elsewhere;
+  VEC_FOR_EACH (loop, r->loops) {
+    if (!op_is_inside(loop, r->region))
+      continue;
+    would_race |= is_run_by_each_gang(loop, r->region);
+    settle_in(r, loop, loop_index == 0);
+  }
+  if (is_implicit ? would_race || r->has_variety : r->kind == REDUCE_NONE)
+    op_set_attr(r->region, GW_ONE_GANG, attr_unit());
+  if (!is_implicit && r->kind != REDUCE_NONE)
+    diag_remark(r->loops.items[0]->loc, "implicit reduction(%s) on %s", reduction_spelling(r->kind),
+                quoted_name(op_text_attr(r->clause, "name"), "a scalar"));
+}
+
+// A callee that was not inlined updates it in memory, one call after another.
+static void order_calls(const Result *r) {
+  Ops calls = ops_with_code(r->region, OP_LLVM_CALL);
+  VEC_FOR_EACH (call, calls)
+    VEC_FOR_EACH (use, call->operands) {
+      if (pointer_base(use.value) != r->arg)
+        continue;
+      for (Op *op = op_parent(call); op != r->region; op = op_parent(op))
+        keep_in_order(op, format("a callee updates %s",
+                                 quoted_name(op_text_attr(r->clause, "name"), "a scalar")));
+      op_set_attr(r->region, GW_ONE_GANG, attr_unit());
+    }
+}
+
 static void carry_result(Op *region, Value *arg, Op *clause) {
   Result r = {.region = region, .clause = clause, .arg = arg, .kind = REDUCE_NONE};
-  const char *reason = op_text_attr(clause, GW_RESULT);
-  if (!is_single_thread_region(region) && find_loops(&r) && (reason || is_only_updated(&r))) {
-    bool would_race = r.is_used_elsewhere;
-    VEC_FOR_EACH (loop, r.loops) {
-      if (!op_is_inside(loop, region))
-        continue;
-      would_race |= is_run_by_each_gang(loop, region);
-      settle_in(&r, loop, loop_index == 0);
-    }
-    if (reason ? would_race || r.has_variety : r.kind == REDUCE_NONE)
-      op_set_attr(region, GW_ONE_GANG, attr_unit());
-    if (!reason && r.kind != REDUCE_NONE)
-      diag_remark(r.loops.items[0]->loc, "implicit reduction(%s) on %s", reduction_spelling(r.kind),
-                  quoted_name(op_text_attr(clause, "name"), "a scalar"));
-  }
-  if (reason && equals(reason, RESULT_OF_LOOP))
+  const Attr *reason = op_attr(clause, GW_RESULT);
+  store_first_value_once(region, arg);
+  if (reason == attr_string(RESULT_UPDATED))
+    order_calls(&r);
+  if (!is_single_thread_region(region) && find_loops(&r) && (reason || is_only_updated(&r)))
+    settle(&r, reason != NULL);
+  if (reason == attr_string(RESULT_UPDATED) || reason == attr_string(RESULT_SET))
     warn_of_missing_clause(&r);
 }
 

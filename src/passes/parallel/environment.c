@@ -25,6 +25,14 @@ bool has_directive(const Op *loop) {
          is_kernels_region(op_enclosing(loop, OP_ACC_COMPUTE_REGION));
 }
 
+void keep_in_order(Op *loop, const char *reason) {
+  if (!is_independent(loop))
+    return;
+  diag_warning(loop->loc, "the loop runs sequentially, since %s", reason);
+  op_set_attr(loop, GW_INDEPENDENT, NULL);
+  op_set_attr(loop, GW_AUTO, attr_unit());
+}
+
 void confine_to_one_gang(Op *region) {
   Values widths = op_group(region, "launchArgs");
   Values kept = {0};

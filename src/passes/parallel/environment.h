@@ -10,6 +10,8 @@ bool is_kernels_region(const Op *region);
 bool is_single_thread_region(const Op *region);
 // Whether a directive or `kernels` lets the loop be shared among gangs.
 bool has_directive(const Op *loop);
+// Withdraws the user's word that the op is an independent loop, so that analysis finds the reason.
+void keep_in_order(Op *loop, const char *reason);
 // Takes away the region's gang counts, and its loops' right to be shared among gangs.
 void confine_to_one_gang(Op *region);
 

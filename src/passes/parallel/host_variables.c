@@ -42,6 +42,14 @@ bool is_never_present(HostVariables *variables, Value *address) {
   return variable_at(variables, address)->is_never_present;
 }
 
+bool may_be_in_flight(HostVariables *variables, Value *address, const Op *except) {
+  VEC_FOR_EACH (user, variable_at(variables, address)->users)
+    if (user->block && user->code == OP_ACC_COPYOUT && acc_device_var(user)->op != except &&
+        acc_entries(user, ACC_CLAUSE_ASYNC).count > 0)
+      return true;
+  return false;
+}
+
 static int64_t size_of(const Variable *variable) {
   return llvm_size_of(op_type_attr(variable->address->op, "elem_type"));
 }

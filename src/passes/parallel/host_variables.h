@@ -13,6 +13,8 @@ typedef struct {
 bool is_implicit_copy(const Op *clause);
 // Whether the address is a local's that only such copies bring to the device.
 bool is_never_present(HostVariables *variables, Value *address);
+// For such a variable: whether a queue may still be copying it out, for a clause other than that.
+bool may_be_in_flight(HostVariables *variables, Value *address, const Op *except);
 // For such a variable: whether anything may read what it holds when `op` ends.
 bool is_read_after(HostVariables *variables, Value *address, const Op *op);
 

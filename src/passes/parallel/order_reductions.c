@@ -44,18 +44,10 @@ static bool needs_original(Op *copy, Ops loops, const Op *region) {
                         any_loop(loops, is_independent) ? CALLS_ONLY_COMPUTE : CALLS_OBSERVE);
 }
 
-static void leave_to_analysis(Op *loop, Op *copy) {
-  if (!is_independent(loop))
-    return;
-  diag_warning(loop->loc, "the loop runs sequentially, since it uses the running value of %s",
-               quoted_name(pointer_name(op_result(copy, 0)), "a reduction"));
-  op_set_attr(loop, GW_INDEPENDENT, NULL);
-  op_set_attr(loop, GW_AUTO, attr_unit());
-}
-
 static void use_original(Op *copy, Ops loops, Op *region) {
   VEC_FOR_EACH (loop, loops)
-    leave_to_analysis(loop, copy);
+    keep_in_order(loop, format("it uses the running value of %s",
+                               quoted_name(pointer_name(op_value(copy, "target")), "a reduction")));
   if (!is_kernels_region(region) && !is_in_independent_loop(copy))
     op_set_attr(region, GW_ONE_GANG, attr_unit());
   FOR_EACH_USE (use, op_result(copy, 0))

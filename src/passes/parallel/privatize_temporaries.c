@@ -32,7 +32,7 @@ static bool privatize(Op *region, Value *arg, Op *clause, HostVariables *variabl
       is_updated_atomically(arg) || is_read_after(variables, variable, region))
     return false;
   bool needs_value = reads_earlier_contents(region, arg, llvm_size_of(type));
-  if (needs_value && is_llvm_aggregate(type))
+  if (needs_value && (is_llvm_aggregate(type) || may_be_in_flight(variables, variable, clause)))
     return false;
   Builder b = builder_at_start(op_body(region, 0), region->loc);
   Value *copy = llvm_alloca(&b, type, NULL);

@@ -83,7 +83,8 @@ static void read_scalar(Op *region, Value *arg, Op *clause, HostVariables *varia
     }
   }
   while (is_safe && arg->uses) {
-    if (is_never_present(variables, acc_var(clause)))
+    if (is_never_present(variables, acc_var(clause)) &&
+        !may_be_in_flight(variables, acc_var(clause), clause))
       load_on_host(region, arg->uses->user, clause, 0);
     else
       read_device_value_on_host(region, arg->uses->user);

@@ -109,12 +109,18 @@ static Value *fold_binary(Builder *b, Op *op) {
   return code == OP_LLVM_XOR && lhs->type == I1 ? fold_not(b, lhs) : NULL;
 }
 
+Value *tested_for_truth(const Value *truth) {
+  const Op *op = truth->op;
+  bool is_test = defined_by(truth, OP_LLVM_ICMP) && op_int_attr(op, "predicate", 0) == NE &&
+                 is_int(op_operand(op, 1), 0);
+  // Clang reads a bool so, and narrows nothing else from a byte to a bit.
+  bool is_bool = defined_by(truth, OP_LLVM_TRUNC) && op_operand(op, 0)->type == I8;
+  return is_test || is_bool ? op_operand(op, 0) : NULL;
+}
+
 // The integer of that type behind `x != 0`, if a loop hands it on.
 static Value *tested_total(const Value *truth, const Type *type) {
-  const Op *test = defined_by(truth, OP_LLVM_ICMP);
-  Value *x = test && op_int_attr(test, "predicate", 0) == NE && is_int(op_operand(test, 1), 0)
-                 ? op_operand(test, 0)
-                 : NULL;
+  Value *x = tested_for_truth(truth);
   bool is_handed_on = x && (!x->op || x->op->regions.count > 0 || x->op->code == OP_GW_COMBINE);
   return is_handed_on && x->type == type && !compute_operand_of(x) && !loop_of_index(x) ? x : NULL;
 }
@@ -223,6 +229,16 @@ static Value *compare_choice(Builder *b, IntPredicate predicate, Value *choice, 
   return llvm_int(b, I1, compare_constants(predicate, x, y));
 }
 
+// The i1 of which the value is the extension, also through `&` and `|`; or NULL.
+static Value *as_flag(Builder *b, const Value *value) {
+  const Op *op = value->op;
+  if (!defined_by(value, OP_LLVM_AND) && !defined_by(value, OP_LLVM_OR))
+    return widened_from(value, I1);
+  Value *lhs = widened_from(op_operand(op, 0), I1);
+  Value *rhs = widened_from(op_operand(op, 1), I1);
+  return lhs && rhs ? llvm_binary(b, op->code, lhs, rhs) : NULL;
+}
+
 static Value *fold_compare(Builder *b, const Op *op) {
   IntPredicate predicate = (IntPredicate)op_int_attr(op, "predicate", 0);
   Value *lhs = op_operand(op, 0);
@@ -232,8 +248,8 @@ static Value *fold_compare(Builder *b, const Op *op) {
     return NULL;
   if (is_choice_of_constants(lhs, &budget))
     return compare_choice(b, predicate, lhs, y);
-  Value *flag = widened_from(lhs, I1);
-  if (!flag || y != 0 || predicate > NE)
+  Value *flag = y == 0 && predicate <= NE ? as_flag(b, lhs) : NULL;
+  if (!flag)
     return NULL;
   return predicate == NE ? flag : llvm_not(b, flag);
 }
@@ -268,6 +284,25 @@ static Value *fold_address(const Op *op) {
       return NULL;
   }
   return op_operand(op, 0);
+}
+
+// What an earlier load of the block has read at that address, if nothing has been written since.
+static Value *loaded_before(const Op *load, const Value *address) {
+  for (Op *op = load->prev; op && (is_pure(op) || is_plain_load(op)); op = op->prev)
+    if (op->code == OP_LLVM_LOAD && accessed_address(op) == address &&
+        accessed_type(op) == accessed_type(load))
+      return op_result(op, 0);
+  return NULL;
+}
+
+// std::max and std::min choose between addresses.
+static Value *fold_load(Builder *b, const Op *load) {
+  const Op *choice = defined_by(accessed_address(load), OP_LLVM_SELECT);
+  if (!choice || !is_plain_load(load))
+    return NULL;
+  Value *if_true = loaded_before(load, op_operand(choice, 1));
+  Value *if_false = loaded_before(load, op_operand(choice, 2));
+  return if_true && if_false ? llvm_select(b, op_operand(choice, 0), if_true, if_false) : NULL;
 }
 
 static Value *fold_extract(const Op *op) {
@@ -327,6 +362,8 @@ static Value *fold(Builder *b, Op *op) {
     return fold_select(b, op);
   case OP_LLVM_GETELEMENTPTR:
     return fold_address(op);
+  case OP_LLVM_LOAD:
+    return fold_load(b, op);
   case OP_LLVM_EXTRACTVALUE:
     return fold_extract(op);
   case OP_GW_COMBINE:

@@ -24,6 +24,9 @@ bool hoist_invariants(Op *region);
 bool forward_loads(Op *region);
 bool remove_dead_code(Op *region);
 
+// The integer of which the i1 says that it is not zero, or NULL.
+Value *tested_for_truth(const Value *truth);
+
 // Puts the ops of the region's only block before `op`, which gives way to what they yield.
 void replace_with_body(Op *op, int region, Values args);
 // An alloca for one value, and its first value, just before `op`.

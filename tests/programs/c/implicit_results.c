@@ -46,6 +46,17 @@ static void sums_and_maxima(void) {
   for (int i = 0; i < N; i++)
     expected = 31 * expected + i;
   EXPECT(hash == expected);
+  // No gang may start the sum off again.
+  for (int round = 0; round < 10; round++) {
+#pragma acc parallel
+    {
+      sum = round;
+#pragma acc loop reduction(+ : sum)
+      for (int i = 0; i < N; i++)
+        sum += a[i];
+    }
+    EXPECT(sum == 1850 + round);
+  }
   // Present, but in no reduction clause.
   most = 0;
 #pragma acc data copy(most)
@@ -101,7 +112,17 @@ __attribute__((noinline)) static void set_scale(int value) {
   scale = value;
 }
 
+#pragma acc routine seq
+__attribute__((noinline)) static void add_to(double *total, double x) {
+  *total += x;
+}
+
 static void globals(void) {
+  double total = 0;
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    add_to(&total, a[i]);
+  EXPECT(total == 1850);
 #pragma acc parallel loop
   for (int i = 0; i < N; i++) {
     note(a[i]);
@@ -172,6 +193,24 @@ static void running_values(void) {
   EXPECT(b[N - 1] == 105);
 }
 
+static void untouched_truths(void) {
+  int skipped = 5, reached = 5, nested = 5;
+#pragma acc kernels
+  for (int i = 0; i < N / 100; i++) {
+    double x = a[i];
+    if (x < 0)
+      skipped = skipped || x < -1;
+    if (x == 3)
+      reached = reached && x > 0;
+    for (int j = 0; j < 100; j++) {
+      double y = a[100 * i + j];
+      if (y < 0)
+        nested = nested && y < -1;
+    }
+  }
+  EXPECT(skipped == 5 && reached == 1 && nested == 5);
+}
+
 static void atomics_in_order(void) {
   int next = 0, ticket[N], mixed[2] = {1, 1};
 #pragma acc kernels
@@ -203,6 +242,7 @@ int main(void) {
   globals();
   pointers();
   running_values();
+  untouched_truths();
   atomics_in_order();
   return failures != 0;
 }

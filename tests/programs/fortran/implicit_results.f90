@@ -7,6 +7,14 @@ contains
     !$acc routine seq
     level = level + 1
   end subroutine
+
+  subroutine add_checked(total, status, x)
+    !$acc routine seq
+    real(8) :: total, x
+    integer :: status
+    total = total + x
+    if (x > 10) status = 1
+  end subroutine
 end module
 
 program results
@@ -38,6 +46,16 @@ program results
 
   call add_rows(total)
   if (total /= 2264 + 2263) error stop 3
+
+  at = 0
+  !$acc parallel
+  total = 0
+  !$acc loop
+  do i = 1, n
+    call add_checked(total, at, a(i))
+  end do
+  !$acc end parallel
+  if (total /= 2263 .or. at /= 1) error stop 7
 
   !$acc serial
   call raise_level()

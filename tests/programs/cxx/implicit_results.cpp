@@ -1,0 +1,56 @@
+// C++'s ways of spelling a maximum or a flag in no clause, and pointers that a construct sets.
+// FLAGS: -w
+#include <algorithm>
+#include <cmath>
+
+constexpr int N = 500;
+static double a[N];
+static double *chosen;
+
+static void choose(int i) {
+  chosen = a + i;
+}
+
+int main() {
+  for (int i = 0; i < N; i++)
+    a[i] = (i * 37) % N;
+  double most = 0, least = N, *found = nullptr;
+  bool all = true, each = true, any = false;
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++) {
+    most = std::max(most, a[i]);
+    least = std::min(a[i], least);
+    all &= a[i] < 300;
+    each = each && a[N - 1 - i] >= 0;
+    any |= a[i] > 300;
+    if (a[i] == 37)
+      found = &a[i];
+  }
+  if (most != N - 1 || least != 0 || all || !each || !any || found != a + 1)
+    return 1;
+#pragma acc serial copy(a)
+  choose(5);
+  if (chosen != a + 5)
+    return 2;
+
+  // The second construct's bound is still on its way back from the first.
+  int count = 0, twice = 0;
+#pragma acc kernels async(1)
+  for (int i = 0; i < N; i++)
+    count += a[i] < 100;
+#pragma acc kernels async(1)
+  for (int i = 0; i < count; i++)
+    twice += 2 * (a[i] >= 0);
+#pragma acc wait
+  if (twice != 200)
+    return 3;
+
+  a[N - 1] = NAN;
+  double ignoring = 0, keeping = 0;
+#pragma acc parallel loop reduction(max : ignoring, keeping)
+  for (int i = 0; i < N; i++) {
+    ignoring = std::max(ignoring, a[i]);
+    keeping = std::max(a[i], keeping);
+  }
+  return ignoring == N - 1 && std::isnan(keeping) ? 0 : 4;
+}
