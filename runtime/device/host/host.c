@@ -50,30 +50,15 @@ typedef union {
   TeamContext context;
 } Gangs;
 
-static _Thread_local struct {
-  int64_t gang, gangs;
-} position = {0, 1};
-
-EXPORT int64_t __gw_gang(void) {
-  return position.gang;
-}
-
-EXPORT int64_t __gw_gangs(void) {
-  return position.gangs;
-}
-
 static void run_share(int member, int members, const TeamContext *context) {
   const Gangs *work = &(Gangs){.context = *context};
   int64_t gangs = work->gangs ? work->gangs : members;
   acc_device_t outer = running_on;
-  __typeof__(position) outer_position = position;
   bool was_told = omp_place.is_told;
   running_on = work->type;
-  position.gangs = gangs;
   int64_t end = gangs * (member + 1) / members;
-  for (position.gang = gangs * member / members; position.gang < end; position.gang++)
-    work->function(position.gang, gangs, work->arguments);
-  position = outer_position;
+  for (int64_t gang = gangs * member / members; gang < end; gang++)
+    work->function(gang, gangs, work->arguments);
   omp_place.is_told = was_told;
   running_on = outer;
 }

@@ -140,8 +140,11 @@ static const char *why_place_matters(Place place, Chain chain) {
     query = thread_query_in(construct);
   if (query)
     return format("it calls %s", query);
-  if (behaviour_of(place.facts, construct) & TAKES_LOCKS)
+  unsigned behaviour = behaviour_of(place.facts, construct);
+  if (behaviour & TAKES_LOCKS)
     return "it holds 'critical' or takes a lock";
+  if (behaviour & MAY_WAIT && parallel && !teams && !place.level)
+    return "its threads may wait for one another";
   if ((teams || parallel) && !can_tell_iterations(place, teams) &&
       holds_asking_call(place.facts, construct))
     return "it calls a function that may ask for its team or thread";

@@ -2,6 +2,7 @@
 // enter_data, exit_data and update, so that one analysis and one runtime serve both models.
 #include "passes/omp/lowering.h"
 
+#include "analysis/effects.h"
 #include "dialect/scf/build.h"
 #include "passes/acc/entry_values.h"
 #include "passes/acc/targets.h"
@@ -54,6 +55,53 @@ static void start_all_threads(Op *teams) {
   op_insert(parallel, outer, NULL);
   b = builder_at_end(outer, teams->loc);
   build(&b, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES);
+}
+
+// Whether all that a use does with the variable is to read it.
+static bool reads_variable(const Use *use) {
+  const Op *user = use->user;
+  if (user->code == OP_OMP_MAP_INFO)
+    return enum_value(&omp_captures, op_attr(user, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY;
+  return user->code == OP_LLVM_LOAD || is_annotation(user);
+}
+
+// What a local variable holds if it is assigned just once, or NULL.
+static Value *only_value_of(const Value *variable) {
+  Value *value = NULL;
+  FOR_EACH_USE (use, variable) {
+    if (reads_variable(use))
+      continue;
+    if (value || !is_plain_store(use->user) || use_index(use) != 1)
+      return NULL;
+    value = op_operand(use->user, 0);
+  }
+  return defined_by(variable, OP_LLVM_ALLOCA) ? value : NULL;
+}
+
+static bool match_constant_variable(const Value *value, int64_t *out) {
+  enum { MOST_STEPS = 8 };
+  for (int step = 0; value && step < MOST_STEPS; step++) {
+    if (match_int(value, out))
+      return *out >= 0;
+    const Op *op = value->op;
+    const Value *source = op && is_plain_load(op) ? only_value_of(op_operand(op, 0)) : NULL;
+    bool widens = op && (op->code == OP_LLVM_SEXT || op->code == OP_LLVM_ZEXT);
+    value = widens ? op_operand(op, 0) : source && source->type == value->type ? source : NULL;
+  }
+  return false;
+}
+
+// A block whose size is a constant can have more registers, and needs no idle threads.
+static void fold_host_values(Op *target) {
+  OperandSpan span = op_group_span(target, "host_eval_vars");
+  Builder b = builder_before(target);
+  for (int i = span.start; i < span.start + span.count; i++) {
+    int64_t constant = 0;
+    const Value *arg = omp_clause_args(target, "host_eval_vars").items[i - span.start];
+    if (arg->uses && arg->uses->user->code != OP_OMP_LOOP_NEST &&
+        match_constant_variable(op_operand(target, i), &constant))
+      op_set_operand(target, i, llvm_int(&b, arg->type, constant));
+  }
 }
 
 static void pass_host_values(Op *target) {
@@ -134,6 +182,7 @@ static void lower_target(Lowering *lowering, Op *target) {
   if (omp_kernel_type(target) == OMP_KERNEL_BARE && children.count &&
       children.items[0]->code == OP_OMP_TEAMS)
     start_all_threads(children.items[0]);
+  fold_host_values(target);
   mark_concurrent_loops(target);
   inline_openmp_callees(target, &lowering->facts);
   expand_linear_clauses(target);
