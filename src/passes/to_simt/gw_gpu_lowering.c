@@ -7,11 +7,19 @@
 
 enum { SMALL_KERNEL_OPS = 80, MAX_ALIAS_QUERIES = 1 << 16 };
 
+// A barrier, fence or atomic brings other threads' stores into view, and those are listed too.
+static bool only_orders(MemoryAccess access) {
+  return !access.address &&
+         (access.op->code == OP_SIMT_TEAM_BARRIER || access.op->code == OP_LLVM_FENCE ||
+          access.op->code == OP_LLVM_CMPXCHG || op_attr(access.op, "ordering") ||
+          op_attr(access.op, "volatile_"));
+}
+
 // Lets loads use the read-only path, and move past any store.
 static void mark_read_only(Op *region) {
   MemoryAccesses accesses = accesses_in_body(region), writes = {0};
   VEC_FOR_EACH (access, accesses)
-    if (access.writes)
+    if (access.writes && !only_orders(access))
       vec_push(&writes, access);
   if ((int64_t)accesses.count * writes.count > MAX_ALIAS_QUERIES)
     return;
@@ -73,12 +81,10 @@ void prepare_body(Kernel *k, const PassOptions *options) {
   k->aligns_rows = option_bool(options, "align-rows");
   k->widens_accesses = option_bool(options, "wide-accesses");
   lower_reduction_copies(k->region);
-  if (threads_may_meet(k->region))
-    return;
   // What a routine only reads, its caller may have written in the same launch.
   if (option_bool(options, "read-only") && !k->is_routine)
     mark_read_only(k->region);
-  if (option_bool(options, "batch-loads"))
+  if (option_bool(options, "batch-loads") && !threads_may_meet(k->region))
     batch_loads(k->region);
 }
 

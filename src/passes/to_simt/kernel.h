@@ -45,7 +45,7 @@ typedef struct {
   Share blocks;
 
   int64_t shared_bytes;
-  bool synchronizes, shares_privates;
+  bool synchronizes, shares_privates, has_team;
   bool has_epilogue; // the whole block has more to do after the region's own code
 
   // The workspace. Host values: the guessed bytes for each Group, and of those, the block's bytes

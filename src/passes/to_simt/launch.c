@@ -126,6 +126,9 @@ void launch_kernel(Kernel *k) {
   Op *function = outline_region(k->region, "gpu", VALUES(k->scratch), &operands);
   op_set_attr(function, GW_KERNEL, attr_unit());
   add_string_attribute(function, "gw-max-threads", format("%d", k->max_threads));
+  // The assembler would spill to fit two such blocks, though the team may well be smaller.
+  if (k->has_team && !match_int(k->lanes, NULL))
+    add_string_attribute(function, "gw-min-blocks", "1");
   Op *launch = build(b, OP_LAUNCH_KERNEL, operands, NO_TYPES);
   op_set_attr(launch, "kernel", attr_symbol(op_text_attr(function, "sym_name")));
   op_set_attr(launch, "synchronizes", k->synchronizes ? attr_unit() : NULL);

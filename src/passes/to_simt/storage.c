@@ -2,7 +2,7 @@
 // the block's slab of scratch memory, as is a thread's own array that is too large for its stack.
 #include "passes/to_simt/kernel.h"
 
-enum { SHARED_BUDGET = 24 << 10, SHARED_WORKSPACE_BYTES = 12 << 10 };
+enum { SHARED_BUDGET = 24 << 10, TEAM_SHARED_BUDGET = 48 << 10, SHARED_WORKSPACE_BYTES = 12 << 10 };
 enum { MAX_STACK_BYTES = 16 << 10, SLAB_WAVES = 2 };
 
 Value *reserve_shared(Kernel *k, int64_t bytes) {
@@ -109,7 +109,9 @@ static void place(Kernel *k, Op *alloca) {
     return;
   int64_t all = bytes * (owner == ONE_ROW ? k->max_rows : 1);
   Value *address = NULL;
-  if (owner != ONE_THREAD && is_fixed && k->shared_bytes + all <= SHARED_BUDGET) {
+  // A team's variables are what its CUDA twin declares __shared__.
+  int64_t budget = k->has_team ? TEAM_SHARED_BUDGET : SHARED_BUDGET;
+  if (owner != ONE_THREAD && is_fixed && k->shared_bytes + all <= budget) {
     Builder *b = &k->entry;
     address = llvm_element(b, I8, reserve_shared(k, all),
                            llvm_mul(b, copy_index(k, owner), llvm_i64(b, bytes)));

@@ -101,5 +101,6 @@ bool choose_team_shape(Kernel *k) {
   k->max_threads =
       is_bounded ? (int)(known + MIN_WARP_SIZE - 1) & -MIN_WARP_SIZE : MAX_BLOCK_THREADS;
   k->max_rows = 1;
+  k->has_team = true;
   return true;
 }
