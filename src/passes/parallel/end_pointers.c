@@ -109,8 +109,44 @@ static Value *host_address(Op *region, const Pair *pair, int side) {
                      compute_pass_in(region, shift));
 }
 
+// The region's argument that the pointer comes from when the loop's test is first made, or NULL.
+static Value *first_source(const Op *loop, Value *pointer) {
+  Value *base = pointer_base(pointer);
+  Values sources = sources_of(
+      base->block == op_body(loop, 0) && !base->op ? op_operand(loop, base->index) : base);
+  return sources.count == 1 && host_twin_of(sources.items[0]) ? sources.items[0] : NULL;
+}
+
+// A search moves either end of its range to the middle, so both ends must be one copy's. They are
+// in one array if the loop starts by putting them in order.
+static bool join_ends(Op *region, const Op *test) {
+  const Op *loop = op_parent(test);
+  if (loop->code != OP_SCF_WHILE || test->block != op_body(loop, 0) ||
+      op_operand(test, 0)->type != PTR || op_int_attr(test, "predicate", EQ) <= NE ||
+      sources_of(op_operand(test, 0)).count + sources_of(op_operand(test, 1)).count <= 2)
+    return false;
+  Value *start = first_source(loop, op_operand(test, 0));
+  Value *end = first_source(loop, op_operand(test, 1));
+  if (!start || !end || start == end)
+    return false;
+  IntPredicate order = (IntPredicate)op_int_attr(test, "predicate", EQ);
+  if (!clause_behind(start) && (clause_behind(end) || order == UGT || order == UGE)) {
+    Value *other = start;
+    start = end;
+    end = other;
+  }
+  Builder host = builder_before(region), b = builder_at_start(op_body(region, 0), region->loc);
+  Value *first = address_of(&host, host_twin_of(start));
+  Value *bytes = llvm_sub(&host, address_of(&host, host_twin_of(end)), first);
+  value_replace(end, llvm_element(&b, I8, start, compute_pass_in(region, bytes)));
+  return true;
+}
+
 bool compare_host_addresses(Op *region) {
   bool changed = false;
+  Ops tests = ops_with_code(region, OP_LLVM_ICMP);
+  VEC_FOR_EACH (test, tests)
+    changed |= join_ends(region, test);
   Pairs pairs = find_pairs(region);
   VEC_FOR_EACH (pair, pairs) {
     if (!host_twin_of(pair.sources[0]) || !host_twin_of(pair.sources[1]))

@@ -132,8 +132,22 @@ static void end_pointers(void) {
 #pragma acc serial copyin(x[0 : 100]) copy(sum)
   for (int *p = x; p != middle && sum < 1000; p++)
     sum += *p;
-#pragma acc exit data delete (middle[0 : 100])
   EXPECT(sum == 100);
+  x[99] = 2;
+#pragma acc serial copyin(x[0 : 100]) copyout(sum)
+  {
+    int *low = x, *high = middle;
+    while (low < high) {
+      int *half = low + (high - low) / 2;
+      if (*half < 2)
+        low = half + 1;
+      else
+        high = half;
+    }
+    sum = low - x;
+  }
+  EXPECT(sum == 99);
+#pragma acc exit data delete (middle[0 : 100])
   free(x);
 }
 
