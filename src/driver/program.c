@@ -46,6 +46,13 @@ static void add_shared_runtime(Command *command, bool is_needed) {
               installed_path("lib"));
 }
 
+// Files and libraries that were built for host OpenMP alone must see the same devices.
+static void take_over_device_routines(Command *command) {
+  static const char *const routines[] = {GW_OMP_DEVICE_ROUTINES};
+  for (int i = 0; i < COUNT_OF(routines); i++)
+    command_add(command, format("-Wl,--defsym=%s=__gw_%s", routines[i], routines[i]));
+}
+
 // A program holds the whole runtime and exports it. Shared libraries then bind to that copy, so a
 // process has one present table.
 static void add_runtime(Command *command, const Options *options) {
@@ -60,6 +67,8 @@ static void add_runtime(Command *command, const Options *options) {
                 "-Wl,--export-dynamic-symbol=acc_*", "-Wl,--export-dynamic-symbol=__wrap_*");
   else if (!offloads(options)) // the objects may still have been compiled with -acc
     add_shared_runtime(command, false);
+  if (holds_runtime(options) && options->openmp_offload)
+    take_over_device_routines(command);
 }
 
 static bool links_statically(const Options *options) {

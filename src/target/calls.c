@@ -58,7 +58,7 @@ bool is_recursive(LLVMValueRef function, Map *known) {
   return set_has(&seen, function);
 }
 
-static bool has_one_use(LLVMValueRef function) {
+bool has_one_use(LLVMValueRef function) {
   return LLVMGetFirstUse(function) && !LLVMGetNextUse(LLVMGetFirstUse(function));
 }
 

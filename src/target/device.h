@@ -47,6 +47,7 @@ LlvmValues kernels_reaching(LLVMValueRef value);
 // remembers the answers.
 LlvmValues callees_of(LLVMValueRef function, Map *known);
 bool is_recursive(LLVMValueRef function, Map *known);
+bool has_one_use(LLVMValueRef function);
 bool is_address_taken(LLVMValueRef function);
 // Asks for every function to be inlined, as far as the code then stays in proportion to its source.
 void mark_for_inlining(LLVMModuleRef module);

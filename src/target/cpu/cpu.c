@@ -152,10 +152,21 @@ static void save_for_joining(TargetCode *code, LLVMModuleRef host) {
   LLVMDisposeModule(copy);
 }
 
+// Each is called by the function that unpacks its arguments. Inlined late, it would be optimised
+// both before and after.
+static void inline_regions_early(LLVMModuleRef host) {
+  LlvmValues regions = regions_of(host);
+  VEC_FOR_EACH (region, regions)
+    if (is_local_symbol(region) && has_one_use(region) && !has_attribute(region, "noinline"))
+      add_attribute(region, "alwaysinline");
+}
+
 static void adjust_host(TargetCode *code, LLVMModuleRef host) {
   free_regions_from_errno(host);
-  if (code->file->options->optimises_host)
-    save_for_joining(code, host);
+  if (!code->file->options->optimises_host)
+    return;
+  save_for_joining(code, host);
+  inline_regions_early(host);
 }
 
 // The files still define their routines. Here the regions get copies of their own.

@@ -13,7 +13,20 @@
 
 static const char TRIPLE[] = "nvptx64-nvidia-cuda";
 
-static const char OPTIMISATION[] = "default<O3>";
+// Our own passes have shaped the kernels, so one round of what O3 repeats gives as good code.
+#define COMBINE "instcombine<no-verify-fixpoint>"
+static const char OPTIMISATION[] =
+    "nvvm-reflect,always-inline,globalopt,globaldce,inferattrs,ipsccp,"
+    "cgscc(devirt<4>(inline,function-attrs,function(lower-expect,sroa,early-cse<memssa>,"
+    "speculative-execution,jump-threading,correlated-propagation,simplifycfg," COMBINE ","
+    "tailcallelim,reassociate,"
+    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch<nontrivial>),"
+    "simplifycfg,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn," COMBINE "))),"
+    "globalopt,globaldce,"
+    "function(memcpyopt,dse,adce,"
+    "simplifycfg<hoist-common-insts;sink-common-insts;switch-range-to-icmp>,"
+    "loop-unroll<O3>,sroa,infer-alignment," COMBINE ",loop-mssa(licm),lower-constant-intrinsics,"
+    "div-rem-pairs,simplifycfg),globaldce";
 
 static void initialise_llvm(void) {
   // To convert a wider integer to or from a real, LLVM would call a library that the GPU lacks.
