@@ -44,19 +44,8 @@ static bool is_private(MemoryAccess access, const Op *loop) {
 }
 
 static ReductionKind atomic_kind(const Op *op) {
-  static const ReductionKind kinds[] = {
-      [ATOMIC_XCHG] = REDUCE_NONE,         [ATOMIC_ADD] = REDUCE_ADD,
-      [ATOMIC_SUB] = REDUCE_ADD,           [ATOMIC_AND] = REDUCE_AND,
-      [ATOMIC_NAND] = REDUCE_NONE,         [ATOMIC_OR] = REDUCE_OR,
-      [ATOMIC_XOR] = REDUCE_XOR,           [ATOMIC_MAX] = REDUCE_MAX,
-      [ATOMIC_MIN] = REDUCE_MIN,           [ATOMIC_UMAX] = REDUCE_UNSIGNED_MAX,
-      [ATOMIC_UMIN] = REDUCE_UNSIGNED_MIN, [ATOMIC_FADD] = REDUCE_ADD,
-      [ATOMIC_FSUB] = REDUCE_ADD,          [ATOMIC_FMAX] = REDUCE_NUMBER_MAX,
-      [ATOMIC_FMIN] = REDUCE_NUMBER_MIN};
-  if (op->code != OP_LLVM_ATOMICRMW)
-    return reduction_from_attr(op_attr(op, GW_ATOMIC_STEP));
-  int64_t code = op_int_attr(op, "bin_op", ATOMIC_XCHG);
-  return op_result(op, 0)->uses || code >= COUNT_OF(kinds) ? REDUCE_NONE : kinds[code];
+  return op->code == OP_LLVM_ATOMICRMW ? reduction_of_atomic(op)
+                                       : reduction_from_attr(op_attr(op, GW_ATOMIC_STEP));
 }
 
 // Updates by one operator, whose outcomes nobody sees.

@@ -50,9 +50,10 @@ static void reach_op(Spread *s, Op *op);
 static void reach_readers(Spread *s, Value *base, bool skips_overwritten) {
   Ops users = users_in(s, base);
   VEC_FOR_EACH (user, users) {
-    bool is_load = user->code == OP_LLVM_LOAD;
-    if (is_load ? !(skips_overwritten && is_overwritten_before(user, users))
-                : is_memory_copy(user) && pointer_base(op_operand(user, 1)) == base)
+    if ((user->code == OP_LLVM_LOAD &&
+         !(skips_overwritten && is_overwritten_before(user, users))) ||
+        (user->code == OP_LLVM_CALL && s->calls == CALLS_OBSERVE) ||
+        (is_memory_copy(user) && pointer_base(op_operand(user, 1)) == base))
       reach_op(s, user);
   }
 }

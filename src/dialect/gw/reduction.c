@@ -27,6 +27,20 @@ ReductionKind reduction_of(const Op *op) {
   return reduction_from_attr(op_attr(op, "kind"));
 }
 
+ReductionKind reduction_of_atomic(const Op *atomic) {
+  static const ReductionKind kinds[] = {
+      [ATOMIC_XCHG] = REDUCE_NONE,         [ATOMIC_ADD] = REDUCE_ADD,
+      [ATOMIC_SUB] = REDUCE_ADD,           [ATOMIC_AND] = REDUCE_AND,
+      [ATOMIC_NAND] = REDUCE_NONE,         [ATOMIC_OR] = REDUCE_OR,
+      [ATOMIC_XOR] = REDUCE_XOR,           [ATOMIC_MAX] = REDUCE_MAX,
+      [ATOMIC_MIN] = REDUCE_MIN,           [ATOMIC_UMAX] = REDUCE_UNSIGNED_MAX,
+      [ATOMIC_UMIN] = REDUCE_UNSIGNED_MIN, [ATOMIC_FADD] = REDUCE_ADD,
+      [ATOMIC_FSUB] = REDUCE_ADD,          [ATOMIC_FMAX] = REDUCE_NUMBER_MAX,
+      [ATOMIC_FMIN] = REDUCE_NUMBER_MIN};
+  int64_t code = op_int_attr(atomic, "bin_op", ATOMIC_XCHG);
+  return op_result(atomic, 0)->uses || code >= COUNT_OF(kinds) ? REDUCE_NONE : kinds[code];
+}
+
 const char *reduction_spelling(ReductionKind kind) {
   return KINDS[kind].spelling;
 }

@@ -45,6 +45,8 @@ const Attr *reduction_attr(ReductionKind kind);
 ReductionKind reduction_from_attr(const Attr *attr);
 // The `kind` of a gw op.
 ReductionKind reduction_of(const Op *op);
+// The step that an llvm.atomicrmw makes; REDUCE_NONE if it makes none, or its result is used.
+ReductionKind reduction_of_atomic(const Op *atomic);
 // As users write it.
 const char *reduction_spelling(ReductionKind kind);
 // The kind that a clause would name: REDUCE_MAX for REDUCE_NUMBER_MAX, and so on.

@@ -28,6 +28,13 @@ static bool is_stored_pointer(const Op *op, const Op *code) {
           !is_llvm_ptr(variable_at(op_operand(op, 0)).type));
 }
 
+// The only variadic functions that a device has are printf and its kin.
+static bool is_unknown_call(const Op *op) {
+  const Op *callee = is_direct_call(op) ? callee_of(op) : NULL;
+  return op->code == OP_LLVM_CALL && !is_pure(op) && !op_attr(op, "var_callee_type") &&
+         !(callee && op_body(callee, 0));
+}
+
 static void note_global(CalleeEffects *effects, Op *global, const Value *address) {
   if (may_write_through(address))
     set_add(&effects->written, global);
@@ -40,6 +47,7 @@ static void study(CalleeEffects *effects, const Op *code, Map *seen) {
   VEC_FOR_EACH (op, ops) {
     if (is_stored_pointer(op, code) && may_write_through(op_result(op, 0)))
       effects->writes_through_memory = true;
+    effects->calls_unknown_code |= is_unknown_call(op);
     Op *symbol = is_direct_call(op)  ? callee_of(op)
                  : is_function(code) ? addressed_symbol(op)
                                      : NULL;

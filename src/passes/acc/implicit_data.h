@@ -34,6 +34,7 @@ typedef struct {
   Ops globals;                // those that callees name and that have no address on the device
   Map named, written;         // sets of them
   bool writes_through_memory; // through a pointer that was loaded, and so may point anywhere
+  bool calls_unknown_code;    // which may do that, or write any global
 } CalleeEffects;
 
 CalleeEffects callee_effects(const Op *construct);

@@ -7,6 +7,7 @@
 #include "analysis/effects.h"
 #include "analysis/results.h"
 #include "dialect/llvm/build.h"
+#include "passes/acc/loops.h"
 #include "passes/acc/routines.h"
 #include "passes/acc/variables.h"
 
@@ -206,13 +207,20 @@ static void copy_instead(Op *construct, Op *clause, const char *reason) {
   op_replace(clause, copy->results);
 }
 
+static bool is_shared_with_callee(const Op *construct, const Op *global, Accesses accesses,
+                                  const CalleeEffects *callees) {
+  bool is_written = accesses.stores.count > 0 || accesses.has_other_use;
+  // With several threads, sharing it with another file's routine is a race, and a copy is dear.
+  return set_has(&callees->written, global) || (is_written && set_has(&callees->named, global)) ||
+         (callees->calls_unknown_code && is_serial_construct(construct) &&
+          !is_constant_global(global));
+}
+
 static void copy_if_result(Op *construct, Op *clause, const CalleeEffects *callees) {
   Accesses accesses = accesses_of(clause);
   const char *reason = result_of_loops(accesses);
   const Op *global = addressed_symbol(acc_var(clause)->op);
-  bool is_written = accesses.stores.count > 0 || accesses.has_other_use;
-  if (global &&
-      (set_has(&callees->written, global) || (is_written && set_has(&callees->named, global))))
+  if (global && is_shared_with_callee(construct, global, accesses, callees))
     copy_instead(construct, clause, NULL);
   else if (global && is_set_by_inlined_routine(accesses))
     copy_instead(construct, clause, RESULT_OF_ROUTINE);

@@ -321,10 +321,13 @@ static bool may_change(const Implicit *state, Variable variable, const Usage *us
   bool is_array = variable.count || !is_scalar_type(variable.type);
   if (usage->is_written || set_has(&state->callees.written, variable.definition))
     return true;
-  bool is_reachable =
-      (is_array || variable.definition->code == OP_LLVM_ALLOCA) && may_be_pointed_to(variable);
-  return (state->has_loose_pointer && (is_array || is_reachable)) ||
-         (state->callees.writes_through_memory && is_reachable);
+  if (is_array && state->has_loose_pointer)
+    return true;
+  // Scalars that are not locals would cost a transfer in every region that follows a pointer.
+  bool may_be_hit = state->callees.calls_unknown_code ||
+                    ((is_array || variable.definition->code == OP_LLVM_ALLOCA) &&
+                     (state->has_loose_pointer || state->callees.writes_through_memory));
+  return may_be_hit && may_be_pointed_to(variable);
 }
 
 static void add_variable(const Implicit *state, Variable variable, const Usage *usage) {

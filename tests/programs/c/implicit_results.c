@@ -1,6 +1,7 @@
 // What a construct stores in variables of no clause reaches the host as in the sequential program,
 // and so does what a loop makes of a reduction's running value.
 // FLAGS: -w
+// SOURCES: Inputs/set_globals.c
 #include <complex.h>
 #include <math.h>
 #include <stdio.h>
@@ -145,6 +146,25 @@ static void globals(void) {
   EXPECT(b[0] == 3 && b[N - 1] == 4 && scale == 4);
 }
 
+double field[N];
+#pragma acc routine seq
+void set_globals(int i);
+
+static void globals_of_another_file(void) {
+#pragma acc parallel loop
+  for (int i = 0; i < N / 2; i++) {
+    set_globals(N / 2 + i);
+    b[i] = field[i] + 4;
+  }
+  EXPECT(field[N - 1] == N - 1);
+#pragma acc serial
+  {
+    set_globals(1);
+    b[N - 1] = status;
+  }
+  EXPECT(b[N - 1] == 11 && status == 11);
+}
+
 static void pointers(void) {
   double *u = calloc(N + 1, sizeof *u), *v = calloc(N + 1, sizeof *v), *first = u, *end = a;
 #pragma acc kernels copy(u[1 : N], v[1 : N], a)
@@ -240,6 +260,7 @@ int main(void) {
   sums_and_maxima();
   flags_and_temporaries();
   globals();
+  globals_of_another_file();
   pointers();
   running_values();
   untouched_truths();
