@@ -48,8 +48,7 @@ static ReductionKind kind_of_intrinsic(const Op *op) {
   return REDUCE_NONE;
 }
 
-// For `a > b ? a : b` and its kin.
-static ReductionKind kind_of_select(const Op *select) {
+ReductionKind kind_of_select(const Op *select) {
   const Op *compare = op_operand(select, 0)->op;
   if (!compare || (compare->code != OP_LLVM_ICMP && compare->code != OP_LLVM_FCMP) ||
       is_llvm_ptr(op_result(select, 0)->type))

@@ -29,6 +29,8 @@ bool is_combined_already(Chain chain);
 // Replaces each step with a gw.combine whose first operand is the total.
 void combine_steps(Chain chain);
 
+// The operator of `a > b ? a : b` and its kin; REDUCE_NONE for any other select.
+ReductionKind kind_of_select(const Op *select);
 bool is_identity(const Value *value, ReductionKind kind);
 bool is_logical(ReductionKind kind);
 // Whether the low bits of an integer result depend only on the operands' low bits.

@@ -92,14 +92,69 @@ static bool is_only_updated(const Op *loop, Update update, Updates all, MemoryAc
   return true;
 }
 
+// The load of `if (x > *p) *p = x`, for its store; or NULL.
+static Op *challenged_load(const Op *store) {
+  const Op *branch = op_parent(store);
+  if (branch->code != OP_SCF_IF || branch->results.count > 0 ||
+      op_body(branch, 0)->first != store || store->next->next || op_body(branch, 1)->first->next)
+    return NULL;
+  const Value *test = op_operand(branch, 0);
+  if ((!defined_by(test, OP_LLVM_FCMP) && !defined_by(test, OP_LLVM_ICMP)) ||
+      !value_has_one_use(test))
+    return NULL;
+  int side = op_operand(test->op, 0) == op_operand(store, 0);
+  Op *load = op_operand(test->op, side)->op;
+  return op_operand(test->op, !side) == op_operand(store, 0) && load && is_plain_load(load) &&
+                 load->block == branch->block &&
+                 accessed_address(load) == accessed_address(store) &&
+                 value_has_one_use(op_result(load, 0))
+             ? load
+             : NULL;
+}
+
+static bool is_touched_otherwise(const Op *loop, MemoryAccess place, const Op *load,
+                                 MemoryAccesses accesses) {
+  VEC_FOR_EACH (other, accesses)
+    if (other.op != place.op && other.op != load && interferes(loop, place, other))
+      return true;
+  return false;
+}
+
+static bool may_be_update(MemoryAccess access, Op *loop) {
+  return is_plain_store(access.op) && !is_across_threads(access.op, loop) &&
+         is_fixed_place(access.op, loop);
+}
+
+// Has such a store write back the old value when it loses, as any other update does.
+static void straighten_extremes(Op *loop) {
+  MemoryAccesses accesses = memory_accesses(loop);
+  VEC_FOR_EACH (access, accesses) {
+    Op *store = access.op;
+    Op *load = is_plain_store(store) ? challenged_load(store) : NULL;
+    if (!load || !may_be_update(access, loop) || is_touched_otherwise(loop, access, load, accesses))
+      continue;
+    Op *branch = op_parent(store);
+    Builder b = builder_before(branch);
+    Value *winner =
+        llvm_select(&b, op_operand(branch, 0), op_operand(store, 0), op_result(load, 0));
+    if (kind_of_select(winner->op) == REDUCE_NONE) {
+      op_erase(winner->op);
+      continue;
+    }
+    op_move_before(store, branch);
+    op_set_operand(store, 0, winner);
+    op_erase(branch);
+  }
+}
+
 Updates find_updates(Op *loop) {
+  straighten_extremes(loop);
   MemoryAccesses accesses = memory_accesses(loop);
   Updates candidates = {0};
   Updates updates = {0};
   VEC_FOR_EACH (access, accesses) {
     Update update;
-    if (is_plain_store(access.op) && !is_across_threads(access.op, loop) &&
-        is_fixed_place(access.op, loop) && match_update(access.op, &update))
+    if (may_be_update(access, loop) && match_update(access.op, &update))
       vec_push(&candidates, update);
   }
   VEC_FOR_EACH (update, candidates) {

@@ -15,7 +15,8 @@ typedef struct {
 } Update;
 typedef VEC(Update) Updates;
 
-// The updates of the places that the loop touches in no other way.
+// The updates of the places that the loop touches in no other way. `if (x > *p) *p = x` is first
+// rewritten as one.
 Updates find_updates(Op *loop);
 void replace_with_accumulation(Update update);
 

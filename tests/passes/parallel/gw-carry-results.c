@@ -17,6 +17,24 @@ double inferred(int n, const double *a) {
   return sum + most + bad;
 }
 
+// RUN: gwcc -acc=sim -O2 -c -o /dev/null -w -Minfo %s 2>&1 | FileCheck %s --check-prefix=INFO
+struct {
+  double worst;
+  int fewest;
+} state;
+
+void members(int n, const double *a, const int *k) {
+  // INFO-DAG: remark: implicit reduction(max) on 'state'
+  // INFO-DAG: remark: implicit reduction(min) on 'state'
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) {
+    if (a[i] > state.worst)
+      state.worst = a[i];
+    if (state.fewest > k[i])
+      state.fewest = k[i];
+  }
+}
+
 // Temporaries and counters that the host never reads stay private, and the loop parallel.
 void scratch(int n, double *restrict a, double *restrict b) {
   double t, unused;

@@ -47,6 +47,14 @@ static void sums_and_maxima(void) {
   for (int i = 0; i < N; i++)
     expected = 31 * expected + i;
   EXPECT(hash == expected);
+  struct {
+    double most;
+  } member = {0};
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    if (a[i] > member.most)
+      member.most = a[i];
+  EXPECT(member.most == 50);
   // No gang may start the sum off again.
   for (int round = 0; round < 10; round++) {
 #pragma acc parallel
