@@ -66,15 +66,8 @@ static bool check_counted_loop(const Op *loop) {
                  loop, "must count in i64 from 0 by 1") &&
          require(!is_parallel_loop(loop) || lists_its_reductions(loop), loop,
                  "is parallel, so it must list a reduction for each value that it carries") &&
-         require(!is_team_loop(loop) || (is_parallel_loop(loop) && !holds_team(loop)), loop,
+         require(!is_threads_loop(loop) || (is_parallel_loop(loop) && !holds_team(loop)), loop,
                  "of a team must be parallel, and hold no other");
-}
-
-static bool is_in_team(const Op *op) {
-  for (op = op_parent(op); op; op = op_parent(op))
-    if (is_team_loop(op))
-      return true;
-  return false;
 }
 
 static bool check_loop(const Op *op) {
@@ -91,7 +84,7 @@ static bool check_loop(const Op *op) {
     return require(defined_by(op_operand(op, 0), OP_GW_REDUCTION_COPY), op,
                    "must take the result of a gw.reduction_copy");
   if (op->code == OP_SIMT_TEAM_BARRIER)
-    return require(is_in_team(op), op, "must be inside a team's loop");
+    return require(is_in_threads_loop(op), op, "must be inside a team's loop");
   if (op->code == OP_ACC_COMPUTE_REGION)
     return true;
   return check_device_op(op) &&

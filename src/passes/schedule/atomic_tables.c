@@ -7,20 +7,10 @@
 enum { MAX_TABLES = 2 };
 
 static ReductionKind kind_of_update(const Op *op) {
-  static const ReductionKind kinds[] = {
-      [ATOMIC_XCHG] = REDUCE_NONE,         [ATOMIC_ADD] = REDUCE_ADD,
-      [ATOMIC_SUB] = REDUCE_ADD,           [ATOMIC_AND] = REDUCE_AND,
-      [ATOMIC_NAND] = REDUCE_NONE,         [ATOMIC_OR] = REDUCE_OR,
-      [ATOMIC_XOR] = REDUCE_XOR,           [ATOMIC_MAX] = REDUCE_MAX,
-      [ATOMIC_MIN] = REDUCE_MIN,           [ATOMIC_UMAX] = REDUCE_UNSIGNED_MAX,
-      [ATOMIC_UMIN] = REDUCE_UNSIGNED_MIN, [ATOMIC_FADD] = REDUCE_ADD,
-      [ATOMIC_FSUB] = REDUCE_ADD};
   if (op->code == OP_GW_ACCUMULATE)
     return reduction_of(op) < REDUCE_LOGICAL_AND ? reduction_of(op) : REDUCE_NONE;
-  int64_t code = op_int_attr(op, "bin_op", ATOMIC_XCHG);
-  return op->code == OP_LLVM_ATOMICRMW && !op_result(op, 0)->uses && code < COUNT_OF(kinds)
-             ? kinds[code]
-             : REDUCE_NONE;
+  ReductionKind kind = op->code == OP_LLVM_ATOMICRMW ? reduction_of_atomic(op) : REDUCE_NONE;
+  return kind == REDUCE_NUMBER_MAX || kind == REDUCE_NUMBER_MIN ? REDUCE_NONE : kind;
 }
 
 static int address_operand(const Op *update) {

@@ -137,14 +137,14 @@ void schedule_teams(Scheduler *s, const Op *scope, bool may_take_gangs) {
   Ops loops = outermost_parallel_loops(scope);
   VEC_FOR_EACH (loop, loops) {
     unsigned levels = may_take_gangs ? named_levels(loop) & LEVEL_GANG : 0;
-    if (is_team_loop(loop))
+    if (is_threads_loop(loop))
       levels = s->is_gpu ? THREAD_LEVELS : 0;
     else if (s->is_gpu && !holds_team(loop) && (named_levels(loop) & THREAD_LEVELS))
       levels |= THREAD_LEVELS;
     if (levels)
       grow_band(s, loop, 0);
     share_by(loop, levels);
-    if (!(levels & THREAD_LEVELS) && !is_team_loop(loop))
+    if (!(levels & THREAD_LEVELS) && !is_threads_loop(loop))
       schedule_teams(s, band_innermost(band_of(loop)), may_take_gangs && !levels);
   }
 }

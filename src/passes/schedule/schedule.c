@@ -18,14 +18,10 @@ bool is_parallel_loop(const Op *op) {
   return op->code == OP_SCF_FOR && op_attr(op, GW_PARALLEL);
 }
 
-bool is_team_loop(const Op *op) {
-  return op->code == OP_SCF_FOR && op_attr(op, GW_THREADS);
-}
-
 bool holds_team(const Op *op) {
   Ops loops = loops_in(op);
   VEC_FOR_EACH (loop, loops)
-    if (is_team_loop(loop))
+    if (is_threads_loop(loop))
       return true;
   return false;
 }

@@ -5,6 +5,7 @@
 #define GANGWAY_PASSES_SCHEDULE_SCHEDULE_H
 
 #include "analysis/alias.h"
+#include "analysis/loops.h"
 #include "dialect/gw/gw.h"
 #include "dialect/gw/reduction.h"
 #include "dialect/llvm/build.h"
@@ -69,8 +70,7 @@ static inline unsigned shared_by(const Op *op) {
 bool holds_shared_loop(const Op *op);
 bool has_private_memory(const Op *op);
 bool is_parallel_loop(const Op *op);
-// Whether the op is a GW_THREADS loop, and whether it has one inside.
-bool is_team_loop(const Op *op);
+// Whether the op has a GW_THREADS loop inside.
 bool holds_team(const Op *op);
 // Whether num_gangs is the very count of this gang loop.
 bool has_gang_for_each_iteration(const Op *loop);

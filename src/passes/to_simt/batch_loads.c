@@ -117,7 +117,7 @@ void batch_loads(Op *region) {
     while (shared != region && !shared_by(shared))
       shared = op_parent(shared);
     // An interleaved band has its loads in flight already, and a team's loops are mostly short.
-    if ((shared_by(shared) & LEVEL_VECTOR) && !is_team_loop(shared) &&
+    if ((shared_by(shared) & LEVEL_VECTOR) && !is_threads_loop(shared) &&
         !op_attr(shared, GW_UNROLL) && !loops_in(loop).count &&
         op_is_inside(loop, band_innermost(band_of(shared))))
       consider(loop);

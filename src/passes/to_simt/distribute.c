@@ -215,7 +215,7 @@ static Values run_tiles(Kernel *k, Builder b, Op *head) {
 }
 
 static Values run_band(Kernel *k, Builder *b, Op *head) {
-  if (is_team_loop(head))
+  if (is_threads_loop(head))
     return run_team(k, b, head);
   if (op_attr(head, RUNS_ONCE))
     return band_clone_body(b, band_of(head), VALUES(k->blocks.index), loop_identities(b, head));

@@ -79,7 +79,7 @@ static Value *most_threads(Kernel *k) {
   Ops loops = loops_in(k->region);
   VEC_FOR_EACH (loop, loops) {
     Value *count = op_operand(loop, FOR_UPPER);
-    if (!is_team_loop(loop))
+    if (!is_threads_loop(loop))
       continue;
     count = is_host_computable(k->region, count) ? compute_on_host(k->region, count)
                                                  : requested_size(k->region, LEVEL_VECTOR);
