@@ -98,6 +98,13 @@ TokenLists split_list(Tokens tokens, const char *separator) {
   return parts;
 }
 
+Token *find_word(Tokens tokens, const char *name) {
+  for (Token *at = tokens.begin; at < tokens.end; at++)
+    if (at->kind == TOKEN_WORD && is(at, name))
+      return at;
+  return NULL;
+}
+
 bool mentions(Tokens tokens, const Token *name) {
   for (const Token *at = tokens.begin; at < tokens.end; at++)
     if (same_token(at, name) && !is_any(at - 1, ". -> ::"))

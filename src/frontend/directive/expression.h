@@ -42,6 +42,8 @@ Token *skip_operand(Token *token, const Token *end);
 Token *find_outer(Tokens tokens, const char *choices);
 // The parts between the outer `separator`s; none if there are no tokens.
 TokenLists split_list(Tokens tokens, const char *separator);
+// The first such word at any depth, or NULL.
+Token *find_word(Tokens tokens, const char *name);
 // Whether the name occurs, other than as a member.
 bool mentions(Tokens tokens, const Token *name);
 

@@ -24,6 +24,11 @@ struct vector {
 // PARSE: [[@LINE+1]]:1: error: '#pragma omp declare mapper' is not supported with offloading
 #pragma omp declare mapper(struct vector v) map(v, v.items[0 : v.size])
 
+int on_gpu(void);
+// PARSE: [[@LINE+1]]:1: error: '#pragma omp declare variant' is not supported with offloading
+#pragma omp declare variant(on_gpu) match(construct = {parallel}, device = {kind(gpu)})
+int anywhere(void);
+
 void clauses(int n, int *a) {
   // PARSE: [[@LINE+1]]:1: error: 'from' is not supported in 'map' on 'target enter data'
 #pragma omp target enter data map(from : n)

@@ -1,5 +1,4 @@
 // What a clause's variable means follows from its declaration, and from what is on the device.
-// FLAGS: -w
 #include "Inputs/expect.h"
 
 #include <openacc.h>
@@ -57,17 +56,25 @@ static void bare_pointers(void) {
   free(f.values);
 }
 
+static void prepare(double *p, int n) {
+#pragma acc enter data create(p[n])
+}
+
 static void fetch(double *p, int n) {
 #pragma acc exit data copyout(p[n])
 }
 
-static void lengths(double *p, int n, int k) {
-#pragma acc enter data create(p[n])
-#pragma acc parallel loop present(p[n])
+static void lengths(int n) {
+  double whole[N], *p = whole;
+  prepare(p, n);
+#pragma acc parallel loop present(p[0 : n])
   for (int i = 0; i < n; i++)
     p[i] = i;
   fetch(p, n);
   EXPECT_ALL(n, p[i] == i);
+}
+
+static void single_elements(double *p, int n, int k) {
 #pragma acc data copyin(p[0 : n])
   {
 #pragma acc parallel loop
@@ -146,7 +153,8 @@ int main(void) {
   EXPECT_ALL(N, a[i][N - 1] == 1 && b[i][N - 1] == 2 && c[i][N - 1] == 3);
   bare_pointers();
   double *p = malloc(N * sizeof *p);
-  lengths(p, N, 3);
+  lengths(N);
+  single_elements(p, N, 3);
   rows((double *[]){p, p + 4}, 2, 3, NULL);
   EXPECT(p[2] == 0 && p[6] == 1);
   free(p);

@@ -116,6 +116,17 @@ static void triangle() {
     for (j = 0; j <= i; j++)
       a[i][j] = Filler::rounds;
   EXPECT(i == 8 && j == 8 && a[7][7] == 6 && a[6][7] == 0);
+#pragma omp target map(a)
+  {
+#pragma omp loop bind(thread)
+    for (i = 0; i < 5; i++)
+      a[0][i] = 0;
+#pragma omp parallel for simd
+    for (j = 0; j < 7; j += 2)
+      a[1][j] = 0;
+    a[2][0] = 10 * i + j;
+  }
+  EXPECT(a[2][0] == 58);
 }
 
 static void calls() {
@@ -126,12 +137,13 @@ static void calls() {
 #pragma omp target parallel num_threads(4) map(a)
   Filler()(a);
   EXPECT(fill(a) == (N - 1) * N * (2 * N - 1) / 6 + N);
+#pragma omp parallel num_threads(1)
 #pragma omp target map(from : places)
   {
     places[0] = where(0);
 #pragma omp parallel num_threads(1)
     {
-      places[1] = where(0);
+      places[1] = [] { return where(0); }();
 #pragma omp for
       {
         for (int i = 0; i < 1; i++)

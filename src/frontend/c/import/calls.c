@@ -2,6 +2,7 @@
 #include "frontend/c/import/import.h"
 
 #include "frontend/c/import/debug_info.h"
+#include "frontend/directive/expression.h"
 #include "frontend/directive/omp.h"
 
 typedef VEC(unsigned) Leaves;
@@ -46,44 +47,80 @@ static uint64_t score(const Variant *variant, Leaves context) {
   return sum;
 }
 
+static const Variant *variant_of(const Import *import, Annotation annotation) {
+  return &import->unit->variants.items[annotation_number(annotation, MARK_VARIANT)];
+}
+
+static void set_callee(LLVMValueRef call, LLVMValueRef function) {
+  LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, function);
+}
+
+// Not seeing the target, clang chooses by the host's constructs around it. A call of a variant that
+// the code does not name can only be such a choice.
+static void undo_host_choice(const Import *import, Annotations variants, Tokens code,
+                             LLVMValueRef call) {
+  VEC_FOR_EACH (annotation, variants)
+    if (annotation.argument == direct_callee(call) &&
+        !find_word(code, token_text(variant_of(import, annotation)->function.end - 1)))
+      set_callee(call, annotation.symbol);
+}
+
 static void choose_variant(const Import *import, Annotations variants, Leaves context,
                            LLVMValueRef call) {
   LLVMValueRef base = direct_callee(call);
   uint64_t best = 0;
   VEC_FOR_EACH (annotation, variants) {
-    const Variant *variant =
-        &import->unit->variants.items[annotation_number(annotation, MARK_VARIANT)];
-    if (annotation.symbol != base || score(variant, context) <= best)
+    if (annotation.symbol != base || score(variant_of(import, annotation), context) <= best)
       continue;
-    best = score(variant, context);
-    LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, annotation.argument);
+    best = score(variant_of(import, annotation), context);
+    set_callee(call, annotation.argument);
+  }
+}
+
+// The body and the lambdas that are written in it, which have the same constructs around them.
+static LlvmValues code_of(const Import *import, LLVMValueRef body) {
+  LlvmValues functions = functions_of(LLVMGetGlobalParent(body)), code = {0};
+  VEC_FOR_EACH (function, functions) {
+    if (function == body ||
+        (!set_has(&import->bodies, llvm_name(function)) && debug_is_local_to(function, body)))
+      vec_push(&code, function);
+  }
+  return code;
+}
+
+static void choose_in_body(const Import *import, Annotations variants, LLVMValueRef marker) {
+  const Directive *directive = marked_directive(import, marker);
+  Tokens written = scan_statement(directive->pragma + 1).tokens;
+  Leaves context = {0};
+  add_context(directive, directive->leaves & (marked_part(marker) == PART_LOOP ? ~0U : LEAF_TARGET),
+              &context);
+  LlvmValues functions = code_of(import, function_holding(marker));
+  VEC_FOR_EACH (function, functions) {
+    LlvmValues instructions = instructions_of(function);
+    VEC_FOR_EACH (instruction, instructions) {
+      if (!direct_callee(instruction))
+        continue;
+      undo_host_choice(import, variants, written, instruction);
+      choose_variant(import, variants, context, instruction);
+    }
   }
 }
 
 void choose_variants(Import *import, LLVMModuleRef module, Annotations annotations) {
   Annotations variants = {0};
-  VEC_FOR_EACH (annotation, annotations)
-    if (annotation_number(annotation, MARK_VARIANT) >= 0 && LLVMIsAFunction(annotation.argument))
-      vec_push(&variants, annotation);
-  LlvmValues markers =
-      variants.count ? calls_of(LLVMGetNamedFunction(module, MARK_BODY)) : (LlvmValues){0};
-  VEC_FOR_EACH (marker, markers) {
-    const Directive *directive = marked_directive(import, marker);
-    Leaves context = {0};
-    add_context(directive,
-                directive->leaves & (marked_part(marker) == PART_LOOP ? ~0U : LEAF_TARGET),
-                &context);
-    LlvmValues instructions = instructions_of(function_holding(marker));
-    VEC_FOR_EACH (instruction, instructions)
-      if (direct_callee(instruction))
-        choose_variant(import, variants, context, instruction);
-  }
-  VEC_FOR_EACH (annotation, variants) {
-    const Variant *variant =
-        &import->unit->variants.items[annotation_number(annotation, MARK_VARIANT)];
+  VEC_FOR_EACH (annotation, annotations) {
+    if (annotation_number(annotation, MARK_VARIANT) < 0 || !LLVMIsAFunction(annotation.argument))
+      continue;
+    vec_push(&variants, annotation);
+    const Variant *variant = variant_of(import, annotation);
     if (variant->constructs.count == 1 && variant->constructs.items[0] == LEAF_TARGET)
       map_put(&import->target_variants, annotation.symbol, variant);
   }
+  LlvmValues markers =
+      variants.count ? calls_of(LLVMGetNamedFunction(module, MARK_BODY)) : (LlvmValues){0};
+  VEC_FOR_EACH (marker, markers)
+    if (marked_directive(import, marker)->leaves)
+      choose_in_body(import, variants, marker);
 }
 
 // ---- Reach

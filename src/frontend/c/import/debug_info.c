@@ -211,3 +211,10 @@ DebugNode debug_global_variable(LLVMValueRef global) {
   LLVMDisposeValueMetadataEntries(entries);
   return variable;
 }
+
+bool debug_is_local_to(LLVMValueRef member, LLVMValueRef function) {
+  DebugNode scope = debug_function_scope(member);
+  while (scope && LLVMGetMetadataKind(LLVMValueAsMetadata(scope)) != LLVMDISubprogramMetadataKind)
+    scope = operand(scope, NODE_SCOPE);
+  return scope && scope == function_node(function);
+}

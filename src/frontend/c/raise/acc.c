@@ -163,6 +163,16 @@ static void add_bounds(const Site *site, Op *op, const Bounds *nest) {
   op_set_attr(op, "inclusiveUpperbound", attr_get(inclusive));
 }
 
+// In a gang routine every gang would run the whole loop.
+static void mark_uncounted(const Site *site, Op *loop) {
+  const Routine *routine =
+      map_get(&site->raiser->import->routine_of, op_text_attr(site->raiser->function, "sym_name"));
+  if (routine && find_clause(routine->directive, CLAUSE_GANG) && !is_in_counted_loop(loop))
+    directive_error(site->directive,
+                    "this loop cannot be counted, so the routine's gangs cannot share it");
+  op_set_attr(loop, GW_SEQUENTIAL, attr_string("its trip count is not known on entry"));
+}
+
 static void raise_loop(Site *site) {
   Bounds nest = raise_bounds(site);
   Construct c = build_construct(site);
@@ -171,7 +181,7 @@ static void raise_loop(Site *site) {
   else
     op_set_attr(c.op, "unstructured", attr_unit());
   if (site->directive->is_uncounted)
-    op_set_attr(c.op, GW_SEQUENTIAL, attr_string("its trip count is not known on entry"));
+    mark_uncounted(site, c.op);
   fill_from_body(site, c.op, OP_ACC_YIELD);
   bind_indices(c.op, &nest);
   raise_nested(site->raiser, c.op);

@@ -3,6 +3,7 @@
 #include "frontend/c/raise/loop.h"
 
 #include "dialect/acc/recipes.h"
+#include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "frontend/c/raise/address.h"
 #include "frontend/directive/omp.h"
@@ -61,20 +62,33 @@ static bool writes_what_is_loaded(Ops ops, int from, const Op *load) {
   return false;
 }
 
-// The load that the value is a conversion of, or NULL.
-static const Op *source_load(const Value *value) {
-  while (value->op && value->op->operands.count == 1 && op_has_trait(value->op, PURE))
-    value = op_operand(value->op, 0);
-  return defined_by(value, OP_LLVM_LOAD);
+// One of `loads` that the value is computed from, or NULL.
+static const Op *source_load(const Value *value, const Map *loads, int depth) {
+  enum { MAX_DEPTH = 6 };
+  const Op *op = value->op, *found = op && set_has(loads, op) ? op : NULL;
+  for (int i = 0;
+       !found && op && depth < MAX_DEPTH && op_has_trait(op, PURE) && i < op->operands.count; i++)
+    found = source_load(op_operand(op, i), loads, depth + 1);
+  return found;
+}
+
+static bool is_variable_named(Value *address, const Token *name) {
+  const Op *variable = defined_by(split_address(address).base, OP_LLVM_ALLOCA);
+  return variable && op_attr(variable, GW_NAME) == attr_string(token_text(name));
 }
 
 // An index whose address is taken is in memory. Any other is a value, and a change gives another.
-static bool changes_index(Ops body, int start, const Op *end) {
+static bool changes_index(Ops body, int start, const Op *end, const Token *name) {
   Value *before = op_operand(body.items[start], WATCH_VALUE), *after = op_operand(end, WATCH_VALUE);
   if (before == after)
     return false;
-  return source_load(after) ? writes_what_is_loaded(body, start, source_load(after))
-                            : !same_value(before, after);
+  Map reloads = {0};
+  for (int i = start; i < body.count; i++)
+    if (body.items[i]->code == OP_LLVM_LOAD &&
+        is_variable_named(op_operand(body.items[i], 0), name))
+      set_add(&reloads, body.items[i]);
+  const Op *load = source_load(after, &reloads, 0);
+  return load ? writes_what_is_loaded(body, start, load) : !same_value(before, after);
 }
 
 void check_counted(const Site *site, Op *op, const Bounds *nest) {
@@ -83,10 +97,12 @@ void check_counted(const Site *site, Op *op, const Bounds *nest) {
   VEC_FOR_EACH (inner, body)
     if (is_watch(inner, WATCH_INDEX))
       starts[constant_operand(inner, WATCH_DEPTH)] = inner_index;
-  VEC_FOR_EACH (inner, body)
-    if (is_watch(inner, WATCH_INDEX_END) &&
-        changes_index(body, starts[constant_operand(inner, WATCH_DEPTH)], inner))
-      changed = (int)constant_operand(inner, WATCH_DEPTH);
+  VEC_FOR_EACH (inner, body) {
+    int depth = is_watch(inner, WATCH_INDEX_END) ? (int)constant_operand(inner, WATCH_DEPTH) : -1;
+    if (depth >= 0 &&
+        changes_index(body, starts[depth], inner, site->directive->loops.items[depth].index))
+      changed = depth;
+  }
   bool changes_bounds = false;
   VEC_FOR_EACH (load, nest->loads)
     changes_bounds |= writes_what_is_loaded(body, 0, load);
@@ -141,6 +157,10 @@ static const Op *thread_scope(const Op *loop) {
          !(scope->code == OP_ACC_LOOP && is_counted(scope)))
     scope = op_parent(scope);
   return scope;
+}
+
+bool is_in_counted_loop(const Op *op) {
+  return thread_scope(op)->code == OP_ACC_LOOP;
 }
 
 static bool only_names(const Op *user) {

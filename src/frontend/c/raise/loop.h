@@ -41,6 +41,7 @@ void give_up_counting(const Site *site, int depth, const char *problem);
 // Gives up if the body, whose own constructs are raised, changes an index or a bound.
 void check_counted(const Site *site, Op *op, const Bounds *nest);
 
+bool is_in_counted_loop(const Op *op);
 // An acc.loop's index that is declared outside it is private, unless the construct reads it after
 // the loop. The second call decides that for a whole function.
 void note_outer_indices(const Site *site, Op *op, const Bounds *nest);

@@ -180,7 +180,7 @@ static void mark_device_variable(const Import *import, Op *global) {
 
 bool raise_module(const Import *import, Op *module) {
   int errors = diag_error_count();
-  Raiser raiser = {.import = import, .module = module};
+  Raiser raiser = {.import = import, .module = module, .lengths = begin_lengths(import->unit)};
   FOR_EACH_OP (op, op_body(module, 0)) {
     const Declared *declared =
         op->code == OP_LLVM_GLOBAL ? map_get(&import->globals, symbol_of(op)) : NULL;
@@ -208,6 +208,7 @@ bool raise_module(const Import *import, Op *module) {
   FOR_EACH_OP (op, op_body(module, 0))
     if (op->code == OP_ACC_GLOBAL_CTOR || op->code == OP_ACC_GLOBAL_DTOR)
       erase_leftovers(op);
+  settle_remaining_lengths(&raiser);
   VEC_FOR_EACH (routine, import->routines)
     raise_routine(module, routine);
   VEC_FOR_EACH (function, functions)

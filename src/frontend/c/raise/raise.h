@@ -20,16 +20,6 @@ typedef struct {
   const Type *element;
 } ArrayParameter;
 
-// A variable of an OpenACC data clause that is a section, or that has no colon.
-typedef struct {
-  const Directive *directive;
-  const Variable *variable;
-  Op *construct, *entry;
-  Value *object; // as in RaisedVariable
-  bool is_pointer;
-  Value *number; // in the first brackets: the length, or else the subscript
-} Mentioned;
-
 typedef struct {
   const Import *import;
   Op *module, *function;
@@ -38,7 +28,7 @@ typedef struct {
   Map parameters;      // the address of one -> ArrayParameter
   Map mapped_pointers; // the local pointer variables that may be on the device themselves
   Map elements;        // the op of a private clause that names an element -> that element's address
-  VEC(Mentioned) mentioned;      // in `function`
+  struct Lengths *lengths;
   VEC(OuterIndex) outer_indices; // in `function`
 } Raiser;
 
@@ -115,11 +105,13 @@ void find_mapped_pointers(Raiser *raiser);
 void separate_element(Site *site, const Op *op, RaisedVariable *variable);
 void rebind_element(Raiser *raiser, Op *op, const RaisedVariable *variable, Value *storage);
 
-// ---- lengths.c
+// ---- lengths.c: whether `p[n]` in a data clause is an element or means `p[0:n]`
 
+struct Lengths *begin_lengths(const Unit *unit);
 void note_subscripts(const Site *site, Op *construct, Op *entry, const RaisedVariable *variable);
-// Decides for the function's data clauses whether `p[n]` is an element or means `p[0:n]`.
+// After each function, and after the last.
 void settle_lengths(Raiser *raiser);
+void settle_remaining_lengths(Raiser *raiser);
 
 // The operator for the variable's type; REDUCE_NONE if the clause's cannot apply to it.
 ReductionKind reduction_for(const RaisedVariable *variable);

@@ -16,13 +16,6 @@ static void annotate_routine(Rewriter *r, const Directive *directive, const Toke
            annotation(format(MARK_ROUTINE "%d", directive_number(r, directive))));
 }
 
-static Token *find_name(Tokens tokens, const char *name) {
-  for (Token *at = tokens.begin; at < tokens.end; at++)
-    if (at->kind == TOKEN_WORD && is(at, name))
-      return at;
-  return NULL;
-}
-
 static void keep_lambda(Rewriter *r, const Directive *directive, Token *name, Token *place) {
   Token *end = find_outer((Tokens){place, r->unit->source.end}, ";");
   if (!end)
@@ -37,10 +30,10 @@ static void keep_lambda(Rewriter *r, const Directive *directive, Token *name, To
 // Only device code will call the function, so clang must be told to keep it.
 static void keep_bound_function(Rewriter *r, const Directive *directive, const Clause *bind) {
   const char *name = bind_target(bind);
-  Token *at = find_name(r->unit->source, name);
+  Token *at = find_word(r->unit->source, name);
   if (!at && *bind->keyword != '"')
     directive_error(directive, "'bind' names '%s', which is not declared", name);
-  for (; at; at = find_name((Tokens){at + 1, r->unit->source.end}, name)) {
+  for (; at; at = find_word((Tokens){at + 1, r->unit->source.end}, name)) {
     Token *lambda = lambda_attribute_place(at + 1);
     if (lambda)
       keep_lambda(r, directive, at, lambda);
@@ -73,7 +66,7 @@ static void mark_named_lambda(Rewriter *r, Named named) {
 
 static void ask_for_address(Rewriter *r, Named named, int number) {
   const char *last = token_text(named.name.end - 1);
-  if (named.role != NAMES_EXTERN && !find_name(r->unit->source, last))
+  if (named.role != NAMES_EXTERN && !find_word(r->unit->source, last))
     directive_error(named.directive, "'%s' names '%s', which is not declared",
                     named.directive->info->name, last);
   if (!is_answerable(r->unit, named.place, named.name)) {

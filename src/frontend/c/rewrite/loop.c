@@ -78,7 +78,7 @@ static bool may_be_sequential(const Rewriter *r, const Directive *directive) {
     return false;
   return find_clause(directive, CLAUSE_AUTO) ||
          is_in(r, DIRECTIVE_KERNELS, DIRECTIVE_KERNELS_LOOP) ||
-         (r->counted_loops && !has_level(directive));
+         ((r->counted_loops || !r->compute) && !has_level(directive));
 }
 
 static void make_sequential(Directive *directive) {

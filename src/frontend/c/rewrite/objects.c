@@ -83,6 +83,18 @@ static void emit_life(Rewriter *r, const Directive *directive, const Clause *cla
           name, count);
 }
 
+static void refuse_objects(Rewriter *r, const Directive *directive, const Clause *clause,
+                           const Variable *variable) {
+  const char *element = format("(%s)", spell(variable->base));
+  for (int i = 0; i < variable->subscripts.count; i++)
+    element = format("%s[0]", element);
+  const char *box = box_type(address_of(r, element));
+  emit_at(r, directive->pragma,
+          "static_assert(!%s, \"" STATIC_ERROR
+          "a private section of objects with constructors must have one dimension and a length\");",
+          action(box, clause->kind == CLAUSE_PRIVATE ? "make" : "copy"));
+}
+
 void construct_privates(Rewriter *r, const Directive *directive, Part part) {
   VEC_FOR_EACH (clause, directive->clauses) {
     if ((clause->kind != CLAUSE_PRIVATE && clause->kind != CLAUSE_FIRSTPRIVATE) ||
@@ -91,6 +103,8 @@ void construct_privates(Rewriter *r, const Directive *directive, Part part) {
     VEC_FOR_EACH (variable, clause->variables)
       if (is_one_run(variable))
         emit_life(r, directive, clause, variable);
+      else
+        refuse_objects(r, directive, clause, variable);
   }
 }
 

@@ -55,17 +55,29 @@ static void keep_index(Directive *directive, Token *name) {
       clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, &index) ||
       clause_naming(directive, CLAUSE_OMP_LINEAR, &index))
     return;
-  Clause *clause = add_clause(directive, CLAUSE_OMP_LASTPRIVATE, name);
-  clause->leaves = LEAF_SIMD;
+  Clause *clause = add_clause(directive, CLAUSE_OMP_LASTPRIVATE, lex_line("simd", name).begin);
+  unsigned wrappers = directive->leaves & WRAPPER_LEAVES;
+  clause->leaves = wrappers & -wrappers;
   vec_push(&clause->variables, arena_copy(&index, sizeof index));
 }
 
-// The indices of a simd loop are left with their last values.
-static void keep_simd_indices(Directive *directive) {
+// Handing an index back costs a store, which nothing sees if the target's own copy just ends.
+static bool may_be_read(const Rewriter *r, const Directive *directive, const Token *name) {
+  if (!r->compute || !r->compute->leaves)
+    return true;
+  Tokens after = {scan_statement(directive->pragma + 1).tokens.end,
+                  scan_statement(r->compute->pragma + 1).tokens.end};
+  return mentions(after, name) || mentions(r->compute->tokens, name) ||
+         omp_clause(r->compute, "defaultmap", LEAF_TARGET);
+}
+
+// The indices of `simd` and `loop` are left with their last values.
+static void keep_indices(const Rewriter *r, Directive *directive) {
   const Clause *collapse = find_clause(directive, CLAUSE_COLLAPSE);
   Nest nest = scan_nest(directive, collapse ? (int)collapse->constant : 1);
   VEC_FOR_EACH (loop, nest.loops)
-    if (loop.index && is_empty(loop.declaration))
+    if (loop.index && is_empty(loop.declaration) &&
+        (directive->leaves == LEAF_SIMD || may_be_read(r, directive, loop.index)))
       keep_index(directive, loop.index);
 }
 
@@ -73,8 +85,8 @@ static Token *rewrite_inner_leaves(Rewriter *r, Directive *directive) {
   if (directive->leaves & LEAF_SECTIONS)
     return rewrite_sections(r, directive);
   if (directive->leaves & LOOP_LEAVES) {
-    if (directive->leaves == LEAF_SIMD)
-      keep_simd_indices(directive);
+    if (directive->leaves & (LEAF_SIMD | LEAF_LOOP) && !(directive->leaves & LEAF_TARGET))
+      keep_indices(r, directive);
     return rewrite_loop(r, directive);
   }
   Tokens body = governed_statement(directive);
