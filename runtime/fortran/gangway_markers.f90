@@ -1,5 +1,6 @@
 ! What gwfc calls in place of a directive, to have Flang resolve the names in it. No call of the
-! subroutines is left in the program.
+! subroutines is left in the program. Users' module files record its checksum, so a change makes
+! them recompile.
 module gangway_markers
   implicit none
   interface

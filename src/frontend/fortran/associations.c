@@ -7,16 +7,21 @@
 
 // ---- Which pointers
 
+static bool is_converted(const Value *value, const Value *from) {
+  return value == from ||
+         (made_by(value, "fir.convert") && is_converted(op_operand(value->op, 0), from));
+}
+
 static bool sets_pointer(const Op *op, const Value *pointer) {
   if (is_op(op, "fir.store"))
     return op_operand(op, 1) == pointer;
   return is_op(op, "fir.call") && op->operands.count && !op->results.count &&
-         without_converts(op_operand(op, 0)) == pointer;
+         is_converted(op_operand(op, 0), pointer);
 }
 
 static bool reads_pointer(const Op *op, const Value *pointer) {
   VEC_FOR_EACH (use, op->operands)
-    if (without_converts(use.value) == pointer && !is_op(op, "fir.convert") && !acc_is_op(op))
+    if (is_converted(use.value, pointer) && !is_op(op, "fir.convert") && !acc_is_op(op))
       return !sets_pointer(op, pointer);
   return false;
 }
@@ -24,7 +29,7 @@ static bool reads_pointer(const Op *op, const Value *pointer) {
 // Whether only constructs read it, each after setting it.
 static bool is_scratch(const Value *pointer) {
   const Op *setter = NULL;
-  if (!made_by(op_operand(pointer->op, 0), "fir.alloca"))
+  if (!made_by(pointer, "fir.declare") || !made_by(op_operand(pointer->op, 0), "fir.alloca"))
     return false;
   Ops ops = ops_preorder(op_enclosing(pointer->op, OP_FUNC_FUNC));
   VEC_FOR_EACH (op, ops) {
@@ -37,19 +42,23 @@ static bool is_scratch(const Value *pointer) {
 }
 
 // What a parallel loop sets is each iteration's own.
-static bool must_return(Lowering *lowering, const Op *construct, Value *pointer) {
-  const FirType *box = fir_referenced_box(fir_type_of(pointer));
-  if (!box || !box->is_pointer || !made_by(pointer, "fir.declare"))
-    return false;
-  bool is_set = false;
+bool is_associated_in_order(const Value *pointer, const Op *construct) {
   Ops ops = ops_named(construct, "fir.store fir.call");
   VEC_FOR_EACH (op, ops)
-    is_set |= sets_pointer(op, pointer) && runs_in_order(op);
+    if (sets_pointer(op, pointer) && runs_in_order(op))
+      return true;
+  return false;
+}
+
+static bool must_return(Lowering *lowering, const Op *construct, Value *pointer) {
+  const FirType *box = fir_referenced_box(fir_type_of(pointer));
+  if (!box || !box->is_pointer || made_by(pointer, "fir.alloca") ||
+      !is_associated_in_order(pointer, construct))
+    return false;
   Usage usage = {0};
   note_usage(lowering, &usage, pointer, construct);
   const Op *clause = clause_on(lowering, construct, variable_of(lowering, pointer));
-  return is_set && !usage.has_private_copy && !(clause && is_private_copy(clause)) &&
-         !is_scratch(pointer);
+  return !usage.has_private_copy && !(clause && is_private_copy(clause)) && !is_scratch(pointer);
 }
 
 // ---- Targets
@@ -85,10 +94,12 @@ static Target measure(Lowering *lowering, Op *construct, Value *variable) {
 static Targets find_targets(Lowering *lowering, Op *construct, Values outside) {
   Targets targets = {0};
   VEC_FOR_EACH (value, outside) {
-    if (!made_by(value, "fir.declare") || fir_declares(value->op, "optional") ||
-        !variable_of(lowering, value)->may_alias)
-      continue;
-    vec_push(&targets, measure(lowering, construct, value));
+    FirKind kind = fir_type_of(value)->kind;
+    const Variable *variable =
+        kind == FIR_REFERENCE || kind == FIR_BOX ? variable_of(lowering, value) : NULL;
+    if (variable && variable->may_alias &&
+        (variable->is_component || (made_by(value, "fir.declare") && !variable->may_be_absent)))
+      vec_push(&targets, measure(lowering, construct, value));
   }
   return targets;
 }
@@ -127,13 +138,15 @@ static void return_pointer(Op *construct, Value *pointer, Targets targets) {
     if (!acc_is_op(block->last))
       continue;
     b = builder_before(block->last);
-    Value *from = fir_convert(&b, pointer, PTR), *to = fir_convert(&b, result, PTR);
+    Value *from = fir_build(&b, "fir.convert", VALUES(pointer), PTR),
+          *to = fir_convert(&b, result, PTR);
     llvm_store(&b, address_for_host(&b, targets, as_integer(&b, llvm_load(&b, PTR, from))), to);
     copy_descriptor(&b, to, from, bytes);
   }
   b = after_exits(construct);
   if (acc_entries(construct, ACC_CLAUSE_ASYNC).count)
     op_record_group_sizes(build(&b, OP_ACC_WAIT, NO_VALUES, NO_TYPES));
+  b = fir_when(&b, llvm_not(&b, fir_is_null(&b, pointer)));
   // What was found through a descriptor on the device is still present.
   Value *from = fir_convert(&b, result, PTR), *to = fir_convert(&b, pointer, PTR);
   llvm_store(&b, fir_call(&b, "__gw_fortran_host_address", I64, VALUES(llvm_load(&b, I64, from))),

@@ -177,13 +177,6 @@ static bool is_small(const FirType *type) {
          llvm_size_of(type->target->llvm) <= SMALL_BYTES;
 }
 
-static void leave_to_analysis(Op *loop) {
-  if (!acc_find_entry(loop, ACC_CLAUSE_INDEPENDENT, ACC_DEVICE_NONE))
-    return;
-  acc_set_entries(loop, ACC_CLAUSE_INDEPENDENT, (AccEntries){0});
-  acc_add_clause(loop, ACC_CLAUSE_AUTO, ACC_DEVICE_NONE, NO_VALUES);
-}
-
 static void separate(Scratches all, const Scratch *scratch, Accesses accesses) {
   const Op *declare = scratch->place.declare;
   Value *variable = op_result(declare, 0);

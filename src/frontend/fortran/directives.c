@@ -153,19 +153,13 @@ static AccDataClause implicit_kind(Lowering *lowering, Op *construct, const Capt
   return is_written ? ACC_DATA_COPY : ACC_DATA_COPYIN;
 }
 
-static bool may_exceed_declaration(const Capture *capture, const Op *construct) {
-  const Op *declare = made_by(capture->value, "fir.declare");
-  return declare && !op_operand(declare, 0)->op && may_exceed_size_one(capture->value, construct);
-}
-
 static Op *add_implicit(Lowering *lowering, Op *construct, const Capture *capture) {
   const View *view = &capture->view;
   AccDataClause kind = implicit_kind(lowering, construct, capture);
   const Op *visible = visible_clause(lowering, construct, capture->variable);
   Values bounds = {0};
   if ((view->rank && is_int(view->dims[view->rank - 1].extent, -1)) ||
-      may_exceed_declaration(capture, construct)) {
-    // An assumed-size array is as large as a clause says. Otherwise it is like a pointer in C.
+      has_unknown_size(capture->value, construct)) {
     bounds = visible ? op_group(visible, "bounds") : bounds;
     if (bounds.count != view->rank)
       return NULL;
@@ -339,6 +333,7 @@ static void hoist_presence_tests(Op *construct) {
 static void lower_compute(Lowering *lowering, Op *construct) {
   hoist_presence_tests(construct);
   sink_addressing(construct);
+  handle_unknown_sizes(lowering, construct);
   hoist_subobjects(lowering, construct);
   return_associations(lowering, construct);
   Captures captures = capture_variables(lowering, construct), with_unit_stride = {0};

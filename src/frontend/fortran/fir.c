@@ -276,6 +276,11 @@ Value *fir_string(Builder *b, const char *text) {
   return fir_convert(b, llvm_string(b, text), fir_wrap("ref", I8));
 }
 
+void fir_fail(Builder *b, const char *message) {
+  fir_call(b, "_FortranAReportFatalUserError", NULL,
+           VALUES(fir_string(b, message), fir_string(b, b->loc.file), llvm_i32(b, b->loc.line)));
+}
+
 Value *fir_temporary(Builder *b, const Type *type) {
   Value *temporary = fir_build(b, "fir.alloca", NO_VALUES, fir_wrap("ref", type));
   op_set_attr(temporary->op, "in_type", attr_type(type));

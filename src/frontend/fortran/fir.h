@@ -66,6 +66,8 @@ Value *fir_is_null(Builder *b, Value *reference);
 Value *fir_call(Builder *b, const char *name, const Type *result, Values arguments);
 // The address of a constant copy, ended by NUL.
 Value *fir_string(Builder *b, const char *text);
+// Ends the program with the message, at the builder's place in the source.
+void fir_fail(Builder *b, const char *message);
 // A temporary, which ends up in the innermost loop or construct that holds its uses.
 Value *fir_temporary(Builder *b, const Type *type);
 // A variable that stays where it is put. `name` may be NULL.

@@ -27,6 +27,8 @@ void raise_structured_do(Op *op);
 bool find_loop_blocks(const Op *branch, Block **last, Block **next);
 
 bool is_concurrent_loop(const Op *loop);
+// Withdraws the promise that the iterations are independent.
+void leave_to_analysis(Op *loop);
 // Whether no loop around the op is taken to be parallel without proof.
 bool runs_in_order(const Op *op);
 // NULL if it has none.

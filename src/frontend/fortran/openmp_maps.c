@@ -102,14 +102,9 @@ static void pass_optional(Op *target, Op *map, Value *inside) {
 
 // ---- Arrays whose size the loops must tell
 
-static bool has_unknown_size(const Value *inside, const Op *target) {
+static bool is_unsized(const Value *inside, const Op *target) {
   const Op *declare = value_has_one_use(inside) ? inside->uses->user : NULL;
-  if (!is_op(declare, "fir.declare") || fir_type_of(inside)->kind != FIR_REFERENCE)
-    return false;
-  const Value *shape = fir_segment_value(declare, SEGMENT_SHAPE);
-  return shape && (made_by(op_operand(shape->op, shape->op->operands.count - 1),
-                           "fir.assumed_size_extent") ||
-                   may_exceed_size_one(op_result(declare, 0), target));
+  return is_op(declare, "fir.declare") && lacks_true_size(op_result(declare, 0), target);
 }
 
 // It is then like a pointer in C.
@@ -156,7 +151,7 @@ static void mend_target(Op *target) {
     describe_device_data(address->op);
   VEC_FOR_EACH (map, maps) {
     Value *inside = omp_clause_args(target, "map_vars").items[map_index];
-    if (is_implicit_dummy(map->op) && has_unknown_size(inside, target))
+    if (is_implicit_dummy(map->op) && is_unsized(inside, target))
       pass_address(target, map->op, inside);
     else
       pass_optional(target, map->op, inside);

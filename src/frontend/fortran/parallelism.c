@@ -79,19 +79,46 @@ static bool has_gang_state(const Op *construct) {
   return false;
 }
 
-static bool reads_own_result(const Op *statement, Place place) {
-  Accesses accesses = accesses_in(statement);
-  VEC_FOR_EACH (access, accesses)
-    if (access.reads && places_overlap(access.place, place))
-      return true;
-  return false;
-}
-
 static Op *statement_of(const Op *op) {
   Op *loop = op_enclosing(op, OP_ACC_LOOP);
   while (op_attr(op_parent(loop), EXPRESSION_LOOP))
     loop = op_parent(loop);
   return loop;
+}
+
+// The first loop of the store's statement that reads what it writes, or NULL.
+static const Op *reader_of(Access store, Accesses accesses) {
+  const Op *loop = statement_of(store.op);
+  VEC_FOR_EACH (access, accesses) {
+    const Op *around = op_enclosing(access.op, OP_ACC_LOOP);
+    if (access.reads && around && op_attr(around, EXPRESSION_LOOP) &&
+        places_overlap(access.place, store.place) &&
+        statement_of(access.op)->loc.line == loop->loc.line)
+      return statement_of(access.op);
+  }
+  return NULL;
+}
+
+static bool may_have_several_gangs(const Op *construct) {
+  Value *gangs = op_value(construct, "numGangs");
+  Ops loops = ops_with_code(construct, OP_ACC_LOOP);
+  VEC_FOR_EACH (loop, loops)
+    if (!gangs && (is_concurrent_loop(loop) || !has_clause(loop, ACC_CLAUSE_SEQ)))
+      return true;
+  return gangs && (!is_int(gangs, 1) || op_group(construct, "numGangs").count > 1);
+}
+
+static void share_unless_repeatable(Map *shared, Access store, Accesses accesses) {
+  const Op *reader = reader_of(store, accesses), *construct = acc_enclosing_compute(store.op);
+  if (!reader || !may_have_several_gangs(construct))
+    return;
+  if (reader == statement_of(store.op) && op_attr(reader, UNORDERED_LOOP))
+    set_add(shared, reader);
+  else
+    diag_error(store.op->loc,
+               "the gangs cannot wait for one another between reading and writing '%s'; "
+               "give this statement a construct of its own",
+               place_name(store.place));
 }
 
 // An array statement of `parallel` happens once, as in other compilers. To let what follows see all
@@ -106,8 +133,8 @@ static Map share_array_statements(Op *construct) {
       continue;
     if (can_split)
       op_set_attr(construct, SPLIT_CONSTRUCT, attr_unit());
-    else if (reads_own_result(statement_of(access.op), access.place))
-      set_add(&shared, statement_of(access.op));
+    else
+      share_unless_repeatable(&shared, access, accesses);
   }
   Ops loops = ops_with_code(construct, OP_ACC_LOOP);
   VEC_FOR_EACH (loop, loops)
@@ -130,6 +157,28 @@ static void choose(Op *loop, const Op *construct, bool is_shared) {
                  NO_VALUES);
   if (!is_free)
     acc_add_clause(loop, ACC_CLAUSE_VECTOR, ACC_DEVICE_NONE, NO_VALUES);
+}
+
+// If it stays sequential, the gangs must finish each loop in it before the next.
+void leave_to_analysis(Op *loop) {
+  Op *construct = acc_enclosing_compute(loop);
+  if (!acc_find_entry(loop, ACC_CLAUSE_INDEPENDENT, ACC_DEVICE_NONE))
+    return;
+  acc_set_entries(loop, ACC_CLAUSE_INDEPENDENT, (AccEntries){0});
+  acc_add_clause(loop, ACC_CLAUSE_AUTO, ACC_DEVICE_NONE, NO_VALUES);
+  if (!construct || construct->code != OP_ACC_PARALLEL || !is_gang_redundant(loop))
+    return;
+  if (!has_gang_state(construct)) {
+    op_set_attr(construct, SPLIT_CONSTRUCT, attr_unit());
+    return;
+  }
+  Ops inner_loops = ops_with_code(loop, OP_ACC_LOOP);
+  VEC_FOR_EACH (inner, inner_loops)
+    if (is_concurrent_loop(inner) && op_attr(inner, UNDIRECTED_LOOP) &&
+        has_clause(inner, ACC_CLAUSE_INDEPENDENT)) {
+      acc_set_entries(inner, ACC_CLAUSE_INDEPENDENT, (AccEntries){0});
+      acc_add_clause(inner, ACC_CLAUSE_SEQ, ACC_DEVICE_NONE, NO_VALUES);
+    }
 }
 
 void choose_parallelism(Op *module) {

@@ -127,12 +127,11 @@ static Value *must_reallocate(const Site *site, const Op *assignment) {
 
 static void check_shapes(const Site *site, const Op *assignment, const char *hindrance) {
   Builder b = fir_when(site->b, must_reallocate(site, assignment));
+  b.loc = assignment->loc;
   const char *message = format("this assignment must reallocate '%s', but %s; allocate it before "
                                "the construct",
                                place_name(place_of(op_operand(assignment, 1))), hindrance);
-  fir_call(&b, "_FortranAReportFatalUserError", NULL,
-           VALUES(fir_string(&b, message), fir_string(&b, assignment->loc.file),
-                  llvm_i32(&b, assignment->loc.line)));
+  fir_fail(&b, message);
 }
 
 // ---- Reallocating

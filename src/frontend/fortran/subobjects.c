@@ -9,7 +9,9 @@ typedef struct {
   Lowering *lowering;
   Op *construct;
   Map has_private_copy, is_used_whole, changes_descriptor; // sets of variables
-  Map hoisted;                                             // from variables to their addresses
+  bool has_calls;
+  Map changes_in_parallel; // other than by a pointer assignment that the host gets back
+  Map hoisted;             // from variables to their addresses
 } Hoisting;
 
 static void survey(Hoisting *hoisting, Value *value) {
@@ -20,6 +22,8 @@ static void survey(Hoisting *hoisting, Value *value) {
     set_add(&hoisting->is_used_whole, variable);
   if (usage.changes_descriptor)
     set_add(&hoisting->changes_descriptor, variable);
+  if (usage.changes_descriptor && !is_associated_in_order(value, hoisting->construct))
+    set_add(&hoisting->changes_in_parallel, variable);
 }
 
 // Walks from a component to the record outside the construct that holds it, adding up offsets.
@@ -60,7 +64,9 @@ static void hoist(Hoisting *hoisting, Op *op) {
   Value *record = outer_record(hoisting, op, &offset, &is_mapped);
   bool is_named = clause_on(lowering, hoisting->construct, variable);
   bool stands_alone = fir_referenced_box(fir_type_of(inside))
-                          ? !set_has(&hoisting->changes_descriptor, variable)
+                          ? !set_has(&hoisting->changes_descriptor, variable) ||
+                                (!hoisting->has_calls && fir_type_of(inside)->target->is_pointer &&
+                                 !set_has(&hoisting->changes_in_parallel, variable))
                           : !is_mapped && set_has(&hoisting->is_used_whole, variable);
   if (!record || (!is_named && !stands_alone))
     return;
@@ -77,7 +83,8 @@ static void hoist(Hoisting *hoisting, Op *op) {
 }
 
 static void hoist_components(Lowering *lowering, Op *construct) {
-  Hoisting hoisting = {.lowering = lowering, .construct = construct};
+  Hoisting hoisting = {
+      .lowering = lowering, .construct = construct, .has_calls = calls_procedures(construct)};
   Ops ops = ops_preorder(construct), components = {0};
   VEC_FOR_EACH (op, ops) {
     if (fir_component(op) >= 0)

@@ -97,44 +97,6 @@ bool calls_procedures(const Op *construct) {
   return false;
 }
 
-// ---- Arrays of size one
-
-// Whether the value follows from constants and scalars by +, - and *.
-static bool is_plain_subscript(Value *value) {
-  const Op *op = without_converts(value)->op;
-  if (is_op(op, "fir.load"))
-    return !made_by(op_operand(op, 0), "fir.array_coor");
-  if (is_op(op, "fir.no_reassoc"))
-    return is_plain_subscript(op_operand(op, 0));
-  if (is_op(op, "arith.addi arith.subi arith.muli"))
-    return is_plain_subscript(op_operand(op, 0)) && is_plain_subscript(op_operand(op, 1));
-  return !op || match_int(without_converts(value), NULL);
-}
-
-bool may_exceed_size_one(const Value *array, const Op *construct) {
-  const FirType *type = fir_type_of(array);
-  if (type->kind != FIR_REFERENCE || !type->target->extents.count ||
-      vec_last(&type->target->extents) != 1)
-    return false;
-  bool varies = false;
-  FOR_EACH_USE (use, array) {
-    if (!op_is_inside(use->user, construct))
-      continue;
-    if (!is_op(use->user, "fir.array_coor"))
-      return false;
-    FOR_EACH_USE (access, op_result(use->user, 0))
-      if (!is_op(access->user, "fir.load fir.store") &&
-          !is_op(access->user, "acc.atomic.update omp.atomic.update"))
-        return false;
-    Values subscripts = fir_segment(use->user, COOR_INDICES);
-    VEC_FOR_EACH (subscript, subscripts)
-      if (!is_plain_subscript(subscript))
-        return false;
-    varies |= !is_int(without_converts(vec_last(&subscripts)), 1);
-  }
-  return varies;
-}
-
 // ---- Sinking
 
 // A named constant is in every device's program, so it needs no clause.

@@ -26,9 +26,14 @@ Op *visible_clause(Lowering *lowering, const Op *op, const Variable *variable);
 // Whether it may run any of the user's.
 bool calls_procedures(const Op *construct);
 
-// Old programs declare a dummy argument `x(1)` for `x(*)`. Whether the array's last extent is one,
-// and the construct's loops show what they touch, which serves for both meanings.
-bool may_exceed_size_one(const Value *array, const Op *construct);
+// Whether a declared array is of assumed size, or may be: old programs write `x(1)` for `x(*)`.
+// That counts only where the construct's loops show what they touch, which serves for both
+// meanings.
+bool lacks_true_size(const Value *array, const Op *construct);
+// The same of any value, which must also be a dummy argument.
+bool has_unknown_size(Value *array, const Op *construct);
+// Prepares a compute construct's clauses and subscripts for such arrays.
+void handle_unknown_sizes(Lowering *lowering, Op *construct);
 
 // Copies the addressing that `op` uses from outside into it, until only variables are left there.
 void sink_addressing(Op *op);
@@ -37,6 +42,8 @@ void sink_addressing(Op *op);
 // can map without the record around it.
 void hoist_subobjects(Lowering *lowering, Op *construct);
 
+// Whether the construct gives the pointer a target outside its parallel loops.
+bool is_associated_in_order(const Value *pointer, const Op *construct);
 // Gives the host the associations that the construct gives its pointers.
 void return_associations(Lowering *lowering, Op *construct);
 

@@ -18,7 +18,10 @@ contains
   subroutine scale(n, m, x, y, one)
     integer :: n, m, i, j
     real :: x(1), y(n, 1), one(1)
-    !$acc parallel loop collapse(2)
+    !$acc kernels copy(y)
+    y(1:n, 1:m) = 0
+    !$acc end kernels
+    !$acc parallel loop collapse(2) copyin(x)
     do j = 1, m
       do i = 1, n
         y(i, j) = x(i + n*(j - 1))*one(min(i, 1))
@@ -111,7 +114,7 @@ contains
   end subroutine
 
   subroutine scratch(m)
-    integer :: m, i, k, b(n), automatic(m), given(4), preset(2), kept(2)
+    integer :: m, i, k, b(n), automatic(m), given(4), preset(2), kept(2), table(n, 3)
     integer, allocatable :: heap(:)
     type(pair) :: p
     allocate (heap(m))
@@ -138,6 +141,15 @@ contains
       b(i) = shared_work(mod(i, 3) + 1)
     end do
     CHECK(all(b == [(i, i=1, n)]) .and. all(kept == 7))
+    do concurrent(k=1:3)
+      do concurrent(i=1:n)
+        b(i) = i*k
+      end do
+      do concurrent(i=1:n)
+        table(i, k) = b(n + 1 - i)
+      end do
+    end do
+    CHECK(all(table(1, :) == [1, 2, 3]*n) .and. all(table(n, :) == [1, 2, 3]))
   end subroutine
 
   subroutine wide_strings
@@ -155,6 +167,10 @@ contains
   subroutine swaps
     real, target :: even(n), odd(0:n - 1)
     real, pointer :: old(:), new(:), other(:), tail(:)
+    type two_levels
+      real, pointer :: old(:), new(:)
+    end type
+    type(two_levels) :: levels
     integer :: step
     even = 1
     old => even
@@ -170,6 +186,14 @@ contains
     !$acc end kernels
     CHECK(associated(old, odd) .and. associated(new, even) .and. lbound(old, 1) == 0)
     CHECK(all(old == 4) .and. associated(tail, even(n:2:-2)))
+    levels = two_levels(even, odd)
+    !$acc kernels
+    other => levels%old
+    levels%old => levels%new
+    levels%new => other
+    levels%new = levels%old + 1
+    !$acc end kernels
+    CHECK(associated(levels%old, odd) .and. all(even == 5))
   end subroutine
 
   subroutine chosen_on_device
