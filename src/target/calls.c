@@ -1,8 +1,9 @@
 // The call graph of device code, and what to inline.
 #include "target/device.h"
 
-// In instructions. Beyond this, a call costs nothing beside the function's own work.
-enum { MAX_COPIED_SIZE = 10000 };
+// In instructions: what the copies of one function may add to one caller, and a size that is hardly
+// more than a call's.
+enum { MAX_GROWTH = 16000, SMALL_FUNCTION = 60 };
 
 bool is_address_taken(LLVMValueRef function) {
   for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
@@ -62,6 +63,19 @@ bool has_one_use(LLVMValueRef function) {
   return LLVMGetFirstUse(function) && !LLVMGetNextUse(LLVMGetFirstUse(function));
 }
 
+static long most_calls_in_one_caller(LLVMValueRef function) {
+  Map counts = {0};
+  long most = 0;
+  LlvmValues calls = calls_of(function);
+  VEC_FOR_EACH (call, calls) {
+    long *count = map_get(&counts, function_holding(call));
+    if (!count)
+      map_put(&counts, function_holding(call), count = NEW(long));
+    most = ++*count > most ? *count : most;
+  }
+  return most;
+}
+
 // Returns what the function adds to each of its callers.
 static long choose_inlining(LLVMValueRef function, Map *sizes) {
   long *size = map_get(sizes, function);
@@ -75,8 +89,12 @@ static long choose_inlining(LLVMValueRef function, Map *sizes) {
       total += choose_inlining(direct_callee(instruction), sizes);
   if (!total || !LLVMGetFirstUse(function) || has_attribute(function, "noinline"))
     return 0;
-  if (total > MAX_COPIED_SIZE && !has_one_use(function))
+  if (total > SMALL_FUNCTION && !has_one_use(function) &&
+      total * most_calls_in_one_caller(function) > MAX_GROWTH) {
+    remove_attribute(function, "alwaysinline");
+    add_attribute(function, "noinline");
     return 0;
+  }
   add_attribute(function, "alwaysinline");
   return *size = total;
 }

@@ -161,10 +161,41 @@ static void inline_regions_early(LLVMModuleRef host) {
       add_attribute(region, "alwaysinline");
 }
 
+static int count_accesses(LLVMBasicBlockRef block) {
+  int count = 0;
+  for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
+    count += LLVMIsALoadInst(at) || LLVMIsAStoreInst(at);
+  return count;
+}
+
+// LLVM's analysis of a loop compares all its accesses in pairs, unless it meets something that it
+// cannot see into. This is such a thing, and no instruction comes of it.
+static void add_opaque_step(LLVMBasicBlockRef block) {
+  enum { ONLY_INACCESSIBLE_MEMORY = 3 << 2 };
+  LLVMBuilderRef builder = llvm_builder_before(LLVMGetBasicBlockTerminator(block));
+  LLVMContextRef context = LLVMGetValueContext(LLVMBasicBlockAsValue(block));
+  LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false);
+  LLVMValueRef nothing =
+      LLVMGetInlineAsm(type, "", 0, "", 0, true, false, LLVMInlineAsmDialectATT, false);
+  LLVMAddCallSiteAttribute(
+      LLVMBuildCall2(builder, type, nothing, NULL, 0, ""), WHOLE_FUNCTION,
+      LLVMCreateEnumAttribute(context, attribute_kind("memory"), ONLY_INACCESSIBLE_MEMORY));
+}
+
+static void shield_huge_blocks(LLVMModuleRef host) {
+  enum { MOST_ACCESSES = 512 };
+  LlvmValues regions = regions_of(host);
+  VEC_FOR_EACH (region, regions)
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(region); b; b = LLVMGetNextBasicBlock(b))
+      if (count_accesses(b) > MOST_ACCESSES)
+        add_opaque_step(b);
+}
+
 static void adjust_host(TargetCode *code, LLVMModuleRef host) {
   free_regions_from_errno(host);
   if (!code->file->options->optimises_host)
     return;
+  shield_huge_blocks(host);
   save_for_joining(code, host);
   inline_regions_early(host);
 }
