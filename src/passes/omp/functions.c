@@ -49,6 +49,7 @@ static void forget_unused(Value *const *parts) {
 }
 
 static void lower_function(Op *function, Map *facts) {
+  drop_unwinding(function, is_place_query);
   expand_linear_clauses(function);
   Builder b = builder_at_start(op_body(function, 0), function->loc);
   Value **callers = ask_for_place(&b);

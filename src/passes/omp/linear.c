@@ -59,13 +59,38 @@ static void expand_clause(Chain chain, Op *wrapper) {
     op_set_attr(leaf_of(chain, OP_OMP_WSLOOP), "private_needs_barrier", attr_unit());
 }
 
+static bool is_loaded(const Value *address) {
+  FOR_EACH_USE (use, address)
+    if (use->user->code == OP_LLVM_LOAD)
+      return true;
+  return false;
+}
+
+// A `loop` construct's index is lastprivate. Flang makes it a `simd` loop's private variable.
+static void hand_back_index(Op *simd) {
+  Op *nest = omp_wrapped(simd);
+  SharedList privates = privates_of(simd);
+  VEC_FOR_EACH (variable, privates) {
+    if (omp_is_wrapper(op_parent(simd)) || op_body(nest, 0)->args.count != 1 ||
+        !is_loop_index((Linear){.nest = nest, .variable = variable.copy}) ||
+        !is_loaded(variable.original) || is_written_in(variable.original, nest))
+      continue;
+    Builder b = builder_after(simd);
+    Value *trips = NULL;
+    Range range = ranges_of_nest(&b, nest, &trips).items[0];
+    llvm_store(&b, range_index(&b, range, trips), variable.original);
+  }
+}
+
 static bool is_outermost_shared_loop(const Op *op) {
   return (op->code == OP_OMP_WSLOOP || op->code == OP_OMP_DISTRIBUTE) &&
          !omp_is_wrapper(op_parent(op));
 }
 
 void expand_linear_clauses(Op *scope) {
-  Ops loops = ops_where(scope, is_outermost_shared_loop);
+  Ops loops = ops_where(scope, is_outermost_shared_loop), simds = ops_with_code(scope, OP_OMP_SIMD);
+  VEC_FOR_EACH (simd, simds)
+    hand_back_index(simd);
   VEC_FOR_EACH (loop, loops) {
     Chain chain = chain_of(loop);
     VEC_FOR_EACH (leaf, chain.leaves)

@@ -123,6 +123,11 @@ void guard_critical(Op *critical);
 // The host's `critical` constructs take the same locks as those that were lowered.
 void share_critical_locks(Op *module);
 
+// ---- exceptions.c
+
+// Makes plain calls of the invokes that pass the test, or of all if that is NULL.
+void drop_unwinding(Op *scope, bool (*never_throws)(const Op *invoke));
+
 // ---- functions.c
 
 // Lowers the functions that use OpenMP and that device code calls, here or in another file.
@@ -167,7 +172,8 @@ void lower_as_one_loop(Place place, Op *construct);
 
 // ---- linear.c
 
-// Turns the `linear` clauses of the loops that threads or teams share into code.
+// Turns the `linear` clauses of the loops that threads or teams share into code, and gives a
+// `simd` loop's index its last value.
 void expand_linear_clauses(Op *scope);
 
 // ---- shares.c

@@ -15,7 +15,8 @@ static const char *const query_names[] = {
 
 // Fortran's names may end in an underscore.
 static int query_of(const Op *op) {
-  const char *name = op->results.count ? llvm_callee(op) : NULL;
+  bool is_call = op->code == OP_LLVM_CALL || op->code == OP_LLVM_INVOKE;
+  const char *name = is_call && op->results.count ? op_text_attr(op, "callee") : NULL;
   for (int query = 0; name && query < NO_QUERY; query++) {
     size_t length = strlen(query_names[query]);
     if (starts_with(name, query_names[query]) && (!name[length] || equals(name + length, "_")))

@@ -183,6 +183,7 @@ static void lower_target(Lowering *lowering, Op *target) {
       children.items[0]->code == OP_OMP_TEAMS)
     start_all_threads(children.items[0]);
   fold_host_values(target);
+  drop_unwinding(target, NULL);
   mark_concurrent_loops(target);
   inline_openmp_callees(target, &lowering->facts);
   expand_linear_clauses(target);

@@ -306,8 +306,7 @@ static void run_in_block(Place place, Op *parallel, Value *count) {
 static void run_in_turn(Place place, Op *parallel, Value *count) {
   Builder b = builder_before(parallel);
   int64_t capacity = most_threads(place, parallel);
-  bool takes_locks = behaviour_of(place.facts, parallel) & TAKES_LOCKS;
-  Op *loop = loop_over(&b, count, !takes_locks, ACC_CLAUSE_VECTOR);
+  Op *loop = loop_over(&b, count, false, ACC_CLAUSE_SEQ);
   place = enter_team(place, loop, count);
   fill_loop(place, parallel, loop);
   Ops barriers = needed_barriers(loop);
