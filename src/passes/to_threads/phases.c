@@ -14,7 +14,7 @@
 
 // On the branch that stands for a barrier: the number of the phase that it leads to (i64).
 #define NEXT_PHASE "gw.next_phase"
-enum { FINISHED = -1 };
+enum { FINISHED = -1, MAX_RECOMPUTED_OPS = 12 };
 
 // Returns the block that now starts with `first`, which its old block branches to.
 static Block *split_before(Op *first) {
@@ -143,9 +143,36 @@ static void keep_variable(const Phases *phases, Op *alloca) {
   op_erase(alloca);
 }
 
+// Whether a few ops make the value from the thread's number and the team's values.
+static bool is_cheap(const Phases *phases, const Value *value, int *budget) {
+  if (value == for_index(phases->loop) || !value_is_inside(value, phases->loop))
+    return true;
+  const Op *op = value->op;
+  if (!op || !op_has_trait(op, PURE) || op_has_trait(op, MAY_TRAP) || op->code == OP_LLVM_FREEZE ||
+      op->results.count != 1 || op->regions.count || (op->operands.count && --*budget < 0))
+    return false;
+  VEC_FOR_EACH (use, op->operands)
+    if (!is_cheap(phases, use.value, budget))
+      return false;
+  return true;
+}
+
+static Value *recompute(const Phases *phases, Builder *b, Value *value) {
+  if (!value->op || !value_is_inside(value, phases->loop))
+    return value;
+  Map operands = {0};
+  VEC_FOR_EACH (use, value->op->operands)
+    map_put(&operands, use.value, recompute(phases, b, use.value));
+  return op_result(build_clone(b, value->op, &operands), 0);
+}
+
+// Subscripts that are worked out again stay plain to the vectoriser.
 static void keep_value(const Phases *phases, Value *value) {
-  if (value->op && op_has_trait(value->op, PURE) && !value->op->operands.count) {
-    op_move_before(value->op, phases->loop);
+  if (is_cheap(phases, value, &(int){MAX_RECOMPUTED_OPS})) {
+    while (value->uses) {
+      Builder b = builder_before(whole_user(value->uses));
+      replace_use(value->uses, recompute(phases, &b, value));
+    }
     return;
   }
   Value *array = team_array(phases, value->type);
