@@ -172,3 +172,7 @@ void omp_append_attr(Op *op, const char *name, const Attr *element) {
 int omp_map_flags_of(const Op *map) {
   return (int)enum_value(&omp_map_flags, op_attr(map, "map_type"), OMP_MAP_NONE);
 }
+
+bool omp_is_by_copy(const Op *map) {
+  return enum_value(&omp_captures, op_attr(map, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY;
+}

@@ -51,5 +51,6 @@ void omp_append_attr(Op *op, const char *name, const Attr *element);
 
 // A set of OmpMapFlag.
 int omp_map_flags_of(const Op *map);
+bool omp_is_by_copy(const Op *map);
 
 #endif

@@ -116,3 +116,75 @@ void wait_for_dependences(Builder *b, const Op *construct) {
   Value *count = llvm_i32(b, addresses.count), *none = llvm_i32(b, 0);
   llvm_call(b, "__kmpc_omp_wait_deps", NULL, VALUES(null, thread, count, list, none, null));
 }
+
+// ---- Dependences on detached tasks
+
+static bool deals_with_events(const Op *op) {
+  return (op->code == OP_OMP_TASK && op_value(op, "event_handle")) ||
+         llvm_is_call_to(op, "__kmpc_task_allow_completion_event omp_fulfill_event");
+}
+
+// Returns a variable in the task that has the value that the original has now.
+static Value *snapshot(Op *task, Builder *inside, Value *variable, const Type *type) {
+  Builder b = builder_before(task);
+  Value *copy = llvm_alloca(inside, type, NULL);
+  llvm_store(inside, llvm_load(&b, type, variable), copy);
+  return copy;
+}
+
+static bool is_plain_copy(Shared variable) {
+  return !defined_by(variable.original, OP_OMP_MAP_INFO) && !op_body(variable.recipe, 0);
+}
+
+static bool has_plain_firstprivates(const Op *construct) {
+  SharedList privates = privates_of(construct);
+  VEC_FOR_EACH (variable, privates)
+    if (is_firstprivate(variable) && !is_plain_copy(variable))
+      return false;
+  return true;
+}
+
+static void snapshot_firstprivates(Op *task, Op *target) {
+  Builder inside = builder_before(target);
+  SharedList privates = privates_of(target);
+  int first = op_group_span(target, "private_vars").start;
+  VEC_FOR_EACH (variable, privates)
+    if (is_firstprivate(variable) && !op_attr(variable.recipe, OMP_BY_VALUE))
+      op_set_operand(target, first + variable_index,
+                     snapshot(task, &inside, variable.original, op_type_attr(variable.recipe, "type")));
+  Values maps = op_group(target, "map_vars");
+  first = op_group_span(target, "map_vars").start;
+  VEC_FOR_EACH (map, maps) {
+    if (!omp_is_by_copy(map->op) || map->op->operands.count != 1)
+      continue;
+    Value *copy = snapshot(task, &inside, op_operand(map->op, 0), op_type_attr(map->op, "var_type"));
+    Op *own = build_clone(&inside, map->op, &(Map){0});
+    op_set_operand(own, 0, copy);
+    op_set_operand(target, first + map_index, op_result(own, 0));
+    erase_dead_maps(VALUES(map));
+  }
+}
+
+static void run_as_task(Op *construct) {
+  Builder b = builder_before(construct);
+  Op *task = build(&b, OP_OMP_TASK, NO_VALUES, NO_TYPES);
+  op_set_group(task, "depend_vars", op_group(construct, "depend_vars"));
+  op_set_attr(task, "depend_kinds", op_attr(construct, "depend_kinds"));
+  op_set_group(construct, "depend_vars", NO_VALUES);
+  op_set_attr(construct, "depend_kinds", NULL);
+  op_set_attr(construct, "nowait", NULL);
+  b = builder_at_end(region_add_block(op_region(task, 0)), construct->loc);
+  op_move_before(construct, build(&b, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES));
+  if (construct->code == OP_OMP_TARGET)
+    snapshot_firstprivates(task, construct);
+}
+
+// A thread that waited for a construct's dependences could not go on to fulfil the event that they
+// hang on. So where there are events, such a construct is a task of libomp's.
+void defer_behind_events(Op *module, Ops constructs) {
+  if (!constructs.count || !ops_where(module, deals_with_events).count)
+    return;
+  VEC_FOR_EACH (op, constructs)
+    if (op_attr(op, "nowait") && op_value(op, "depend_vars") && has_plain_firstprivates(op))
+      run_as_task(op);
+}

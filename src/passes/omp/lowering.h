@@ -246,6 +246,8 @@ typedef struct {
 } Selection;
 Selection select_device(Builder *b, const Op *construct);
 void restore_device(Builder *b, Selection selection);
+// Makes tasks of the `nowait` constructs that may depend on a detached task.
+void defer_behind_events(Op *module, Ops constructs);
 // Decides which `nowait` constructs run asynchronously, and where the host waits for them.
 void place_waits(Op *module);
 // Waits for the host's tasks that the construct depends on.

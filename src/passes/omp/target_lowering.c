@@ -61,7 +61,7 @@ static void start_all_threads(Op *teams) {
 static bool reads_variable(const Use *use) {
   const Op *user = use->user;
   if (user->code == OP_OMP_MAP_INFO)
-    return enum_value(&omp_captures, op_attr(user, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY;
+    return omp_is_by_copy(user);
   return user->code == OP_LLVM_LOAD || is_annotation(user);
 }
 
@@ -247,6 +247,7 @@ void pass_omp_target_lowering(Op *root, const PassOptions *options) {
   lower_declare_target(root);
   Lowering lowering = {.has_gpu = has_word("gpu gpu,cpu cpu,gpu", option_text(options, "targets"))};
   Ops constructs = ops_where(root, is_device_construct);
+  defer_behind_events(root, constructs);
   if (constructs.count)
     lower_constructs(&lowering, root, constructs);
   if (diag_error_count() != errors)
