@@ -150,14 +150,16 @@ static void snapshot_firstprivates(Op *task, Op *target) {
   int first = op_group_span(target, "private_vars").start;
   VEC_FOR_EACH (variable, privates)
     if (is_firstprivate(variable) && !op_attr(variable.recipe, OMP_BY_VALUE))
-      op_set_operand(target, first + variable_index,
-                     snapshot(task, &inside, variable.original, op_type_attr(variable.recipe, "type")));
+      op_set_operand(
+          target, first + variable_index,
+          snapshot(task, &inside, variable.original, op_type_attr(variable.recipe, "type")));
   Values maps = op_group(target, "map_vars");
   first = op_group_span(target, "map_vars").start;
   VEC_FOR_EACH (map, maps) {
     if (!omp_is_by_copy(map->op) || map->op->operands.count != 1)
       continue;
-    Value *copy = snapshot(task, &inside, op_operand(map->op, 0), op_type_attr(map->op, "var_type"));
+    Value *copy =
+        snapshot(task, &inside, op_operand(map->op, 0), op_type_attr(map->op, "var_type"));
     Op *own = build_clone(&inside, map->op, &(Map){0});
     op_set_operand(own, 0, copy);
     op_set_operand(target, first + map_index, op_result(own, 0));

@@ -65,8 +65,8 @@ bool is_written_in(const Value *address, const Op *scope) {
   return false;
 }
 
-// The copied ops keep their lines, and take the debug scope of their new function. As in the rest of
-// a region, they throw no exceptions.
+// The copied ops keep their lines, and take the debug scope of their new function. As in the rest
+// of a region, they throw no exceptions.
 Values inline_copy(const Region *region, Values args, Op *anchor) {
   Builder b = builder_before(anchor);
   Op *holder = build(&b, OP_SCF_EXECUTE_REGION, NO_VALUES, NO_TYPES);
