@@ -9,8 +9,9 @@
 
 bool may_write_through(const Value *address) {
   FOR_EACH_USE (use, address)
-    if (use->user->code == OP_LLVM_GETELEMENTPTR ? may_write_through(op_result(use->user, 0))
-                                                 : may_write_operand(use->user, use_index(use)))
+    if (use->user->code == OP_LLVM_GETELEMENTPTR || use->user->code == OP_LLVM_SELECT
+            ? may_write_through(op_result(use->user, 0))
+            : may_write_operand(use->user, use_index(use)))
       return true;
   return false;
 }

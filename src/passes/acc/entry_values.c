@@ -5,6 +5,7 @@
 
 #include "analysis/effects.h"
 #include "analysis/results.h"
+#include "dialect/branch.h"
 #include "dialect/llvm/build.h"
 #include "dialect/omp/omp.h"
 #include "passes/acc/variables.h"
@@ -27,12 +28,29 @@ static bool is_firstprivate(const Op *target, const Value *variable) {
   return map && enum_value(&omp_captures, op_attr(map, "map_capture_type"), 0) == OMP_BY_COPY;
 }
 
+static bool may_assign(const Op *op, const Value *variable) {
+  return op->code == OP_LLVM_CALL || op->regions.count > 0 ||
+         (op->code == OP_LLVM_STORE &&
+          is_same_expression(address_root(accessed_address(op)), variable));
+}
+
+// An array's extent was settled by its declaration, whatever has become of the variables since.
+static bool is_just_before(const Op *load, const Op *target) {
+  const Value *variable = address_root(accessed_address(load));
+  const Op *op = load;
+  // The calls that choose the construct's device stand on its line.
+  while (op && !op_is_inside(target, op) &&
+         (op->loc.line == target->loc.line || !may_assign(op, variable)))
+    op = op->next ? op->next : op->block->next ? op->block->next->first : NULL;
+  return op && op_is_inside(target, op);
+}
+
 // Pointers stay the host's, since the runtime is asked by host address.
 static bool may_be_stale(const Op *target, const Op *load) {
   Value *variable = address_root(accessed_address(load));
+  bool is_mapped = loaded_from(variable) || map_of(target, variable);
   return !is_llvm_ptr(accessed_type(load)) && !is_llvm_aggregate(accessed_type(load)) &&
-         !is_firstprivate(target, variable) &&
-         (!defined_by(variable, OP_LLVM_ALLOCA) || map_of(target, variable));
+         is_mapped && !is_firstprivate(target, variable) && is_just_before(load, target);
 }
 
 // A pointer enters as an integer, so that nothing translates it.
@@ -45,8 +63,41 @@ static Value *untranslated(Op *target, Value *value) {
   return llvm_cast(&inside, OP_LLVM_INTTOPTR, llvm_cast(&host, OP_LLVM_PTRTOINT, value, I64), PTR);
 }
 
+static void ask_in_place(Op *target, Use *use, Map *seen);
+
+// MAXVAL, COUNT and their kin are loops, which stay on the host and ask for each element.
+static void ask_in_loops(Op *target, const Value *argument, Map *seen) {
+  FOR_EACH_BLOCK (block, argument->block->region)
+    VEC_FOR_EACH (successor, block->last->successors) {
+      if (successor != argument->block)
+        continue;
+      int position = successor_span(block->last, successor_index).start + argument->index;
+      ask_in_place(target, &block->last->operands.items[position], seen);
+      if (block->last->code == OP_LLVM_COND_BR)
+        ask_in_place(target, &block->last->operands.items[0], seen);
+    }
+}
+
+static void ask_in_place(Op *target, Use *use, Map *seen) {
+  Op *op = use->value->op;
+  if (op && is_plain_load(op) && may_be_stale(target, op)) {
+    Builder b = builder_after(op);
+    op = build(&b, OP_LAUNCH_DEVICE_VALUE, op_operands(op), TYPES(use->value->type));
+    use_set(use, op_result(op, 0));
+  }
+  if (!set_add(seen, use->value))
+    return;
+  if (!op)
+    ask_in_loops(target, use->value, seen);
+  else if (op_has_trait(op, PURE) || op->code == OP_LAUNCH_DEVICE_VALUE)
+    for (int i = 0; i < op->operands.count; i++)
+      ask_in_place(target, &op->operands.items[i], seen);
+}
+
 static Value *read_afresh(Op *target, Value *value, Map *known) {
   Op *op = value->op;
+  if (!op && value->block->prev)
+    ask_in_loops(target, value, &(Map){0});
   if (map_get(known, value) || !op || !(op_has_trait(op, PURE) || is_plain_load(op)))
     return mapped(known, value);
   bool is_repeated = is_plain_load(op) && may_be_stale(target, op);

@@ -85,6 +85,11 @@ static void add_guarded(Influence *influence, const Op *branch, int distance) {
   }
 }
 
+// As the list in `std::max({m, x, y})` is.
+static bool is_local(Value *address) {
+  return defined_by(address_root(address), OP_LLVM_ALLOCA);
+}
+
 static Influence influence_of(Ops loads) {
   Influence influence = {0};
   VEC_FOR_EACH (load, loads)
@@ -93,6 +98,8 @@ static Influence influence_of(Ops loads) {
     FOR_EACH_USE (use, value) {
       VEC_FOR_EACH (result, use->user->results)
         add_value(&influence, result);
+      if (use->user->code == OP_LLVM_STORE && is_local(accessed_address(use->user)))
+        add_value(&influence, address_root(accessed_address(use->user)));
       add_guarded(&influence, use->user, MAX_GUARD_DISTANCE);
     }
   return influence;

@@ -29,6 +29,8 @@ typedef struct {
 static bool find_loops(Result *r) {
   Ops accesses = scalar_accesses(r->arg, r->region);
   Map found = {0};
+  if (!find_all_pointer_users(r->arg, NULL))
+    return false;
   VEC_FOR_EACH (op, accesses) {
     Op *loop = outermost_directed_loop(op, r->region);
     int64_t offset = 0;
@@ -183,26 +185,25 @@ static void settle(Result *r, bool is_implicit) {
                 quoted_name(op_text_attr(r->clause, "name"), "a scalar"));
 }
 
-// A callee that was not inlined updates it in memory, one call after another.
-static void order_calls(const Result *r) {
-  Ops calls = ops_with_code(r->region, OP_LLVM_CALL);
-  VEC_FOR_EACH (call, calls)
-    VEC_FOR_EACH (use, call->operands) {
-      if (pointer_base(use.value) != r->arg)
-        continue;
-      for (Op *op = op_parent(call); op != r->region; op = op_parent(op))
-        keep_in_order(op, format("a callee updates %s",
-                                 quoted_name(op_text_attr(r->clause, "name"), "a scalar")));
-      op_set_attr(r->region, GW_ONE_GANG, attr_unit());
-    }
+// What cannot be carried, as when a callee has its address, is updated in memory and in order.
+static void order_updates(const Result *r) {
+  const char *reason = format("it updates %s through a pointer",
+                              quoted_name(op_text_attr(r->clause, "name"), "a scalar"));
+  Ops ops = ops_preorder(r->region);
+  VEC_FOR_EACH (user, ops)
+    VEC_FOR_EACH (use, user->operands)
+      if (!is_pure(user) && pointer_base(use.value) == r->arg)
+        for (Op *op = op_parent(user); op != r->region; op = op_parent(op))
+          keep_in_order(op, reason);
+  op_set_attr(r->region, GW_ONE_GANG, attr_unit());
 }
 
 static void carry_result(Op *region, Value *arg, Op *clause) {
   Result r = {.region = region, .clause = clause, .arg = arg, .kind = REDUCE_NONE};
   const Attr *reason = op_attr(clause, GW_RESULT);
   store_first_value_once(region, arg);
-  if (reason == attr_string(RESULT_UPDATED))
-    order_calls(&r);
+  if (reason && reason != attr_string(RESULT_SET) && !find_all_pointer_users(arg, NULL))
+    order_updates(&r);
   if (!is_single_thread_region(region) && find_loops(&r) && (reason || is_only_updated(&r)))
     settle(&r, reason != NULL);
   if (reason == attr_string(RESULT_UPDATED) || reason == attr_string(RESULT_SET))

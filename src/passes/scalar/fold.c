@@ -296,13 +296,25 @@ static Value *loaded_before(const Op *load, const Value *address) {
 }
 
 // std::max and std::min choose between addresses.
-static Value *fold_load(Builder *b, const Op *load) {
-  const Op *choice = defined_by(accessed_address(load), OP_LLVM_SELECT);
-  if (!choice || !is_plain_load(load))
-    return NULL;
-  Value *if_true = loaded_before(load, op_operand(choice, 1));
-  Value *if_false = loaded_before(load, op_operand(choice, 2));
+static Value *chosen_content(Builder *b, const Op *load, Value *address, int budget) {
+  const Op *choice = defined_by(address, OP_LLVM_SELECT);
+  Value *known = loaded_before(load, address);
+  if (!known && defined_by(address, OP_LLVM_ALLOCA) &&
+      op_type_attr(address->op, "elem_type") == accessed_type(load) &&
+      is_int(op_operand(address->op, 0), 1))
+    return llvm_load(b, accessed_type(load), address);
+  if (known || !choice || budget == 0)
+    return known;
+  Value *if_true = chosen_content(b, load, op_operand(choice, 1), budget / 2);
+  Value *if_false = chosen_content(b, load, op_operand(choice, 2), budget / 2);
   return if_true && if_false ? llvm_select(b, op_operand(choice, 0), if_true, if_false) : NULL;
+}
+
+static Value *fold_load(Builder *b, const Op *load) {
+  Value *address = accessed_address(load);
+  return is_plain_load(load) && defined_by(address, OP_LLVM_SELECT)
+             ? chosen_content(b, load, address, MAX_CHOICE_DEPTH)
+             : NULL;
 }
 
 static Value *fold_extract(const Op *op) {

@@ -26,7 +26,14 @@ int main() {
     if (a[i] == 37)
       found = &a[i];
   }
-  if (most != N - 1 || least != 0 || all || !each || !any || found != a + 1)
+  double nested = 0, listed = 0;
+#pragma acc parallel loop
+  for (int i = 0; i < N / 2; i++)
+    nested = std::max(nested, std::max(std::abs(a[i]), i % 2 ? a[N - 1 - i] : a[N - 2 - i]));
+#pragma acc parallel loop
+  for (int i = 0; i < N / 2; i++)
+    listed = std::max({listed, a[i], a[N - 1 - i]});
+  if (nested != most || listed != most || most != N - 1 || least != 0 || all || !each || !any || found != a + 1)
     return 1;
 #pragma acc serial copy(a)
   choose(5);

@@ -30,7 +30,24 @@ program bounds
   do i = 1, n
     a(i) = a(i) + 10000
   end do
+  !$omp target teams distribute parallel do
+  do i = count(counts > 0), maxval(counts)
+    a(i) = a(i) + 1000000
+  end do
   !$omp end target data
   ! Where memory is shared, the host's n has changed too.
-  if (sum(a) /= 40 + n + 2000 + 50000) error stop 1
+  if (sum(a) /= 40 + n + 2000 + 50000 + 40000000) error stop 1
+  call use_extent(range)
+contains
+  subroutine use_extent(sizes)
+    type(box) :: sizes
+    integer :: b(sizes%first + 4), j
+    b = 0
+    sizes%first = -4
+    !$omp target teams distribute parallel do
+    do j = 1, size(b)
+      b(j) = sizes%first
+    end do
+    if (any(b /= -4)) error stop 2
+  end subroutine
 end program
