@@ -183,7 +183,8 @@ class Uses:
         host_knows = not self.new_sizes and not any(map(is_element, sizes))
         host_knows = host_knows and not any(map(self.mapping, sizes))
         points_to_present = self.memory.mapping_at(variable.storage, variable.offset)
-        if points_to_present or not (self.context.is_acc and host_knows):
+        may_be_visible = any(m.structured for m in self.memory.mappings[variable.storage])
+        if points_to_present or may_be_visible or not (self.context.is_acc and host_knows):
             return False
         return self.of(variable).is_affine and self.choices.wants("inferred-section")
 
