@@ -47,6 +47,12 @@ bool _FortranAPointerIsAssociatedWith(const Descriptor *pointer, const Descripto
   return is_same;
 }
 
+int64_t _FortranASizeDim(const Descriptor *array, int dim, const char *file, int line) {
+  if (dim < 1 || dim > array->rank)
+    stop_at(file, line, "the array has no such dimension");
+  return array->dims[dim - 1].extent;
+}
+
 // How a Cray pointee gets its address.
 void _FortranAPointerAssociateScalar(Descriptor *pointer, void *target) {
   pointer->base = target;
@@ -105,8 +111,44 @@ void _FortranAUnpack(Descriptor *result, const Descriptor *vector, const Descrip
            (size_t)vector->element_bytes);
 }
 
+static void fill_with_blanks(char *text, int64_t bytes, int64_t kind) {
+  for (int64_t i = 0; i < bytes; i++)
+    text[i] = i % kind ? 0 : ' ';
+}
+
+static void adjust(Descriptor *result, const Descriptor *texts, bool to_left, const char *file, int line) {
+  int64_t kind = character_kind(texts), bytes = texts->element_bytes;
+  for (int k = 0; k < texts->rank; k++)
+    result->dims[k] = texts->dims[k];
+  allocate_dense(result, bytes, file, line);
+  for (int64_t i = 0; i < element_count(texts); i++) {
+    const char *text = element(texts, i);
+    int64_t blanks = 0;
+    while (blanks < bytes && integer_at(text + (to_left ? blanks : bytes - kind - blanks), kind) == ' ')
+      blanks += kind;
+    fill_with_blanks(element(result, i), bytes, kind);
+    memcpy(element(result, i) + (to_left ? 0 : blanks), text + (to_left ? blanks : 0), (size_t)(bytes - blanks));
+  }
+}
+
+void _FortranAAdjustl(Descriptor *result, const Descriptor *texts, const char *file, int line) {
+  adjust(result, texts, true, file, line);
+}
+
+void _FortranAAdjustr(Descriptor *result, const Descriptor *texts, const char *file, int line) {
+  adjust(result, texts, false, file, line);
+}
+
+void _FortranARepeat(Descriptor *result, const Descriptor *text, int64_t copies, const char *file, int line) {
+  if (copies < 0)
+    stop_at(file, line, "REPEAT's count is negative");
+  allocate_result(result, copies * text->element_bytes, 0, 1, file, line);
+  for (int64_t i = 0; i < copies; i++)
+    memcpy(result->base + i * text->element_bytes, text->base, (size_t)text->element_bytes);
+}
+
 void _FortranATrim(Descriptor *result, const Descriptor *text, const char *file, int line) {
-  int64_t kind = text->type == TYPE_CHAR32 ? 4 : text->type == TYPE_CHAR16 ? 2 : 1;
+  int64_t kind = character_kind(text);
   int64_t bytes = text->element_bytes;
   while (bytes > 0 && integer_at(text->base + bytes - kind, kind) == ' ')
     bytes -= kind;

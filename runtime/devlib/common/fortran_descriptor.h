@@ -53,6 +53,10 @@ static inline bool is_complex(const Descriptor *array) {
   return array->type == TYPE_FLOAT_COMPLEX || array->type == TYPE_DOUBLE_COMPLEX;
 }
 
+static inline int64_t character_kind(const Descriptor *text) {
+  return text->type == TYPE_CHAR32 ? 4 : text->type == TYPE_CHAR16 ? 2 : 1;
+}
+
 static inline int64_t integer_at(const char *address, int64_t bytes) {
   return bytes == 1   ? *(const int8_t *)address
          : bytes == 2 ? *(const int16_t *)address

@@ -1,5 +1,38 @@
-// FINDLOC for device code.
+// FINDLOC, MAXLOC and MINLOC for device code.
 #include "fortran_descriptor.h"
+
+#include <math.h>
+
+// Searches `count` positions that are `step` apart. Counts from 1, and gives 0 for none.
+typedef int64_t Finder(const void *context, int64_t first, int64_t step, int64_t count);
+
+static void give_subscripts(Descriptor *result, const Descriptor *array, int kind, int64_t found, const char *file, int line) {
+  result->dims[0].extent = array->rank;
+  allocate_dense(result, kind, file, line);
+  for (int64_t k = 0, rest = found - 1; k < array->rank; k++) {
+    int64_t subscript = found ? rest % array->dims[k].extent + 1 : 0;
+    memcpy(element(result, k), &subscript, (size_t)kind);
+    rest /= found ? array->dims[k].extent : 1;
+  }
+}
+
+// Inlined, so that no call goes through a pointer.
+static inline __attribute__((always_inline)) void search_along(Descriptor *result, const Descriptor *array, int kind, int dim, Finder *finder, const void *context, const char *file, int line) {
+  if (dim < 1 || dim > array->rank)
+    stop_at(file, line, "the array has no such dimension");
+  int64_t step = 1, count = array->dims[dim - 1].extent;
+  for (int k = 0; k < result->rank; k++) {
+    result->dims[k].extent = array->dims[k + (k >= dim - 1)].extent;
+    step *= k < dim - 1 ? array->dims[k].extent : 1;
+  }
+  allocate_dense(result, kind, file, line);
+  for (int64_t i = 0; i < element_count(result); i++) {
+    int64_t found = finder(context, i % step + i / step * step * count, step, count);
+    memcpy(element(result, i), &found, (size_t)kind);
+  }
+}
+
+// ---- FINDLOC
 
 typedef struct {
   const Descriptor *array, *value, *mask;
@@ -16,7 +49,7 @@ static double number_at(const Descriptor *array, const char *address, int part) 
 
 // The shorter is padded with blanks.
 static bool are_equal_strings(const Search *search, const char *x) {
-  int64_t kind = search->array->type == TYPE_CHAR ? 1 : search->array->type == TYPE_CHAR16 ? 2 : 4;
+  int64_t kind = character_kind(search->array);
   int64_t x_bytes = search->array->element_bytes, y_bytes = search->value->element_bytes;
   for (int64_t at = 0; at < x_bytes || at < y_bytes; at += kind)
     if ((at < x_bytes ? integer_at(x + at, kind) : ' ') !=
@@ -40,8 +73,8 @@ static bool is_match(const Search *search, int64_t position) {
          number_at(array, x, 1) == number_at(value, y, 1);
 }
 
-// Among `count` positions that are `step` apart. Counts from 1, and gives 0 for none.
-static int64_t find(const Search *search, int64_t first, int64_t step, int64_t count) {
+static int64_t find(const void *context, int64_t first, int64_t step, int64_t count) {
+  const Search *search = context;
   for (int64_t i = 0; i < count; i++) {
     int64_t at = search->from_back ? count - 1 - i : i;
     if (is_match(search, first + at * step))
@@ -50,33 +83,61 @@ static int64_t find(const Search *search, int64_t first, int64_t step, int64_t c
   return 0;
 }
 
-void _FortranAFindloc(Descriptor *result, const Descriptor *array, const Descriptor *value,
-                      int kind, const char *file, int line, const Descriptor *mask,
-                      bool from_back) {
+void _FortranAFindloc(Descriptor *result, const Descriptor *array, const Descriptor *value, int kind,
+                      const char *file, int line, const Descriptor *mask, bool from_back) {
   int64_t found = find(&(Search){array, value, mask, from_back}, 0, 1, element_count(array));
-  result->dims[0].extent = array->rank;
-  allocate_dense(result, kind, file, line);
-  for (int64_t k = 0, rest = found - 1; k < array->rank; k++) {
-    int64_t subscript = found ? rest % array->dims[k].extent + 1 : 0;
-    memcpy(element(result, k), &subscript, (size_t)kind);
-    rest /= found ? array->dims[k].extent : 1;
-  }
+  give_subscripts(result, array, kind, found, file, line);
 }
 
-void _FortranAFindlocDim(Descriptor *result, const Descriptor *array, const Descriptor *value,
-                         int kind, int dim, const char *file, int line, const Descriptor *mask,
-                         bool from_back) {
-  if (dim < 1 || dim > array->rank)
-    stop_at(file, line, "FINDLOC's array has no such dimension");
-  int64_t step = 1, count = array->dims[dim - 1].extent;
-  for (int k = 0; k < result->rank; k++) {
-    result->dims[k].extent = array->dims[k + (k >= dim - 1)].extent;
-    step *= k < dim - 1 ? array->dims[k].extent : 1;
-  }
-  allocate_dense(result, kind, file, line);
-  for (int64_t i = 0; i < element_count(result); i++) {
-    int64_t found = find(&(Search){array, value, mask, from_back},
-                         i % step + i / step * step * count, step, count);
-    memcpy(element(result, i), &found, (size_t)kind);
-  }
+void _FortranAFindlocDim(Descriptor *result, const Descriptor *array, const Descriptor *value, int kind,
+                         int dim, const char *file, int line, const Descriptor *mask, bool from_back) {
+  search_along(result, array, kind, dim, find, &(Search){array, value, mask, from_back}, file, line);
 }
+
+// ---- MAXLOC and MINLOC
+
+typedef struct {
+  const Descriptor *array, *mask;
+  int sign; // 1 for the largest
+  bool from_back;
+} Extreme;
+
+// A NaN gives way to any number.
+static bool is_better(const Extreme *extreme, const char *x, const char *best) {
+  int64_t bytes = extreme->array->element_bytes;
+  int order;
+  if (is_integer(extreme->array)) {
+    order = (integer_at(x, bytes) > integer_at(best, bytes)) - (integer_at(x, bytes) < integer_at(best, bytes));
+  } else {
+    double a = real_at(x, bytes), b = real_at(best, bytes);
+    if (isnan(a) || isnan(b))
+      return isnan(b) && (extreme->from_back || !isnan(a));
+    order = (a > b) - (a < b);
+  }
+  return order == extreme->sign || (order == 0 && extreme->from_back);
+}
+
+static int64_t find_extreme(const void *context, int64_t first, int64_t step, int64_t count) {
+  const Extreme *extreme = context;
+  int64_t found = 0;
+  for (int64_t i = 0, at = first; i < count; i++, at += step)
+    if ((!extreme->mask || is_true(extreme->mask, at)) &&
+        (!found || is_better(extreme, element(extreme->array, at), element(extreme->array, first + (found - 1) * step))))
+      found = i + 1;
+  return found;
+}
+
+#define LOCATE(name, sign) \
+  void _FortranA##name(Descriptor *result, const Descriptor *array, int kind, const char *file, int line, const Descriptor *mask, bool from_back) { \
+    give_subscripts(result, array, kind, find_extreme(&(Extreme){array, mask, sign, from_back}, 0, 1, element_count(array)), file, line); \
+  }
+#define LOCATE_ALL(name, sign) \
+  LOCATE(name##Integer1, sign) LOCATE(name##Integer2, sign) LOCATE(name##Integer4, sign) LOCATE(name##Integer8, sign) \
+  LOCATE(name##Real4, sign) LOCATE(name##Real8, sign) \
+  void _FortranA##name##Dim(Descriptor *result, const Descriptor *array, int kind, int dim, const char *file, int line, const Descriptor *mask, bool from_back) { \
+    if (!is_integer(array) && !is_real(array)) \
+      stop_at(file, line, "device code compares only numbers here"); \
+    search_along(result, array, kind, dim, find_extreme, &(Extreme){array, mask, sign, from_back}, file, line); \
+  }
+LOCATE_ALL(Maxloc, 1)
+LOCATE_ALL(Minloc, -1)

@@ -146,6 +146,7 @@ static bool take_directives(Flang *flang, const SourceDirectives **directives) {
 bool translate_fortran(const Source *source, Translation *result) {
   Flang flang;
   const SourceDirectives *directives = NULL;
+  fir_types_reset();
   bool is_ready = flang_prepare(&flang, source) && take_directives(&flang, &directives);
   const char *path = is_ready ? flang_to_hlfir(&flang) : NULL;
   size_t length;
@@ -156,7 +157,6 @@ bool translate_fortran(const Source *source, Translation *result) {
     return true;
   flang_show_messages(&flang);
 
-  fir_types_reset();
   Op *module = parse_module(text, length, path, (ParseOptions){0});
   result->module = module ? lower(&flang, module, directives) : NULL;
   return result->module != NULL;

@@ -15,6 +15,9 @@
 #define PENDING_CLAUSE "gw.clause"      // on an acc.private: the AccDataClause it stands for
 #define PENDING_OPERATOR "gw.operator"  // on a reduction: its ReductionKind
 
+// On HLFIR that Flang has refused. Returns whether it has mended that.
+bool isolate_target_regions(Op *module);
+
 // On HLFIR, as Flang lowers the source.
 void import_declares(Op *module, Strings module_folders);
 void offload_concurrent_loops(Op *module);

@@ -9,7 +9,8 @@ program intrinsics
   call automatic(6000000)
 contains
   subroutine searches
-    integer :: m(2, 3), at(2), rows(3), last, word, none(1)
+    integer :: m(2, 3), at(2), rows(3), last, word, none(1), lowest(1), highest(2)
+    character(9) :: line
     real :: x(3), spaced(3)
     character(3) :: words(2)
     m = reshape([1, 5, 5, 2, 3, 4], [2, 3])
@@ -22,7 +23,11 @@ contains
     word = findloc(words, 'c', 1)
     none = findloc(x > 5, .true.)
     spaced = unpack(x(2:), [.true., .false., .true.], 9.)
+    lowest = minloc(x, back=.true.)
+    highest = maxloc(m, 2, m < 5, back=.true.)
+    line = repeat(adjustr(words(1)), last - 1)//adjustl(' '//words(2))
     !$acc end serial
+    CHECK(lowest(1) == 3 .and. all(highest == 3) .and. line == ' ab abc')
     CHECK(all(at == [1, 2]) .and. all(rows == [2, 1, 0]) .and. last == 3 .and. word == 2)
     CHECK(none(1) == 0 .and. all(spaced == [2, 9, 1]))
   end subroutine

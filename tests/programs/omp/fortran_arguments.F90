@@ -1,4 +1,4 @@
-! Dummy arguments of every kind in target regions.
+! Dummy arguments of every kind in target regions, and what Flang refuses there.
 #define CHECK(condition) if (.not. (condition)) error stop __LINE__
 module arguments
   implicit none
@@ -49,6 +49,14 @@ program fortran_arguments
   include 'omp_lib.h'
   real :: x(12) = 2, y(12), rest
   real, allocatable :: grown(:)
+  integer, parameter :: primes(3) = [2, 3, 5]
+  integer :: i, last
+  !$omp target teams distribute parallel do lastprivate(last)
+  do i = 1, 3
+    last = primes(i)
+  end do
+  !$omp end target teams distribute parallel do
+  CHECK(last == 5)
   CHECK(presence() == 0)
   CHECK(presence(x(1:0)) == 9)
   grown = [1.]

@@ -49,7 +49,8 @@ struct SourceDirectives {
   Lines routines;        // the `routine` directives that name their procedure
 };
 
-// Returns the directive if that is changed for Flang to take it, else NULL.
-const char *respell_openmp(const Line *line);
+// Returns the directive if that is changed for Flang to take it, else NULL. `has_one_team` lasts
+// from one call to the next.
+const char *respell_openmp(const Line *line, bool *has_one_team);
 
 #endif

@@ -14,18 +14,36 @@ static const char *respell_clause(Token *name) {
   return equals(clause, "defaultmap(firstprivate:scalar)") ? "" : NULL;
 }
 
-const char *respell_openmp(const Line *line) {
+static bool has_clause(Tokens tokens, const char *names) {
+  for (Token *at = tokens.begin; at < tokens.end; at = skip(at))
+    if (is_any(at, names))
+      return true;
+  return false;
+}
+
+// Flang refuses `lastprivate` on `distribute`. One team is as valid a choice as many, and its loop
+// still runs on the whole device.
+static bool needs_one_team(Tokens tokens) {
+  return match_name(tokens.begin, "omp target teams distribute parallel do") &&
+         has_clause(tokens, "lastprivate") && !has_clause(tokens, "num_teams dist_schedule");
+}
+
+const char *respell_openmp(const Line *line, bool *has_one_team) {
   Tokens tokens = lex_directive(line);
   Text text = {0};
   const char *copied = line->text;
+  if (!match_name(tokens.begin, "omp end") && is(tokens.begin + 1, "target"))
+    *has_one_team = needs_one_team(tokens);
+  bool drops_teams = *has_one_team && (needs_one_team(tokens) || match_name(tokens.begin, "omp end target teams"));
   for (Token *at = tokens.begin; at < tokens.end; at = skip(at)) {
-    const char *clause = opens(at + 1, "(") ? respell_clause(at) : NULL;
+    bool has_arguments = opens(at + 1, "(");
+    const char *clause = has_arguments ? respell_clause(at) : drops_teams && is_any(at, "teams distribute") ? "" : NULL;
     if (!clause)
       continue;
-    const char *start = line->text + at->column - 1, *end = line->text + skip(at + 1)[-1].column;
-    text_format(&text, "%.*s%s", (int)(start - copied), copied, clause);
+    const char *start = line->text + at->column - 1;
+    const char *end = has_arguments ? line->text + skip(at + 1)[-1].column : start + at->length;
+    text_format(&text, "%.*s%s ", (int)(start - copied), copied, clause);
     copied = end + strspn(end, " ,");
-    text_add_char(&text, ' ');
   }
   return copied == line->text ? NULL : format("%s%s", text_string(&text), copied);
 }
