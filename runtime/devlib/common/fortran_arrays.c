@@ -116,7 +116,8 @@ static void fill_with_blanks(char *text, int64_t bytes, int64_t kind) {
     text[i] = i % kind ? 0 : ' ';
 }
 
-static void adjust(Descriptor *result, const Descriptor *texts, bool to_left, const char *file, int line) {
+static void adjust(Descriptor *result, const Descriptor *texts, bool to_left, const char *file,
+                   int line) {
   int64_t kind = character_kind(texts), bytes = texts->element_bytes;
   for (int k = 0; k < texts->rank; k++)
     result->dims[k] = texts->dims[k];
@@ -124,10 +125,12 @@ static void adjust(Descriptor *result, const Descriptor *texts, bool to_left, co
   for (int64_t i = 0; i < element_count(texts); i++) {
     const char *text = element(texts, i);
     int64_t blanks = 0;
-    while (blanks < bytes && integer_at(text + (to_left ? blanks : bytes - kind - blanks), kind) == ' ')
+    while (blanks < bytes &&
+           integer_at(text + (to_left ? blanks : bytes - kind - blanks), kind) == ' ')
       blanks += kind;
     fill_with_blanks(element(result, i), bytes, kind);
-    memcpy(element(result, i) + (to_left ? 0 : blanks), text + (to_left ? blanks : 0), (size_t)(bytes - blanks));
+    memcpy(element(result, i) + (to_left ? 0 : blanks), text + (to_left ? blanks : 0),
+           (size_t)(bytes - blanks));
   }
 }
 
@@ -139,7 +142,8 @@ void _FortranAAdjustr(Descriptor *result, const Descriptor *texts, const char *f
   adjust(result, texts, false, file, line);
 }
 
-void _FortranARepeat(Descriptor *result, const Descriptor *text, int64_t copies, const char *file, int line) {
+void _FortranARepeat(Descriptor *result, const Descriptor *text, int64_t copies, const char *file,
+                     int line) {
   if (copies < 0)
     stop_at(file, line, "REPEAT's count is negative");
   allocate_result(result, copies * text->element_bytes, 0, 1, file, line);

@@ -6,7 +6,8 @@
 // Searches `count` positions that are `step` apart. Counts from 1, and gives 0 for none.
 typedef int64_t Finder(const void *context, int64_t first, int64_t step, int64_t count);
 
-static void give_subscripts(Descriptor *result, const Descriptor *array, int kind, int64_t found, const char *file, int line) {
+static void give_subscripts(Descriptor *result, const Descriptor *array, int kind, int64_t found,
+                            const char *file, int line) {
   result->dims[0].extent = array->rank;
   allocate_dense(result, kind, file, line);
   for (int64_t k = 0, rest = found - 1; k < array->rank; k++) {
@@ -17,7 +18,9 @@ static void give_subscripts(Descriptor *result, const Descriptor *array, int kin
 }
 
 // Inlined, so that no call goes through a pointer.
-static inline __attribute__((always_inline)) void search_along(Descriptor *result, const Descriptor *array, int kind, int dim, Finder *finder, const void *context, const char *file, int line) {
+static inline __attribute__((always_inline)) void
+search_along(Descriptor *result, const Descriptor *array, int kind, int dim, Finder *finder,
+             const void *context, const char *file, int line) {
   if (dim < 1 || dim > array->rank)
     stop_at(file, line, "the array has no such dimension");
   int64_t step = 1, count = array->dims[dim - 1].extent;
@@ -83,15 +86,18 @@ static int64_t find(const void *context, int64_t first, int64_t step, int64_t co
   return 0;
 }
 
-void _FortranAFindloc(Descriptor *result, const Descriptor *array, const Descriptor *value, int kind,
-                      const char *file, int line, const Descriptor *mask, bool from_back) {
+void _FortranAFindloc(Descriptor *result, const Descriptor *array, const Descriptor *value,
+                      int kind, const char *file, int line, const Descriptor *mask,
+                      bool from_back) {
   int64_t found = find(&(Search){array, value, mask, from_back}, 0, 1, element_count(array));
   give_subscripts(result, array, kind, found, file, line);
 }
 
-void _FortranAFindlocDim(Descriptor *result, const Descriptor *array, const Descriptor *value, int kind,
-                         int dim, const char *file, int line, const Descriptor *mask, bool from_back) {
-  search_along(result, array, kind, dim, find, &(Search){array, value, mask, from_back}, file, line);
+void _FortranAFindlocDim(Descriptor *result, const Descriptor *array, const Descriptor *value,
+                         int kind, int dim, const char *file, int line, const Descriptor *mask,
+                         bool from_back) {
+  search_along(result, array, kind, dim, find, &(Search){array, value, mask, from_back}, file,
+               line);
 }
 
 // ---- MAXLOC and MINLOC
@@ -107,7 +113,8 @@ static bool is_better(const Extreme *extreme, const char *x, const char *best) {
   int64_t bytes = extreme->array->element_bytes;
   int order;
   if (is_integer(extreme->array)) {
-    order = (integer_at(x, bytes) > integer_at(best, bytes)) - (integer_at(x, bytes) < integer_at(best, bytes));
+    order = (integer_at(x, bytes) > integer_at(best, bytes)) -
+            (integer_at(x, bytes) < integer_at(best, bytes));
   } else {
     double a = real_at(x, bytes), b = real_at(best, bytes);
     if (isnan(a) || isnan(b))
@@ -122,22 +129,30 @@ static int64_t find_extreme(const void *context, int64_t first, int64_t step, in
   int64_t found = 0;
   for (int64_t i = 0, at = first; i < count; i++, at += step)
     if ((!extreme->mask || is_true(extreme->mask, at)) &&
-        (!found || is_better(extreme, element(extreme->array, at), element(extreme->array, first + (found - 1) * step))))
+        (!found || is_better(extreme, element(extreme->array, at),
+                             element(extreme->array, first + (found - 1) * step))))
       found = i + 1;
   return found;
 }
 
-#define LOCATE(name, sign) \
-  void _FortranA##name(Descriptor *result, const Descriptor *array, int kind, const char *file, int line, const Descriptor *mask, bool from_back) { \
-    give_subscripts(result, array, kind, find_extreme(&(Extreme){array, mask, sign, from_back}, 0, 1, element_count(array)), file, line); \
+#define LOCATE(name, sign)                                                                         \
+  void _FortranA##name(Descriptor *result, const Descriptor *array, int kind, const char *file,    \
+                       int line, const Descriptor *mask, bool from_back) {                         \
+    give_subscripts(                                                                               \
+        result, array, kind,                                                                       \
+        find_extreme(&(Extreme){array, mask, sign, from_back}, 0, 1, element_count(array)), file,  \
+        line);                                                                                     \
   }
-#define LOCATE_ALL(name, sign) \
-  LOCATE(name##Integer1, sign) LOCATE(name##Integer2, sign) LOCATE(name##Integer4, sign) LOCATE(name##Integer8, sign) \
-  LOCATE(name##Real4, sign) LOCATE(name##Real8, sign) \
-  void _FortranA##name##Dim(Descriptor *result, const Descriptor *array, int kind, int dim, const char *file, int line, const Descriptor *mask, bool from_back) { \
-    if (!is_integer(array) && !is_real(array)) \
-      stop_at(file, line, "device code compares only numbers here"); \
-    search_along(result, array, kind, dim, find_extreme, &(Extreme){array, mask, sign, from_back}, file, line); \
+#define LOCATE_ALL(name, sign)                                                                     \
+  LOCATE(name##Integer1, sign)                                                                     \
+  LOCATE(name##Integer2, sign) LOCATE(name##Integer4, sign) LOCATE(name##Integer8, sign)           \
+      LOCATE(name##Real4, sign) LOCATE(name##Real8, sign) void                                     \
+      _FortranA##name##Dim(Descriptor *result, const Descriptor *array, int kind, int dim,         \
+                           const char *file, int line, const Descriptor *mask, bool from_back) {   \
+    if (!is_integer(array) && !is_real(array))                                                     \
+      stop_at(file, line, "device code compares only numbers here");                               \
+    search_along(result, array, kind, dim, find_extreme, &(Extreme){array, mask, sign, from_back}, \
+                 file, line);                                                                      \
   }
 LOCATE_ALL(Maxloc, 1)
 LOCATE_ALL(Minloc, -1)

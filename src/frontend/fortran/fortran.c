@@ -1,10 +1,10 @@
 // Fortran source to the entry form. Flang lowers the language in three stages, and between them the
-// steps of passes.h lower what concerns the directives. docs/fortran.md has the outline.
+// steps of passes/passes.h lower what concerns the directives. docs/fortran.md has the outline.
 #include "frontend/fortran/directives/source.h"
-#include "frontend/fortran/fir.h"
-#include "frontend/fortran/flang.h"
-#include "frontend/fortran/passes.h"
-#include "frontend/fortran/recipes.h"
+#include "frontend/fortran/fir/fir.h"
+#include "frontend/fortran/fir/recipes.h"
+#include "frontend/fortran/flang/flang.h"
+#include "frontend/fortran/passes/passes.h"
 #include "ir/parse.h"
 #include "ir/print.h"
 #include "support/files.h"

@@ -3,7 +3,7 @@
 #include "frontend/fortran/includes.h"
 
 #include "frontend/fortran/directives/lines.h"
-#include "frontend/fortran/flang.h"
+#include "frontend/fortran/flang/flang.h"
 #include "support/files.h"
 
 #include <stdlib.h>

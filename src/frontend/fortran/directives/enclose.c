@@ -4,7 +4,7 @@
 
 #include "dialect/acc/acc.h"
 #include "dialect/branch.h"
-#include "frontend/fortran/fir.h"
+#include "frontend/fortran/fir/fir.h"
 
 static void terminate(const Op *construct, Block *block) {
   Builder b = builder_at_end(block, construct->loc);

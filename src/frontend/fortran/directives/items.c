@@ -1,7 +1,7 @@
 // Reads a marker's items back from the descriptors that Flang passes; see items.h.
 #include "frontend/fortran/directives/items.h"
 
-#include "frontend/fortran/fir.h"
+#include "frontend/fortran/fir/fir.h"
 
 // The BLOCK saves the stack at its start, and restores it after the last call.
 Op *marker_start(const Marker *marker) {

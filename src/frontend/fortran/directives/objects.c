@@ -1,9 +1,9 @@
 // Builds the entry and exit ops of a directive's clauses; see objects.h.
 #include "frontend/fortran/directives/objects.h"
 
-#include "frontend/fortran/passes.h"
-#include "frontend/fortran/places.h"
-#include "frontend/fortran/recipes.h"
+#include "frontend/fortran/fir/places.h"
+#include "frontend/fortran/fir/recipes.h"
+#include "frontend/fortran/passes/passes.h"
 
 typedef struct {
   Op *directive;

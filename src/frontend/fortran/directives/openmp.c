@@ -34,10 +34,13 @@ const char *respell_openmp(const Line *line, bool *has_one_team) {
   const char *copied = line->text;
   if (!match_name(tokens.begin, "omp end") && is(tokens.begin + 1, "target"))
     *has_one_team = needs_one_team(tokens);
-  bool drops_teams = *has_one_team && (needs_one_team(tokens) || match_name(tokens.begin, "omp end target teams"));
+  bool drops_teams =
+      *has_one_team && (needs_one_team(tokens) || match_name(tokens.begin, "omp end target teams"));
   for (Token *at = tokens.begin; at < tokens.end; at = skip(at)) {
     bool has_arguments = opens(at + 1, "(");
-    const char *clause = has_arguments ? respell_clause(at) : drops_teams && is_any(at, "teams distribute") ? "" : NULL;
+    const char *clause = has_arguments                                   ? respell_clause(at)
+                         : drops_teams && is_any(at, "teams distribute") ? ""
+                                                                         : NULL;
     if (!clause)
       continue;
     const char *start = line->text + at->column - 1;

@@ -4,8 +4,8 @@
 #include "frontend/fortran/directives/enclose.h"
 #include "frontend/fortran/directives/items.h"
 #include "frontend/fortran/directives/objects.h"
-#include "frontend/fortran/loops.h"
-#include "frontend/fortran/passes.h"
+#include "frontend/fortran/passes/loops.h"
+#include "frontend/fortran/passes/passes.h"
 
 #include <assert.h>
 

@@ -228,7 +228,9 @@ Rewritten rewrite_directives(const Source *source, char *preprocessed) {
   Lines lines = split_lines(preprocessed, source->path);
   int errors = diag_error_count();
   for (Line *line = lines.items, *end = line + lines.count; line < end; line++) {
-    const char *respelt = source->openmp && has_sentinel(line, "omp") ? respell_openmp(line, &rewriter.has_one_team) : NULL;
+    const char *respelt = source->openmp && has_sentinel(line, "omp")
+                              ? respell_openmp(line, &rewriter.has_one_team)
+                              : NULL;
     rewriter.has_changed |= respelt != NULL;
     if (source->openacc && has_sentinel(line, "acc"))
       rewrite_openacc(&rewriter, line, line + 1 < end ? line + 1 : NULL);

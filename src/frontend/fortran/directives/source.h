@@ -18,9 +18,7 @@ Rewritten rewrite_directives(const Source *source, char *preprocessed);
 void raise_markers(Op *module, const SourceDirectives *directives);
 void add_external_routines(Op *module, const SourceDirectives *directives);
 
-// How the name of the constant begins that stands for a `declare target` variable in a module file.
-#define TARGET_NOTE "gw__target_"
-// The source with those constants, or NULL if it needs none.
+// The source with a TARGET_NOTE for each `declare target` variable of its modules, or NULL if none.
 const char *note_target_variables(const Op *module, const SourceDirectives *directives);
 // Undoes the implicit firstprivate of other files' variables that have turned out to be such.
 void share_target_variables(Op *module, const SourceDirectives *directives);

@@ -2,7 +2,8 @@
 // scalar for firstprivate. The module gets a private named constant for each, which they do list.
 #include "dialect/omp/omp.h"
 #include "frontend/fortran/directives/markers.h"
-#include "frontend/fortran/fir.h"
+#include "frontend/fortran/fir/fir.h"
+#include "frontend/fortran/passes/passes.h"
 #include "support/files.h"
 
 #include <string.h>

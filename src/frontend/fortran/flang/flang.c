@@ -1,0 +1,238 @@
+// Runs Flang's stages, exchanging generic MLIR text with it; see flang.h.
+#include "frontend/fortran/flang/flang.h"
+
+#include "frontend/fortran/flang/isolation.h"
+#include "frontend/fortran/flang/messages.h"
+#include "ir/parse.h"
+#include "ir/print.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "llvm/bridge.h"
+
+#include <string.h>
+
+// The words of the last line of `flang -###`, which quotes each and escapes with a backslash.
+static Strings quoted_words(const char *text) {
+  Strings words = {0};
+  for (const char *at = strstr(text, "\n \""); at && (at = strchr(at, '"')); at++) {
+    Text word = {0};
+    for (at++; *at && *at != '"'; at++) {
+      at += *at == '\\' && at[1];
+      text_add_char(&word, *at);
+    }
+    vec_push(&words, text_string(&word));
+    if (!*at || at[1] == '\n')
+      break;
+  }
+  return words;
+}
+
+void flang_show_messages(const Flang *flang) {
+  const char *text = file_read(flang->messages, NULL);
+  if (text)
+    print_flang_messages(text);
+}
+
+bool flang_prepare(Flang *flang, const Source *source) {
+  *flang = (Flang){.source = source, .messages = temp_path("flang.txt")};
+  Command command = {.errors = flang->messages};
+  command_add(&command, llvm_tool("flang"), "-###", "-O2", "-c", "-o", "-");
+  command_add(&command, source->debug_info ? "-g" : "-gline-tables-only");
+  // Flang would refuse what came after OpenMP 3.1. The user's own choice follows, and wins.
+  if (source->openmp_offload)
+    command_add(&command, "-fopenmp-version=51");
+  command_add_all(&command, source->flags);
+  if (source->openacc)
+    command_add(&command, "-fopenacc");
+  command_add(&command, source->path);
+  int status = command_run(&command);
+  const char *text = status == 0 ? file_read(flang->messages, NULL) : NULL;
+  Strings words = text ? quoted_words(text) : (Strings){0};
+  enum { INPUT_WORDS = 3 }; // -x LANGUAGE PATH
+  if (words.count <= INPUT_WORDS) {
+    flang_show_messages(flang);
+    return false;
+  }
+  for (int i = 0; i < words.count; i++) {
+    if (equals(words.items[i], "-o"))
+      i++;
+    else if (!equals(words.items[i], "-emit-obj"))
+      vec_push(i < words.count - INPUT_WORDS ? &flang->command : &flang->input, words.items[i]);
+  }
+  return true;
+}
+
+static Command stage(const Flang *flang, const char *action, const char *output) {
+  Command command = {.errors = flang->messages};
+  command_add_all(&command, flang->command);
+  command_add(&command, action, "-o", output, "-mmlir", "--mlir-print-op-generic", "-mmlir",
+              "--mlir-print-debuginfo");
+  return command;
+}
+
+static int lower_source(const Flang *flang, const char *output) {
+  Command command = stage(flang, "-emit-hlfir", output);
+  if (flang->source->openmp_offload) // for firstprivate on a target construct
+    command_add(&command, "-mllvm", "--enable-delayed-privatization-staging");
+  command_add_all(&command, flang->input);
+  return command_run(&command);
+}
+
+bool flang_replace_source(Flang *flang, const char *text) {
+  flang->original = arena_copy(flang, sizeof *flang);
+  flang->command = flang->input = (Strings){0};
+  strings_append(&flang->command, flang->original->command);
+  strings_append(&flang->input, flang->original->input);
+  vec_last(&flang->input) = temp_path(path_base(flang->source->path));
+  vec_push(&flang->command, "-nocpp");
+  vec_push(&flang->command, "-ffixed-line-length=none");
+  vec_push(&flang->command, "-fbackslash"); // -E has doubled those that were no escapes
+  return file_write(vec_last(&flang->input), text, strlen(text));
+}
+
+bool flang_write_modules(const Flang *flang, const char *text) {
+  Flang other = *flang;
+  if (!flang_replace_source(&other, text))
+    return false;
+  Command command = stage(&other, "-fsyntax-only", "/dev/null");
+  command_add_all(&command, other.input);
+  if (command_run(&command) == 0)
+    return true;
+  flang_show_messages(&other);
+  return false;
+}
+
+static Flang without_flag(const Flang *flang, const char *flag) {
+  Flang other = *flang;
+  other.command = (Strings){0};
+  VEC_FOR_EACH (word, flang->command)
+    if (!equals(word, flag))
+      vec_push(&other.command, word);
+  return other;
+}
+
+// A fault outside the directives is best shown in the user's own text.
+static void show_faults(const Flang *flang) {
+  Flang plain = flang->original ? without_flag(flang->original, "-fopenacc") : *flang;
+  plain.messages = temp_path("plain.txt");
+  bool is_plain_fault =
+      flang->original && flang->source->openacc && lower_source(&plain, "/dev/null") > 0;
+  flang_show_messages(is_plain_fault ? &plain : flang);
+}
+
+// The passes that Flang runs on OpenMP's ops as soon as it has made them.
+static bool run_openmp_passes(const Op *module, const char *output, const char *messages) {
+  const char *input = temp_path("isolated.mlir");
+  Command command = {.errors = messages};
+  command_add(&command, llvm_tool("fir-opt"), "--mlir-print-op-generic", "--mlir-print-debuginfo",
+              "--pass-pipeline=builtin.module(func.func(omp-maps-for-privatized-symbols),"
+              "omp-automap-to-target-data,omp-map-info-finalization,omp-mark-declare-target,"
+              "func.func(omp-generic-loop-conversion))",
+              input, "-o", output);
+  return print_to_file(module, input, PRINT_FOR_LLVM) && command_run(&command) == 0;
+}
+
+// When a pass fails, MLIR can write the IR that the passes were given, followed by their names.
+static bool lower_refused_source(const Flang *flang, const char *output) {
+  const char *refused = temp_path("refused.mlir");
+  Flang again = without_flag(flang, "");
+  again.messages = temp_path("again.txt");
+  vec_push(&again.command, "-mmlir");
+  vec_push(&again.command, format("--mlir-pass-pipeline-crash-reproducer=%s", refused));
+  lower_source(&again, output);
+  const char *text = file_exists(refused) ? file_read(refused, NULL) : NULL;
+  const char *end = text ? strstr(text, "\n{-#\n") : NULL;
+  if (!end)
+    return false;
+  size_t length = (size_t)(end - text);
+  Op *module = parse_module(arena_string(text, length), length, refused, (ParseOptions){0});
+  return module && isolate_target_regions(module) &&
+         run_openmp_passes(module, output, flang->messages);
+}
+
+const char *flang_to_hlfir(Flang *flang) {
+  const char *output = temp_path("hlfir.mlir");
+  if (lower_source(flang, output) == 0 ||
+      (flang->source->openmp_offload && lower_refused_source(flang, output)))
+    return output;
+  show_faults(flang);
+  return NULL;
+}
+
+const char *flang_last_flag(const Flang *flang, const char *prefix) {
+  const char *last = NULL;
+  VEC_FOR_EACH (word, flang->command)
+    last = starts_with(word, prefix) ? word : last;
+  return last;
+}
+
+Strings flang_module_folders(const Flang *flang) {
+  Strings folders = {0}, words = flang->command;
+  vec_push(&folders, ".");
+  for (int i = 0; i + 1 < words.count; i++)
+    if (equals(words.items[i], "-I") || equals(words.items[i], "-module-dir"))
+      vec_push(&folders, words.items[i + 1]);
+  return folders;
+}
+
+char *flang_preprocess(const Flang *flang) {
+  const char *output = temp_path("preprocessed.txt");
+  Command command = stage(flang, "-E", output);
+  command_add(&command, "-fpreprocess-include-lines");
+  command_add_all(&command, flang->input);
+  if (command_run(&command) == 0)
+    return file_read(output, NULL);
+  flang_show_messages(flang);
+  return NULL;
+}
+
+char *flang_provenance(const Flang *flang) {
+  Command command = {.output = temp_path("provenance.txt")};
+  command_add_all(&command, flang->command);
+  command_add(&command, "-w", "-fdebug-dump-provenance");
+  command_add_all(&command, flang->input);
+  return command_run(&command) == 0 ? file_read(command.output, NULL) : NULL;
+}
+
+static Op *failed(const Flang *flang) {
+  flang_show_messages(flang);
+  diag_error((Loc){.file = intern(flang->source->path)}, "Flang could not lower this file");
+  return NULL;
+}
+
+Op *flang_hlfir_without(const Flang *flang, const char *flag) {
+  Flang other = without_flag(flang, flag);
+  const char *output = temp_path("other.mlir");
+  return lower_source(&other, output) == 0 ? parse_file(output) : failed(flang);
+}
+
+Op *flang_to_fir(Flang *flang, const Op *hlfir) {
+  const char *input = temp_path("changed.mlir"), *output = temp_path("fir.mlir");
+  if (!print_to_file(hlfir, input, PRINT_FOR_LLVM))
+    return NULL;
+  Command command = stage(flang, "-emit-fir", output);
+  command_add(&command, input);
+  return command_run(&command) == 0 ? parse_file(output) : failed(flang);
+}
+
+Op *flang_to_llvm(Flang *flang, const Op *fir) {
+  const char *input = temp_path("source.mlir");
+  if (!print_to_file(fir, input, PRINT_FOR_LLVM))
+    return NULL;
+  // Only -save-temps gives the llvm dialect. Flang then fails on the acc ops, and it writes the
+  // file even if its own lowering has failed, so the result is judged by what is left in it.
+  Command command = stage(flang, "-emit-llvm", "/dev/null");
+  command_add(&command, "-save-temps=cwd", input);
+  command.directory = temp_directory();
+  expect_export();
+  if (command_run(&command) < 0)
+    return failed(flang);
+  const char *output = format("%s/%s-llvmir.mlir", temp_directory(), path_stem(input));
+  Op *module = file_exists(output) ? parse_file(output) : NULL;
+  if (!module)
+    return failed(flang);
+  FOR_EACH_OP (op, op_body(module, 0))
+    if (op->code == OP_FUNC_FUNC || starts_with(op->name, "fir."))
+      return failed(flang);
+  return module;
+}

@@ -1,0 +1,210 @@
+// Variables that every iteration of a DO CONCURRENT uses as scratch. Fortran lets iterations share
+// a variable if each defines it before reading it. Such a variable shows itself by a store whose
+// address does not follow from all of the loop's indices. A local one that nothing else reads
+// becomes private. Otherwise the loop is left to the analysis.
+#include "dialect/acc/acc.h"
+#include "frontend/fortran/fir/places.h"
+#include "frontend/fortran/fir/recipes.h"
+#include "frontend/fortran/fir/variable.h"
+#include "frontend/fortran/passes/loops.h"
+#include "frontend/fortran/passes/passes.h"
+
+// ---- Which of the loop's indices a value follows from
+
+typedef uint32_t IndexSet;
+
+typedef struct {
+  Map sets; // from values, and from the storage of variables
+  bool has_grown;
+} Origins;
+
+static IndexSet origins_of(const Origins *origins, const void *key) {
+  const IndexSet *set = map_get(&origins->sets, key);
+  return set ? *set : 0;
+}
+
+static void add_origins(Origins *origins, const void *key, IndexSet more) {
+  IndexSet all = origins_of(origins, key) | more;
+  if (all == origins_of(origins, key))
+    return;
+  map_put(&origins->sets, key, arena_copy(&all, sizeof all));
+  origins->has_grown = true;
+}
+
+// An op, so that it differs from the key of the variable's address.
+static const void *storage_of(const Value *address) {
+  while (address->op && address->op->operands.count && derives_address(address->op))
+    address = op_operand(address->op, 0);
+  return address->op ? (const void *)address->op : (const void *)&address->uses;
+}
+
+static bool is_reference(const Value *value) {
+  return fir_type_of(value)->kind == FIR_REFERENCE || fir_type_of(value)->kind == FIR_BOX;
+}
+
+// An inner loop that starts at the same place in every iteration revisits its elements.
+static void follow_loop(Origins *origins, const Op *loop) {
+  Values firsts = op_group(loop, "lowerbound");
+  VEC_FOR_EACH (first, firsts)
+    add_origins(origins, block_arg(op_body(loop, 0), first_index), origins_of(origins, first));
+}
+
+static void follow_op(Origins *origins, const Op *op) {
+  bool is_call = is_op(op, "fir.call"),
+       reads = is_call || (is_op(op, "fir.load") && !derives_address(op));
+  IndexSet set = 0;
+  VEC_FOR_EACH (use, op->operands) {
+    set |= origins_of(origins, use.value);
+    if (reads && is_reference(use.value))
+      set |= origins_of(origins, storage_of(use.value));
+  }
+  VEC_FOR_EACH (region, op->regions)
+    if (region->first && region->first->last)
+      VEC_FOR_EACH (use, region->first->last->operands)
+        set |= origins_of(origins, use.value);
+  VEC_FOR_EACH (result, op->results)
+    add_origins(origins, result, set);
+  if (is_op(op, "fir.store"))
+    add_origins(origins, storage_of(op_operand(op, 1)), set);
+  for (int i = 0; is_call && !op->results.count && i < op->operands.count; i++)
+    if (is_reference(op_operand(op, i)))
+      add_origins(origins, storage_of(op_operand(op, i)), set);
+}
+
+static Origins find_origins(const Op *loop) {
+  Origins origins = {0};
+  Ops ops = ops_preorder(loop);
+  VEC_FOR_EACH (index, op_body(loop, 0)->args)
+    add_origins(&origins, index, 1U << index_index);
+  while (origins.has_grown) {
+    origins.has_grown = false;
+    VEC_FOR_EACH (op, ops) {
+      if (op->code == OP_ACC_LOOP)
+        follow_loop(&origins, op);
+      else
+        follow_op(&origins, op);
+    }
+  }
+  return origins;
+}
+
+// ---- Finding scratch variables
+
+typedef struct {
+  Op *loop;
+  Place place;
+  bool is_guess;     // only a procedure of another file may store there
+  bool is_set_first; // in the loop
+} Scratch;
+typedef VEC(Scratch) Scratches;
+
+static bool has_clause_on(const Op *loop, const Op *declare) {
+  VEC_FOR_EACH (use, loop->operands)
+    if (acc_is_data_entry(use.value->op) && place_of(acc_var(use.value->op)).declare == declare)
+      return true;
+  return false;
+}
+
+// The analysis follows a scalar that is only loaded and stored, and finds its reductions.
+static bool is_left_to_analysis(Access access) {
+  const FirType *type = fir_type_of(op_result(access.place.declare, 0));
+  return is_op(access.op, "fir.store") && type->kind == FIR_REFERENCE &&
+         fir_is_number(type->target);
+}
+
+static bool may_be_scratch(const Op *loop, const Origins *origins, Access access) {
+  IndexSet all = (1U << op_body(loop, 0)->args.count) - 1;
+  const Op *declare = access.place.declare;
+  return access.writes && !access.is_descriptor && origins_of(origins, access.address) != all &&
+         !op_is_inside(declare, loop) && !is_left_to_analysis(access) &&
+         !starts_with(access.op->name, "acc.") && !fir_declares(declare, "parameter") &&
+         !(fir_declares(declare, "intent_in") && access.is_guess) && !has_clause_on(loop, declare);
+}
+
+static void note_scratch(Scratches *found, Op *loop, Accesses accesses, Access store) {
+  Scratch scratch = {.loop = loop, .place = store.place, .is_guess = store.is_guess};
+  bool is_read = false, is_first = true;
+  VEC_FOR_EACH (access, accesses) {
+    if (access.is_descriptor || access.place.declare != store.place.declare ||
+        !places_overlap(access.place, store.place))
+      continue;
+    scratch.is_set_first |= is_first && access.writes;
+    is_read |= access.reads || is_op(access.op, "fir.call");
+    is_first = false;
+  }
+  if (is_read)
+    vec_push(found, scratch);
+}
+
+static void find_scratch(Scratches *found, Op *loop) {
+  Origins origins = find_origins(loop);
+  Accesses accesses = accesses_in(loop);
+  Map seen = {0};
+  VEC_FOR_EACH (access, accesses)
+    if (may_be_scratch(loop, &origins, access) &&
+        set_add(&seen, intern(format("%p %s %d", (void *)access.place.declare,
+                                     access.place.components, access.is_guess))))
+      note_scratch(found, loop, accesses, access);
+}
+
+// ---- Deciding
+
+static bool is_in_scratch_loop(Scratches all, const Scratch *scratch, const Op *op) {
+  VEC_FOR_EACH (other, all)
+    if (other.place.declare == scratch->place.declare && other.is_set_first &&
+        op_is_inside(op, other.loop) && !op_is_inside(scratch->loop, other.loop))
+      return true;
+  return false;
+}
+
+// What the rest of the procedure does with the variable's data.
+static Access use_elsewhere(Scratches all, const Scratch *scratch, Accesses accesses) {
+  Access use = {.writes = global_of(scratch->place.declare) != NULL};
+  VEC_FOR_EACH (access, accesses) {
+    bool is_allocation = access.is_descriptor && !access.reads;
+    if (access.place.declare != scratch->place.declare || is_allocation ||
+        is_in_scratch_loop(all, scratch, access.op))
+      continue;
+    use.reads |= access.reads;
+    use.writes |= access.writes;
+  }
+  return use;
+}
+
+static bool is_small(const FirType *type) {
+  enum { SMALL_BYTES = 512 };
+  return type->kind == FIR_REFERENCE && type->target->kind != FIR_BOX && type->target->llvm &&
+         llvm_size_of(type->target->llvm) <= SMALL_BYTES;
+}
+
+static void separate(Scratches all, const Scratch *scratch, Accesses accesses) {
+  const Op *declare = scratch->place.declare;
+  Value *variable = op_result(declare, 0);
+  const FirType *type = fir_type_of(variable);
+  Access use = use_elsewhere(all, scratch, accesses);
+  bool can_be_private = scratch->is_set_first && !use.reads && is_local_variable(declare) &&
+                        !fir_has_descriptor(fir_element(type));
+  if (has_clause_on(scratch->loop, declare))
+    return;
+  if (can_be_private && !(scratch->is_guess && use.writes && !is_small(type))) {
+    diag_remark(scratch->loop->loc, "implicit %s(%s)", use.writes ? "local_init" : "local",
+                place_name((Place){.declare = declare, .components = ""}));
+    add_private_copy(scratch->loop, use.writes ? OP_ACC_FIRSTPRIVATE : OP_ACC_PRIVATE,
+                     clause_data(variable, NULL));
+  } else if (!scratch->is_guess) {
+    leave_to_analysis(scratch->loop);
+  }
+}
+
+void separate_concurrent_scratch(Op *module) {
+  FOR_EACH_OP (function, op_body(module, 0)) {
+    Scratches all = {0};
+    Ops loops = ops_with_code(function, OP_ACC_LOOP);
+    VEC_FOR_EACH (loop, loops)
+      if (is_concurrent_loop(loop) && !acc_find_entry(loop, ACC_CLAUSE_SEQ, ACC_DEVICE_NONE))
+        find_scratch(&all, loop);
+    Accesses accesses = all.count ? accesses_in(function) : (Accesses){0};
+    VEC_FOR_EACH (scratch, all)
+      separate(all, &scratch, accesses);
+  }
+}

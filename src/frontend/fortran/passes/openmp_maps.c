@@ -1,0 +1,179 @@
+// The items of a target construct that Flang maps wrongly: optional arguments, arrays of assumed
+// size, and descriptors of data that is on the device already.
+#include "dialect/omp/omp.h"
+#include "frontend/fortran/passes/passes.h"
+#include "frontend/fortran/passes/usage.h"
+
+static void make_by_copy(Op *map, Value *variable) {
+  op_set_group(map, "var_ptr", VALUES(variable));
+  op_set_group(map, "bounds", NO_VALUES);
+  op_set_attr(map, "var_type", attr_type(fir_unwrap(variable->type)));
+  op_set_attr(map, "map_type", enum_attr(&omp_map_flags, OMP_MAP_IMPLICIT));
+  op_set_attr(map, "map_capture_type", enum_attr(&omp_captures, OMP_BY_COPY));
+  op_result(map, 0)->type = variable->type;
+}
+
+static Value *stored(Builder *b, Value *value) {
+  Value *variable = fir_temporary(b, value->type);
+  fir_store(b, value, variable);
+  return variable;
+}
+
+static Value *load_at_start(Op *target, Value *variable) {
+  Builder b = builder_at_start(op_body(target, 0), target->loc);
+  return fir_load(&b, variable);
+}
+
+// Returns the value as the region has it.
+static Value *pass_value(Op *target, Value *value) {
+  Builder b = builder_before(target);
+  Value *variable = stored(&b, value);
+  Op *map = build(&b, OP_OMP_MAP_INFO, NO_VALUES, TYPES(variable->type));
+  make_by_copy(map, variable);
+  return load_at_start(target, omp_add_clause_operand(target, "map_vars", op_result(map, 0)));
+}
+
+// ---- Optional arguments
+
+// Flang puts a descriptor in a variable to map it, if the argument is present.
+static Op *store_of_descriptor(const Value *variable) {
+  FOR_EACH_USE (use, variable)
+    if (made_by(variable, "fir.alloca") && is_op(use->user, "fir.store") && use_index(use) == 1 &&
+        fir_referenced_box(fir_type_of(variable)) && is_op(op_parent(use->user), "fir.if"))
+      return use->user;
+  return NULL;
+}
+
+static bool is_optional(const Value *value) {
+  const Op *declare = place_of(value).declare;
+  return declare && fir_declares(declare, "optional");
+}
+
+// Zeros read as the descriptor of nothing.
+static void clear_descriptor(Op *store) {
+  Builder b = builder_before(op_parent(store));
+  Value *variable = op_operand(store, 1);
+  llvm_store(&b, llvm_zero(&b, fir_type_of(variable)->target->llvm),
+             fir_convert(&b, variable, PTR));
+}
+
+// A scalar is copied, and an allocatable's descriptor read, whether or not it is there.
+static void map_zeros_if_absent(Op *map, Value *is_present) {
+  Value *variable = op_value(map, "var_ptr");
+  const FirType *type = fir_type_of(variable)->target;
+  Builder b = builder_after_value(is_present);
+  Value *zeros = fir_temporary(&b, fir_unwrap(variable->type));
+  llvm_store(&b, llvm_zero(&b, type->llvm), fir_convert(&b, zeros, PTR));
+  op_set_group(
+      map, "var_ptr",
+      VALUES(fir_build(&b, "arith.select", VALUES(is_present, variable, zeros), variable->type)));
+}
+
+static void tell_presence(Value *inside, Value *is_present) {
+  FOR_EACH_USE (use, inside) {
+    Op *user = use->user;
+    Builder b = builder_before(user);
+    if (is_op(user, "fir.is_present")) {
+      op_replace(user, VALUES(is_present));
+    } else if (is_op(user, "fir.call") && !fir_calls_runtime(user)) {
+      Value *absent = fir_build(&b, "fir.absent", NO_VALUES, inside->type);
+      use_set(use, fir_build(&b, "arith.select", VALUES(is_present, inside, absent), inside->type));
+    } else if (is_op(user, "fir.declare") && use_index(use) == 0) {
+      tell_presence(op_result(user, 0), is_present);
+    }
+  }
+}
+
+static void pass_optional(Op *target, Op *map, Value *inside) {
+  Value *variable = op_value(map, "var_ptr");
+  const Op *store = store_of_descriptor(variable);
+  Value *argument = store ? op_operand(store, 0) : variable;
+  if (!is_optional(argument) || op_value(map, "var_ptr_ptr") || !inside->uses)
+    return;
+  Builder b = builder_before(map);
+  Value *is_present =
+      fir_build(&b, "fir.is_present", VALUES(op_result(place_of(argument).declare, 0)), I1);
+  if (enum_value(&omp_captures, op_attr(map, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY)
+    map_zeros_if_absent(map, is_present);
+  Value *flag = pass_value(target, fir_convert(&b, is_present, I32));
+  b = builder_after_value(flag);
+  tell_presence(inside, llvm_icmp(&b, NE, flag, llvm_i32(&b, 0)));
+}
+
+// ---- Arrays whose size the loops must tell
+
+static bool is_unsized(const Value *inside, const Op *target) {
+  const Op *declare = value_has_one_use(inside) ? inside->uses->user : NULL;
+  return is_op(declare, "fir.declare") && lacks_true_size(op_result(declare, 0), target);
+}
+
+// It is then like a pointer in C.
+static void pass_address(Op *target, Op *map, Value *inside) {
+  Builder b = builder_before(map);
+  const Type *type = inside->type;
+  Value *address = fir_convert(&b, op_value(map, "var_ptr"), fir_wrap("llvm_ptr", I8));
+  make_by_copy(map, stored(&b, address));
+  Use *use = inside->uses;
+  inside->type = op_result(map, 0)->type;
+  b = builder_before(use->user);
+  use_set(use, fir_convert(&b, load_at_start(target, inside), type));
+}
+
+static bool is_implicit_dummy(const Op *map) {
+  const Op *declare = made_by(op_value(map, "var_ptr"), "fir.declare");
+  return omp_map_flags_of(map) & OMP_MAP_IMPLICIT && declare && !op_operand(declare, 0)->op;
+}
+
+// ---- has_device_addr
+
+// Like any other descriptor, it gets its data as a member.
+static void describe_device_data(Op *map) {
+  Value *variable = op_value(map, "var_ptr");
+  if (!fir_referenced_box(fir_type_of(variable)) || op_value(map, "members"))
+    return;
+  Builder b = builder_before(map);
+  const Type *type = fir_wrap("llvm_ptr", I8);
+  Op *data = build(&b, OP_OMP_MAP_INFO, NO_VALUES, TYPES(type));
+  op_set_group(data, "var_ptr", VALUES(variable));
+  b = builder_before(data);
+  op_set_group(data, "var_ptr_ptr", VALUES(fir_convert(&b, variable, fir_wrap("ref", type))));
+  op_set_attr(data, "var_type", attr_type(I8));
+  op_set_attr(data, "map_type", op_attr(map, "map_type"));
+  op_set_attr(data, "map_capture_type", enum_attr(&omp_captures, OMP_BY_REF));
+  op_set_attr(map, "map_capture_type", op_attr(data, "map_capture_type"));
+  op_set_group(map, "members", data->results);
+  op_set_attr(map, "members_index", attr_array(ATTRS(attr_array(ATTRS(attr_int(I64, 0))))));
+}
+
+static void mend_target(Op *target) {
+  Values maps = op_group(target, "map_vars"), addresses = op_group(target, "has_device_addr_vars");
+  VEC_FOR_EACH (address, addresses)
+    describe_device_data(address->op);
+  VEC_FOR_EACH (map, maps) {
+    Value *inside = omp_clause_args(target, "map_vars").items[map_index];
+    if (is_implicit_dummy(map->op) && is_unsized(inside, target))
+      pass_address(target, map->op, inside);
+    else
+      pass_optional(target, map->op, inside);
+  }
+}
+
+void mend_openmp_maps(Op *module) {
+  Map seen = {0};
+  Ops maps = ops_with_code(module, OP_OMP_MAP_INFO), targets = ops_with_code(module, OP_OMP_TARGET);
+  VEC_FOR_EACH (map, maps) {
+    Value *variable = op_value(map, "var_ptr");
+    if (!set_add(&seen, variable) || !store_of_descriptor(variable))
+      continue;
+    FOR_EACH_USE (use, variable)
+      if (is_op(use->user, "fir.store") && is_optional(op_operand(use->user, 0)) &&
+          is_op(op_parent(use->user), "fir.if"))
+        clear_descriptor(use->user);
+  }
+  VEC_FOR_EACH (target, targets)
+    mend_target(target);
+  // Flang takes the routines of its own library for the user's, which some file would define.
+  FOR_EACH_OP (function, op_body(module, 0))
+    if (op_attr(function, "fir.runtime"))
+      op_set_attr(function, OMP_DECLARE_TARGET, NULL);
+}

@@ -1,0 +1,32 @@
+// Flang's library keeps what the host prints in a buffer of its own. That is emptied before a
+// construct that prints, so that the lines come out in order.
+#include "dialect/acc/acc.h"
+#include "frontend/fortran/fir/fir.h"
+#include "frontend/fortran/passes/passes.h"
+
+enum { STANDARD_OUTPUT = 6 };
+
+static bool prints(const Op *scope, Map *seen) {
+  Ops calls = ops_named(scope, "fir.call");
+  VEC_FOR_EACH (call, calls) {
+    const Op *callee = symbol_lookup(op_root(call), fir_callee(call));
+    if (equals(fir_callee(call), "_FortranAioBeginExternalListOutput") ||
+        (callee && set_add(seen, callee) && prints(callee, seen)))
+      return true;
+  }
+  return false;
+}
+
+void flush_before_device_output(Op *module) {
+  Ops constructs = ops_named(module, "acc.parallel acc.kernels acc.serial omp.target");
+  VEC_FOR_EACH (construct, constructs) {
+    if (!prints(construct, &(Map){0}))
+      continue;
+    Builder b = builder_before(construct);
+    Value *statement =
+        fir_call(&b, "_FortranAioBeginFlush", fir_wrap("ref", I8),
+                 VALUES(llvm_i32(&b, STANDARD_OUTPUT), fir_string(&b, construct->loc.file),
+                        llvm_i32(&b, construct->loc.line)));
+    fir_call(&b, "_FortranAioEndIoStatement", I32, VALUES(statement));
+  }
+}

@@ -1,0 +1,193 @@
+// Chooses how the loops of a construct run that have no directive: DO, DO CONCURRENT and those of
+// array statements.
+#include "frontend/fortran/fir/places.h"
+#include "frontend/fortran/passes/clause.h"
+#include "frontend/fortran/passes/loops.h"
+#include "frontend/fortran/passes/passes.h"
+
+#include <stdlib.h>
+
+static bool has_clause(const Op *loop, AccClause clause) {
+  return acc_entries(loop, clause).count > 0;
+}
+
+// Whether the loops around leave the vector level unused, and at least one is shared among gangs.
+static bool has_idle_lanes(const Op *loop) {
+  bool is_in_gang = false;
+  for (const Op *op = loop; (op = op_enclosing(op, OP_ACC_LOOP));) {
+    bool is_coarse = has_clause(op, ACC_CLAUSE_GANG) || has_clause(op, ACC_CLAUSE_WORKER);
+    if (has_clause(op, ACC_CLAUSE_VECTOR) || (!is_coarse && !has_clause(op, ACC_CLAUSE_SEQ)))
+      return false;
+    is_in_gang |= is_coarse;
+  }
+  return is_in_gang || op_attr(loop, UNORDERED_LOOP);
+}
+
+static bool is_short(const Op *loop) {
+  enum { FEW_ITERATIONS = 8 };
+  int64_t first, last;
+  return op_body(loop, 0)->args.count == 1 && match_int(op_value(loop, "lowerbound"), &first) &&
+         match_int(op_value(loop, "upperbound"), &last) && llabs(last - first) < FEW_ITERATIONS;
+}
+
+bool runs_in_order(const Op *op) {
+  while ((op = op_enclosing(op, OP_ACC_LOOP)))
+    if (!has_clause(op, ACC_CLAUSE_SEQ) && !has_clause(op, ACC_CLAUSE_AUTO))
+      return false;
+  return true;
+}
+
+// ---- Array statements that every gang would run
+
+static bool is_gang_redundant(const Op *op) {
+  while ((op = op_enclosing(op, OP_ACC_LOOP)))
+    if (is_concurrent_loop(op) || !has_clause(op, ACC_CLAUSE_SEQ))
+      return false;
+  return true;
+}
+
+static bool is_private_to(const Op *directive, const Op *declare) {
+  Values operands = clause_operands(directive);
+  VEC_FOR_EACH (operand, operands)
+    if (is_private_copy(operand->op) && place_of(acc_var(operand->op)).declare == declare)
+      return true;
+  return false;
+}
+
+static bool changes_shared_array(Access access, const Op *construct) {
+  const Op *declare = access.place.declare, *loop = op_enclosing(access.op, OP_ACC_LOOP);
+  if (!access.writes || !loop || !op_attr(loop, EXPRESSION_LOOP) || !is_gang_redundant(access.op) ||
+      op_is_inside(declare, construct))
+    return false;
+  for (; loop; loop = op_enclosing(loop, OP_ACC_LOOP))
+    if (is_private_to(loop, declare))
+      return false;
+  return !is_private_to(construct, declare);
+}
+
+// Whether the gangs can be told apart, other than by the iterations that they take.
+static bool has_gang_state(const Op *construct) {
+  Values operands = clause_operands(construct);
+  VEC_FOR_EACH (operand, operands)
+    if (is_private_copy(operand->op) &&
+        (operand->op->code == OP_ACC_REDUCTION || !fir_is_number(fir_data(fir_type_of(operand)))))
+      return true;
+  Ops ops = ops_named(construct, "fir.call acc.atomic.update acc.atomic.capture");
+  VEC_FOR_EACH (op, ops)
+    if (is_gang_redundant(op) && !fir_calls_pure(op) && !fir_calls_runtime(op))
+      return true;
+  return false;
+}
+
+static Op *statement_of(const Op *op) {
+  Op *loop = op_enclosing(op, OP_ACC_LOOP);
+  while (op_attr(op_parent(loop), EXPRESSION_LOOP))
+    loop = op_parent(loop);
+  return loop;
+}
+
+// The first loop of the store's statement that reads what it writes, or NULL.
+static const Op *reader_of(Access store, Accesses accesses) {
+  const Op *loop = statement_of(store.op);
+  VEC_FOR_EACH (access, accesses) {
+    const Op *around = op_enclosing(access.op, OP_ACC_LOOP);
+    if (access.reads && around && op_attr(around, EXPRESSION_LOOP) &&
+        places_overlap(access.place, store.place) &&
+        statement_of(access.op)->loc.line == loop->loc.line)
+      return statement_of(access.op);
+  }
+  return NULL;
+}
+
+static bool may_have_several_gangs(const Op *construct) {
+  Value *gangs = op_value(construct, "numGangs");
+  Ops loops = ops_with_code(construct, OP_ACC_LOOP);
+  VEC_FOR_EACH (loop, loops)
+    if (!gangs && (is_concurrent_loop(loop) || !has_clause(loop, ACC_CLAUSE_SEQ)))
+      return true;
+  return gangs && (!is_int(gangs, 1) || op_group(construct, "numGangs").count > 1);
+}
+
+static void share_unless_repeatable(Map *shared, Access store, Accesses accesses) {
+  const Op *reader = reader_of(store, accesses), *construct = acc_enclosing_compute(store.op);
+  if (!reader || !may_have_several_gangs(construct))
+    return;
+  if (reader == statement_of(store.op) && op_attr(reader, UNORDERED_LOOP))
+    set_add(shared, reader);
+  else
+    diag_error(store.op->loc,
+               "the gangs cannot wait for one another between reading and writing '%s'; "
+               "give this statement a construct of its own",
+               place_name(store.place));
+}
+
+// An array statement of `parallel` happens once, as in other compilers. To let what follows see all
+// of its result, the construct runs as `kernels` does. If it cannot, the gangs share the statements
+// that they cannot all repeat. Returns the outermost loops of the statements to be shared.
+static Map share_array_statements(Op *construct) {
+  Map shared = {0};
+  Accesses accesses = accesses_in(construct);
+  bool can_split = !has_gang_state(construct);
+  VEC_FOR_EACH (access, accesses) {
+    if (!changes_shared_array(access, construct))
+      continue;
+    if (can_split)
+      op_set_attr(construct, SPLIT_CONSTRUCT, attr_unit());
+    else
+      share_unless_repeatable(&shared, access, accesses);
+  }
+  Ops loops = ops_with_code(construct, OP_ACC_LOOP);
+  VEC_FOR_EACH (loop, loops)
+    if (op_attr(loop, EXPRESSION_LOOP) && is_gang_redundant(loop) &&
+        (op_attr(construct, SPLIT_CONSTRUCT) || set_has(&shared, op_parent(loop))))
+      set_add(&shared, loop);
+  return shared;
+}
+
+// ---- Choosing
+
+static void choose(Op *loop, const Op *construct, bool is_shared) {
+  const Attr *unordered = op_attr(loop, UNORDERED_LOOP);
+  bool is_free = construct->code == OP_ACC_KERNELS || is_concurrent_loop(loop) || is_shared;
+  bool suits_lanes = !ops_named(loop, "acc.loop fir.call").count && !is_short(loop);
+  if (!is_free && !(suits_lanes && has_idle_lanes(loop)))
+    return;
+  acc_set_entries(loop, ACC_CLAUSE_SEQ, (AccEntries){0});
+  acc_add_clause(loop, unordered ? ACC_CLAUSE_INDEPENDENT : ACC_CLAUSE_AUTO, ACC_DEVICE_NONE,
+                 NO_VALUES);
+  if (!is_free)
+    acc_add_clause(loop, ACC_CLAUSE_VECTOR, ACC_DEVICE_NONE, NO_VALUES);
+}
+
+// If it stays sequential, the gangs must finish each loop in it before the next.
+void leave_to_analysis(Op *loop) {
+  Op *construct = acc_enclosing_compute(loop);
+  if (!acc_find_entry(loop, ACC_CLAUSE_INDEPENDENT, ACC_DEVICE_NONE))
+    return;
+  acc_set_entries(loop, ACC_CLAUSE_INDEPENDENT, (AccEntries){0});
+  acc_add_clause(loop, ACC_CLAUSE_AUTO, ACC_DEVICE_NONE, NO_VALUES);
+  if (!construct || construct->code != OP_ACC_PARALLEL || !is_gang_redundant(loop))
+    return;
+  if (!has_gang_state(construct)) {
+    op_set_attr(construct, SPLIT_CONSTRUCT, attr_unit());
+    return;
+  }
+  Ops inner_loops = ops_with_code(loop, OP_ACC_LOOP);
+  VEC_FOR_EACH (inner, inner_loops)
+    if (is_concurrent_loop(inner) && op_attr(inner, UNDIRECTED_LOOP) &&
+        has_clause(inner, ACC_CLAUSE_INDEPENDENT)) {
+      acc_set_entries(inner, ACC_CLAUSE_INDEPENDENT, (AccEntries){0});
+      acc_add_clause(inner, ACC_CLAUSE_SEQ, ACC_DEVICE_NONE, NO_VALUES);
+    }
+}
+
+void choose_parallelism(Op *module) {
+  Ops constructs = ops_named(module, "acc.parallel acc.kernels");
+  VEC_FOR_EACH (construct, constructs) {
+    Map shared = construct->code == OP_ACC_PARALLEL ? share_array_statements(construct) : (Map){0};
+    Ops loops = ops_with_code(construct, OP_ACC_LOOP);
+    VEC_FOR_EACH (loop, loops)
+      if (op_attr(loop, UNDIRECTED_LOOP))
+        choose(loop, construct, set_has(&shared, loop));
+  }
+}

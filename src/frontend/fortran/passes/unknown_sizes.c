@@ -1,0 +1,133 @@
+// Dummy arguments whose declaration does not give their size. Such an array is as large as a clause
+// with bounds says; otherwise it is like a pointer in C.
+#include "frontend/fortran/passes/usage.h"
+
+// Whether the value follows from constants and scalars by +, - and *.
+static bool is_plain_subscript(Value *value) {
+  const Op *op = without_converts(value)->op;
+  if (is_op(op, "fir.load"))
+    return !made_by(op_operand(op, 0), "fir.array_coor");
+  if (!is_op(op, "fir.no_reassoc arith.addi arith.subi arith.muli fir.slice"))
+    return !op || is_op(op, "fir.undefined") || match_int(without_converts(value), NULL);
+  VEC_FOR_EACH (use, op->operands)
+    if (!is_plain_subscript(use.value))
+      return false;
+  return true;
+}
+
+static bool is_plain_element(const Op *coor) {
+  Values subscripts = fir_segment(coor, COOR_INDICES);
+  if (fir_segment_value(coor, SEGMENT_SLICE))
+    vec_push(&subscripts, fir_segment_value(coor, SEGMENT_SLICE));
+  VEC_FOR_EACH (subscript, subscripts)
+    if (!is_plain_subscript(subscript))
+      return false;
+  FOR_EACH_USE (use, op_result(coor, 0))
+    if (!is_op(use->user, "fir.load fir.store acc.atomic.update omp.atomic.update"))
+      return false;
+  return true;
+}
+
+// Whether the construct uses only such elements. `varies` is set if one may be past the first.
+static bool has_plain_elements(const Value *array, const Op *construct, bool *varies) {
+  FOR_EACH_USE (use, array) {
+    const Op *user = use->user;
+    if (!op_is_inside(user, construct))
+      continue;
+    if (is_op(user, "fir.array_coor") && is_plain_element(user)) {
+      Values subscripts = fir_segment(user, COOR_INDICES);
+      *varies |= fir_segment_value(user, SEGMENT_SLICE) ||
+                 !is_int(without_converts(vec_last(&subscripts)), 1);
+    } else if (is_op(user, "fir.embox") && fir_segment_value(user, SEGMENT_SLICE) &&
+               is_plain_subscript(fir_segment_value(user, SEGMENT_SLICE))) {
+      if (!has_plain_elements(op_result(user, 0), construct, varies))
+        return false;
+    } else if (!is_op(user, "fir.box_dims")) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool may_exceed_size_one(const Value *array, const Op *construct) {
+  const FirType *type = fir_type_of(array)->target;
+  bool varies = false;
+  return type->extents.count && vec_last(&type->extents) == 1 &&
+         has_plain_elements(array, construct, &varies) && varies;
+}
+
+bool lacks_true_size(const Value *array, const Op *construct) {
+  const Value *shape = fir_segment_value(array->op, SEGMENT_SHAPE);
+  return shape && fir_type_of(array)->kind == FIR_REFERENCE &&
+         (made_by(op_operand(shape->op, shape->op->operands.count - 1),
+                  "fir.assumed_size_extent") ||
+          may_exceed_size_one(array, construct));
+}
+
+bool has_unknown_size(Value *array, const Op *construct) {
+  const Op *declare = made_by(array, "fir.declare");
+  return declare && !op_operand(declare, 0)->op && lacks_true_size(array, construct);
+}
+
+// What the loops touch is copied, which is what a clause without bounds asks for.
+static void drop_clauses_without_size(Lowering *lowering, Op *construct) {
+  Values operands = op_group(construct, "dataClauseOperands"), kept = {0};
+  VEC_FOR_EACH (operand, operands) {
+    Op *clause = operand->op;
+    const Op *declare = variable_of(lowering, acc_var(clause))->declaration;
+    if (!is_op(clause, "acc.copyin acc.create") || op_value(clause, "bounds") ||
+        !is_op(declare, "fir.declare") || !has_unknown_size(op_result(declare, 0), construct))
+      vec_push(&kept, operand);
+  }
+  op_set_group(construct, "dataClauseOperands", kept);
+  VEC_FOR_EACH (operand, operands)
+    if (value_has_one_use(operand) && acc_exit_of(operand->op)) {
+      op_erase(acc_exit_of(operand->op));
+      op_erase(operand->op);
+    }
+}
+
+// Where the loops do not show what they touch, the one element that is declared goes to the device.
+// Any other is out of reach, unless the array was there already.
+static void check_subscripts(Op *construct, Value *array) {
+  Value *is_absent = NULL;
+  FOR_EACH_USE (use, array) {
+    Op *coor = use->user;
+    if (!is_op(coor, "fir.array_coor") || !op_is_inside(coor, construct) ||
+        fir_segment_value(coor, SEGMENT_SLICE) ||
+        !made_by(fir_segment_value(coor, SEGMENT_SHAPE), "fir.shape"))
+      continue;
+    Value *last = op_operand(coor, coor->operands.count - 1);
+    if (is_int(without_converts(last), 1))
+      continue;
+    Builder b = builder_before(construct);
+    if (!is_absent)
+      is_absent =
+          fir_is_null(&b, fir_call(&b, "acc_deviceptr", PTR, VALUES(fir_convert(&b, array, PTR))));
+    b = builder_before(coor);
+    b = fir_when(&b, llvm_and(&b, is_absent,
+                              llvm_icmp(&b, NE, fir_convert(&b, last, I64), llvm_i64(&b, 1))));
+    fir_fail(&b, format("this subscript is past the size of one that '%s' is declared with; give "
+                        "its bounds in a data clause",
+                        place_name(place_of(array))));
+  }
+}
+
+static bool needs_check(Lowering *lowering, const Op *construct, Value *value) {
+  const FirType *type = fir_type_of(value);
+  if (!made_by(value, "fir.declare") || op_operand(value->op, 0)->op ||
+      type->kind != FIR_REFERENCE || !type->target->extents.count ||
+      vec_last(&type->target->extents) != 1)
+    return false;
+  const Op *clause = clause_on(lowering, construct, variable_of(lowering, value));
+  return !has_unknown_size(value, construct) &&
+         !(clause && (op_value(clause, "bounds") || is_private_copy(clause)));
+}
+
+void handle_unknown_sizes(Lowering *lowering, Op *construct) {
+  drop_clauses_without_size(lowering, construct);
+  Values outside = op_live_ins(construct);
+  VEC_FOR_EACH (value, outside)
+    if (needs_check(lowering, construct, value))
+      check_subscripts(construct, value);
+}
