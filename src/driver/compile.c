@@ -84,6 +84,14 @@ static const char *stage_flag(Stage stage) {
   return flags[stage];
 }
 
+// As with other compilers, an automatic array is not limited by the size of the stack.
+static bool wants_heap_arrays(const Options *options, const Source *source) {
+  VEC_FOR_EACH (flag, source->flags)
+    if (equals(flag, "-fstack-arrays"))
+      return false;
+  return source->language == LANGUAGE_FORTRAN && options->stage != STAGE_PREPROCESS;
+}
+
 static bool compile_plainly(const Options *options, const Source *source, const char *output) {
   if (options->stage == STAGE_ENTRY_FORM) {
     diag_error(NO_LOC, "'%s' has no directives to compile, so there is no IR", source->path);
@@ -99,6 +107,8 @@ static bool compile_plainly(const Options *options, const Source *source, const 
     command_add_all(&command, options->debug_flags);
   else if (options->link.debug != DEBUG_NONE)
     command_add(&command, options->link.debug == DEBUG_LINES ? "-g1" : "-g");
+  if (wants_heap_arrays(options, source))
+    command_add(&command, "-mmlir", "-fdynamic-heap-array");
   if (options->emits_llvm)
     command_add(&command, "-emit-llvm");
   if (options->verbose)

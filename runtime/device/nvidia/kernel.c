@@ -10,7 +10,7 @@
 enum { DEFAULT_SHARED_BYTES = 48 * KIB };
 enum { DEFAULT_STACK_BYTES = KIB, MAX_STACK_BYTES = 500 * KIB };
 // The recursion that gets room, if a share of the free memory has it.
-enum { RECURSION_LEVELS = 1024, LEAST_RECURSION_BYTES = 16 * KIB, SHARE_FOR_RECURSION = 4 };
+enum { RECURSION_LEVELS = 1024, LEAST_RECURSION_BYTES = 64 * KIB, SHARE_FOR_RECURSION = 4 };
 
 // GwKernel.runtime points to one for each device.
 typedef struct {

@@ -59,7 +59,17 @@ static bool may_spin(LLVMValueRef instruction) {
          LLVMIsAFenceInst(instruction);
 }
 
+static bool stops_program(LLVMValueRef instruction) {
+  LLVMValueRef callee = direct_callee(instruction);
+  return callee && has_word("abort __assert_fail", llvm_name(callee));
+}
+
 static void instrument(Instrumenter *instrumenter, LLVMValueRef instruction) {
+  // A GPU delivers what a kernel printed before it stopped.
+  if (stops_program(instruction))
+    build_call_named(llvm_builder_before(instruction), "fflush",
+                     LLVMInt32TypeInContext(LLVMGetValueContext(instruction)),
+                     LLVM_VALUES(LLVMConstNull(instrumenter->pointer)));
   if (may_spin(instruction))
     build_call_named(llvm_builder_before(instruction), "__gw_sim_poll", NULL, (LlvmValues){0});
   if (LLVMIsALoadInst(instruction)) {
