@@ -69,8 +69,9 @@ static bool may_be_one_thread(Place place, const Op *teams, const Op *parallel) 
   const Value *threads = parallel ? op_value(parallel, "num_threads") : NULL;
   if (teams && !is_one(op_value(teams, "num_teams_upper")))
     return false;
-  return !parallel || op_value(parallel, "if_expr") || (threads && !match_int(threads, NULL)) ||
-         is_one(threads) || is_one(teams ? op_value(teams, "thread_limit") : place.thread_limit);
+  return !parallel || place.chosen_threads || op_value(parallel, "if_expr") ||
+         (threads && !match_int(threads, NULL)) || is_one(threads) ||
+         is_one(teams ? op_value(teams, "thread_limit") : place.thread_limit);
 }
 
 static bool is_whole_spmd_kernel(const Op *construct) {

@@ -37,9 +37,12 @@ typedef struct {
   Value *team, *teams;     // NULL if the teams are not numbered
   Value *thread, *threads; // of the innermost team; NULL if it has one thread or none is numbered
   Value *thread_limit;     // NULL if the source sets none
-  Value *active_level;     // NULL for 0
-  Value *const *callers;   // in a function, its caller's place, by GwOmpPart
-  int level;               // how many parallel regions of this region or function are around
+  Value *chosen_threads;   // where omp_set_num_threads() leaves its value, or 0; NULL if unused
+  Value *outer_thread,
+      *outer_threads;    // as `thread` and `threads`, of the outermost parallel region
+  Value *active_level;   // NULL for 0
+  Value *const *callers; // in a function, its caller's place, by GwOmpPart
+  int level;             // how many parallel regions of this region or function are around
   bool is_in_teams;
   bool is_in_lanes;     // a loop around it is shared among threads already
   bool is_in_team_loop; // its threads are numbered, so no loop inside can have others
@@ -78,6 +81,8 @@ void answer_query(Place place, Op *call);
 // The name of a routine that `scope` calls and that tells teams, or threads, apart; or NULL.
 const char *team_query_in(const Op *scope);
 const char *thread_query_in(const Op *scope);
+// If `scope` calls omp_set_num_threads(), gives its code a variable for that, before `first`.
+void track_chosen_threads(Place *place, const Op *scope, Op *first);
 // The value, or a constant for NULL, as an i64.
 Value *or_else(Builder *b, Value *value, int64_t fallback);
 // Read on the host, before the compute construct.

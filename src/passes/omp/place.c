@@ -5,22 +5,33 @@
 #include <string.h>
 
 // These continue GwOmpPart.
-enum { QUERY_IN_PARALLEL = GW_OMP_PLACE_PARTS, NO_QUERY };
+enum {
+  QUERY_IN_PARALLEL = GW_OMP_PLACE_PARTS,
+  // A function that is not inlined leaves the rest to libomp, which a GPU lacks.
+  QUERY_TEAM_SIZE,
+  QUERY_ANCESTOR,
+  SET_THREADS,
+  NO_QUERY
+};
 
 static const char *const query_names[] = {
 #define X(id, routine) #routine,
-    GW_OMP_PLACE(X) "omp_in_parallel"
+    GW_OMP_PLACE(X) "omp_in_parallel", "omp_get_team_size", "omp_get_ancestor_thread_num",
+    "omp_set_num_threads"
 #undef X
 };
 
 // Fortran's names may end in an underscore.
 static int query_of(const Op *op) {
   bool is_call = op->code == OP_LLVM_CALL || op->code == OP_LLVM_INVOKE;
-  const char *name = is_call && op->results.count ? op_text_attr(op, "callee") : NULL;
+  const char *name = is_call ? op_text_attr(op, "callee") : NULL;
   for (int query = 0; name && query < NO_QUERY; query++) {
     size_t length = strlen(query_names[query]);
     if (starts_with(name, query_names[query]) && (!name[length] || equals(name + length, "_")))
-      return query;
+      return (query == SET_THREADS || op->results.count) &&
+                     (query < QUERY_TEAM_SIZE || op_group(op, "callee_operands").count == 1)
+                 ? query
+                 : NO_QUERY;
   }
   return NO_QUERY;
 }
@@ -38,12 +49,13 @@ static const char *query_in(const Op *scope, unsigned queries) {
 }
 
 const char *team_query_in(const Op *scope) {
-  return query_in(scope, 1U << GW_OMP_TEAM | 1U << GW_OMP_TEAMS);
+  return query_in(scope, 1U << GW_OMP_TEAM | 1U << GW_OMP_TEAMS | 1U << SET_THREADS);
 }
 
 const char *thread_query_in(const Op *scope) {
   return query_in(scope, 1U << GW_OMP_THREAD | 1U << GW_OMP_THREADS | 1U << GW_OMP_ACTIVE_LEVEL |
-                             1U << QUERY_IN_PARALLEL);
+                             1U << QUERY_IN_PARALLEL | 1U << QUERY_TEAM_SIZE |
+                             1U << QUERY_ANCESTOR);
 }
 
 // ---- Answers
@@ -80,7 +92,7 @@ static Value *default_host_threads(Builder *b, Place place, bool is_one_loop) {
   return llvm_select(b, is_free, thread_limit_of(b, place), usual);
 }
 
-Value *default_threads(Builder *b, Place place, bool is_one_loop) {
+static Value *usual_threads(Builder *b, Place place, bool is_one_loop) {
   if (place.home == IN_FUNCTION)
     return place.callers[GW_OMP_DEFAULT_THREADS];
   if (place.home == ON_CPU)
@@ -89,6 +101,23 @@ Value *default_threads(Builder *b, Place place, bool is_one_loop) {
     return thread_limit_of(b, place);
   Value *usual = llvm_i64(b, GW_OMP_GPU_THREADS);
   return place.is_in_teams ? llvm_min(b, setting(place, GW_OMP_TEAMS_THREAD_LIMIT), usual) : usual;
+}
+
+Value *default_threads(Builder *b, Place place, bool is_one_loop) {
+  Value *usual = usual_threads(b, place, is_one_loop);
+  if (!place.chosen_threads)
+    return usual;
+  Value *chosen = llvm_load(b, I64, place.chosen_threads);
+  return llvm_select(b, llvm_icmp(b, SGT, chosen, llvm_i64(b, 0)),
+                     llvm_min(b, chosen, thread_limit_of(b, place)), usual);
+}
+
+void track_chosen_threads(Place *place, const Op *scope, Op *first) {
+  if (!query_in(scope, 1U << SET_THREADS))
+    return;
+  Builder b = builder_before(first);
+  place->chosen_threads = llvm_alloca(&b, I64, NULL);
+  llvm_store(&b, llvm_i64(&b, 0), place->chosen_threads);
 }
 
 static Value *answer(Builder *b, Place place, int query) {
@@ -117,9 +146,35 @@ static Value *answer(Builder *b, Place place, int query) {
   }
 }
 
+// Fortran passes it by reference to a routine that has no interface.
+static Value *argument_of(Builder *b, const Op *call) {
+  Value *argument = op_operand(call, 0);
+  return llvm_resize(b, is_llvm_ptr(argument->type) ? llvm_load(b, I32, argument) : argument, I64);
+}
+
+// Every level but the first has one thread.
+static Value *answer_for_level(Builder *b, Place place, Value *level, Value *first, int others) {
+  Value *value = llvm_select(b, llvm_icmp(b, EQ, level, llvm_i64(b, 1)), or_else(b, first, others),
+                             llvm_i64(b, others));
+  return llvm_select(b, llvm_icmp(b, ULE, level, llvm_i64(b, place.level)), value, llvm_i64(b, -1));
+}
+
 void answer_query(Place place, Op *call) {
+  int query = query_of(call);
+  if (query >= QUERY_TEAM_SIZE && place.home == IN_FUNCTION)
+    return;
   Builder b = builder_before(call);
-  Value *value = answer(&b, place, query_of(call));
+  if (query == SET_THREADS) {
+    if (!place.level)
+      llvm_store(&b, argument_of(&b, call), place.chosen_threads);
+    op_erase(call);
+    return;
+  }
+  Value *value = query == QUERY_TEAM_SIZE
+                     ? answer_for_level(&b, place, argument_of(&b, call), place.outer_threads, 1)
+                 : query == QUERY_ANCESTOR
+                     ? answer_for_level(&b, place, argument_of(&b, call), place.outer_thread, 0)
+                     : answer(&b, place, query);
   op_replace(call, VALUES(llvm_resize(&b, value, op_result(call, 0)->type)));
 }
 

@@ -165,7 +165,9 @@ static void lower_version(Lowering *lowering, Op *target, Home home) {
   pass_host_values(target);
   if (behaviour_of(place.facts, target) & TAKES_LOCKS)
     op_set_attr(compute, OMP_TAKES_LOCKS, attr_unit());
-  begin_telling(&place, op_body(target, 0)->first);
+  Op *first = op_body(target, 0)->first;
+  track_chosen_threads(&place, target, first);
+  begin_telling(&place, first);
   lower_nested(place, target);
   end_telling(place, NULL);
   lower_target_data_clauses(

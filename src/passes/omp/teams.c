@@ -181,6 +181,7 @@ void number_teams(Place place, Op *teams, const char *reason) {
   place.team = for_index(loop);
   place.is_in_teams = true;
   place.is_one_loop = binds_to(chain_of(teams), OMP_BIND_TEAMS);
+  track_chosen_threads(&place, teams, op_body(loop, 0)->last);
   fill_loop(place, teams, loop);
   reduce_all(place, teams, loop);
   dissolve_construct(teams);
@@ -209,16 +210,17 @@ static int64_t within(int64_t bound, const Value *size) {
 // What count_threads() comes to at most, for threads that are not forked.
 static int64_t most_threads(Place place, const Op *parallel) {
   const Value *asked = op_value(parallel, "num_threads");
-  return asked || place.thread_limit ? within(within(GW_OMP_MAX_THREADS, asked), place.thread_limit)
-                                     : GW_OMP_GPU_THREADS;
+  return asked || place.thread_limit || place.chosen_threads
+             ? within(within(GW_OMP_MAX_THREADS, asked), place.thread_limit)
+             : GW_OMP_GPU_THREADS;
 }
 
 static Place enter_team(Place place, Op *loop, Value *threads) {
   Builder b = builder_in(loop, 0);
   Value *is_active = llvm_resize_unsigned(&b, llvm_icmp(&b, SGT, threads, llvm_i64(&b, 1)), I64);
   place.active_level = llvm_add(&b, or_else(&b, place.active_level, 0), is_active);
-  place.thread = for_index(loop);
-  place.threads = threads;
+  place.thread = place.outer_thread = for_index(loop);
+  place.threads = place.outer_threads = threads;
   place.is_in_lanes = place.is_in_team_loop = true;
   place.level++;
   return place;

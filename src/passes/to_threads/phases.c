@@ -45,7 +45,9 @@ typedef struct {
   int64_t capacity;
   Blocks starts; // of the phases
   Map is_start;
-  Map predecessors; // a block -> Blocks
+  Map predecessors;           // a block -> Blocks
+  Value *next, *has_finished; // the team's next phase, and a flag for each thread
+  bool may_lose_threads;
 } Phases;
 
 // ---- What threads keep
@@ -247,27 +249,50 @@ static Numbers successors_of(Ops exits) {
   return numbers;
 }
 
-// The first thread says where the team goes on.
-static void record_exit(Op *exit, Value *thread, Value *next) {
-  Builder b = builder_before(exit);
-  b = builder_in(scf_if(&b, llvm_icmp(&b, EQ, thread, llvm_i64(&b, 0)), NO_TYPES), 0);
-  llvm_store(&b, llvm_i64(&b, op_int_attr(exit, NEXT_PHASE, FINISHED)), next);
+static bool may_finish_or_go_on(Numbers successors) {
+  VEC_FOR_EACH (successor, successors)
+    if (successor == FINISHED)
+      return successors.count > 1;
+  return false;
 }
 
-// `blocks` has the team's block for each phase, and for FINISHED.
-static void build_phase(const Phases *phases, int number, Block *const *blocks, Value *next) {
+// Any thread that goes on says where. As on a GPU, the others may finish before it.
+static void record_exit(const Phases *phases, Op *exit, Value *thread) {
+  Builder b = builder_before(exit);
+  int64_t next = op_int_attr(exit, NEXT_PHASE, FINISHED);
+  if (next == FINISHED)
+    llvm_store(&b, llvm_int(&b, I8, true), llvm_element(&b, I8, phases->has_finished, thread));
+  else
+    llvm_store(&b, llvm_i64(&b, next), phases->next);
+}
+
+static void skip_finished_threads(const Phases *phases, Op *loop) {
+  Op *start = op_body(loop, 0)->last;
+  Builder b = builder_at_end(region_add_block(op_region(loop, 0)), loop->loc);
+  Block *skip = build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES)->block;
+  b = builder_before(start);
+  Value *flag = llvm_load(&b, I8, llvm_element(&b, I8, phases->has_finished, for_index(loop)));
+  build_cond_br(&b, OP_LLVM_COND_BR, llvm_icmp(&b, NE, flag, llvm_int(&b, I8, 0)), skip, NO_VALUES,
+                start->successors.items[0], NO_VALUES);
+  op_erase(start);
+}
+
+// `blocks` has the team's block for each phase, and for FINISHED. Returns the phase's loop.
+static Op *build_phase(Phases *phases, int number, Block *const *blocks) {
   Builder b = builder_at_end(blocks[number], phases->loop->loc);
+  llvm_store(&b, llvm_i64(&b, FINISHED), phases->next);
   Map mapping = {0};
   Op *loop = build_clone(&b, phases->loop, &mapping);
   op_body(loop, 0)->last->successors.items[0] = map_get(&mapping, phases->starts.items[number]);
   Ops exits = exits_of_phase(loop);
   Numbers successors = successors_of(exits);
+  phases->may_lose_threads |= may_finish_or_go_on(successors);
   VEC_FOR_EACH (exit, exits) {
     if (successors.count > 1)
-      record_exit(exit, for_index(loop), next);
+      record_exit(phases, exit, for_index(loop));
     op_set_attr(exit, NEXT_PHASE, NULL);
   }
-  Value *chosen = successors.count > 1 ? llvm_load(&b, I64, next) : NULL;
+  Value *chosen = successors.count > 1 ? llvm_load(&b, I64, phases->next) : NULL;
   while (successors.count > 1) {
     int64_t successor = vec_pop(&successors);
     Block *other = region_add_block(b.block->region);
@@ -276,11 +301,17 @@ static void build_phase(const Phases *phases, int number, Block *const *blocks, 
     b = builder_at_end(other, b.loc);
   }
   build_br(&b, OP_LLVM_BR, blocks[successors.count ? successors.items[0] : FINISHED], NO_VALUES);
+  return loop;
 }
 
-static void build_team_code(const Phases *phases) {
+static void build_team_code(Phases *phases) {
   Builder b = builder_before(phases->loop);
-  Value *next = llvm_alloca(&b, I64, NULL);
+  phases->next = llvm_alloca(&b, I64, NULL);
+  phases->has_finished = team_array(phases, I8);
+  Op *clear = build_named(
+      &b, "llvm.intr.memset",
+      VALUES(phases->has_finished, llvm_int(&b, I8, 0), llvm_i64(&b, phases->capacity)), NO_TYPES);
+  op_set_attr(clear, "isVolatile", attr_bool(false));
   Region *region = op_region(build(&b, OP_SCF_EXECUTE_REGION, NO_VALUES, NO_TYPES), 0);
   Block *entry = region_add_block(region),
         **blocks = NEW_ARRAY(Block *, phases->starts.count + 1) + 1;
@@ -290,8 +321,11 @@ static void build_team_code(const Phases *phases) {
   build(&b, OP_SCF_YIELD, NO_VALUES, NO_TYPES);
   b = builder_at_end(entry, b.loc);
   build_br(&b, OP_LLVM_BR, blocks[0], NO_VALUES);
+  Ops loops = {0};
   for (int i = 0; i < phases->starts.count; i++)
-    build_phase(phases, i, blocks, next);
+    vec_push(&loops, build_phase(phases, i, blocks));
+  for (int i = 1; phases->may_lose_threads && i < loops.count; i++)
+    skip_finished_threads(phases, loops.items[i]);
 }
 
 void split_at_barriers(Op *loop, Ops barriers, int64_t capacity) {

@@ -200,19 +200,45 @@ static void copies_are_assigned(int threads) {
 }
 
 static void levels(void) {
-  int answers[5];
-#pragma omp target parallel num_threads(3)
-  if (omp_get_thread_num() == 2) {
+  int answers[8];
+#pragma omp target
+  {
+    omp_set_num_threads(3);
+#pragma omp parallel
+    if (omp_get_thread_num() == 2) {
 #pragma omp parallel num_threads(2)
-    {
-      answers[0] = omp_get_level();
-      answers[1] = omp_get_active_level();
-      answers[2] = omp_in_parallel();
-      answers[3] = omp_get_num_threads();
-      answers[4] = omp_get_thread_num();
+      {
+        answers[0] = omp_get_level();
+        answers[1] = omp_get_active_level();
+        answers[2] = omp_in_parallel();
+        answers[3] = omp_get_num_threads();
+        answers[4] = omp_get_thread_num();
+        answers[5] = omp_get_team_size(1);
+        answers[6] = omp_get_ancestor_thread_num(1);
+        answers[7] = omp_get_team_size(2) - omp_get_team_size(3);
+      }
     }
   }
-  EXPECT_ALL(5, answers[i] == "21110"[i] - '0');
+  EXPECT_ALL(8, answers[i] == "21110322"[i] - '0');
+}
+
+// Ports of CUDA kernels let the threads that have no work skip the barriers.
+static void early_leavers(void) {
+  int swapped[64] = {0};
+#pragma omp target teams num_teams(1) thread_limit(64)
+  {
+    int tile[64];
+#pragma omp parallel num_threads(64)
+    {
+      int me = omp_get_thread_num();
+      if (me >= 2 && me < 60) {
+        tile[me] = me;
+#pragma omp barrier
+        swapped[me] = tile[me ^ 1];
+      }
+    }
+  }
+  EXPECT_ALL(64, swapped[i] == (i >= 2 && i < 60 ? i ^ 1 : 0));
 }
 
 // A region that falls back to the host obeys libomp's settings, even beside a thread_limit.
@@ -247,6 +273,7 @@ int main(void) {
   schedules(50);
   copies_are_assigned(1);
   levels();
+  early_leavers();
   on_the_host(0);
   return failures != 0;
 }
