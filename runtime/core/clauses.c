@@ -7,7 +7,9 @@
 
 #include <stdlib.h>
 
-enum { UNMAPPED = GW_ATTACH_ONLY | GW_DEVICEPTR | GW_FIRSTPRIVATE | GW_LINK | GW_POINTER };
+enum {
+  UNMAPPED = GW_ATTACH_ONLY | GW_DEVICEPTR | GW_FIRSTPRIVATE | GW_LINK | GW_POINTER | GW_ROOM
+};
 
 static bool is_structured(const GwDirective *directive) {
   return directive->kind <= GW_DECLARE_REGION;

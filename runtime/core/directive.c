@@ -82,6 +82,7 @@ Clause *directive_add_clause(GwDirective *directive, uint32_t flags, const char 
   }
   Clause *clause = cleared(&directive->clauses.items[directive->clauses.count++], sizeof *clause);
   clause->pointer_bytes = sizeof(void *);
+  directive->has_rooms |= (flags & GW_ROOM) != 0;
   clause->flags = flags;
   clause->name = name;
   clause->base = clause->origin = clause->address = base;
@@ -254,9 +255,9 @@ EXPORT void __gw_device_value(GwDirective *directive, void *result, const void *
   if (directive && views_address(directive, address))
     address = views_address(directive, address);
   const Block *block = pool_find(queue->device, address);
-  const Mapping *mapping =
-      block ? block->mapping : present_find(queue->device, address, (size_t)bytes);
-  const void *host = block && mapping ? (const char *)address - mapping->offset : address;
+  const void *host =
+      block && block->mapping ? (const char *)address - block->mapping->offset : address;
+  const Mapping *mapping = present_find(queue->device, host, (size_t)bytes);
   if (is_unchanged(directive, mapping) || (!block && !mapping)) {
     if (is_managed(host) && queue->busy_since)
       queue_await(queue);

@@ -52,7 +52,7 @@ struct GwDirective {
   uint64_t serial;
   Device *device;
   Queue *queue; // NULL if there is nothing to do
-  bool has_kernels, is_entered, has_launched, must_drain;
+  bool has_kernels, has_rooms, is_entered, has_launched, must_drain;
   bool is_exclusive; // it keeps the device's lock to its end, so other threads never see its data
   bool reaches_host; // its kernels may print, or touch memory that the host can
   int stray_count;

@@ -277,6 +277,14 @@ static void resolve_shared_origin(const GwDirective *directive, Clause *clause) 
     clause->viewed = span_hull(clause->viewed, span);
 }
 
+static void resolve_room(const Device *device, Clause *clause) {
+  Parts parts = {0};
+  FOR_EACH_MAPPING (member, device, clause->start, clause->bytes)
+    add_part(&parts, member);
+  if (parts.first)
+    use_parts(clause, parts);
+}
+
 // What the compiler took to be only read may be written under another name.
 static void copy_back_aliases(const GwDirective *directive, const Clause *writer) {
   Span written = writer->mapping ? span_of(writer->mapping) : writer->viewed;
@@ -294,6 +302,8 @@ void implicit_resolve(GwDirective *directive) {
       resolve_variable(directive, clause);
     if (clause->is_counted && clause->flags & GW_SHARES_ORIGIN)
       resolve_shared_origin(directive, clause);
+    if (clause->flags & GW_ROOM)
+      resolve_room(directive->device, clause);
     if (!(clause->flags & GW_POINTER) || !clause->base || clause->fills_view || clause->mapping)
       continue;
     if (is_check(clause)) {

@@ -51,7 +51,8 @@ static Bindings reached_globals(Device *device, const GwKernel *kernel) {
 
 static bool has_clause(const GwDirective *directive, const GwGlobal *global) {
   enum {
-    MAPS_NOTHING = GW_ATTACH_ONLY | GW_DEVICEPTR | GW_FIRSTPRIVATE | GW_NO_CREATE | GW_INFERRED
+    MAPS_NOTHING =
+        GW_ATTACH_ONLY | GW_DEVICEPTR | GW_FIRSTPRIVATE | GW_NO_CREATE | GW_INFERRED | GW_ROOM
   };
   uintptr_t start = (uintptr_t)global->host;
   FOR_EACH_CLAUSE (clause, directive)

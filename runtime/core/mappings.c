@@ -69,7 +69,38 @@ static void create_mapping(const GwDirective *directive, Group group, Block *blo
     (*clause)->mapping = mapping;
 }
 
+// The widest struct around the group whose members keep their places, or NULL.
+static const Clause *room_for(const GwDirective *directive, Group group) {
+  const Clause *room = NULL;
+  if (!directive->has_rooms)
+    return NULL;
+  FOR_EACH_CLAUSE (clause, directive)
+    if (clause->flags & GW_ROOM && clause->start <= group.span.start &&
+        group.span.end <= end_of(clause) && (!room || clause->bytes > room->bytes))
+      room = clause;
+  return room;
+}
+
+// The block that an earlier member of the struct brought, or NULL.
+static Block *block_of_room(const Device *device, const Clause *room) {
+  FOR_EACH_MAPPING (member, device, room->start, room->bytes) {
+    const Request *request = member->block ? &member->block->request : NULL;
+    if (request && (uintptr_t)request->host <= room->start &&
+        end_of(room) <= (uintptr_t)request->host + request->bytes)
+      return member->block;
+  }
+  return NULL;
+}
+
 static Block *take_block(const GwDirective *directive, Group group) {
+  const Clause *room = room_for(directive, group);
+  Block *block = room ? block_of_room(directive->device, room) : NULL;
+  if (block)
+    return block;
+  if (room) {
+    group.widest = room;
+    group.span = (Span){room->start, end_of(room)};
+  }
   // Programs use what an asynchronous `create` made from other queues, without waiting.
   bool is_ordered = true;
   for (Clause **clause = group.first; clause < group.end; clause++)

@@ -61,6 +61,7 @@ static const struct {
     {"bare_variable", GW_BARE_VARIABLE},
     {"bare_member", GW_BARE_MEMBER},
     {"initial_value", GW_INITIAL_VALUE},
+    {"room", GW_ROOM},
 };
 
 uint32_t launch_clause_flag(const char *name) {

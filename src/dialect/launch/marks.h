@@ -8,6 +8,8 @@
 #define GW_UNCERTAIN_SECTION "gw.uncertain"
 // An inferred section consists of members of one struct (unit).
 #define GW_INFERRED_RECORD "gw.record"
+// Only the members of this struct that have clauses of their own are mapped (unit).
+#define GW_MEMBERS_ONLY "gw.members_only"
 // On acc.attach: the pointer belongs with the one that lies this many bytes from it (i64).
 #define GW_END_OF "gw.end_of"
 // On a `declare target` global that the file defines, and on its acc.global_ctor and data op: how

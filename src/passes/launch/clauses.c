@@ -106,10 +106,11 @@ static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *da
   static const struct {
     const char *name;
     uint32_t flag;
-  } marks[] = {{"finalize", GW_FINALIZE},       {"ifPresent", GW_IF_PRESENT},
-               {GW_OPENMP_RULES, GW_OPENMP},    {GW_UNCERTAIN_SECTION, GW_UNCERTAIN},
-               {GW_INFERRED_RECORD, GW_RECORD}, {GW_END_OF, GW_END_POINTER},
-               {GW_INITIAL, GW_INITIAL_VALUE},  {GW_INFERRED_SECTION, GW_INFERRED}};
+  } marks[] = {{"finalize", GW_FINALIZE},         {"ifPresent", GW_IF_PRESENT},
+               {GW_OPENMP_RULES, GW_OPENMP},      {GW_UNCERTAIN_SECTION, GW_UNCERTAIN},
+               {GW_INFERRED_RECORD, GW_RECORD},   {GW_END_OF, GW_END_POINTER},
+               {GW_MEMBERS_ONLY, GW_ROOM},        {GW_INITIAL, GW_INITIAL_VALUE},
+               {GW_INFERRED_SECTION, GW_INFERRED}};
   uint32_t flags = action_of(entry) | contents_of(data->var_type);
   bool is_result = op_int_attr(entry, GW_ONLY_RESULT, false);
   FOR_EACH_USE (use, op_result(entry, 0)) {
@@ -139,7 +140,7 @@ static Value *origin_of(const Op *entry) {
 
 static bool maps_data(const Op *entry) {
   return !(action_of(entry) & (GW_ATTACH_ONLY | GW_DEVICEPTR | GW_FIRSTPRIVATE)) &&
-         !op_attr(entry, GW_INFERRED_SECTION);
+         !op_attr(entry, GW_INFERRED_SECTION) && !op_attr(entry, GW_MEMBERS_ONLY);
 }
 
 // A region has one address for all of what a pointer leads to, and the address of a struct's first

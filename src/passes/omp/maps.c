@@ -8,6 +8,7 @@
 #include "dialect/launch/marks.h"
 #include "passes/acc/variables.h"
 #include "passes/launch/host.h"
+#include "passes/omp/map_members.h"
 
 static const char *name_of_map(const Op *map) {
   const char *name = op_text_attr(map, "name");
@@ -197,6 +198,7 @@ Op *add_map_entry(Op *directive, const Op *map, OpCode code) {
     data.modifiers = ACC_MODIFIER_ALWAYSIN;
   Op *entry = acc_build_entry(&b, code, data);
   op_set_attr(entry, GW_OPENMP_RULES, attr_unit());
+  op_set_attr(entry, GW_MEMBERS_ONLY, op_int_attr(map, "partial_map", false) ? attr_unit() : NULL);
   if (descriptor_of(map))
     op_set_attr(entry, GW_DESCRIPTOR_BYTES,
                 attr_int(I64, llvm_size_of(op_type_attr(descriptor_of(map), "var_type"))));
@@ -488,6 +490,8 @@ void lower_target_data_clauses(Op *target, Op *compute, bool has_many_gangs) {
   VEC_FOR_EACH (address, addresses)
     use_device_address(&k, address->op);
   Ops items = mapped_items(target);
+  VEC_FOR_EACH (item, items)
+    map_used_members(target, compute, item, map_get(&k.args, item));
   VEC_FOR_EACH (item, items)
     if (!map_get(&k.results, item))
       map_item(&k, item);

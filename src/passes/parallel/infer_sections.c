@@ -97,7 +97,6 @@ static bool any_writes(MemoryAccesses accesses) {
 
 typedef struct {
   Op *region;
-  HostVariables *variables;
   Map moved; // the copies of host values in front of the environment
 } Inference;
 
@@ -232,11 +231,21 @@ static void infer_for_pointer(Inference *inference, Value *arg, MemoryAccesses a
               quoted_name(data.name, "a pointer"));
 }
 
-static bool may_be_partly_present(const Inference *inference, const Op *clause) {
+static bool is_implicit_variable(const Op *clause) {
   return clause && clause->code == OP_ACC_COPYIN && acc_is_implicit(clause) &&
-         !op_attr(clause, GW_INFERRED_SECTION) &&
-         (op_group(clause, "bounds").count || is_llvm_array(op_type_attr(clause, "varType"))) &&
-         !is_never_present(inference->variables, acc_var(clause));
+         !op_attr(clause, GW_INFERRED_SECTION);
+}
+
+// A C++ object behind a reference comes as an array of bytes.
+static bool is_array(const Op *clause) {
+  const Type *type = op_type_attr(clause, "varType");
+  return op_group(clause, "bounds").count ||
+         (is_llvm_array(type) && llvm_member_type(type, 0) != I8);
+}
+
+static void add_check(Inference *inference, const Op *clause, Extent touched) {
+  add_section(inference, OP_ACC_NOCREATE,
+              (AccData){.var = acc_var(clause), .name = op_text_attr(clause, "name")}, touched);
 }
 
 // Only what is surely touched counts: a guess must not cost a copy of the array.
@@ -253,22 +262,40 @@ static void check_array(Inference *inference, const Op *clause, MemoryAccesses a
     }
   }
   if (is_touched)
-    add_section(inference, OP_ACC_NOCREATE,
-                (AccData){.var = acc_var(clause), .name = op_text_attr(clause, "name")}, certain);
+    add_check(inference, clause, certain);
+}
+
+// A base class may reach the members of a class derived from it, which its own clause lacks.
+static void check_struct(Inference *inference, const Op *clause, MemoryAccesses accesses) {
+  Builder b = builder_before(inference->region);
+  Extent beyond = empty_extent(inference->region);
+  bool is_exceeded = false;
+  VEC_FOR_EACH (access, accesses) {
+    int64_t offset = 0, size = llvm_size_of(op_type_attr(clause, "varType"));
+    if (strip_constant_offsets(access.address, &offset) != pointer_base(access.address) ||
+        (offset >= 0 && offset + access.size <= size))
+      continue;
+    beyond.start = llvm_min(&b, beyond.start, llvm_i64(&b, offset));
+    beyond.end = llvm_max(&b, beyond.end, llvm_i64(&b, offset + access.size));
+    is_exceeded = true;
+  }
+  if (is_exceeded)
+    add_check(inference, clause, beyond);
 }
 
 static void infer_sections(Op *region, HostVariables *variables) {
-  Inference inference = {.region = region, .variables = variables};
+  Inference inference = {.region = region};
   Map by_base = accesses_by_base(region);
   // Backwards, the arguments are in the order of the source.
   for (int i = region->operands.count - 1; i >= 0; i--) {
     Value *arg = block_arg(op_body(region, 0), i);
+    const Op *clause = clause_behind(arg);
     const MemoryAccesses *found = map_get(&by_base, arg);
     MemoryAccesses accesses = found ? *found : (MemoryAccesses){0};
     if (defined_by(compute_operand_of(arg), OP_LAUNCH_DEVICE_POINTER))
       infer_for_pointer(&inference, arg, accesses);
-    else if (may_be_partly_present(&inference, clause_behind(arg)))
-      check_array(&inference, clause_behind(arg), accesses);
+    else if (is_implicit_variable(clause) && !is_never_present(variables, acc_var(clause)))
+      (is_array(clause) ? check_array : check_struct)(&inference, clause, accesses);
   }
   erase_unused_host_values(region->block);
 }

@@ -1,7 +1,21 @@
-// A container's end pointer stays with its start when only some of the elements are present.
+// A container's end pointer stays with its start when only some of the elements are present, and
+// a base class reaches the members of the class derived from it.
 #include "../c/Inputs/expect.h"
 
 #include <vector>
+
+template <class Derived> struct Stepper {
+  int count = 4;
+  void step(int *x) {
+#pragma acc parallel loop copy(x[0 : count])
+    for (int i = 0; i < count; i++)
+      x[i] *= static_cast<Derived *>(this)->factor;
+  }
+};
+
+struct Doubler : Stepper<Doubler> {
+  long factor = 2;
+};
 
 int main() {
   std::vector<int> v(100, 1);
@@ -14,5 +28,7 @@ int main() {
   for (int i = 20; i < 30; i++)
     v[i] = v.end() - v.begin();
   EXPECT(v[29] == 100);
+  Doubler().step(p);
+  EXPECT(v[3] == 200);
   return failures != 0;
 }

@@ -63,6 +63,7 @@ enum {
   GW_BARE_VARIABLE = 1 << 27, // no section was given: either `pointer` or all its data is meant
   GW_BARE_MEMBER = 1 << 28,   // the same for a pointer that is part of something else
   GW_INITIAL_VALUE = 1 << 29, // a device's copy of this global starts as the host's is now
+  GW_ROOM = 1 << 30, // a struct that is not mapped itself, but keeps its members in their places
 };
 
 enum { GW_ASYNC_NOVAL = -1, GW_ASYNC_SYNC = -2, GW_ASYNC_DEFAULT = -3 };
