@@ -235,7 +235,10 @@ void erase_dead_maps(Values operands);
 
 // ---- mappers.c
 
-void expand_mappers(Op *module);
+// This may add data directives.
+void expand_mappers(Op *module, Ops constructs);
+// Applies the mapper to each element of one of the construct's items, with directives that it adds.
+void map_elements(Op *construct, Op *array, const Op *mapper, Ops *added);
 
 // ---- data_directives.c
 

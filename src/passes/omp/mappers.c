@@ -7,18 +7,8 @@
 
 enum { MAX_MAPPER_DEPTH = 16, MOTION = OMP_MAP_TO | OMP_MAP_FROM };
 
-static void refuse(const Op *map, const char *mapper) {
-  const char *name = op_text_attr(map, "name");
-  name = name && *name ? name : "a component";
-  if (!ends_with(mapper, "_omp_default_mapper"))
-    diag_error(map->loc,
-               "'%s' is an array or a pointer, to which a mapper cannot be applied; map its "
-               "components by name",
-               name);
-  else if (!(omp_map_flags_of(map) & OMP_MAP_IMPLICIT))
-    diag_warning(map->loc,
-                 "the allocatable components of '%s' are not mapped with it; map them by name",
-                 name);
+static bool is_scalar_item(const Op *map) {
+  return !op_value(map, "bounds") && !op_value(map, "var_ptr_ptr");
 }
 
 // Data moves only where both the item and the mapper say so.
@@ -32,13 +22,12 @@ static void decay(Op *member, const Op *map) {
 
 static void expand(Op *map, int depth) {
   const Attr *symbol = op_attr(map, "mapper_id");
-  if (!symbol)
+  if (!symbol || !is_scalar_item(map))
     return;
   const Block *body = op_body(symbol_resolve(map, symbol), 0);
   op_set_attr(map, "mapper_id", NULL);
-  if (op_value(map, "bounds") || op_value(map, "var_ptr_ptr") || body->args.count != 1 ||
-      depth == MAX_MAPPER_DEPTH) {
-    refuse(map, symbol->text);
+  if (body->args.count != 1 || depth == MAX_MAPPER_DEPTH) {
+    diag_error(map->loc, "the mapper '%s' cannot be applied", symbol->text);
     return;
   }
   Map mapping = {0};
@@ -62,12 +51,51 @@ static void expand(Op *map, int depth) {
   op_set_attr(map, "partial_map", attr_bool(true));
 }
 
-void expand_mappers(Op *module) {
+// The mappers that the loops around a directive are applying.
+typedef struct Applied {
+  const Op *mapper;
+  const struct Applied *outer;
+} Applied;
+
+static void apply_mappers(Op *construct, const Applied *outer);
+
+// A mapper that leads back to itself would need loops without end.
+static void apply_to_elements(Op *construct, Op *map, const Applied *outer) {
+  Applied applied = {symbol_resolve(map, op_attr(map, "mapper_id")), outer};
+  const char *name = op_text_attr(map, "name");
+  op_set_attr(map, "mapper_id", NULL);
+  while (outer && outer->mapper != applied.mapper)
+    outer = outer->outer;
+  if (outer || !ends_with(op_text_attr(applied.mapper, "sym_name"), "_omp_default_mapper")) {
+    diag_error(map->loc,
+               "%s cannot be applied to the elements of '%s'; map their components by name",
+               outer ? "the mapper of a recursive type" : "this mapper",
+               name && *name ? name : "a component");
+    return;
+  }
+  Ops added = {0};
+  map_elements(construct, map, applied.mapper, &added);
+  VEC_FOR_EACH (directive, added)
+    apply_mappers(directive, &applied);
+}
+
+static void apply_mappers(Op *construct, const Applied *outer) {
+  Ops items = mapped_items(construct);
+  VEC_FOR_EACH (map, items)
+    expand(map, 0);
+  items = mapped_items(construct);
+  VEC_FOR_EACH (map, items)
+    if (op_attr(map, "mapper_id"))
+      apply_to_elements(construct, map, outer);
+}
+
+void expand_mappers(Op *module, Ops constructs) {
+  VEC_FOR_EACH (construct, constructs)
+    apply_mappers(construct, NULL);
   Ops maps = ops_with_code(module, OP_OMP_MAP_INFO),
       mappers = ops_with_code(module, OP_OMP_DECLARE_MAPPER);
   VEC_FOR_EACH (map, maps)
-    if (!op_enclosing(map, OP_OMP_DECLARE_MAPPER))
-      expand(map, 0);
+    op_set_attr(map, "mapper_id", NULL);
   VEC_FOR_EACH (mapper, mappers)
     op_erase(mapper);
 }

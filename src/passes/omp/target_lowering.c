@@ -229,7 +229,8 @@ static void check_requirements(Op *module) {
 
 static void lower_constructs(Lowering *lowering, Op *root, Ops constructs) {
   int errors = diag_error_count();
-  expand_mappers(root);
+  expand_mappers(root, constructs);
+  constructs = ops_where(root, is_device_construct);
   place_waits(root);
   VEC_FOR_EACH (op, constructs) {
     if (!is_llvm_code(op))
