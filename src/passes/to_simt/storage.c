@@ -98,14 +98,37 @@ Group owner_of(const Kernel *k, const Op *alloca) {
   return k->max_threads > 1 && !op_attr(alloca, GW_EXCLUSIVE) ? group_of(alloca) : ONE_THREAD;
 }
 
+static bool is_stored_outside(const Value *address, const Op *team) {
+  FOR_EACH_USE (use, address) {
+    const Op *user = use->user;
+    if (user->code == OP_LLVM_STORE && use_index(use) == 0) {
+      const Op *holder = defined_by(pointer_base(op_operand(user, 1)), OP_LLVM_ALLOCA);
+      if (!holder || !op_is_inside(holder, team))
+        return true;
+    } else if ((user->code == OP_LLVM_GETELEMENTPTR || user->code == OP_LLVM_SELECT) &&
+               is_stored_outside(op_result(user, 0), team)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// No other thread of a team could reach the variable on its owner's stack.
+static bool is_shown_to_team(const Op *alloca) {
+  const Op *team = op_enclosing(alloca, OP_SCF_FOR);
+  while (team && !is_threads_loop(team))
+    team = op_enclosing(team, OP_SCF_FOR);
+  return team && is_stored_outside(op_result(alloca, 0), team) && threads_may_meet(op_parent(team));
+}
+
 static void place(Kernel *k, Op *alloca) {
   Group owner = owner_of(k, alloca);
   int64_t count = 0;
   bool is_fixed = match_int(op_operand(alloca, 0), &count);
   int64_t bytes = (count * llvm_size_of(op_type_attr(alloca, "elem_type")) + MEMORY_ALIGNMENT - 1) &
                   -MEMORY_ALIGNMENT;
-  if (owner == ONE_THREAD &&
-      (is_fixed ? bytes <= MAX_STACK_BYTES : !is_host_computable(k->region, op_operand(alloca, 0))))
+  if (owner == ONE_THREAD && (is_fixed ? bytes <= MAX_STACK_BYTES && !is_shown_to_team(alloca)
+                                       : !is_host_computable(k->region, op_operand(alloca, 0))))
     return;
   int64_t all = bytes * (owner == ONE_ROW ? k->max_rows : 1);
   Value *address = NULL;
