@@ -77,6 +77,7 @@ Op *function_named_by(const Op *op);
 // ---- place.c
 
 bool is_place_query(const Op *op);
+bool is_thread_number(const Op *op);
 void answer_query(Place place, Op *call);
 // The name of a routine that `scope` calls and that tells teams, or threads, apart; or NULL.
 const char *team_query_in(const Op *scope);
@@ -204,6 +205,11 @@ bool is_written_in(const Value *address, const Op *scope);
 void privatize(Shared variable, Op *start, Op *end);
 // Moves a copy of the region's code before `anchor`, and returns what it yields.
 Values inline_copy(const Region *region, Values args, Op *anchor);
+
+// ---- stepped.c
+
+// Makes firstprivate the shared variables that all threads of a region step by their numbers.
+void privatize_stepped_variables(Op *target);
 
 // ---- reductions.c
 

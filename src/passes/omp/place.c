@@ -40,6 +40,10 @@ bool is_place_query(const Op *op) {
   return query_of(op) != NO_QUERY;
 }
 
+bool is_thread_number(const Op *op) {
+  return query_of(op) == GW_OMP_THREAD;
+}
+
 static const char *query_in(const Op *scope, unsigned queries) {
   Ops calls = ops_with_code(scope, OP_LLVM_CALL);
   VEC_FOR_EACH (call, calls)

@@ -189,6 +189,7 @@ static void lower_target(Lowering *lowering, Op *target) {
   mark_concurrent_loops(target);
   inline_openmp_callees(target, &lowering->facts);
   expand_linear_clauses(target);
+  privatize_stepped_variables(target);
 
   Builder b = builder_before(target), after = builder_after(target);
   wait_for_dependences(&b, target);

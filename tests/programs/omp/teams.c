@@ -241,6 +241,19 @@ static void early_leavers(void) {
   EXPECT_ALL(64, swapped[i] == (i >= 2 && i < 60 ? i ^ 1 : 0));
 }
 
+// They also step their parameters, as if each thread had its own.
+static void stepped_pointer(int *cells) {
+  int *first = cells;
+#pragma omp target teams num_teams(2) thread_limit(40) map(from : cells[0 : 80])
+#pragma omp parallel num_threads(40)
+  {
+    cells += 40 * omp_get_team_num() + omp_get_thread_num();
+#pragma omp barrier
+    *cells = omp_get_thread_num();
+  }
+  EXPECT_ALL(80, first[i] == i % 40);
+}
+
 // A region that falls back to the host obeys libomp's settings, even beside a thread_limit.
 static void on_the_host(int offload) {
   int threads = 0, limited = 0, teams = 0, devices = 0;
@@ -274,6 +287,7 @@ int main(void) {
   copies_are_assigned(1);
   levels();
   early_leavers();
+  stepped_pointer((int[80]){0});
   on_the_host(0);
   return failures != 0;
 }
