@@ -153,7 +153,7 @@ OmpBinding binding_of(const Op *wrapper);
 bool binds_to(Chain chain, OmpBinding binding);
 // Whether the omp.parallel is nothing but a loop that its threads share.
 bool is_one_shared_loop(Op *parallel);
-void check_wrapper(const Op *wrapper);
+void check_wrapper(const Op *op);
 // Takes away what is left of the leaves once their loop is lowered.
 void dissolve_chain(Chain chain);
 // An acc.loop with an i64 index and an empty body that ends in acc.yield.
