@@ -198,7 +198,8 @@ static bool unwrap_atom(Prover *prover, Value *atom, Polynomial *result) {
   if (is_exact && narrow == atom)
     return false;
   *result = unwrapped(prover, *result);
-  return prove_nonnegative(prover, *result) &&
+  int64_t least = narrow == atom && narrow->type != I32 ? -((int64_t)1 << bits) : 0;
+  return prove_at_most(prover, polynomial_constant(least), *result) &&
          (is_exact ||
           prove_at_most(prover, *result, polynomial_constant(((int64_t)1 << bits) - 1)));
 }

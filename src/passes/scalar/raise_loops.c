@@ -8,15 +8,26 @@
 
 #include <stdlib.h>
 
-// The test `extension(counter + offset) predicate bound`.
+// The test `extension(counter + offset) + addend predicate bound`.
 typedef struct {
   int counter; // among the loop's carried values
   Induction advance, offset;
   const Op *extension;
   IntPredicate predicate;
-  Value *bound;
+  Value *addend, *bound; // the addend may be NULL
 } Test;
 typedef VEC(Test) Tests;
+
+static bool is_extension(const Value *value) {
+  return defined_by(value, OP_LLVM_SEXT) || defined_by(value, OP_LLVM_ZEXT);
+}
+
+// As in `i + 4 <= n`, where C widens a short `i` before it adds.
+static bool adds_after_extension(const Op *loop, const Value *tested) {
+  const Op *sum = defined_by(tested, OP_LLVM_ADD);
+  return sum && (op_int_attr(sum, "overflowFlags", 0) & NO_SIGNED_WRAP) &&
+         is_extension(op_operand(sum, 0)) && !value_is_inside(op_operand(sum, 1), loop);
+}
 
 static bool match_test(const Op *loop, const Value *condition, Test *test) {
   Block *before = op_body(loop, 0);
@@ -30,7 +41,11 @@ static bool match_test(const Op *loop, const Value *condition, Test *test) {
                  .bound = op_operand(compare, !side)};
   if (value_is_inside(test->bound, loop) || test->predicate == EQ || tested->type->width > 64)
     return false;
-  if (defined_by(tested, OP_LLVM_SEXT) || defined_by(tested, OP_LLVM_ZEXT)) {
+  if (test->predicate < ULT && adds_after_extension(loop, tested)) {
+    test->addend = op_operand(tested->op, 1);
+    tested = op_operand(tested->op, 0);
+  }
+  if (is_extension(tested)) {
     test->extension = tested->op;
     tested = op_operand(tested->op, 0);
   }
@@ -71,7 +86,7 @@ static bool is_countable(Test test, const Type *type) {
   if (cannot_overflow(test, type))
     return true;
   if (test.predicate == NE)
-    return llabs(step) == 1 && !test.extension;
+    return llabs(step) == 1;
   return (llabs(step) & (llabs(step) - 1)) == 0 &&
          !(test.predicate >= ULT && reads_as_signed(test));
 }
@@ -114,6 +129,8 @@ static Value *build_count(Builder *b, const Op *loop, Test test) {
   const Type *type = first->type;
   if (test.extension)
     first = llvm_cast(b, test.extension->code, first, test.bound->type);
+  if (test.addend)
+    first = llvm_add(b, first, test.addend);
 
   bool is_down = counts_down(test);
   Value *distance =
