@@ -9,6 +9,10 @@
 #define RESULT_OF_ROUTINE "routine" // a global that an inlined routine sets
 #define RESULT_POINTER "pointer"    // the last value of a pointer, as the device's address
 
+// On an implicit copy of a scalar: no `declare` gives it to routines, and none of this file's
+// writes it (unit).
+#define GW_NO_KNOWN_WRITER "gw.no_known_writer"
+
 // On a load from a host address that came into the region as an integer: it reads the device's copy
 // if there is one, as the region starts (unit).
 #define GW_ENTRY_VALUE "gw.entry_value"

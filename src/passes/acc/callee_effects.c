@@ -48,6 +48,7 @@ static void study(CalleeEffects *effects, const Op *code, Map *seen) {
   VEC_FOR_EACH (op, ops) {
     if (is_stored_pointer(op, code) && may_write_through(op_result(op, 0)))
       effects->writes_through_memory = true;
+    effects->has_calls |= op->code == OP_LLVM_CALL && !is_pure(op);
     effects->calls_unknown_code |= is_unknown_call(op);
     Op *symbol = is_direct_call(op)  ? callee_of(op)
                  : is_function(code) ? addressed_symbol(op)

@@ -35,6 +35,7 @@ typedef struct {
   Map named, written;         // sets of them
   bool writes_through_memory; // through a pointer that was loaded, and so may point anywhere
   bool calls_unknown_code;    // which may do that, or write any global
+  bool has_calls;
 } CalleeEffects;
 
 CalleeEffects callee_effects(const Op *construct);
@@ -47,5 +48,7 @@ bool may_write_through(const Value *address);
 // Each changes the implicit firstprivate clauses whose variable the host must get back.
 void copy_results(Op *construct, const CalleeEffects *callees);
 void copy_out_pointers(Op *construct, const CalleeEffects *callees);
+// Sets GW_NO_KNOWN_WRITER.
+void mark_unwritten_scalars(const Op *construct, const CalleeEffects *callees);
 
 #endif

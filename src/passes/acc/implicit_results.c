@@ -246,6 +246,19 @@ void copy_results(Op *construct, const CalleeEffects *callees) {
   }
 }
 
+void mark_unwritten_scalars(const Op *construct, const CalleeEffects *callees) {
+  Ops clauses = data_clauses(construct);
+  VEC_FOR_EACH (clause, clauses) {
+    const Type *type = op_type_attr(clause, "varType");
+    const Op *global = addressed_symbol(acc_var(clause)->op);
+    if (clause->code == OP_ACC_COPYIN && acc_is_implicit(clause) && is_scalar_type(type) &&
+        !op_group(clause, "bounds").count && callees->has_calls &&
+        !(global ? acc_declared_clause(global) || set_has(&callees->written, global)
+                 : callees->writes_through_memory))
+      op_set_attr(clause, GW_NO_KNOWN_WRITER, attr_unit());
+  }
+}
+
 // ---- Pointers
 
 static Value *add_pointer_result(Op *construct, const Op *clause) {

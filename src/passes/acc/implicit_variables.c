@@ -450,5 +450,6 @@ void add_implicit_llvm_data(const DataScope *scope) {
   copy_results(construct, &state.callees);
   attach_members(construct);
   add_callee_globals(&state);
+  mark_unwritten_scalars(construct, &state.callees);
   copy_out_pointers(construct, &state.callees);
 }

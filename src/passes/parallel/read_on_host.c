@@ -6,6 +6,7 @@
 #include "dialect/gw/compute.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
 #include "passes/parallel/environment.h"
 #include "passes/parallel/host_variables.h"
 #include "passes/scalar/scalar.h"
@@ -67,17 +68,40 @@ static void read_firstprivate(Op *region, Value *arg, Op *clause) {
   }
 }
 
+static bool leads_to_bound(const Value *value, int depth) {
+  FOR_EACH_USE (use, value) {
+    const Op *op = use->user;
+    if ((op->code == OP_SCF_FOR && use_index(use) == FOR_UPPER) ||
+        (op->code == OP_SCF_CONDITION && use_index(use) == 0))
+      return true;
+    if (depth > 0 && op->results.count == 1 && op_result(op, 0)->type->kind == TYPE_INTEGER &&
+        leads_to_bound(op_result(op, 0), depth - 1))
+      return true;
+  }
+  return false;
+}
+
+// The standard lets another file's routine change only a global that is declared. It is taken to
+// change others too, except for the bounds of loops, which the host needs to size its sections.
+static bool is_safe_from_callees(const Op *clause, const Value *arg) {
+  enum { MAX_BOUND_DEPTH = 8 };
+  if (op_attr(clause, GW_RESTRICT))
+    return true;
+  return op_attr(clause, GW_NO_KNOWN_WRITER) &&
+         (acc_data_clause(clause) == ACC_DATA_COPYIN || leads_to_bound(arg, MAX_BOUND_DEPTH));
+}
+
 static void read_scalar(Op *region, Value *arg, Op *clause, HostVariables *variables) {
   MemoryAccesses accesses = memory_accesses(region);
+  bool ignores_calls = is_safe_from_callees(clause, arg);
   bool is_safe = false;
   FOR_EACH_USE (use, arg) {
     Op *load = use->user;
     if (!is_plain_load(load) || is_llvm_aggregate(accessed_type(load)))
       return;
     is_safe |= is_safe_to_read(region, load);
-    // A callee cannot reach a restricted variable whose address it is not given.
     VEC_FOR_EACH (other, accesses) {
-      if (other.writes && (other.address || !op_attr(clause, GW_RESTRICT)) &&
+      if (other.writes && (other.address || !ignores_calls) &&
           accesses_may_alias(memory_accesses(load).items[0], other))
         return;
     }
@@ -113,7 +137,9 @@ static void read_on_host(Op *region, HostVariables *variables) {
     Op *clause = clause_behind(arg);
     if (clause && clause->code == OP_ACC_FIRSTPRIVATE_MAP)
       read_firstprivate(region, arg, clause);
-    else if (is_kernels_region(region) && is_implicit_copy(clause) &&
+    else if (is_implicit_copy(clause) &&
+             (is_kernels_region(region) ||
+              (is_single_thread_region(region) && op_attr(clause, GW_NO_KNOWN_WRITER))) &&
              !is_llvm_aggregate(op_type_attr(clause, "varType")))
       read_scalar(region, arg, clause, variables);
     else

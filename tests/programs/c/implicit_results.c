@@ -171,6 +171,22 @@ static void globals_of_another_file(void) {
     b[N - 1] = status;
   }
   EXPECT(b[N - 1] == 11 && status == 11);
+  // The host still knows a global bound, and so the section of a pointer in no clause.
+  double *p = calloc(N, sizeof *p);
+#pragma acc kernels
+  {
+    set_globals(2);
+    for (int i = 0; i < scale; i++)
+      p[i] = 1;
+  }
+#pragma acc serial
+  {
+    set_globals(2);
+    for (int i = 0; i < scale; i++)
+      p[i] += 1;
+  }
+  EXPECT(p[scale - 1] == 2);
+  free(p);
 }
 
 static void pointers(void) {
