@@ -127,6 +127,13 @@ static void triangle() {
     a[2][0] = 10 * i + j;
   }
   EXPECT(a[2][0] == 58);
+  // Each iteration has an index of its own.
+#pragma omp target teams distribute parallel for map(a)
+  for (int k = 0; k < 4; k++) {
+    k = 2 * k + 1;
+    a[3][k] = -1;
+  }
+  EXPECT_ALL(8, (a[3][i] == -1) == i % 2);
 }
 
 static void calls() {

@@ -91,6 +91,15 @@ static bool changes_index(Ops body, int start, const Op *end, const Token *name)
   return load ? writes_what_is_loaded(body, start, load) : !same_value(before, after);
 }
 
+// OpenMP's compilers count first and set the index in each iteration, and programs rely on that.
+static void report_change(const Site *site, int depth, const char *what) {
+  if (site->directive->leaves)
+    directive_warning(site->directive,
+                      "the loop's body changes %s, which has no effect on its iterations", what);
+  else
+    give_up_counting(site, depth, format("its body changes %s", what));
+}
+
 void check_counted(const Site *site, Op *op, const Bounds *nest) {
   Ops body = ops_preorder(op);
   int starts[MAX_LOOP_NEST] = {0}, changed = -1;
@@ -107,11 +116,10 @@ void check_counted(const Site *site, Op *op, const Bounds *nest) {
   VEC_FOR_EACH (load, nest->loads)
     changes_bounds |= writes_what_is_loaded(body, 0, load);
   if (changed >= 0)
-    give_up_counting(
-        site, changed,
-        format("its body changes '%s'", token_text(site->directive->loops.items[changed].index)));
+    report_change(site, changed,
+                  format("'%s'", token_text(site->directive->loops.items[changed].index)));
   else if (changes_bounds)
-    give_up_counting(site, 0, "its body changes its limit or step");
+    report_change(site, 0, "its limit or step");
   VEC_FOR_EACH (inner, body)
     if (is_watch(inner, WATCH_INDEX) || is_watch(inner, WATCH_INDEX_END))
       op_erase(inner);
