@@ -142,7 +142,7 @@ static Construct build_construct(Site *site) {
 
 // How an element is made private depends on what the region does.
 static void add_private_clauses(Construct *c) {
-  c->site->b.block = c->op->block;
+  place_before(c->site, c->op);
   VEC_FOR_EACH (clause, c->site->directive->clauses)
     if (is_at_site(c->site, clause) && has_trait(clause, PRIVATIZES))
       add_variable_clause(c, clause);

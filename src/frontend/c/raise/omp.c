@@ -37,11 +37,6 @@ static LeafOp begin_leaf(Site *site, Leaf leaf) {
   return built;
 }
 
-static void place_before(Site *site, Op *op) {
-  site->b.block = op->block;
-  site->b.before = op;
-}
-
 // ---- Loops
 
 // An omp.loop_nest's limits are all inclusive, or all not.

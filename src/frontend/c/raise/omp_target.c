@@ -81,7 +81,7 @@ void raise_target(Site *site) {
   fill_from_body(site, leaf.op, OP_OMP_TERMINATOR);
   if (!op_body(leaf.op, 0))
     return;
-  site->b.before = leaf.op;
+  place_before(site, leaf.op);
   raise_nested(site->raiser, leaf.op);
   open_closures(site->raiser, leaf.op);
   add_clauses(&leaf);

@@ -44,6 +44,11 @@ typedef struct {
 static inline Value *site_value(const Site *site, int slot) {
   return op_operand(site->call, slot);
 }
+// Moves the builder, which keeps the directive's place in the source.
+static inline void place_before(Site *site, Op *op) {
+  site->b.block = op->block;
+  site->b.before = op;
+}
 int64_t constant_operand(const Op *op, int index);
 static inline int64_t site_constant(const Site *site, int slot) {
   return constant_operand(site->call, slot);
