@@ -168,6 +168,17 @@ static Strings backend_flags(const Options *options, Language language) {
   return flags;
 }
 
+// Functions carry the other flags with them.
+static bool needs_own_flags(Strings flags) {
+  static const char *const prefixes[] = {"-mcmodel", "-fsanitize", "-fprofile", "--coverage",
+                                         "-pg"};
+  VEC_FOR_EACH (flag, flags)
+    for (int i = 0; i < COUNT_OF(prefixes); i++)
+      if (starts_with(flag, prefixes[i]))
+        return true;
+  return false;
+}
+
 static Command start_optimiser(const Options *options, Language language, const char *output) {
   Strings flags = backend_flags(options, language);
   vec_push(&flags, "-c");
@@ -210,6 +221,7 @@ static bool write_object(const Options *options, const Source *source,
                          const Translation *translation, const char *output) {
   TargetOptions for_targets = options->link;
   for_targets.optimises_host = !equals(host_optimisation(options), "0");
+  for_targets.may_recompile_host = !needs_own_flags(backend_flags(options, source->language));
   for_targets.vector_libm = options->vector_libm;
   bool overlaps = compiles_apart(&for_targets);
   const char *optimised = temp_path("optimised.bc");

@@ -20,8 +20,8 @@ typedef struct {
   bool no_fma;
   bool line_info;
   DebugLevel debug;
-  // For host code that is compiled again when the program is linked.
   bool optimises_host, vector_libm;
+  bool may_recompile_host; // when the program is linked, without the file's own flags
 } TargetOptions;
 
 #endif

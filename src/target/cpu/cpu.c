@@ -196,8 +196,18 @@ static void adjust_host(TargetCode *code, LLVMModuleRef host) {
   if (!code->file->options->optimises_host)
     return;
   shield_huge_blocks(host);
-  save_for_joining(code, host);
+  if (code->file->options->may_recompile_host)
+    save_for_joining(code, host);
   inline_regions_early(host);
+}
+
+// Files may be built for different processors, which only LLVM's own inliner takes into account.
+static bool uses_processor_intrinsics(LLVMModuleRef module) {
+  LlvmValues functions = functions_of(module);
+  VEC_FOR_EACH (function, functions)
+    if (starts_with(llvm_name(function), "llvm.x86."))
+      return true;
+  return false;
 }
 
 // The files still define their routines. Here the regions get copies of their own.
@@ -217,7 +227,8 @@ static LLVMModuleRef join(TargetCode *code, JoinedParts parts) {
   }
   if (!has_routine || !run_llvm_passes(module, "globaldce", NULL))
     return NULL;
-  mark_for_inlining(module);
+  if (!uses_processor_intrinsics(module))
+    mark_for_inlining(module);
   run_llvm_passes(module, "always-inline", NULL);
   free_regions_from_errno(module);
   return module;
