@@ -13,12 +13,23 @@ static void wait_turns(uint32_t turns) {
     __gw_omp_pause((turns < MOST_TURNS ? turns : MOST_TURNS) * NANOSECONDS_A_TURN);
 }
 
+// The high half of the lock counts the tickets taken, and the low half those that are done with.
+#define ONE_TICKET ((GwOmpTicketLock)1 << 32)
+
 // A whole GPU may be waiting, so only the threads near the head of the queue look often.
 static void take_turn(GwOmpTicketLock *lock) {
-  uint32_t ticket = __atomic_fetch_add(&lock->next_ticket, 1, __ATOMIC_RELAXED), serving;
-  while ((serving = __atomic_load_n(&lock->serving, __ATOMIC_RELAXED)) != ticket)
+  uint32_t ticket = __atomic_fetch_add(lock, ONE_TICKET, __ATOMIC_RELAXED) / ONE_TICKET, serving;
+  while ((serving = (uint32_t)__atomic_load_n(lock, __ATOMIC_RELAXED)) != ticket)
     wait_turns(ticket - serving - 1);
   __gw_fence();
+}
+
+// A lock that nobody wants is zero again, as the host's copy is.
+static void end_turn(GwOmpTicketLock *lock) {
+  __gw_fence();
+  GwOmpTicketLock state = __atomic_add_fetch(lock, 1, __ATOMIC_RELAXED);
+  if (state / ONE_TICKET == (uint32_t)state)
+    __atomic_compare_exchange_n(lock, &state, 0, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
 __attribute__((always_inline)) void __gw_omp_enter_critical(GwOmpTicketLock *own, void *libomps) {
@@ -28,8 +39,7 @@ __attribute__((always_inline)) void __gw_omp_enter_critical(GwOmpTicketLock *own
 
 __attribute__((always_inline)) void __gw_omp_leave_critical(GwOmpTicketLock *own, void *libomps) {
   (void)libomps;
-  __gw_fence();
-  __atomic_fetch_add(&own->serving, 1, __ATOMIC_RELAXED);
+  end_turn(own);
 }
 
 // Clang calls this beside an atomic with a memory order.

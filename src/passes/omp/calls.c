@@ -52,14 +52,16 @@ static bool is_math_function(const char *name) {
 // The names that the languages reserve for their libraries. `_Z` and `_Q` begin mangled names, of
 // which those of `std`, `new` and `delete` are reserved.
 static bool is_library_function(const char *name) {
-  static const char *const prefixes[] = {"__", "_Fortran", "_ZSt", "_Zn", "_Zd", "omp_", "acc_"};
+  static const char *const prefixes[] = {
+      "__",       "_Fortran", "_ZSt",      "_Znw",         "_Zna",       "_Zdl",      "_Zda",
+      "omp_get_", "omp_set_", "omp_init_", "omp_destroy_", "omp_unset_", "omp_test_", "omp_is_"};
   for (int i = 0; i < COUNT_OF(prefixes); i++)
     if (starts_with(name, prefixes[i]))
       return true;
-  return is_math_function(name) ||
-         has_word("abort abs calloc exit free labs llabs malloc memcmp memcpy memmove memset "
-                  "printf putchar puts strcmp strcpy strlen strncmp",
-                  name);
+  return is_math_function(name) || has_word("abort abs acc_on_device calloc exit free labs llabs "
+                                            "malloc memcmp memcpy memmove memset "
+                                            "printf putchar puts strcmp strcpy strlen strncmp",
+                                            name);
 }
 
 static bool is_lock_routine(const char *name) {

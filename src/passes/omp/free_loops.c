@@ -281,6 +281,7 @@ static Place place_of_iteration(Place place, Chain chain, Op *loop) {
   if (parallel) {
     Place around = place;
     around.level = 0;
+    around.is_in_lanes = false;
     place.threads = threads = count_threads(&outside, around, parallel);
     place.thread = llvm_binary(&b, OP_LLVM_UREM, number, threads);
     place.active_level =

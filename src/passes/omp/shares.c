@@ -96,6 +96,21 @@ static Values indices_of(Builder *b, Ranges ranges, Value *iteration) {
   return indices;
 }
 
+// A contiguous share of a collapsed nest needs no division in its innermost loop.
+static Values walk_rows(Builder *b, Ranges ranges, Share share, Op **outermost) {
+  Range last = vec_last(&ranges);
+  Value *zero = llvm_i64(b, 0), *width = llvm_max(b, last.count, share.step);
+  Share rows = {llvm_binary(b, OP_LLVM_SDIV, share.first, width),
+                llvm_ceil_div(b, llvm_max(b, share.end, zero), width), share.step};
+  Value *row = for_index(open_loop(b, rows, outermost)), *start = llvm_mul(b, row, width);
+  Values indices = indices_of(b, (Ranges){ranges.items, ranges.count - 1, 0}, row);
+  Share columns = {llvm_max(b, llvm_sub(b, share.first, start), zero),
+                   llvm_min(b, llvm_sub(b, share.end, start), width), share.step};
+  Value *column = for_index(open_loop(b, columns, outermost));
+  vec_push(&indices, range_index(b, last, column));
+  return indices;
+}
+
 static Op *build_share_loops(Place place, Chain chain, Op *anchor) {
   Builder b = builder_before(anchor);
   Share share = {llvm_i64(&b, 0), NULL, llvm_i64(&b, 1)};
@@ -110,9 +125,10 @@ static Op *build_share_loops(Place place, Chain chain, Op *anchor) {
       share = take_share(&b, share, split, &outermost);
     }
   }
-  Op *loop = open_loop(&b, share, &outermost);
-  inline_region(op_region(chain.nest, 0), indices_of(&b, ranges, for_index(loop)),
-                op_body(loop, 0)->last);
+  Values indices = ranges.count > 1 && is_int(share.step, 1)
+                       ? walk_rows(&b, ranges, share, &outermost)
+                       : indices_of(&b, ranges, for_index(open_loop(&b, share, &outermost)));
+  inline_region(op_region(chain.nest, 0), indices, b.block->last);
   return outermost;
 }
 

@@ -171,8 +171,9 @@ void number_teams(Place place, Op *teams, const char *reason) {
   // The one value for both the gangs and the loop shows that each team has a gang.
   Value *known = on_host(place.compute, wanted);
   place.teams = known ? clamp_teams(&host, known) : clamp_teams(&b, wanted);
+  // Else the launch may have fewer gangs, to spare memory.
   if (is_concurrent)
-    ask_for_gangs(place.compute, place.home == ON_GPU ? place.teams : NULL);
+    ask_for_gangs(place.compute, place.home == ON_GPU && asked ? place.teams : NULL);
   if (condition)
     place.teams = llvm_select(&b, condition, place.teams, llvm_i64(&b, 1));
   report(place, teams, is_concurrent ? "the teams are numbered" : "the teams run one after another",
@@ -192,7 +193,7 @@ void number_teams(Place place, Op *teams, const char *reason) {
 Value *count_threads(Builder *b, Place place, Op *parallel) {
   Value *asked = op_value(parallel, "num_threads"), *condition = op_value(parallel, "if_expr"),
         *one = llvm_i64(b, 1);
-  if (place.level || (asked && is_int(asked, 1)))
+  if (place.level || (place.is_in_lanes && place.compute) || (asked && is_int(asked, 1)))
     return one;
   Value *count = asked ? llvm_min(b, llvm_resize(b, asked, I64), thread_limit_of(b, place))
                        : default_threads(b, place, is_one_shared_loop(parallel));

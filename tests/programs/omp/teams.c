@@ -199,6 +199,26 @@ static void copies_are_assigned(int threads) {
   EXPECT(order[1][49] == 50);
 }
 
+// Blocks of a collapsed nest begin and end within rows. A region in a `loop` has no threads left.
+static void nests(int width) {
+  int owners[3][2][7], visits[4][5] = {0};
+#pragma omp target parallel for collapse(3) schedule(static) num_threads(4)
+  for (int i = 2; i >= 0; i--)
+    for (int j = 0; j < 2; j++)
+      for (int k = 0; k < 2 * width; k += 2)
+        owners[2 - i][j][k / 2] = omp_get_thread_num();
+  EXPECT_ALL(42, owners[i / 14][i / 7 % 2][i % 7] == (i >= 11) + (i >= 22) + (i >= 32));
+
+#pragma omp target teams loop
+  for (int i = 0; i < 4; i++)
+#pragma omp loop bind(parallel)
+    for (int j = 0; j < 5; j++)
+#pragma omp parallel
+#pragma omp single
+      visits[i][j]++;
+  EXPECT_ALL(20, visits[i / 5][i % 5] == 1);
+}
+
 static void levels(void) {
   int answers[8];
 #pragma omp target
@@ -285,6 +305,7 @@ int main(void) {
   critical_between_teams();
   schedules(50);
   copies_are_assigned(1);
+  nests(7);
   levels();
   early_leavers();
   stepped_pointer((int[80]){0});

@@ -72,9 +72,7 @@ void __gw_omp_barrier(int32_t threads);
 int32_t __gw_omp_chunk(int32_t is_runtime);
 
 // The two locks of a `critical` name: a GPU's, and libomp's for the host. Both start as zeros.
-typedef struct {
-  uint32_t next_ticket, serving;
-} GwOmpTicketLock;
+typedef uint64_t GwOmpTicketLock;
 void __gw_omp_enter_critical(GwOmpTicketLock *own, void *libomps);
 void __gw_omp_leave_critical(GwOmpTicketLock *own, void *libomps);
 
