@@ -85,6 +85,9 @@ class Sweep:
         return Track(range(start, start + span), self.choices.chance(0.1))
 
     def subscript(self, array: Variable, track: Track) -> Expression:
+        # A narrow index with an odd step may wrap and still end, so no section can be inferred.
+        if self.index.type.size < 4 and self.step == 3:
+            self.uses.of(array).is_affine = False
         first = track.rows.start - array.offset
         if track.is_reversed:
             return operation("-", constant(first + self.high), access(self.index))
