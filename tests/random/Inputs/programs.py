@@ -1,5 +1,6 @@
 """Compares random whole programs with their directive-free twins; see docs/testing.md."""
 
+import os
 import re
 import shlex
 import shutil
@@ -14,6 +15,8 @@ from whole.batch import HERE, Batch, Settings, compile_command, run_batches, wri
 from whole.choices import FEATURES
 from whole.host import family_of, generate, language_of
 from whole.model import Language, Program
+
+LLVM = Path(os.environ.get("GANGWAY_LLVM", "/usr/lib/llvm-22"))
 
 
 def words(text: str) -> list[str]:
@@ -70,6 +73,7 @@ def export(arguments: Namespace, folder: Path) -> None:
             groups[language, family].append(number)
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copy(HERE / "run-batches", folder)
+    shutil.copy(LLVM / "lib" / "libomp.so.5", folder)
     with ProcessPoolExecutor(arguments.jobs) as pool:
         jobs = [
             pool.submit(build, arguments, folder, numbers[start:][: arguments.batch])
