@@ -111,11 +111,6 @@ void _FortranAUnpack(Descriptor *result, const Descriptor *vector, const Descrip
            (size_t)vector->element_bytes);
 }
 
-static void fill_with_blanks(char *text, int64_t bytes, int64_t kind) {
-  for (int64_t i = 0; i < bytes; i++)
-    text[i] = i % kind ? 0 : ' ';
-}
-
 static void adjust(Descriptor *result, const Descriptor *texts, bool to_left, const char *file,
                    int line) {
   int64_t kind = character_kind(texts), bytes = texts->element_bytes;

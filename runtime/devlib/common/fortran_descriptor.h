@@ -57,6 +57,11 @@ static inline int64_t character_kind(const Descriptor *text) {
   return text->type == TYPE_CHAR32 ? 4 : text->type == TYPE_CHAR16 ? 2 : 1;
 }
 
+static inline void fill_with_blanks(char *text, int64_t bytes, int64_t kind) {
+  for (int64_t i = 0; i < bytes; i++)
+    text[i] = i % kind ? 0 : ' ';
+}
+
 static inline int64_t integer_at(const char *address, int64_t bytes) {
   return bytes == 1   ? *(const int8_t *)address
          : bytes == 2 ? *(const int16_t *)address

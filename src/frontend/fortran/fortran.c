@@ -138,6 +138,8 @@ static bool take_directives(Flang *flang, const SourceDirectives **directives) {
   char *text = may_have_directives(flang->source) ? flang_preprocess(flang) : arena_string("", 0);
   Rewritten rewritten = text ? rewrite_directives(flang->source, text) : (Rewritten){0};
   *directives = rewritten.directives;
+  flang->delays_privatization = rewritten.directives && flang->source->openmp_offload &&
+                                can_delay_privatization(rewritten.directives);
   if (rewritten.text)
     flang_show_messages(flang);
   return rewritten.directives && (!rewritten.text || flang_replace_source(flang, rewritten.text));

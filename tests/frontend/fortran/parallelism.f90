@@ -47,6 +47,14 @@ subroutine jumps(a, n)
     end do
   end do
 
+  ! CHECK: :[[@LINE+3]]:{{.*}} collapsed with
+  !$acc parallel loop collapse(2)
+  do j = 1, n, 2
+    do i = n/2, 1, -3
+      a(i, j) = 2
+    end do
+  end do
+
   ! CHECK: :[[@LINE+1]]:{{.*}} loop is parallel: gang
   do concurrent (i = 1:n)
     select case (i)

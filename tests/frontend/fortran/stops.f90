@@ -1,9 +1,9 @@
 ! What a construct cannot do as the sequential program would ends it, with the line and the cause.
 ! RUN: gwfc -acc=sim %s -o %t
-! RUN: (stdbuf -oL %t || echo failed) 2>&1 | FileCheck %s --check-prefixes=USED,CHECK
-! RUN: (stdbuf -oL %t 1 || echo failed) 2>&1 | FileCheck %s --check-prefixes=PRESENT,CHECK
-! RUN: (stdbuf -oL %t 1 2 || echo failed) 2>&1 | FileCheck %s --check-prefixes=DEVICE,CHECK
-! RUN: (stdbuf -oL %t 1 2 3 || echo failed) 2>&1 | FileCheck %s --check-prefixes=SIZE,CHECK
+! RUN: (%t || echo failed) 2>&1 | FileCheck %s --check-prefixes=USED,CHECK
+! RUN: (%t 1 || echo failed) 2>&1 | FileCheck %s --check-prefixes=PRESENT,CHECK
+! RUN: (%t 1 2 || echo failed) 2>&1 | FileCheck %s --check-prefixes=DEVICE,CHECK
+! RUN: (%t 1 2 3 || echo failed) 2>&1 | FileCheck %s --check-prefixes=SIZE,CHECK
 program stops
   real, allocatable :: a(:)
   real :: b(5) = 1

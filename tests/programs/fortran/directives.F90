@@ -141,9 +141,9 @@ contains
     CHECK(total == 0)
   end subroutine
 
-  subroutine objects(text, absent, absent_cells)
+  subroutine objects(text, absent, absent_cells, absent_scalar)
     character(*) :: text
-    real, optional :: absent(:)
+    real, optional :: absent(:), absent_scalar
     type(rich_cell), optional :: absent_cells(:)
     type(cell) :: plain
     real, allocatable :: shifted(:)
@@ -162,8 +162,8 @@ contains
     CHECK(all(plain%edges == [0, 4, 4, 0]))
     !$acc update self(rich%neighbour%edges) if(allocated(rich%neighbour))
     CHECK(len('a\\b\') == 5)
-    !$acc serial copy(plain) if(allocated(shifted))
-    plain%count = 7
+    !$acc serial copy(plain) if(allocated(shifted)) firstprivate(absent_scalar)
+    plain%count = 7 + given(absent_scalar)
     !$acc end serial
     CHECK(plain%count == 7)
 
@@ -177,6 +177,12 @@ contains
     CHECK(all(a(1::2) == 1) .and. (all(a(2::2) == 0) .or. .not. on_device(a)))
     !$acc enddata
   end subroutine
+
+  integer function given(x)
+    !$acc routine seq
+    real, optional :: x
+    given = merge(1, 0, present(x))
+  end function
 
   subroutine copies
     type(totals) :: sums

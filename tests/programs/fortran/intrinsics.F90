@@ -4,6 +4,7 @@ program intrinsics
   implicit none
   call searches
   call scatter
+  call assignments
   call carve(3)
   call automatic(3)
   call automatic(6000000)
@@ -31,6 +32,33 @@ contains
     CHECK(all(at == [1, 2]) .and. all(rows == [2, 1, 0]) .and. last == 3 .and. word == 2)
     CHECK(none(1) == 0 .and. all(spaced == [2, 9, 1]))
   end subroutine
+
+  subroutine assignments
+    character(4) :: names(2)
+    integer :: i, sizes(3)
+    !$acc parallel loop
+    do i = 1, 3
+      sizes(i) = grown(i)
+    end do
+    !$acc serial
+    names = 'ab'
+    !$acc end serial
+    CHECK(all(sizes == [13, 24, 35]) .and. all(names == 'ab  '))
+  end subroutine
+
+  integer function grown(n)
+    !$acc routine seq
+    integer :: n, k
+    integer, allocatable :: list(:)
+    character(:), allocatable :: text
+    list = [10]
+    text = 'x'
+    do k = 1, n
+      list = [list, 10*k]
+      text = text//'y'
+    end do
+    grown = list(n + 1) + len(text) + 1
+  end function
 
   subroutine scatter
     integer, pointer :: places(:, :), hits(:)

@@ -2,6 +2,7 @@
 #include "frontend/fortran/directives/markers.h"
 
 #include <string.h>
+#include <strings.h>
 
 // The clause as Flang is to read it, or NULL to leave it.
 static const char *respell_clause(Token *name) {
@@ -49,4 +50,28 @@ const char *respell_openmp(const Line *line, bool *has_one_team) {
     copied = end + strspn(end, " ,");
   }
   return copied == line->text ? NULL : format("%s%s", text_string(&text), copied);
+}
+
+static bool begins_block(const Line *line) {
+  const char *colon = strrchr(line->text, ':'), *word = colon ? colon + 1 : line->text;
+  word += strspn(word, " ");
+  return !strncasecmp(word, "block", strlen("block")) &&
+         !word[strlen("block") + strspn(word + strlen("block"), " ")];
+}
+
+// On a combined construct, `private` belongs to the innermost part.
+static bool privatizes_on_target(Tokens tokens) {
+  return has_clause(tokens, "firstprivate defaultmap") ||
+         (has_clause(tokens, "private") && !has_clause(tokens, "teams parallel"));
+}
+
+bool can_delay_privatization(const SourceDirectives *directives) {
+  bool has_block = false;
+  VEC_FOR_EACH (line, directives->lines) {
+    Tokens tokens = has_sentinel(&line, "omp") ? lex_directive(&line) : (Tokens){0};
+    if (tokens.begin && is(tokens.begin + 1, "target") && privatizes_on_target(tokens))
+      return true;
+    has_block |= begins_block(&line);
+  }
+  return !has_block;
 }

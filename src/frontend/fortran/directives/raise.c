@@ -192,6 +192,7 @@ static void find_markers(const Op *module, const SourceDirectives *directives) {
     if (equals(fir_callee(call), MARK_FUNCTION) && match_int(op_operand(call, 0), &number) &&
         number >= 0 && number < directives->markers.count) {
       assert(is_op(call->next, "llvm.intr.stackrestore"));
+      call->loc.column = 1;
       directives->markers.items[number]->call = call;
     }
   }

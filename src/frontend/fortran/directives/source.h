@@ -14,6 +14,10 @@ typedef struct {
 // `preprocessed` is the output of `flang -E`.
 Rewritten rewrite_directives(const Source *source, char *preprocessed);
 
+// Flang needs that for private copies on a target construct. But it then crashes on a scalar of a
+// BLOCK in one, so a source with such constructs and no such clause does without.
+bool can_delay_privatization(const SourceDirectives *directives);
+
 // On HLFIR.
 void raise_markers(Op *module, const SourceDirectives *directives);
 void add_external_routines(Op *module, const SourceDirectives *directives);

@@ -302,15 +302,18 @@ bool fir_is_addressing(const Op *op) {
                    "fir.dummy_scope fir.type_desc");
 }
 
+bool fir_only_computes(const Op *op) {
+  return op_has_trait(op, PURE) || fir_is_addressing(op) ||
+         is_op(op, "fir.load fir.box_dims fir.box_elesize fir.is_present fir.undefined fir.alloca "
+                   "hlfir.designate hlfir.no_reassoc arith.divsi arith.remsi llvm.sdiv llvm.load "
+                   "llvm.intr.smax");
+}
+
 static bool is_dead(const Op *op) {
   VEC_FOR_EACH (result, op->results)
     if (result->uses)
       return false;
-  if (op->code != OP_UNKNOWN)
-    return op->results.count && (op_has_trait(op, PURE) || op->code == OP_LLVM_LOAD);
-  return fir_is_addressing(op) ||
-         is_op(op, "fir.load fir.box_dims fir.box_elesize fir.is_present fir.undefined fir.alloca "
-                   "hlfir.designate hlfir.as_expr hlfir.no_reassoc");
+  return op->results.count && (fir_only_computes(op) || is_op(op, "hlfir.as_expr"));
 }
 
 void fir_erase_dead_code(Op *scope) {

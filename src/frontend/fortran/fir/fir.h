@@ -75,6 +75,8 @@ Value *fir_local(Builder *b, const Type *type, const char *name);
 
 // Whether the op computes an address, a shape or a descriptor without reading or writing data.
 bool fir_is_addressing(const Op *op);
+// Whether it changes nothing. It may read, and may fail on operands that make no sense.
+bool fir_only_computes(const Op *op);
 void fir_erase_dead_code(Op *scope);
 // The same for one value, and what only that uses.
 void fir_erase_if_dead(Value *value);

@@ -54,10 +54,8 @@ bool is_known_on_host(const Invariants *invariants, const Value *value) {
     if ((type->kind != FIR_BOX && !is_whole_number(type)) ||
         !is_unchanged(invariants, op_operand(op, 0)))
       return false;
-  } else if (!op || op->regions.count ||
-             !(op_has_trait(op, PURE) || fir_is_addressing(op) ||
-               is_op(op, "fir.box_dims fir.box_elesize fir.undefined fir.is_present "
-                         "hlfir.designate hlfir.no_reassoc"))) {
+  } else if (!op || op->regions.count || !fir_only_computes(op) ||
+             is_op(op, "fir.alloca llvm.load")) {
     return false;
   }
   VEC_FOR_EACH (use, op->operands)

@@ -69,6 +69,10 @@ static Variable *new_variable(Lowering *lowering, Value *value) {
   return variable;
 }
 
+bool is_optional_argument(const Variable *variable) {
+  return variable->may_be_absent && !variable->is_component;
+}
+
 Variable *variable_component(Variable *record, const FirType *type, int field) {
   if (!record->components)
     record->components = NEW_ARRAY(Variable *, type->fields.count);

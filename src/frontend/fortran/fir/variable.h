@@ -31,6 +31,7 @@ typedef struct {
 } Lowering;
 
 Variable *variable_of(Lowering *lowering, Value *value);
+bool is_optional_argument(const Variable *variable);
 Variable *variable_component(Variable *record, const FirType *type, int field);
 
 // Whether the op's results are other ways to reach the data of its first operand, or a part of it.

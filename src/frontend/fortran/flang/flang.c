@@ -72,7 +72,7 @@ static Command stage(const Flang *flang, const char *action, const char *output)
 
 static int lower_source(const Flang *flang, const char *output) {
   Command command = stage(flang, "-emit-hlfir", output);
-  if (flang->source->openmp_offload) // for firstprivate on a target construct
+  if (flang->delays_privatization)
     command_add(&command, "-mllvm", "--enable-delayed-privatization-staging");
   command_add_all(&command, flang->input);
   return command_run(&command);

@@ -9,6 +9,7 @@ typedef struct Flang {
   Strings command;              // `flang -fc1` with its flags
   Strings input;                // the arguments that name the source file
   const char *messages;         // the file that holds the last run's
+  bool delays_privatization;    // which private copies on a target construct need
   const struct Flang *original; // as it was before flang_replace_source(), or NULL
 } Flang;
 

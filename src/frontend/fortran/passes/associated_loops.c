@@ -6,9 +6,7 @@
 #include "frontend/fortran/passes/passes.h"
 
 static bool only_computes(const Op *op) {
-  return op_has_trait(op, PURE) || fir_is_addressing(op) ||
-         is_op(op,
-               "fir.load fir.alloca fir.box_dims hlfir.designate hlfir.no_reassoc llvm.intr.smax");
+  return fir_only_computes(op) || (op->results.count && fir_calls_pure(op));
 }
 
 static bool stores_index_of(const Op *op, const Op *loop) {

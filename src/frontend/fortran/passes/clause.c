@@ -191,6 +191,12 @@ static Op *lower_mapping(Builder *b, Op *op, const Variable *variable, AccData d
   return op;
 }
 
+// The copy of an absent argument is made all the same, from somewhere.
+static Value *or_room(Builder *b, AccData data) {
+  Value *room = fir_convert(b, fir_temporary(b, data.var_type), PTR);
+  return llvm_select(b, fir_is_null(b, data.var), room, data.var);
+}
+
 Clauses lower_clauses(Lowering *lowering, Op *directive) {
   Clauses clauses = {0};
   Values operands = clause_operands(directive);
@@ -202,7 +208,7 @@ Clauses lower_clauses(Lowering *lowering, Op *directive) {
     Clause clause = {.variable = variable_of(lowering, value)};
     if (fir_data(fir_type_of(value))->kind == FIR_ARRAY && !fir_rank(fir_type_of(value)))
       diag_error(op->loc, "'%s' has an assumed rank, so it cannot be in a clause",
-                 clause.variable->name);
+                 op_text_attr(op, "name"));
     clause.view = view_at(lowering, directive, value);
     VEC_FOR_EACH (earlier, clauses) // passes match clauses on one variable by their address
       if (earlier.variable == clause.variable)
@@ -217,6 +223,8 @@ Clauses lower_clauses(Lowering *lowering, Op *directive) {
     // an associate name is not private.
     if (op->code == OP_ACC_PRIVATE && clause.variable->is_association)
       data.var = llvm_alloca(&b, I8, NULL);
+    else if (is_private_copy(op) && is_optional_argument(clause.variable) && !data.bounds.count)
+      data.var = or_room(&b, data);
     clause.op = is_private_copy(op) ? lower_private_copy(&b, directive, op, data)
                                     : lower_mapping(&b, op, clause.variable, data);
     map_put(&lowering->variables, op_result(clause.op, 0), clause.variable);

@@ -302,12 +302,19 @@ static Op *add_version(Lowering *lowering, Op *construct, Value *condition, Map 
   return copy;
 }
 
+static Value *unless_absent(Builder *b, Op *construct, Value *copy, Value *original) {
+  Builder outside = builder_before(construct);
+  return llvm_select(b, fir_is_null(&outside, original), llvm_zero(b, PTR), copy);
+}
+
 static void bind_captures(Lowering *lowering, Op *construct, Captures captures, const Map *copies) {
   Builder b = builder_at_start(op_body(construct, 0), construct->loc);
   VEC_FOR_EACH (capture, captures) {
     if (!capture.clause && !has_descriptor(capture.value))
       continue;
     Value *base = capture.clause ? mapped(copies, op_result(capture.clause, 0)) : capture.view.base;
+    if (capture.clause && is_private_copy(capture.clause) && is_optional_argument(capture.variable))
+      base = unless_absent(&b, construct, base, capture.view.base);
     value_replace_inside(capture.value, rebuild(lowering, &b, &capture, base), construct);
   }
   Ops loops = ops_with_code(construct, OP_ACC_LOOP);

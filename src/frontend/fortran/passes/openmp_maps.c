@@ -57,16 +57,19 @@ static void clear_descriptor(Op *store) {
              fir_convert(&b, variable, PTR));
 }
 
-// A scalar is copied, and an allocatable's descriptor read, whether or not it is there.
-static void map_zeros_if_absent(Op *map, Value *is_present) {
-  Value *variable = op_value(map, "var_ptr");
-  const FirType *type = fir_type_of(variable)->target;
-  Builder b = builder_after_value(is_present);
+static Value *test_presence(Builder *b, const Value *argument) {
+  return fir_build(b, "fir.is_present", VALUES(op_result(place_of(argument).declare, 0)), I1);
+}
+
+// For a variable that is copied whether or not it is there.
+static Value *or_zeros(Builder b, Value *variable) {
+  const FirType *type = fir_type_of(variable);
+  if (type->kind != FIR_REFERENCE || !type->target->llvm)
+    return variable;
   Value *zeros = fir_temporary(&b, fir_unwrap(variable->type));
-  llvm_store(&b, llvm_zero(&b, type->llvm), fir_convert(&b, zeros, PTR));
-  op_set_group(
-      map, "var_ptr",
-      VALUES(fir_build(&b, "arith.select", VALUES(is_present, variable, zeros), variable->type)));
+  llvm_store(&b, llvm_zero(&b, type->target->llvm), fir_convert(&b, zeros, PTR));
+  return fir_build(&b, "arith.select", VALUES(test_presence(&b, variable), variable, zeros),
+                   variable->type);
 }
 
 static void tell_presence(Value *inside, Value *is_present) {
@@ -84,20 +87,36 @@ static void tell_presence(Value *inside, Value *is_present) {
   }
 }
 
+static void pass_presence(Op *target, const Value *argument, Value *inside) {
+  if (!inside->uses)
+    return;
+  Builder b = builder_before(target);
+  Value *flag = pass_value(target, fir_convert(&b, test_presence(&b, argument), I32));
+  b = builder_after_value(flag);
+  tell_presence(inside, llvm_icmp(&b, NE, flag, llvm_i32(&b, 0)));
+}
+
 static void pass_optional(Op *target, Op *map, Value *inside) {
   Value *variable = op_value(map, "var_ptr");
   const Op *store = store_of_descriptor(variable);
   Value *argument = store ? op_operand(store, 0) : variable;
-  if (!is_optional(argument) || op_value(map, "var_ptr_ptr") || !inside->uses)
+  if (!is_optional(argument) || op_value(map, "var_ptr_ptr"))
     return;
-  Builder b = builder_before(map);
-  Value *is_present =
-      fir_build(&b, "fir.is_present", VALUES(op_result(place_of(argument).declare, 0)), I1);
-  if (enum_value(&omp_captures, op_attr(map, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY)
-    map_zeros_if_absent(map, is_present);
-  Value *flag = pass_value(target, fir_convert(&b, is_present, I32));
-  b = builder_after_value(flag);
-  tell_presence(inside, llvm_icmp(&b, NE, flag, llvm_i32(&b, 0)));
+  if (!store &&
+      enum_value(&omp_captures, op_attr(map, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY)
+    op_set_group(map, "var_ptr", VALUES(or_zeros(builder_before(map), variable)));
+  pass_presence(target, argument, inside);
+}
+
+static void pass_optional_privates(Op *target) {
+  Values variables = op_group(target, "private_vars");
+  VEC_FOR_EACH (variable, variables) {
+    if (!is_optional(variable))
+      continue;
+    pass_presence(target, variable, omp_clause_args(target, "private_vars").items[variable_index]);
+    variables.items[variable_index] = or_zeros(builder_before(target), variable);
+  }
+  op_set_group(target, "private_vars", variables);
 }
 
 // ---- Arrays whose size the loops must tell
@@ -156,6 +175,7 @@ static void mend_target(Op *target) {
     else
       pass_optional(target, map->op, inside);
   }
+  pass_optional_privates(target);
 }
 
 void mend_openmp_maps(Op *module) {

@@ -152,6 +152,17 @@ static void inline_initialization(Op *call) {
     op_erase(call);
 }
 
+// The device's library knows nothing of components, and converts nothing.
+static void check_assignment(const Op *call) {
+  const FirType *to = fir_element(fir_type_of(without_converts(op_operand(call, 0))));
+  const FirType *from = fir_element(fir_type_of(without_converts(op_operand(call, 1))));
+  bool is_plain = to->kind == FIR_CHARACTER ? to->character_bytes == from->character_bytes
+                                            : fir_is_number(to) && to->llvm == from->llvm;
+  if (!is_plain || to->kind != from->kind)
+    diag_error(call->loc,
+               "device code cannot assign a value of this type as a whole; assign its components");
+}
+
 void inline_runtime_assignments(Op *module) {
   Ops scopes = all_device_code(module);
   VEC_FOR_EACH (scope, scopes) {
@@ -162,6 +173,9 @@ void inline_runtime_assignments(Op *module) {
         inline_assignment(call);
       else if (equals(fir_callee(call), "_FortranAInitialize"))
         inline_initialization(call);
+    VEC_FOR_EACH (call, calls)
+      if (call->block && has_word("_FortranAAssign _FortranAAssignTemporary", fir_callee(call)))
+        check_assignment(call);
   }
 }
 
@@ -247,12 +261,15 @@ static Op *release_of(Value *address, const Block *block) {
   return NULL;
 }
 
-// Whether computing the value reads what may be absent, or lies behind a pointer or a subscript.
+// Whether computing the value reads what may be absent, or lies behind a pointer or a subscript; or
+// divides.
 static bool may_fault(const Value *value, const Op *construct) {
   const Op *op = value->op;
   if (!value_is_inside(value, construct))
     return is_op(op, "fir.declare") && fir_declares(op, "optional");
-  bool may = is_op(op, "fir.load") && value_is_inside(op_operand(op, 0), construct);
+  bool may = (is_op(op, "fir.load") && value_is_inside(op_operand(op, 0), construct)) ||
+             (is_op(op, "arith.divsi arith.remsi") &&
+              !match_int(without_converts(op_operand(op, 1)), NULL));
   VEC_FOR_EACH (use, op->operands)
     may |= may_fault(use.value, construct);
   return may;

@@ -97,6 +97,14 @@ static void erase_from(Op *first) {
     op_erase(block->last);
 }
 
+// Flang keeps a step that is no constant in a temporary, which only the latch read.
+static void forget_step(const Value *step) {
+  FOR_EACH_USE (use, step)
+    if (is_op(use->user, "fir.store") && made_by(op_operand(use->user, 1), "fir.alloca") &&
+        value_has_one_use(op_operand(use->user, 1)))
+      op_erase(use->user);
+}
+
 static void raise_loop(const DoLoop *loop) {
   Op *branch = loop->entry->last;
   Builder b = builder_before(branch);
@@ -110,6 +118,7 @@ static void raise_loop(const DoLoop *loop) {
 
   Builder inside = builder_at_end(loop->latch, b.loc);
   erase_from(loop->count_down);
+  forget_step(loop->control.step);
   build(&inside, OP_ACC_YIELD, NO_VALUES, NO_TYPES);
   inside = builder_at_end(op_body(raised, 0), b.loc);
   fir_store(&inside, add_loop_index(raised, loop->control), loop->variable);
