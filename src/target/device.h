@@ -3,6 +3,7 @@
 //   extract.c  copies what the kernels and exported routines reach, and adds the device library
 //   globals.c  sends their accesses to host variables through pointer slots
 //   calls.c    follows the call graph, and chooses what to inline
+//   spill.c    moves large local arrays from the stack to the heap
 //   check.c    refuses what is left that a GPU cannot do
 #ifndef GANGWAY_TARGET_DEVICE_H
 #define GANGWAY_TARGET_DEVICE_H
@@ -51,6 +52,10 @@ bool has_one_use(LLVMValueRef function);
 bool is_address_taken(LLVMValueRef function);
 // Asks for every function to be inlined, as far as the code then stays in proportion to its source.
 void mark_for_inlining(LLVMModuleRef module);
+
+// Afterwards every frame has a fixed size, and the target's library must be linked again.
+void spill_large_arrays(const TargetCode *code);
+uint64_t frame_bytes(LLVMValueRef function);
 
 // The names that the target's library defines or declares.
 Map supplied_functions(const TargetCode *code);

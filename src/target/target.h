@@ -66,6 +66,7 @@ struct Target {
   int device_type; // a GW_TYPE_*
   int warp_width;  // 0 if only the runtime knows
   unsigned global_space, shared_space;
+  uint64_t max_frame_bytes, arena_bytes; // of one function, for fixed arrays and for the others
   const char *library; // its part of the device library; the device supplies what that declares
 
   // The steps, in order. Any may be NULL, and those that return false have reported an error.

@@ -11,8 +11,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-// A GPU thread's stack holds at most 512 KiB.
-enum { STACK_BYTES = MIB, GUARD_BYTES = 64 * KIB, MAX_SHARED_BYTES = 227 * KIB, POISON = 0xcd };
+// A GPU thread's stack holds at most 512 KiB, but the host's frames are larger.
+enum { STACK_BYTES = 4 * MIB, GUARD_BYTES = 64 * KIB, MAX_SHARED_BYTES = 227 * KIB, POISON = 0xcd };
 enum { NARROW_WARP = 32, WIDE_WARP = 64, MAX_WARPS = MAX_BLOCK_THREADS / NARROW_WARP };
 enum { POLLS_IN_A_TURN = 32 };
 enum { MAX_VARIABLES = 32, VARIABLE_BYTES = 16 * KIB, SHARED_ALIGNMENT = 16 };
@@ -305,7 +305,11 @@ EXPORT void *__gw_sim_block_variable(const char *name, uint64_t bytes) {
              memset((void *)running.shared.start, POISON, bytes);
 }
 
+// Recursive functions call this too.
 EXPORT void __gw_sim_poll(void) {
+  if ((uintptr_t)__builtin_frame_address(0) - running.stack.start < STACK_BYTES / 4)
+    fail_in_kernel(NULL, "its recursion needs more stack than any GPU gives a thread; make it "
+                         "less deep, or a loop");
   if (++polls < POLLS_IN_A_TURN)
     return;
   polls = 0;

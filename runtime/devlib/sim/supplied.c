@@ -18,12 +18,3 @@ Function *const __gw_supplied[] = {F(__gw_lane),      F(__gw_lanes),
                                    F(malloc),         F(free),
                                    F(abort),          F(__assert_fail),
                                    F(__gw_warp_size), F(__gw_barrier_any)};
-
-// Blocks run one after another, so there is nobody to wait for.
-void *__gw_heap_wait(uint64_t bytes) {
-  void *memory = malloc(bytes);
-  if (memory)
-    return memory;
-  printf("the device has no room for a local array of %lu bytes\n", bytes);
-  abort();
-}

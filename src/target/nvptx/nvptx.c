@@ -199,7 +199,7 @@ static bool supply_printf(LLVMModuleRef module) {
 // be in the optimiser's way.
 static bool add_late_calls(const TargetCode *code, LLVMTargetMachineRef machine) {
   LLVMModuleRef module = code->module;
-  spill_large_arrays(module);
+  spill_large_arrays(code);
   // Any earlier, it would take an array that may go to the heap for one on the stack.
   run_llvm_passes(module, "infer-address-spaces", machine);
   guard_stack_atomics(module, code->exports.count);
@@ -323,6 +323,8 @@ const Target nvptx_target = {.form = "gpu",
                              .warp_width = 32,
                              .global_space = GLOBAL_SPACE,
                              .shared_space = SHARED_SPACE,
+                             .max_frame_bytes = 128 << 10,
+                             .arena_bytes = 12 << 10,
                              .library = "nvptx",
                              .prepare = prepare,
                              .describe_global = describe_global,

@@ -46,10 +46,6 @@ void keep_subnormal_sums(LLVMModuleRef module);
 // A GPU has no atomic operations on a thread's own memory, which needs none.
 void guard_stack_atomics(LLVMModuleRef module, bool has_other_callers);
 
-// spill.c. Afterwards every frame has a fixed size.
-void spill_large_arrays(LLVMModuleRef module);
-uint64_t frame_bytes(LLVMValueRef function);
-
 // stack.c. A kernel's own frame is left out, since the driver knows it exactly.
 typedef struct {
   Map callees, frames;

@@ -59,6 +59,18 @@ static bool may_spin(LLVMValueRef instruction) {
          LLVMIsAFenceInst(instruction);
 }
 
+static void add_poll(LLVMValueRef instruction) {
+  build_call_named(llvm_builder_before(instruction), "__gw_sim_poll", NULL, (LlvmValues){0});
+}
+
+static bool orders_accesses(LLVMValueRef instruction) {
+  if (!LLVMIsAtomic(instruction))
+    return false;
+  return (LLVMIsAAtomicCmpXchgInst(instruction)
+              ? LLVMGetCmpXchgSuccessOrdering(instruction)
+              : LLVMGetOrdering(instruction)) > LLVMAtomicOrderingMonotonic;
+}
+
 static bool stops_program(LLVMValueRef instruction) {
   LLVMValueRef callee = direct_callee(instruction);
   return callee && has_word("abort __assert_fail", llvm_name(callee));
@@ -70,8 +82,12 @@ static void instrument(Instrumenter *instrumenter, LLVMValueRef instruction) {
     build_call_named(llvm_builder_before(instruction), "fflush",
                      LLVMInt32TypeInContext(LLVMGetValueContext(instruction)),
                      LLVM_VALUES(LLVMConstNull(instrumenter->pointer)));
+  // The check for races learns of it.
+  if (orders_accesses(instruction))
+    build_call_named(llvm_builder_before(LLVMGetNextInstruction(instruction)), "__gw_fence", NULL,
+                     (LlvmValues){0});
   if (may_spin(instruction))
-    build_call_named(llvm_builder_before(instruction), "__gw_sim_poll", NULL, (LlvmValues){0});
+    add_poll(instruction);
   if (LLVMIsALoadInst(instruction)) {
     check_value(instrumenter, instruction, "__gw_sim_load", 0, instruction);
   } else if (LLVMIsAStoreInst(instruction)) {
@@ -175,6 +191,15 @@ static void route_block_variables(LLVMModuleRef module) {
   route_variables(module, &names, ask_for_variable);
 }
 
+// The runtime then looks at the stack too.
+static void poll_in_recursion(LLVMModuleRef module) {
+  Map callees = {0};
+  LlvmValues functions = functions_of(module);
+  VEC_FOR_EACH (function, functions)
+    if (!LLVMIsDeclaration(function) && is_recursive(function, &callees))
+      add_poll(gather_fixed_allocas(function));
+}
+
 static bool prepare(TargetCode *code, LLVMModuleRef host) {
   LLVMModuleRef module = code->module;
   avoid_library_calls(module);
@@ -184,6 +209,10 @@ static bool prepare(TargetCode *code, LLVMModuleRef host) {
   // The host's own optimisation follows, so a light one here is enough.
   if (!run_llvm_passes(module, "default<O1>", NULL) || !check_device_module(code))
     return false;
+  spill_large_arrays(code);
+  if (!link_device_library(module, sim_target.library))
+    return false;
+  poll_in_recursion(module);
   route_block_variables(module);
   instrument_module(module);
   Map supplied = supplied_functions(code);
@@ -224,6 +253,8 @@ const Target sim_target = {.form = "gpu",
                            .devices = GW_FOR_SIM,
                            .code_kind = GW_CODE_SIM,
                            .device_type = GW_TYPE_SIM,
+                           .max_frame_bytes = 512 << 10,
+                           .arena_bytes = 64 << 10,
                            .library = "sim",
                            .prepare = prepare,
                            .describe_kernel = describe_kernel,

@@ -1,5 +1,6 @@
 // What lies beyond a GPU's fixed limits: deep recursion, large and aligned local arrays, many
 // kernel parameters, subnormal atomic sums, and atomics on a thread's own memory.
+// DEVICES: sim nvidia
 // FLAGS: -gpu=maxregcount:128
 #include "Inputs/expect.h"
 
@@ -47,6 +48,11 @@ static long growing_frame(int rounds) {
   for (int round = 0; round < rounds; round++)
     sum += scramble(alloca(256 * sizeof(int)), 256, round);
   return sum + first[7];
+}
+
+APART long sparse_frame(int count) {
+  int array[count];
+  return scramble(array, 100, 1) + scramble(array + count - 100, 100, 2) + array[50];
 }
 
 APART long huge_frame(int seed) {
@@ -107,6 +113,7 @@ int main(int argc, char **argv) {
   EXPECT_SAME(descend_with_arrays(i));
   EXPECT_SAME(mixed_frame(2500 + i));
   EXPECT_SAME(growing_frame(i));
+  EXPECT_SAME(sparse_frame(1200000 + i));
   EXPECT_SAME(huge_frame(i));
   EXPECT_SAME(private_atomics(i));
   check_subnormal_sums((float)argc * 1e-42f);

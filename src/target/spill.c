@@ -1,16 +1,16 @@
 // A GPU reserves the same stack for every thread that it can hold, so a frame must be small, and of
 // a size that is known. A function's arrays of run-time size therefore share an arena in its frame.
 // What does not fit there goes to the heap, and so do the fixed arrays of a frame that is too
-// large. The device library's spill.c does the work.
-#include "target/nvptx/nvptx.h"
+// large. The device library's spill.h does the work.
+#include "target/device.h"
+
+#include "llvm/data.h"
 
 #include <llvm-c/Target.h>
 
 enum {
-  ARENA_BYTES = 12 * 1024,
   RECURRING_ARENA_BYTES = 128,
   ARENA_ALIGNMENT = 16,
-  MAX_FRAME_BYTES = 128 * 1024,
   RECORD_WORDS = 2, // of the library's Spills
 };
 
@@ -104,9 +104,9 @@ static bool is_among(LLVMValueRef value, LlvmValues values) {
 }
 
 // The largest go first, until the rest make a frame.
-static LlvmValues oversized_arrays(LLVMValueRef function, LlvmValues instructions) {
+static LlvmValues oversized_arrays(LLVMValueRef function, LlvmValues instructions, uint64_t limit) {
   LlvmValues arrays = {0};
-  for (uint64_t left = frame_bytes(function); left > MAX_FRAME_BYTES;) {
+  for (uint64_t left = frame_bytes(function); left > limit;) {
     LLVMValueRef largest = NULL;
     VEC_FOR_EACH (array, instructions)
       if (fixed_bytes(array) > (largest ? fixed_bytes(largest) : 0) && !is_among(array, arrays))
@@ -117,9 +117,9 @@ static LlvmValues oversized_arrays(LLVMValueRef function, LlvmValues instruction
   return arrays;
 }
 
-static void spill_in_function(LLVMValueRef function, Map *callees) {
+static void spill_in_function(LLVMValueRef function, const Target *target, Map *callees) {
   LlvmValues instructions = instructions_of(function);
-  LlvmValues arrays = oversized_arrays(function, instructions);
+  LlvmValues arrays = oversized_arrays(function, instructions, target->max_frame_bytes);
   // These are taken before the first mark, which they outlive.
   LLVMValueRef start = gather_fixed_allocas(function);
   VEC_FOR_EACH (array, arrays)
@@ -130,7 +130,7 @@ static void spill_in_function(LLVMValueRef function, Map *callees) {
       continue;
     vec_push(&arrays, instruction);
     if (!arena_bytes)
-      arena_bytes = is_recursive(function, callees) ? RECURRING_ARENA_BYTES : ARENA_BYTES;
+      arena_bytes = is_recursive(function, callees) ? RECURRING_ARENA_BYTES : target->arena_bytes;
   }
   if (!arrays.count)
     return;
@@ -141,10 +141,10 @@ static void spill_in_function(LLVMValueRef function, Map *callees) {
     spill_array(&spiller, array);
 }
 
-void spill_large_arrays(LLVMModuleRef module) {
+void spill_large_arrays(const TargetCode *code) {
   Map callees = {0};
-  LlvmValues functions = functions_of(module);
+  LlvmValues functions = functions_of(code->module);
   VEC_FOR_EACH (function, functions)
     if (!LLVMIsDeclaration(function))
-      spill_in_function(function, &callees);
+      spill_in_function(function, code->target, &callees);
 }
