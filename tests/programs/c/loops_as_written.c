@@ -93,7 +93,28 @@ static void nests(size_t zero) {
   EXPECT_ALL(N * N, a[i / N][i % N] == (i % N < i / N ? 0 : i % N * (i % N - 1) / 2));
 }
 
+// Each call of alloca() gives new memory, which outlives the iteration.
+static int sum_of_list(int n) {
+  struct Node {
+    int value;
+    struct Node *next;
+  } *head = NULL;
+  for (int i = 1; i <= n; i++) {
+    struct Node *node = __builtin_alloca(sizeof *node);
+    *node = (struct Node){i, head};
+    head = node;
+  }
+  int sum = 0;
+  for (int i = 0; i < n; i++, head = head->next)
+    sum += head->value;
+  return sum;
+}
+
 int main(void) {
+  int sum;
+#pragma acc serial copyout(sum)
+  sum = sum_of_list(6);
+  EXPECT(sum == 21);
   conversions(-3, 10, 3, -1, NAN);
   conversions(2, 9, 14, 1, 7.5);
   conversions(0, 0, 0, -2, -1);

@@ -2,6 +2,7 @@
 // become values, and libm loses errno. Loops stay as they are written, and host code is left alone.
 #include "frontend/c/import/import.h"
 
+#include "frontend/c/import/debug_info.h"
 #include "llvm/libm.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -104,6 +105,42 @@ static LLVMValueRef callee_through_alias(LLVMValueRef call) {
   return direct_callee(call);
 }
 
+static bool is_in_cycle(LLVMBasicBlockRef start) {
+  VEC(LLVMBasicBlockRef) blocks = {0};
+  Map seen = {0};
+  vec_push(&blocks, start);
+  VEC_FOR_EACH (block, blocks) {
+    LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
+      if (set_add(&seen, LLVMGetSuccessor(end, i)))
+        vec_push(&blocks, LLVMGetSuccessor(end, i));
+  }
+  return set_has(&seen, start);
+}
+
+// alloca() gives bytes. A variable-length array of them follows a mark of the stack's height.
+static bool is_alloca_call(LLVMValueRef instruction) {
+  if (!LLVMIsAAllocaInst(instruction) ||
+      LLVMGetAllocatedType(instruction) != LLVMInt8TypeInContext(LLVMGetValueContext(instruction)))
+    return false;
+  for (LLVMValueRef at = instruction; at; at = LLVMGetPreviousInstruction(at))
+    if (direct_callee(at) && starts_with(llvm_name(direct_callee(at)), "llvm.stacksave"))
+      return false;
+  return true;
+}
+
+// What alloca() gives lasts until its function returns, but in a region only to the iteration's
+// end.
+static void keep_out_of_regions(const FunctionInfo *info, LLVMValueRef alloca) {
+  LLVMValueRef function = function_holding(alloca);
+  remove_attribute(function, "alwaysinline");
+  add_attribute(function, "noinline");
+  Loc loc = debug_place(function, NO_LOC);
+  loc.line = LLVMGetDebugLocLine(alloca);
+  if (info->is_body)
+    diag_error(loc, "a loop in a construct cannot call alloca(); move the loop to a function");
+}
+
 static void mark_calls_to_inline(Device *device, LLVMValueRef function) {
   FunctionInfo *info = info_of(device, function);
   if (info->is_visited)
@@ -112,6 +149,8 @@ static void mark_calls_to_inline(Device *device, LLVMValueRef function) {
   LlvmValues instructions = instructions_of(function);
   info->size = instructions.count;
   VEC_FOR_EACH (instruction, instructions) {
+    if (is_alloca_call(instruction) && is_in_cycle(LLVMGetInstructionParent(instruction)))
+      keep_out_of_regions(info, instruction);
     LLVMValueRef callee = callee_through_alias(instruction);
     if (!callee || LLVMIsDeclaration(callee) || info_of(device, callee)->has_host_directives)
       continue;
@@ -172,6 +211,7 @@ static void simplify(Device *device, LLVMValueRef function) {
 
 bool prepare_device_code(Import *import, LLVMModuleRef module, LlvmValues *needed) {
   Device device = {.import = import, .module = module};
+  int errors = diag_error_count();
   classify_functions(&device);
   for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
     if (info_of(&device, at)->has_markers || info_of(&device, at)->serves_clause)
@@ -184,7 +224,7 @@ bool prepare_device_code(Import *import, LLVMModuleRef module, LlvmValues *neede
     else
       mark_calls_to_inline(&device, function);
   }
-  if (!run_llvm_passes(module, "always-inline", NULL))
+  if (diag_error_count() > errors || !run_llvm_passes(module, "always-inline", NULL))
     return false;
   VEC_FOR_EACH (function, device.needed) {
     if (!info_of(&device, function)->has_host_directives)
