@@ -213,6 +213,7 @@ void clauses_enter(GwDirective *directive) {
   if (directive->has_kernels) {
     implicit_resolve(directive);
     views_enter(directive);
+    implicit_share_addresses(directive);
   }
 }
 

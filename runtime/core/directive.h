@@ -88,6 +88,8 @@ void mappings_create(GwDirective *directive, Clause **absent, int count);
 // Decide what becomes of the clauses that the compiler added: before and after absent data is made.
 void implicit_prepare(GwDirective *directive);
 void implicit_resolve(GwDirective *directive);
+// Last, gives pointers the addresses of the sections that were inferred for them.
+void implicit_share_addresses(GwDirective *directive);
 // The device address for a pointer in no clause, which is the pointer itself if none is known.
 void *implicit_pointer(GwDirective *directive, void *host, const char *name, bool is_indexed);
 

@@ -107,6 +107,20 @@ static void resolve_pointer(GwDirective *directive, Clause *clause, bool is_inde
 
 // ---- Inferred sections
 
+EXPORT int32_t __gw_is_absent(const void *address) {
+  enum { NULL_PAGE = 4 * KIB };
+  Device *device = device_current();
+  if (!device->sync_queue || (uintptr_t)address < NULL_PAGE)
+    return false;
+  device_lock(device);
+  bool is_absent = !present_overlap(device, (uintptr_t)address, 1) &&
+                   !is_device_memory(device, address) && !is_foreign(device, address);
+  if (is_absent)
+    queues_settle_host(device, NULL, SIZE_MAX);
+  device_unlock(device);
+  return is_absent;
+}
+
 // Where the array surely is, if the section has any of it.
 static uintptr_t anchor_of(const Clause *clause) {
   return min_size(max_size((uintptr_t)clause->base, clause->start), end_of(clause) - 1);
@@ -219,6 +233,8 @@ static bool may_map(const Clause *clause) {
 
 static void prepare_inferred(GwDirective *directive, Clause *clause) {
   Device *device = directive->device;
+  if (!clause->base)
+    return;
   Mapping *mapping = present_overlap(device, clause->start, clause->bytes);
   if (mapping && mapping_holds(mapping, clause->start, clause->bytes)) {
     clause->flags |= GW_POINTER;
@@ -241,7 +257,7 @@ void implicit_prepare(GwDirective *directive) {
       prepare_inferred(directive, clause);
     } else if (is_unasked_array(clause) && is_absent(directive, clause)) {
       directive->is_exclusive = true;
-      if (may_map(clause) || clause->pointer)
+      if (may_map(clause))
         continue;
       clause->flags |= GW_POINTER;
       fill_view(clause, (Span){clause->start, end_of(clause)});
@@ -300,7 +316,7 @@ void implicit_resolve(GwDirective *directive) {
   FOR_EACH_CLAUSE (clause, directive) {
     if (clause->is_counted && clause->flags & GW_IMPLICIT)
       resolve_variable(directive, clause);
-    if (clause->is_counted && clause->flags & GW_SHARES_ORIGIN)
+    if (clause->is_counted && clause->flags & GW_SHARES_ORIGIN && !(clause->flags & GW_INFERRED))
       resolve_shared_origin(directive, clause);
     if (clause->flags & GW_ROOM)
       resolve_room(directive->device, clause);
@@ -316,5 +332,15 @@ void implicit_resolve(GwDirective *directive) {
     }
     if (clause->flags & GW_FROM)
       copy_back_aliases(directive, clause);
+  }
+}
+
+void implicit_share_addresses(GwDirective *directive) {
+  FOR_EACH_CLAUSE (section, directive) {
+    if (!(section->flags & GW_INFERRED && section->flags & GW_SHARES_ORIGIN && section->bytes))
+      continue;
+    FOR_EACH_CLAUSE (pointer, directive)
+      if (pointer->flags & GW_POINTER && !pointer->bytes && pointer->base == section->base)
+        pointer->address = section->address;
   }
 }

@@ -150,11 +150,23 @@ static void open_view(GwDirective *directive, View *view) {
       clause->address = address_in(view, (uintptr_t)clause->base);
 }
 
+// The clause whose section an end pointer is the end of, if that is in a view; else NULL.
+static const Clause *viewed_start_of(const GwDirective *directive, const Clause *end) {
+  if (!(end->flags & GW_END_POINTER))
+    return NULL;
+  FOR_EACH_CLAUSE (clause, directive)
+    if (clause->is_in_view && (char *)clause->pointer == end->origin)
+      return clause;
+  return NULL;
+}
+
 // NULL if what the clause's pointer leads to is not on the device.
 static char *attached_value(const GwDirective *directive, const Clause *clause) {
   char *value = *clause->pointer;
-  if (clause->mapping || clause->is_in_view)
-    return clause->address + (value - clause->base);
+  const Clause *section =
+      clause->mapping || clause->is_in_view ? clause : viewed_start_of(directive, clause);
+  if (section)
+    return section->address + (value - section->base);
   const char *data = clause->flags & GW_END_POINTER ? *(char **)clause->origin : value;
   if (!value || !data || !(clause->flags & GW_ATTACH_ONLY))
     return NULL;
@@ -181,6 +193,15 @@ static void attach_in(const GwDirective *directive, const View *view, const Clau
   }
 }
 
+// A present pointer to data that only a view holds leads there until the construct ends.
+static void attach_to_view(const GwDirective *directive, Clause *clause) {
+  const Clause *section = clause->is_in_view ? clause : viewed_start_of(directive, clause);
+  if (!section || section->mapping)
+    return;
+  Mapping target = {.offset = (intptr_t)((uintptr_t)section->address - (uintptr_t)section->base)};
+  clause->is_attached = attach(directive->queue, clause->pointer, clause->pointer_bytes, &target);
+}
+
 void views_enter(GwDirective *directive) {
   FOR_EACH_CLAUSE (clause, directive)
     if (size_of(clause->viewed) && !clause->is_in_view) {
@@ -189,10 +210,15 @@ void views_enter(GwDirective *directive) {
       open_view(directive, view);
       directive->is_exclusive = true;
     }
-  for (int i = 0; i < directive->views.count; i++)
-    FOR_EACH_CLAUSE (clause, directive)
-      if (clause->pointer)
-        attach_in(directive, directive->views.items[i], clause);
+  if (!directive->views.count)
+    return;
+  FOR_EACH_CLAUSE (clause, directive) {
+    if (!clause->pointer)
+      continue;
+    attach_to_view(directive, clause);
+    for (int i = 0; i < directive->views.count; i++)
+      attach_in(directive, directive->views.items[i], clause);
+  }
 }
 
 // ---- Exit

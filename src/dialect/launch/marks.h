@@ -8,6 +8,8 @@
 #define GW_UNCERTAIN_SECTION "gw.uncertain"
 // An inferred section consists of members of one struct (unit).
 #define GW_INFERRED_RECORD "gw.record"
+// An inferred section is for a pointer that the region still gets by launch.device_pointer (unit).
+#define GW_FOR_POINTER "gw.for_pointer"
 // Only the members of this struct that have clauses of their own are mapped (unit).
 #define GW_MEMBERS_ONLY "gw.members_only"
 // On acc.attach: the pointer belongs with the one that lies this many bytes from it (i64).

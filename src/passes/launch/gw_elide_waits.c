@@ -25,11 +25,11 @@ static bool is_runtime_op(const Op *op) {
 static bool is_quiet(const Op *op) {
   if (op_has_trait(op, TERMINATOR))
     return op->code == OP_LLVM_BR || op->code == OP_LLVM_COND_BR || op->code == OP_LLVM_SWITCH;
-  return op->code == OP_LAUNCH_CLAUSE || op->code == OP_LAUNCH_RUNS_VERSION ||
-         op->code == OP_LAUNCH_RESIDENT_THREADS || op->code == OP_GW_IS_TARGET ||
-         launch_is_aside(op) || is_plain_load(op) || is_plain_store(op) ||
-         op->code == OP_LLVM_ALLOCA || is_memory_copy(op) || is_annotation(op) ||
-         (is_pure(op) && !op->regions.count);
+  return op->code == OP_LAUNCH_CLAUSE || op->code == OP_LAUNCH_IS_ABSENT ||
+         op->code == OP_LAUNCH_RUNS_VERSION || op->code == OP_LAUNCH_RESIDENT_THREADS ||
+         op->code == OP_GW_IS_TARGET || launch_is_aside(op) || is_plain_load(op) ||
+         is_plain_store(op) || op->code == OP_LLVM_ALLOCA || is_memory_copy(op) ||
+         is_annotation(op) || (is_pure(op) && !op->regions.count);
 }
 
 // The first op from there on that is not quiet, or NULL.

@@ -161,6 +161,8 @@ static Value *build_call(Builder *b, Op *op) {
   case OP_LAUNCH_RESIDENT_THREADS:
     return llvm_resize(b, llvm_call(b, "__gw_resident_threads", I64, NO_VALUES),
                        op_result(op, 0)->type);
+  case OP_LAUNCH_IS_ABSENT:
+    return ask(b, "__gw_is_absent", op_operands(op));
   case OP_LAUNCH_RUNS_VERSION:
     return ask(b, is_for_gpu(op) ? "__gw_runs_gpu_version" : "__gw_runs_cpu_version", NO_VALUES);
   case OP_LAUNCH_END_VERSION:

@@ -9,95 +9,15 @@
 #include "passes/acc/variables.h"
 #include "passes/parallel/end_pointers.h"
 #include "passes/parallel/environment.h"
-#include "passes/parallel/extent.h"
 #include "passes/parallel/host_variables.h"
+#include "passes/parallel/loaded_sections.h"
+#include "passes/parallel/touched.h"
 #include "passes/scalar/scalar.h"
-
-// ---- Accesses
-
-// Accesses of one block that lie a constant distance apart, as a single one.
-typedef struct {
-  MemoryAccess access;
-  Location location;
-} Cluster;
-typedef VEC(Cluster *) Clusters;
-
-static const char *cluster_key(const Block *block, Location location) {
-  return intern(format("%p %p", (const void *)block, (const void *)location.variable));
-}
-
-static void widen(Cluster *cluster, MemoryAccess access, Location location) {
-  int64_t end = cluster->location.constant + cluster->access.size;
-  if (end < location.constant + access.size)
-    end = location.constant + access.size;
-  if (location.constant < cluster->location.constant)
-    *cluster = (Cluster){access, location};
-  cluster->access.size = end - cluster->location.constant;
-}
-
-// Whether the code around it touches the same bytes anyway.
-static bool is_covered(const Cluster *cluster, const Map *by_key) {
-  for (const Op *op = op_parent(cluster->access.op); op->code == OP_SCF_IF; op = op_parent(op)) {
-    const Cluster *outer = map_get(by_key, cluster_key(op->block, cluster->location));
-    int64_t distance = outer ? cluster->location.constant - outer->location.constant : -1;
-    if (distance >= 0 && distance + cluster->access.size <= outer->access.size)
-      return true;
-  }
-  return false;
-}
-
-static MemoryAccesses merge_neighbours(MemoryAccesses accesses) {
-  MemoryAccesses merged = {0};
-  Clusters clusters = {0};
-  Map by_key = {0};
-  VEC_FOR_EACH (access, accesses) {
-    Location location = location_of(access);
-    if (!location.variable || !access.size) {
-      vec_push(&merged, access);
-      continue;
-    }
-    const char *key = cluster_key(access.op->block, location);
-    Cluster *cluster = map_get(&by_key, key);
-    if (!cluster) {
-      cluster = NEW(Cluster);
-      *cluster = (Cluster){access, location};
-      map_put(&by_key, key, cluster);
-      vec_push(&clusters, cluster);
-    }
-    widen(cluster, access, location);
-  }
-  VEC_FOR_EACH (cluster, clusters)
-    if (!is_covered(cluster, &by_key))
-      vec_push(&merged, cluster->access);
-  return merged;
-}
-
-// Takes each pointer that addresses start from to its MemoryAccesses.
-static Map accesses_by_base(Op *region) {
-  Map by_base = {0};
-  MemoryAccesses accesses = memory_accesses(region);
-  VEC_FOR_EACH (access, accesses) {
-    const Value *base = access.address ? pointer_base(access.address) : NULL;
-    if (base && !map_get(&by_base, base))
-      map_put(&by_base, base, NEW(MemoryAccesses));
-    if (base)
-      vec_push((MemoryAccesses *)map_get(&by_base, base), access);
-  }
-  return by_base;
-}
-
-static bool any_writes(MemoryAccesses accesses) {
-  VEC_FOR_EACH (access, accesses)
-    if (access.writes)
-      return true;
-  return false;
-}
-
-// ---- Clauses
 
 typedef struct {
   Op *region;
-  Map moved; // the copies of host values in front of the environment
+  Values unknown; // the arguments whose sections do not follow from the others
+  Map moved;      // the copies of host values in front of the environment
 } Inference;
 
 static Value *repeat_before(Op *environment, Value *value, Map *mapping) {
@@ -120,12 +40,7 @@ static Op *add_section(Inference *inference, OpCode entry, AccData data, Extent 
   b = builder_before(environment);
   data.var_type = I8;
   vec_push(&data.bounds, acc_build_bounds(&b, bounds));
-  Op *clause = add_environment_clause(
-      region, entry, data, data.clause == ACC_DATA_COPY ? OP_ACC_COPYOUT : OP_ACC_DELETE);
-  op_set_attr(clause, GW_INFERRED_SECTION, attr_unit());
-  op_set_attr(acc_exit_of(clause), GW_INFERRED_SECTION, attr_unit());
-  op_set_attr(clause, GW_UNCERTAIN_SECTION, extent.is_uncertain ? attr_unit() : NULL);
-  return clause;
+  return add_inferred_clause(region, entry, data, extent.is_uncertain);
 }
 
 // The copy of a struct would still point to the host.
@@ -154,14 +69,6 @@ static bool has_section_around(const Op *region, const Value *pointer) {
         return true;
   }
   return false;
-}
-
-static bool measure(Op *region, MemoryAccesses accesses, Extent *extent) {
-  MemoryAccesses merged = merge_neighbours(accesses);
-  VEC_FOR_EACH (access, merged)
-    if (!extend_by_access(region, access, WITHIN_THE_ARRAY, extent))
-      return false;
-  return merged.count > 0;
 }
 
 // Whether the pointer is to one struct, and no member is subscripted.
@@ -216,9 +123,8 @@ static void infer_for_pointer(Inference *inference, Value *arg, MemoryAccesses a
     return;
   Extent extent = empty_extent(region);
   if (!find_all_pointer_users(arg, NULL) ||
-      !(measure(region, accesses, &extent) || take_whole_struct(region, arg, &extent))) {
-    diag_remark(region->loc, "%s must be present: its extent does not follow from the loops",
-                quoted_name(data.name, "a pointer"));
+      !(measure_accesses(region, accesses, &extent) || take_whole_struct(region, arg, &extent))) {
+    vec_push(&inference->unknown, arg);
     return;
   }
   Op *clause = add_section(inference, OP_ACC_COPYIN, data, extent);
@@ -290,14 +196,17 @@ static void infer_sections(Op *region, HostVariables *variables) {
   for (int i = region->operands.count - 1; i >= 0; i--) {
     Value *arg = block_arg(op_body(region, 0), i);
     const Op *clause = clause_behind(arg);
-    const MemoryAccesses *found = map_get(&by_base, arg);
-    MemoryAccesses accesses = found ? *found : (MemoryAccesses){0};
+    MemoryAccesses accesses = accesses_through(&by_base, arg);
     if (defined_by(compute_operand_of(arg), OP_LAUNCH_DEVICE_POINTER))
       infer_for_pointer(&inference, arg, accesses);
     else if (is_implicit_variable(clause) && !is_never_present(variables, acc_var(clause)))
       (is_array(clause) ? check_array : check_struct)(&inference, clause, accesses);
   }
   erase_unused_host_values(region->block);
+  Values left = infer_loaded_sections(region, inference.unknown);
+  VEC_FOR_EACH (arg, left)
+    diag_remark(region->loc, "%s must be present: its extent does not follow from the loops",
+                quoted_name(op_text_attr(compute_operand_of(arg)->op, "name"), "a pointer"));
 }
 
 void pass_gw_infer_sections(Op *root, const PassOptions *options) {

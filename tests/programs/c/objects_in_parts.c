@@ -65,6 +65,21 @@ static void members(void) {
   EXPECT(f.values == values && values[3] == 24);
 }
 
+static void nothing_is_present(void) {
+  double values[4] = {1, 2, 3, 4}, *plain = values;
+  struct field f = {4, 2, values};
+  scale_field(&f);
+#pragma acc parallel loop
+  for (int i = 0; i < f.count; i++)
+    if (f.values[i] > 2)
+      f.values[i] += 1;
+  int count = 3;
+#pragma acc parallel loop copyin(count)
+  for (int i = 0; i < count; i++)
+    plain[i + 1] *= 10;
+  EXPECT(f.values == values && values[0] == 2 && values[3] == 90);
+}
+
 static int table[N];
 
 static void add_one(int *u, int from, int to) {
@@ -202,6 +217,7 @@ static void threads(void) {
 int main(void) {
   two_sections();
   members();
+  nothing_is_present();
   other_part_is_present();
   guarded_by_data();
   signed_steps();

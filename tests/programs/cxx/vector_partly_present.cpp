@@ -30,5 +30,12 @@ int main() {
   EXPECT(v[29] == 100);
   Doubler().step(p);
   EXPECT(v[3] == 200);
+
+  std::vector<int> absent(50, 3);
+#pragma acc parallel loop
+  for (size_t i = 1; i < absent.size(); i++)
+    if (absent[i] > 0)
+      absent[i] = absent.size();
+  EXPECT(absent[0] == 3 && absent[49] == 50);
   return failures != 0;
 }

@@ -152,6 +152,8 @@ void __gw_forget(void *variable, int64_t bytes);
 // index may also be the end of present data.
 void *__gw_device_pointer(GwDirective *directive, void *host, const char *name, int32_t is_indexed);
 void __gw_device_value(GwDirective *directive, void *result, const void *address, int64_t bytes);
+// Whether a directive that copied the memory there would take it from the host.
+int32_t __gw_is_absent(const void *address);
 
 // How many bytes of its allocation follow a device address; 0 if that is not known.
 int64_t __gw_bytes_from(GwDirective *directive, const void *address);
