@@ -73,6 +73,7 @@ static bool raise_directives(const Flang *flang, Op *module, const SourceDirecti
 static void change_hlfir(const Flang *flang, Op *module) {
   if (flang->source->stdpar)
     offload_concurrent_loops(module);
+  import_intents(module, flang_module_folders(flang));
   inline_spreads(module);
   raise_unstructured_loops(module);
   reallocate_on_host(module);
@@ -135,8 +136,11 @@ static bool may_have_directives(const Source *source) {
 }
 
 static bool take_directives(Flang *flang, const SourceDirectives **directives) {
-  char *text = may_have_directives(flang->source) ? flang_preprocess(flang) : arena_string("", 0);
-  Rewritten rewritten = text ? rewrite_directives(flang->source, text) : (Rewritten){0};
+  bool saves_locals = has_flag(flang->source, "-fno-automatic");
+  char *text = saves_locals || may_have_directives(flang->source) ? flang_preprocess(flang)
+                                                                  : arena_string("", 0);
+  Rewritten rewritten =
+      text ? rewrite_directives(flang->source, text, saves_locals) : (Rewritten){0};
   *directives = rewritten.directives;
   flang->delays_privatization = rewritten.directives && flang->source->openmp_offload &&
                                 can_delay_privatization(rewritten.directives);
@@ -155,7 +159,8 @@ bool translate_fortran(const Source *source, Translation *result) {
   const char *text = path ? file_read(path, &length) : NULL;
   if (!text)
     return false;
-  if (!flang.original && !needs_passes(source, text))
+  if (!flang.original && !needs_passes(source, text) &&
+      !(source->openacc && uses_declared_variable(text, flang_module_folders(&flang))))
     return true;
   flang_show_messages(&flang);
 

@@ -63,3 +63,18 @@ subroutine jumps(a, n)
     end select
   end do
 end subroutine
+
+! The callee's subscript follows from the index, so the array is no scratch.
+subroutine whole_argument(a, n)
+  integer :: n, a(n), i
+  ! CHECK: :[[@LINE+1]]:{{.*}} loop is parallel: gang
+  do concurrent (i = 1:n)
+    call step(a, i)
+  end do
+contains
+  pure subroutine step(x, i)
+    integer, intent(inout) :: x(*)
+    integer, intent(in) :: i
+    x(i + x(i)) = 1
+  end subroutine
+end subroutine

@@ -1,6 +1,7 @@
 ! What old and new programs take for granted: DO variables after their loops, array statements that
 ! happen once, x(1) for x(*), scratch variables in DO CONCURRENT, wide strings and swapped pointers.
 ! FLAGS: -stdpar
+! SOURCES: Inputs/filling.f90
 #define CHECK(condition) if (.not. (condition)) error stop __LINE__
 module helpers
   implicit none
@@ -114,11 +115,13 @@ contains
   end subroutine
 
   subroutine scratch(m)
+    use filling
     integer :: m, i, k, b(n), automatic(m), given(4), preset(2), kept(2), table(n, 3)
     integer, allocatable :: heap(:)
     type(pair) :: p
     allocate (heap(m))
     preset = 100
+    automatic = 0
     do concurrent(i=1:n)
       do k = 1, m
         automatic(k) = i + k
@@ -141,6 +144,11 @@ contains
       b(i) = shared_work(mod(i, 3) + 1)
     end do
     CHECK(all(b == [(i, i=1, n)]) .and. all(kept == 7))
+    do concurrent(i=1:n)
+      call fill_elsewhere(i, shared_work)
+      b(i) = -shared_work(mod(i, 3) + 1)
+    end do
+    CHECK(all(b == [(-i, i=1, n)]))
     do concurrent(k=1:3)
       do concurrent(i=1:n)
         b(i) = i*k

@@ -1,4 +1,5 @@
 ! Assignments and MOVE_ALLOC that change an allocatable's storage, in constructs and beside them.
+! SOURCES: Inputs/levels.f90 Inputs/grow.f90
 #define CHECK(condition) if (.not. (condition)) error stop __LINE__
 module fields
   implicit none
@@ -35,7 +36,19 @@ program reallocation
   call in_constructs(3, .true.)
   call declared
   call sized_by_device
+  call grown_elsewhere
 contains
+  subroutine grown_elsewhere
+    use levels
+    real :: total
+    call grow
+    !$acc update device(level)
+    !$acc kernels present(level)
+    total = sum(level)
+    !$acc end kernels
+    CHECK(total == 6)
+  end subroutine
+
   subroutine in_constructs(steps, flag)
     integer :: steps, step, i
     logical :: flag

@@ -12,10 +12,18 @@ contains
     mixed = w(mod(i, 6) + 1) + undirected(i)
   end function
 
+  pure integer(4) function second(i)
+    integer, intent(in) :: i
+    integer :: k
+    k = mod(i, 2)
+    second = k + 1
+  end function
+
   integer function undirected(i)
-    integer :: i, w(2)
+    integer, intent(in) :: i
+    integer :: w(2)
     w = i
-    undirected = w(mod(i, 2) + 1) - i
+    undirected = w(second(i)) - i
   end function
 
   integer function remembered(is_new, x)

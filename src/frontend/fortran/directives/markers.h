@@ -52,5 +52,7 @@ struct SourceDirectives {
 // Returns the directive if that is changed for Flang to take it, else NULL. `has_one_team` lasts
 // from one call to the next.
 const char *respell_openmp(const Line *line, bool *has_one_team);
+// The same for a statement that begins a pure procedure, under -Msave.
+const char *exempt_if_pure(const Line *line);
 
 #endif

@@ -223,7 +223,7 @@ static void rewrite_openacc(Rewriter *rewriter, const Line *line, Line *next) {
     open_construct(rewriter, directive, next);
 }
 
-Rewritten rewrite_directives(const Source *source, char *preprocessed) {
+Rewritten rewrite_directives(const Source *source, char *preprocessed, bool saves_locals) {
   Rewriter rewriter = {.directives = NEW(SourceDirectives)};
   Lines lines = split_lines(preprocessed, source->path);
   int errors = diag_error_count();
@@ -231,6 +231,8 @@ Rewritten rewrite_directives(const Source *source, char *preprocessed) {
     const char *respelt = source->openmp && has_sentinel(line, "omp")
                               ? respell_openmp(line, &rewriter.has_one_team)
                               : NULL;
+    if (!respelt && saves_locals)
+      respelt = exempt_if_pure(line);
     rewriter.has_changed |= respelt != NULL;
     if (source->openacc && has_sentinel(line, "acc"))
       rewrite_openacc(&rewriter, line, line + 1 < end ? line + 1 : NULL);

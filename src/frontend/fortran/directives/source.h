@@ -12,7 +12,7 @@ typedef struct {
 } Rewritten;
 
 // `preprocessed` is the output of `flang -E`.
-Rewritten rewrite_directives(const Source *source, char *preprocessed);
+Rewritten rewrite_directives(const Source *source, char *preprocessed, bool saves_locals);
 
 // Flang needs that for private copies on a target construct. But it then crashes on a scalar of a
 // BLOCK in one, so a source with such constructs and no such clause does without.

@@ -12,7 +12,7 @@ static Ops find_target_variables(const Op *module) {
   Ops globals = {0};
   FOR_EACH_OP (op, op_body(module, 0))
     if (is_op(op, "fir.global") && op_body(op, 0) && op_attr(op, OMP_DECLARE_TARGET) &&
-        module_of_variable(op_text_attr(op, "sym_name")))
+        owning_module(op_text_attr(op, "sym_name"), 'E'))
       vec_push(&globals, op);
   return globals;
 }

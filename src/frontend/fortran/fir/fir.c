@@ -98,11 +98,11 @@ Op *global_of(const Op *op) {
   return is_op(global, "fir.global") ? global : NULL;
 }
 
-const char *module_of_variable(const char *unique_name) {
+const char *owning_module(const char *unique_name, char tag) {
   if (!starts_with(unique_name, "_QM"))
     return NULL;
   const char *name = unique_name + strlen("_QM"), *end = source_name(unique_name) - 1;
-  return *end == 'E' && name + strcspn(name, "EFS") == end
+  return *end == tag && name + strcspn(name, "EFPS") == end
              ? intern_bytes(name, (size_t)(end - name))
              : NULL;
 }

@@ -33,8 +33,8 @@ bool fir_declares(const Op *declare, const char *attribute);
 Op *global_of(const Op *op);
 // "x" for "_QMmFfEx".
 const char *source_name(const char *unique_name);
-// "m" for "_QMmEx"; NULL for what is no variable of a module.
-const char *module_of_variable(const char *unique_name);
+// "m" for the variable "_QMmEx" with the tag E, or the procedure "_QMmPf" with P; else NULL.
+const char *owning_module(const char *unique_name, char tag);
 Value *without_converts(Value *value);
 
 Builder builder_after_value(Value *value);

@@ -70,6 +70,11 @@ static const Op *dummy_of(const Op *call, int index) {
   return NULL;
 }
 
+static bool is_imported_as_out(const Op *call, int index) {
+  const Op *callee = symbol_lookup(op_root(call), fir_callee(call));
+  return callee && index < MAX_OUT_ARGUMENTS && op_int_attr(callee, OUT_ARGUMENTS, 0) >> index & 1;
+}
+
 static bool is_pure_function(const Op *call) {
   return call->results.count && fir_calls_pure(call);
 }
@@ -77,9 +82,10 @@ static bool is_pure_function(const Op *call) {
 static void judge_argument(Access *access, int index) {
   const Op *call = access->op, *dummy = dummy_of(call, index);
   const char *name = fir_callee(call);
-  access->reads = !dummy || !fir_declares(dummy, "intent_out");
+  bool is_defined = dummy ? fir_declares(dummy, "intent_out") : is_imported_as_out(call, index);
+  access->reads = !is_defined;
   access->writes = !is_pure_function(call) && !(dummy && fir_declares(dummy, "intent_in"));
-  access->is_guess = access->writes && !dummy;
+  access->is_guess = access->writes && !dummy && !is_defined;
   if (!fir_calls_runtime(call))
     return;
   // The runtime's first argument is its result, if it has one in memory.

@@ -17,6 +17,10 @@ bool is_same_place(Place a, Place b);
 bool places_overlap(Place a, Place b);
 const char *place_name(Place place);
 
+// On another file's subroutine: a bit for each argument that is INTENT(OUT) (i64).
+#define OUT_ARGUMENTS "gw.out_arguments"
+enum { MAX_OUT_ARGUMENTS = 63 };
+
 typedef struct {
   Op *op;
   Value *address;

@@ -64,8 +64,29 @@ AccData clause_data(Value *variable, const char *name) {
                    .name = name};
 }
 
+// In a construct, a variable's address no longer leads to its declaration.
+static Value *with_size(Builder *b, Value *variable) {
+  const FirType *type = fir_type_of(variable);
+  const Op *declare = made_by(variable, "fir.declare hlfir.declare");
+  if (!declare || type->kind != FIR_REFERENCE || type->target->llvm)
+    return variable;
+  Values operands = {0};
+  Value *shape = fir_segment_value(declare, SEGMENT_SHAPE);
+  Value *length = fir_element(type)->llvm ? NULL : fir_segment_value(declare, DECLARE_LENGTHS);
+  vec_push(&operands, variable);
+  if (shape)
+    vec_push(&operands, shape);
+  if (length)
+    vec_push(&operands, length);
+  Value *box = fir_build(b, "fir.embox", operands, fir_wrap("box", fir_unwrap(variable->type)));
+  fir_set_segments(box->op, (int32_t[]){1, shape != NULL, 0, length != NULL, 0}, 5);
+  return box;
+}
+
 Op *add_private_copy(Op *directive, OpCode code, AccData data) {
   Builder b = builder_before(directive);
+  data.var = with_size(&b, data.var);
+  data.var_type = clause_data(data.var, NULL).var_type;
   data.recipe = pending_recipe(code);
   Op *op = acc_build_entry(&b, code, data);
   op_add_to_group(directive, kind_of(code)->group, op_result(op, 0));

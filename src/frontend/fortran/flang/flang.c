@@ -122,13 +122,14 @@ static void show_faults(const Flang *flang) {
 
 // The passes that Flang runs on OpenMP's ops as soon as it has made them.
 static bool run_openmp_passes(const Op *module, const char *output, const char *messages) {
+  const char *pipeline =
+      "--pass-pipeline=builtin.module(func.func(omp-maps-for-privatized-symbols),"
+      "omp-automap-to-target-data,omp-map-info-finalization,omp-mark-declare-target,"
+      "func.func(omp-generic-loop-conversion))";
   const char *input = temp_path("isolated.mlir");
   Command command = {.errors = messages};
   command_add(&command, llvm_tool("fir-opt"), "--mlir-print-op-generic", "--mlir-print-debuginfo",
-              "--pass-pipeline=builtin.module(func.func(omp-maps-for-privatized-symbols),"
-              "omp-automap-to-target-data,omp-map-info-finalization,omp-mark-declare-target,"
-              "func.func(omp-generic-loop-conversion))",
-              input, "-o", output);
+              pipeline, input, "-o", output);
   return print_to_file(module, input, PRINT_FOR_LLVM) && command_run(&command) == 0;
 }
 

@@ -191,6 +191,11 @@ static Op *lower_mapping(Builder *b, Op *op, const Variable *variable, AccData d
   return op;
 }
 
+static bool lacks_last_bound(const View *view, Values bounds) {
+  return view->rank && is_int(view->dims[view->rank - 1].extent, -1) &&
+         !(bounds.count && acc_read_bounds(vec_last(&bounds)->op).upper);
+}
+
 // The copy of an absent argument is made all the same, from somewhere.
 static Value *or_room(Builder *b, AccData data) {
   Value *room = fir_convert(b, fir_temporary(b, data.var_type), PTR);
@@ -218,6 +223,8 @@ Clauses lower_clauses(Lowering *lowering, Op *directive) {
     b.loc = op->loc;
     AccData data = acc_read_data(op);
     data.name = data.name && *data.name ? data.name : clause.variable->name;
+    if (is_private_copy(op) && lacks_last_bound(&clause.view, data.bounds))
+      diag_error(op->loc, "'%s' has an assumed size, so its private copy needs bounds", data.name);
     describe(&b, &data, value, &clause.view, data.bounds);
     // Passes take every use of a private variable's address to mean the copy, but the selector of
     // an associate name is not private.

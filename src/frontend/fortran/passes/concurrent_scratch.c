@@ -44,12 +44,14 @@ static bool is_reference(const Value *value) {
 
 // An inner loop that starts at the same place in every iteration revisits its elements.
 static void follow_loop(Origins *origins, const Op *loop) {
-  Values firsts = op_group(loop, "lowerbound");
-  VEC_FOR_EACH (first, firsts)
-    add_origins(origins, block_arg(op_body(loop, 0), first_index), origins_of(origins, first));
+  VEC_FOR_EACH (index, op_body(loop, 0)->args) {
+    const Value *first =
+        loop->code == OP_ACC_LOOP ? loop_control(loop, index_index).first : op_operand(loop, 0);
+    add_origins(origins, index, origins_of(origins, first));
+  }
 }
 
-static void follow_op(Origins *origins, const Op *op) {
+static void follow_op(Origins *origins, Op *op) {
   bool is_call = is_op(op, "fir.call"),
        reads = is_call || (is_op(op, "fir.load") && !derives_address(op));
   IndexSet set = 0;
@@ -66,26 +68,52 @@ static void follow_op(Origins *origins, const Op *op) {
     add_origins(origins, result, set);
   if (is_op(op, "fir.store"))
     add_origins(origins, storage_of(op_operand(op, 1)), set);
-  for (int i = 0; is_call && !op->results.count && i < op->operands.count; i++)
-    if (is_reference(op_operand(op, i)))
-      add_origins(origins, storage_of(op_operand(op, i)), set);
+  Accesses arguments = is_call ? accesses_of(op) : (Accesses){0};
+  VEC_FOR_EACH (argument, arguments)
+    if (argument.writes)
+      add_origins(origins, storage_of(argument.address), set);
+}
+
+static void propagate(Origins *origins, const Op *scope) {
+  Ops ops = ops_preorder(scope);
+  while (origins->has_grown) {
+    origins->has_grown = false;
+    VEC_FOR_EACH (op, ops) {
+      if (is_op(op, "acc.loop fir.do_loop"))
+        follow_loop(origins, op);
+      else
+        follow_op(origins, op);
+    }
+  }
 }
 
 static Origins find_origins(const Op *loop) {
   Origins origins = {0};
-  Ops ops = ops_preorder(loop);
   VEC_FOR_EACH (index, op_body(loop, 0)->args)
     add_origins(&origins, index, 1U << index_index);
-  while (origins.has_grown) {
-    origins.has_grown = false;
-    VEC_FOR_EACH (op, ops) {
-      if (op->code == OP_ACC_LOOP)
-        follow_loop(&origins, op);
-      else
-        follow_op(&origins, op);
-    }
-  }
+  propagate(&origins, loop);
   return origins;
+}
+
+// A procedure that is given a whole array may choose its element by another argument.
+static bool callee_revisits(const Origins *outer, Access argument, IndexSet all) {
+  const Op *callee = symbol_lookup(op_root(argument.op), fir_callee(argument.op));
+  const Value *dummy = NULL;
+  Origins origins = {0};
+  VEC_FOR_EACH (parameter, op_body(callee, 0)->args) {
+    const Value *actual = op_operand(argument.op, parameter_index);
+    add_origins(&origins, parameter, origins_of(outer, actual));
+    add_origins(&origins, storage_of(parameter), origins_of(outer, storage_of(actual)));
+    dummy = actual == argument.address ? parameter : dummy;
+  }
+  propagate(&origins, callee);
+  Accesses accesses = accesses_in(callee);
+  VEC_FOR_EACH (access, accesses)
+    if (access.writes && op_operand(access.place.declare, 0) == dummy &&
+        !(is_op(access.op, "fir.call") && access.reads) &&
+        origins_of(&origins, access.address) != all)
+      return true;
+  return false;
 }
 
 // ---- Finding scratch variables
@@ -118,7 +146,10 @@ static bool may_be_scratch(const Op *loop, const Origins *origins, Access access
   return access.writes && !access.is_descriptor && origins_of(origins, access.address) != all &&
          !op_is_inside(declare, loop) && !is_left_to_analysis(access) &&
          !starts_with(access.op->name, "acc.") && !fir_declares(declare, "parameter") &&
-         !(fir_declares(declare, "intent_in") && access.is_guess) && !has_clause_on(loop, declare);
+         !(fir_declares(declare, "intent_in") && access.is_guess) &&
+         !has_clause_on(loop, declare) &&
+         (!is_op(access.op, "fir.call") || fir_calls_runtime(access.op) || access.is_guess ||
+          !access.reads || callee_revisits(origins, access, all));
 }
 
 static void note_scratch(Scratches *found, Op *loop, Accesses accesses, Access store) {

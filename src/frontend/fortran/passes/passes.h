@@ -17,9 +17,13 @@
 // How the name of the constant begins that stands for a `declare target` variable in a module file.
 #define TARGET_NOTE "gw__target_"
 
+// Whether the text of the HLFIR names another file's variable that a declare directive names.
+bool uses_declared_variable(const char *hlfir, Strings module_folders);
+
 // On HLFIR, as Flang lowers the source.
 void import_declares(Op *module, Strings module_folders);
 void offload_concurrent_loops(Op *module);
+void import_intents(Op *module, Strings module_folders);
 void inline_spreads(Op *module);
 void inline_extremes(Op *module);
 void fuse_where_constructs(Op *module);

@@ -1,0 +1,4 @@
+module levels
+  real, allocatable :: level(:)
+  !$acc declare create(level)
+end module
