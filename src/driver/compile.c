@@ -46,6 +46,15 @@ Command compiler_command(const Options *options, Language language) {
   return command;
 }
 
+// Under -flto, Flang refuses to write anything but bitcode.
+static Strings select_lto_flags(Strings flags, bool wanted) {
+  Strings selected = {0};
+  VEC_FOR_EACH (flag, flags)
+    if (starts_with(flag, "-flto") == wanted)
+      vec_push(&selected, flag);
+  return selected;
+}
+
 static Strings source_flags(const Options *options, const Input *input) {
   Strings flags = compatibility_flags(options, input);
   strings_append(&flags, language_flags(options, input->language));
@@ -59,7 +68,7 @@ static Strings source_flags(const Options *options, const Input *input) {
     vec_push(&flags, "-x");
     vec_push(&flags, input->forced_language);
   }
-  return flags;
+  return input->language == LANGUAGE_FORTRAN ? select_lto_flags(flags, false) : flags;
 }
 
 // The run that writes the list does not know the object's name, so both names are spelt out.
@@ -107,6 +116,8 @@ static bool compile_plainly(const Options *options, const Source *source, const 
     command_add_all(&command, options->debug_flags);
   else if (options->link.debug != DEBUG_NONE)
     command_add(&command, options->link.debug == DEBUG_LINES ? "-g1" : "-g");
+  if (source->language == LANGUAGE_FORTRAN && options->stage <= STAGE_ASSEMBLY)
+    command_add_all(&command, select_lto_flags(options->fortran_flags, true));
   if (wants_heap_arrays(options, source))
     command_add(&command, "-mmlir", "-fdynamic-heap-array");
   if (options->emits_llvm)
