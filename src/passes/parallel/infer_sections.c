@@ -71,18 +71,6 @@ static bool has_section_around(const Op *region, const Value *pointer) {
   return false;
 }
 
-// Whether the pointer is to one struct, and no member is subscripted.
-static bool is_record(MemoryAccesses accesses) {
-  bool has_member = false;
-  VEC_FOR_EACH (access, accesses) {
-    if (strip_constant_offsets(access.address, &(int64_t){0}) != pointer_base(access.address))
-      return false;
-    const Op *step = defined_by(access.address, OP_LLVM_GETELEMENTPTR);
-    has_member |= step && is_llvm_struct(op_type_attr(step, "elem_type"));
-  }
-  return has_member;
-}
-
 static bool has_open_end(const Type *type) {
   while (is_llvm_struct(type) && llvm_member_count(type))
     type = llvm_member_type(type, llvm_member_count(type) - 1);
@@ -129,7 +117,7 @@ static void infer_for_pointer(Inference *inference, Value *arg, MemoryAccesses a
   }
   Op *clause = add_section(inference, OP_ACC_COPYIN, data, extent);
   op_set_attr(clause, GW_RESTRICT, op_attr(pointer, GW_RESTRICT));
-  op_set_attr(clause, GW_INFERRED_RECORD, is_record(accesses) ? attr_unit() : NULL);
+  op_set_attr(clause, GW_INFERRED_RECORD, size_of_pointee(arg) ? attr_unit() : NULL);
   op_replace(pointer, clause->results);
   attach_members(region, clause, accesses);
   diag_remark(region->loc, "implicit %s of what the loops touch through %s, unless already present",

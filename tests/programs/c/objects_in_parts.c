@@ -65,6 +65,19 @@ static void members(void) {
   EXPECT(f.values == values && values[3] == 24);
 }
 
+struct pair {
+  int from[4], step, to[4];
+};
+
+static void absent_member_between(struct pair *p) {
+#pragma acc enter data copyin(p->from, p->to)
+#pragma acc parallel loop
+  for (int i = 0; i < 4; i++)
+    p->to[i] = p->from[i] + p->step;
+#pragma acc exit data copyout(p->to) delete (p->from)
+  EXPECT(p->to[3] == 14);
+}
+
 static void nothing_is_present(void) {
   double values[4] = {1, 2, 3, 4}, *plain = values;
   struct field f = {4, 2, values};
@@ -217,6 +230,7 @@ static void threads(void) {
 int main(void) {
   two_sections();
   members();
+  absent_member_between(&(struct pair){{1, 2, 3, 4}, 10});
   nothing_is_present();
   other_part_is_present();
   guarded_by_data();
