@@ -2,6 +2,7 @@
 // acc.loop, which is scheduled as OpenACC's are.
 #include "passes/omp/lowering.h"
 
+#include "analysis/alias.h"
 #include "dialect/scf/build.h"
 
 // On an omp.wsloop: it stands for a `loop` construct (unit).
@@ -74,10 +75,32 @@ static bool may_be_one_thread(Place place, const Op *teams, const Op *parallel) 
          is_one(teams ? op_value(teams, "thread_limit") : place.thread_limit);
 }
 
-static bool is_whole_spmd_kernel(const Op *construct) {
-  Op *target = op_parent(construct);
-  return target->code == OP_OMP_TARGET && op_attr(target, OMP_COMBINED) &&
-         construct->code == OP_OMP_PARALLEL && omp_fitting_kernel_type(target) == OMP_KERNEL_SPMD;
+// Whether every gang could run the op, which stands before the parallel region, at any time.
+static bool is_repeatable(Op *op, const Op *parallel) {
+  MemoryAccesses accesses = memory_accesses(op);
+  VEC_FOR_EACH (access, accesses) {
+    const Value *base = access.address ? pointer_base(access.address) : NULL;
+    bool is_own = base && defined_by(base, OP_LLVM_ALLOCA);
+    if (!base || (!is_own && (base->op || access.writes)) || is_written_in(base, parallel))
+      return false;
+  }
+  return op->code != OP_LLVM_ALLOCA || !is_written_in(op_result(op, 0), parallel);
+}
+
+// The loop of a `target parallel for` can have all the gangs, since nothing tells them from
+// threads.
+static bool is_whole_kernel(const Op *construct) {
+  const Op *target = op_parent(construct);
+  if (target->code != OP_OMP_TARGET || construct->code != OP_OMP_PARALLEL ||
+      op_body(target, 0)->next)
+    return false;
+  for (Op *op = construct->next; op->next; op = op->next)
+    if (memory_accesses(op).count)
+      return false;
+  for (Op *op = construct->prev; op; op = op->prev)
+    if (op->regions.count || !is_repeatable(op, construct))
+      return false;
+  return true;
 }
 
 static const char *why_shape_matters(Place place, Chain chain) {
@@ -94,7 +117,7 @@ static const char *why_shape_matters(Place place, Chain chain) {
     return "it is in a function";
   if (parallel && place.level)
     return NULL;
-  if (parallel && !teams && place.threading == THREADS_FORKED && !is_whole_spmd_kernel(parallel))
+  if (parallel && !teams && place.threading == THREADS_FORKED && !is_whole_kernel(parallel))
     return "no teams have the processors";
   return (teams || parallel) && may_be_one_thread(place, teams, parallel)
              ? "it may have a single thread"
@@ -231,7 +254,7 @@ static Place choose_levels(Place place, Chain chain, Op *loop) {
   Value *threads = parallel && !place.level ? op_value(parallel, "num_threads") : NULL;
   if (teams && op_value(teams, "thread_limit"))
     place.thread_limit = op_value(teams, "thread_limit");
-  if (teams || is_whole_spmd_kernel(first))
+  if (teams || is_whole_kernel(first))
     ask_for_gangs(place.compute, wanted_gangs(place, teams, parallel));
   else if (!place.is_in_lanes)
     acc_add_clause(loop, ACC_CLAUSE_VECTOR, ACC_DEVICE_NONE, NO_VALUES);

@@ -206,6 +206,13 @@ void privatize(Shared variable, Op *start, Op *end);
 // Moves a copy of the region's code before `anchor`, and returns what it yields.
 Values inline_copy(const Region *region, Values args, Op *anchor);
 
+// ---- sizes.c
+
+// Replaces by constants the host's values for `num_teams` and its kin, where they are.
+void fold_sizes(Op *target);
+// Drops the `if` of each leaf of a combined construct that has the same one as its `target`.
+void assume_offloaded(Op *target);
+
 // ---- stepped.c
 
 // Makes firstprivate the shared variables that all threads of a region step by their numbers.

@@ -181,7 +181,7 @@ void reduce_by_hand(Place place, Shared variable, Op *start, Op *end) {
   const Type *element = scalar_of(data.type);
   Span span = build_span(&b, data.type, data.bounds);
   VEC_FOR_EACH (bounds, data.bounds)
-    erase_if_dead(bounds);
+    op_erase(bounds->op);
   Value *count =
       llvm_mul(&b, span.count, llvm_i64(&b, llvm_size_of(data.type) / llvm_size_of(element)));
   Value *copy = llvm_alloca(&b, element, count),

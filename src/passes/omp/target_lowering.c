@@ -2,7 +2,6 @@
 // enter_data, exit_data and update, so that one analysis and one runtime serve both models.
 #include "passes/omp/lowering.h"
 
-#include "analysis/effects.h"
 #include "dialect/scf/build.h"
 #include "passes/acc/entry_values.h"
 #include "passes/acc/targets.h"
@@ -55,53 +54,6 @@ static void start_all_threads(Op *teams) {
   op_insert(parallel, outer, NULL);
   b = builder_at_end(outer, teams->loc);
   build(&b, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES);
-}
-
-// Whether all that a use does with the variable is to read it.
-static bool reads_variable(const Use *use) {
-  const Op *user = use->user;
-  if (user->code == OP_OMP_MAP_INFO)
-    return omp_is_by_copy(user);
-  return user->code == OP_LLVM_LOAD || is_annotation(user);
-}
-
-// What a local variable holds if it is assigned just once, or NULL.
-static Value *only_value_of(const Value *variable) {
-  Value *value = NULL;
-  FOR_EACH_USE (use, variable) {
-    if (reads_variable(use))
-      continue;
-    if (value || !is_plain_store(use->user) || use_index(use) != 1)
-      return NULL;
-    value = op_operand(use->user, 0);
-  }
-  return defined_by(variable, OP_LLVM_ALLOCA) ? value : NULL;
-}
-
-static bool match_constant_variable(const Value *value, int64_t *out) {
-  enum { MOST_STEPS = 8 };
-  for (int step = 0; value && step < MOST_STEPS; step++) {
-    if (match_int(value, out))
-      return *out >= 0;
-    const Op *op = value->op;
-    const Value *source = op && is_plain_load(op) ? only_value_of(op_operand(op, 0)) : NULL;
-    bool widens = op && (op->code == OP_LLVM_SEXT || op->code == OP_LLVM_ZEXT);
-    value = widens ? op_operand(op, 0) : source && source->type == value->type ? source : NULL;
-  }
-  return false;
-}
-
-// A block whose size is a constant can have more registers, and needs no idle threads.
-static void fold_host_values(Op *target) {
-  OperandSpan span = op_group_span(target, "host_eval_vars");
-  Builder b = builder_before(target);
-  for (int i = span.start; i < span.start + span.count; i++) {
-    int64_t constant = 0;
-    const Value *arg = omp_clause_args(target, "host_eval_vars").items[i - span.start];
-    if (arg->uses && arg->uses->user->code != OP_OMP_LOOP_NEST &&
-        match_constant_variable(op_operand(target, i), &constant))
-      op_set_operand(target, i, llvm_int(&b, arg->type, constant));
-  }
 }
 
 static void pass_host_values(Op *target) {
@@ -184,7 +136,7 @@ static void lower_target(Lowering *lowering, Op *target) {
   if (omp_kernel_type(target) == OMP_KERNEL_BARE && children.count &&
       children.items[0]->code == OP_OMP_TEAMS)
     start_all_threads(children.items[0]);
-  fold_host_values(target);
+  fold_sizes(target);
   drop_unwinding(target, NULL);
   mark_concurrent_loops(target);
   inline_openmp_callees(target, &lowering->facts);
@@ -198,7 +150,9 @@ static void lower_target(Lowering *lowering, Op *target) {
     Op *choice = scf_if(&b, build_is_target(&b, "gpu"), NO_TYPES);
     op_move_before(target, op_body(choice, 1)->last);
     b = builder_in(choice, 0);
-    lower_version(lowering, build_clone(&b, target, &(Map){0}), ON_GPU);
+    Op *offloaded = build_clone(&b, target, &(Map){0});
+    assume_offloaded(offloaded);
+    lower_version(lowering, offloaded, ON_GPU);
   }
   lower_version(lowering, target, ON_CPU);
 }

@@ -30,4 +30,10 @@ void modes(int n, int *a) {
   // CHECK: [[@LINE+1]]:1: remark: gpu: the threads are numbered
 #pragma omp target parallel
   a[omp_get_thread_num()] = n;
+
+  // A region that reached the GPU has a true `if`, and so needs no care for a single thread.
+  // CHECK: [[@LINE+1]]:1: remark: gpu: loop is parallel: gang
+#pragma omp target parallel for if (n > 100)
+  for (int i = 0; i < n; i++)
+    a[i] = i;
 }

@@ -58,9 +58,9 @@ llvm.func @spmd(%sum: !llvm.ptr, %n: i32) {
 // CHECK: gw.threads
 // CHECK: gw.target = "gpu"
 // CHECK: %[[KEPT:.*]] = llvm.alloca %{{.*}} x !llvm.array<8 x i32>
-// CHECK: acc.loop vector control(%[[FIRST:[a-z0-9]+]] : i64)
+// CHECK: acc.loop control(%[[FIRST:[a-z0-9]+]] : i64)
 // CHECK: llvm.getelementptr %[[KEPT]][%[[FIRST]]]
-// CHECK: acc.loop vector control(%[[SECOND:[a-z0-9]+]] : i64)
+// CHECK: acc.loop control(%[[SECOND:[a-z0-9]+]] : i64)
 // CHECK: llvm.getelementptr %[[KEPT]][%[[SECOND]]]
 // CHECK-NOT: acc.loop
 llvm.func @phases(%x: !llvm.ptr) {
@@ -69,9 +69,9 @@ llvm.func @phases(%x: !llvm.ptr) {
     %eight = llvm.mlir.constant(8 : i32) : i32
     omp.teams thread_limit(%eight : i32) {
       omp.parallel num_threads(%eight : i32) {
-        %me = llvm.call @omp_get_thread_num() : () -> i32
+        %old = llvm.load %y : !llvm.ptr -> i32
         omp.barrier
-        llvm.store %me, %y : i32, !llvm.ptr
+        llvm.store %old, %y : i32, !llvm.ptr
         omp.barrier
         omp.terminator
       }

@@ -7,6 +7,7 @@ program teams
   call orphans()
   call locks()
   call linear(100)
+  call around_the_loop(.true.)
 contains
   subroutine barriers(width)
     integer :: width, values(256, 2), tile(0:255), me, i, own(3)
@@ -50,6 +51,42 @@ contains
     call omp_destroy_lock(lock)
     !$omp end target
     if (count /= 63) error stop 4
+  end subroutine
+
+  ! The target's own statements run once, and may change what its parallel region reads.
+  subroutine around_the_loop(offload)
+    logical, value :: offload
+    integer :: a(3000), first, visits, i
+    real(8), allocatable :: bins(:)
+    a = 1
+    visits = 0
+    !$omp target map(visits)
+    visits = visits + 1
+    first = a(1)
+    !$omp parallel do
+    do i = 1, 3000
+      a(i) = first + 1
+    end do
+    !$omp end target
+    if (visits /= 1 .or. any(a /= 2)) error stop 8
+
+    !$omp target if(offload)
+    offload = .false.
+    !$omp parallel do if(offload)
+    do i = 2, 3000
+      a(i) = a(i - 1) + 1
+    end do
+    !$omp end target
+    if (a(3000) /= 3001) error stop 9
+
+    allocate(bins(5), source=1d0)
+    !$omp target teams num_teams(2) reduction(+:bins)
+    !$omp parallel do reduction(+:bins)
+    do i = 1, 50
+      bins(mod(i, 5) + 1) = bins(mod(i, 5) + 1) + 1
+    end do
+    !$omp end target teams
+    if (any(bins /= 21)) error stop 10
   end subroutine
 
   subroutine linear(n)
