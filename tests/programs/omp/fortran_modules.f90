@@ -23,4 +23,12 @@ program fortran_modules
   !$omp end target
   !$omp target update from(hits)
   if (hits /= 15) error stop 2
+  !$omp target nowait depend(inout:seen)
+  hits = plain
+  !$omp end target
+  !$omp target nowait depend(inout:seen) map(from:seen)
+  seen = hits + plain
+  !$omp end target
+  !$omp taskwait
+  if (seen /= 2) error stop 3
 end program

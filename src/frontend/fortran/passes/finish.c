@@ -158,6 +158,11 @@ static bool is_device_routine(const char *name) {
 
 void finish_openmp(Op *module) {
   omp_tag_combined(module);
+  Ops targets = ops_with_code(module, OP_OMP_TARGET);
+  VEC_FOR_EACH (target, targets) {
+    op_set_attr(target, "nowait", op_attr(target, HIDDEN_NOWAIT));
+    op_set_attr(target, HIDDEN_NOWAIT, NULL);
+  }
   Ops ops = ops_preorder(module);
   VEC_FOR_EACH (op, ops) {
     const char *key = op->code == OP_LLVM_FUNC   ? "sym_name"

@@ -164,7 +164,15 @@ static void describe_device_data(Op *map) {
   op_set_attr(map, "members_index", attr_array(ATTRS(attr_array(ATTRS(attr_int(I64, 0))))));
 }
 
+// Flang's last stage would move a deferred construct's private copies to the heap, by functions
+// whose names collide.
+static void hide_nowait(Op *target) {
+  op_set_attr(target, HIDDEN_NOWAIT, op_attr(target, "nowait"));
+  op_set_attr(target, "nowait", NULL);
+}
+
 static void mend_target(Op *target) {
+  hide_nowait(target);
   Values maps = op_group(target, "map_vars"), addresses = op_group(target, "has_device_addr_vars");
   VEC_FOR_EACH (address, addresses)
     describe_device_data(address->op);

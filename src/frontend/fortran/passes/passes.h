@@ -12,6 +12,7 @@
 #define FROM_STDPAR "gw.stdpar"         // on a construct that was a DO CONCURRENT
 #define SPLIT_CONSTRUCT "gw.split"      // on a parallel construct that is to run as `kernels` does
 #define FORCED_COLLAPSE "gw.force"      // on an acc.loop whose `collapse` has that modifier
+#define HIDDEN_NOWAIT "gw.nowait"       // on an omp.target: its `nowait`
 #define PENDING_CLAUSE "gw.clause"      // on an acc.private: the AccDataClause it stands for
 
 // How the name of the constant begins that stands for a `declare target` variable in a module file.
