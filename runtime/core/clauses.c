@@ -33,7 +33,7 @@ static bool is_wholly_in(const Mapping *mapping, const Clause *clause, const Sha
 
 // NULL if no part of the section is present.
 static Mapping *find_section(const GwDirective *directive, const Clause *clause) {
-  if (clause->is_whole_mapping)
+  if (clause->mapping)
     return clause->mapping;
   FOR_EACH_MAPPING (mapping, directive->device, clause->start, clause->bytes) {
     bool is_covered = mapping_covers(mapping, clause->start, clause->bytes);
@@ -48,6 +48,54 @@ static Mapping *find_section(const GwDirective *directive, const Clause *clause)
     return mapping;
   }
   return NULL;
+}
+
+// Whether mappings that follow one another hold all of the section, and can serve it.
+static bool is_spread(const GwDirective *directive, const Clause *clause, const Mapping *first) {
+  size_t missing = clause->bytes;
+  bool is_scattered = false;
+  FOR_EACH_MAPPING (mapping, directive->device, clause->start, clause->bytes) {
+    Span run = mapping_next_run(mapping, clause->start, end_of(clause));
+    missing -= run.end - run.start;
+    is_scattered |= mapping->offset != first->offset;
+  }
+  // An attached pointer, and the result of acc_copyin, are one address for good.
+  bool needs_address =
+      directive->kind == GW_ENTER_DATA || (is_structured(directive) && clause->pointer);
+  return !missing && !(is_scattered && needs_address) && !section_shape(directive, clause).rank;
+}
+
+// Adds a clause for each mapping. What is left of the first only gives their address.
+static void split_by_mappings(GwDirective *directive, int index, const Mapping *first) {
+  Clause part = directive->clauses.items[index], *whole = &directive->clauses.items[index];
+  Span span = {part.start, end_of(&part)};
+  whole->flags = GW_ROOM;
+  whole->pointer = NULL;
+  whole->address = device_address(first, whole->base);
+  part.rank = 0;
+  FOR_EACH_MAPPING (mapping, directive->device, span.start, span.end - span.start) {
+    Span run = mapping_next_run(mapping, span.start, span.end);
+    part.start = run.start;
+    part.bytes = part.element_bytes = run.end - run.start;
+    part.mapping = mapping;
+    list_push(&directive->clauses, part);
+    part.pointer = NULL;
+  }
+}
+
+// Settles the clauses whose sections are wholly present.
+static void find_present(GwDirective *directive) {
+  for (int i = 0; i < directive->clauses.count; i++) {
+    Clause *clause = &directive->clauses.items[i];
+    Mapping *first = needs_mapping(clause) && !clause->mapping
+                         ? present_overlap(directive->device, clause->start, clause->bytes)
+                         : NULL;
+    if (first && mapping_holds(first, clause->start, clause->bytes))
+      clause->mapping = first;
+    else if (first && !first->shapes.count && !(clause->flags & GW_IMPLICIT) &&
+             is_spread(directive, clause, first))
+      split_by_mappings(directive, i, first);
+  }
 }
 
 // OpenMP counts a mapping once for each directive, OpenACC once for each clause.
@@ -108,6 +156,7 @@ static void require_present(const GwDirective *directive, const Clause *clause) 
 // OpenMP's `present` is tested before the directive makes anything.
 static void create_absent(GwDirective *directive) {
   LIST(Clause *) absent = {0};
+  find_present(directive);
   FOR_EACH_CLAUSE (clause, directive) {
     if (!needs_mapping(clause) || clause->mapping ||
         (clause->mapping = find_section(directive, clause)))
@@ -249,13 +298,18 @@ static void find_bare_section(const GwDirective *directive, Clause *clause) {
   }
 }
 
+static void find_named_sections(GwDirective *directive) {
+  FOR_EACH_CLAUSE (clause, directive)
+    find_bare_section(directive, clause);
+  find_present(directive);
+}
+
 static void let_go(GwDirective *directive, Clause *clause) {
   if (is_structured(directive)) {
     if (clause->is_counted)
       clause->mapping->structured--;
     return;
   }
-  find_bare_section(directive, clause);
   clause->is_attached = clause->pointer != NULL;
   if (!needs_mapping(clause) || !(clause->mapping = find_section(directive, clause)))
     return;
@@ -295,6 +349,8 @@ static void remove_unheld(GwDirective *directive) {
 // directive finishes it.
 void clauses_exit(GwDirective *directive) {
   views_exit(directive);
+  if (!is_structured(directive))
+    find_named_sections(directive);
   FOR_EACH_CLAUSE (clause, directive) {
     if (clause->flags & GW_FROM && !directive->has_kernels)
       wait_if_managed(directive, clause);
@@ -316,8 +372,8 @@ void clauses_exit(GwDirective *directive) {
 // ---- update and host_data
 
 void clauses_update(GwDirective *directive) {
+  find_named_sections(directive);
   FOR_EACH_CLAUSE (clause, directive) {
-    find_bare_section(directive, clause);
     wait_if_managed(directive, clause);
     if (!needs_mapping(clause) || !(clause->flags & (GW_TO | GW_FROM)))
       continue;

@@ -40,6 +40,20 @@ static void two_sections(void) {
   free(u);
 }
 
+static void two_halves(void) {
+  int *u = counting(N);
+#pragma acc enter data copyin(u[0 : 100])
+#pragma acc enter data copyin(u[100 : N - 100])
+#pragma acc parallel loop present(u[0 : N])
+  for (int i = 0; i < N; i++)
+    u[i] = -i;
+#pragma acc update self(u[99 : 2])
+  EXPECT(u[99] == -99 && u[100] == -100);
+#pragma acc exit data copyout(u[0 : N])
+  EXPECT(u[1] == -1 && u[N - 1] == 1 - N);
+  free(u);
+}
+
 struct field {
   int count;
   double scale, *values;
@@ -229,6 +243,7 @@ static void threads(void) {
 
 int main(void) {
   two_sections();
+  two_halves();
   members();
   absent_member_between(&(struct pair){{1, 2, 3, 4}, 10});
   nothing_is_present();
