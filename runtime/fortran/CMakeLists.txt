@@ -33,3 +33,14 @@ set(omp_header "${GANGWAY_USER_INCLUDE_DIR}/omp_lib.h")
 file(CONFIGURE OUTPUT "${omp_header}" CONTENT "#include \"${LLVM_ROOT}/include/flang/omp_lib.h\"\n")
 add_custom_target(gangway-fortran-modules ALL DEPENDS "${header}" "${module}" "${markers}")
 install(FILES "${header}" "${omp_header}" "${module}" "${markers}" DESTINATION include/gangway)
+
+# What every Fortran program links ahead of Flang's library.
+set(kinds "${CMAKE_CURRENT_BINARY_DIR}/real_kinds.o")
+add_custom_command(
+  OUTPUT "${kinds}"
+  COMMAND "${GANGWAY_FLANG}" -O2 -fPIC -c "${CMAKE_CURRENT_SOURCE_DIR}/real_kinds.f90" -o "${kinds}"
+  DEPENDS real_kinds.f90
+  VERBATIM)
+add_library(gangway-fortran STATIC "${kinds}")
+set_target_properties(gangway-fortran PROPERTIES LINKER_LANGUAGE C)
+install(TARGETS gangway-fortran DESTINATION lib)
