@@ -281,6 +281,20 @@ static bool can_inline(const Inliner *inliner, const Op *call, const Op *functio
              llvm_function_type(result, value_types(op_operands(call)));
 }
 
+static bool takes_target_variable(const Op *call) {
+  VEC_FOR_EACH (use, call->operands)
+    if (!use.value->op && use.value->block->region->op->code == OP_OMP_TARGET)
+      return true;
+  return false;
+}
+
+// Only if the target sees the atomic on a firstprivate variable do its teams share one copy.
+static bool is_worth_inlining(Map *facts, const Op *call, const Op *function) {
+  unsigned behaviour = behaviour_of_function(facts, function);
+  return behaviour & (USES_OPENMP | HOLDS_SIMD) ||
+         (behaviour & POLLS && takes_target_variable(call));
+}
+
 static void inline_calls_in(Inliner *inliner, Op *scope) {
   Ops calls = ops_with_code(scope, OP_LLVM_CALL);
   VEC_FOR_EACH (call, calls) {
@@ -290,7 +304,7 @@ static void inline_calls_in(Inliner *inliner, Op *scope) {
                  "this directive was compiled for the host alone, but a target region reaches it; "
                  "name its function in 'declare target'");
     } else if (function && can_inline(inliner, call, function) &&
-               behaviour_of_function(inliner->facts, function) & (USES_OPENMP | HOLDS_SIMD)) {
+               is_worth_inlining(inliner->facts, call, function)) {
       inliner->count++;
       inline_call(inliner, call, function);
     }

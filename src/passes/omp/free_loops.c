@@ -94,6 +94,12 @@ static bool is_whole_kernel(const Op *construct) {
   if (target->code != OP_OMP_TARGET || construct->code != OP_OMP_PARALLEL ||
       op_body(target, 0)->next)
     return false;
+  // Each gang would have its own copy of such an array.
+  SharedList privates = privates_of(target);
+  VEC_FOR_EACH (variable, privates)
+    if (is_firstprivate(variable) && is_written_in(variable.copy, construct) &&
+        (defined_by(variable.original, OP_OMP_MAP_INFO) || !has_simple_copy(variable)))
+      return false;
   for (Op *op = construct->next; op->next; op = op->next)
     if (memory_accesses(op).count)
       return false;

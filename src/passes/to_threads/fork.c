@@ -1,5 +1,6 @@
 #include "passes/to_threads/fork.h"
 
+#include "analysis/effects.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 #include "passes/acc/rewrite.h"
@@ -59,6 +60,37 @@ static Value *pass_live_ins(Op *loop, Builder *inside, Value *arguments) {
   return record;
 }
 
+bool fits_thread_stack(const Op *alloca) {
+  enum { MAX_STACK_BYTES = 256 << 10, HEAP_ALIGNMENT = 16 };
+  int64_t count = 0;
+  return op_int_attr(alloca, "alignment", 1) > HEAP_ALIGNMENT ||
+         (match_int(op_operand(alloca, 0), &count) &&
+          count * llvm_size_of(op_type_attr(alloca, "elem_type")) <= MAX_STACK_BYTES);
+}
+
+// An array whose size may change from one time to the next stays on the stack.
+static void move_large_arrays_to_heap(Op *function) {
+  Block *entry = op_body(function, 0);
+  Ops allocas = ops_with_code(function, OP_LLVM_ALLOCA);
+  VEC_FOR_EACH (alloca, allocas) {
+    int64_t count = 0;
+    bool is_fixed = match_int(op_operand(alloca, 0), &count);
+    if (fits_thread_stack(alloca) || (!is_fixed && alloca->block != entry))
+      continue;
+    Builder b = is_fixed ? builder_at_start(entry, alloca->loc) : builder_before(alloca);
+    Value *elements = is_fixed ? llvm_i64(&b, count) : llvm_resize(&b, op_operand(alloca, 0), I64);
+    Value *bytes = llvm_mul(&b, llvm_max(&b, elements, llvm_i64(&b, 1)),
+                            llvm_i64(&b, llvm_size_of(op_type_attr(alloca, "elem_type"))));
+    Value *memory = llvm_call(&b, "malloc", PTR, VALUES(bytes));
+    b = builder_before(entry->last);
+    llvm_call(&b, "free", NULL, VALUES(memory));
+    FOR_EACH_USE (use, op_result(alloca, 0))
+      if (is_annotation(use->user))
+        op_erase(use->user);
+    op_replace(alloca, VALUES(memory));
+  }
+}
+
 void fork_threads(Op *loop, Value *threads) {
   Op *function = define_thread_function(loop);
   Block *entry = op_body(function, 0);
@@ -69,6 +101,8 @@ void fork_threads(Op *loop, Value *threads) {
   op_replace(threads->op, VALUES(llvm_resize(&inside, block_arg(entry, 1), I64)));
   inline_region(op_region(loop, 0), VALUES(llvm_resize(&inside, block_arg(entry, 0), I64)), end);
   drop_debug_scopes(function);
+  if (acc_enclosing_compute(loop))
+    move_large_arrays_to_heap(function);
   Value *count = llvm_resize(&b, op_value(loop, "upperbound"), I32);
   llvm_call(&b, "__gw_omp_fork", NULL,
             VALUES(llvm_address_of(&b, op_text_attr(function, "sym_name")), count, record));

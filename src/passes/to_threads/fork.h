@@ -7,6 +7,9 @@
 // Compiles the outlined function for the same processor, and with the same options, as `code`.
 void inherit_host_attributes(Op *function, const Op *code);
 
+// Else the variable should come from the heap, since a thread's stack is small.
+bool fits_thread_stack(const Op *alloca);
+
 // Replaces an acc.loop over threads by a call of __gw_omp_fork(), which may start fewer than the
 // loop's count. `threads` is a placeholder in the body for how many there are.
 void fork_threads(Op *loop, Value *threads);

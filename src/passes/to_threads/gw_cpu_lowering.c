@@ -12,8 +12,6 @@
 #include "passes/to_threads/fork.h"
 #include "passes/to_threads/vectorize.h"
 
-enum { MAX_STACK_BYTES = 256 << 10 };
-
 typedef struct {
   Value *first, *end;
 } Range;
@@ -93,12 +91,11 @@ static void distribute(Op *head, Share share) {
     interleave_most(innermost, (int)vec_last(&unroll->elements)->integer);
 }
 
-// A thread's stack is small, so a large or run-time-sized private array comes from the heap, once.
+// A large or run-time-sized private array comes from the heap, once.
 static void move_to_heap(Op *region, Op *alloca) {
   Value *count = op_operand(alloca, 0);
-  int64_t size = llvm_size_of(op_type_attr(alloca, "elem_type")), constant = 0;
-  if ((match_int(count, &constant) && constant * size <= MAX_STACK_BYTES) ||
-      !is_host_computable(region, count) || op_int_attr(alloca, "alignment", 1) > 16)
+  int64_t size = llvm_size_of(op_type_attr(alloca, "elem_type"));
+  if (fits_thread_stack(alloca) || !is_host_computable(region, count))
     return;
   Block *body = op_body(region, 0);
   Builder host = builder_before(region), start = builder_at_start(body, alloca->loc);

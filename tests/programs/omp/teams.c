@@ -129,6 +129,13 @@ static void locks(void) {
   EXPECT(count == 524 && depth == 4 && failed == 8 && omp_test_lock(&lock));
 }
 
+static int take_ticket(int *next) {
+  int ticket;
+#pragma omp atomic capture
+  ticket = (*next)++;
+  return ticket;
+}
+
 // The target's one copy of `next` is all its teams'.
 static void critical_between_teams(void) {
   int slots[300] = {0}, next = 0;
@@ -137,7 +144,23 @@ static void critical_between_teams(void) {
 #pragma omp critical
     slots[next++] += 1;
   }
-  EXPECT_ALL(300, slots[i] == 1);
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < 300; i++)
+    slots[take_ticket(&next)] += 1;
+  EXPECT_ALL(300, slots[i] == 2);
+}
+
+// Each copy is larger than the stack of one of libomp's threads.
+static void large_copies(int last) {
+  static char scratch[20 << 20];
+  int sum = 0;
+#pragma omp target parallel num_threads(2) private(scratch) reduction(+ : sum) if (target : 0)
+  {
+    scratch[last] = (char)(omp_get_thread_num() + 1);
+#pragma omp barrier
+    sum += scratch[last];
+  }
+  EXPECT(sum == 3);
 }
 
 // One thread owns each chunk, or each residue, so its bin needs no atomic.
@@ -303,6 +326,7 @@ int main(void) {
   relay();
   locks();
   critical_between_teams();
+  large_copies((20 << 20) - 1);
   schedules(50);
   copies_are_assigned(1);
   nests(7);
