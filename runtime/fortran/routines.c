@@ -153,9 +153,17 @@ EXPORT int64_t __gw_fortran_current_value(void *variable, size_t bytes) {
   return value;
 }
 
-EXPORT void *__gw_fortran_host_address(void *address) {
-  void *host = acc_hostptr(address);
-  return host ? host : address;
+// Gives the pointer the descriptor that a construct left, and its copy on the device too. A target
+// that the construct found through a descriptor there still has the device's address.
+EXPORT void __gw_fortran_associate(CFI_cdesc_t *pointer, CFI_cdesc_t *left, size_t bytes) {
+  void *host = acc_hostptr(left->base_addr), *copy = separate_copy(pointer);
+  left->base_addr = host ? host : left->base_addr;
+  memcpy(pointer, left, bytes);
+  if (!copy)
+    return;
+  void *device = separate_copy(left->base_addr);
+  left->base_addr = device ? device : left->base_addr;
+  acc_memcpy_to_device(copy, left, bytes);
 }
 
 EXPORT void __gw_fortran_require_absent(void *data, const char *need) {

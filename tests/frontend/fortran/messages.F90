@@ -68,7 +68,15 @@ subroutine work(a, n)
   !$acc data copy(a)
 #endif
 #ifdef UNNAMED
-  ! UNNAMED: messages.F90:[[@LINE+1]]:{{.*}} error: default(none) needs a data clause for 'a'
+  block
+    real, allocatable :: late(:)
+    !$acc serial
+    ! UNNAMED-DAG: messages.F90:[[@LINE+1]]:{{.*}} error: the host cannot see what a construct
+    allocate (late(n))
+    !$acc end serial
+    a = late
+  end block
+  ! UNNAMED-DAG: messages.F90:[[@LINE+1]]:{{.*}} error: default(none) needs a data clause for 'a'
   !$acc kernels default(none)
   a = n
   !$acc end kernels

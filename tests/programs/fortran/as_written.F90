@@ -8,8 +8,17 @@ module helpers
   type pair
     integer :: x, y
   end type
+  type two_levels
+    real, pointer :: old(:), new(:)
+  end type
   integer :: shared_work(3), shared_scalar
 contains
+  integer function total_of(levels)
+    !$acc routine seq
+    type(two_levels) :: levels
+    total_of = int(sum(levels%old))
+  end function
+
   pure subroutine fill(w, i)
     integer, intent(out) :: w(:)
     integer, intent(in) :: i
@@ -19,9 +28,11 @@ contains
   subroutine scale(n, m, x, y, one)
     integer :: n, m, i, j
     real :: x(1), y(n, 1), one(1)
-    !$acc kernels copy(y)
+    !$acc data copy(y)
+    !$acc kernels
     y(1:n, 1:m) = 0
     !$acc end kernels
+    !$acc end data
     !$acc parallel loop collapse(2) copyin(x)
     do j = 1, m
       do i = 1, n
@@ -175,9 +186,6 @@ contains
   subroutine swaps
     real, target :: even(n), odd(0:n - 1)
     real, pointer :: old(:), new(:), other(:), tail(:)
-    type two_levels
-      real, pointer :: old(:), new(:)
-    end type
     type(two_levels) :: levels
     integer :: step
     even = 1
@@ -202,6 +210,15 @@ contains
     levels%new = levels%old + 1
     !$acc end kernels
     CHECK(associated(levels%old, odd) .and. all(even == 5))
+    !$acc data copyin(levels, even)
+    !$acc serial
+    levels%old => even(2:4)
+    !$acc end serial
+    !$acc serial copyout(step)
+    step = total_of(levels)
+    !$acc end serial
+    !$acc end data
+    CHECK(step == 15)
   end subroutine
 
   subroutine chosen_on_device

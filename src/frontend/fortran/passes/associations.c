@@ -147,14 +147,36 @@ static void return_pointer(Op *construct, Value *pointer, Targets targets) {
   if (acc_entries(construct, ACC_CLAUSE_ASYNC).count)
     op_record_group_sizes(build(&b, OP_ACC_WAIT, NO_VALUES, NO_TYPES));
   b = fir_when(&b, llvm_not(&b, fir_is_null(&b, pointer)));
-  // What was found through a descriptor on the device is still present.
-  Value *from = fir_convert(&b, result, PTR), *to = fir_convert(&b, pointer, PTR);
-  llvm_store(&b, fir_call(&b, "__gw_fortran_host_address", I64, VALUES(llvm_load(&b, I64, from))),
-             to);
-  copy_descriptor(&b, to, from, bytes);
+  fir_call(
+      &b, "__gw_fortran_associate", NULL,
+      VALUES(fir_convert(&b, pointer, PTR), fir_convert(&b, result, PTR), llvm_i64(&b, bytes)));
+}
+
+// Storage from the device's heap cannot become the host's.
+static void check_allocations(Lowering *lowering, const Op *construct) {
+  Ops frees = ops_named(construct, "fir.freemem"), stores = ops_named(construct, "fir.store");
+  Map is_freed = {0};
+  VEC_FOR_EACH (release, frees)
+    if (place_of(op_operand(release, 0)).declare)
+      set_add(&is_freed, place_of(op_operand(release, 0)).declare);
+  VEC_FOR_EACH (store, stores) {
+    const Op *box = made_by(op_operand(store, 0), "fir.embox");
+    Value *variable = op_operand(store, 1);
+    if (!box || !made_by(op_operand(box, 0), "fir.allocmem") || !made_by(variable, "fir.declare") ||
+        set_has(&is_freed, variable->op) || !runs_in_order(store))
+      continue;
+    Usage usage = {0};
+    note_usage(lowering, &usage, variable, construct);
+    const Op *clause = clause_on(lowering, construct, variable_of(lowering, variable));
+    if (!usage.has_private_copy && !(clause && is_private_copy(clause)))
+      diag_error(store->loc,
+                 "the host cannot see what a construct allocates; allocate '%s' before it",
+                 variable_of(lowering, variable)->name);
+  }
 }
 
 void return_associations(Lowering *lowering, Op *construct) {
+  check_allocations(lowering, construct);
   Values outside = op_live_ins(construct), pointers = {0};
   VEC_FOR_EACH (value, outside)
     if (must_return(lowering, construct, value))

@@ -376,6 +376,8 @@ static void lower_function(Op *module, Op *function) {
   VEC_FOR_EACH (op, directives) {
     if (!op->block)
       continue; // a private clause that its loop has replaced
+    if (op->code == OP_ACC_DATA)
+      drop_clauses_without_size(&lowering, op);
     if (acc_is_compute(op))
       lower_compute(&lowering, op);
     else if (op->code == OP_ACC_LOOP || op->code == OP_ACC_HOST_DATA)

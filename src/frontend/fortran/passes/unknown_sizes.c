@@ -1,5 +1,6 @@
 // Dummy arguments whose declaration does not give their size. Such an array is as large as a clause
 // with bounds says; otherwise it is like a pointer in C.
+#include "frontend/fortran/fir/recipes.h"
 #include "frontend/fortran/passes/usage.h"
 
 // Whether the value follows from constants and scalars by +, - and *.
@@ -56,12 +57,15 @@ static bool may_exceed_size_one(const Value *array, const Op *construct) {
          has_plain_elements(array, construct, &varies) && varies;
 }
 
-bool lacks_true_size(const Value *array, const Op *construct) {
+static bool is_assumed_size(const Value *array) {
   const Value *shape = fir_segment_value(array->op, SEGMENT_SHAPE);
-  return shape && fir_type_of(array)->kind == FIR_REFERENCE &&
-         (made_by(op_operand(shape->op, shape->op->operands.count - 1),
-                  "fir.assumed_size_extent") ||
-          may_exceed_size_one(array, construct));
+  return shape &&
+         made_by(op_operand(shape->op, shape->op->operands.count - 1), "fir.assumed_size_extent");
+}
+
+bool lacks_true_size(const Value *array, const Op *construct) {
+  return fir_type_of(array)->kind == FIR_REFERENCE &&
+         (is_assumed_size(array) || may_exceed_size_one(array, construct));
 }
 
 bool has_unknown_size(Value *array, const Op *construct) {
@@ -70,21 +74,36 @@ bool has_unknown_size(Value *array, const Op *construct) {
 }
 
 // What the loops touch is copied, which is what a clause without bounds asks for.
-static void drop_clauses_without_size(Lowering *lowering, Op *construct) {
+void drop_clauses_without_size(Lowering *lowering, Op *construct) {
   Values operands = op_group(construct, "dataClauseOperands"), kept = {0};
   VEC_FOR_EACH (operand, operands) {
     Op *clause = operand->op;
     const Op *declare = variable_of(lowering, acc_var(clause))->declaration;
     if (!is_op(clause, "acc.copyin acc.create") || op_value(clause, "bounds") ||
-        !is_op(declare, "fir.declare") || !has_unknown_size(op_result(declare, 0), construct))
+        !is_op(declare, "fir.declare") || !has_unknown_size(op_result(declare, 0), construct) ||
+        (construct->code == OP_ACC_DATA && is_assumed_size(op_result(declare, 0))))
       vec_push(&kept, operand);
   }
   op_set_group(construct, "dataClauseOperands", kept);
+  // Flang's verifier wants a data construct to have a clause.
+  if (construct->code == OP_ACC_DATA && operands.count && !kept.count) {
+    Builder b = builder_before(construct);
+    AccData nothing = clause_data(fir_temporary(&b, I8), NULL);
+    op_add_to_group(construct, "dataClauseOperands",
+                    op_result(acc_build_entry(&b, OP_ACC_DEVICEPTR, nothing), 0));
+  }
   VEC_FOR_EACH (operand, operands)
     if (value_has_one_use(operand) && acc_exit_of(operand->op)) {
       op_erase(acc_exit_of(operand->op));
       op_erase(operand->op);
     }
+}
+
+// Whether the device lacks what follows the declared elements.
+static Value *is_absent_beyond(Builder *b, Value *array) {
+  View view = view_of_variable(&(Views){0}, b, array, false);
+  Value *end = llvm_element(b, I8, view.base, view_stride_bytes(b, &view, view.rank - 1));
+  return fir_is_null(b, fir_call(b, "acc_deviceptr", PTR, VALUES(end)));
 }
 
 // Where the loops do not show what they touch, the one element that is declared goes to the device.
@@ -102,8 +121,7 @@ static void check_subscripts(Op *construct, Value *array) {
       continue;
     Builder b = builder_before(construct);
     if (!is_absent)
-      is_absent =
-          fir_is_null(&b, fir_call(&b, "acc_deviceptr", PTR, VALUES(fir_convert(&b, array, PTR))));
+      is_absent = is_absent_beyond(&b, array);
     b = builder_before(coor);
     b = fir_when(&b, llvm_and(&b, is_absent,
                               llvm_icmp(&b, NE, fir_convert(&b, last, I64), llvm_i64(&b, 1))));
@@ -113,6 +131,12 @@ static void check_subscripts(Op *construct, Value *array) {
   }
 }
 
+// Lowering gives every clause on an array of run-time shape bounds.
+static bool has_given_bounds(const Op *clause) {
+  const char *name = op_text_attr(clause, "name");
+  return name && ends_with(name, ")");
+}
+
 static bool needs_check(Lowering *lowering, const Op *construct, Value *value) {
   const FirType *type = fir_type_of(value);
   if (!made_by(value, "fir.declare") || op_operand(value->op, 0)->op ||
@@ -120,8 +144,10 @@ static bool needs_check(Lowering *lowering, const Op *construct, Value *value) {
       vec_last(&type->target->extents) != 1)
     return false;
   const Op *clause = clause_on(lowering, construct, variable_of(lowering, value));
-  return !has_unknown_size(value, construct) &&
-         !(clause && (op_value(clause, "bounds") || is_private_copy(clause)));
+  clause = clause ? clause : visible_clause(lowering, construct, variable_of(lowering, value));
+  if (!clause)
+    return !has_unknown_size(value, construct);
+  return is_op(clause, "acc.copyin acc.create") && !has_given_bounds(clause);
 }
 
 void handle_unknown_sizes(Lowering *lowering, Op *construct) {

@@ -32,6 +32,8 @@ bool calls_procedures(const Op *construct);
 bool lacks_true_size(const Value *array, const Op *construct);
 // The same of any value, which must also be a dummy argument.
 bool has_unknown_size(Value *array, const Op *construct);
+// Leaves such arrays to be copied by each construct that uses them.
+void drop_clauses_without_size(Lowering *lowering, Op *construct);
 // Prepares a compute construct's clauses and subscripts for such arrays.
 void handle_unknown_sizes(Lowering *lowering, Op *construct);
 
