@@ -80,6 +80,9 @@ static bool links_statically(const Options *options) {
 
 // nvc links libm and OpenMP's timers unasked, and the code that we generate may call libm.
 static void add_libraries(Command *command, const Options *options) {
+  if (linking_language(options) == LANGUAGE_FORTRAN)
+    command_add(command, "-Wl,--wrap=_FortranASelectedRealKind",
+                installed_path("lib/libgangway-fortran.a"));
   command_add(command, "-Wl,--push-state,--as-needed", "-lm");
   if (linking_language(options) == LANGUAGE_FORTRAN && options->language == LANGUAGE_CXX)
     command_add(command, "-lstdc++");
