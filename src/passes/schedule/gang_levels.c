@@ -35,8 +35,19 @@ static bool leaves_threads_to_its_body(const Scheduler *s, Op *loop) {
          (!(named_levels(loop) & THREAD_LEVELS) && holds_asserted_loop(loop));
 }
 
+// Whether gang loops that another file holds may run in the same kernel.
+static bool meets_unseen_loops(const Scheduler *s) {
+  Ops calls = routine_calls_in(s->region);
+  VEC_FOR_EACH (call, calls)
+    if (callee_levels(call) & LEVEL_ANY_GANG)
+      return true;
+  return is_routine_region(s->region);
+}
+
 // Of loops that must agree, those that the source shares alike get threads all or none.
 static bool agrees_on_gangs_alone(const Scheduler *s, Op *loop) {
+  if (is_static_loop(loop) && meets_unseen_loops(s))
+    return true;
   VEC_FOR_EACH (other, s->gang_loops) {
     bool is_alike = other == loop || (is_static_loop(loop) && is_static_loop(other)) ||
                     (names_only_gangs(loop) && names_only_gangs(other));
@@ -57,7 +68,7 @@ static void schedule_agreeing_loop(Scheduler *s, Op *loop, unsigned gangs) {
 
 static void schedule_gang_loop(Scheduler *s, Op *loop, unsigned gangs, unsigned taken) {
   unsigned inner_gangs = s->is_one_nest ? 0 : levels_named_inside(loop) & LEVEL_ANY_GANG;
-  if (!inner_gangs && !taken && must_agree(loop, s->gang_loops)) {
+  if (!inner_gangs && !taken && (meets_unseen_loops(s) || must_agree(loop, s->gang_loops))) {
     schedule_agreeing_loop(s, loop, gangs);
     return;
   }

@@ -82,6 +82,20 @@ static void gang_routines(int n) {
   compare();
 }
 
+static void static_loops_of_two_files(int n) {
+  double sums[ROWS] = {0}, doubled[ROWS];
+#pragma acc parallel num_gangs(4) copyin(a)
+  {
+    sum_rows(ROWS, n, a, sums);
+#pragma acc loop gang(static : 2)
+    for (int r = 0; r < ROWS; r++)
+      doubled[r] = 2 * sums[r];
+  }
+  sum_rows(ROWS, n, a, sums);
+  for (int r = 0; r < ROWS; r++)
+    assert(doubled[r] == 2 * sums[r]);
+}
+
 int main(void) {
   halo = 2;
 #pragma acc update device(halo)
@@ -91,5 +105,6 @@ int main(void) {
     vector_routines(sizes[i], lanes[i]);
     sizes_that_only_the_device_knows(sizes[i]);
     gang_routines(sizes[i]);
+    static_loops_of_two_files(sizes[i]);
   }
 }

@@ -68,3 +68,14 @@ void smooth_all(int rows, int n, double *a) {
   for (int r = 0; r < rows; r++)
     smooth(n, a + r * n);
 }
+
+void sum_rows(int rows, int n, const double *a, double *sums) {
+#pragma acc loop gang(static : 2)
+  for (int r = 0; r < rows; r++) {
+    double sum = 0;
+#pragma acc loop worker vector reduction(+ : sum)
+    for (int i = 0; i < n; i++)
+      sum += a[r * n + i];
+    sums[r] = sum;
+  }
+}

@@ -18,4 +18,6 @@ void reverse_rows(int rows, const int *lengths, int stride, double *a);
 #pragma acc routine gang
 void add_one(int n, double *a);
 #pragma acc routine gang
+void sum_rows(int rows, int n, const double *a, double *sums);
+#pragma acc routine gang
 void smooth_all(int rows, int n, double *a);
