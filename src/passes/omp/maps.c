@@ -253,27 +253,46 @@ static bool is_used_atomically(const Value *address) {
   return false;
 }
 
-// The region has one copy, which its teams share. Each gang can have its own only of a scalar that
-// they do not work on together.
+// The only data with bounds that may be firstprivate is a variable-length array, as one dimension.
+static Value *size_of_data(Builder *b, AccData data) {
+  Value *bytes = llvm_i64(b, llvm_size_of(data.var_type));
+  if (!data.bounds.count)
+    return bytes;
+  return llvm_mul(b, bytes, to_integer(b, acc_read_bounds(data.bounds.items[0]->op).extent, I64));
+}
+
+// Maps a copy that the host makes, so that the original keeps its value on any device.
+static Value *shared_copy(const Kernel *k, AccData data) {
+  Builder b = builder_before(k->compute), after = builder_after(k->compute);
+  Value *original = data.var, *bytes = size_of_data(&b, data);
+  Op *stack =
+      data.bounds.count ? build_named(&b, "llvm.intr.stacksave", NO_VALUES, TYPES(PTR)) : NULL;
+  data.var = stack
+                 ? llvm_alloca(&b, data.var_type, acc_read_bounds(data.bounds.items[0]->op).extent)
+                 : host_temporary(k->compute, data.var_type);
+  llvm_memcpy(&b, data.var, original, bytes);
+  Op *entry = acc_build_entry(&b, OP_ACC_COPYIN, data);
+  op_add_to_group(k->compute, "dataClauseOperands", op_result(entry, 0));
+  acc_build_exit(&after, OP_ACC_DELETE, entry);
+  if (stack)
+    build_named(&after, "llvm.intr.stackrestore", stack->results, NO_TYPES);
+  return op_result(entry, 0);
+}
+
+// The region has one copy, which its teams share. Each gang can have its own only of what they do
+// not work on together.
 static Value *first_private(const Kernel *k, AccData data, Value *arg) {
   bool is_scalar =
       is_scalar_type(data.var_type) || llvm_size_of(data.var_type) <= llvm_size_of(PTR);
   bool is_locked = op_attr(k->compute, OMP_TAKES_LOCKS) && is_written_in(arg, k->target);
-  bool is_shared = k->has_many_gangs && !data.bounds.count &&
-                   (!is_scalar || is_used_atomically(arg) || is_locked);
-  if (!is_shared)
-    return op_result(acc_add_firstprivate(k->compute, (ClauseVariable){data.var, data.var_type,
-                                                                       data.bounds, data.name}),
-                     0);
-  Builder b = builder_before(k->compute);
-  Value *original = data.var;
-  data.var = host_temporary(k->compute, data.var_type);
-  llvm_memcpy(&b, data.var, original, llvm_i64(&b, llvm_size_of(data.var_type)));
-  Op *entry = acc_build_entry(&b, OP_ACC_COPYIN, data);
-  op_add_to_group(k->compute, "dataClauseOperands", op_result(entry, 0));
-  b = builder_after(k->compute);
-  acc_build_exit(&b, OP_ACC_DELETE, entry);
-  return op_result(entry, 0);
+  bool is_shared = data.bounds.count ? data.bounds.count == 1 &&
+                                           acc_read_bounds(data.bounds.items[0]->op).extent &&
+                                           is_written_in(arg, k->target)
+                                     : !is_scalar || is_used_atomically(arg) || is_locked;
+  if (k->has_many_gangs && is_shared)
+    return shared_copy(k, data);
+  ClauseVariable variable = {data.var, data.var_type, data.bounds, data.name};
+  return op_result(acc_add_firstprivate(k->compute, variable), 0);
 }
 
 static bool is_copy_from(const Use *use) {

@@ -1,4 +1,4 @@
-// Members mapped through a pointer, and what `declare target` variables start as.
+// Members mapped through a pointer, and what `declare target` and firstprivate variables start as.
 #include "../c/Inputs/expect.h"
 
 #include <omp.h>
@@ -9,6 +9,22 @@ int given = 7, zeros[50];
 struct state {
   double step, unused[9], x[20], *far;
 };
+
+// The teams share the target's one private copy.
+static void draw_tickets(int count) {
+  int next[count], drawn[100] = {0};
+  next[count - 1] = 0;
+#pragma omp target firstprivate(next) map(drawn)
+#pragma omp teams distribute parallel for num_teams(4)
+  for (int i = 0; i < 100; i++) {
+    int ticket;
+#pragma omp atomic capture
+    ticket = next[count - 1]++;
+    drawn[ticket] = 1;
+  }
+  EXPECT(next[count - 1] == 0);
+  EXPECT_ALL(100, drawn[i]);
+}
 
 int main(void) {
   int is_device = 0, seen = 0;
@@ -44,5 +60,6 @@ int main(void) {
   for (int i = 0; i < 20; i++)
     s->far[i] += s->step;
   EXPECT(far[19] == 8 && s->far == far);
+  draw_tickets(3);
   return failures != 0;
 }
