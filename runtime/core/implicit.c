@@ -97,12 +97,25 @@ static Parts parts_through(const Device *device, const void *pointer, Mapping *m
   return parts;
 }
 
+// A pointer that only routines get may be the end of one of the construct's sections just as well
+// as the start of what follows it.
+static void add_section_ending_at(const GwDirective *directive, const void *pointer, Parts *parts) {
+  FOR_EACH_CLAUSE (clause, directive)
+    if (clause->is_counted && !(clause->flags & GW_IMPLICIT) &&
+        end_of(clause) == (uintptr_t)pointer)
+      add_part(parts, clause->mapping);
+}
+
 static void resolve_pointer(GwDirective *directive, Clause *clause, bool is_indexed) {
   Mapping *mapping = mapping_for_pointer(directive->device, clause->base, is_indexed);
-  if (mapping)
-    use_parts(clause, parts_through(directive->device, clause->base, mapping));
-  else
+  if (!mapping) {
     pass_unchanged(directive, clause->base, clause->name);
+    return;
+  }
+  Parts parts = parts_through(directive->device, clause->base, mapping);
+  if (!is_indexed)
+    add_section_ending_at(directive, clause->base, &parts);
+  use_parts(clause, parts);
 }
 
 // ---- Inferred sections

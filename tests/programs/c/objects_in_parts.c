@@ -165,6 +165,11 @@ static void signed_steps(void) {
   free(x);
 }
 
+#pragma acc routine seq
+__attribute__((noinline)) static int length(const int *start, const int *end) {
+  return end - start;
+}
+
 static void end_pointers(void) {
   int *x = counting(N), *middle = x + 100, sum = 0;
 #pragma acc enter data copyin(middle[0 : 100])
@@ -189,6 +194,9 @@ static void end_pointers(void) {
     sum = low - x;
   }
   EXPECT(sum == 99);
+#pragma acc serial copyin(x[0 : 100]) copyout(sum)
+  sum = length(x, middle);
+  EXPECT(sum == 100);
 #pragma acc exit data delete (middle[0 : 100])
   free(x);
 }

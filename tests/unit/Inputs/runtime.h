@@ -8,6 +8,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -39,9 +40,9 @@ static inline void start_sim(void) {
   __gw_register(&image);
 }
 
-// A descriptor whose operands are all constants. Messages point into it, so it is never freed.
+// A descriptor whose operands are all constants. Messages point into it, so all are kept.
 enum { MAX_CLAUSES = 3 };
-typedef struct {
+typedef struct Draft {
   GwConstruct header;
   GwClause clauses[MAX_CLAUSES];
   GwBound bounds[MAX_CLAUSES][3];
@@ -50,7 +51,9 @@ typedef struct {
   uint16_t sizes[3];
   char file[8], name[8];
   GwDirective *directive;
+  struct Draft *previous;
 } Draft;
+static _Atomic(Draft *) last_draft;
 
 #define LIST_OF(draft, member, count)                                                              \
   ((GwList){(uint32_t)((char *)&(draft)->member - (char *)(draft)), count})
@@ -63,6 +66,7 @@ static inline GwOperand constant(Draft *draft, int64_t value) {
 static inline Draft *begin(GwDirectiveKind kind, int queue, uint32_t clause_count) {
   Draft *draft = malloc(sizeof *draft);
   *draft = (Draft){.sizes = {8, 8, 0}, .file = "test.c", .name = "a"};
+  draft->previous = atomic_exchange(&last_draft, draft);
   draft->header = (GwConstruct){.kind = kind,
                                 .flags = GW_AWAITED,
                                 .file = offsetof(Draft, file),
