@@ -129,16 +129,9 @@ static Op *lower(Flang *flang, Op *module, const SourceDirectives *directives) {
   return module;
 }
 
-// A source that includes nothing shows all its directives.
-static bool may_have_directives(const Source *source) {
-  const char *text = file_read(source->path, NULL);
-  return text && (strchr(text, '$') || strcasestr(text, "include"));
-}
-
 static bool take_directives(Flang *flang, const SourceDirectives **directives) {
   bool saves_locals = has_flag(flang->source, "-fno-automatic");
-  char *text = saves_locals || may_have_directives(flang->source) ? flang_preprocess(flang)
-                                                                  : arena_string("", 0);
+  char *text = flang_preprocess(flang);
   Rewritten rewritten =
       text ? rewrite_directives(flang->source, text, saves_locals) : (Rewritten){0};
   *directives = rewritten.directives;
@@ -154,6 +147,8 @@ bool translate_fortran(const Source *source, Translation *result) {
   const SourceDirectives *directives = NULL;
   fir_types_reset();
   bool is_ready = flang_prepare(&flang, source) && take_directives(&flang, &directives);
+  if (is_ready && !flang.original && is_plain_fortran(directives, flang_module_folders(&flang)))
+    return true;
   const char *path = is_ready ? flang_to_hlfir(&flang) : NULL;
   size_t length;
   const char *text = path ? file_read(path, &length) : NULL;

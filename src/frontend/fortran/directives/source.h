@@ -14,6 +14,9 @@ typedef struct {
 // `preprocessed` is the output of `flang -E`.
 Rewritten rewrite_directives(const Source *source, char *preprocessed, bool saves_locals);
 
+// Whether the file certainly needs none of our passes.
+bool is_plain_fortran(const SourceDirectives *directives, Strings module_folders);
+
 // Flang needs that for private copies on a target construct. But it then crashes on a scalar of a
 // BLOCK in one, so a source with such constructs and no such clause does without.
 bool can_delay_privatization(const SourceDirectives *directives);

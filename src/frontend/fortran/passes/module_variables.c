@@ -12,8 +12,8 @@
 #define DECLARE_LINE "\n!$acc declare "
 #define TARGET_LINE "::" TARGET_NOTE
 
-static const char *read_module_file(const char *name, Strings folders) {
-  VEC_FOR_EACH (folder, folders) {
+const char *read_module_file(const char *name, Strings module_folders) {
+  VEC_FOR_EACH (folder, module_folders) {
     const char *path = format("%s/%s.mod", folder, name);
     if (file_exists(path))
       return file_read(path, NULL);

@@ -18,6 +18,8 @@
 // How the name of the constant begins that stands for a `declare target` variable in a module file.
 #define TARGET_NOTE "gw__target_"
 
+// NULL if there is none.
+const char *read_module_file(const char *name, Strings module_folders);
 // Whether the text of the HLFIR names another file's variable that a declare directive names.
 bool uses_declared_variable(const char *hlfir, Strings module_folders);
 
