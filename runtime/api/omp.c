@@ -152,6 +152,8 @@ EXPORT int32_t __gw_omp_setting(int32_t setting) {
     return omp_host_threads();
   case GW_OMP_HOST_THREAD_LIMIT:
     return HAS_LIBOMP ? omp_get_thread_limit() : INT32_MAX;
+  case GW_OMP_IS_OFFLOADED:
+    return !is_falling_back;
   default:
     return !is_falling_back && !has_chosen_omp_threads();
   }

@@ -273,6 +273,7 @@ static Place choose_levels(Place place, Chain chain, Op *loop) {
   if (parallel)
     place.thread = place.threads = NULL;
   place.is_in_teams |= teams != NULL;
+  place.has_num_teams |= teams && op_value(teams, "num_teams_upper");
   place.is_in_lanes |= !is_only_teams;
   place.level += parallel != NULL;
   return place;

@@ -44,6 +44,7 @@ typedef struct {
   Value *const *callers; // in a function, its caller's place, by GwOmpPart
   int level;             // how many parallel regions of this region or function are around
   bool is_in_teams;
+  bool has_num_teams;
   bool is_in_lanes;     // a loop around it is shared among threads already
   bool is_in_team_loop; // its threads are numbered, so no loop inside can have others
   bool is_one_loop;     // the innermost numbered construct is nothing but a loop

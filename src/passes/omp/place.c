@@ -83,8 +83,7 @@ Value *thread_limit_of(Builder *b, Place place) {
 }
 
 // Teams that run side by side have the processors already. But ports of CUDA kernels rely on
-// getting their `thread_limit`, so they do unless the program has its own idea of the host's
-// threads.
+// getting their `thread_limit`, which they give together with `num_teams`.
 static Value *default_host_threads(Builder *b, Place place, bool is_one_loop) {
   bool is_forked = place.threading == THREADS_FORKED;
   Value *usual = is_forked
@@ -92,7 +91,8 @@ static Value *default_host_threads(Builder *b, Place place, bool is_one_loop) {
                      : llvm_i64(b, 1);
   if (is_one_loop || !place.is_in_teams || !place.thread_limit)
     return usual;
-  Value *is_free = llvm_icmp(b, NE, setting(place, GW_OMP_HOST_IS_UNCONSTRAINED), llvm_i64(b, 0));
+  GwOmpSetting test = place.has_num_teams ? GW_OMP_IS_OFFLOADED : GW_OMP_HOST_IS_UNCONSTRAINED;
+  Value *is_free = llvm_icmp(b, NE, setting(place, test), llvm_i64(b, 0));
   return llvm_select(b, is_free, thread_limit_of(b, place), usual);
 }
 

@@ -181,6 +181,7 @@ void number_teams(Place place, Op *teams, const char *reason) {
   Op *loop = loop_over(&b, place.teams, is_concurrent, ACC_CLAUSE_GANG);
   place.team = for_index(loop);
   place.is_in_teams = true;
+  place.has_num_teams = asked != NULL;
   place.is_one_loop = binds_to(chain_of(teams), OMP_BIND_TEAMS);
   track_chosen_threads(&place, teams, op_body(loop, 0)->last);
   fill_loop(place, teams, loop);

@@ -315,6 +315,12 @@ static void on_the_host(int offload) {
     teams = omp_get_num_teams();
   }
   EXPECT(threads == 3 && limited <= 3 && teams == 5 && devices == 1 + omp_get_num_devices());
+
+  // The launch of a CUDA kernel that does not fall back keeps its shape.
+#pragma omp target teams num_teams(2) thread_limit(64) reduction(max : limited)
+#pragma omp parallel reduction(max : limited)
+  limited = omp_get_num_threads();
+  EXPECT(limited == 64);
 }
 
 int main(void) {
