@@ -300,9 +300,16 @@ static void rebind_operands(Op *user, const RaisedVariable *variable, Value *sto
     if (!is_llvm_ptr(op_operand(user, i)->type))
       continue;
     Address address = split_address(op_operand(user, i));
-    Builder b = builder_before(user);
-    if (lies_in(variable, object, address))
-      op_set_operand(user, i, llvm_offset(&b, storage, address.offset - object.offset));
+    if (!lies_in(variable, object, address))
+      continue;
+    // An atomic capture holds nothing but its two parts, which must name one address.
+    Op *capture = op_parent(user)->code == OP_ACC_ATOMIC_CAPTURE ? op_parent(user) : NULL;
+    Builder b = builder_before(capture ? capture : user);
+    Value *rebound = llvm_offset(&b, storage, address.offset - object.offset);
+    if (capture)
+      value_replace_inside(op_operand(user, i), rebound, capture);
+    else
+      op_set_operand(user, i, rebound);
   }
 }
 
