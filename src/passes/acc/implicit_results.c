@@ -130,6 +130,39 @@ static bool only_updates(Accesses accesses) {
   return first_reads.count > 0;
 }
 
+// The loads that an iteration can reach from the block without passing a store.
+static void find_exposed(const Block *block, const Map *stores, Map *reached) {
+  if (!block || !set_add(reached, block))
+    return;
+  FOR_EACH_OP (op, block) {
+    if (set_has(stores, op))
+      return;
+    set_add(reached, op);
+    VEC_FOR_EACH (region, op->regions)
+      find_exposed(region->first, stores, reached);
+    VEC_FOR_EACH (next, op->successors)
+      find_exposed(next, stores, reached);
+  }
+}
+
+// As in `if (gap) run = 0; else run++`: a store builds on what an earlier iteration has left.
+static bool carries_over(Accesses accesses) {
+  Map stores = {0}, reached = {0};
+  Ops exposed = {0};
+  VEC_FOR_EACH (store, accesses.stores)
+    set_add(&stores, store);
+  VEC_FOR_EACH (store, accesses.stores)
+    find_exposed(op_body(loop_around(&accesses, store), 0), &stores, &reached);
+  VEC_FOR_EACH (load, accesses.loads)
+    if (set_has(&reached, load))
+      vec_push(&exposed, load);
+  Influence influence = influence_of(exposed);
+  VEC_FOR_EACH (store, accesses.stores)
+    if (set_has(&influence.values, op_operand(store, 0)))
+      return !accesses.followed.count;
+  return false;
+}
+
 // ---- Scalars that are only set
 
 static bool is_conditional(const Op *op) {
@@ -140,6 +173,9 @@ static bool is_conditional(const Op *op) {
 static bool is_read_again(const Op *store) {
   const Value *value = op_operand(store, 0);
   if (value->op && op_has_trait(value->op, CONSTANT_LIKE))
+    return false;
+  // `if (...) { at = i; a[i] = 0; }` records a value that has uses of its own.
+  if (is_conditional(store) && (value->op ? value->op->block : value->block) != store->block)
     return false;
   FOR_EACH_USE (use, value) {
     const Op *user = op_ancestor_in(use->user, store->block);
@@ -187,7 +223,9 @@ static const char *result_of_loops(Accesses accesses) {
   if (!accesses.stores.count || accesses.has_other_use ||
       (accesses.stores.count < all.count && is_read_outside(&accesses, &loops)))
     return NULL;
-  return only_sets(accesses) ? RESULT_SET : only_updates(accesses) ? RESULT_UPDATED : NULL;
+  return only_sets(accesses)                                ? RESULT_SET
+         : only_updates(accesses) || carries_over(accesses) ? RESULT_UPDATED
+                                                            : NULL;
 }
 
 // ---- Globals

@@ -1,6 +1,6 @@
 // A carried value is a reduction, or is only assigned, or is a recurrence. One that is only
-// assigned lives in memory outside the loop. The last iteration stores it if all assign it, and
-// otherwise any iteration that does: which is in order only if all assign the same value.
+// assigned lives in memory outside the loop. The last iteration stores it if all assign it, and any
+// may if all assign the same value. Otherwise reductions find the last assignment.
 #include "passes/parallel/carried.h"
 
 #include "analysis/alias.h"
@@ -12,6 +12,7 @@
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 #include "passes/parallel/environment.h"
+#include "passes/parallel/last_assignment.h"
 #include "passes/scalar/scalar.h"
 
 // How one iteration arrives at the value that it yields.
@@ -66,6 +67,15 @@ static Assignments assignments_of(Op *loop, int index) {
   a.is_read = !is_only_handed_on(loop, index, &a.merges);
   trace_assignments(&a, for_yielded(loop, index));
   return a;
+}
+
+static bool assigns_one_value(const Assignments *a) {
+  return a->assigned.count == 1 && is_loop_invariant(a->assigned.items[0], a->loop);
+}
+
+// As in `if (a[i] < 0) at = i`.
+static bool needs_last_assignment(const Assignments *a) {
+  return !a->is_uniform && a->assigned.count > 0 && !assigns_one_value(a);
 }
 
 static bool is_reduction(const Op *loop, int index, Chain *chain) {
@@ -172,9 +182,9 @@ const char *carried_obstacle(Op *loop, bool allows_only_reductions) {
       continue;
     if (a.is_read && !reads_own_assignments(loop, i, &a))
       return format("%s carries a value from one iteration to the next", name_of_carried(loop, i));
-    bool is_flag = a.assigned.count == 1 && is_loop_invariant(a.assigned.items[0], loop);
+    bool finds_last = is_independent(loop) && can_reduce_last_assignment(for_init(loop, i)->type);
     if (allows_only_reductions || a.passes_while ||
-        !(a.is_uniform || is_flag || is_independent(loop)))
+        !(a.is_uniform || assigns_one_value(&a) || finds_last))
       return format("the last value assigned to %s is used after the loop",
                     name_of_carried(loop, i));
   }
@@ -339,6 +349,36 @@ bool carries_only_declared_reductions(const Op *loop) {
   return true;
 }
 
+static bool is_stored_as_result(const Value *value) {
+  FOR_EACH_USE (use, value)
+    if (is_plain_store(use->user) && is_result(use->user))
+      return true;
+  return false;
+}
+
+bool has_last_assignment_result(Op *loop) {
+  for (int i = 0; i < loop->results.count; i++) {
+    Assignments a = assignments_of(loop, i);
+    if (!is_reduction(loop, i, &(Chain){0}) && needs_last_assignment(&a) &&
+        is_stored_as_result(op_result(loop, i)))
+      return true;
+  }
+  return false;
+}
+
+static void lower_assigned(Op *loop, int index) {
+  Assignments a = assignments_of(loop, index);
+  if (needs_last_assignment(&a)) {
+    reduce_last_assignment(loop, index, build_is_assigned(&a, for_yielded(loop, index), &(Map){0}));
+    value_replace(for_carried(loop, index), for_init(loop, index));
+    for_erase_carried(loop, index);
+    return;
+  }
+  Ops nest = {0};
+  vec_push(&nest, loop);
+  store_when_assigned(nest, index, move_result_to_memory(loop, index), a.is_uniform);
+}
+
 void lower_carried(Op *loop, bool reports_reductions) {
   Chain chain;
   for (int i = loop->results.count - 1; i >= 0; i--) {
@@ -347,10 +387,7 @@ void lower_carried(Op *loop, bool reports_reductions) {
         keep_unless_stepped(loop, i);
       continue;
     }
-    Ops nest = {0};
-    vec_push(&nest, loop);
-    bool is_uniform = assignments_of(loop, i).is_uniform;
-    store_when_assigned(nest, i, move_result_to_memory(loop, i), is_uniform);
+    lower_assigned(loop, i);
   }
   Attrs kinds = {0};
   for (int i = 0; i < loop->results.count; i++) {

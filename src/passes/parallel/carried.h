@@ -12,6 +12,8 @@ bool drop_conditional_temporaries(Op *loop);
 const char *carried_obstacle(Op *loop, bool allows_only_reductions);
 
 bool carries_only_declared_reductions(const Op *loop);
+// Whether the host gets a value that only some iterations assign. No gang knows it by itself.
+bool has_last_assignment_result(Op *loop);
 // Leaves only reductions, and sets gw.reductions. The others go through memory.
 void lower_carried(Op *loop, bool reports_reductions);
 

@@ -12,6 +12,7 @@
 #include "dialect/omp/omp.h"
 #include "dialect/scf/build.h"
 #include "passes/acc/variables.h"
+#include "passes/parallel/callee_updates.h"
 #include "passes/parallel/environment.h"
 #include "passes/parallel/shared_scalars.h"
 #include "passes/scalar/scalar.h"
@@ -210,18 +211,19 @@ static void carry_result(Op *region, Value *arg, Op *clause) {
     warn_of_missing_clause(&r);
 }
 
-static bool is_whole_number(const Op *clause) {
+static bool is_whole_scalar(const Op *clause) {
   const Type *type = clause ? op_type_attr(clause, "varType") : NULL;
-  return type && is_scalar_type(type) && !is_llvm_ptr(type) && !op_group(clause, "bounds").count &&
-         clause->code != OP_ACC_FIRSTPRIVATE_MAP &&
+  return type && is_scalar_type(type) && (!is_llvm_ptr(type) || op_attr(clause, GW_RESULT)) &&
+         !op_group(clause, "bounds").count && clause->code != OP_ACC_FIRSTPRIVATE_MAP &&
          (op_attr(clause, GW_RESULT) || op_attr(clause, GW_NOT_NULL) ||
           variable_at(acc_var(clause)).type == type);
 }
 
 static void carry_results(Op *region) {
+  protect_callee_updates(region);
   Values args = {0};
   VEC_FOR_EACH (arg, op_body(region, 0)->args)
-    if (!is_kernels_region(region) && is_whole_number(clause_behind(arg)))
+    if (!is_kernels_region(region) && is_whole_scalar(clause_behind(arg)))
       vec_push(&args, arg);
   VEC_FOR_EACH (arg, args)
     if (arg->uses)

@@ -65,20 +65,23 @@ static void forget_requests(Op *loop) {
   op_set_attr(loop, GW_SUBSCRIPTS_TESTED, NULL);
 }
 
-// Returns whether the region has to keep to one gang.
-static bool decide(Op *loop, Op *region) {
+// What a loop asks of the gangs of a `parallel` region, from least to most.
+typedef enum { GANGS_RUN_APART, GANGS_MUST_MEET, ONE_GANG } GangNeed;
+
+static GangNeed decide(Op *loop, Op *region) {
   bool is_counted = loop->code == OP_SCF_FOR;
   if (is_counted && is_independent(loop) && drop_conditional_temporaries(loop))
     remove_dead_code(region);
   if (!op_is_inside(loop, region))
-    return false;
+    return GANGS_RUN_APART;
   // Within another parallel loop, a sum in memory is better left to one thread.
   bool seeks_updates = is_independent(loop) || (has_directive(loop) && !is_in_parallel_loop(loop));
   Updates updates = is_counted && seeks_updates ? find_updates(loop) : (Updates){0};
   const char *reason = obstacle_to(loop, updates);
   if (!reason) {
+    bool must_meet = !is_kernels_region(region) && has_last_assignment_result(loop);
     make_parallel(loop, region, updates);
-    return false;
+    return must_meet ? GANGS_MUST_MEET : GANGS_RUN_APART;
   }
   op_set_attr(loop, GW_SEQUENTIAL, attr_string(reason));
   if (is_counted && is_in_parallel_loop(loop) && !loops_in(loop).count &&
@@ -86,23 +89,36 @@ static bool decide(Op *loop, Op *region) {
     op_set_attr(loop, GW_HELD_BY_MEMORY, attr_unit());
   if (is_independent(loop))
     diag_warning(loop->loc, "the loop runs sequentially, since %s", reason);
-  return was_for_gangs(loop) && !is_kernels_region(region);
+  return was_for_gangs(loop) && !is_kernels_region(region) ? ONE_GANG : GANGS_RUN_APART;
+}
+
+// Gangs meet where `kernels` is split. That suits a region in which they have no memory of their
+// own, and do nothing but share loops.
+static bool can_run_as_kernels(const Op *region) {
+  FOR_EACH_OP (op, op_body(region, 0))
+    if (op->code == OP_LLVM_ALLOCA || op->code == OP_GW_REDUCTION_COPY ||
+        (op->code == OP_LLVM_CALL && !is_pure(op)) ||
+        (op->regions.count && !op_attr(op, GW_PARALLEL)))
+      return false;
+  return true;
 }
 
 static void parallelize(Op *region) {
   Ops loops = loops_in(region);
-  bool needs_one_gang = op_attr(region, GW_ONE_GANG);
+  GangNeed need = op_attr(region, GW_ONE_GANG) ? ONE_GANG : GANGS_RUN_APART;
   op_set_attr(region, GW_ONE_GANG, NULL);
   VEC_FOR_EACH (loop, loops) {
     if (!op_is_inside(loop, region))
       continue;
     if (is_single_thread_region(region) && !op_attr(loop, GW_SEQUENTIAL))
       op_set_attr(loop, GW_SEQUENTIAL, attr_string("the region has one thread"));
-    if (!op_attr(loop, GW_SEQUENTIAL))
-      needs_one_gang |= decide(loop, region);
+    GangNeed own = op_attr(loop, GW_SEQUENTIAL) ? GANGS_RUN_APART : decide(loop, region);
+    need = own > need ? own : need;
     forget_requests(loop);
   }
-  if (needs_one_gang)
+  if (need == GANGS_MUST_MEET && can_run_as_kernels(region))
+    op_set_attr(region, "origin", attr_string("acc.kernels"));
+  else if (need != GANGS_RUN_APART)
     confine_to_one_gang(region);
   simplify_region(region);
 }

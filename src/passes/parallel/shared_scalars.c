@@ -33,27 +33,18 @@ bool is_read_in(const Op *loop, Value *arg) {
   return false;
 }
 
-static bool is_under_test(const Op *op, const Op *loop) {
-  for (op = op_parent(op); op != loop; op = op_parent(op))
-    if (op->code != OP_SCF_FOR)
-      return true;
-  return false;
-}
-
 bool is_flag_in(const Op *loop, Value *arg) {
   Ops accesses = scalar_accesses(arg, loop);
   Value *first = NULL;
   bool is_one_value = true;
-  bool only_finds = true;
   VEC_FOR_EACH (op, accesses) {
-    only_finds &= op->code == OP_LLVM_STORE && is_under_test(op, loop);
     if (op->code == OP_LLVM_LOAD)
       continue;
     first = first ? first : op_operand(op, 0);
     is_one_value &=
         op->code == OP_LLVM_STORE && op_operand(op, 0) == first && !value_is_inside(first, loop);
   }
-  return is_one_value || only_finds;
+  return is_one_value;
 }
 
 // The store that starts the scalar off, if each gang would repeat it while others add their parts.

@@ -8,8 +8,7 @@ Ops scalar_accesses(Value *arg, const Op *scope);
 // The outermost scf.for with a directive between the op and the region, or NULL.
 Op *outermost_directed_loop(const Op *op, const Op *region);
 bool is_read_in(const Op *loop, Value *arg);
-// Whether the iterations may race for it. Those that store one value cannot disagree, and of
-// several that find something, any may win.
+// Whether the iterations may race for it. Those that store one value cannot disagree.
 bool is_flag_in(const Op *loop, Value *arg);
 
 // Moves a store that comes before all other uses to a region of one gang, if a gang that repeated

@@ -109,6 +109,50 @@ static void flags_and_temporaries(void) {
   EXPECT(total == 1850 && b[0] == 1850);
 }
 
+static void last_hits(void) {
+  int at = -1, never = N, row = -1, column = -1, run = 0, count = 0;
+  double value = 0, *place = NULL;
+#pragma acc parallel loop reduction(+ : count)
+  for (int i = 0; i < N; i++) {
+    if (a[i] == 3) {
+      at = i, value = -1.0 / i, place = &a[i];
+      b[i] = i, count++;
+    }
+    if (a[i] < 0)
+      never = i;
+  }
+  EXPECT(at == 598 && value == -1.0 / 598 && place == a + 598 && never == N && count == 86);
+#pragma acc parallel loop collapse(2)
+  for (int j = 0; j < 20; j++)
+    for (int i = 0; i < 30; i++)
+      if (a[30 * j + i] == 5 && j < 18)
+        row = j, column = i;
+  EXPECT(30 * row + column == 537);
+  double scratch[2];
+#pragma acc parallel private(scratch) num_gangs(4)
+#pragma acc loop gang
+  for (int j = 0; j < 20; j++) {
+    scratch[j & 1] = 1;
+#pragma acc loop vector
+    for (int i = 0; i < 30; i++)
+      if (a[30 * j + i] == scratch[j & 1])
+        at = 30 * j + i;
+  }
+  EXPECT(at == 596);
+#pragma acc kernels loop independent
+  for (int i = 0; i < N; i++)
+    if (a[i] == 2)
+      at = N - i;
+  EXPECT(at == 3);
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    if (a[i] == 6)
+      run = 0;
+    else
+      run++;
+  EXPECT(run == 5);
+}
+
 int status, calls, scale = 1;
 static void note(double x) {
   status = x == 50 ? 9 : status;
@@ -152,6 +196,33 @@ static void globals(void) {
       b[i] = scale;
   }
   EXPECT(b[0] == 3 && b[N - 1] == 4 && scale == 4);
+}
+
+static unsigned seed = 1;
+#pragma acc routine seq
+__attribute__((noinline)) static double counted(double x) {
+  calls++;
+  return x;
+}
+#pragma acc routine seq
+__attribute__((noinline)) static unsigned next_random(void) {
+  return seed = 69069 * seed + 1;
+}
+
+static void updates_by_routines(void) {
+  calls = 0;
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    b[i] = counted(a[i]);
+  EXPECT(calls == N);
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    b[i] = next_random();
+  unsigned last = seed;
+  seed = 1;
+  for (int i = 0; i < N; i++)
+    EXPECT(b[i] == next_random());
+  EXPECT(seed == last);
 }
 
 double field[N];
@@ -283,7 +354,9 @@ int main(void) {
   a[123] = 50, a[N - 1] += 9;
   sums_and_maxima();
   flags_and_temporaries();
+  last_hits();
   globals();
+  updates_by_routines();
   globals_of_another_file();
   pointers();
   running_values();
