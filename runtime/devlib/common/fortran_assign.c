@@ -21,7 +21,10 @@ static void reallocate(Descriptor *to, const Descriptor *from, const char *file,
 }
 
 // The right side is saved first, since the two may overlap.
-void _FortranAAssign(Descriptor *to, const Descriptor *from, const char *file, int line) {
+void _FortranAAssignPolymorphic(Descriptor *to, const Descriptor *from, const char *file,
+                                int line) {
+  if (to->type != from->type || to->type == TYPE_STRUCT)
+    stop_at(file, line, "device code cannot assign to a polymorphic variable");
   int64_t size = from->element_bytes, count = element_count(from);
   char *saved = allocate((size_t)(count * size) + 1, file, line);
   for (int64_t i = 0; i < count; i++)
@@ -34,8 +37,4 @@ void _FortranAAssign(Descriptor *to, const Descriptor *from, const char *file, i
     fill_with_blanks(element(to, i) + kept, to->element_bytes - kept, character_kind(to));
   }
   free(saved);
-}
-
-void _FortranAAssignTemporary(Descriptor *to, const Descriptor *from, const char *file, int line) {
-  _FortranAAssign(to, from, file, line);
 }

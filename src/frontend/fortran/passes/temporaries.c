@@ -152,15 +152,18 @@ static void inline_initialization(Op *call) {
     op_erase(call);
 }
 
-// The device's library knows nothing of components, and converts nothing.
-static void check_assignment(const Op *call) {
+// The device's library knows nothing of components, and converts nothing. It has only the entry for
+// polymorphic variables, which does the same for intrinsic types, so that others are refused.
+static void assign_by_device_library(Op *call) {
   const FirType *to = fir_element(fir_type_of(without_converts(op_operand(call, 0))));
   const FirType *from = fir_element(fir_type_of(without_converts(op_operand(call, 1))));
   bool is_plain = to->kind == FIR_CHARACTER ? to->character_bytes == from->character_bytes
                                             : fir_is_number(to) && to->llvm == from->llvm;
   if (!is_plain || to->kind != from->kind)
-    diag_error(call->loc,
-               "device code cannot assign a value of this type as a whole; assign its components");
+    return;
+  Builder b = builder_before(call);
+  fir_call(&b, "_FortranAAssignPolymorphic", NULL, op_operands(call));
+  op_erase(call);
 }
 
 void inline_runtime_assignments(Op *module) {
@@ -174,8 +177,8 @@ void inline_runtime_assignments(Op *module) {
       else if (equals(fir_callee(call), "_FortranAInitialize"))
         inline_initialization(call);
     VEC_FOR_EACH (call, calls)
-      if (call->block && has_word("_FortranAAssign _FortranAAssignTemporary", fir_callee(call)))
-        check_assignment(call);
+      if (call->block && equals(fir_callee(call), "_FortranAAssign"))
+        assign_by_device_library(call);
   }
 }
 
