@@ -110,7 +110,39 @@ static int sum_of_list(int n) {
   return sum;
 }
 
+static int remaining = 10;
+#pragma acc routine seq
+__attribute__((noinline)) static void shrink(int *limit) {
+  --*limit;
+}
+#pragma acc routine seq
+__attribute__((noinline)) static void use_one(void) {
+  remaining--;
+}
+
+static void limits_changed_by_routines(void) {
+  int limit = 10, trips = 0;
+#pragma acc kernels loop
+  for (int i = 0; i < limit; i++)
+    shrink(&limit), trips++;
+#pragma acc parallel loop auto reduction(+ : trips)
+  for (int i = 0; i < remaining; i++)
+    use_one(), trips++;
+  EXPECT(trips == 10);
+  long last = 0;
+#pragma acc parallel num_gangs(1) copy(last)
+  {
+    __int128 wide;
+#pragma acc loop vector
+    for (wide = 1; wide < 9; wide += 3)
+      ;
+    last = (long)wide;
+  }
+  EXPECT(last == 10);
+}
+
 int main(void) {
+  limits_changed_by_routines();
   int sum;
 #pragma acc serial copyout(sum)
   sum = sum_of_list(6);

@@ -2,6 +2,7 @@
 // FLAGS: -w
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 constexpr int N = 500;
 static double a[N];
@@ -11,7 +12,51 @@ static void choose(int i) {
   chosen = a + i;
 }
 
+struct Seven {
+  int value;
+  Seven() : value(7) {}
+};
+
+static bool has_own_objects(int n) {
+  Seven objects[n];
+  objects[n - 1].value = 0;
+  int sum = 0;
+#pragma acc parallel loop private(objects) reduction(+ : sum)
+  for (int i = 0; i < 10; i++)
+    sum += objects[i % n].value;
+  return sum == 70;
+}
+
+static bool ends_iterator() {
+  using Iterator = std::reverse_iterator<double *>;
+  long distance = 0;
+#pragma acc parallel num_gangs(1) copy(a, distance)
+  {
+    Iterator first(a + 9), end(a), it = first;
+#pragma acc loop vector
+    for (it = first; it < end; it += 2)
+      *it = 0;
+    distance = it - first;
+  }
+  return distance == 10;
+}
+
+static bool named() {
+  int count = 0, initial = 0;
+#pragma acc parallel loop gang copy(count, initial)
+  for (int j = 0; j < 1; j++) {
+    initial = __builtin_FUNCTION()[0];
+#pragma acc loop vector
+    for (unsigned i = 0; i < sizeof __func__; i++)
+#pragma acc atomic
+      count += sizeof __func__;
+  }
+  return count == 36 && initial == 'n';
+}
+
 int main() {
+  if (!has_own_objects(3) || !ends_iterator() || !named())
+    return 5;
   for (int i = 0; i < N; i++)
     a[i] = (i * 37) % N;
   double most = 0, least = N, *found = nullptr;

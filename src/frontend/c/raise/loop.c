@@ -7,6 +7,7 @@
 #include "dialect/llvm/build.h"
 #include "frontend/c/raise/address.h"
 #include "frontend/directive/omp.h"
+#include "passes/acc/routines.h"
 
 enum { WATCH_WHAT, WATCH_DEPTH, WATCH_VALUE };
 
@@ -62,6 +63,47 @@ static bool writes_what_is_loaded(Ops ops, int from, const Op *load) {
   return false;
 }
 
+typedef struct {
+  Map seen; // the pairs of a function or parameter and a place
+  bool fears_unknown_code;
+} CalleeSearch;
+
+static bool calls_change(Ops ops, Address place, CalleeSearch *search);
+
+static bool function_changes(const Op *function, Address place, CalleeSearch *search) {
+  if (!set_add(&search->seen, intern(format("%p %p+%ld", (const void *)function, (const void *)place.base, place.offset))))
+    return false;
+  Ops ops = ops_preorder(function);
+  VEC_FOR_EACH (op, ops) {
+    Address written = written_address(op) ? split_address(written_address(op)) : (Address){0};
+    if (written.base && written.offset == place.offset && same_value(written.base, place.base))
+      return true;
+  }
+  return calls_change(ops, place, search);
+}
+
+static bool call_changes(const Op *call, Address place, CalleeSearch *search) {
+  const Op *callee = callee_of(call);
+  const Block *body = callee ? op_body(callee, 0) : NULL;
+  for (int i = 0; i < call->operands.count; i++) {
+    Address passed = split_address(op_operand(call, i));
+    if (!same_value(passed.base, place.base))
+      continue;
+    if (body && i < body->args.count
+            ? function_changes(callee, (Address){block_arg(body, i), place.offset - passed.offset}, search)
+            : search->fears_unknown_code && passed.offset == place.offset)
+      return true;
+  }
+  return body && defined_by(place.base, OP_LLVM_ADDRESSOF) && function_changes(callee, place, search);
+}
+
+static bool calls_change(Ops ops, Address place, CalleeSearch *search) {
+  VEC_FOR_EACH (op, ops)
+    if (is_direct_call(op) && !starts_with(llvm_callee(op), MARKER_PREFIX) && call_changes(op, place, search))
+      return true;
+  return false;
+}
+
 // One of `loads` that the value is computed from, or NULL.
 static const Op *source_load(const Value *value, const Map *loads, int depth) {
   enum { MAX_DEPTH = 6 };
@@ -113,8 +155,10 @@ void check_counted(const Site *site, Op *op, const Bounds *nest) {
       changed = depth;
   }
   bool changes_bounds = false;
+  CalleeSearch search = {.fears_unknown_code = site->directive->may_be_sequential};
   VEC_FOR_EACH (load, nest->loads)
-    changes_bounds |= writes_what_is_loaded(body, 0, load);
+    changes_bounds |= writes_what_is_loaded(body, 0, load) ||
+                      calls_change(body, split_address(op_operand(load, 0)), &search);
   if (changed >= 0)
     report_change(site, changed,
                   format("'%s'", token_text(site->directive->loops.items[changed].index)));

@@ -8,7 +8,8 @@
 
 typedef struct {
   Tokens target, captured;
-  const char *operand; // an expression; NULL for a read
+  Tokens operand;
+  const char *constant; // what the operand starts with, or NULL
   const char *symbol;  // NULL unless it updates
   bool is_reversed;    // the target is the right operand
   bool is_postfix;
@@ -21,7 +22,7 @@ static bool parse_increment(Atomic *atomic, Tokens tokens) {
   const Token *symbol = atomic->is_postfix ? tokens.end - 1 : tokens.begin;
   atomic->target = (Tokens){tokens.begin + !atomic->is_postfix, tokens.end - atomic->is_postfix};
   atomic->symbol = is(symbol, "++") ? "+" : "-";
-  atomic->operand = "1";
+  atomic->constant = "1";
   return is_any(symbol, "++ --") && !is_empty(atomic->target);
 }
 
@@ -41,8 +42,8 @@ static bool parse_chain(Atomic *atomic, Binary last) {
   const char *target_type = format("(__typeof__(%s))", spell(atomic->target));
   const char *identity = is(last.symbol, "*") ? "1" : is(last.symbol, "&") ? "-1" : "0";
   atomic->symbol = is_sum ? "+" : token_text(last.symbol);
-  atomic->operand =
-      format("%s%s %s", target_type, identity, spell((Tokens){first.symbol, last.right.end}));
+  atomic->constant = format("%s%s", target_type, identity);
+  atomic->operand = (Tokens){first.symbol, last.right.end};
   return true;
 }
 
@@ -52,9 +53,9 @@ static bool parse_operation(Atomic *atomic, Tokens value) {
     return false;
   atomic->symbol = token_text(binary.symbol);
   if (same_expression(binary.left, atomic->target)) {
-    atomic->operand = spell(binary.right);
+    atomic->operand = binary.right;
   } else if (same_expression(binary.right, atomic->target)) {
-    atomic->operand = spell(binary.left);
+    atomic->operand = binary.left;
     atomic->is_reversed = true;
   } else {
     return parse_chain(atomic, binary);
@@ -73,7 +74,7 @@ static bool parse_update(Atomic *atomic, Tokens tokens) {
   if (is(assignment.symbol, "="))
     return parse_operation(atomic, assignment.right);
   atomic->symbol = arena_string(assignment.symbol->text, (size_t)assignment.symbol->length - 1);
-  atomic->operand = spell(assignment.right);
+  atomic->operand = assignment.right;
   return true;
 }
 
@@ -89,7 +90,7 @@ static bool parse_write(Atomic *atomic, Tokens tokens) {
   *atomic = (Atomic){0};
   if (!parse_assignment(tokens, &atomic->target, &value))
     return false;
-  atomic->operand = spell(value);
+  atomic->operand = value;
   return true;
 }
 
@@ -143,9 +144,16 @@ static const char *parse_atomic(Directive *directive, Atomic *atomic, Tokens sta
              : "'x++', 'x--', 'x OP= expression', 'x = x OP expression' or 'x = expression OP x'";
 }
 
+// NULL for a read.
+static const char *operand_text(const Rewriter *r, const Atomic *atomic) {
+  const char *text = format("%s%s", atomic->constant ? atomic->constant : "", respell(r, atomic->operand));
+  return *text ? text : NULL;
+}
+
 static void emit_atomic(Rewriter *r, Directive *directive, const Atomic *atomic,
                         const Token *place) {
-  const char *target = spell(atomic->target), *keyword = auto_keyword(r);
+  const char *target = respell(r, atomic->target), *keyword = auto_keyword(r);
+  const char *operand = operand_text(r, atomic);
   emit_at(r, place,
           "{ %s __gw_target = %s; typedef __typeof_unqual__(*__gw_target) __gw_type;"
           "__gw_type __gw_captured;",
@@ -154,13 +162,13 @@ static void emit_atomic(Rewriter *r, Directive *directive, const Atomic *atomic,
     emit_at(r, place,
             "static_assert(!__is_class(__gw_type), \"" STATIC_ERROR
             "'atomic' cannot apply to an object of a class\");");
-  if (atomic->operand)
+  if (operand)
     emit_at(r, place, "%s __gw_operand = (%s);", atomic->symbol ? keyword : "__gw_type",
-            atomic->symbol ? format("+(%s)", atomic->operand) : atomic->operand);
+            atomic->symbol ? format("+(%s)", operand) : operand);
   Marker marker = {.directive = directive};
   marker_add(&marker, "__gw_target");
   marker_add(&marker, is_empty(atomic->captured) ? "(void *)0" : "&__gw_captured");
-  marker_add(&marker, atomic->operand && !atomic->symbol ? "&__gw_operand" : "(void *)0");
+  marker_add(&marker, operand && !atomic->symbol ? "&__gw_operand" : "(void *)0");
   marker_add(&marker, "%s", type_probe("*__gw_target"));
   emit_marker(r, &marker);
   if (atomic->symbol) {
@@ -172,7 +180,7 @@ static void emit_atomic(Rewriter *r, Directive *directive, const Atomic *atomic,
             atomic->is_reversed ? old : "__gw_operand");
   }
   if (!is_empty(atomic->captured))
-    emit_at(r, place, "%s = __gw_captured;", spell(atomic->captured));
+    emit_at(r, place, "%s = __gw_captured;", respell(r, atomic->captured));
   emit_at(r, place, "}");
 }
 
@@ -187,7 +195,7 @@ Token *rewrite_atomic(Rewriter *r, Directive *directive) {
     return first;
   }
   directive->atomic_action = atomic.symbol    ? ATOMIC_UPDATES
-                             : atomic.operand ? ATOMIC_WRITES
+                             : operand_text(r, &atomic) ? ATOMIC_WRITES
                                               : ATOMIC_READS;
   emit_atomic(r, directive, &atomic, first);
   return statement.end;

@@ -84,13 +84,13 @@ static void emit_first(const Header *h) {
   const char *declaration;
   if (!loop->index)
     declaration = format("auto &&%s_range = %s; auto %s = __gw_begin(%s_range)", h->first,
-                         spell(loop->range), h->first, h->first);
+                         respell(h->r, loop->range), h->first, h->first);
   else if (is_empty(loop->declaration))
     declaration =
-        format("__typeof__(%s) %s = (%s)", token_text(loop->index), h->first, spell(loop->first));
+        format("__typeof__(%s) %s = (%s)", token_text(loop->index), h->first, respell(h->r, loop->first));
   else
     declaration = format("%s %s %s", spell((Tokens){loop->declaration.begin, loop->index}),
-                         h->first, spell((Tokens){loop->index + 1, loop->declaration.end}));
+                         h->first, respell(h->r, (Tokens){loop->index + 1, loop->declaration.end}));
   emit_at(h->r, loop->keyword, "%s; typedef __typeof__(%s) %s;", declaration, h->first, h->type);
   emit_at(h->r, loop->keyword,
           "_Static_assert(!%s, \"" STATIC_ERROR
@@ -107,13 +107,13 @@ static const char *tested_at_first(const Header *h) {
   Text text = {0};
   for (Token *at = tested.begin; at < tested.end; at++)
     text_format(&text, " %s",
-                mentions((Tokens){at, at + 1}, h->loop->index) ? h->first : token_text(at));
+                mentions((Tokens){at, at + 1}, h->loop->index) ? h->first : respell(h->r, (Tokens){at, at + 1}));
   return is_empty(tested) ? h->first : text_string(&text);
 }
 
 static void emit_test(const Header *h) {
   const ForLoop *loop = h->loop;
-  const char *limit = loop->index ? spell(loop->limit) : format("__gw_end(%s_range)", h->first);
+  const char *limit = loop->index ? respell(h->r, loop->limit) : format("__gw_end(%s_range)", h->first);
   if (h->r->is_cxx)
     emit_at(h->r, loop->keyword,
             "auto %s = %s; auto %s = (%s); typedef decltype(%s.zero(%s) + %s.zero(%s)) %s;",
@@ -130,7 +130,7 @@ static void emit_test(const Header *h) {
 // To add a large unsigned number is to subtract, in a loop that goes down.
 static void emit_step(const Header *h) {
   const ForLoop *loop = h->loop;
-  const char *step = is_empty(loop->step) ? "1" : spell(loop->step);
+  const char *step = is_empty(loop->step) ? "1" : respell(h->r, loop->step);
   const char *value = format("(long)(%s)", step);
   if (!is_empty(loop->step) && !loop->subtracts && *loop->comparison != '<')
     value = format("sizeof((%s) + 0) == sizeof(int) ? (int)(%s) : %s", step, step, value);
@@ -212,6 +212,16 @@ void add_loop_bounds(Rewriter *r, Marker *marker) {
     directive->loops.items[depth].slot = add_values(&h, marker);
   }
   watch(&outermost, directive->pragma, WATCH_BOUNDS_END, 0, "0");
+}
+
+// The passes work out the last value of a number or a pointer. Any other index runs through the
+// loop's header once more.
+void emit_final_index(Rewriter *r, const Directive *directive) {
+  Header h = header_of(r, directive, 0);
+  const ForLoop *loop = h.loop;
+  emit_at(r, loop->keyword, "if (sizeof(%s) > 8 || %s) for (%s = %s %s {}", h.type,
+          r->is_cxx ? format("__is_class(%s)", h.type) : "0", token_text(loop->index), h.first,
+          respell(r, (Tokens){loop->first.end, skip(loop->keyword + 1)}));
 }
 
 int add_constant_bounds(Marker *marker, int count) {

@@ -206,6 +206,13 @@ static void keep_function_name(Rewriter *r, const Directive *directive, Tokens b
   for (Token *at = body.begin; at < body.end; at++) {
     if (inner_function_scope(at)) {
       at = skip(inner_function_scope(at)) - 1;
+    } else if (is(at, "__builtin_FUNCTION") && is(at + 1, "(") && is(at + 2, ")")) {
+      const char *name = helper_name(r, directive, token_text(at));
+      map_put(&r->replacements, at, name);
+      map_put(&r->replacements, at + 1, " ");
+      map_put(&r->replacements, at + 2, " ");
+      if (set_add(&fetched, token_text(at)))
+        emit_at(r, directive->pragma, "static constexpr auto %s = __builtin_FUNCTION();", name);
     } else if (is_any(at, "__func__ __FUNCTION__ __PRETTY_FUNCTION__")) {
       const char *name = helper_name(r, directive, token_text(at));
       map_put(&r->replacements, at, name);

@@ -181,6 +181,26 @@ static void declare_inner_indices(Rewriter *r, const Directive *directive, const
   }
 }
 
+static const Token *end_of_block(Token *at) {
+  while (at->kind != TOKEN_END && !is(at, "}"))
+    at = skip(at);
+  return at;
+}
+
+// Whether the code after the loop may look at an index that is declared outside it.
+static bool may_read_index(const Rewriter *r, const Directive *directive, Token *after) {
+  const ForLoop *loop = &directive->loops.items[0];
+  if (!loop->index || !is_empty(loop->declaration) ||
+      (directive->leaves ? directive->leaves != LEAF_SIMD : directive->info->form != FORM_LOOP))
+    return false;
+  const Token *end =
+      r->compute ? scan_statement(r->compute->pragma + 1).tokens.end : end_of_block(after);
+  for (Token *at = after; at < end; at++)
+    if (mentions((Tokens){at, at + 1}, loop->index))
+      return !is(at + 1, "=");
+  return false;
+}
+
 static Token *rewrite_counted(Rewriter *r, Directive *directive, const Nest *nest) {
   Token *end = scan_statement(directive->pragma + 1).tokens.end;
   directive->loops.items = nest->loops.items;
@@ -198,6 +218,8 @@ static Token *rewrite_counted(Rewriter *r, Directive *directive, const Nest *nes
   emit_body(r, directive, 0);
   r->counted_loops--;
   end_outlined(r, end - 1);
+  if (may_read_index(r, directive, end))
+    emit_final_index(r, directive);
   emit_at(r, end - 1, "}");
   return end;
 }

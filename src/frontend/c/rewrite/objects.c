@@ -5,13 +5,16 @@
 #include "frontend/directive/omp.h"
 
 // A box gives an array the operations of its elements. A type that cannot be a template's argument,
-// such as a variable-length array, counts as `char`.
+// such as a variable-length array, is unsized, and its box is that of its elements.
 const char *const cxx_object_helpers =
     "struct __gw_place { void *at; };" HELPER
     "inline void *operator new(decltype(sizeof 0), __gw_place p) { return p.at; }"
     "template <class T> struct __gw_box { T object; };"
     "template <class T> __gw_box<__remove_cv(T)> __gw_box_at(T *);"
-    "__gw_box<char> __gw_box_at(const volatile void *);"
+    "struct __gw_unsized {};"
+    "__gw_unsized __gw_box_at(const volatile void *);"
+    "template <class B> B __gw_element_box(B *, ...);"
+    "template <class T> __gw_box<__remove_cv(T)> __gw_element_box(__gw_unsized *, T *);"
     "enum __gw_action { __gw_nothing, __gw_construct, __gw_copy, __gw_assign, __gw_destroy };"
     "template <class B, int> struct __gw_do { " HELPER "static void to(B *, B *) noexcept {} };"
     "template <class B> struct __gw_do<B, __gw_construct> {"
@@ -46,6 +49,10 @@ static const char *box_type(const char *address) {
   return format("decltype(__gw_box_at(%s))", address);
 }
 
+static const char *element_box_type(const char *address) {
+  return format("decltype(__gw_element_box((%s *)0, *%s))", box_type(address), address);
+}
+
 static const char *action(const char *box, const char *role) {
   return format("__gw_needs<%s>::%s", box, role);
 }
@@ -70,7 +77,8 @@ static bool is_one_run(const Variable *variable) {
 static void emit_life(Rewriter *r, const Directive *directive, const Clause *clause,
                       const Variable *variable) {
   const char *count, *address = address_of(r, first_object(variable, &count)),
-                     *box = box_type(address);
+                     *box = element_box_type(address);
+  count = format("(%s) * (sizeof *%s / sizeof(%s))", count, address, box);
   const char *make = clause->kind == CLAUSE_PRIVATE
                          ? action(box, "make")
                          : format("(__has_trivial_copy(%s) ? 0 : %s)", box, action(box, "copy"));
@@ -108,16 +116,23 @@ void construct_privates(Rewriter *r, const Directive *directive, Part part) {
   }
 }
 
+static const char *function_for(const char *box, const char *role) {
+  return format("%s ? &__gw_do<%s, %s>::to : 0", action(box, role), box, action(box, role));
+}
+
 static void add_function(Marker *marker, const char *box, const char *role) {
-  marker_add(marker, "%s ? &__gw_do<%s, %s>::to : 0", action(box, role), box, action(box, role));
+  marker_add(marker, "%s", function_for(box, role));
 }
 
 void add_object_functions(Marker *marker, const Clause *clause, const Variable *variable,
                           const char *address) {
   // What a combined directive's `target` only hands to an inner leaf travels as bytes.
-  const char *box = box_type(clause->constant & OMP_MAP_IMPLICIT ? "\"\"" : address);
+  address = clause->constant & OMP_MAP_IMPLICIT ? "\"\"" : address;
+  const char *box = box_type(address);
   bool is_first = clause_naming(marker->directive, CLAUSE_FIRSTPRIVATE, variable);
-  add_function(marker, box, is_first ? "copy" : "make");
+  const char *role = is_first ? "copy" : "make";
+  marker_add(marker, "((void)sizeof(({ static_assert(!__is_same(%s, __gw_unsized) || !%s, \"" STATIC_ERROR
+             "a private array of objects with constructors must have a constant size\"); 0; })), %s)", box, action(element_box_type(address), role), function_for(box, role));
   add_function(marker, clause->kind == CLAUSE_OMP_LASTPRIVATE ? box : box_type("\"\""), "assign");
   add_function(marker, box, is_first ? "end_copy" : "end");
 }

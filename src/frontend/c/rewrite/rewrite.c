@@ -69,6 +69,15 @@ const char *helper_name(const Rewriter *r, const Directive *directive, const cha
   return format(MARKER_PREFIX "%s_%d", role, directive_number(r, directive));
 }
 
+const char *respell(const Rewriter *r, Tokens tokens) {
+  Text text = {0};
+  for (const Token *at = tokens.begin; at < tokens.end; at++) {
+    const char *replacement = r->bodies ? map_get(&r->replacements, at) : NULL;
+    text_format(&text, " %s", replacement ? replacement : token_text(at));
+  }
+  return text_string(&text);
+}
+
 const char *address_of(const Rewriter *r, const char *object) {
   return format(r->is_cxx ? "__builtin_addressof(%s)" : "&(%s)", object);
 }

@@ -48,6 +48,8 @@ void rewrite_range(Rewriter *r, Tokens tokens);
 int directive_number(const Rewriter *r, const Directive *directive);
 // A name of ours that belongs to one directive.
 const char *helper_name(const Rewriter *r, const Directive *directive, const char *role);
+// As spell(), with the replacements that hold inside an outlined body.
+const char *respell(const Rewriter *r, Tokens tokens);
 const char *address_of(const Rewriter *r, const char *object);
 // Declares a variable with the type and value of an expression.
 const char *auto_keyword(const Rewriter *r);
@@ -78,6 +80,7 @@ extern const char *const cxx_loop_helpers;
 // Evaluates the headers of the directive's loops, and adds their values to the marker.
 void add_loop_bounds(Rewriter *r, Marker *marker);
 // Declares the index of that loop of the nest in its body, and marks the end of its scope.
+void emit_final_index(Rewriter *r, const Directive *directive);
 void begin_iteration(Rewriter *r, const Directive *directive, int depth);
 void end_iteration(Rewriter *r, const Directive *directive, int depth);
 // The address of an index that is declared outside its loop, or a null pointer.
