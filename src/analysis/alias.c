@@ -343,7 +343,23 @@ static bool is_constant_memory(Value *address) {
   return global && op_attr(global, "constant");
 }
 
-// Nobody indexes a pointer to reach a scalar that the region also names.
+// As by `p = &n`. To pass the address to a function, as scanf and Fortran do, is not that.
+static bool is_given_to_pointer(const Value *variable) {
+  int budget = MAX_USES_FOLLOWED;
+  FOR_EACH_USE (use, variable) {
+    const Op *op = use->user;
+    const Op *holder = op->code == OP_LLVM_STORE && use_index(use) == 0
+                           ? defined_by(accessed_address(op), OP_LLVM_ALLOCA)
+                           : NULL;
+    if (holder && is_llvm_ptr(op_type_attr(holder, "elem_type")))
+      return true;
+    if (--budget < 0)
+      break;
+  }
+  return false;
+}
+
+// Nobody indexes a pointer to reach a scalar that the region also names, unless in plain sight.
 static bool is_scalar_beside_array(Value *scalar, Value *element) {
   const Value *host = compute_operand_of(scalar);
   const Op *clause = host ? host->op : NULL;
@@ -351,7 +367,9 @@ static bool is_scalar_beside_array(Value *scalar, Value *element) {
   return acc_is_data_entry(clause) && op_group(clause, "bounds").count == 0 &&
          is_variable(op_operand(clause, 0)) && op_type_attr(clause, "varType") &&
          !is_llvm_aggregate(op_type_attr(clause, "varType")) && pointer_base(element) != scalar &&
-         strip_constant_offsets(element, &offset) != pointer_base(element);
+         strip_constant_offsets(element, &offset) != pointer_base(element) &&
+         !is_same_object(trace(element).origin, op_operand(clause, 0)) &&
+         !is_given_to_pointer(op_operand(clause, 0));
 }
 
 // A barrier or a call stands for all that other threads do to a variable of their team.

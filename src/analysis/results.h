@@ -3,6 +3,7 @@
 #define GANGWAY_ANALYSIS_RESULTS_H
 
 // On an implicit copy of a scalar that would otherwise be firstprivate: why it is not (string).
+// gw-carry-results also puts it on the clause of a scalar that it treats alike.
 #define GW_RESULT "gw.result"
 #define RESULT_UPDATED "updated"    // loops only accumulate into it
 #define RESULT_SET "set"            // loops only assign it

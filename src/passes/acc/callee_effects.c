@@ -39,6 +39,9 @@ static bool is_unknown_call(const Op *op) {
 static void note_global(CalleeEffects *effects, Op *global, const Value *address) {
   if (may_write_through(address))
     set_add(&effects->written, global);
+  FOR_EACH_USE (use, address)
+    if (use->user->code != OP_LLVM_STORE || use_index(use) != 1)
+      set_add(&effects->read, global);
   if (set_add(&effects->named, global))
     vec_push(&effects->globals, global);
 }
@@ -60,8 +63,19 @@ static void study(CalleeEffects *effects, const Op *code, Map *seen) {
   }
 }
 
+static const Op *leading_call(const Op *construct) {
+  Map seen = {0};
+  for (const Block *block = op_body(construct, 0); block && set_add(&seen, block);
+       block = block->last->successors.count == 1 ? block->last->successors.items[0] : NULL)
+    FOR_EACH_OP (op, block)
+      if (op->code == OP_LLVM_CALL && !is_pure(op) && !op_attr(op, "var_callee_type"))
+        return op;
+  return NULL;
+}
+
 CalleeEffects callee_effects(const Op *construct) {
   CalleeEffects effects = {0};
   study(&effects, construct, &(Map){0});
+  effects.leading_call = effects.calls_unknown_code ? leading_call(construct) : NULL;
   return effects;
 }

@@ -32,10 +32,11 @@ bool may_span_gangs(const Op *loop);
 
 typedef struct {
   Ops globals;                // those that callees name and that have no address on the device
-  Map named, written;         // sets of them
+  Map named, read, written;   // sets of them
   bool writes_through_memory; // through a pointer that was loaded, and so may point anywhere
   bool calls_unknown_code;    // which may do that, or write any global
   bool has_calls;
+  const Op *leading_call; // one that may reach such code, before any loop or test; or NULL
 } CalleeEffects;
 
 CalleeEffects callee_effects(const Op *construct);
@@ -48,6 +49,8 @@ bool may_write_through(const Value *address);
 // Each changes the implicit firstprivate clauses whose variable the host must get back.
 void copy_results(Op *construct, const CalleeEffects *callees);
 void copy_out_pointers(Op *construct, const CalleeEffects *callees);
+// A copy whose last value the host gets as an address of its own.
+Value *add_pointer_result(Op *construct, AccData data);
 // Sets GW_NO_KNOWN_WRITER.
 void mark_unwritten_scalars(const Op *construct, const CalleeEffects *callees);
 

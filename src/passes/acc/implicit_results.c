@@ -228,6 +228,40 @@ static const char *result_of_loops(Accesses accesses) {
                                                             : NULL;
 }
 
+// ---- Scalars that only another file's routines touch
+
+// Fortran's arguments and C++'s references have an address even if they are only inputs.
+static bool passes_pointer(const Use *use) {
+  const Attr *all = op_attr(use->user, "arg_attrs");
+  const Attr *own = all && is_direct_call(use->user) && use_index(use) < all->elements.count
+                        ? all->elements.items[use_index(use)]
+                        : NULL;
+  return own && dictionary_get(own, "llvm.noundef") && !dictionary_get(own, "llvm.dereferenceable");
+}
+
+static bool is_loaded_next(const Op *construct, const Value *variable) {
+  Ops ops = ops_preorder(enclosing_function(construct));
+  bool is_after = false;
+  VEC_FOR_EACH (op, ops) {
+    if (is_after && (is_plain_load(op) || is_plain_store(op)) && accessed_address(op) == variable)
+      return is_plain_load(op);
+    is_after |= op == construct;
+  }
+  return false;
+}
+
+// As in `add(&sum, x)`, where the host goes on to use the sum.
+static bool is_left_to_routines(const Op *construct, const Op *clause, Accesses accesses) {
+  if (accesses.loads.count || accesses.stores.count || !accesses.has_other_use)
+    return false;
+  FOR_EACH_USE (use, op_result(clause, 0)) {
+    const Op *loop = loop_around(&accesses, use->user);
+    if (use->user != construct && !(passes_pointer(use) && loop && runs_once(loop)))
+      return false;
+  }
+  return is_loaded_next(construct, acc_var(clause));
+}
+
 // ---- Globals
 
 static bool was_inlined(const Op *op) {
@@ -252,18 +286,29 @@ static void copy_instead(Op *construct, Op *clause, const char *reason) {
   op_replace(clause, copy->results);
 }
 
+// As in `{ set_size(); for (i = 0; i < size; i++) ... }`, with the routine in another file.
+static bool is_read_after_leading_call(Accesses accesses, const CalleeEffects *callees) {
+  const Op *call = callees->leading_call;
+  VEC_FOR_EACH (load, accesses.loads)
+    if (call && (load->block != call->block || op_comes_before(call, load)))
+      return true;
+  return false;
+}
+
 static bool is_shared_with_callee(const Op *construct, const Op *global, Accesses accesses,
                                   const CalleeEffects *callees) {
   bool is_written = accesses.stores.count > 0 || accesses.has_other_use;
   // With several threads, sharing it with another file's routine is a race, and a copy is dear.
   return set_has(&callees->written, global) || (is_written && set_has(&callees->named, global)) ||
-         (callees->calls_unknown_code && is_serial_construct(construct) &&
+         (callees->calls_unknown_code &&
+          (is_serial_construct(construct) || is_read_after_leading_call(accesses, callees)) &&
           !is_constant_global(global));
 }
 
 static void copy_if_result(Op *construct, Op *clause, const CalleeEffects *callees) {
   Accesses accesses = accesses_of(clause);
-  const char *reason = result_of_loops(accesses);
+  const char *reason =
+      is_left_to_routines(construct, clause, accesses) ? RESULT_UPDATED : result_of_loops(accesses);
   const Op *global = addressed_symbol(acc_var(clause)->op);
   if (global && is_shared_with_callee(construct, global, accesses, callees))
     copy_instead(construct, clause, NULL);
@@ -291,7 +336,8 @@ void mark_unwritten_scalars(const Op *construct, const CalleeEffects *callees) {
     const Op *global = addressed_symbol(acc_var(clause)->op);
     if (clause->code == OP_ACC_COPYIN && acc_is_implicit(clause) && is_scalar_type(type) &&
         !op_group(clause, "bounds").count && callees->has_calls &&
-        !(global ? acc_declared_clause(global) || set_has(&callees->written, global)
+        !(global ? acc_declared_clause(global) || set_has(&callees->written, global) ||
+                       is_read_after_leading_call(accesses_of(clause), callees)
                  : callees->writes_through_memory))
       op_set_attr(clause, GW_NO_KNOWN_WRITER, attr_unit());
   }
@@ -299,8 +345,8 @@ void mark_unwritten_scalars(const Op *construct, const CalleeEffects *callees) {
 
 // ---- Pointers
 
-static Value *add_pointer_result(Op *construct, const Op *clause) {
-  Op *copy = add_implicit_copy(construct, acc_read_data(clause), true);
+Value *add_pointer_result(Op *construct, AccData data) {
+  Op *copy = add_implicit_copy(construct, data, true);
   op_set_attr(copy, GW_RESULT, attr_string(RESULT_POINTER));
   return op_result(copy, 0);
 }
@@ -336,9 +382,10 @@ static void copy_out_pointer(Op *construct, const Op *clause, const CalleeEffect
     return;
   bool is_result = (global && is_set_by_inlined_routine(accesses)) || is_found_by_loops(accesses);
   if (construct->code == OP_ACC_KERNELS)
-    store_at_exits(construct, op_result(clause, 0), add_pointer_result(construct, clause));
+    store_at_exits(construct, op_result(clause, 0),
+                   add_pointer_result(construct, acc_read_data(clause)));
   else if (is_result && !accesses.followed.count)
-    repeat_stores(accesses.stores, add_pointer_result(construct, clause));
+    repeat_stores(accesses.stores, add_pointer_result(construct, acc_read_data(clause)));
 }
 
 void copy_out_pointers(Op *construct, const CalleeEffects *callees) {

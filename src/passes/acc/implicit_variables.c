@@ -402,16 +402,19 @@ static void find_loose_pointers(Implicit *state, Values live_ins) {
 // ---- Globals that only callees name
 
 // The standard wants a `declare` for those, but a copy serves as well. A pointer's copy would
-// point to the host.
+// point to the host, so one is copied only as a result.
 static void add_callee_globals(Implicit *state) {
   VEC_FOR_EACH (global, state->callees.globals) {
     Builder b = builder_before(state->construct);
     Variable variable = variable_at(llvm_address_of(&b, op_text_attr(global, "sym_name")));
     AccData data = {.var = variable.address, .var_type = variable.type, .name = variable.name};
     if (!acc_declared_clause(global) && !op_attr(global, "thread_local_") &&
-        !is_llvm_ptr(variable.type) &&
-        !find_clause(data_clauses(state->construct), NULL, variable.address))
-      add_implicit_copy(state->construct, data, may_change(state, variable, &(Usage){0}));
+        !find_clause(data_clauses(state->construct), NULL, variable.address)) {
+      if (!is_llvm_ptr(variable.type))
+        add_implicit_copy(state->construct, data, may_change(state, variable, &(Usage){0}));
+      else if (!set_has(&state->callees.read, global) && !is_visible(state, variable.address))
+        add_pointer_result(state->construct, data);
+    }
     erase_if_dead(variable.address);
   }
 }
@@ -440,6 +443,9 @@ void add_implicit_llvm_data(const DataScope *scope) {
   Values live_ins = op_live_ins(construct);
   find_loose_pointers(&state, live_ins);
   state.callees = callee_effects(construct);
+  // The host needs the bounds of the loops to size such a pointer's section.
+  if (state.has_loose_pointer)
+    state.callees.leading_call = NULL;
   VEC_FOR_EACH (value, live_ins) {
     Variable variable = variable_at(value);
     const Usage *usage = map_get(&usages, address_key(value));

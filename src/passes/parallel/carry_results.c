@@ -58,6 +58,22 @@ static bool is_only_updated(const Result *r) {
   return true;
 }
 
+static bool is_run_by_each_gang(const Op *loop, const Op *region) {
+  int64_t levels = op_int_attr(loop, GW_LEVELS, 0);
+  return (!is_independent(loop) || (levels && !(levels & LEVEL_ANY_GANG))) &&
+         loops_in(region).count > loops_in(loop).count + 1;
+}
+
+// As `at` is by `if (a[i] < 0) at = i`. That is worth a second kernel, but not the loss of gangs.
+static bool is_only_assigned(const Result *r) {
+  VEC_FOR_EACH (loop, r->loops)
+    if (is_read_in(loop, r->arg) || is_flag_in(loop, r->arg) ||
+        is_run_by_each_gang(loop, r->region))
+      return false;
+  return r->loops.count == 1 && !r->is_used_elsewhere && has_origin(r->region, "acc.parallel") &&
+         can_run_as_kernels(r->region);
+}
+
 static void copy_parts(Builder *b, const Type *type, Value *from, Value *to, Ops *stores) {
   bool is_complex = is_llvm_aggregate(type);
   for (int64_t i = 0; i < (is_complex ? llvm_member_count(type) : 1); i++) {
@@ -155,12 +171,6 @@ static void settle_in(Result *r, Op *loop, bool is_first) {
   r->is_flag = is_flag;
 }
 
-static bool is_run_by_each_gang(const Op *loop, const Op *region) {
-  int64_t levels = op_int_attr(loop, GW_LEVELS, 0);
-  return (!is_independent(loop) || (levels && !(levels & LEVEL_ANY_GANG))) &&
-         loops_in(region).count > loops_in(loop).count + 1;
-}
-
 static void warn_of_missing_clause(const Result *r) {
   const char *name = op_text_attr(r->clause, "name");
   name = name ? name : "a scalar";
@@ -205,8 +215,11 @@ static void carry_result(Op *region, Value *arg, Op *clause) {
   store_first_value_once(region, arg);
   if (reason && reason != attr_string(RESULT_SET) && !find_all_pointer_users(arg, NULL))
     order_updates(&r);
-  if (!is_single_thread_region(region) && find_loops(&r) && (reason || is_only_updated(&r)))
-    settle(&r, reason != NULL);
+  bool has_loops = !is_single_thread_region(region) && find_loops(&r);
+  if (has_loops && !reason && is_only_assigned(&r))
+    op_set_attr(clause, GW_RESULT, attr_string(RESULT_SET));
+  if (has_loops && (op_attr(clause, GW_RESULT) || is_only_updated(&r)))
+    settle(&r, op_attr(clause, GW_RESULT) != NULL);
   if (reason == attr_string(RESULT_UPDATED) || reason == attr_string(RESULT_SET))
     warn_of_missing_clause(&r);
 }

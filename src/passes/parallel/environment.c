@@ -51,6 +51,15 @@ void confine_to_one_gang(Op *region) {
   }
 }
 
+bool can_run_as_kernels(const Op *region) {
+  FOR_EACH_OP (op, op_body(region, 0))
+    if (op->code == OP_LLVM_ALLOCA || op->code == OP_GW_REDUCTION_COPY ||
+        (op->code == OP_LLVM_CALL && !is_pure(op)) ||
+        (op->regions.count && !op_attr(op, GW_PARALLEL) && !is_independent(op)))
+      return false;
+  return true;
+}
+
 Op *clause_behind(const Value *arg) {
   const Value *host = compute_operand_of(arg);
   return host && acc_is_data_entry(host->op) ? host->op : NULL;

@@ -14,6 +14,9 @@ bool has_directive(const Op *loop);
 void keep_in_order(Op *loop, const char *reason);
 // Takes away the region's gang counts, and its loops' right to be shared among gangs.
 void confine_to_one_gang(Op *region);
+// Gangs meet where `kernels` is split. That suits a region in which they have no memory of their
+// own, and do nothing but share loops.
+bool can_run_as_kernels(const Op *region);
 
 // The data op whose result is behind a block argument of a compute region, or NULL.
 Op *clause_behind(const Value *arg);

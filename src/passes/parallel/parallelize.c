@@ -92,17 +92,6 @@ static GangNeed decide(Op *loop, Op *region) {
   return was_for_gangs(loop) && !is_kernels_region(region) ? ONE_GANG : GANGS_RUN_APART;
 }
 
-// Gangs meet where `kernels` is split. That suits a region in which they have no memory of their
-// own, and do nothing but share loops.
-static bool can_run_as_kernels(const Op *region) {
-  FOR_EACH_OP (op, op_body(region, 0))
-    if (op->code == OP_LLVM_ALLOCA || op->code == OP_GW_REDUCTION_COPY ||
-        (op->code == OP_LLVM_CALL && !is_pure(op)) ||
-        (op->regions.count && !op_attr(op, GW_PARALLEL)))
-      return false;
-  return true;
-}
-
 static void parallelize(Op *region) {
   Ops loops = loops_in(region);
   GangNeed need = op_attr(region, GW_ONE_GANG) ? ONE_GANG : GANGS_RUN_APART;

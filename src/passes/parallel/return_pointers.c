@@ -42,11 +42,14 @@ static void return_pointer(Op *region, Op *clause) {
 void pass_gw_return_pointers(Op *root, const PassOptions *options) {
   (void)options;
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
-  VEC_FOR_EACH (region, regions)
-    VEC_FOR_EACH (arg, op_body(region, 0)->args) {
-      Op *clause = clause_behind(arg);
+  VEC_FOR_EACH (region, regions) {
+    const Op *environment = op_enclosing(region, OP_ACC_KERNEL_ENVIRONMENT);
+    Values clauses = environment ? op_group(environment, "dataClauseOperands") : (Values){0};
+    VEC_FOR_EACH (data, clauses) {
+      Op *clause = data->op;
       if (clause && op_attr(clause, GW_RESULT) == attr_string(RESULT_POINTER) &&
           is_for_target(region, "gpu"))
         return_pointer(region, clause);
     }
+  }
 }

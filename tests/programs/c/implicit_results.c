@@ -139,6 +139,11 @@ static void last_hits(void) {
         at = 30 * j + i;
   }
   EXPECT(at == 596);
+#pragma acc parallel loop copy(at)
+  for (int i = 0; i < N; i++)
+    if (a[i] == 4)
+      at = i;
+  EXPECT(at == 592);
 #pragma acc kernels loop independent
   for (int i = 0; i < N; i++)
     if (a[i] == 2)
@@ -209,7 +214,16 @@ __attribute__((noinline)) static unsigned next_random(void) {
   return seed = 69069 * seed + 1;
 }
 
+static double *chosen;
+#pragma acc routine seq
+__attribute__((noinline)) static void choose(double *element) {
+  chosen = element;
+}
+
 static void updates_by_routines(void) {
+#pragma acc serial
+  choose(&a[3]);
+  EXPECT(chosen == a + 3);
   calls = 0;
 #pragma acc parallel loop
   for (int i = 0; i < N; i++)
@@ -228,6 +242,8 @@ static void updates_by_routines(void) {
 double field[N];
 #pragma acc routine seq
 void set_globals(int i);
+#pragma acc routine seq
+void add_elsewhere(double *total, double x);
 
 static void globals_of_another_file(void) {
 #pragma acc parallel loop
@@ -242,6 +258,25 @@ static void globals_of_another_file(void) {
     b[N - 1] = status;
   }
   EXPECT(b[N - 1] == 11 && status == 11);
+  status = 2;
+#pragma acc kernels
+  {
+    set_globals(1);
+    for (int i = 0; i < status; i++)
+      b[i] = -1;
+  }
+  status = 2;
+#pragma acc parallel num_gangs(1)
+  {
+    set_globals(1);
+    b[0] = status;
+  }
+  EXPECT(b[10] == -1 && b[0] == 11);
+  double total = 0;
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    add_elsewhere(&total, a[i]);
+  EXPECT(total == 1850);
   // The host still knows a global bound, and so the section of a pointer in no clause.
   double *p = calloc(N, sizeof *p);
 #pragma acc kernels
@@ -281,6 +316,13 @@ static void pointers(void) {
   for (int i = 0; i < N / 2; i++)
     view.upper[i] = b[i] + 1;
   EXPECT(b[N - 1] == 5);
+  int named = 1, *alias = &named, zero = (int)a[0];
+#pragma acc kernels
+  {
+    alias[zero] = 7;
+    b[0] = named;
+  }
+  EXPECT(b[0] == 7);
 }
 
 static void running_values(void) {
@@ -340,6 +382,13 @@ static void atomics_in_order(void) {
 #pragma acc atomic
     mixed[i & 1] &= i;
   }
+  int own[3] = {0, 4, 0}, taken = 0;
+#pragma acc serial firstprivate(own) copy(taken)
+  {
+#pragma acc atomic capture
+    taken = ++own[1];
+  }
+  EXPECT(taken == 5 && own[1] == 4);
   int expected[2] = {1, 1};
   for (int i = 0; i < N; i++) {
     EXPECT(ticket[i] == i);

@@ -71,7 +71,8 @@ typedef struct {
 static bool calls_change(Ops ops, Address place, CalleeSearch *search);
 
 static bool function_changes(const Op *function, Address place, CalleeSearch *search) {
-  if (!set_add(&search->seen, intern(format("%p %p+%ld", (const void *)function, (const void *)place.base, place.offset))))
+  if (!set_add(&search->seen, intern(format("%p %p+%ld", (const void *)function,
+                                            (const void *)place.base, place.offset))))
     return false;
   Ops ops = ops_preorder(function);
   VEC_FOR_EACH (op, ops) {
@@ -90,16 +91,19 @@ static bool call_changes(const Op *call, Address place, CalleeSearch *search) {
     if (!same_value(passed.base, place.base))
       continue;
     if (body && i < body->args.count
-            ? function_changes(callee, (Address){block_arg(body, i), place.offset - passed.offset}, search)
+            ? function_changes(callee, (Address){block_arg(body, i), place.offset - passed.offset},
+                               search)
             : search->fears_unknown_code && passed.offset == place.offset)
       return true;
   }
-  return body && defined_by(place.base, OP_LLVM_ADDRESSOF) && function_changes(callee, place, search);
+  return body && defined_by(place.base, OP_LLVM_ADDRESSOF) &&
+         function_changes(callee, place, search);
 }
 
 static bool calls_change(Ops ops, Address place, CalleeSearch *search) {
   VEC_FOR_EACH (op, ops)
-    if (is_direct_call(op) && !starts_with(llvm_callee(op), MARKER_PREFIX) && call_changes(op, place, search))
+    if (is_direct_call(op) && !starts_with(llvm_callee(op), MARKER_PREFIX) &&
+        call_changes(op, place, search))
       return true;
   return false;
 }

@@ -10,8 +10,8 @@ typedef struct {
   Tokens target, captured;
   Tokens operand;
   const char *constant; // what the operand starts with, or NULL
-  const char *symbol;  // NULL unless it updates
-  bool is_reversed;    // the target is the right operand
+  const char *symbol;   // NULL unless it updates
+  bool is_reversed;     // the target is the right operand
   bool is_postfix;
 } Atomic;
 
@@ -146,7 +146,8 @@ static const char *parse_atomic(Directive *directive, Atomic *atomic, Tokens sta
 
 // NULL for a read.
 static const char *operand_text(const Rewriter *r, const Atomic *atomic) {
-  const char *text = format("%s%s", atomic->constant ? atomic->constant : "", respell(r, atomic->operand));
+  const char *text =
+      format("%s%s", atomic->constant ? atomic->constant : "", respell(r, atomic->operand));
   return *text ? text : NULL;
 }
 
@@ -194,9 +195,9 @@ Token *rewrite_atomic(Rewriter *r, Directive *directive) {
     diag_error(token_loc(first), "the statement of this 'atomic' must have the form %s", forms);
     return first;
   }
-  directive->atomic_action = atomic.symbol    ? ATOMIC_UPDATES
+  directive->atomic_action = atomic.symbol              ? ATOMIC_UPDATES
                              : operand_text(r, &atomic) ? ATOMIC_WRITES
-                                              : ATOMIC_READS;
+                                                        : ATOMIC_READS;
   emit_atomic(r, directive, &atomic, first);
   return statement.end;
 }

@@ -86,8 +86,8 @@ static void emit_first(const Header *h) {
     declaration = format("auto &&%s_range = %s; auto %s = __gw_begin(%s_range)", h->first,
                          respell(h->r, loop->range), h->first, h->first);
   else if (is_empty(loop->declaration))
-    declaration =
-        format("__typeof__(%s) %s = (%s)", token_text(loop->index), h->first, respell(h->r, loop->first));
+    declaration = format("__typeof__(%s) %s = (%s)", token_text(loop->index), h->first,
+                         respell(h->r, loop->first));
   else
     declaration = format("%s %s %s", spell((Tokens){loop->declaration.begin, loop->index}),
                          h->first, respell(h->r, (Tokens){loop->index + 1, loop->declaration.end}));
@@ -107,13 +107,16 @@ static const char *tested_at_first(const Header *h) {
   Text text = {0};
   for (Token *at = tested.begin; at < tested.end; at++)
     text_format(&text, " %s",
-                mentions((Tokens){at, at + 1}, h->loop->index) ? h->first : respell(h->r, (Tokens){at, at + 1}));
+                mentions((Tokens){at, at + 1}, h->loop->index)
+                    ? h->first
+                    : respell(h->r, (Tokens){at, at + 1}));
   return is_empty(tested) ? h->first : text_string(&text);
 }
 
 static void emit_test(const Header *h) {
   const ForLoop *loop = h->loop;
-  const char *limit = loop->index ? respell(h->r, loop->limit) : format("__gw_end(%s_range)", h->first);
+  const char *limit =
+      loop->index ? respell(h->r, loop->limit) : format("__gw_end(%s_range)", h->first);
   if (h->r->is_cxx)
     emit_at(h->r, loop->keyword,
             "auto %s = %s; auto %s = (%s); typedef decltype(%s.zero(%s) + %s.zero(%s)) %s;",

@@ -7,3 +7,8 @@ void set_globals(int i) {
   if (i == 1)
     status = 11;
 }
+
+#pragma acc routine seq
+void add_elsewhere(double *total, double x) {
+  *total += x;
+}
