@@ -8,6 +8,7 @@
 #include "dialect/branch.h"
 #include "dialect/llvm/build.h"
 #include "dialect/omp/omp.h"
+#include "passes/acc/rewrite.h"
 #include "passes/acc/variables.h"
 
 static const Op *map_of(const Op *target, const Value *variable) {
@@ -63,6 +64,46 @@ static Value *untranslated(Op *target, Value *value) {
   return llvm_cast(&inside, OP_LLVM_INTTOPTR, llvm_cast(&host, OP_LLVM_PTRTOINT, value, I64), PTR);
 }
 
+// A larger copy would not fit in a value, and the device's pointers mean nothing to the host.
+static bool can_be_fetched(const Type *type) {
+  enum { MAX_FETCHED_BYTES = 1024 };
+  if (!type || is_llvm_ptr(type) || llvm_size_of(type) > MAX_FETCHED_BYTES)
+    return false;
+  for (int64_t i = 0; is_llvm_aggregate(type) && i < llvm_member_count(type); i++)
+    if (!can_be_fetched(llvm_member_type(type, i)))
+      return false;
+  return true;
+}
+
+// An array's extent, by contrast, also sizes its storage or its map.
+static bool is_only_for_targets(const Value *value) {
+  FOR_EACH_USE (use, value) {
+    const Op *user = use->user;
+    bool computes = op_has_trait(user, PURE) && !omp_is_op(user) && user->results.count == 1;
+    if (computes ? !is_only_for_targets(op_result(user, 0))
+                 : user->code != OP_OMP_TARGET && !acc_enclosing_compute(user))
+      return false;
+  }
+  return true;
+}
+
+// A function in the loop's own header runs on the host, and is given copies of the device's data.
+static void ask_for_arguments(Op *target, Op *call) {
+  for (int i = 0; i < call->operands.count; i++) {
+    Value *address = op_operand(call, i);
+    const Op *map = is_llvm_ptr(address->type) ? map_of(target, address) : NULL;
+    Variable variable = map ? variable_at(address) : (Variable){0};
+    if (variable.count || !can_be_fetched(variable.type) || is_firstprivate(target, address))
+      continue;
+    Builder b = builder_at_start(op_body(enclosing_function(call), 0), call->loc);
+    Value *copy = llvm_alloca(&b, variable.type, NULL);
+    b = builder_before(call);
+    Op *read = build(&b, OP_LAUNCH_DEVICE_VALUE, VALUES(address), TYPES(variable.type));
+    llvm_store(&b, op_result(read, 0), copy);
+    op_set_operand(call, i, copy);
+  }
+}
+
 static void ask_in_place(Op *target, Use *use, Map *seen);
 
 // MAXVAL, COUNT and their kin are loops, which stay on the host and ask for each element.
@@ -98,6 +139,8 @@ static Value *read_afresh(Op *target, Value *value, Map *known) {
   Op *op = value->op;
   if (!op && value->block->prev)
     ask_in_loops(target, value, &(Map){0});
+  if (op && op->code == OP_LLVM_CALL && is_only_for_targets(value))
+    ask_for_arguments(target, op);
   if (map_get(known, value) || !op || !(op_has_trait(op, PURE) || is_plain_load(op)))
     return mapped(known, value);
   bool is_repeated = is_plain_load(op) && may_be_stale(target, op);

@@ -34,11 +34,21 @@ program bounds
   do i = count(counts > 0), maxval(counts)
     a(i) = a(i) + 1000000
   end do
+  !$omp target teams distribute parallel do
+  do i = 1, width(range, choice) - 22
+    a(i) = a(i) + 100000000
+  end do
   !$omp end target data
   ! Where memory is shared, the host's n has changed too.
-  if (sum(a) /= 40 + n + 2000 + 50000 + 40000000) error stop 1
+  if (sum(a) /= 40 + n + 2000 + 50000 + 140000000) error stop 1
   call use_extent(range)
 contains
+  integer function width(sizes, extra)
+    type(box), intent(in) :: sizes
+    integer, intent(in) :: extra(1)
+    width = sizes%last - sizes%first + 1 + extra(1)
+  end function
+
   subroutine use_extent(sizes)
     type(box) :: sizes
     integer :: b(sizes%first + 4), j
