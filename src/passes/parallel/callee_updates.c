@@ -5,13 +5,14 @@
 #include "analysis/loops.h"
 #include "analysis/results.h"
 #include "dialect/llvm/build.h"
+#include "passes/acc/rewrite.h"
 #include "passes/acc/routines.h"
 #include "passes/acc/variables.h"
 #include "passes/parallel/environment.h"
 
 // The plain loads and stores of one scalar global.
 typedef struct {
-  const Op *global;
+  const char *name;
   Ops loads, stores;
 } GlobalUse;
 
@@ -28,7 +29,7 @@ static void note_access(GlobalUses *uses, Op *access) {
   GlobalUse *use = map_get(&uses->by_global, global);
   if (!use) {
     use = NEW(GlobalUse);
-    use->global = global;
+    use->name = name_of(accessed_address(access));
     map_put(&uses->by_global, global, use);
     vec_push(&uses->all, use);
   }
@@ -104,8 +105,8 @@ static void protect_in(Op *loop, Op *region) {
         count_atomically(load);
       continue;
     }
-    keep_in_order(loop, format("a routine that it calls updates %s",
-                               quoted_name(op_text_attr(use->global, "sym_name"), "a global")));
+    keep_in_order(loop,
+                  format("a routine that it calls updates %s", quoted_name(use->name, "a global")));
     if (!is_kernels_region(region))
       op_set_attr(region, GW_ONE_GANG, attr_unit());
   }
