@@ -10,7 +10,7 @@ add_custom_command(OUTPUT "${manual}/gwcc.1" COMMAND gwcc --help=man > "${manual
                    DEPENDS gwcc VERBATIM)
 add_custom_target(manual ALL DEPENDS "${manual}/gwcc.1")
 install(DIRECTORY "${manual}" DESTINATION share/man)
-install(FILES README.md DESTINATION share/doc/gangway)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/gangway)
 install(DIRECTORY docs examples DESTINATION share/doc/gangway)
 
 set(CPACK_GENERATOR DEB)
