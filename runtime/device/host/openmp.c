@@ -111,3 +111,6 @@ EXPORT void __gw_omp_leave_critical(GwOmpTicketLock *own, void *libomps) {
   (void)own;
   __kmpc_end_critical(&omp_location, __kmpc_global_thread_num(&omp_location), libomps);
 }
+
+// The system shares the processors among the host's threads by itself.
+EXPORT void __gw_omp_yield(void) {}

@@ -42,10 +42,16 @@ __attribute__((always_inline)) void __gw_omp_leave_critical(GwOmpTicketLock *own
   end_turn(own);
 }
 
+// A GPU never leaves a loop of plain loads and fences for the rest of its warp.
+__attribute__((always_inline)) void __gw_omp_yield(void) {
+  wait_turns(0);
+}
+
 // Clang calls this beside an atomic with a memory order.
 void __kmpc_flush(void *location) {
   (void)location;
   __gw_fence();
+  __gw_omp_yield();
 }
 
 // ---- Locks

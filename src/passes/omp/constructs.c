@@ -84,6 +84,18 @@ static void build_fence(Builder *b) {
               attr_int(I64, ORDER_SEQ_CST));
 }
 
+static bool is_flush(const Op *op) {
+  return op->code == OP_OMP_FLUSH || op->code == OP_LLVM_FENCE;
+}
+
+void yield_at_flushes(Op *scope) {
+  Ops flushes = ops_where(scope, is_flush);
+  VEC_FOR_EACH (flush, flushes) {
+    Builder b = builder_after(flush);
+    llvm_call(&b, "__gw_omp_yield", NULL, NO_VALUES);
+  }
+}
+
 // The acc dialect has an op of the same name and shape for each that an atomic is made of.
 static void respell_as_acc(Op *op) {
   Builder b = builder_before(op);

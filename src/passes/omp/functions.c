@@ -84,7 +84,9 @@ void lower_device_functions(Op *module, Ops regions, Map *facts) {
     reach_from(&reached, region);
   VEC_FOR_EACH (function, reached.found)
     reach_from(&reached, function);
-  VEC_FOR_EACH (function, reached.found)
+  VEC_FOR_EACH (function, reached.found) {
+    yield_at_flushes(function);
     if (ops_where(function, needs_place).count)
       lower_function(function, facts);
+  }
 }

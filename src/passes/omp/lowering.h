@@ -120,6 +120,8 @@ void lower_barrier(Place place, Op *barrier);
 void lower_nested(Place place, Op *scope);
 // Moves the construct into the body of `holder`, with its private copies around it.
 void move_into(Op *construct, Op *holder);
+// Lets other threads of a GPU's warp run at each `flush` in `scope`.
+void yield_at_flushes(Op *scope);
 // Puts the construct's body in its place.
 void dissolve_construct(Op *construct);
 

@@ -152,6 +152,7 @@ static void lower_target(Lowering *lowering, Op *target) {
     b = builder_in(choice, 0);
     Op *offloaded = build_clone(&b, target, &(Map){0});
     assume_offloaded(offloaded);
+    yield_at_flushes(offloaded);
     lower_version(lowering, offloaded, ON_GPU);
   }
   lower_version(lowering, target, ON_CPU);

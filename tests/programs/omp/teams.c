@@ -101,6 +101,28 @@ static void relay(void) {
   EXPECT_ALL(8, order[i / 4][i % 4] == 3 - i % 4);
 }
 
+// Two threads of one warp, of which the first waits with nothing but `flush`.
+static void flushed_flag(void) {
+  int flag = 0, data = 0, got = 0;
+#pragma omp target parallel sections num_threads(2) map(flag, data, got)
+  {
+    {
+      while (!flag) {
+#pragma omp flush
+      }
+#pragma omp flush
+      got = data;
+    }
+#pragma omp section
+    {
+      data = 9;
+#pragma omp flush
+      flag = 1;
+    }
+  }
+  EXPECT(got == 9);
+}
+
 static void locks(void) {
   omp_lock_t lock;
   omp_init_lock(&lock);
@@ -330,6 +352,7 @@ int main(void) {
   shared_scalars((int[3]){0});
   several_regions(3);
   relay();
+  flushed_flag();
   locks();
   critical_between_teams();
   large_copies((20 << 20) - 1);

@@ -77,6 +77,9 @@ typedef uint64_t GwOmpTicketLock;
 void __gw_omp_enter_critical(GwOmpTicketLock *own, void *libomps);
 void __gw_omp_leave_critical(GwOmpTicketLock *own, void *libomps);
 
+// Follows a `flush`, which may be all that a loop does while it waits for another thread.
+void __gw_omp_yield(void);
+
 // ---- In the device library alone
 
 // The steps of a reduction within a warp, all of whose threads in a team of `threads` take them.
