@@ -116,6 +116,33 @@ contains
     a = a + own(2)
     !$acc end parallel
     CHECK(all(a == 7))
+    total = 0
+    !$acc parallel reduction(+:total)
+    a = a + 1
+    !$acc loop gang vector reduction(+:total)
+    do i = 1, n
+      total = total + a(n + 1 - i)
+    end do
+    !$acc end parallel
+    CHECK(total == 8*n)
+    !$acc parallel private(own)
+    own = 2
+    b = 0
+    !$acc loop gang vector
+    do i = 1, n
+      b(i) = b(i) + i*own(1)
+    end do
+    !$acc end parallel
+    CHECK(all(b == [(2*i, i=1, n)]))
+    !$acc parallel private(own)
+    own = 1
+    b = b(n:1:-1)
+    !$acc loop gang vector
+    do i = 1, n
+      a(i) = b(i)*own(1)
+    end do
+    !$acc end parallel
+    CHECK(all(a == [(2*i, i=n, 1, -1)]))
   end subroutine
 
   subroutine size_one
@@ -130,6 +157,7 @@ contains
     integer :: m, i, k, b(n), automatic(m), given(4), preset(2), kept(2), table(n, 3)
     integer, allocatable :: heap(:)
     type(pair) :: p
+    integer :: ring(0:3), halves(0:n/2)
     allocate (heap(m))
     preset = 100
     automatic = 0
@@ -160,6 +188,13 @@ contains
       b(i) = -shared_work(mod(i, 3) + 1)
     end do
     CHECK(all(b == [(-i, i=1, n)]))
+    do concurrent(i=1:n)
+      shared_work(mod(i, 3) + 1) = i
+      ring(modulo(i, 4)) = 2*i
+      halves(i/2) = 3*i
+      b(i) = shared_work(mod(i + 3, 3) + 1) + ring(modulo(i + 4, 4)) + halves((i + 2)/2 - 1)
+    end do
+    CHECK(all(b == [(6*i, i=1, n)]))
     do concurrent(k=1:3)
       do concurrent(i=1:n)
         b(i) = i*k

@@ -11,7 +11,21 @@
 
 // ---- Which of the loop's indices a value follows from
 
-typedef uint32_t IndexSet;
+// Two bits for each index, as it takes both a remainder and a quotient to tell its values apart.
+typedef uint64_t IndexSet;
+static const IndexSet REMAINDERS = 0x5555555555555555;
+
+static IndexSet first_indices(int count) {
+  return count < 32 ? ((IndexSet)1 << 2 * count) - 1 : ~(IndexSet)0;
+}
+
+static IndexSet as_remainders(IndexSet set) { return (set | set >> 1) & REMAINDERS; }
+
+static IndexSet what_result_keeps(const Op *op, IndexSet set) {
+  if (is_op(op, "arith.remsi arith.andi arith.cmpi"))
+    return as_remainders(set);
+  return is_op(op, "arith.divsi arith.shrsi arith.shrui") ? as_remainders(set) << 1 : set;
+}
 
 typedef struct {
   Map sets; // from values, and from the storage of variables
@@ -65,7 +79,7 @@ static void follow_op(Origins *origins, Op *op) {
       VEC_FOR_EACH (use, region->first->last->operands)
         set |= origins_of(origins, use.value);
   VEC_FOR_EACH (result, op->results)
-    add_origins(origins, result, set);
+    add_origins(origins, result, what_result_keeps(op, set));
   if (is_op(op, "fir.store"))
     add_origins(origins, storage_of(op_operand(op, 1)), set);
   Accesses arguments = is_call ? accesses_of(op) : (Accesses){0};
@@ -90,7 +104,7 @@ static void propagate(Origins *origins, const Op *scope) {
 static Origins find_origins(const Op *loop) {
   Origins origins = {0};
   VEC_FOR_EACH (index, op_body(loop, 0)->args)
-    add_origins(&origins, index, 1U << index_index);
+    add_origins(&origins, index, first_indices(index_index + 1) & ~first_indices(index_index));
   propagate(&origins, loop);
   return origins;
 }
@@ -141,7 +155,7 @@ static bool is_left_to_analysis(Access access) {
 }
 
 static bool may_be_scratch(const Op *loop, const Origins *origins, Access access) {
-  IndexSet all = (1U << op_body(loop, 0)->args.count) - 1;
+  IndexSet all = first_indices(op_body(loop, 0)->args.count);
   const Op *declare = access.place.declare;
   return access.writes && !access.is_descriptor && origins_of(origins, access.address) != all &&
          !op_is_inside(declare, loop) && !is_left_to_analysis(access) &&
@@ -152,7 +166,13 @@ static bool may_be_scratch(const Op *loop, const Origins *origins, Access access
           !access.reads || callee_revisits(origins, access, all));
 }
 
-static void note_scratch(Scratches *found, Op *loop, Accesses accesses, Access store) {
+// Such a subscript may well differ in every iteration, as that of a periodic shift does.
+static bool has_part_of_each_index(const Op *loop, IndexSet set) {
+  IndexSet all = first_indices(op_body(loop, 0)->args.count);
+  return set != all && as_remainders(set) == as_remainders(all);
+}
+
+static void note_scratch(Scratches *found, Op *loop, Accesses accesses, Access store, IndexSet set) {
   Scratch scratch = {.loop = loop, .place = store.place, .is_guess = store.is_guess};
   bool is_read = false, is_first = true;
   VEC_FOR_EACH (access, accesses) {
@@ -163,7 +183,7 @@ static void note_scratch(Scratches *found, Op *loop, Accesses accesses, Access s
     is_read |= access.reads || is_op(access.op, "fir.call");
     is_first = false;
   }
-  if (is_read)
+  if (is_read && (scratch.is_set_first || !has_part_of_each_index(loop, set)))
     vec_push(found, scratch);
 }
 
@@ -173,9 +193,9 @@ static void find_scratch(Scratches *found, Op *loop) {
   Map seen = {0};
   VEC_FOR_EACH (access, accesses)
     if (may_be_scratch(loop, &origins, access) &&
-        set_add(&seen, intern(format("%p %s %d", (void *)access.place.declare,
-                                     access.place.components, access.is_guess))))
-      note_scratch(found, loop, accesses, access);
+        set_add(&seen, intern(format("%p %s %d %d", (void *)access.place.declare,
+                                     access.place.components, access.is_guess, has_part_of_each_index(loop, origins_of(&origins, access.address))))))
+      note_scratch(found, loop, accesses, access, origins_of(&origins, access.address));
 }
 
 // ---- Deciding

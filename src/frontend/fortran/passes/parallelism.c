@@ -54,15 +54,22 @@ static bool is_private_to(const Op *directive, const Op *declare) {
   return false;
 }
 
-static bool changes_shared_array(Access access, const Op *construct) {
-  const Op *declare = access.place.declare, *loop = op_enclosing(access.op, OP_ACC_LOOP);
-  if (!access.writes || !loop || !op_attr(loop, EXPRESSION_LOOP) || !is_gang_redundant(access.op) ||
-      op_is_inside(declare, construct))
-    return false;
-  for (; loop; loop = op_enclosing(loop, OP_ACC_LOOP))
+static bool is_shared(Access access, const Op *construct) {
+  const Op *declare = access.place.declare;
+  for (const Op *loop = access.op; (loop = op_enclosing(loop, OP_ACC_LOOP));)
     if (is_private_to(loop, declare))
       return false;
-  return !is_private_to(construct, declare);
+  return !op_is_inside(declare, construct) && !is_private_to(construct, declare);
+}
+
+static bool is_in_array_expression(const Op *op) {
+  const Op *loop = op_enclosing(op, OP_ACC_LOOP);
+  return loop && op_attr(loop, EXPRESSION_LOOP);
+}
+
+static bool changes_shared_array(Access access, const Op *construct) {
+  return access.writes && is_in_array_expression(access.op) && is_gang_redundant(access.op) &&
+         is_shared(access, construct);
 }
 
 // Whether the gangs can be told apart, other than by the iterations that they take.
@@ -86,16 +93,16 @@ static Op *statement_of(const Op *op) {
   return loop;
 }
 
+static bool is_in_statement(const Op *op, const Op *statement) {
+  return is_in_array_expression(op) && statement_of(op)->loc.line == statement->loc.line;
+}
+
 // The first loop of the store's statement that reads what it writes, or NULL.
 static const Op *reader_of(Access store, Accesses accesses) {
   const Op *loop = statement_of(store.op);
-  VEC_FOR_EACH (access, accesses) {
-    const Op *around = op_enclosing(access.op, OP_ACC_LOOP);
-    if (access.reads && around && op_attr(around, EXPRESSION_LOOP) &&
-        places_overlap(access.place, store.place) &&
-        statement_of(access.op)->loc.line == loop->loc.line)
+  VEC_FOR_EACH (access, accesses)
+    if (access.reads && places_overlap(access.place, store.place) && is_in_statement(access.op, loop))
       return statement_of(access.op);
-  }
   return NULL;
 }
 
@@ -108,11 +115,61 @@ static bool may_have_several_gangs(const Op *construct) {
   return gangs && (!is_int(gangs, 1) || op_group(construct, "numGangs").count > 1);
 }
 
+static bool can_be_shared(const Op *reader, Access store) {
+  return reader == statement_of(store.op) && op_attr(reader, UNORDERED_LOOP);
+}
+
+static bool is_array_data(Access access) {
+  return !access.is_descriptor &&
+         (*access.place.components || !fir_is_number(fir_data(fir_type_of(op_result(access.place.declare, 0)))) ||
+          fir_rank(fir_type_of(op_result(access.place.declare, 0))));
+}
+
+// Whether the statement uses an array that `store` changes.
+static bool depends_on(const Op *statement, Access store, Accesses accesses) {
+  VEC_FOR_EACH (access, accesses)
+    if (places_overlap(access.place, store.place) && is_in_statement(access.op, statement))
+      return true;
+  return false;
+}
+
+// Whether a gang that is ahead of another could spoil the store's statement, or miss its result. A
+// gang may read what it has itself stored, in a statement that all repeat.
+static bool needs_barrier(Access store, Accesses accesses, const Op *construct) {
+  const Op *statement = statement_of(store.op), *reader = reader_of(store, accesses);
+  bool has_stored = false;
+  VEC_FOR_EACH (other, accesses) {
+    has_stored |= other.op == store.op;
+    if (is_in_statement(other.op, statement) || !is_array_data(other) || !is_shared(other, construct))
+      continue;
+    if (other.writes ? depends_on(statement, other, accesses)
+                     : (reader || !has_stored) && places_overlap(other.place, store.place))
+      return true;
+  }
+  return reader && !can_be_shared(reader, store);
+}
+
+// Only the threads of one gang can wait for one another.
+static bool keep_to_one_gang(Op *construct, Accesses accesses) {
+  if (op_value(construct, "numGangs") || !may_have_several_gangs(construct))
+    return false;
+  VEC_FOR_EACH (store, accesses) {
+    if (!changes_shared_array(store, construct) || !needs_barrier(store, accesses, construct))
+      continue;
+    diag_remark(store.op->loc, "the construct runs in one gang, as gangs cannot wait for this assignment to '%s'; "
+                "give it a construct of its own", place_name(store.place));
+    Builder b = builder_before(construct);
+    acc_add_clause(construct, ACC_CLAUSE_NUM_GANGS, ACC_DEVICE_NONE, VALUES(llvm_i32(&b, 1)));
+    return true;
+  }
+  return false;
+}
+
 static void share_unless_repeatable(Map *shared, Access store, Accesses accesses) {
   const Op *reader = reader_of(store, accesses), *construct = acc_enclosing_compute(store.op);
   if (!reader || !may_have_several_gangs(construct))
     return;
-  if (reader == statement_of(store.op) && op_attr(reader, UNORDERED_LOOP))
+  if (can_be_shared(reader, store))
     set_add(shared, reader);
   else
     diag_error(store.op->loc,
@@ -123,16 +180,19 @@ static void share_unless_repeatable(Map *shared, Access store, Accesses accesses
 
 // An array statement of `parallel` happens once, as in other compilers. To let what follows see all
 // of its result, the construct runs as `kernels` does. If it cannot, the gangs share the statements
-// that they cannot all repeat. Returns the outermost loops of the statements to be shared.
+// that they cannot all repeat, or there is one gang. Returns the outermost loops of the statements to be shared.
 static Map share_array_statements(Op *construct) {
   Map shared = {0};
   Accesses accesses = accesses_in(construct);
   bool can_split = !has_gang_state(construct);
+  bool has_one_gang = !can_split && keep_to_one_gang(construct, accesses);
   VEC_FOR_EACH (access, accesses) {
     if (!changes_shared_array(access, construct))
       continue;
     if (can_split)
       op_set_attr(construct, SPLIT_CONSTRUCT, attr_unit());
+    else if (has_one_gang)
+      set_add(&shared, statement_of(access.op));
     else
       share_unless_repeatable(&shared, access, accesses);
   }
@@ -146,9 +206,9 @@ static Map share_array_statements(Op *construct) {
 
 // ---- Choosing
 
-static void choose(Op *loop, const Op *construct, bool is_shared) {
+static void choose(Op *loop, const Op *construct, bool is_for_all_gangs) {
   const Attr *unordered = op_attr(loop, UNORDERED_LOOP);
-  bool is_free = construct->code == OP_ACC_KERNELS || is_concurrent_loop(loop) || is_shared;
+  bool is_free = construct->code == OP_ACC_KERNELS || is_concurrent_loop(loop) || is_for_all_gangs;
   bool suits_lanes = !ops_named(loop, "acc.loop fir.call").count && !is_short(loop);
   if (!is_free && !(suits_lanes && has_idle_lanes(loop)))
     return;
