@@ -222,7 +222,7 @@ contains
     real, target :: even(n), odd(0:n - 1)
     real, pointer :: old(:), new(:), other(:), tail(:)
     type(two_levels) :: levels
-    integer :: step
+    integer :: step, filled(2)
     even = 1
     old => even
     new => odd
@@ -254,6 +254,11 @@ contains
     !$acc end serial
     !$acc end data
     CHECK(step == 15)
+    !$acc serial copyout(filled)
+    call fill(filled, 3)
+    levels%new => odd(1:filled(1))
+    !$acc end serial
+    CHECK(associated(levels%new, odd(1:3)))
   end subroutine
 
   subroutine chosen_on_device

@@ -19,7 +19,9 @@ static IndexSet first_indices(int count) {
   return count < 32 ? ((IndexSet)1 << 2 * count) - 1 : ~(IndexSet)0;
 }
 
-static IndexSet as_remainders(IndexSet set) { return (set | set >> 1) & REMAINDERS; }
+static IndexSet as_remainders(IndexSet set) {
+  return (set | set >> 1) & REMAINDERS;
+}
 
 static IndexSet what_result_keeps(const Op *op, IndexSet set) {
   if (is_op(op, "arith.remsi arith.andi arith.cmpi"))
@@ -172,7 +174,8 @@ static bool has_part_of_each_index(const Op *loop, IndexSet set) {
   return set != all && as_remainders(set) == as_remainders(all);
 }
 
-static void note_scratch(Scratches *found, Op *loop, Accesses accesses, Access store, IndexSet set) {
+static void note_scratch(Scratches *found, Op *loop, Accesses accesses, Access store,
+                         IndexSet set) {
   Scratch scratch = {.loop = loop, .place = store.place, .is_guess = store.is_guess};
   bool is_read = false, is_first = true;
   VEC_FOR_EACH (access, accesses) {
@@ -193,8 +196,10 @@ static void find_scratch(Scratches *found, Op *loop) {
   Map seen = {0};
   VEC_FOR_EACH (access, accesses)
     if (may_be_scratch(loop, &origins, access) &&
-        set_add(&seen, intern(format("%p %s %d %d", (void *)access.place.declare,
-                                     access.place.components, access.is_guess, has_part_of_each_index(loop, origins_of(&origins, access.address))))))
+        set_add(&seen,
+                intern(format("%p %s %d %d", (void *)access.place.declare, access.place.components,
+                              access.is_guess,
+                              has_part_of_each_index(loop, origins_of(&origins, access.address))))))
       note_scratch(found, loop, accesses, access, origins_of(&origins, access.address));
 }
 

@@ -101,7 +101,8 @@ static bool is_in_statement(const Op *op, const Op *statement) {
 static const Op *reader_of(Access store, Accesses accesses) {
   const Op *loop = statement_of(store.op);
   VEC_FOR_EACH (access, accesses)
-    if (access.reads && places_overlap(access.place, store.place) && is_in_statement(access.op, loop))
+    if (access.reads && places_overlap(access.place, store.place) &&
+        is_in_statement(access.op, loop))
       return statement_of(access.op);
   return NULL;
 }
@@ -121,7 +122,8 @@ static bool can_be_shared(const Op *reader, Access store) {
 
 static bool is_array_data(Access access) {
   return !access.is_descriptor &&
-         (*access.place.components || !fir_is_number(fir_data(fir_type_of(op_result(access.place.declare, 0)))) ||
+         (*access.place.components ||
+          !fir_is_number(fir_data(fir_type_of(op_result(access.place.declare, 0)))) ||
           fir_rank(fir_type_of(op_result(access.place.declare, 0))));
 }
 
@@ -140,7 +142,8 @@ static bool needs_barrier(Access store, Accesses accesses, const Op *construct) 
   bool has_stored = false;
   VEC_FOR_EACH (other, accesses) {
     has_stored |= other.op == store.op;
-    if (is_in_statement(other.op, statement) || !is_array_data(other) || !is_shared(other, construct))
+    if (is_in_statement(other.op, statement) || !is_array_data(other) ||
+        !is_shared(other, construct))
       continue;
     if (other.writes ? depends_on(statement, other, accesses)
                      : (reader || !has_stored) && places_overlap(other.place, store.place))
@@ -156,8 +159,10 @@ static bool keep_to_one_gang(Op *construct, Accesses accesses) {
   VEC_FOR_EACH (store, accesses) {
     if (!changes_shared_array(store, construct) || !needs_barrier(store, accesses, construct))
       continue;
-    diag_remark(store.op->loc, "the construct runs in one gang, as gangs cannot wait for this assignment to '%s'; "
-                "give it a construct of its own", place_name(store.place));
+    diag_remark(store.op->loc,
+                "the construct runs in one gang, as gangs cannot wait for this assignment to '%s'; "
+                "give it a construct of its own",
+                place_name(store.place));
     Builder b = builder_before(construct);
     acc_add_clause(construct, ACC_CLAUSE_NUM_GANGS, ACC_DEVICE_NONE, VALUES(llvm_i32(&b, 1)));
     return true;
@@ -180,7 +185,8 @@ static void share_unless_repeatable(Map *shared, Access store, Accesses accesses
 
 // An array statement of `parallel` happens once, as in other compilers. To let what follows see all
 // of its result, the construct runs as `kernels` does. If it cannot, the gangs share the statements
-// that they cannot all repeat, or there is one gang. Returns the outermost loops of the statements to be shared.
+// that they cannot all repeat, or there is one gang. Returns the outermost loops of the statements
+// to be shared.
 static Map share_array_statements(Op *construct) {
   Map shared = {0};
   Accesses accesses = accesses_in(construct);

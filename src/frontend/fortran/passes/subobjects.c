@@ -55,6 +55,16 @@ static Value *outer_record(Hoisting *hoisting, const Op *component, int64_t *off
   }
 }
 
+// Whether a procedure that the construct calls may find the component in its record.
+static bool calls_may_reach(const Hoisting *hoisting, const Variable *component) {
+  for (const Variable *outer = component->parent; outer && hoisting->has_calls;
+       outer = outer->parent)
+    if (outer->is_global || outer->may_alias || outer->is_association ||
+        set_has(&hoisting->is_used_whole, outer))
+      return true;
+  return false;
+}
+
 static void hoist(Hoisting *hoisting, Op *op) {
   Lowering *lowering = hoisting->lowering;
   Value *inside = op_result(op, 0);
@@ -63,11 +73,12 @@ static void hoist(Hoisting *hoisting, Op *op) {
   bool is_mapped = false;
   Value *record = outer_record(hoisting, op, &offset, &is_mapped);
   bool is_named = clause_on(lowering, hoisting->construct, variable);
-  bool stands_alone = fir_referenced_box(fir_type_of(inside))
-                          ? !set_has(&hoisting->changes_descriptor, variable) ||
-                                (!hoisting->has_calls && fir_type_of(inside)->target->is_pointer &&
-                                 !set_has(&hoisting->changes_in_parallel, variable))
-                          : !is_mapped && set_has(&hoisting->is_used_whole, variable);
+  bool stands_alone =
+      fir_referenced_box(fir_type_of(inside))
+          ? !set_has(&hoisting->changes_descriptor, variable) ||
+                (!calls_may_reach(hoisting, variable) && fir_type_of(inside)->target->is_pointer &&
+                 !set_has(&hoisting->changes_in_parallel, variable))
+          : !is_mapped && set_has(&hoisting->is_used_whole, variable);
   if (!record || (!is_named && !stands_alone))
     return;
   if (!map_get(&hoisting->hoisted, variable)) {
