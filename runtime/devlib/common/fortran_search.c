@@ -143,16 +143,20 @@ static int64_t find_extreme(const void *context, int64_t first, int64_t step, in
         find_extreme(&(Extreme){array, mask, sign, from_back}, 0, 1, element_count(array)), file,  \
         line);                                                                                     \
   }
-#define LOCATE_ALL(name, sign)                                                                     \
-  LOCATE(name##Integer1, sign)                                                                     \
-  LOCATE(name##Integer2, sign) LOCATE(name##Integer4, sign) LOCATE(name##Integer8, sign)           \
-      LOCATE(name##Real4, sign) LOCATE(name##Real8, sign) void                                     \
-      _FortranA##name##Dim(Descriptor *result, const Descriptor *array, int kind, int dim,         \
-                           const char *file, int line, const Descriptor *mask, bool from_back) {   \
+#define LOCATE_ALONG(name, sign)                                                                   \
+  void _FortranA##name##Dim(Descriptor *result, const Descriptor *array, int kind, int dim,        \
+                            const char *file, int line, const Descriptor *mask, bool from_back) {  \
     if (!is_integer(array) && !is_real(array))                                                     \
       stop_at(file, line, "device code compares only numbers here");                               \
     search_along(result, array, kind, dim, find_extreme, &(Extreme){array, mask, sign, from_back}, \
                  file, line);                                                                      \
   }
-LOCATE_ALL(Maxloc, 1)
-LOCATE_ALL(Minloc, -1)
+#define LOCATE_BOTH(type) LOCATE(Maxloc##type, 1) LOCATE(Minloc##type, -1)
+LOCATE_BOTH(Integer1)
+LOCATE_BOTH(Integer2)
+LOCATE_BOTH(Integer4)
+LOCATE_BOTH(Integer8)
+LOCATE_BOTH(Real4)
+LOCATE_BOTH(Real8)
+LOCATE_ALONG(Maxloc, 1)
+LOCATE_ALONG(Minloc, -1)
