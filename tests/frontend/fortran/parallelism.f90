@@ -1,6 +1,7 @@
 ! What runs in parallel, and what needs a temporary.
-! RUN: gwfc -acc=sim -stdpar -Minfo -c %s -o %t.o 2>&1 \
-! RUN:   | FileCheck %s --implicit-check-not=sequential --implicit-check-not=temporary
+! RUN: gwfc -acc=sim -stdpar -Minfo -c %s -o %t.o 2>%t.remarks
+! RUN: FileCheck %s --implicit-check-not=sequential --implicit-check-not=temporary <%t.remarks
+! RUN: FileCheck %s --check-prefix=LOCAL <%t.remarks
 subroutine array_syntax(a, b, c, s)
   real(8), allocatable :: a(:), b(:)
   real(8) :: c(:, :), s
@@ -77,4 +78,23 @@ contains
     integer, intent(in) :: i
     x(i + x(i)) = 1
   end subroutine
+end subroutine
+
+! A remainder repeats, but not together with its quotient. A periodic shift is no scratch either.
+subroutine parts_of_index(a, b, n)
+  integer :: n, a(0:7, 0:n), b(0:n), ring(0:7), i
+  ! LOCAL: :[[@LINE+1]]:{{.*}} implicit local(ring)
+  do concurrent (i = 0:n)
+    ring(mod(i, 8)) = i
+    b(i) = ring(iand(i, 7))
+  end do
+  ! CHECK: :[[@LINE+1]]:{{.*}} loop is parallel: gang
+  do concurrent (i = 0:n)
+    a(mod(i, 8), i/8) = i
+    b(i) = a(iand(i, 7), i/8)
+  end do
+  ! CHECK: :[[@LINE+1]]:{{.*}} loop is parallel: gang
+  do concurrent (i = 0:n)
+    b(modulo(i + 3, n + 1)) = 2*b(modulo(i + 3, n + 1))
+  end do
 end subroutine
