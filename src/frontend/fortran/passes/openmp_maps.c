@@ -143,6 +143,25 @@ static bool is_implicit_dummy(const Op *map) {
   return omp_map_flags_of(map) & OMP_MAP_IMPLICIT && declare && !op_operand(declare, 0)->op;
 }
 
+static Value *device_of(Builder *b, const Op *target) {
+  Value *number = op_value(target, "device");
+  return number ? fir_convert(b, number, I32)
+                : fir_call(b, "omp_get_default_device", I32, NO_VALUES);
+}
+
+static void check_size_one(Op *target, Op *map, const Value *inside) {
+  const Op *declare = value_has_one_use(inside) ? inside->uses->user : NULL;
+  if (!is_op(declare, "fir.declare"))
+    return;
+  Ops elements = elements_past_size_one(op_result(declare, 0), target);
+  if (!elements.count)
+    return;
+  Builder b = builder_before(target);
+  Value *array = op_result(op_value(map, "var_ptr")->op, 0);
+  check_subscripts(elements,
+                   pass_value(target, address_if_cut_short(&b, array, device_of(&b, target))));
+}
+
 // ---- has_device_addr
 
 // Like any other descriptor, it gets its data as a member.
@@ -178,10 +197,13 @@ static void mend_target(Op *target) {
     describe_device_data(address->op);
   VEC_FOR_EACH (map, maps) {
     Value *inside = omp_clause_args(target, "map_vars").items[map_index];
-    if (is_implicit_dummy(map->op) && is_unsized(inside, target))
+    if (is_implicit_dummy(map->op) && is_unsized(inside, target)) {
       pass_address(target, map->op, inside);
-    else
-      pass_optional(target, map->op, inside);
+      continue;
+    }
+    if (is_implicit_dummy(map->op))
+      check_size_one(target, map->op, inside);
+    pass_optional(target, map->op, inside);
   }
   pass_optional_privates(target);
 }

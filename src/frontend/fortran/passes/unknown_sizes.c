@@ -99,32 +99,53 @@ void drop_clauses_without_size(Lowering *lowering, Op *construct) {
     }
 }
 
-// Whether the device lacks what follows the declared elements.
-static Value *is_absent_beyond(Builder *b, Value *array) {
+static Value *as_integer(Builder *b, Value *address) {
+  return llvm_cast(b, OP_LLVM_PTRTOINT, address, I64);
+}
+
+Value *address_if_cut_short(Builder *b, Value *array, Value *omp_device) {
   View view = view_of_variable(&(Views){0}, b, array, false);
   Value *end = llvm_element(b, I8, view.base, view_stride_bytes(b, &view, view.rank - 1));
-  return fir_is_null(b, fir_call(b, "acc_deviceptr", PTR, VALUES(end)));
+  Value *copy = omp_device ? fir_call(b, "omp_get_mapped_ptr", PTR, VALUES(end, omp_device))
+                           : fir_call(b, "acc_deviceptr", PTR, VALUES(end));
+  return llvm_select(b, fir_is_null(b, copy), as_integer(b, view.base), llvm_i64(b, 0));
+}
+
+static bool is_declared_with_size_one(const FirType *type) {
+  return type->kind == FIR_REFERENCE && type->target->extents.count &&
+         vec_last(&type->target->extents) == 1;
+}
+
+static Value *last_subscript(const Op *coor) {
+  return op_operand(coor, coor->operands.count - 1);
+}
+
+Ops elements_past_size_one(Value *array, const Op *construct) {
+  Ops elements = {0};
+  if (!is_declared_with_size_one(fir_type_of(array)))
+    return elements;
+  FOR_EACH_USE (use, array) {
+    Op *coor = use->user;
+    if (is_op(coor, "fir.array_coor") && op_is_inside(coor, construct) &&
+        !fir_segment_value(coor, SEGMENT_SLICE) &&
+        made_by(fir_segment_value(coor, SEGMENT_SHAPE), "fir.shape") &&
+        !is_int(without_converts(last_subscript(coor)), 1))
+      vec_push(&elements, coor);
+  }
+  return elements;
 }
 
 // Where the loops do not show what they touch, the one element that is declared goes to the device.
-// Any other is out of reach, unless the array was there already.
-static void check_subscripts(Op *construct, Value *array) {
-  Value *is_absent = NULL;
-  FOR_EACH_USE (use, array) {
-    Op *coor = use->user;
-    if (!is_op(coor, "fir.array_coor") || !op_is_inside(coor, construct) ||
-        fir_segment_value(coor, SEGMENT_SLICE) ||
-        !made_by(fir_segment_value(coor, SEGMENT_SHAPE), "fir.shape"))
-      continue;
-    Value *last = op_operand(coor, coor->operands.count - 1);
-    if (is_int(without_converts(last), 1))
-      continue;
-    Builder b = builder_before(construct);
-    if (!is_absent)
-      is_absent = is_absent_beyond(&b, array);
-    b = builder_before(coor);
-    b = fir_when(&b, llvm_and(&b, is_absent,
-                              llvm_icmp(&b, NE, fir_convert(&b, last, I64), llvm_i64(&b, 1))));
+// Any other is out of reach, unless the array was there already or the construct runs on the host.
+void check_subscripts(Ops elements, Value *host_address) {
+  VEC_FOR_EACH (coor, elements) {
+    Builder b = builder_before(coor);
+    Value *array = op_operand(coor, 0);
+    Value *address = as_integer(&b, fir_build(&b, "fir.convert", VALUES(array), PTR));
+    Value *is_short = llvm_and(&b, llvm_icmp(&b, NE, host_address, llvm_i64(&b, 0)),
+                               llvm_icmp(&b, NE, host_address, address));
+    Value *last = fir_convert(&b, last_subscript(coor), I64);
+    b = fir_when(&b, llvm_and(&b, is_short, llvm_icmp(&b, NE, last, llvm_i64(&b, 1))));
     fir_fail(&b, format("this subscript is past the size of one that '%s' is declared with; give "
                         "its bounds in a data clause",
                         place_name(place_of(array))));
@@ -138,10 +159,7 @@ static bool has_given_bounds(const Op *clause) {
 }
 
 static bool needs_check(Lowering *lowering, const Op *construct, Value *value) {
-  const FirType *type = fir_type_of(value);
-  if (!made_by(value, "fir.declare") || op_operand(value->op, 0)->op ||
-      type->kind != FIR_REFERENCE || !type->target->extents.count ||
-      vec_last(&type->target->extents) != 1)
+  if (!made_by(value, "fir.declare") || op_operand(value->op, 0)->op)
     return false;
   const Op *clause = clause_on(lowering, construct, variable_of(lowering, value));
   clause = clause ? clause : visible_clause(lowering, construct, variable_of(lowering, value));
@@ -153,7 +171,10 @@ static bool needs_check(Lowering *lowering, const Op *construct, Value *value) {
 void handle_unknown_sizes(Lowering *lowering, Op *construct) {
   drop_clauses_without_size(lowering, construct);
   Values outside = op_live_ins(construct);
-  VEC_FOR_EACH (value, outside)
-    if (needs_check(lowering, construct, value))
-      check_subscripts(construct, value);
+  VEC_FOR_EACH (value, outside) {
+    Ops elements = elements_past_size_one(value, construct);
+    Builder b = builder_before(construct);
+    if (elements.count && needs_check(lowering, construct, value))
+      check_subscripts(elements, address_if_cut_short(&b, value, NULL));
+  }
 }
