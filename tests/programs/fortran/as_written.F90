@@ -276,6 +276,15 @@ contains
     !$acc kernels
     seen = rows(k)%cells
     !$acc end kernels
+    CHECK(seen(1) == 20)
+    k = 1
+    !$acc kernels if(k == 2)
+    seen = rows(k)%cells
+    !$acc end kernels
+    CHECK(seen(1) == 10)
+    !$acc kernels self(k == 1)
+    seen = seen + rows(k)%cells
+    !$acc end kernels
     !$acc exit data delete(k)
     CHECK(seen(1) == 20)
   end subroutine

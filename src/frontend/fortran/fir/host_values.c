@@ -91,6 +91,15 @@ static bool stays_on_host(const Op *declare) {
   return true;
 }
 
+static Value *unless_on_host(Builder *b, const Op *construct, Value *on_device, Value *on_host) {
+  if (!acc_is_op(construct))
+    return on_device;
+  Value *offloads = op_value(construct, "ifCond"), *stays = op_value(construct, "selfCond");
+  Value *value = op_attr(construct, "selfAttr") ? on_host : on_device;
+  value = stays ? llvm_select(b, stays, on_host, value) : value;
+  return offloads ? llvm_select(b, offloads, value, on_host) : value;
+}
+
 Value *read_as_construct(Builder *b, const Op *construct, Value *address) {
   const Op *declare = place_of(address).declare;
   if (address->op == declare && (stays_on_host(declare) || is_firstprivate(construct, declare)))
@@ -99,7 +108,9 @@ Value *read_as_construct(Builder *b, const Op *construct, Value *address) {
   Value *value = fir_call(
       b, "__gw_fortran_current_value", I64,
       VALUES(fir_convert(b, address, fir_wrap("ref", I8)), llvm_i64(b, llvm_size_of(number))));
-  return fir_convert(b, fir_convert(b, value, number), fir_unwrap(address->type));
+  value = unless_on_host(b, construct, fir_convert(b, value, number),
+                         fir_convert(b, fir_load(b, address), number));
+  return fir_convert(b, value, fir_unwrap(address->type));
 }
 
 Value *build_on_host(Builder *b, const Op *construct, Value *value, Map *copies) {
