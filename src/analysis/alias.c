@@ -5,6 +5,7 @@
 
 #include "analysis/affine.h"
 #include "analysis/loops.h"
+#include "analysis/members.h"
 #include "analysis/type_tags.h"
 #include "dialect/acc/acc.h"
 #include "dialect/gw/compute.h"
@@ -385,7 +386,7 @@ bool objects_may_alias(MemoryAccess a, MemoryAccess b) {
     return (!a.address && !b.address) ||
            may_be_reached_by(a.address ? a : b, a.address ? b.op : a.op);
   if (pointer_base(a.address) == pointer_base(b.address))
-    return type_tags_may_alias(a.op, b.op);
+    return type_tags_may_alias(a.op, b.op) && !touch_different_members(a, b);
   return traces_may_meet(trace_of(a), trace_of(b)) && type_tags_may_alias(a.op, b.op) &&
          !is_scalar_beside_array(a.address, b.address) &&
          !is_scalar_beside_array(b.address, a.address);

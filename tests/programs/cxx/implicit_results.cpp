@@ -54,7 +54,30 @@ static bool named() {
   return count == 36 && initial == 'n';
 }
 
+// Each sum is a member beside arrays of its own type.
+struct Field {
+  static constexpr int SIZE = 20000;
+  double before = 0, u[SIZE], after = 0;
+  struct {
+    double v[SIZE], total = 0;
+  } inner;
+
+  bool sums() {
+#pragma acc parallel loop
+    for (int i = 0; i < SIZE; i++) {
+      inner.v[i] = u[i] = i % 2;
+      before += u[i];
+      after += 2 * u[i];
+      inner.total += 3 * inner.v[i];
+    }
+    return before == SIZE / 2 && after == SIZE && inner.total == 3 * SIZE / 2;
+  }
+};
+
 int main() {
+  static Field field;
+  if (!field.sums())
+    return 6;
   if (!has_own_objects(3) || !ends_iterator() || !named())
     return 5;
   for (int i = 0; i < N; i++)

@@ -79,7 +79,26 @@ program results
     most = max(most, abs(a(i)))
   end do
   if (.not. ieee_is_nan(most)) error stop 6
+  call add_components()
 contains
+  subroutine add_components()
+    type field
+      real(8) :: u(20000), total, v(0:1, 20000), most
+    end type
+    type(field), save :: f
+    integer :: i
+    f%total = 0
+    f%most = 0
+    !$acc parallel loop copy(f)
+    do i = 1, 20000
+      f%u(i) = i
+      f%v(1, i) = 2
+      f%total = f%total + f%v(1, i)
+      f%most = max(f%most, f%u(i))
+    end do
+    if (f%total /= 40000 .or. f%most /= 20000) error stop 7
+  end subroutine
+
   subroutine add_rows(s)
     real(8) :: s
     integer :: i, j
