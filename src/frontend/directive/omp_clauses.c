@@ -158,7 +158,12 @@ static bool reduction(Directive *directive, Clause *clause, Tokens tokens) {
   if (is(tokens.begin, "default") && is(tokens.begin + 1, ","))
     tokens.begin += 2;
   if (tokens.begin->kind == TOKEN_WORD && !is_any(tokens.begin, "max min"))
-    return unsupported(directive, clause, tokens.begin);
+    return is(tokens.begin + 1, ":")
+               ? directive_error(directive,
+                                 "user-defined reductions such as '%s' are not supported in device "
+                                 "code; use one of + * max min & | ^ && ||",
+                                 token_text(tokens.begin))
+               : unsupported(directive, clause, tokens.begin);
   return clause_arguments(directive, clause, tokens);
 }
 

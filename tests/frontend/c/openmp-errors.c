@@ -34,6 +34,9 @@ void clauses(int n, int *a) {
 #pragma omp target enter data map(from : n)
   // PARSE: [[@LINE+1]]:1: error: 'target update' needs a clause that names data
 #pragma omp target update device(0)
+  // PARSE: [[@LINE+1]]:1: error: user-defined reductions such as 'best' are not supported
+#pragma omp target teams reduction(best : n)
+  n++;
   // PARSE: [[@LINE+1]]:1: error: clause 'num_teams' is not supported on 'target parallel'
 #pragma omp target parallel num_teams(2)
   n++;
