@@ -2,11 +2,14 @@ set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 file(GLOB op_tables CONFIGURE_DEPENDS dialect/*/ops.def)
 add_custom_command(
   OUTPUT "${generated}/op_codes.stamp"
-  BYPRODUCTS "${generated}/op_codes.h"
+  BYPRODUCTS "${generated}/op_codes.h" "${generated}/field_names.h"
+  COMMAND ${CMAKE_COMMAND} "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}" "-DC_COMPILER=${CMAKE_C_COMPILER}"
+          "-DOUTPUT=${generated}/field_names.h" -P "${PROJECT_SOURCE_DIR}/cmake/FieldNames.cmake"
   COMMAND ${CMAKE_COMMAND} "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${generated}/op_codes.h"
           -P "${PROJECT_SOURCE_DIR}/cmake/OpCodes.cmake"
   COMMAND ${CMAKE_COMMAND} -E touch "${generated}/op_codes.stamp"
   DEPENDS ${op_tables} "${PROJECT_SOURCE_DIR}/cmake/OpCodes.cmake"
+          "${PROJECT_SOURCE_DIR}/cmake/FieldNames.cmake"
   VERBATIM)
 
 option(GANGWAY_SANITIZE "Build the compiler with AddressSanitizer and UBSan" OFF)

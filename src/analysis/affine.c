@@ -156,7 +156,7 @@ const char *polynomial_key(Polynomial p) {
 
 // No array has 2^63 bytes, so 64-bit arithmetic that wraps still names the same address.
 static bool cannot_wrap(const Op *op) {
-  return (op_int_attr(op, "overflowFlags", 0) & NO_SIGNED_WRAP) ||
+  return (op_int_attr(op, FIELD_overflowFlags, 0) & NO_SIGNED_WRAP) ||
          (op->code != OP_LLVM_TRUNC && op_result(op, 0)->type->width == 64);
 }
 
@@ -168,14 +168,14 @@ static Polynomial take_apart(Value *value, int *visits) {
   if (!op || !op->operands.count || ++*visits > MAX_VISITS)
     return of_atom(value);
   Value *lhs = op_operand(op, 0);
-  if (op->code == OP_LLVM_SEXT || (op->code == OP_LLVM_ZEXT && op_attr(op, "nonNeg")) ||
+  if (op->code == OP_LLVM_SEXT || (op->code == OP_LLVM_ZEXT && op_attr(op, FIELD_nonNeg)) ||
       (op->code == OP_LLVM_TRUNC && cannot_wrap(op)))
     return take_apart(lhs, visits);
   if (op->code == OP_LLVM_SHL && cannot_wrap(op) && match_int(op_operand(op, 1), &constant) &&
       constant >= 0 && constant < 62)
     return polynomial_mul(take_apart(lhs, visits), polynomial_constant((int64_t)1 << constant));
   bool is_sum = (op->code == OP_LLVM_ADD && cannot_wrap(op)) ||
-                (op->code == OP_LLVM_OR && op_attr(op, "isDisjoint"));
+                (op->code == OP_LLVM_OR && op_attr(op, FIELD_isDisjoint));
   if (!is_sum && !((op->code == OP_LLVM_SUB || op->code == OP_LLVM_MUL) && cannot_wrap(op)))
     return of_atom(value);
   Polynomial left = take_apart(lhs, visits), right = take_apart(op_operand(op, 1), visits);
@@ -191,10 +191,10 @@ Polynomial polynomial_of(Value *integer) {
 
 Polynomial polynomial_of_step(const Value *pointer) {
   const Op *gep = pointer->op;
-  const Type *type = op_type_attr(gep, "elem_type");
+  const Type *type = op_type_attr(gep, FIELD_elem_type);
   Polynomial offset = {0};
   int next_operand = 1;
-  VEC_FOR_EACH (raw, op_attr(gep, "rawConstantIndices")->elements) {
+  VEC_FOR_EACH (raw, op_attr(gep, FIELD_rawConstantIndices)->elements) {
     Polynomial index = raw->integer == GEP_DYNAMIC ? polynomial_of(op_operand(gep, next_operand++))
                                                    : polynomial_constant(raw->integer);
     int64_t field = 0;

@@ -71,7 +71,7 @@ const char *pointer_name(Value *pointer) {
     const Op *op = pointer->op;
     const char *name = op ? op_text_attr(op, GW_NAME) : NULL;
     if (op && !name)
-      name = op_text_attr(op, op->code == OP_LLVM_ADDRESSOF ? "global_name" : "name");
+      name = op_text_attr(op, op->code == OP_LLVM_ADDRESSOF ? FIELD_global_name : FIELD_name);
     if (name && *name)
       return without_bounds(name);
     bool is_read = op && (op->code == OP_LLVM_LOAD || op->code == OP_LAUNCH_DEVICE_VALUE);
@@ -97,7 +97,7 @@ static bool only_accesses(const Use *use) {
     return true;
   default:
     return is_annotation(op) || is_memory_copy(op) || is_intrinsic(op, "memset") ||
-           op_has_group(op, "dataClauseOperands") || acc_is_data_exit(op);
+           op_has_group(op, FIELD_dataClauseOperands) || acc_is_data_exit(op);
   }
 }
 
@@ -111,7 +111,8 @@ static bool follow_uses(Value *pointer, Ops *users, int *budget) {
     Value *derived = NULL;
     if (op->code == OP_ACC_COMPUTE_REGION)
       derived = block_arg(op_body(op, 0), use_index(use));
-    else if (op->code == OP_ACC_USE_DEVICE || (acc_is_data_entry(op) && op_value(op, "varPtrPtr")))
+    else if (op->code == OP_ACC_USE_DEVICE ||
+             (acc_is_data_entry(op) && op_value(op, FIELD_varPtrPtr)))
       return false;
     else if (op->results.count == 1 && (derived_from(op_result(op, 0)) || acc_is_data_entry(op)))
       derived = op_result(op, 0);
@@ -171,7 +172,7 @@ static Usage usage_of(Value *pointer) {
   usage->stays_in_sight = (is_kept ? find_all_pointer_users : find_pointer_users)(pointer, &users);
   usage->is_value_passed_on = true;
   if (usage->stays_in_sight && defined_by(pointer, OP_LLVM_ALLOCA) &&
-      is_llvm_ptr(op_type_attr(pointer->op, "elem_type")))
+      is_llvm_ptr(op_type_attr(pointer->op, FIELD_elem_type)))
     study_pointer_variable(pointer, users, usage);
   if (is_kept)
     map_put(remembered, pointer, usage);
@@ -194,7 +195,7 @@ static bool says_noalias(const Op *op, const char *list, int index) {
 
 static const Op *global_of(const Value *address) {
   const Op *op = defined_by(address, OP_LLVM_ADDRESSOF);
-  return op ? symbol_lookup(op_root(op), op_text_attr(op, "global_name")) : NULL;
+  return op ? symbol_lookup(op_root(op), op_text_attr(op, FIELD_global_name)) : NULL;
 }
 
 static bool is_variable(const Value *value) {
@@ -341,7 +342,7 @@ bool may_alias(Value *a, Value *b) {
 
 static bool is_constant_memory(Value *address) {
   const Op *global = global_of(pointer_base(address));
-  return global && op_attr(global, "constant");
+  return global && op_attr(global, FIELD_constant);
 }
 
 // As by `p = &n`. To pass the address to a function, as scanf and Fortran do, is not that.
@@ -352,7 +353,7 @@ static bool is_given_to_pointer(const Value *variable) {
     const Op *holder = op->code == OP_LLVM_STORE && use_index(use) == 0
                            ? defined_by(accessed_address(op), OP_LLVM_ALLOCA)
                            : NULL;
-    if (holder && is_llvm_ptr(op_type_attr(holder, "elem_type")))
+    if (holder && is_llvm_ptr(op_type_attr(holder, FIELD_elem_type)))
       return true;
     if (--budget < 0)
       break;
@@ -365,9 +366,10 @@ static bool is_scalar_beside_array(Value *scalar, Value *element) {
   const Value *host = compute_operand_of(scalar);
   const Op *clause = host ? host->op : NULL;
   int64_t offset = 0;
-  return acc_is_data_entry(clause) && op_group(clause, "bounds").count == 0 &&
-         is_variable(op_operand(clause, 0)) && op_type_attr(clause, "varType") &&
-         !is_llvm_aggregate(op_type_attr(clause, "varType")) && pointer_base(element) != scalar &&
+  return acc_is_data_entry(clause) && op_group(clause, FIELD_bounds).count == 0 &&
+         is_variable(op_operand(clause, 0)) && op_type_attr(clause, FIELD_varType) &&
+         !is_llvm_aggregate(op_type_attr(clause, FIELD_varType)) &&
+         pointer_base(element) != scalar &&
          strip_constant_offsets(element, &offset) != pointer_base(element) &&
          !is_same_object(trace(element).origin, op_operand(clause, 0)) &&
          !is_given_to_pointer(op_operand(clause, 0));
@@ -445,10 +447,10 @@ Readability readability_of(const Op *access) {
   const Op *object = compute_operand_of(base) ? compute_operand_of(base)->op : base->op;
   const Type *type = NULL;
   if (acc_is_data_entry(object) && object->code != OP_ACC_NOCREATE &&
-      op_group(object, "bounds").count == 0)
-    type = op_type_attr(object, "varType");
+      op_group(object, FIELD_bounds).count == 0)
+    type = op_type_attr(object, FIELD_varType);
   else if (object && object->code == OP_LLVM_ALLOCA && is_int(op_operand(object, 0), 1))
-    type = op_type_attr(object, "elem_type");
+    type = op_type_attr(object, FIELD_elem_type);
   if (!type || offset < 0 || offset + llvm_size_of(accessed_type(access)) > llvm_size_of(type))
     return MAYBE_UNMAPPED;
   const Value *variable = acc_is_data_entry(object) ? op_operand(object, 0) : base;

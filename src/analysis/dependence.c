@@ -56,7 +56,7 @@ static bool are_commuting_atomics(MemoryAccess a, MemoryAccess b) {
 
 // An atomic or volatile load counts as a write, which keeps it in its place.
 static bool only_reads(const Op *op) {
-  return op->code == OP_LLVM_LOAD && !op_attr(op, "volatile_");
+  return op->code == OP_LLVM_LOAD && !op_attr(op, FIELD_volatile_);
 }
 
 static ReductionKind accumulated_kind(const Op *op) {
@@ -71,7 +71,7 @@ static bool commute(MemoryAccess x, MemoryAccess y, Op *loop) {
   const Op *b = y.op;
   if ((a == b && op_attr(a, GW_LAST_VALUE)) || (only_reads(a) && only_reads(b)))
     return true;
-  if (a->code == OP_LLVM_STORE && b->code == OP_LLVM_STORE && !op_attr(a, "volatile_"))
+  if (a->code == OP_LLVM_STORE && b->code == OP_LLVM_STORE && !op_attr(a, FIELD_volatile_))
     return op_operand(a, 0) == op_operand(b, 0) && !is_llvm_aggregate(accessed_type(a)) &&
            is_loop_invariant(op_operand(a, 0), loop);
   return are_commuting_atomics(x, y) ||

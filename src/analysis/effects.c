@@ -28,7 +28,7 @@ bool is_annotation(const Op *op) {
 }
 
 static bool is_plain(const Op *op) {
-  return !op_attr(op, "volatile_") && op_int_attr(op, "ordering", 0) == 0;
+  return !op_attr(op, FIELD_volatile_) && op_int_attr(op, FIELD_ordering, 0) == 0;
 }
 
 bool is_plain_load(const Op *op) {
@@ -49,10 +49,10 @@ const Type *accessed_type(const Op *op) {
 
 // The text of the call's #llvm.memory_effects, or "".
 static const char *declared_effects(const Op *call) {
-  const Attr *effects = op_attr(call, "memory_effects");
+  const Attr *effects = op_attr(call, FIELD_memory_effects);
   if (!effects && llvm_callee(call)) {
     const Op *callee = symbol_lookup(op_root(call), llvm_callee(call));
-    effects = callee ? op_attr(callee, "memory_effects") : NULL;
+    effects = callee ? op_attr(callee, FIELD_memory_effects) : NULL;
   }
   return effects && effects->text ? effects->text : "";
 }
@@ -157,10 +157,11 @@ static void add_own(MemoryAccesses *list, Op *op) {
 
 // Other threads' stores may come into view there, and this thread's must be out by then.
 static bool synchronizes(const Op *op) {
-  int64_t order = op_int_attr(op, op->code == OP_LLVM_CMPXCHG ? "success_ordering" : "ordering", 0);
+  int64_t order =
+      op_int_attr(op, op->code == OP_LLVM_CMPXCHG ? FIELD_success_ordering : FIELD_ordering, 0);
   bool only_updates = op->code == OP_LLVM_ATOMICRMW && !op_result(op, 0)->uses;
   return order > ORDER_MONOTONIC ||
-         ((order || op_attr(op, "volatile_")) && !only_updates && is_in_threads_loop(op));
+         ((order || op_attr(op, FIELD_volatile_)) && !only_updates && is_in_threads_loop(op));
 }
 
 static void add_all(MemoryAccesses *list, Op *op) {

@@ -90,5 +90,5 @@ bool has_operand_inside(const Op *op, const Op *scope) {
 }
 
 bool has_origin(const Op *region, const char *construct) {
-  return equals(op_text_attr(region, "origin"), construct);
+  return equals(op_text_attr(region, FIELD_origin), construct);
 }

@@ -11,18 +11,18 @@ static Op *step_to(const Value *address) {
 
 // The type that the step picks one part of, as `p->m` and `(*p)[i]` do; or NULL.
 static const Type *entered_type(const Op *step) {
-  Attrs indices = op_attr(step, "rawConstantIndices")->elements;
+  Attrs indices = op_attr(step, FIELD_rawConstantIndices)->elements;
   if (indices.count != 2)
     return NULL;
   int64_t first = indices.items[0]->integer;
   bool stays = first == GEP_DYNAMIC ? is_int(op_operand(step, 1), 0) : first == 0;
-  return stays ? op_type_attr(step, "elem_type") : NULL;
+  return stays ? op_type_attr(step, FIELD_elem_type) : NULL;
 }
 
 // -1 unless the step picks a struct's member.
 static int64_t picked_member(const Op *step) {
   const Type *type = entered_type(step);
-  int64_t member = type ? op_attr(step, "rawConstantIndices")->elements.items[1]->integer : -1;
+  int64_t member = type ? op_attr(step, FIELD_rawConstantIndices)->elements.items[1]->integer : -1;
   return member >= 0 && is_llvm_struct(type) ? member : -1;
 }
 
@@ -60,7 +60,7 @@ static bool stays_within(MemoryAccess access, const Value *start, const Type *ty
   const Type *entered = step ? entered_type(step) : NULL;
   if (!entered)
     return step && (is_named || op_attr(step, GW_DIMENSION)) &&
-           opens_with_array_of(type, op_type_attr(step, "elem_type"));
+           opens_with_array_of(type, op_type_attr(step, FIELD_elem_type));
   if (!opens_with(type, entered))
     return false;
   int64_t member = picked_member(step);

@@ -19,7 +19,7 @@ static Polynomial minus_one(Polynomial p) {
 static bool is_choice_by(const Value *value, IntPredicate predicate) {
   const Op *select = defined_by(value, OP_LLVM_SELECT);
   const Op *test = select ? defined_by(op_operand(select, 0), OP_LLVM_ICMP) : NULL;
-  return test && op_int_attr(test, "predicate", 0) == predicate &&
+  return test && op_int_attr(test, FIELD_predicate, 0) == predicate &&
          op_operand(test, 0) == op_operand(select, 1) &&
          op_operand(test, 1) == op_operand(select, 2);
 }

@@ -27,7 +27,7 @@ bool is_identity(const Value *value, ReductionKind kind) {
     return false;
   Builder scratch = builder_at_end(block_create(), NO_LOC);
   const Op *identity = build_identity(&scratch, kind, value->type)->op;
-  return op_attr(identity, "value") == op_attr(value->op, "value");
+  return op_attr(identity, FIELD_value) == op_attr(value->op, FIELD_value);
 }
 
 static bool is_multiply_add(const Op *op) {
@@ -57,7 +57,7 @@ ReductionKind kind_of_select(const Op *select) {
   if (op_operand(compare, is_swapped) != op_operand(select, 1) ||
       op_operand(compare, !is_swapped) != op_operand(select, 2))
     return REDUCE_NONE;
-  int64_t p = op_int_attr(compare, "predicate", 0);
+  int64_t p = op_int_attr(compare, FIELD_predicate, 0);
   bool is_float = compare->code == OP_LLVM_FCMP;
   bool is_greater = is_float ? p == FCMP_OGT || p == FCMP_OGE || p == FCMP_UGT || p == FCMP_UGE
                              : p == SGT || p == SGE || p == UGT || p == UGE;
@@ -76,11 +76,11 @@ static bool is_real_choice(const Op *step) {
 
 // The operands that such a select takes when it compares with a NaN, and with an equal.
 static int chosen_for_nan(const Op *select) {
-  return op_int_attr(op_operand(select, 0)->op, "predicate", 0) >= FCMP_UEQ ? 1 : 2;
+  return op_int_attr(op_operand(select, 0)->op, FIELD_predicate, 0) >= FCMP_UEQ ? 1 : 2;
 }
 
 static int chosen_for_tie(const Op *select) {
-  int64_t p = op_int_attr(op_operand(select, 0)->op, "predicate", 0);
+  int64_t p = op_int_attr(op_operand(select, 0)->op, FIELD_predicate, 0);
   return p == FCMP_OGE || p == FCMP_OLE || p == FCMP_UGE || p == FCMP_ULE ? 1 : 2;
 }
 
@@ -260,7 +260,7 @@ bool is_combined_already(Chain chain) {
 static Value *build_contribution(Builder *b, const Op *step, Value *other) {
   if (is_multiply_add(step)) {
     Value *product = llvm_binary(b, OP_LLVM_FMUL, op_operand(step, 0), op_operand(step, 1));
-    op_set_attr(product->op, "fastmathFlags", attr_opaque("#llvm.fastmath<contract>"));
+    op_set_attr(product->op, FIELD_fastmathFlags, attr_opaque("#llvm.fastmath<contract>"));
     return product;
   }
   if (step->code == OP_LLVM_FSUB)

@@ -275,8 +275,8 @@ static void add_subscript(Dimensions *dimensions, const Type *element, Polynomia
 static Dimensions c_dimensions(Value *address) {
   Dimensions dimensions = {0};
   for (; defined_by(address, OP_LLVM_GETELEMENTPTR); address = op_operand(address->op, 0)) {
-    const Type *type = op_type_attr(address->op, "elem_type");
-    Attrs indices = op_attr(address->op, "rawConstantIndices")->elements;
+    const Type *type = op_type_attr(address->op, FIELD_elem_type);
+    Attrs indices = op_attr(address->op, FIELD_rawConstantIndices)->elements;
     int operand = 1;
     VEC_FOR_EACH (raw, indices) {
       Polynomial subscript = raw->integer == GEP_DYNAMIC

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const Attr *tag_of(const Op *op) {
-  const Attr *tags = op_attr(op, "tbaa");
+  const Attr *tags = op_attr(op, FIELD_tbaa);
   return tags && tags->elements.count == 1 ? tags->elements.items[0] : NULL;
 }
 

@@ -73,8 +73,8 @@ bool simplify_atomic_update(Op *op) {
     Op *write = build(&b, code, VALUES(op_operand(op, 0), value), NO_TYPES);
     if (op->operands.count > 1)
       op_add_operand(write, op_operand(op, 1));
-    op_set_attr(write, "hint", op_attr(op, "hint"));
-    op_set_attr(write, "memory_order", op_attr(op, "memory_order"));
+    op_set_attr(write, FIELD_hint, op_attr(op, FIELD_hint));
+    op_set_attr(write, FIELD_memory_order, op_attr(op, FIELD_memory_order));
   }
   op_erase(op);
   return true;

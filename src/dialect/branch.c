@@ -102,9 +102,9 @@ Op *build_br(Builder *b, OpCode code, Block *target, Values args) {
 Op *build_cond_br(Builder *b, OpCode code, Value *condition, Block *if_true, Values true_args,
                   Block *if_false, Values false_args) {
   Op *op = build(b, code, NO_VALUES, NO_TYPES);
-  op_set_group(op, "condition", VALUES(condition));
-  op_set_group(op, "trueDestOperands", true_args);
-  op_set_group(op, "falseDestOperands", false_args);
+  op_set_group(op, FIELD_condition, VALUES(condition));
+  op_set_group(op, FIELD_trueDestOperands, true_args);
+  op_set_group(op, FIELD_falseDestOperands, false_args);
   vec_push(&op->successors, if_true);
   vec_push(&op->successors, if_false);
   return op;

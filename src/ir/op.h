@@ -4,6 +4,7 @@
 #define GANGWAY_IR_OP_H
 
 #include "ir/attr.h"
+#include "ir/fields.h"
 #include "ir/op_def.h"
 #include "support/arena.h"
 #include "support/diag.h"

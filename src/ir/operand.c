@@ -145,7 +145,7 @@ static int required_group(const Op *op, const char *name) {
 // An op under construction may have fewer operands than its row asks for.
 static void group_sizes(const Op *op, int32_t *sizes) {
   const Layout *layout = layout_of(op);
-  const Attr *segments = layout->variable_count > 1 ? op_attr(op, "operandSegmentSizes") : NULL;
+  const Attr *segments = layout->variable_count > 1 ? op_attr(op, FIELD_operandSegmentSizes) : NULL;
   int left = op->operands.count, spare = left - (layout->count - layout->variable_count);
   for (int i = 0; i < layout->count; i++) {
     int64_t size = 1;
@@ -187,7 +187,7 @@ static void splice_group(Op *op, const char *group, OperandSpan replaced, Values
     int32_t sizes[MAX_GROUPS] = {0};
     group_sizes(op, sizes);
     sizes[required_group(op, group)] += values.count - replaced.count;
-    op_set_attr(op, "operandSegmentSizes", attr_i32_array(sizes, layout->count));
+    op_set_attr(op, FIELD_operandSegmentSizes, attr_i32_array(sizes, layout->count));
   }
   op_splice_operands(op, replaced.start, replaced.count, values);
 }
@@ -207,5 +207,5 @@ void op_record_group_sizes(Op *op) {
     return;
   int32_t sizes[MAX_GROUPS] = {0};
   group_sizes(op, sizes);
-  op_set_attr(op, "operandSegmentSizes", attr_i32_array(sizes, layout->count));
+  op_set_attr(op, FIELD_operandSegmentSizes, attr_i32_array(sizes, layout->count));
 }

@@ -2,7 +2,7 @@
 
 static const char *indexed_name(const Op *op) {
   const Region *region = op->block->region;
-  return region && region->symbols ? op_text_attr(op, "sym_name") : NULL;
+  return region && region->symbols ? op_text_attr(op, FIELD_sym_name) : NULL;
 }
 
 void symbol_note_added(Op *op) {

@@ -159,8 +159,8 @@ static bool verify_same_types(const Op *op, unsigned traits) {
 }
 
 static bool verify_symbol(const Op *op) {
-  const Attr *name = op_attr(op, "sym_name");
-  const Attr *visibility = op_attr(op, "sym_visibility");
+  const Attr *name = op_attr(op, FIELD_sym_name);
+  const Attr *visibility = op_attr(op, FIELD_sym_visibility);
   const Op *parent = op_parent(op);
   if (!name || name->kind != ATTR_STRING)
     return op_error(op, "requires string attribute 'sym_name'");

@@ -1,6 +1,8 @@
 // What a file declares, and its two halves as one LLVM module.
 #include "link/link.h"
 
+#include "dialect/acc/acc.h"
+#include "dialect/omp/omp.h"
 #include "passes/omp/calls.h"
 #include "llvm/export/export.h"
 #include "llvm/llvm.h"
@@ -17,13 +19,13 @@ static void add_bound_names(Strings *names, const Attr *list) {
 static Strings declared_routines(const Op *module) {
   Strings names = {0};
   FOR_EACH_OP (op, op_body(module, 0)) {
-    if (op->code == OP_ACC_ROUTINE && !op_attr(op, "implicit")) {
-      vec_push(&names, op_text_attr(op, "func_name"));
-      add_bound_names(&names, op_attr(op, "bindIdName"));
-      add_bound_names(&names, op_attr(op, "bindStrName"));
-    } else if (op_attr(op, "function_type") &&
-               (op_attr(op, "acc.routine_info") || op_attr(op, "omp.declare_target"))) {
-      vec_push(&names, op_text_attr(op, "sym_name"));
+    if (op->code == OP_ACC_ROUTINE && !op_attr(op, FIELD_implicit)) {
+      vec_push(&names, op_text_attr(op, FIELD_func_name));
+      add_bound_names(&names, op_attr(op, FIELD_bindIdName));
+      add_bound_names(&names, op_attr(op, FIELD_bindStrName));
+    } else if (op_attr(op, FIELD_function_type) &&
+               (op_attr(op, ACC_ROUTINE_INFO_ATTR) || op_attr(op, OMP_DECLARE_TARGET))) {
+      vec_push(&names, op_text_attr(op, FIELD_sym_name));
     }
   }
   // A function with directives that only the host can run is no routine.
@@ -48,7 +50,7 @@ static bool has_constructs(const Op *module) {
 Declarations read_declarations(const Op *module, const char *source) {
   if (!module)
     return (Declarations){.source = source};
-  const char *requires = op_text_attr(module, "omp.requires");
+  const char *requires = op_text_attr(module, OMP_REQUIRES);
   return (Declarations){source, declared_routines(module),
                         requires && strstr(requires, "unified_shared_memory"),
                         has_constructs(module)};

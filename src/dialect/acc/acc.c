@@ -66,20 +66,20 @@ AccDataClause acc_default_clause(OpCode code) {
 }
 
 AccDataClause acc_data_clause(const Op *op) {
-  return (AccDataClause)enum_value(&acc_data_clauses, op_attr(op, "dataClause"),
+  return (AccDataClause)enum_value(&acc_data_clauses, op_attr(op, FIELD_dataClause),
                                    acc_default_clause(op->code));
 }
 
 int acc_modifiers_of(const Op *op) {
-  return (int)enum_value(&acc_modifiers, op_attr(op, "modifiers"), ACC_MODIFIER_NONE);
+  return (int)enum_value(&acc_modifiers, op_attr(op, FIELD_modifiers), ACC_MODIFIER_NONE);
 }
 
 bool acc_is_structured(const Op *op) {
-  return op_int_attr(op, "structured", true);
+  return op_int_attr(op, FIELD_structured, true);
 }
 
 bool acc_is_implicit(const Op *op) {
-  return op_int_attr(op, "implicit", false);
+  return op_int_attr(op, FIELD_implicit, false);
 }
 
 static Value *optional_value(const Op *op, const char *group) {
@@ -112,57 +112,57 @@ Value *acc_build_bounds(Builder *b, AccBounds bounds) {
   set_optional(op, "extent", bounds.extent);
   set_optional(op, "stride", bounds.stride);
   set_optional(op, "startIdx", bounds.start);
-  op_set_attr(op, "strideInBytes", attr_bool(bounds.stride_in_bytes));
+  op_set_attr(op, FIELD_strideInBytes, attr_bool(bounds.stride_in_bytes));
   return op_result(op, 0);
 }
 
 AccBounds acc_read_bounds(const Op *bounds) {
-  return (AccBounds){.lower = op_value(bounds, "lowerbound"),
-                     .upper = op_value(bounds, "upperbound"),
-                     .extent = op_value(bounds, "extent"),
-                     .stride = op_value(bounds, "stride"),
-                     .start = op_value(bounds, "startIdx"),
-                     .stride_in_bytes = op_int_attr(bounds, "strideInBytes", false)};
+  return (AccBounds){.lower = op_value(bounds, FIELD_lowerbound),
+                     .upper = op_value(bounds, FIELD_upperbound),
+                     .extent = op_value(bounds, FIELD_extent),
+                     .stride = op_value(bounds, FIELD_stride),
+                     .start = op_value(bounds, FIELD_startIdx),
+                     .stride_in_bytes = op_int_attr(bounds, FIELD_strideInBytes, false)};
 }
 
 static void write_data(Op *op, AccData data) {
-  if (op_has_group(op, "var")) {
-    op_set_group(op, "var", VALUES(data.var));
-    op_set_attr(op, "varType", attr_type(data.var_type));
+  if (op_has_group(op, FIELD_var)) {
+    op_set_group(op, FIELD_var, VALUES(data.var));
+    op_set_attr(op, FIELD_varType, attr_type(data.var_type));
   }
-  op_set_group(op, "bounds", data.bounds);
+  op_set_group(op, FIELD_bounds, data.bounds);
   AccDataClause clause = data.clause ? data.clause : acc_default_clause(op->code);
-  op_set_attr(op, "dataClause", enum_attr(&acc_data_clauses, clause));
-  op_set_attr(op, "structured", attr_bool(!data.is_unstructured));
-  op_set_attr(op, "implicit", attr_bool(data.is_implicit));
-  op_set_attr(op, "modifiers", enum_attr(&acc_modifiers, data.modifiers));
-  op_set_attr(op, "name", data.name ? attr_string(data.name) : NULL);
+  op_set_attr(op, FIELD_dataClause, enum_attr(&acc_data_clauses, clause));
+  op_set_attr(op, FIELD_structured, attr_bool(!data.is_unstructured));
+  op_set_attr(op, FIELD_implicit, attr_bool(data.is_implicit));
+  op_set_attr(op, FIELD_modifiers, enum_attr(&acc_modifiers, data.modifiers));
+  op_set_attr(op, FIELD_name, data.name ? attr_string(data.name) : NULL);
 }
 
 Op *acc_build_entry(Builder *b, OpCode code, AccData data) {
   Op *op = build(b, code, NO_VALUES, TYPES(data.var->type));
   write_data(op, data);
   set_optional(op, "varPtrPtr", data.var_ptr_ptr);
-  op_set_attr(op, "recipe", data.recipe ? attr_symbol(data.recipe) : NULL);
+  op_set_attr(op, FIELD_recipe, data.recipe ? attr_symbol(data.recipe) : NULL);
   return op;
 }
 
 AccData acc_read_data(const Op *op) {
   return (AccData){.var = acc_var(op),
-                   .var_type = op_type_attr(op, "varType"),
+                   .var_type = op_type_attr(op, FIELD_varType),
                    .var_ptr_ptr = optional_value(op, "varPtrPtr"),
-                   .bounds = op_group(op, "bounds"),
+                   .bounds = op_group(op, FIELD_bounds),
                    .clause = acc_data_clause(op),
                    .modifiers = acc_modifiers_of(op),
                    .is_unstructured = !acc_is_structured(op),
                    .is_implicit = acc_is_implicit(op),
-                   .name = op_text_attr(op, "name"),
-                   .recipe = op_text_attr(op, "recipe")};
+                   .name = op_text_attr(op, FIELD_name),
+                   .recipe = op_text_attr(op, FIELD_recipe)};
 }
 
 Op *acc_build_exit(Builder *b, OpCode code, const Op *entry) {
   Op *op = build(b, code, NO_VALUES, NO_TYPES);
-  op_set_group(op, "accVar", VALUES(op_result(entry, 0)));
+  op_set_group(op, FIELD_accVar, VALUES(op_result(entry, 0)));
   AccData data = acc_read_data(entry);
   if (data.clause == ACC_DATA_GETDEVICEPTR)
     data.clause = acc_default_clause(code);

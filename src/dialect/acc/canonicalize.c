@@ -16,21 +16,21 @@ static void erase_clause(Op *entry) {
 
 // Without its condition, the body of host_data sees the host's addresses.
 static void inline_host_data(Op *op) {
-  Values devices = op_group(op, "dataClauseOperands");
+  Values devices = op_group(op, FIELD_dataClauseOperands);
   VEC_FOR_EACH (device, devices)
-    value_replace_inside(device, op_value(device->op, "var"), op);
+    value_replace_inside(device, op_value(device->op, FIELD_var), op);
   Block *body = op_body(op, 0);
   if (body)
     ops_move(body->first, body->last, op->block, op);
 }
 
 bool acc_fold_condition(Op *op) {
-  const Value *condition = op_value(op, "ifCond");
+  const Value *condition = op_value(op, FIELD_ifCond);
   int64_t is_true = 0;
   if (!condition || !match_int(condition, &is_true))
     return false;
   if (is_true) {
-    op_set_group(op, "ifCond", NO_VALUES);
+    op_set_group(op, FIELD_ifCond, NO_VALUES);
     return true;
   }
   if (op->code == OP_ACC_HOST_DATA) {
@@ -38,7 +38,7 @@ bool acc_fold_condition(Op *op) {
       return false;
     inline_host_data(op);
   }
-  Values clauses = op_group(op, "dataClauseOperands");
+  Values clauses = op_group(op, FIELD_dataClauseOperands);
   op_erase(op);
   VEC_FOR_EACH (clause, clauses)
     erase_clause(clause->op);
@@ -100,7 +100,7 @@ static Value *merged_operand(Value *first, Value *second) {
 }
 
 static bool merge_data_operands(Op *op) {
-  Values operands = op_group(op, "dataClauseOperands"), kept = {0};
+  Values operands = op_group(op, FIELD_dataClauseOperands), kept = {0};
   VEC_FOR_EACH (operand, operands) {
     Value *merged = NULL;
     for (int i = 0; !merged && i < kept.count; i++) {
@@ -115,7 +115,7 @@ static bool merge_data_operands(Op *op) {
   }
   if (kept.count == operands.count)
     return false;
-  op_set_group(op, "dataClauseOperands", kept);
+  op_set_group(op, FIELD_dataClauseOperands, kept);
   return true;
 }
 
@@ -133,7 +133,7 @@ bool acc_simplify_environment(Op *op) {
 
 bool acc_prune_inputs(Op *op) {
   Block *body = op_body(op, 0);
-  OperandSpan span = op_group_span(op, "inputArgs");
+  OperandSpan span = op_group_span(op, FIELD_inputArgs);
   Map arguments = {0};
   for (int i = span.start; i < span.start + span.count; i++) {
     Value *earlier = map_get(&arguments, op_operand(op, i));
@@ -151,6 +151,6 @@ bool acc_prune_inputs(Op *op) {
   for (int i = span.start + span.count - 1; i >= span.start; i--)
     if (!block_arg(body, i)->uses)
       block_erase_arg(body, i);
-  op_set_group(op, "inputArgs", kept);
+  op_set_group(op, FIELD_inputArgs, kept);
   return true;
 }

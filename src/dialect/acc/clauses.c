@@ -184,11 +184,11 @@ static const char *unkeyed_flag(const Op *op, AccClause clause) {
 
 static AccEntries read_unkeyed(const Op *op, AccClause clause) {
   AccEntry entry = {0};
-  Value *devnum = clause == ACC_CLAUSE_WAIT ? op_value(op, "waitDevnum") : NULL;
+  Value *devnum = clause == ACC_CLAUSE_WAIT ? op_value(op, FIELD_waitDevnum) : NULL;
   entry.has_devnum = devnum != NULL;
   if (devnum)
     vec_push(&entry.values, devnum);
-  Values queues = op_group(op, clause == ACC_CLAUSE_WAIT ? "waitOperands" : "asyncOperand");
+  Values queues = op_group(op, clause == ACC_CLAUSE_WAIT ? FIELD_waitOperands : FIELD_asyncOperand);
   VEC_FOR_EACH (queue, queues)
     vec_push(&entry.values, queue);
   const char *flag = unkeyed_flag(op, clause);
@@ -204,7 +204,7 @@ static void write_unkeyed(Op *op, AccClause clause, const AccEntry *entry) {
   if (flag)
     op_set_attr(op, flag, entry && !values.count ? attr_unit() : NULL);
   if (clause == ACC_CLAUSE_ASYNC) {
-    op_set_group(op, "asyncOperand", values);
+    op_set_group(op, FIELD_asyncOperand, values);
     return;
   }
   Values devnum = {0}, queues = {0};
@@ -212,8 +212,8 @@ static void write_unkeyed(Op *op, AccClause clause, const AccEntry *entry) {
     Values *group = i == 0 && entry->has_devnum ? &devnum : &queues;
     vec_push(group, values.items[i]);
   }
-  op_set_group(op, "waitDevnum", devnum);
-  op_set_group(op, "waitOperands", queues);
+  op_set_group(op, FIELD_waitDevnum, devnum);
+  op_set_group(op, FIELD_waitOperands, queues);
 }
 
 AccEntries acc_entries(const Op *op, AccClause clause) {

@@ -38,12 +38,12 @@ static void upgrade_generic_22(Parser *p, Op *op, Attrs sizes) {
       take_keyed_clause(p, op, ACC_CLAUSE_WAIT, operands_from(op, data + async, wait));
   int32_t devnum = wait && waits.items[0].has_devnum;
   set_segments(op, (int32_t[]){(int32_t)data, (int32_t)async, devnum, (int32_t)wait - devnum}, 4);
-  op_set_attr(op, "asyncOnly", asyncs.count && !async ? attr_unit() : NULL);
-  op_set_attr(op, "waitOnly", waits.count && !wait ? attr_unit() : NULL);
+  op_set_attr(op, FIELD_asyncOnly, asyncs.count && !async ? attr_unit() : NULL);
+  op_set_attr(op, FIELD_waitOnly, waits.count && !wait ? attr_unit() : NULL);
 }
 
 void acc_upgrade_kernel_environment(Parser *p, Op *op) {
-  const Attr *segments = op_attr(op, segments_name), *has_devnum = op_attr(op, "hasWaitDevnum");
+  const Attr *segments = op_attr(op, segments_name), *has_devnum = op_attr(op, FIELD_hasWaitDevnum);
   if (!segments || segments->kind != ATTR_DENSE_ARRAY)
     return;
   Attrs sizes = segments->elements;
@@ -56,7 +56,7 @@ void acc_upgrade_kernel_environment(Parser *p, Op *op) {
                              (int32_t)sizes.items[2]->integer + devnum,
                              (int32_t)sizes.items[3]->integer - devnum},
                  4);
-    op_set_attr(op, "hasWaitDevnum", NULL);
+    op_set_attr(op, FIELD_hasWaitDevnum, NULL);
   }
 }
 
@@ -66,7 +66,7 @@ void acc_downgrade_kernel_environment(Op *copy, Syntax syntax, bool is_generic) 
     return;
   AccEntries asyncs = acc_entries(copy, ACC_CLAUSE_ASYNC),
              waits = acc_entries(copy, ACC_CLAUSE_WAIT);
-  int32_t sizes[] = {op_group_span(copy, "dataClauseOperands").count, 0, 0};
+  int32_t sizes[] = {op_group_span(copy, FIELD_dataClauseOperands).count, 0, 0};
   sizes[1] = acc_write_entries(copy, acc_usual_layout(ACC_CLAUSE_ASYNC), asyncs).count;
   sizes[2] = acc_write_entries(copy, acc_usual_layout(ACC_CLAUSE_WAIT), waits).count;
   set_segments(copy, sizes, COUNT_OF(sizes));

@@ -83,8 +83,8 @@ static Value *build_reduction_copy(RecipeBody *body, RecipeKey key) {
   for (; is_llvm_array(element); element = llvm_member_type(element, 0))
     count = llvm_mul(&body->b, count, llvm_i64(&body->b, llvm_member_count(element)));
   Op *copy = build(&body->b, OP_GW_REDUCTION_COPY, VALUES(target, count), TYPES(PTR));
-  op_set_attr(copy, "kind", reduction_attr(key.kind));
-  op_set_attr(copy, "elem_type", attr_type(element));
+  op_set_attr(copy, FIELD_kind, reduction_attr(key.kind));
+  op_set_attr(copy, FIELD_elem_type, attr_type(element));
   return op_result(copy, 0);
 }
 
@@ -132,14 +132,14 @@ static const AccOperator operators[REDUCE_NONE] = {
 static void build_recipe(Op *module, Loc loc, const char *name, RecipeKey key) {
   Builder b = builder_at_start(op_body(module, 0), (Loc){loc.file, loc.line, loc.column, NULL});
   Op *recipe = build(&b, key.code, NO_VALUES, NO_TYPES);
-  op_set_attr(recipe, "sym_name", attr_string(name));
-  op_set_attr(recipe, "type", attr_type(PTR));
+  op_set_attr(recipe, FIELD_sym_name, attr_string(name));
+  op_set_attr(recipe, FIELD_type, attr_type(PTR));
   op_set_attr(recipe, GW_ELEMENT, attr_type(key.type));
   build_init(recipe, key);
   if (key.code == OP_ACC_FIRSTPRIVATE_RECIPE)
     build_copy(recipe, key);
   if (key.code == OP_ACC_REDUCTION_RECIPE) {
-    op_set_attr(recipe, "reductionOperator", enum_attr(&acc_operators, operators[key.kind]));
+    op_set_attr(recipe, FIELD_reductionOperator, enum_attr(&acc_operators, operators[key.kind]));
     build_combiner(recipe, key);
   }
 }

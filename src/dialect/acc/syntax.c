@@ -61,7 +61,7 @@ static void parse_kernel_wait(Parser *p, Slot *const *slots) {
   }
   refuse_device_type(p);
   if (next_is(p, "{")) {
-    op_set_attr(parser_op(p), "hasWaitDevnum", acc_parse_wait_segment(p, slots[0]));
+    op_set_attr(parser_op(p), FIELD_hasWaitDevnum, acc_parse_wait_segment(p, slots[0]));
     refuse_device_type(p);
   } else {
     parse_values_then_types(p, slots[0]);

@@ -4,20 +4,21 @@
 #include "dialect/pointer_like.h"
 
 bool acc_verify_kernel_environment(const Op *op) {
-  if (op_attr(op, "asyncOnly") && op_value(op, "asyncOperand"))
+  if (op_attr(op, FIELD_asyncOnly) && op_value(op, FIELD_asyncOperand))
     return plain_error(op, "async-only cannot appear with async operand");
-  if (op_attr(op, "waitOnly") && (op_value(op, "waitOperands") || op_value(op, "waitDevnum")))
+  if (op_attr(op, FIELD_waitOnly) &&
+      (op_value(op, FIELD_waitOperands) || op_value(op, FIELD_waitDevnum)))
     return plain_error(op, "wait-only cannot appear with wait operands or devnum");
   return true;
 }
 
 bool acc_verify_compute_region(const Op *op) {
-  Values widths = op_group(op, "launchArgs");
+  Values widths = op_group(op, FIELD_launchArgs);
   VEC_FOR_EACH (width, widths)
     if (!defined_by(width, OP_ACC_PAR_WIDTH))
       return op_error(op, "launch arguments must be results of acc.par_width operations");
   const Block *body = op_body(op, 0);
-  int expected = widths.count + op_group_span(op, "inputArgs").count;
+  int expected = widths.count + op_group_span(op, FIELD_inputArgs).count;
   if (body->args.count != expected)
     return op_error(op, "expected %d block arguments (launch + input), got %d", expected,
                     body->args.count);
@@ -78,25 +79,25 @@ bool acc_verify_reduction_region(const Op *op) {
 
 bool acc_verify_accumulate(const Op *op) {
   if (op->code == OP_ACC_REDUCTION_ACCUMULATE) {
-    const Type *pointee = pointee_type(op_value(op, "memref")->type);
+    const Type *pointee = pointee_type(op_value(op, FIELD_memref)->type);
     if (!pointee)
       return op_error(op, "pointer-like destination must have an element type");
-    if (pointee != op_value(op, "value")->type)
+    if (pointee != op_value(op, FIELD_value)->type)
       return op_error(op, "pointer-like element type must match value type");
   }
-  return acc_par_dims_of(op_attr(op, "par_dims")) ||
+  return acc_par_dims_of(op_attr(op, FIELD_par_dims)) ||
          op_error(op, "par_dims must specify at least one parallel dimension");
 }
 
 bool acc_verify_map_info(const Op *op) {
   if (acc_has_own_var_type(op))
     return op_error(op, "varType must capture the element type of var");
-  int64_t kind = enum_value(&acc_desc_kinds, op_attr(op, "descKind"), ACC_DESC_NONE), bytes = 0;
-  if (op_value(op, "desc") && kind == ACC_DESC_NONE)
+  int64_t kind = enum_value(&acc_desc_kinds, op_attr(op, FIELD_descKind), ACC_DESC_NONE), bytes = 0;
+  if (op_value(op, FIELD_desc) && kind == ACC_DESC_NONE)
     return op_error(op, "desc requires a descKind other than none");
-  if (op_value(op, "bounds") && !(kind & ACC_DESC_OPENACC))
+  if (op_value(op, FIELD_bounds) && !(kind & ACC_DESC_OPENACC))
     return op_error(op, "bounds require descKind openacc");
-  const Value *size = op_value(op, "size");
+  const Value *size = op_value(op, FIELD_size);
   return !size || !match_int(size, &bytes) || bytes >= -1 ||
          op_error(op, "size must be -1, 0, or a positive byte count");
 }

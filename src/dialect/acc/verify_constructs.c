@@ -57,18 +57,18 @@ static bool verify_keyed_queues(const Op *op) {
 }
 
 bool acc_verify_queues(const Op *op) {
-  if (op_value(op, "asyncOperand") && op_attr(op, "async"))
+  if (op_value(op, FIELD_asyncOperand) && op_attr(op, FIELD_async))
     return plain_error(op, "async attribute cannot appear with asyncOperand");
-  bool has_queues = op_value(op, "waitOperands") != NULL;
-  if (has_queues && op->code != OP_ACC_WAIT && op_attr(op, "wait"))
+  bool has_queues = op_value(op, FIELD_waitOperands) != NULL;
+  if (has_queues && op->code != OP_ACC_WAIT && op_attr(op, FIELD_wait))
     return plain_error(op, "wait attribute cannot appear with waitOperands");
-  return has_queues || !op_value(op, "waitDevnum") ||
+  return has_queues || !op_value(op, FIELD_waitDevnum) ||
          plain_error(op, "wait_devnum cannot appear without waitOperands");
 }
 
 // `codes` ends with OP_UNKNOWN. An acc.map_info may stand for any data op.
 static bool data_comes_from(const Op *op, const OpCode *codes) {
-  Values operands = op_group(op, "dataClauseOperands");
+  Values operands = op_group(op, FIELD_dataClauseOperands);
   VEC_FOR_EACH (operand, operands) {
     const OpCode *code = codes;
     while (*code && !defined_by(operand, *code))
@@ -118,7 +118,7 @@ static bool verify_edge(const Op *op, const char *edge, int operands, int inputs
 
 // Only a loop that is sure to run its body once, an unstructured one, can have results.
 bool acc_verify_yields(const Op *op) {
-  bool repeats = op->code == OP_ACC_LOOP && !op_attr(op, "unstructured");
+  bool repeats = op->code == OP_ACC_LOOP && !op_attr(op, FIELD_unstructured);
   if (repeats && !verify_edge(op, "parent to parent", 0, op->results.count))
     return false;
   const char *edge = repeats ? "Operation acc.yield to Region #0" : "Operation acc.yield to parent";
@@ -156,19 +156,20 @@ static bool verify_no_repeat(const Op *op, const char *name) {
 }
 
 static bool verify_loop_bounds(const Op *op) {
-  int count = op_group_span(op, "upperbound").count;
-  if (count != op_group_span(op, "step").count)
+  int count = op_group_span(op, FIELD_upperbound).count;
+  if (count != op_group_span(op, FIELD_step).count)
     return plain_error(op, "number of upperbounds expected to be the same as number of steps");
-  if (count != op_group_span(op, "lowerbound").count)
+  if (count != op_group_span(op, FIELD_lowerbound).count)
     return plain_error(op,
                        "number of upperbounds expected to be the same as number of lowerbounds");
-  const Attr *inclusive = op_attr(op, "inclusiveUpperbound");
+  const Attr *inclusive = op_attr(op, FIELD_inclusiveUpperbound);
   return !count || !inclusive || inclusive->elements.count == count ||
          plain_error(op, "inclusiveUpperbound size is expected to be the same as upperbound size");
 }
 
 static bool verify_collapse(const Op *op) {
-  const Attr *counts = op_attr(op, "collapse"), *devices = op_attr(op, "collapseDeviceType");
+  const Attr *counts = op_attr(op, FIELD_collapse),
+             *devices = op_attr(op, FIELD_collapseDeviceType);
   if (counts && !devices)
     return op_error(op, "collapse device_type attr must be define when collapse attr is present");
   if (counts && counts->elements.count != devices->elements.count)
@@ -177,8 +178,8 @@ static bool verify_collapse(const Op *op) {
 }
 
 static bool verify_levels(const Op *op) {
-  int gang_values = op_group_span(op, "gangOperands").count;
-  if (gang_values && !op_attr(op, "gangOperandsArgType"))
+  int gang_values = op_group_span(op, FIELD_gangOperands).count;
+  if (gang_values && !op_attr(op, FIELD_gangOperandsArgType))
     return op_error(op,
                     "gangOperandsArgType attribute must be defined when gang operands are present");
   if (gang_values && gang_values != list_of(op, "gangOperandsArgType").count)
@@ -250,12 +251,12 @@ static bool verify_loop_body(const Op *op) {
   const Block *body = op_body(op, 0);
   if (!body)
     return plain_error(op, "expected non-empty body.");
-  bool is_unstructured = op_attr(op, "unstructured") != NULL;
+  bool is_unstructured = op_attr(op, FIELD_unstructured) != NULL;
   if (is_unstructured && body->args.count)
     return plain_error(op, "unstructured acc.loop must not have induction variables");
   if (!is_unstructured && !body->args.count && !verify_wrapped_loops(op))
     return false;
-  return body->args.count == op_group_span(op, "step").count ||
+  return body->args.count == op_group_span(op, FIELD_step).count ||
          op_error(op, "must have one induction variable for each set of bounds");
 }
 
@@ -268,11 +269,11 @@ bool acc_verify_loop(const Op *op) {
 // ---- Data constructs and directives
 
 static bool has_data(const Op *op) {
-  return op_value(op, "dataClauseOperands") != NULL;
+  return op_value(op, FIELD_dataClauseOperands) != NULL;
 }
 
 bool acc_verify_data(const Op *op) {
-  if (!op->operands.count && !op_attr(op, "defaultAttr"))
+  if (!op->operands.count && !op_attr(op, FIELD_defaultAttr))
     return plain_error(
         op, "at least one operand or the default attribute must appear on the data operation");
   return verify_data_operands(op) && verify_keyed_queues(op) && verify_counts(op, ACC_CLAUSE_WAIT);
@@ -319,8 +320,8 @@ bool acc_verify_update(const Op *op) {
 bool acc_verify_device_directive(const Op *op) {
   if (acc_enclosing_compute(op) || op_enclosing(op, OP_ACC_LOOP))
     return op_error(op, "cannot be nested in a compute operation");
-  return op->code != OP_ACC_SET || op_attr(op, "device_type") || op_value(op, "defaultAsync") ||
-         op_value(op, "deviceNum") ||
+  return op->code != OP_ACC_SET || op_attr(op, FIELD_device_type) ||
+         op_value(op, FIELD_defaultAsync) || op_value(op, FIELD_deviceNum) ||
          op_error(op, "at least one default_async, device_num, or device_type operand must appear");
 }
 

@@ -4,7 +4,7 @@
 #include "ir/print.h"
 
 bool acc_verify_bounds(const Op *op) {
-  return op_value(op, "extent") || op_value(op, "upperbound") ||
+  return op_value(op, FIELD_extent) || op_value(op, FIELD_upperbound) ||
          plain_error(op, "expected extent or upperbound.");
 }
 
@@ -50,8 +50,8 @@ static const DataRule rules[] = {
 
 // An !llvm.ptr may well point to another, and a type that we do not know may describe itself.
 bool acc_has_own_var_type(const Op *op) {
-  const Type *type = op_value(op, "var")->type;
-  return type == op_type_attr(op, "varType") && type->kind == TYPE_MEMREF;
+  const Type *type = op_value(op, FIELD_var)->type;
+  return type == op_type_attr(op, FIELD_varType) && type->kind == TYPE_MEMREF;
 }
 
 static bool verify_clause(const Op *op, const DataRule *rule) {
@@ -76,7 +76,7 @@ static bool verify_modifiers(const Op *op, const DataRule *rule) {
 static bool verify_recipe_use(const Op *op, const DataRule *rule) {
   if (!rule->recipe || (is_mappable(acc_var(op)->type) && op->code != OP_ACC_REDUCTION))
     return true;
-  const Attr *symbol = op_attr(op, "recipe");
+  const Attr *symbol = op_attr(op, FIELD_recipe);
   if (!symbol)
     return op_error(op, "recipe expected for %s", rule->noun);
   const Op *recipe = symbol_resolve(op, symbol);
@@ -104,7 +104,7 @@ bool acc_verify_data_op(const Op *op) {
 
 static bool takes_recipe_type(const Op *recipe, const Block *block, int count) {
   for (int i = 0; i < count; i++)
-    if (i >= block->args.count || block_arg(block, i)->type != op_type_attr(recipe, "type"))
+    if (i >= block->args.count || block_arg(block, i)->type != op_type_attr(recipe, FIELD_type))
       return false;
   return true;
 }
@@ -133,7 +133,7 @@ static bool verify_combiner(const Op *op, const Block *body) {
   for (; body; body = body->next) {
     const Op *yield = body->last;
     if (yield && yield->code == OP_ACC_YIELD &&
-        (yield->operands.count != 1 || op_operand(yield, 0)->type != op_type_attr(op, "type")))
+        (yield->operands.count != 1 || op_operand(yield, 0)->type != op_type_attr(op, FIELD_type)))
       return op_error(op, "expects combiner region to yield a value of the reduction type");
   }
   return true;

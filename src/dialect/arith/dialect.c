@@ -24,7 +24,7 @@ static const EnumDef rounding_modes = {.integer_width = 32,
 
 Value *arith_constant(Builder *b, const Attr *value) {
   Op *op = build(b, OP_ARITH_CONSTANT, NO_VALUES, TYPES(value->type));
-  op_set_attr(op, "value", value);
+  op_set_attr(op, FIELD_value, value);
   return op_result(op, 0);
 }
 
@@ -33,7 +33,7 @@ static bool is_typed(const Attr *attr) {
 }
 
 static void infer_constant(Parser *p, Op *op) {
-  const Attr *value = op_attr(op, "value");
+  const Attr *value = op_attr(op, FIELD_value);
   if (!is_typed(value))
     parse_error(p, "invalid kind of attribute specified");
   op_add_result(op, value->type);
@@ -41,7 +41,7 @@ static void infer_constant(Parser *p, Op *op) {
 
 static const char *constant_name(const Op *op) {
   static char name[48];
-  const Attr *value = op_attr(op, "value");
+  const Attr *value = op_attr(op, FIELD_value);
   if (!value || value->kind != ATTR_INTEGER || value->text)
     return "cst";
   if (value->type->width == 1)
@@ -56,7 +56,7 @@ static const char *constant_name(const Op *op) {
 
 static bool verify_constant(const Op *op) {
   const Type *type = op_result(op, 0)->type;
-  if (op_attr(op, "value")->type != type)
+  if (op_attr(op, FIELD_value)->type != type)
     return op_error(op, "failed to verify that all of {value, result} have same type");
   return type->kind != TYPE_INTEGER || type->flags == SIGNLESS ||
          op_error(op, "integer return type must be signless");

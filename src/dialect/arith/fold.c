@@ -226,7 +226,7 @@ Fold fold_cmpi(const Op *op) {
       [EQ] = EQUAL,    [NE] = LESS | GREATER,   [SLT] = LESS, [SLE] = LESS | EQUAL,
       [SGT] = GREATER, [SGE] = GREATER | EQUAL, [ULT] = LESS, [ULE] = LESS | EQUAL,
       [UGT] = GREATER, [UGE] = GREATER | EQUAL};
-  int64_t predicate = op_int_attr(op, "predicate", EQ);
+  int64_t predicate = op_int_attr(op, FIELD_predicate, EQ);
   Integer a = {0};
   Integer b = {0};
   if (op_operand(op, 0) != op_operand(op, 1) &&
@@ -245,7 +245,7 @@ Fold fold_cmpf(const Op *op) {
   double b = 0;
   if (!read_float(op_operand(op, 0), &a) || !read_float(op_operand(op, 1), &b))
     return no_fold;
-  int64_t predicate = op_int_attr(op, "predicate", 0);
+  int64_t predicate = op_int_attr(op, FIELD_predicate, 0);
   int truths = predicate <= FCMP_ORD   ? ordered[predicate]
                : predicate < FCMP_UNO  ? UNORDERED | ordered[predicate - FCMP_ORD]
                : predicate == FCMP_UNO ? UNORDERED

@@ -71,7 +71,7 @@ void add_signature(Parser *p, Op *op, Values operands, Types inputs, Types resul
 const Attr *constant_of(const Value *value) {
   const Op *op = value->op;
   bool is_constant = op && (op->code == OP_ARITH_CONSTANT || op->code == OP_LLVM_CONSTANT);
-  const Attr *attr = is_constant ? op_attr(op, "value") : NULL;
+  const Attr *attr = is_constant ? op_attr(op, FIELD_value) : NULL;
   return attr && attr->type == value->type ? attr : NULL;
 }
 

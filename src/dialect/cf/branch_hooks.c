@@ -50,10 +50,10 @@ static void parse_cases(Parser *p, Op *op, const Type *type) {
     VEC_FOR_EACH (value, passed)
       vec_push(&operands, value);
   }
-  op_set_group(op, "caseOperands", operands);
-  op_set_attr(op, "case_operand_segments", attr_i32_array(sizes.items, sizes.count));
+  op_set_group(op, FIELD_caseOperands, operands);
+  op_set_attr(op, FIELD_case_operand_segments, attr_i32_array(sizes.items, sizes.count));
   if (sizes.count)
-    op_set_attr(op, "case_values",
+    op_set_attr(op, FIELD_case_values,
                 attr_from_text(format(sizes.count > 1 ? "dense<[%s]> : vector<%dx%s>"
                                                       : "dense<%s> : vector<%dx%s>",
                                       text_string(&labels), sizes.count, type_to_text(type))));
@@ -64,14 +64,14 @@ void parse_switch(Parser *p, Op *op) {
   Value *selector = parse_typed_operand(p);
   if (selector->type->kind != TYPE_INTEGER)
     parse_error(p, "expected an integer to switch on");
-  op_set_group(op, is_cf ? "flag" : "value", VALUES(selector));
+  op_set_group(op, is_cf ? FIELD_flag : FIELD_value, VALUES(selector));
   parse_token(p, ",");
   if (is_cf) {
     parse_token(p, "[");
     parse_token(p, "default");
     parse_token(p, ":");
   }
-  op_set_group(op, "defaultOperands", parse_target(p, op));
+  op_set_group(op, FIELD_defaultOperands, parse_target(p, op));
   if (!is_cf)
     parse_token(p, "[");
   parse_cases(p, op, selector->type);
@@ -90,7 +90,7 @@ void print_switch(Printer *p, const Op *op) {
   }
   print_target(p, op, 0);
   print_text(p, is_cf ? "" : " [");
-  Attrs labels = dense_integers(op_attr(op, "case_values"));
+  Attrs labels = dense_integers(op_attr(op, FIELD_case_values));
   for (int i = 0; i < labels.count; i++) {
     print_text(p, i || is_cf ? "," : "");
     print_newline(p);
@@ -128,7 +128,7 @@ bool verify_shared_operands(const Op *op, const char *group, const char *sizes_n
 
 bool verify_switch(const Op *op) {
   int cases = op->successors.count - 1;
-  const Attr *values = op_attr(op, "case_values");
+  const Attr *values = op_attr(op, FIELD_case_values);
   const Type *type = values ? values->type : NULL;
   if (values && (!type || type->dims.count != 1 || type->types.items[0] != op_operand(op, 0)->type))
     return op_error(op, "expects case value type to match condition value type");

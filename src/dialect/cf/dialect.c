@@ -31,7 +31,7 @@ static bool canonicalize_switch(Op *op) {
   int64_t flag = 0;
   if (op->successors.count > 1 && !integer_of(op_operand(op, 0), &flag))
     return false;
-  Attrs labels = dense_integers(op_attr(op, "case_values"));
+  Attrs labels = dense_integers(op_attr(op, FIELD_case_values));
   for (int i = 0; i < labels.count; i++)
     if (labels.items[i]->integer == flag)
       return always_take(op, i + 1);

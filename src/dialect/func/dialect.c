@@ -6,36 +6,37 @@
 
 static void parse_func(Parser *p, Op *op) {
   if (next_is(p, "private") || next_is(p, "public") || next_is(p, "nested"))
-    op_set_attr(op, "sym_visibility", attr_string(parse_keyword(p)));
-  op_set_attr(op, "sym_name", attr_string(parse_symbol_name(p)));
+    op_set_attr(op, FIELD_sym_visibility, attr_string(parse_keyword(p)));
+  op_set_attr(op, FIELD_sym_name, attr_string(parse_symbol_name(p)));
   Signature signature = parse_function_signature(p, op);
-  op_set_attr(op, "function_type", attr_type(type_function(signature.inputs, signature.results)));
+  op_set_attr(op, FIELD_function_type,
+              attr_type(type_function(signature.inputs, signature.results)));
   parse_attr_dict_with_keyword(p, op);
   parse_function_body(p, op, signature);
 }
 
 static void print_func(Printer *p, const Op *op) {
-  const char *visibility = op_text_attr(op, "sym_visibility");
+  const char *visibility = op_text_attr(op, FIELD_sym_visibility);
   if (visibility)
     print_format(p, " %s", visibility);
   print_text(p, " ");
-  print_symbol_name(p, op_text_attr(op, "sym_name"));
-  print_function_signature(p, op, signature_of(op_type_attr(op, "function_type")), false);
+  print_symbol_name(p, op_text_attr(op, FIELD_sym_name));
+  print_function_signature(p, op, signature_of(op_type_attr(op, FIELD_function_type)), false);
   print_attr_dict_with_keyword(p, op, "sym_name sym_visibility function_type arg_attrs res_attrs");
   print_function_body(p, op);
 }
 
 static bool verify_func(const Op *op) {
-  const char *visibility = op_text_attr(op, "sym_visibility");
+  const char *visibility = op_text_attr(op, FIELD_sym_visibility);
   if (!op_body(op, 0) && (!visibility || equals(visibility, "public")))
     return op_error(op, "symbol declaration cannot have public visibility");
-  return verify_signature(op, signature_of(op_type_attr(op, "function_type")));
+  return verify_signature(op, signature_of(op_type_attr(op, FIELD_function_type)));
 }
 
 static bool verify_return(const Op *op) {
   const Op *function = op_parent(op);
-  const char *name = op_text_attr(function, "sym_name");
-  Types results = function_results(op_type_attr(function, "function_type"));
+  const char *name = op_text_attr(function, FIELD_sym_name);
+  Types results = function_results(op_type_attr(function, FIELD_function_type));
   if (op->operands.count != results.count)
     return op_error(op, "has %d operands, but enclosing function (@%s) returns %d",
                     op->operands.count, name, results.count);
@@ -51,14 +52,14 @@ static bool verify_return(const Op *op) {
 
 static const Type *type_of_function(const Op *user, const char *attr) {
   const Op *function = symbol_resolve(user, op_attr(user, attr));
-  return function && function->code == OP_FUNC_FUNC ? op_type_attr(function, "function_type")
+  return function && function->code == OP_FUNC_FUNC ? op_type_attr(function, FIELD_function_type)
                                                     : NULL;
 }
 
 static bool verify_call(const Op *op) {
   const Type *type = type_of_function(op, "callee");
   if (!type)
-    return op_error(op, "'%s' does not reference a valid function", op_text_attr(op, "callee"));
+    return op_error(op, "'%s' does not reference a valid function", op_text_attr(op, FIELD_callee));
   Signature signature = signature_of(type);
   if (signature.inputs.count != op->operands.count)
     return op_error(op, "incorrect number of operands for callee");
@@ -81,13 +82,13 @@ static void infer_indirect_call(Parser *p, Op *op) {
   const Type *type = op_operand(op, 0)->type;
   if (type->kind != TYPE_FUNCTION)
     parse_error(p, "invalid kind of type specified");
-  check_types(p, op_group(op, "callee_operands"), function_inputs(type));
+  check_types(p, op_group(op, FIELD_callee_operands), function_inputs(type));
   add_signature(p, op, NO_VALUES, NO_TYPES, function_results(type));
 }
 
 static bool verify_indirect_call(const Op *op) {
   Signature signature = signature_of(op_operand(op, 0)->type);
-  if (!same_types(op_group(op, "callee_operands"), signature.inputs))
+  if (!same_types(op_group(op, FIELD_callee_operands), signature.inputs))
     return op_error(op, "failed to verify that callee input types match argument types");
   return same_types(op->results, signature.results) ||
          op_error(op, "failed to verify that callee result types match result types");
@@ -96,7 +97,7 @@ static bool verify_indirect_call(const Op *op) {
 static bool verify_constant(const Op *op) {
   const Type *type = type_of_function(op, "value");
   if (!type)
-    return op_error(op, "reference to undefined function '%s'", op_text_attr(op, "value"));
+    return op_error(op, "reference to undefined function '%s'", op_text_attr(op, FIELD_value));
   return type == op_result(op, 0)->type ||
          op_error(op, "reference to function with mismatched type");
 }

@@ -61,9 +61,9 @@ Signature parse_function_signature(Parser *p, Op *op) {
   if (accept_token(p, "->"))
     parse_results(p, &signature, &result_attrs);
   if (input_attrs.count)
-    op_set_attr(op, "arg_attrs", attr_array(input_attrs));
+    op_set_attr(op, FIELD_arg_attrs, attr_array(input_attrs));
   if (result_attrs.count)
-    op_set_attr(op, "res_attrs", attr_array(result_attrs));
+    op_set_attr(op, FIELD_res_attrs, attr_array(result_attrs));
   return signature;
 }
 
@@ -91,7 +91,7 @@ static void print_items(Printer *p, Types types, const Attr *attrs, const Block 
 
 void print_function_signature(Printer *p, const Op *op, Signature signature, bool needs_arrow) {
   print_text(p, "(");
-  print_items(p, signature.inputs, op_attr(op, "arg_attrs"),
+  print_items(p, signature.inputs, op_attr(op, FIELD_arg_attrs),
               op->regions.count ? op_body(op, 0) : NULL);
   if (signature.is_variadic)
     print_text(p, signature.inputs.count ? ", ..." : "...");
@@ -99,7 +99,7 @@ void print_function_signature(Printer *p, const Op *op, Signature signature, boo
   Types results = signature.results;
   if (!results.count && !needs_arrow)
     return;
-  const Attr *attrs = op_attr(op, "res_attrs");
+  const Attr *attrs = op_attr(op, FIELD_res_attrs);
   bool is_bare =
       results.count == 1 && results.items[0]->kind != TYPE_FUNCTION && !item_attrs(attrs, 0);
   print_text(p, is_bare ? " -> " : " -> (");

@@ -7,42 +7,43 @@
 static const EnumDef dimensions = {"#gpu<dim ", ">", ENUM_CASES({"x", 0}, {"y", 1}, {"z", 2})};
 
 static const char *index_name(const Op *op) {
-  int64_t dimension = enum_value(&dimensions, op_attr(op, "dimension"), 0);
+  int64_t dimension = enum_value(&dimensions, op_attr(op, FIELD_dimension), 0);
   return format("%s_%s", op->name + strlen("gpu."), enum_name(&dimensions, dimension));
 }
 
 static void parse_func(Parser *p, Op *op) {
-  op_set_attr(op, "sym_name", attr_string(parse_symbol_name(p)));
+  op_set_attr(op, FIELD_sym_name, attr_string(parse_symbol_name(p)));
   Signature signature = parse_function_signature(p, op);
-  op_set_attr(op, "function_type", attr_type(type_function(signature.inputs, signature.results)));
+  op_set_attr(op, FIELD_function_type,
+              attr_type(type_function(signature.inputs, signature.results)));
   if (accept_token(p, "kernel"))
-    op_set_attr(op, "gpu.kernel", attr_unit());
+    op_set_attr(op, FIELD_gpu_kernel, attr_unit());
   parse_attr_dict_with_keyword(p, op);
-  op_set_attr(op, "workgroup_attributions", attr_int(I64, 0));
+  op_set_attr(op, FIELD_workgroup_attributions, attr_int(I64, 0));
   parse_function_body(p, op, signature);
 }
 
 static void print_func(Printer *p, const Op *op) {
   print_text(p, " ");
-  print_symbol_name(p, op_text_attr(op, "sym_name"));
-  print_function_signature(p, op, signature_of(op_type_attr(op, "function_type")), false);
-  print_text(p, op_attr(op, "gpu.kernel") ? " kernel" : "");
+  print_symbol_name(p, op_text_attr(op, FIELD_sym_name));
+  print_function_signature(p, op, signature_of(op_type_attr(op, FIELD_function_type)), false);
+  print_text(p, op_attr(op, FIELD_gpu_kernel) ? " kernel" : "");
   print_attr_dict_with_keyword(
       p, op, "sym_name function_type arg_attrs res_attrs gpu.kernel workgroup_attributions");
   print_function_body(p, op);
 }
 
 static bool has_buffers(const Op *op) {
-  return op_body(op, 0)->args.count != op_type_attr(op, "function_type")->width;
+  return op_body(op, 0)->args.count != op_type_attr(op, FIELD_function_type)->width;
 }
 
 static bool verify_func(const Op *op) {
-  return verify_signature(op, signature_of(op_type_attr(op, "function_type")));
+  return verify_signature(op, signature_of(op_type_attr(op, FIELD_function_type)));
 }
 
 static bool has_clusters(const Op *op) {
-  return op_value(op, "clusterSizeX") || op_value(op, "clusterSizeY") ||
-         op_value(op, "clusterSizeZ");
+  return op_value(op, FIELD_clusterSizeX) || op_value(op, FIELD_clusterSizeY) ||
+         op_value(op, FIELD_clusterSizeZ);
 }
 
 // A launch's block takes block indices, thread indices, grid sizes and block sizes, three of each.
@@ -51,7 +52,7 @@ static const char *const size_groups[2][3] = {{"gridSizeX", "gridSizeY", "gridSi
                                               {"blockSizeX", "blockSizeY", "blockSizeZ"}};
 
 static bool is_unusual_launch(const Op *op) {
-  return has_clusters(op) || op->results.count || op_value(op, "asyncDependencies") ||
+  return has_clusters(op) || op->results.count || op_value(op, FIELD_asyncDependencies) ||
          op_body(op, 0)->args.count != LAUNCH_ARGS;
 }
 
@@ -75,12 +76,12 @@ static void parse_launch(Parser *p, Op *op) {
     }
   }
   if (accept_token(p, "dynamic_shared_memory_size"))
-    op_set_group(op, "dynamicSharedMemorySize", VALUES(parse_operand(p)));
+    op_set_group(op, FIELD_dynamicSharedMemorySize, VALUES(parse_operand(p)));
   for (int i = 0; i < LAUNCH_ARGS; i++)
     args[i].type = type_index();
   parse_region(p, op_region(op, 0), (Arguments){.items = args, .count = LAUNCH_ARGS});
   parse_attr_dict(p, op);
-  op_set_attr(op, "workgroup_attributions", attr_int(I64, 0));
+  op_set_attr(op, FIELD_workgroup_attributions, attr_int(I64, 0));
 }
 
 static void print_launch(Printer *p, const Op *op) {
@@ -95,9 +96,9 @@ static void print_launch(Printer *p, const Op *op) {
         p, body, 6 + first,
         VALUES(op_value(op, groups[0]), op_value(op, groups[1]), op_value(op, groups[2])));
   }
-  if (op_value(op, "dynamicSharedMemorySize")) {
+  if (op_value(op, FIELD_dynamicSharedMemorySize)) {
     print_text(p, " dynamic_shared_memory_size ");
-    print_value(p, op_value(op, "dynamicSharedMemorySize"));
+    print_value(p, op_value(op, FIELD_dynamicSharedMemorySize));
   }
   print_text(p, " ");
   print_region(p, op_region(op, 0), false);

@@ -8,11 +8,11 @@ Value *compute_operand_of(const Value *value) {
 }
 
 Value *compute_pass_in(Op *region, Value *host_value) {
-  OperandSpan ins = op_group_span(region, "inputArgs");
+  OperandSpan ins = op_group_span(region, FIELD_inputArgs);
   for (int i = ins.start; i < ins.start + ins.count; i++)
     if (op_operand(region, i) == host_value)
       return block_arg(op_body(region, 0), i);
-  op_add_to_group(region, "inputArgs", host_value);
+  op_add_to_group(region, FIELD_inputArgs, host_value);
   return block_add_arg(op_body(region, 0), host_value->type);
 }
 

@@ -24,7 +24,7 @@ ReductionKind reduction_from_attr(const Attr *attr) {
 }
 
 ReductionKind reduction_of(const Op *op) {
-  return reduction_from_attr(op_attr(op, "kind"));
+  return reduction_from_attr(op_attr(op, FIELD_kind));
 }
 
 ReductionKind reduction_of_atomic(const Op *atomic) {
@@ -37,7 +37,7 @@ ReductionKind reduction_of_atomic(const Op *atomic) {
       [ATOMIC_UMIN] = REDUCE_UNSIGNED_MIN, [ATOMIC_FADD] = REDUCE_ADD,
       [ATOMIC_FSUB] = REDUCE_ADD,          [ATOMIC_FMAX] = REDUCE_NUMBER_MAX,
       [ATOMIC_FMIN] = REDUCE_NUMBER_MIN};
-  int64_t code = op_int_attr(atomic, "bin_op", ATOMIC_XCHG);
+  int64_t code = op_int_attr(atomic, FIELD_bin_op, ATOMIC_XCHG);
   return op_result(atomic, 0)->uses || code >= COUNT_OF(kinds) ? REDUCE_NONE : kinds[code];
 }
 
@@ -131,13 +131,13 @@ Value *build_identity(Builder *b, ReductionKind kind, const Type *type) {
 
 Value *build_combine(Builder *b, ReductionKind kind, Value *lhs, Value *rhs) {
   Op *op = build(b, OP_GW_COMBINE, VALUES(lhs, rhs), TYPES(lhs->type));
-  op_set_attr(op, "kind", reduction_attr(kind));
+  op_set_attr(op, FIELD_kind, reduction_attr(kind));
   return op_result(op, 0);
 }
 
 Op *build_accumulate(Builder *b, ReductionKind kind, Value *value, Value *target) {
   Op *op = build(b, OP_GW_ACCUMULATE, VALUES(value, target), NO_TYPES);
-  op_set_attr(op, "kind", reduction_attr(kind));
+  op_set_attr(op, FIELD_kind, reduction_attr(kind));
   return op;
 }
 

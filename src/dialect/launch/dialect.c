@@ -26,23 +26,23 @@ static const TypeConstraint type_constraints[] = {
 };
 
 static bool verify_clause(const Op *op) {
-  VEC_FOR_EACH (name, op_attr(op, "flags")->elements)
+  VEC_FOR_EACH (name, op_attr(op, FIELD_flags)->elements)
     if (!launch_clause_flag(name->text))
       return op_error(op, "has the unknown flag '%s'", name->text);
-  return op_group(op, "bounds").count % 3 == 0 ||
+  return op_group(op, FIELD_bounds).count % 3 == 0 ||
          op_error(op, "needs three bounds for each dimension");
 }
 
 static bool is_launched_in(const Op *kernel, const LaunchBegin *begin) {
   VEC_FOR_EACH (name, begin->kernels)
-    if (op_attr(kernel, "kernel") == attr_symbol(name))
+    if (op_attr(kernel, FIELD_kernel) == attr_symbol(name))
       return true;
   return false;
 }
 
 static bool verify_begin(const Op *op) {
   if (launch_kind_of(op) < 0)
-    return op_error(op, "has the unknown kind '%s'", op_text_attr(op, "kind"));
+    return op_error(op, "has the unknown kind '%s'", op_text_attr(op, FIELD_kind));
   LaunchBegin begin = launch_read_begin(op);
   if (begin.waits.count % 2)
     return op_error(op, "needs a device and a queue for each wait");
@@ -75,15 +75,15 @@ static bool verify_end(const Op *op) {
 }
 
 static bool verify_rows(const Op *op) {
-  return op_group(op, "arrays").count % (int)(sizeof(GwRows) / sizeof(int64_t)) == 0 ||
+  return op_group(op, FIELD_arrays).count % (int)(sizeof(GwRows) / sizeof(int64_t)) == 0 ||
          op_error(op, "needs six operands for each array");
 }
 
 // The function's own first parameters are `leading`.
 static bool verify_function(const Op *op, const char *leading, int leading_count) {
   const Op *function = launch_function_of(op);
-  Types signature = function ? op_type_attr(function, "function_type")->types : NO_TYPES;
-  Values args = op_group(op, "args");
+  Types signature = function ? op_type_attr(function, FIELD_function_type)->types : NO_TYPES;
+  Values args = op_group(op, FIELD_args);
   bool matches = signature.count == 1 + leading_count + args.count;
   VEC_FOR_EACH (arg, args)
     matches = matches && arg->type == signature.items[1 + leading_count + arg_index];

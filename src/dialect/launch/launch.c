@@ -94,25 +94,25 @@ Value *launch_build_clause(Builder *b, LaunchClause clause) {
     op_splice_operands(op, op->operands.count, 0, VALUES(bound.lower, bound.count, bound.stride));
     indirect |= bound.is_indirect ? INT64_C(1) << bound_index : 0;
   }
-  op_set_attr(op, "flags", flags_attr(clause.flags));
-  op_set_attr(op, "elementBytes", attr_int(I64, clause.element_bytes));
-  op_set_attr(op, "name", clause.name && *clause.name ? attr_string(clause.name) : NULL);
-  op_set_attr(op, "descriptorBytes", unless_zero(clause.descriptor_bytes));
-  op_set_attr(op, "indirect", unless_zero(indirect));
+  op_set_attr(op, FIELD_flags, flags_attr(clause.flags));
+  op_set_attr(op, FIELD_elementBytes, attr_int(I64, clause.element_bytes));
+  op_set_attr(op, FIELD_name, clause.name && *clause.name ? attr_string(clause.name) : NULL);
+  op_set_attr(op, FIELD_descriptorBytes, unless_zero(clause.descriptor_bytes));
+  op_set_attr(op, FIELD_indirect, unless_zero(indirect));
   return op_result(op, 0);
 }
 
 LaunchClause launch_read_clause(const Op *op) {
-  LaunchClause clause = {.name = op_text_attr(op, "name"),
-                         .base = op_value(op, "base"),
-                         .origin = op_value(op, "origin"),
-                         .pointer = op_value(op, "pointer"),
-                         .element_bytes = op_int_attr(op, "elementBytes", 0),
-                         .descriptor_bytes = op_int_attr(op, "descriptorBytes", 0)};
-  VEC_FOR_EACH (name, op_attr(op, "flags")->elements)
+  LaunchClause clause = {.name = op_text_attr(op, FIELD_name),
+                         .base = op_value(op, FIELD_base),
+                         .origin = op_value(op, FIELD_origin),
+                         .pointer = op_value(op, FIELD_pointer),
+                         .element_bytes = op_int_attr(op, FIELD_elementBytes, 0),
+                         .descriptor_bytes = op_int_attr(op, FIELD_descriptorBytes, 0)};
+  VEC_FOR_EACH (name, op_attr(op, FIELD_flags)->elements)
     clause.flags |= launch_clause_flag(name->text);
-  Values bounds = op_group(op, "bounds");
-  int64_t indirect = op_int_attr(op, "indirect", 0);
+  Values bounds = op_group(op, FIELD_bounds);
+  int64_t indirect = op_int_attr(op, FIELD_indirect, 0);
   for (int i = 0; i + 2 < bounds.count; i += 3, indirect /= 2)
     vec_push(&clause.bounds, ((LaunchBound){bounds.items[i], bounds.items[i + 1],
                                             bounds.items[i + 2], indirect % 2 != 0}));
@@ -139,7 +139,7 @@ static const char *const kind_names[] = {
 
 int launch_kind_of(const Op *op) {
   for (int kind = 0; kind < COUNT_OF(kind_names); kind++)
-    if (equals(kind_names[kind], op_text_attr(op, "kind")))
+    if (equals(kind_names[kind], op_text_attr(op, FIELD_kind)))
       return kind;
   return -1;
 }
@@ -147,40 +147,40 @@ int launch_kind_of(const Op *op) {
 Value *launch_build_begin(Builder *b, LaunchBegin begin) {
   Op *op =
       build(b, OP_LAUNCH_BEGIN, VALUES(begin.enabled, begin.queue), TYPES(launch_directive_type()));
-  op_set_group(op, "waits", begin.waits);
-  op_set_group(op, "clauses", begin.clauses);
+  op_set_group(op, FIELD_waits, begin.waits);
+  op_set_group(op, FIELD_clauses, begin.clauses);
   if (begin.after)
     launch_set_after(op, begin.after);
-  op_set_attr(op, "kind", attr_string(kind_names[begin.kind]));
+  op_set_attr(op, FIELD_kind, attr_string(kind_names[begin.kind]));
   Attrs kernels = {0};
   VEC_FOR_EACH (kernel, begin.kernels)
     vec_push(&kernels, attr_symbol(kernel));
-  op_set_attr(op, "kernels", kernels.count ? attr_array(kernels) : NULL);
+  op_set_attr(op, FIELD_kernels, kernels.count ? attr_array(kernels) : NULL);
   return op_result(op, 0);
 }
 
 LaunchBegin launch_read_begin(const Op *op) {
   LaunchBegin begin = {.kind = (GwDirectiveKind)launch_kind_of(op),
-                       .enabled = op_value(op, "enabled"),
-                       .queue = op_value(op, "queue"),
-                       .waits = op_group(op, "waits"),
-                       .clauses = op_group(op, "clauses"),
-                       .after = op_value(op, "after")};
-  const Attr *kernels = op_attr(op, "kernels");
+                       .enabled = op_value(op, FIELD_enabled),
+                       .queue = op_value(op, FIELD_queue),
+                       .waits = op_group(op, FIELD_waits),
+                       .clauses = op_group(op, FIELD_clauses),
+                       .after = op_value(op, FIELD_after)};
+  const Attr *kernels = op_attr(op, FIELD_kernels);
   for (int i = 0; kernels && i < kernels->elements.count; i++)
     vec_push(&begin.kernels, kernels->elements.items[i]->text);
   return begin;
 }
 
 void launch_set_after(Op *begin, Value *token) {
-  op_set_group(begin, "after", VALUES(token));
+  op_set_group(begin, FIELD_after, VALUES(token));
 }
 
 int launch_clause_index(const Op *address) {
   const Op *begin = launch_directive_of(address)->op;
-  FOR_EACH_USE (use, op_value(address, "clause"))
+  FOR_EACH_USE (use, op_value(address, FIELD_clause))
     if (use->user == begin)
-      return use_index(use) - op_group_span(begin, "clauses").start;
+      return use_index(use) - op_group_span(begin, FIELD_clauses).start;
   return -1;
 }
 
@@ -192,45 +192,45 @@ void launch_build_end(Builder *b, Value *directive) {
 // ---- The ops in a directive
 
 LaunchKernel launch_read_kernel(const Op *op) {
-  return (LaunchKernel){.function = op_attr(op, "kernel")->text,
-                        .flags = (op_attr(op, "synchronizes") ? GW_LAUNCH_SYNCHRONIZES : 0) |
-                                 (op_attr(op, "selfContained") ? GW_LAUNCH_SELF_CONTAINED : 0),
-                        .blocks = op_value(op, "blocks"),
-                        .lanes = op_value(op, "lanes"),
-                        .rows = op_value(op, "rows"),
-                        .shared_bytes = op_value(op, "sharedBytes"),
-                        .scratch_bytes = op_value(op, "scratchBytes"),
-                        .args = op_group(op, "args")};
+  return (LaunchKernel){.function = op_attr(op, FIELD_kernel)->text,
+                        .flags = (op_attr(op, FIELD_synchronizes) ? GW_LAUNCH_SYNCHRONIZES : 0) |
+                                 (op_attr(op, FIELD_selfContained) ? GW_LAUNCH_SELF_CONTAINED : 0),
+                        .blocks = op_value(op, FIELD_blocks),
+                        .lanes = op_value(op, FIELD_lanes),
+                        .rows = op_value(op, FIELD_rows),
+                        .shared_bytes = op_value(op, FIELD_sharedBytes),
+                        .scratch_bytes = op_value(op, FIELD_scratchBytes),
+                        .args = op_group(op, FIELD_args)};
 }
 
 void launch_mark_self_contained(Op *kernel) {
-  op_set_attr(kernel, "selfContained", attr_unit());
+  op_set_attr(kernel, FIELD_selfContained, attr_unit());
 }
 
 Op *launch_function_of(const Op *op) {
   Op *function =
-      symbol_resolve(op, op_attr(op, op->code == OP_LAUNCH_KERNEL ? "kernel" : "function"));
+      symbol_resolve(op, op_attr(op, op->code == OP_LAUNCH_KERNEL ? FIELD_kernel : FIELD_function));
   return function && function->code == OP_LLVM_FUNC ? function : NULL;
 }
 
 bool launch_is_indexed(const Op *pointer) {
-  return op_attr(pointer, "indexed") != NULL;
+  return op_attr(pointer, FIELD_indexed) != NULL;
 }
 
 void launch_mark_indexed(Op *pointer) {
-  op_set_attr(pointer, "indexed", attr_unit());
+  op_set_attr(pointer, FIELD_indexed, attr_unit());
 }
 
 bool launch_takes_directive(const Op *op) {
-  return is_launch_op(op) && op_has_group(op, "directive");
+  return is_launch_op(op) && op_has_group(op, FIELD_directive);
 }
 
 Value *launch_directive_of(const Op *op) {
-  return op_value(op, "directive");
+  return op_value(op, FIELD_directive);
 }
 
 void launch_set_directive(Op *op, Value *directive) {
-  op_set_group(op, "directive", VALUES(directive));
+  op_set_group(op, FIELD_directive, VALUES(directive));
 }
 
 Value *launch_call_aside(Builder *b, const char *name, const Type *result, Values args) {

@@ -10,7 +10,7 @@ bool match_int(const Value *value, int64_t *out) {
     return false;
   const Attr *attr = NULL;
   if (value->op->code == OP_LLVM_CONSTANT || value->op->code == OP_ARITH_CONSTANT)
-    attr = op_attr(value->op, "value");
+    attr = op_attr(value->op, FIELD_value);
   else if (value->op->code == OP_LLVM_ZERO)
     attr = attr_int(value->type, 0);
   if (!attr || attr->kind != ATTR_INTEGER || attr->text)
@@ -27,7 +27,7 @@ bool is_int(const Value *value, int64_t expected) {
 
 static Value *constant(Builder *b, const Attr *attr) {
   Value *value = build_value(b, OP_LLVM_CONSTANT, NO_VALUES, attr->type);
-  op_set_attr(value->op, "value", attr);
+  op_set_attr(value->op, FIELD_value, attr);
   return value;
 }
 
@@ -140,7 +140,7 @@ static Value *without_overflow(Builder *b, OpCode code, Value *lhs, Value *rhs) 
   Value *value = fold_binary(b, code, lhs, rhs);
   if (!value) {
     value = build_value(b, code, VALUES(lhs, rhs), lhs->type);
-    op_set_attr(value->op, "overflowFlags", attr_int(I32, NO_SIGNED_WRAP));
+    op_set_attr(value->op, FIELD_overflowFlags, attr_int(I32, NO_SIGNED_WRAP));
   }
   return value;
 }
@@ -193,7 +193,7 @@ static bool compare(IntPredicate predicate, const Type *type, int64_t lhs, int64
 
 static Value *comparison(Builder *b, OpCode code, int predicate, Value *lhs, Value *rhs) {
   Value *value = build_value(b, code, VALUES(lhs, rhs), I1);
-  op_set_attr(value->op, "predicate", attr_int(I64, predicate));
+  op_set_attr(value->op, FIELD_predicate, attr_int(I64, predicate));
   return value;
 }
 
@@ -244,7 +244,7 @@ Value *llvm_resize_unsigned(Builder *b, Value *value, const Type *type) {
 
 static void set_position(Op *op, int64_t index) {
   Attr position = {.kind = ATTR_DENSE_ARRAY, .type = I64, .elements = ATTRS(attr_int(I64, index))};
-  op_set_attr(op, "position", attr_get(position));
+  op_set_attr(op, FIELD_position, attr_get(position));
 }
 
 Value *llvm_extract(Builder *b, Value *aggregate, int64_t index) {

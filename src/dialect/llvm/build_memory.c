@@ -14,12 +14,12 @@ static void align_for_any_struct(Op *alloca, const Type *type, bool is_array) {
   int64_t bits =
       is_llvm_struct(type) ? llvm_size_of(type) | (is_array ? MOST_FOR_ARRAYS : MOST) : 0;
   if (bits && (bits & -bits) > llvm_align_of(type))
-    op_set_attr(alloca, "alignment", attr_int(I64, bits & -bits));
+    op_set_attr(alloca, FIELD_alignment, attr_int(I64, bits & -bits));
 }
 
 Value *llvm_alloca(Builder *b, const Type *type, Value *count) {
   Op *op = build(b, OP_LLVM_ALLOCA, VALUES(count ? count : llvm_i64(b, 1)), TYPES(PTR));
-  op_set_attr(op, "elem_type", attr_type(type));
+  op_set_attr(op, FIELD_elem_type, attr_type(type));
   align_for_any_struct(op, type, count);
   return op_result(op, 0);
 }
@@ -36,8 +36,8 @@ Value *llvm_element(Builder *b, const Type *element, Value *base, Value *index) 
   if (is_int(index, 0))
     return base;
   Op *op = build(b, OP_LLVM_GETELEMENTPTR, VALUES(base, index), TYPES(base->type));
-  op_set_attr(op, "elem_type", attr_type(element));
-  op_set_attr(op, "rawConstantIndices", attr_i32_array((int32_t[]){GEP_DYNAMIC}, 1));
+  op_set_attr(op, FIELD_elem_type, attr_type(element));
+  op_set_attr(op, FIELD_rawConstantIndices, attr_i32_array((int32_t[]){GEP_DYNAMIC}, 1));
   return op_result(op, 0);
 }
 
@@ -47,22 +47,22 @@ Value *llvm_offset(Builder *b, Value *base, int64_t bytes) {
 
 Op *llvm_memcpy(Builder *b, Value *to, Value *from, Value *bytes) {
   Op *op = build_named(b, "llvm.intr.memcpy", VALUES(to, from, bytes), NO_TYPES);
-  op_set_attr(op, "isVolatile", attr_bool(false));
+  op_set_attr(op, FIELD_isVolatile, attr_bool(false));
   return op;
 }
 
 Value *llvm_atomic(Builder *b, AtomicOp op, Value *address, Value *value) {
   Op *atomic = build(b, OP_LLVM_ATOMICRMW, VALUES(address, value), TYPES(value->type));
-  op_set_attr(atomic, "bin_op", attr_int(I64, op));
-  op_set_attr(atomic, "ordering", attr_int(I64, ORDER_MONOTONIC));
+  op_set_attr(atomic, FIELD_bin_op, attr_int(I64, op));
+  op_set_attr(atomic, FIELD_ordering, attr_int(I64, ORDER_MONOTONIC));
   return op_result(atomic, 0);
 }
 
 Value *llvm_compare_exchange(Builder *b, Value *address, Value *expected, Value *desired) {
   Op *op = build(b, OP_LLVM_CMPXCHG, VALUES(address, expected, desired),
                  TYPES(llvm_struct_type(TYPES(expected->type, I1))));
-  op_set_attr(op, "success_ordering", attr_int(I64, ORDER_MONOTONIC));
-  op_set_attr(op, "failure_ordering", attr_int(I64, ORDER_MONOTONIC));
+  op_set_attr(op, FIELD_success_ordering, attr_int(I64, ORDER_MONOTONIC));
+  op_set_attr(op, FIELD_failure_ordering, attr_int(I64, ORDER_MONOTONIC));
   return llvm_extract(b, op_result(op, 0), 0);
 }
 
@@ -71,14 +71,14 @@ static Op *add_symbol(Op *module, Loc loc, OpCode code, const char *name, const 
   loc.full = NULL;
   Builder b = builder_at_end(op_body(module, 0), loc);
   Op *op = build(&b, code, NO_VALUES, NO_TYPES);
-  op_set_attr(op, "sym_name", attr_string(name));
-  op_set_attr(op, "linkage", attr_opaque(format("#llvm.linkage<%s>", linkage)));
+  op_set_attr(op, FIELD_sym_name, attr_string(name));
+  op_set_attr(op, FIELD_linkage, attr_opaque(format("#llvm.linkage<%s>", linkage)));
   return op;
 }
 
 static Op *declare(Op *module, Loc loc, const char *name, const Type *type, bool is_internal) {
   Op *function = add_symbol(module, loc, OP_LLVM_FUNC, name, is_internal ? "internal" : "external");
-  op_set_attr(function, "function_type", attr_type(type));
+  op_set_attr(function, FIELD_function_type, attr_type(type));
   return function;
 }
 
@@ -102,7 +102,7 @@ IntPredicate mirrored_predicate(IntPredicate predicate) {
 }
 
 const char *llvm_callee(const Op *call) {
-  return call->code == OP_LLVM_CALL ? op_text_attr(call, "callee") : NULL;
+  return call->code == OP_LLVM_CALL ? op_text_attr(call, FIELD_callee) : NULL;
 }
 
 bool llvm_is_call_to(const Op *op, const char *names) {
@@ -119,14 +119,14 @@ Value *llvm_call(Builder *b, const char *name, const Type *result, Values args) 
   if (!symbol_lookup(module_of(b), name))
     declare(module_of(b), NO_LOC, name, llvm_function_type(result, value_types(args)), false);
   Op *call = build(b, OP_LLVM_CALL, args, result ? TYPES(result) : NO_TYPES);
-  op_set_attr(call, "callee", attr_symbol(name));
-  op_set_attr(call, "op_bundle_sizes", attr_i32_array(NULL, 0));
+  op_set_attr(call, FIELD_callee, attr_symbol(name));
+  op_set_attr(call, FIELD_op_bundle_sizes, attr_i32_array(NULL, 0));
   return result ? op_result(call, 0) : NULL;
 }
 
 Value *llvm_address_of(Builder *b, const char *symbol) {
   Op *op = build(b, OP_LLVM_ADDRESSOF, NO_VALUES, TYPES(PTR));
-  op_set_attr(op, "global_name", attr_symbol(symbol));
+  op_set_attr(op, FIELD_global_name, attr_symbol(symbol));
   return op_result(op, 0);
 }
 
@@ -136,10 +136,10 @@ Value *llvm_string(Builder *b, const char *string) {
   if (!symbol_lookup(module_of(b), name)) {
     size_t size = strlen(string) + 1;
     Op *global = add_symbol(module_of(b), NO_LOC, OP_LLVM_GLOBAL, name, "private");
-    op_set_attr(global, "global_type", attr_type(llvm_array_type(I8, (int64_t)size)));
-    op_set_attr(global, "constant", attr_unit());
-    op_set_attr(global, "addr_space", attr_int(I32, 0));
-    op_set_attr(global, "value", attr_bytes(string, size));
+    op_set_attr(global, FIELD_global_type, attr_type(llvm_array_type(I8, (int64_t)size)));
+    op_set_attr(global, FIELD_constant, attr_unit());
+    op_set_attr(global, FIELD_addr_space, attr_int(I32, 0));
+    op_set_attr(global, FIELD_value, attr_bytes(string, size));
   }
   return llvm_address_of(b, name);
 }

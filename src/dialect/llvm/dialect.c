@@ -103,8 +103,8 @@ static const TypeConstraint type_constraints[] = {
 };
 
 static bool has_bundles(const Op *op) {
-  const Attr *sizes = op_attr(op, "op_bundle_sizes");
-  return (sizes && sizes->elements.count) || op_group_span(op, "op_bundle_operands").count;
+  const Attr *sizes = op_attr(op, FIELD_op_bundle_sizes);
+  return (sizes && sizes->elements.count) || op_group_span(op, FIELD_op_bundle_operands).count;
 }
 
 static bool verify_indirect_branch(const Op *op) {
@@ -120,10 +120,10 @@ static Fold fold_cast(const Op *op) {
 }
 
 static Fold fold_extract(const Op *op) {
-  const Attr *position = op_attr(op, "position");
+  const Attr *position = op_attr(op, FIELD_position);
   for (const Op *insert = defined_by(op_operand(op, 0), OP_LLVM_INSERTVALUE);
        insert && position->elements.count;) {
-    const Attr *written = op_attr(insert, "position");
+    const Attr *written = op_attr(insert, FIELD_position);
     if (written == position)
       return (Fold){.value = op_operand(insert, 1)};
     bool is_apart =

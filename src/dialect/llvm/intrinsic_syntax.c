@@ -17,7 +17,7 @@ static void parse_math_intrinsic(Parser *p, Op *op) {
 
 static void print_math_intrinsic(Printer *p, const Op *op) {
   Values operands = op_operands(op);
-  bool is_strict = equals(op_text_attr(op, "fastmathFlags"), "#llvm.fastmath<none>");
+  bool is_strict = equals(op_text_attr(op, FIELD_fastmathFlags), "#llvm.fastmath<none>");
   print_value_tuple(p, operands);
   print_attr_dict(p, op, is_strict ? "fastmathFlags" : NULL);
   print_text(p, " : ");
@@ -64,10 +64,10 @@ static void parse_debug_intrinsic(Parser *p, Op *op) {
 
 static void print_debug_intrinsic(Printer *p, const Op *op) {
   print_text(p, " ");
-  print_attr(p, op_attr(op, "varInfo"));
-  if (!equals(op_text_attr(op, "locationExpr"), NO_EXPRESSION)) {
+  print_attr(p, op_attr(op, FIELD_varInfo));
+  if (!equals(op_text_attr(op, FIELD_locationExpr), NO_EXPRESSION)) {
     print_text(p, " ");
-    print_attr(p, op_attr(op, "locationExpr"));
+    print_attr(p, op_attr(op, FIELD_locationExpr));
   }
   print_text(p, " =");
   print_marker_intrinsic(p, op);
@@ -75,7 +75,7 @@ static void print_debug_intrinsic(Printer *p, const Op *op) {
 
 static bool is_odd_debug(const Op *op) {
   return op->operands.count != 1 || op->results.count || op->attrs.count != 2 ||
-         !op_attr(op, "varInfo") || !op_attr(op, "locationExpr");
+         !op_attr(op, FIELD_varInfo) || !op_attr(op, FIELD_locationExpr);
 }
 
 const OpDef *llvm_intrinsic_syntax(const char *name) {

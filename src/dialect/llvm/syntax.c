@@ -37,12 +37,12 @@ static bool set_prefix(Op *op, const char *word) {
     }
   }
   if (op->code == OP_LLVM_GLOBAL && has_word("constant thread_local", word))
-    op_set_attr(op, *word == 'c' ? word : "thread_local_", attr_unit());
+    op_set_attr(op, *word == 'c' ? word : FIELD_thread_local_, attr_unit());
   else if (op->code == OP_LLVM_CALL && enum_named(&llvm_tail_calls, word) != ENUM_INVALID)
-    op_set_attr(op, "TailCallKind",
+    op_set_attr(op, FIELD_TailCallKind,
                 enum_attr(&llvm_tail_calls, enum_named(&llvm_tail_calls, word)));
   else if (op->code != OP_LLVM_GLOBAL && is_convention_name(word))
-    op_set_attr(op, "CConv", attr_opaque(format("#llvm.cconv<%s>", word)));
+    op_set_attr(op, FIELD_CConv, attr_opaque(format("#llvm.cconv<%s>", word)));
   else
     return false;
   return true;
@@ -77,15 +77,16 @@ static void print_prefixes(Printer *p, const Op *op) {
   bool is_global = op->code == OP_LLVM_GLOBAL;
   for (int i = 0; i < COUNT_OF(enum_prefixes); i++) {
     int64_t value = enum_value(enum_prefixes[i].def, op_attr(op, enum_prefixes[i].name), 0);
-    if (enum_prefixes[i].def == &llvm_unnamed_addrs && is_global && op_attr(op, "thread_local_"))
+    if (enum_prefixes[i].def == &llvm_unnamed_addrs && is_global &&
+        op_attr(op, FIELD_thread_local_))
       print_text(p, " thread_local");
     if (value || (i == 0 && is_global))
       print_format(p, " %s", enum_name(enum_prefixes[i].def, value));
   }
   if (!is_global)
     print_keyword_attr(p, op, "CConv", "<ccc>");
-  print_text(p, is_global && op_attr(op, "constant") ? " constant " : " ");
-  print_symbol_name(p, op_text_attr(op, "sym_name"));
+  print_text(p, is_global && op_attr(op, FIELD_constant) ? " constant " : " ");
+  print_symbol_name(p, op_text_attr(op, FIELD_sym_name));
 }
 
 // `keyword(attribute)`, optional.
@@ -107,14 +108,14 @@ static void print_clause(Printer *p, const Op *op, const char *keyword, const ch
 
 void parse_llvm_func(Parser *p, Op *op) {
   parse_prefixes(p, op);
-  op_set_attr(op, "sym_name", attr_string(parse_symbol_name(p)));
+  op_set_attr(op, FIELD_sym_name, attr_string(parse_symbol_name(p)));
   Signature signature = parse_function_signature(p, op);
   if (signature.results.count > 1)
     parse_error(p, "failed to construct function type: expected zero or one function result");
   Type type = *llvm_function_type(signature.results.count ? signature.results.items[0] : NULL,
                                   signature.inputs);
   type.flags = signature.is_variadic ? LLVM_VARIADIC : 0;
-  op_set_attr(op, "function_type", attr_type(type_get(type)));
+  op_set_attr(op, FIELD_function_type, attr_type(type_get(type)));
   parse_clause(p, op, "comdat", "comdat");
   parse_attr_dict_with_keyword(p, op);
   parse_function_body(p, op, signature);
@@ -122,7 +123,7 @@ void parse_llvm_func(Parser *p, Op *op) {
 
 void print_llvm_func(Printer *p, const Op *op) {
   print_prefixes(p, op);
-  print_function_signature(p, op, llvm_signature_of(op_type_attr(op, "function_type")), false);
+  print_function_signature(p, op, llvm_signature_of(op_type_attr(op, FIELD_function_type)), false);
   print_clause(p, op, "comdat", "comdat");
   print_attr_dict_with_keyword(p, op, PREFIX_ATTRS "CConv function_type arg_attrs res_attrs");
   print_function_body(p, op);
@@ -134,25 +135,26 @@ static const Type *type_of_string(const Attr *value) {
 
 void parse_llvm_global(Parser *p, Op *op) {
   parse_prefixes(p, op);
-  op_set_attr(op, "sym_name", attr_string(parse_symbol_name(p)));
+  op_set_attr(op, FIELD_sym_name, attr_string(parse_symbol_name(p)));
   parse_token(p, "(");
   if (!next_is(p, ")"))
-    op_set_attr(op, "value", parse_attr(p));
+    op_set_attr(op, FIELD_value, parse_attr(p));
   parse_token(p, ")");
   parse_clause(p, op, "comdat", "comdat");
   parse_attr_dict(p, op);
-  const Type *type = accept_token(p, ":") ? parse_type(p) : type_of_string(op_attr(op, "value"));
+  const Type *type =
+      accept_token(p, ":") ? parse_type(p) : type_of_string(op_attr(op, FIELD_value));
   if (!type)
     parse_error(p, "type can only be omitted for string globals");
-  op_set_attr(op, "global_type", attr_type(type));
-  if (!op_attr(op, "addr_space"))
-    op_set_attr(op, "addr_space", attr_int(I32, 0));
+  op_set_attr(op, FIELD_global_type, attr_type(type));
+  if (!op_attr(op, FIELD_addr_space))
+    op_set_attr(op, FIELD_addr_space, attr_int(I32, 0));
   parse_function_body(p, op, (Signature){0});
 }
 
 void print_llvm_global(Printer *p, const Op *op) {
-  const Attr *value = op_attr(op, "value");
-  const Type *type = op_type_attr(op, "global_type");
+  const Attr *value = op_attr(op, FIELD_value);
+  const Type *type = op_type_attr(op, FIELD_global_type);
   print_prefixes(p, op);
   print_text(p, "(");
   if (value)
@@ -173,7 +175,7 @@ void parse_llvm_call(Parser *p, Op *op) {
   if (next_is(p, "%"))
     vec_push(&operands, parse_operand(p));
   else
-    op_set_attr(op, "callee", attr_symbol(parse_symbol_name(p)));
+    op_set_attr(op, FIELD_callee, attr_symbol(parse_symbol_name(p)));
   Values args = parse_operand_tuple(p, NULL);
   Values targets[2] = {0};
   for (int i = 0; op->code == OP_LLVM_INVOKE && i < COUNT_OF(targets); i++) {
@@ -191,15 +193,15 @@ void parse_llvm_call(Parser *p, Op *op) {
   check_types(p, args, signature.inputs);
   VEC_FOR_EACH (arg, args)
     vec_push(&operands, arg);
-  op_set_group(op, "callee_operands", operands);
+  op_set_group(op, FIELD_callee_operands, operands);
   add_signature(p, op, NO_VALUES, NO_TYPES, signature.results);
   for (int i = 0; i < op->successors.count; i++)
-    op_set_group(op, i ? "unwindDestOperands" : "normalDestOperands", targets[i]);
+    op_set_group(op, i ? FIELD_unwindDestOperands : FIELD_normalDestOperands, targets[i]);
 }
 
 void print_llvm_call(Printer *p, const Op *op) {
-  const Attr *callee = op_attr(op, "callee");
-  Values args = op_group(op, "callee_operands");
+  const Attr *callee = op_attr(op, FIELD_callee);
+  Values args = op_group(op, FIELD_callee_operands);
   print_keyword_attr(p, op, "CConv", "<ccc>");
   if (op->code == OP_LLVM_CALL)
     print_keyword_attr(p, op, "TailCallKind", "<none>");
@@ -228,7 +230,7 @@ void print_llvm_call(Printer *p, const Op *op) {
 
 void parse_llvm_landingpad(Parser *p, Op *op) {
   if (accept_token(p, "cleanup"))
-    op_set_attr(op, "cleanup", attr_unit());
+    op_set_attr(op, FIELD_cleanup, attr_unit());
   while (accept_token(p, "(")) {
     if (!accept_token(p, "filter"))
       parse_token(p, "catch");
@@ -241,7 +243,7 @@ void parse_llvm_landingpad(Parser *p, Op *op) {
 }
 
 void print_llvm_landingpad(Printer *p, const Op *op) {
-  print_text(p, op_attr(op, "cleanup") ? " cleanup" : "");
+  print_text(p, op_attr(op, FIELD_cleanup) ? " cleanup" : "");
   for (int i = 0; i < op->operands.count; i++) {
     print_text(p, is_llvm_array(op_operand(op, i)->type) ? " (filter " : " (catch ");
     print_typed_value(p, op_operand(op, i));

@@ -12,12 +12,12 @@ static bool is_function_type(const Type *type) {
 }
 
 bool verify_llvm_func(const Op *op) {
-  const Type *type = op_type_attr(op, "function_type");
+  const Type *type = op_type_attr(op, FIELD_function_type);
   if (!is_function_type(type))
     return op_error(op, "attribute 'function_type' failed to satisfy constraint: type attribute of "
                         "LLVM function type");
   const char *linkage =
-      enum_name(&llvm_linkages, enum_value(&llvm_linkages, op_attr(op, "linkage"), 0));
+      enum_name(&llvm_linkages, enum_value(&llvm_linkages, op_attr(op, FIELD_linkage), 0));
   if (!op_body(op, 0) && !has_word("external extern_weak", linkage))
     return op_error(op, "external functions must have 'external' or 'extern_weak' linkage");
   return verify_signature(op, llvm_signature_of(type));
@@ -27,14 +27,14 @@ bool verify_llvm_return(const Op *op) {
   const Op *function = op_enclosing(op, OP_LLVM_FUNC);
   if (!function)
     return true;
-  Types results = llvm_signature_of(op_type_attr(function, "function_type")).results;
+  Types results = llvm_signature_of(op_type_attr(function, FIELD_function_type)).results;
   if (op->operands.count != results.count)
     return op_error(op, results.count ? "expected 1 operand" : "expected no operands");
   return same_types(op_operands(op), results) || op_error(op, "mismatching result types");
 }
 
 static bool verify_arguments(const Op *op, Signature signature) {
-  int count = op_group_span(op, "callee_operands").count;
+  int count = op_group_span(op, FIELD_callee_operands).count;
   int fixed = signature.inputs.count;
   if (signature.is_variadic ? count < fixed : count != fixed)
     return op_error(op, "incorrect number of operands (%d) for callee (expecting%s: %d)", count,
@@ -44,7 +44,7 @@ static bool verify_arguments(const Op *op, Signature signature) {
       return op_error(op, "operand type mismatch for operand %d: '%s' != '%s'", i,
                       type_to_text(op_operand(op, i)->type),
                       type_to_text(signature.inputs.items[i]));
-  if (signature.is_variadic && !op_attr(op, "var_callee_type"))
+  if (signature.is_variadic && !op_attr(op, FIELD_var_callee_type))
     return op_error(op, "missing var_callee_type attribute for vararg call");
   if (op->results.count != signature.results.count)
     return op_error(op, op->results.count
@@ -56,28 +56,29 @@ static bool verify_arguments(const Op *op, Signature signature) {
 }
 
 bool verify_llvm_call(const Op *op) {
-  const Attr *name = op_attr(op, "callee");
+  const Attr *name = op_attr(op, FIELD_callee);
   if (!name)
-    return (op_group_span(op, "callee_operands").count && is_llvm_ptr(op_operand(op, 0)->type)) ||
+    return (op_group_span(op, FIELD_callee_operands).count &&
+            is_llvm_ptr(op_operand(op, 0)->type)) ||
            op_error(op, "must have either a `callee` attribute or a pointer as its first operand");
   const Op *callee = symbol_resolve(op, name);
   if (!callee)
     return op_error(op, "'%s' does not reference a symbol in the current scope", name->text);
   if (callee->code == OP_LLVM_FUNC)
-    return verify_arguments(op, llvm_signature_of(op_type_attr(callee, "function_type")));
+    return verify_arguments(op, llvm_signature_of(op_type_attr(callee, FIELD_function_type)));
   return callee->code == OP_LLVM_IFUNC || callee->code == OP_LLVM_ALIAS ||
          op_error(op, "'%s' does not reference a valid LLVM function or IFunc", name->text);
 }
 
 bool verify_llvm_address(const Op *op) {
-  const Op *target = symbol_resolve(op, op_attr(op, "global_name"));
+  const Op *target = symbol_resolve(op, op_attr(op, FIELD_global_name));
   return (target && starts_with(target->name, "llvm.")) ||
          op_error(op, "must reference a global defined by 'llvm.mlir.global', 'llvm.mlir.alias' or "
                       "'llvm.func' or 'llvm.mlir.ifunc'");
 }
 
 bool verify_llvm_constant(const Op *op) {
-  const Attr *value = op_attr(op, "value");
+  const Attr *value = op_attr(op, FIELD_value);
   const Type *type = op_result(op, 0)->type;
   if (value->kind == ATTR_INTEGER && type->kind != TYPE_INTEGER)
     return op_error(op, "expected integer type");
@@ -101,7 +102,7 @@ bool verify_llvm_cast(const Op *op) {
 // NULL if the position is not in the container.
 static const Type *member_type(const Op *op) {
   const Type *type = op_operand(op, 0)->type;
-  Attrs position = op_attr(op, "position")->elements;
+  Attrs position = op_attr(op, FIELD_position)->elements;
   VEC_FOR_EACH (index, position) {
     if (!is_llvm_aggregate(type) || index->integer < 0 || index->integer >= llvm_member_count(type))
       return NULL;
@@ -144,7 +145,7 @@ void infer_llvm_element(Parser *p, Op *op) {
     infer_part(p, op, vector.types.items[0], op->code == OP_LLVM_INSERTELEMENT);
     return;
   }
-  int64_t length = op_attr(op, "mask")->elements.count;
+  int64_t length = op_attr(op, FIELD_mask)->elements.count;
   if (!length)
     parse_error(p, "expected a mask that is not empty");
   vector.dims.items = &length;
@@ -152,8 +153,8 @@ void infer_llvm_element(Parser *p, Op *op) {
 }
 
 bool verify_llvm_gep(const Op *op) {
-  Attrs indices = op_attr(op, "rawConstantIndices")->elements;
-  const Type *type = op_type_attr(op, "elem_type");
+  Attrs indices = op_attr(op, FIELD_rawConstantIndices)->elements;
+  const Type *type = op_type_attr(op, FIELD_elem_type);
   int dynamic = 0;
   for (int i = 0; i < indices.count; i++) {
     int64_t index = indices.items[i]->integer;

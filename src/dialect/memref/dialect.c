@@ -78,7 +78,7 @@ static int dynamic_extents(const Type *type, int64_t before) {
 }
 
 static bool verify_allocation(const Op *op) {
-  return op_group_span(op, "dynamicSizes").count ==
+  return op_group_span(op, FIELD_dynamicSizes).count ==
              dynamic_extents(op_result(op, 0)->type, INT64_MAX) ||
          op_error(op, "dimension operand count does not equal memref dynamic dimension count");
 }
@@ -158,8 +158,8 @@ static bool verify_strided(const Op *op) {
 }
 
 static bool verify_global(const Op *op) {
-  const Type *type = op_type_attr(op, "type");
-  const Attr *value = op_attr(op, "initial_value");
+  const Type *type = op_type_attr(op, FIELD_type);
+  const Attr *value = op_attr(op, FIELD_initial_value);
   if (type->kind != TYPE_MEMREF || type->flags || dynamic_extents(type, INT64_MAX))
     return op_error(op, "type should be static shaped memref, but got '%s'", type_to_text(type));
   if (value && value->kind != ATTR_UNIT &&
@@ -170,14 +170,14 @@ static bool verify_global(const Op *op) {
 }
 
 static bool verify_get_global(const Op *op) {
-  const Op *global = symbol_resolve(op, op_attr(op, "name"));
-  const char *name = op_text_attr(op, "name");
+  const Op *global = symbol_resolve(op, op_attr(op, FIELD_name));
+  const char *name = op_text_attr(op, FIELD_name);
   if (!global || global->code != OP_MEMREF_GLOBAL)
     return op_error(op, "'%s' does not reference a valid global memref", name);
-  return op_type_attr(global, "type") == op_result(op, 0)->type ||
+  return op_type_attr(global, FIELD_type) == op_result(op, 0)->type ||
          op_error(op, "result type '%s' does not match type '%s' of the global memref @%s",
-                  type_to_text(op_result(op, 0)->type), type_to_text(op_type_attr(global, "type")),
-                  name);
+                  type_to_text(op_result(op, 0)->type),
+                  type_to_text(op_type_attr(global, FIELD_type)), name);
 }
 
 static Fold fold_cast(const Op *op) {

@@ -108,7 +108,7 @@ static const struct {
 };
 
 void omp_upgrade_segments(Parser *p, Op *op) {
-  const Attr *segments = op_attr(op, "operandSegmentSizes");
+  const Attr *segments = op_attr(op, FIELD_operandSegmentSizes);
   if (!segments || segments->kind != ATTR_DENSE_ARRAY || segments->type != I32)
     return;
   for (int row = 0; row < COUNT_OF(later_groups); row++) {
@@ -123,32 +123,32 @@ void omp_upgrade_segments(Parser *p, Op *op) {
       else if (size->integer)
         parse_error(p, "'%s' operands of the preceding '%s' are not supported", added, op->name);
     }
-    op_set_attr(op, "operandSegmentSizes", attr_i32_array(sizes, count));
+    op_set_attr(op, FIELD_operandSegmentSizes, attr_i32_array(sizes, count));
   }
 }
 
 // `var_type` is called `var_ptr_type` after LLVM 22.
 void omp_upgrade_map(Parser *p, Op *op) {
   (void)p;
-  const Attr *type = op_attr(op, "var_ptr_type");
-  if (!type || op_attr(op, "var_type"))
+  const Attr *type = op_attr(op, FIELD_var_ptr_type);
+  if (!type || op_attr(op, FIELD_var_type))
     return;
-  op_set_attr(op, "var_ptr_type", NULL);
-  op_set_attr(op, "var_type", type);
+  op_set_attr(op, FIELD_var_ptr_type, NULL);
+  op_set_attr(op, FIELD_var_type, type);
 }
 
 void omp_upgrade_target(Parser *p, Op *op) {
   omp_upgrade_segments(p, op);
-  if (op_attr(op, "kernel_type") || op->regions.count != 1)
+  if (op_attr(op, FIELD_kernel_type) || op->regions.count != 1)
     return;
-  bool is_bare = op_attr(op, "bare") != NULL;
+  bool is_bare = op_attr(op, FIELD_bare) != NULL;
   omp_tag_combined(op);
   if (!tag_host_evaluated(op) && (is_bare || next_leaf(op, false)))
     infer_tag(op);
   op_set_attr(
-      op, "kernel_type",
+      op, FIELD_kernel_type,
       enum_attr(&omp_kernel_types, is_bare ? OMP_KERNEL_BARE : omp_fitting_kernel_type(op)));
-  op_set_attr(op, "bare", NULL);
+  op_set_attr(op, FIELD_bare, NULL);
   op_set_attr(op, INFERRED_MODE, attr_unit());
 }
 
@@ -173,8 +173,8 @@ void omp_downgrade_clauses(Op *copy, Syntax syntax, bool is_generic) {
     require_one(copy, "num_threads", "num_threads");
     require_one(copy, "num_teams_upper", "num_teams");
     require_one(copy, "thread_limit", "thread_limit");
-    op_set_attr(copy, "var_ptr_ptr_type", NULL);
-    op_set_attr(copy, "linear_modifiers", NULL); // a loop has only `val`, which is the default
+    op_set_attr(copy, FIELD_var_ptr_ptr_type, NULL);
+    op_set_attr(copy, FIELD_linear_modifiers, NULL); // a loop has only `val`, which is the default
   }
   op_set_attr(copy, INFERRED_TAG, NULL);
 }
@@ -183,8 +183,8 @@ static void downgrade_to_22(Op *copy) {
   OmpKernelType type = omp_kernel_type(copy);
   if (type == OMP_KERNEL_SPMD_NO_LOOP)
     op_error(copy, "has a kernel_type that LLVM 22 cannot express");
-  op_set_attr(copy, "bare", type == OMP_KERNEL_BARE ? attr_unit() : NULL);
-  op_set_attr(copy, "kernel_type", NULL);
+  op_set_attr(copy, FIELD_bare, type == OMP_KERNEL_BARE ? attr_unit() : NULL);
+  op_set_attr(copy, FIELD_kernel_type, NULL);
 }
 
 // Later generations allow a captured loop only if the host evaluates its bounds.
@@ -192,7 +192,7 @@ static void loosen_inferred_mode(Op *copy) {
   Op *target = op_region(copy, 0)->op;
   if (!omp_has_host_trip_count(target) || omp_has_host_bounds(target, omp_captured_op(target)))
     return;
-  op_set_attr(copy, "kernel_type", enum_attr(&omp_kernel_types, OMP_KERNEL_GENERIC));
+  op_set_attr(copy, FIELD_kernel_type, enum_attr(&omp_kernel_types, OMP_KERNEL_GENERIC));
   if (omp_kernel_type(target) == OMP_KERNEL_GENERIC)
     forget_tag(copy);
 }

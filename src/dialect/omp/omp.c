@@ -71,7 +71,7 @@ Op *omp_captured_op(Op *op) {
 }
 
 OmpKernelType omp_kernel_type(const Op *target) {
-  return (OmpKernelType)enum_value(&omp_kernel_types, op_attr(target, "kernel_type"),
+  return (OmpKernelType)enum_value(&omp_kernel_types, op_attr(target, FIELD_kernel_type),
                                    OMP_KERNEL_GENERIC);
 }
 
@@ -170,9 +170,9 @@ void omp_append_attr(Op *op, const char *name, const Attr *element) {
 }
 
 int omp_map_flags_of(const Op *map) {
-  return (int)enum_value(&omp_map_flags, op_attr(map, "map_type"), OMP_MAP_NONE);
+  return (int)enum_value(&omp_map_flags, op_attr(map, FIELD_map_type), OMP_MAP_NONE);
 }
 
 bool omp_is_by_copy(const Op *map) {
-  return enum_value(&omp_captures, op_attr(map, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY;
+  return enum_value(&omp_captures, op_attr(map, FIELD_map_capture_type), OMP_BY_REF) == OMP_BY_COPY;
 }

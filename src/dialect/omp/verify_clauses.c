@@ -102,12 +102,12 @@ bool omp_verify_clauses(const Op *op) {
 }
 
 static bool is_firstprivate(const Op *privatizer) {
-  return enum_value(&omp_sharings, op_attr(privatizer, "data_sharing_type"), 0) ==
+  return enum_value(&omp_sharings, op_attr(privatizer, FIELD_data_sharing_type), 0) ==
          OMP_SHARING_FIRSTPRIVATE;
 }
 
 static bool verify_privates(const Op *op) {
-  Values variables = op_group(op, "private_vars");
+  Values variables = op_group(op, FIELD_private_vars);
   Attrs symbols = list_of(op, "private_syms");
   if (variables.count != symbols.count)
     return plain_error(op,
@@ -150,7 +150,8 @@ bool omp_verify_teams(const Op *op) {
   if (is_in_any_construct(op) && op_parent(op)->code != OP_OMP_TARGET)
     return plain_error(op, "expected to be nested inside of omp.target or not nested in any OpenMP "
                            "dialect operations");
-  const Value *lower = op_value(op, "num_teams_lower"), *upper = op_value(op, "num_teams_upper");
+  const Value *lower = op_value(op, FIELD_num_teams_lower),
+              *upper = op_value(op, FIELD_num_teams_upper);
   if (lower && !upper)
     return plain_error(
         op, "expected num_teams upper bound to be defined if the lower bound is defined");
@@ -164,7 +165,7 @@ bool omp_verify_teams(const Op *op) {
 // False if the symbol names no function.
 static bool find_parameters(const Op *user, const Attr *symbol, Types *parameters) {
   const Op *function = symbol_resolve(user, symbol);
-  const Type *type = function ? op_type_attr(function, "function_type") : NULL;
+  const Type *type = function ? op_type_attr(function, FIELD_function_type) : NULL;
   if (!type || (function->code != OP_FUNC_FUNC && function->code != OP_LLVM_FUNC))
     return false;
   if (type->kind == TYPE_FUNCTION)
@@ -193,7 +194,7 @@ static bool verify_copy_function(const Op *op, const Value *variable, const Attr
 bool omp_verify_single(const Op *op) {
   if (!omp_verify_clauses(op))
     return false;
-  Values variables = op_group(op, "copyprivate_vars");
+  Values variables = op_group(op, FIELD_copyprivate_vars);
   Attrs symbols = list_of(op, "copyprivate_syms");
   if (variables.count != symbols.count)
     return op_error(
@@ -210,7 +211,7 @@ static bool verify_linear_items(const Op *op) {
   int count = count_of(op, "linear_vars");
   if (count != count_of(op, "linear_step_vars"))
     return op_error(op, "expected as many linear steps as linear variables");
-  return !op_attr(op, "linear_modifiers") || count == list_of(op, "linear_modifiers").count ||
+  return !op_attr(op, FIELD_linear_modifiers) || count == list_of(op, "linear_modifiers").count ||
          op_error(op, "expected as many linear modifiers as linear variables");
 }
 
@@ -233,10 +234,10 @@ bool omp_verify_wsloop(const Op *op) {
 }
 
 static bool verify_aligned(const Op *op) {
-  Values variables = op_group(op, "aligned_vars");
+  Values variables = op_group(op, FIELD_aligned_vars);
   Attrs alignments = list_of(op, "alignments");
   if (!variables.count)
-    return !op_attr(op, "alignments") || op_error(op, "unexpected alignment values attribute");
+    return !op_attr(op, FIELD_alignments) || op_error(op, "unexpected alignment values attribute");
   if (variables.count != alignments.count)
     return op_error(op, "expected as many alignment values as aligned variables");
   if (has_repeats(variables))
@@ -262,12 +263,12 @@ static bool verify_simd_privates(const Op *op) {
 bool omp_verify_simd(const Op *op) {
   if (!omp_verify_body_args(op))
     return false;
-  if (op_int_attr(op, "simdlen", 0) > op_int_attr(op, "safelen", INT64_MAX))
+  if (op_int_attr(op, FIELD_simdlen, 0) > op_int_attr(op, FIELD_safelen, INT64_MAX))
     return op_error(op, "simdlen clause and safelen clause are both present, but the simdlen value "
                         "is not less than or equal to safelen value");
   if (!verify_aligned(op))
     return false;
-  if (has_repeats(op_group(op, "nontemporal_vars")))
+  if (has_repeats(op_group(op, FIELD_nontemporal_vars)))
     return op_error(op, "nontemporal variable used more than once");
   bool is_composite = op_attr(op, OMP_COMPOSITE) != NULL;
   if (is_composite != omp_is_wrapper(op_parent(op)))
@@ -277,9 +278,9 @@ bool omp_verify_simd(const Op *op) {
 }
 
 bool omp_verify_declare_simd(const Op *op) {
-  if (!op_type_attr(op_parent(op), "function_type"))
+  if (!op_type_attr(op_parent(op), FIELD_function_type))
     return op_error(op, "must be nested inside a function");
-  if (op_attr(op, "inbranch") && op_attr(op, "notinbranch"))
+  if (op_attr(op, FIELD_inbranch) && op_attr(op, FIELD_notinbranch))
     return op_error(op, "cannot have both 'inbranch' and 'notinbranch'");
   return verify_linear_items(op) && verify_aligned(op);
 }
@@ -287,7 +288,7 @@ bool omp_verify_declare_simd(const Op *op) {
 bool omp_verify_distribute(const Op *op) {
   if (!omp_verify_body_args(op))
     return false;
-  if (op_value(op, "dist_schedule_chunk_size") && !op_attr(op, "dist_schedule_static"))
+  if (op_value(op, FIELD_dist_schedule_chunk_size) && !op_attr(op, FIELD_dist_schedule_static))
     return op_error(op, "chunk size set without dist_schedule_static being present");
   return verify_allocate(op);
 }
@@ -295,8 +296,9 @@ bool omp_verify_distribute(const Op *op) {
 bool omp_verify_taskloop(const Op *op) {
   if (!omp_verify_clauses(op))
     return false;
-  Values reductions = op_group(op, "reduction_vars"), joined = op_group(op, "in_reduction_vars");
-  if (reductions.count && op_attr(op, "nogroup"))
+  Values reductions = op_group(op, FIELD_reduction_vars),
+         joined = op_group(op, FIELD_in_reduction_vars);
+  if (reductions.count && op_attr(op, FIELD_nogroup))
     return plain_error(op, "if a reduction clause is present on the taskloop directive, the "
                            "nogroup clause must not be specified");
   VEC_FOR_EACH (variable, reductions)
@@ -304,7 +306,7 @@ bool omp_verify_taskloop(const Op *op) {
   if (has_repeats(joined))
     return plain_error(
         op, "the same list item cannot appear in both a reduction and an in_reduction clause");
-  return !op_value(op, "grainsize") || !op_value(op, "num_tasks") ||
+  return !op_value(op, FIELD_grainsize) || !op_value(op, FIELD_num_tasks) ||
          plain_error(op, "the grainsize clause and num_tasks clause are mutually exclusive and may "
                          "not appear on the same taskloop directive");
 }
@@ -324,7 +326,7 @@ bool omp_verify_task(const Op *op) {
 
 bool omp_verify_hint(const Op *op) {
   enum { CONTENTION = 1 | 2, SPECULATION = 4 | 8 };
-  int64_t hint = op_int_attr(op, "hint", 0);
+  int64_t hint = op_int_attr(op, FIELD_hint, 0);
   if ((hint & CONTENTION) == CONTENTION)
     return op_error(
         op, "the hints omp_sync_hint_uncontended and omp_sync_hint_contended cannot be combined");
@@ -337,7 +339,8 @@ bool omp_verify_atomic(const Op *op) {
   if (!verify_atomic(op))
     return false;
   bool is_read = op->code == OP_OMP_ATOMIC_READ;
-  int64_t order = enum_value(&omp_memory_orders, op_attr(op, "memory_order"), OMP_ORDER_RELAXED);
+  int64_t order =
+      enum_value(&omp_memory_orders, op_attr(op, FIELD_memory_order), OMP_ORDER_RELAXED);
   OmpMemoryOrder pointless = is_read ? OMP_ORDER_RELEASE : OMP_ORDER_ACQUIRE;
   const char *kind = op->code == OP_OMP_ATOMIC_WRITE ? "writes" : "updates";
   if (order == OMP_ORDER_ACQ_REL || order == pointless)
@@ -358,6 +361,7 @@ bool omp_verify_capture(const Op *op) {
 }
 
 bool omp_verify_alignment(const Op *op) {
-  long long align = op_int_attr(op, op->code == OP_OMP_ALLOCATE_DIR ? "align" : "mem_alignment", 1);
+  long long align =
+      op_int_attr(op, op->code == OP_OMP_ALLOCATE_DIR ? FIELD_align : FIELD_mem_alignment, 1);
   return !(align & (align - 1)) || plain_error(op, "ALIGN value : %lld must be power of 2", align);
 }

@@ -57,8 +57,8 @@ bool omp_verify_privatizer(const Op *op) {
   }
   if (!verify_privatizer_region(op, INIT))
     return false;
-  bool is_first =
-      enum_value(&omp_sharings, op_attr(op, "data_sharing_type"), 0) == OMP_SHARING_FIRSTPRIVATE;
+  bool is_first = enum_value(&omp_sharings, op_attr(op, FIELD_data_sharing_type), 0) ==
+                  OMP_SHARING_FIRSTPRIVATE;
   if (!is_first && op_body(op, COPY))
     return plain_error(op, "`private` clauses do not require a `copy` region.");
   if (is_first && !op_body(op, COPY))
@@ -74,7 +74,7 @@ static bool verify_yields(const Op *op, int region, const char *name) {
   FOR_EACH_BLOCK (block, op_region(op, region)) {
     const Op *end = block->last;
     if (end && end->code == OP_OMP_YIELD &&
-        (end->operands.count != 1 || op_operand(end, 0)->type != op_type_attr(op, "type")))
+        (end->operands.count != 1 || op_operand(end, 0)->type != op_type_attr(op, FIELD_type)))
       return op_error(op, "expects %s region to yield a value of the reduction type", name);
   }
   return true;
@@ -100,7 +100,7 @@ static bool verify_initializer(const Op *op) {
   if (count == 2 && !op_body(op, ALLOC))
     return op_error(
         op, "expects one argument to the initializer region when no allocation region is used");
-  if (!takes(body, count, op_type_attr(op, "type")))
+  if (!takes(body, count, op_type_attr(op, FIELD_type)))
     return op_error(op, "expects initializer region argument to match the reduction type");
   return verify_yields(op, INITIALIZER, "initializer");
 }
@@ -109,13 +109,13 @@ static bool verify_atomic_combiner(const Op *op, const Block *body) {
   if (!body->args.count || !takes(body, 2, block_arg(body, 0)->type))
     return op_error(op, "expects atomic reduction region with two arguments of the same type");
   const Type *pointer = block_arg(body, 0)->type, *pointee = pointee_type(pointer);
-  return (is_pointer_like(pointer) && (!pointee || pointee == op_type_attr(op, "type"))) ||
+  return (is_pointer_like(pointer) && (!pointee || pointee == op_type_attr(op, FIELD_type))) ||
          op_error(op, "expects atomic reduction region arguments to be accumulators containing the "
                       "reduction type");
 }
 
 bool omp_verify_reduction_declaration(const Op *op) {
-  const Type *type = op_type_attr(op, "type");
+  const Type *type = op_type_attr(op, FIELD_type);
   if (!verify_yields(op, ALLOC, "alloc") || !verify_initializer(op))
     return false;
   if (!op_body(op, COMBINER))
@@ -138,7 +138,7 @@ bool omp_verify_mapper(const Op *op) {
 }
 
 bool omp_verify_critical(const Op *op) {
-  const Attr *name = op_attr(op, "name");
+  const Attr *name = op_attr(op, FIELD_name);
   const Op *declaration = name ? symbol_resolve(op, name) : NULL;
   return !name || (declaration && declaration->code == OP_OMP_CRITICAL_DECLARE) ||
          op_error(op, "expected symbol reference %s to point to a critical declaration",
@@ -146,9 +146,9 @@ bool omp_verify_critical(const Op *op) {
 }
 
 bool omp_verify_groupprivate(const Op *op) {
-  const Attr *name = op_attr(op, "sym_name");
+  const Attr *name = op_attr(op, FIELD_sym_name);
   const Op *global = symbol_resolve(op, name);
-  return (global && !op_attr(global, "function_type")) ||
+  return (global && !op_attr(global, FIELD_function_type)) ||
          op_error(op, "expected symbol reference %s to point to a global variable",
                   attr_to_text(name));
 }

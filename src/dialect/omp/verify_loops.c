@@ -2,7 +2,7 @@
 #include "dialect/omp/hooks.h"
 
 bool omp_verify_loop_nest(const Op *op) {
-  Values lower = op_group(op, "loop_lower_bounds");
+  Values lower = op_group(op, FIELD_loop_lower_bounds);
   for (int i = lower.count; i < op->operands.count; i++)
     if (!lower.count || op_operand(op, i)->type != lower.items[i % lower.count]->type)
       return op_error(op, "failed to verify that all of {loop_lower_bounds, loop_upper_bounds, "
@@ -15,9 +15,9 @@ bool omp_verify_loop_nest(const Op *op) {
   VEC_FOR_EACH (bound, lower)
     if (bound->type != block_arg(body, bound_index)->type)
       return op_error(op, "range argument type does not match corresponding IV type");
-  if (op_int_attr(op, "collapse_num_loops", 1) > lower.count)
+  if (op_int_attr(op, FIELD_collapse_num_loops, 1) > lower.count)
     return op_error(op, "collapse value is larger than the number of loops");
-  const Attr *tiles = op_attr(op, "tile_sizes");
+  const Attr *tiles = op_attr(op, FIELD_tile_sizes);
   if (tiles && tiles->elements.count > lower.count)
     return op_error(op, "too few canonical loops for tile dimensions");
   return omp_is_wrapper(op_parent(op)) || op_error(op, "expects parent op to be a loop wrapper");
@@ -35,7 +35,7 @@ bool omp_verify_canonical_loop(const Op *op) {
 static bool generates(const Use *use) {
   if (use->user->code != OP_OMP_TILE)
     return use->user->code == OP_OMP_CANONICAL_LOOP;
-  const Attr *segments = op_attr(use->user, "operandSegmentSizes");
+  const Attr *segments = op_attr(use->user, FIELD_operandSegmentSizes);
   return segments && segments->elements.count &&
          use_index(use) < segments->elements.items[0]->integer;
 }
@@ -90,11 +90,11 @@ static bool verify_tiled_nest(const Op *op, Values handles) {
 }
 
 bool omp_verify_tile(const Op *op) {
-  Values handles = op_group(op, "applyees");
-  int generated = op_group_span(op, "generatees").count;
+  Values handles = op_group(op, FIELD_applyees);
+  int generated = op_group_span(op, FIELD_generatees).count;
   if (!handles.count)
     return op_error(op, "must apply to at least one loop");
-  if (handles.count != op_group_span(op, "sizes").count)
+  if (handles.count != op_group_span(op, FIELD_sizes).count)
     return op_error(op, "there must be one tile size for each applyee");
   if (generated && generated != 2 * handles.count)
     return op_error(op, "expecting two times the number of generatees than applyees");

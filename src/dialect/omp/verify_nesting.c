@@ -172,9 +172,9 @@ static bool verify_ordered_loop(const Op *op, const Op *wrapper) {
     return true;
   if (wrapper->code != OP_OMP_WSLOOP)
     return op_error(op, "must be nested inside of a worksharing, simd or worksharing simd loop");
-  if (!op_attr(wrapper, "ordered"))
+  if (!op_attr(wrapper, FIELD_ordered))
     return op_error(op, "the enclosing worksharing-loop region must have an ordered clause");
-  bool has_parameter = op_int_attr(wrapper, "ordered", 0) != 0;
+  bool has_parameter = op_int_attr(wrapper, FIELD_ordered, 0) != 0;
   return has_parameter == (op->code == OP_OMP_ORDERED) ||
          op_error(op, "the enclosing loop's ordered clause must %shave a parameter present",
                   has_parameter ? "not " : "");
@@ -187,16 +187,16 @@ bool omp_verify_ordered(const Op *op) {
   if (!verify_ordered_loop(op, op_parent(loop)))
     return false;
   return op->code == OP_OMP_ORDERED_REGION ||
-         (wsloop && op_attr(wsloop, "ordered") == op_attr(op, "doacross_num_loops")) ||
+         (wsloop && op_attr(wsloop, FIELD_ordered) == op_attr(op, FIELD_doacross_num_loops)) ||
          op_error(op, "number of variables in depend clause does not match number of iteration "
                       "variables in the doacross loop");
 }
 
 static bool verify_cancelled(const Op *op, const Op *construct) {
   const char *noun = construct->code == OP_OMP_WSLOOP ? "worksharing" : "sections";
-  if (op_attr(construct, "nowait"))
+  if (op_attr(construct, FIELD_nowait))
     return plain_error(op, "A %s construct that is canceled must not have a nowait clause", noun);
-  return !op_attr(construct, "ordered") ||
+  return !op_attr(construct, FIELD_ordered) ||
          plain_error(op, "A %s construct that is canceled must not have an ordered clause", noun);
 }
 
@@ -219,7 +219,7 @@ bool omp_verify_cancel(const Op *op) {
       [OMP_CANCEL_TASKGROUP] = inner->code == OP_OMP_TASK || outer->code == OP_OMP_TASKLOOP ||
                                outer->code == OP_OMP_TASKLOOP_WRAPPER,
   };
-  int64_t kind = enum_value(&omp_cancels, op_attr(op, "cancel_directive"), OMP_CANCEL_PARALLEL);
+  int64_t kind = enum_value(&omp_cancels, op_attr(op, FIELD_cancel_directive), OMP_CANCEL_PARALLEL);
   if (!is_inside[kind])
     return op_error(op, "%s %s must appear inside a %s region",
                     is_point ? "cancellation point" : "cancel", enum_name(&omp_cancels, kind),
@@ -229,12 +229,12 @@ bool omp_verify_cancel(const Op *op) {
 }
 
 static bool scans(const Op *wrapper) {
-  return wrapper && enum_value(&omp_reduction_modifiers, op_attr(wrapper, "reduction_mod"), 0) ==
-                        OMP_REDUCTION_INSCAN;
+  return wrapper && enum_value(&omp_reduction_modifiers, op_attr(wrapper, FIELD_reduction_mod),
+                               0) == OMP_REDUCTION_INSCAN;
 }
 
 bool omp_verify_scan(const Op *op) {
-  if (!op_value(op, "inclusive_vars") == !op_value(op, "exclusive_vars"))
+  if (!op_value(op, FIELD_inclusive_vars) == !op_value(op, FIELD_exclusive_vars))
     return plain_error(op, "Exactly one of EXCLUSIVE or INCLUSIVE clause is expected");
   return scans(op_enclosing(op, OP_OMP_WSLOOP)) || scans(op_enclosing(op, OP_OMP_SIMD)) ||
          plain_error(op, "SCAN directive needs to be enclosed within a parent worksharing loop "

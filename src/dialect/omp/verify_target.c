@@ -3,7 +3,7 @@
 #include "dialect/omp/hooks.h"
 
 bool omp_verify_bounds(const Op *op) {
-  return op_value(op, "extent") || op_value(op, "upper_bound") ||
+  return op_value(op, FIELD_extent) || op_value(op, FIELD_upper_bound) ||
          plain_error(op, "expected extent or upperbound.");
 }
 
@@ -16,11 +16,11 @@ static bool verify_are_maps(const Op *op, const char *clause, const char *group)
 }
 
 bool omp_verify_map_info(const Op *op) {
-  const Attr *symbol = op_attr(op, "mapper_id");
+  const Attr *symbol = op_attr(op, FIELD_mapper_id);
   const Op *mapper = symbol ? symbol_resolve(op, symbol) : NULL;
   if (symbol && (!mapper || mapper->code != OP_OMP_DECLARE_MAPPER))
     return plain_error(op, "invalid mapper id");
-  if (op_attr(op, "var_ptr_ptr_type") && !op_value(op, "var_ptr_ptr"))
+  if (op_attr(op, FIELD_var_ptr_ptr_type) && !op_value(op, FIELD_var_ptr_ptr))
     return op_error(op, "has a 'var_ptr_ptr_type' but no 'var_ptr_ptr'");
   return verify_are_maps(op, "members", "members");
 }
@@ -58,7 +58,7 @@ static const char *map_fault(const Op *op, const Op *map, Map updated[2]) {
 }
 
 static bool verify_maps(const Op *op) {
-  Values maps = op_group(op, "map_vars");
+  Values maps = op_group(op, FIELD_map_vars);
   Map updated[2] = {0};
   VEC_FOR_EACH (map, maps) {
     if (!map->op)
@@ -79,7 +79,7 @@ bool omp_verify_data_motion(const Op *op) {
 bool omp_verify_target_data(const Op *op) {
   if (!omp_verify_body_args(op))
     return false;
-  if (!op_value(op, "map_vars") && !omp_clause_arg_count(op))
+  if (!op_value(op, FIELD_map_vars) && !omp_clause_arg_count(op))
     return plain_error(op, "At least one of map, use_device_ptr_vars, or use_device_addr_vars "
                            "operand must be present");
   return verify_are_maps(op, "use_device_ptr", "use_device_ptr_vars") &&
@@ -90,13 +90,13 @@ bool omp_verify_target(const Op *op) {
   if (!omp_verify_size(op, "thread_limit") || !omp_verify_body_args(op) || !omp_verify_depend(op) ||
       !verify_are_maps(op, "has_device_addr", "has_device_addr_vars") || !verify_maps(op))
     return false;
-  const Attr *private_maps = op_attr(op, "private_maps");
-  if (private_maps && private_maps->elements.count != op_group_span(op, "private_vars").count)
+  const Attr *private_maps = op_attr(op, FIELD_private_maps);
+  if (private_maps && private_maps->elements.count != op_group_span(op, FIELD_private_vars).count)
     return plain_error(op,
                        "sizes of `private` operand range and `private_maps` attribute mismatch");
-  if (op_attr(op, "bare"))
+  if (op_attr(op, FIELD_bare))
     return op_error(op, "cannot have both 'kernel_type' and 'ompx_bare'");
-  if (op_group_span(op, "allocate_vars").count != op_group_span(op, "allocator_vars").count)
+  if (op_group_span(op, FIELD_allocate_vars).count != op_group_span(op, FIELD_allocator_vars).count)
     return plain_error(op, "expected equal sizes for allocate and allocator variables");
   return omp_kernel_type(op) != OMP_KERNEL_BARE || op_attr(op, OMP_COMBINED) ||
          op_error(op, "bare kernel requires 'omp.combined'");
@@ -109,7 +109,7 @@ bool omp_has_host_bounds(const Op *target, const Op *loop) {
     set_add(&is_evaluated, arg);
   VEC_FOR_EACH (bound, bounds)
     if (!set_has(&is_evaluated, bound))
-      return op_int_attr(op_root(target), "omp.is_target_device", false);
+      return op_int_attr(op_root(target), FIELD_omp_is_target_device, false);
   return true;
 }
 
@@ -151,7 +151,7 @@ static bool verify_mode(Op *target, const Op *teams) {
                     enum_name(&omp_kernel_types, type));
   if (type >= OMP_KERNEL_SPMD && omp_captured_op(target)->code != OP_OMP_LOOP_NEST)
     return op_error(target, "SPMD kernel must capture an 'omp.loop_nest' operation");
-  return type != OMP_KERNEL_SPMD_NO_LOOP || !op_value(teams, "num_teams_upper") ||
+  return type != OMP_KERNEL_SPMD_NO_LOOP || !op_value(teams, FIELD_num_teams_upper) ||
          op_error(teams, "'num_teams' not allowed in SPMD-no-loop kernels");
 }
 

@@ -46,7 +46,7 @@ static int few_trips(const Op *loop) {
   int64_t step = 0;
   if (op_operand(loop, FOR_LOWER) == op_operand(loop, FOR_UPPER))
     return 0;
-  if (op_attr(loop, "unsignedCmp") || for_index(loop)->type->width == 1 ||
+  if (op_attr(loop, FIELD_unsignedCmp) || for_index(loop)->type->width == 1 ||
       !integer_of(op_operand(loop, FOR_LOWER), &lower) ||
       !integer_of(op_operand(loop, FOR_UPPER), &upper))
     return -1;
@@ -76,7 +76,7 @@ static bool drop_invariant_values(Op *loop) {
 bool canonicalize_for(Op *op) {
   int trips = few_trips(op);
   if (trips == 0) {
-    op_replace(op, op_group(op, "initArgs"));
+    op_replace(op, op_group(op, FIELD_initArgs));
     return true;
   }
   // Other attributes may describe the loop and its carried values by position.
@@ -92,7 +92,7 @@ bool canonicalize_for(Op *op) {
 
 bool canonicalize_execute_region(Op *op) {
   Block *body = op_body(op, 0);
-  return !body->next && body->last->code == OP_SCF_YIELD && !op_attr(op, "no_inline") &&
+  return !body->next && body->last->code == OP_SCF_YIELD && !op_attr(op, FIELD_no_inline) &&
          replace_by_block(op, body);
 }
 
@@ -100,7 +100,7 @@ bool canonicalize_index_switch(Op *op) {
   int64_t index = 0;
   if (!integer_of(op_operand(op, 0), &index))
     return drop_unused_results(op);
-  Attrs cases = op_attr(op, "cases")->elements;
+  Attrs cases = op_attr(op, FIELD_cases)->elements;
   for (int i = 0; i < cases.count; i++)
     if (cases.items[i]->integer == index)
       return replace_by_block(op, op_body(op, i + 1));

@@ -72,7 +72,7 @@ static bool verify_while(const Op *op) {
 }
 
 static bool verify_index_switch(const Op *op) {
-  Attrs cases = op_attr(op, "cases")->elements;
+  Attrs cases = op_attr(op, FIELD_cases)->elements;
   if (cases.count != op->regions.count - 1)
     return op_error(op, "has %d case regions but %d case values", op->regions.count - 1,
                     cases.count);
@@ -85,11 +85,11 @@ static bool verify_index_switch(const Op *op) {
 
 static bool verify_parallel(const Op *op) {
   const Block *body = op_body(op, 0);
-  Values steps = op_group(op, "step");
+  Values steps = op_group(op, FIELD_step);
   if (!steps.count)
     return op_error(op, "needs at least one tuple element for lowerBound, upperBound and step");
-  if (op_group_span(op, "lowerBound").count != steps.count ||
-      op_group_span(op, "upperBound").count != steps.count)
+  if (op_group_span(op, FIELD_lowerBound).count != steps.count ||
+      op_group_span(op, FIELD_upperBound).count != steps.count)
     return op_error(op, "expects as many lower bounds and upper bounds as steps");
   VEC_FOR_EACH (step, steps) {
     int64_t size = 0;

@@ -5,7 +5,7 @@
 
 void parse_for(Parser *p, Op *op) {
   if (accept_token(p, "unsigned"))
-    op_set_attr(op, "unsignedCmp", attr_unit());
+    op_set_attr(op, FIELD_unsignedCmp, attr_unit());
   Arguments arguments = {0};
   vec_push(&arguments, parse_argument(p));
   parse_token(p, "=");
@@ -34,7 +34,7 @@ void parse_for(Parser *p, Op *op) {
 
 void print_for(Printer *p, const Op *op) {
   static const char *const words[] = {" = ", " to ", " step "};
-  print_text(p, op_attr(op, "unsignedCmp") ? " unsigned " : " ");
+  print_text(p, op_attr(op, FIELD_unsignedCmp) ? " unsigned " : " ");
   print_value(p, for_index(op));
   for (int i = 0; i < FOR_INITS; i++) {
     print_text(p, words[i]);
@@ -42,7 +42,7 @@ void print_for(Printer *p, const Op *op) {
   }
   if (op->results.count) {
     print_text(p, " iter_args");
-    print_assignments(p, op_body(op, 0), 1, op_group(op, "initArgs"));
+    print_assignments(p, op_body(op, 0), 1, op_group(op, FIELD_initArgs));
     print_text(p, " -> (");
     print_types(p, value_types(op->results));
     print_text(p, ")");
@@ -108,7 +108,7 @@ void parse_parallel(Parser *p, Op *op) {
   Values inits = accept_token(p, "init") ? parse_operand_tuple(p, NULL) : NO_VALUES;
   Types results = accept_token(p, "->") ? parse_result_types(p) : NO_TYPES;
   check_types(p, inits, results);
-  op_set_group(op, "initVals", inits);
+  op_set_group(op, FIELD_initVals, inits);
   add_signature(p, op, NO_VALUES, NO_TYPES, results);
   parse_region(p, op_region(op, 0), indices);
   parse_attr_dict(p, op);
@@ -123,7 +123,7 @@ void print_parallel(Printer *p, const Op *op) {
   }
   if (op->results.count) {
     print_text(p, " init ");
-    print_value_tuple(p, op_group(op, "initVals"));
+    print_value_tuple(p, op_group(op, FIELD_initVals));
     print_text(p, " -> ");
     print_result_types(p, value_types(op->results));
   }
@@ -171,7 +171,7 @@ void parse_index_switch(Parser *p, Op *op) {
     vec_push(&cases.elements, attr_int(I64, parse_integer(p)));
     parse_region(p, op_add_region(op), (Arguments){0});
   }
-  op_set_attr(op, "cases", attr_get(cases));
+  op_set_attr(op, FIELD_cases, attr_get(cases));
   parse_token(p, "default");
   parse_region(p, op_region(op, 0), (Arguments){0});
 }
@@ -183,7 +183,7 @@ void print_index_switch(Printer *p, const Op *op) {
   print_text(p, op->results.count ? " -> " : "");
   print_types(p, value_types(op->results));
   print_text(p, " ");
-  Attrs cases = op_attr(op, "cases")->elements;
+  Attrs cases = op_attr(op, FIELD_cases)->elements;
   for (int i = 0; i < cases.count; i++) {
     print_newline(p);
     print_format(p, "case %lld ", (long long)cases.items[i]->integer);

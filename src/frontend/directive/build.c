@@ -58,7 +58,7 @@ static void add_selected_clause(Construct *c, const Clause *clause) {
     entry.constant = attr_int(I64, clause->constant);
   if (c->op->code == OP_ACC_WAIT && clause->kind == CLAUSE_WAIT) {
     for (int i = 0; i < entry.values.count; i++)
-      op_add_to_group(c->op, i == 0 && entry.has_devnum ? "waitDevnum" : "waitOperands",
+      op_add_to_group(c->op, i == 0 && entry.has_devnum ? FIELD_waitDevnum : FIELD_waitOperands,
                       entry.values.items[i]);
     return;
   }
@@ -71,9 +71,9 @@ static void add_device_types(Op *op, const Clause *clause) {
     if (clause->devices & 1U << type)
       vec_push(&types, enum_attr(&acc_device_types, type));
   if (op->code == OP_ACC_SET)
-    op_set_attr(op, "device_type", types.items[0]);
+    op_set_attr(op, FIELD_device_type, types.items[0]);
   else if (op->code == OP_ACC_INIT || op->code == OP_ACC_SHUTDOWN)
-    op_set_attr(op, "device_types", attr_array(types));
+    op_set_attr(op, FIELD_device_types, attr_array(types));
 }
 
 static void add_condition(Construct *c, const char *group, const Clause *clause) {
@@ -93,26 +93,26 @@ static void add_plain_clause(Construct *c, const Clause *clause) {
     if (clause->arguments.count)
       add_condition(c, "selfCond", clause);
     else
-      op_set_attr(c->op, "selfAttr", attr_unit());
+      op_set_attr(c->op, FIELD_selfAttr, attr_unit());
     break;
   case CLAUSE_DEFAULT:
-    op_set_attr(c->op, "defaultAttr",
+    op_set_attr(c->op, FIELD_defaultAttr,
                 enum_attr(&acc_defaults, enum_named(&acc_defaults, clause->keyword)));
     break;
   case CLAUSE_DEVICE_TYPE:
     add_device_types(c->op, clause);
     break;
   case CLAUSE_DEVICE_NUM:
-    op_add_to_group(c->op, "deviceNum", first_value(c, clause));
+    op_add_to_group(c->op, FIELD_deviceNum, first_value(c, clause));
     break;
   case CLAUSE_DEFAULT_ASYNC:
-    op_add_to_group(c->op, "defaultAsync", first_value(c, clause));
+    op_add_to_group(c->op, FIELD_defaultAsync, first_value(c, clause));
     break;
   case CLAUSE_FINALIZE:
-    op_set_attr(c->op, "finalize", attr_unit());
+    op_set_attr(c->op, FIELD_finalize, attr_unit());
     break;
   case CLAUSE_IF_PRESENT:
-    op_set_attr(c->op, "ifPresent", attr_unit());
+    op_set_attr(c->op, FIELD_ifPresent, attr_unit());
     break;
   default:
     if (has_trait(clause, BY_DEVICE))
@@ -126,7 +126,7 @@ static void mark_combined(const Directive *directive, Op *op) {
                          : kind == DIRECTIVE_SERIAL_LOOP ? ACC_SERIAL_LOOP
                                                          : ACC_KERNELS_LOOP;
   if (directive->info->form == FORM_COMPUTE_LOOP)
-    op_set_attr(op, "combined",
+    op_set_attr(op, FIELD_combined,
                 op->code == OP_ACC_LOOP ? enum_attr(&acc_combined_kinds, combined) : attr_unit());
 }
 
@@ -178,19 +178,19 @@ static Clause keyed_for_dialect(const Directive *directive, Clause clause) {
 
 void build_acc_routine(Op *function, const Directive *directive, const Map *bound) {
   const Op *module = op_parent(function);
-  const char *symbol = op_text_attr(function, "sym_name");
+  const char *symbol = op_text_attr(function, FIELD_sym_name);
   Builder b = builder_before(function);
   b.loc = directive->loc;
   const char *name = symbol_unique_name(module, format("acc_routine_%s", symbol));
   Op *op = build(&b, OP_ACC_ROUTINE, NO_VALUES, NO_TYPES);
-  op_set_attr(op, "sym_name", attr_string(name));
-  op_set_attr(op, "func_name", attr_symbol(symbol));
+  op_set_attr(op, FIELD_sym_name, attr_string(name));
+  op_set_attr(op, FIELD_func_name, attr_symbol(symbol));
   acc_add_routine_info(function, name);
   VEC_FOR_EACH (clause, directive->clauses) {
     AccEntry entry = {0};
     const char *target = map_get(bound, clause);
     if (clause->kind == CLAUSE_NOHOST)
-      op_set_attr(op, "nohost", attr_unit());
+      op_set_attr(op, FIELD_nohost, attr_unit());
     else if (clause->kind == CLAUSE_BIND)
       entry.constant = target ? attr_symbol(target) : attr_string(bind_target(clause));
     else if (clause->constant)

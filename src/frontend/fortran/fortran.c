@@ -36,7 +36,7 @@ static Ops set_type_tables_aside(Op *module) {
   Ops tables = {0};
   FOR_EACH_OP (op, op_body(module, 0)) {
     if (!is_op(op, "fir.global") || !op_body(op, 0) ||
-        !strstr(type_to_text(op_type_attr(op, "type")), "_QM__fortran_type_infoT"))
+        !strstr(type_to_text(op_type_attr(op, FIELD_type)), "_QM__fortran_type_infoT"))
       continue;
     Op *declaration = op_create(op->name, op->loc), *next = op->next;
     VEC_FOR_EACH (attr, op->attrs)
@@ -52,7 +52,7 @@ static Ops set_type_tables_aside(Op *module) {
 
 static void restore_type_tables(Op *module, Ops tables) {
   VEC_FOR_EACH (table, tables) {
-    op_erase(symbol_lookup(module, op_text_attr(table, "sym_name")));
+    op_erase(symbol_lookup(module, op_text_attr(table, FIELD_sym_name)));
     op_insert(table, op_body(module, 0), NULL);
   }
 }

@@ -20,13 +20,13 @@ static const Type *result_type(Types results) {
 }
 
 static bool is_main(const Op *function) {
-  return equals(op_text_attr(function, "sym_name"), "main");
+  return equals(op_text_attr(function, FIELD_sym_name), "main");
 }
 
 static void lower_function(Op *function) {
-  const Type *type = op_type_attr(function, "function_type");
+  const Type *type = op_type_attr(function, FIELD_function_type);
   const Type *result = result_type(function_results(type));
-  const char *visibility = op_text_attr(function, "sym_visibility");
+  const char *visibility = op_text_attr(function, FIELD_sym_visibility);
   bool is_internal = op_body(function, 0) && visibility && equals(visibility, "private");
   Builder b = builder_before(function);
   Op *lowered = build(&b, OP_LLVM_FUNC, NO_VALUES, NO_TYPES);
@@ -37,8 +37,8 @@ static void lower_function(Op *function) {
       op_set_attr(lowered, attr.name, attr.value);
   type = llvm_function_type(!result && is_main(function) ? I32 : result,
                             lowered_types(function_inputs(type)));
-  op_set_attr(lowered, "function_type", attr_type(type));
-  op_set_attr(lowered, "linkage",
+  op_set_attr(lowered, FIELD_function_type, attr_type(type));
+  op_set_attr(lowered, FIELD_linkage,
               attr_opaque(is_internal ? "#llvm.linkage<internal>" : "#llvm.linkage<external>"));
 }
 
@@ -55,9 +55,9 @@ static void lower_return(Builder *b, const Op *op) {
 }
 
 static void lower_call(Builder *b, const Op *call) {
-  const Op *callee = symbol_lookup(op_root(call), op_text_attr(call, "callee"));
-  const Type *type = op_type_attr(callee, "function_type")->types.items[0];
-  Value *all = llvm_call(b, op_text_attr(call, "callee"), type, op_operands(call));
+  const Op *callee = symbol_lookup(op_root(call), op_text_attr(call, FIELD_callee));
+  const Type *type = op_type_attr(callee, FIELD_function_type)->types.items[0];
+  Value *all = llvm_call(b, op_text_attr(call, FIELD_callee), type, op_operands(call));
   VEC_FOR_EACH (result, call->results) {
     Value *value = call->results.count > 1 ? llvm_extract(b, all, result->index) : all;
     value->type = result->type;
@@ -67,8 +67,8 @@ static void lower_call(Builder *b, const Op *call) {
 
 static void lower_assert(Builder *b, const Op *op) {
   Builder failed = builder_in(scf_if(b, op_operand(op, 0), NO_TYPES), 1);
-  const char *function = op_text_attr(op_enclosing(op, OP_LLVM_FUNC), "sym_name");
-  Value *message = llvm_string(&failed, op_text_attr(op, "msg"));
+  const char *function = op_text_attr(op_enclosing(op, OP_LLVM_FUNC), FIELD_sym_name);
+  Value *message = llvm_string(&failed, op_text_attr(op, FIELD_msg));
   Value *file = llvm_string(&failed, op->loc.file ? op->loc.file : "");
   Value *line = llvm_i32(&failed, op->loc.line);
   llvm_call(&failed, "__assert_fail", NULL,

@@ -118,18 +118,18 @@ static const View *view_of(Views *views, Value *memref);
 
 static View allocate(Builder *b, const Op *op) {
   const Type *type = op_result(op, 0)->type;
-  View view = dense_view(b, type, NULL, op_group(op, "dynamicSizes"));
+  View view = dense_view(b, type, NULL, op_group(op, FIELD_dynamicSizes));
   if (type->layout)
     diag_error(op->loc, "an allocation with a layout cannot be compiled");
   if (op->code == OP_MEMREF_ALLOC) {
-    int64_t alignment = op_int_attr(op, "alignment", 16);
+    int64_t alignment = op_int_attr(op, FIELD_alignment, 16);
     Value *bytes = byte_count(b, &view);
     view.address = llvm_call(b, "aligned_alloc", PTR, VALUES(llvm_i64(b, alignment), bytes));
     return view;
   }
   view.address = is_fixed(type) ? llvm_alloca(b, array_of(type), NULL)
                                 : llvm_alloca(b, element_of(type), element_count(b, &view));
-  op_set_attr(view.address->op, "alignment", op_attr(op, "alignment"));
+  op_set_attr(view.address->op, FIELD_alignment, op_attr(op, FIELD_alignment));
   if (name_of(op_result(op, 0)))
     op_set_attr(view.address->op, GW_NAME, attr_string(name_of(op_result(op, 0))));
   return view;
@@ -150,7 +150,7 @@ static View subview(Builder *b, const Op *op, const View *source) {
   View view = {op_result(op, 0)->type,
                .address = element_address(b, source, mixed_list(b, op, "offsets"))};
   Values sizes = mixed_list(b, op, "sizes"), steps = mixed_list(b, op, "strides");
-  Attrs fixed = op_attr(op, "static_sizes")->elements;
+  Attrs fixed = op_attr(op, FIELD_static_sizes)->elements;
   for (int i = 0; i < sizes.count; i++) {
     // The result may leave out dimensions of size 1.
     int kept = view.sizes.count;
@@ -173,7 +173,7 @@ static View reinterpret(Builder *b, const Op *op, const View *source) {
 
 // A data op's bounds count innermost first, and now need the strides that the type had.
 static Values data_bounds(Builder *b, const Op *op, const View *view) {
-  Values given = op_group(op, "bounds"), bounds = {0};
+  Values given = op_group(op, FIELD_bounds), bounds = {0};
   int rank = view->sizes.count;
   if (given.count && given.count != rank)
     diag_error(op->loc, "%d bounds for a memref of rank %d", given.count, rank);
@@ -190,11 +190,12 @@ static Values data_bounds(Builder *b, const Op *op, const View *view) {
 
 static void lower_data_op(Op *op, const View *view) {
   Builder b = builder_before(op);
-  bool is_whole = is_fixed(view->type) && !op_group(op, "bounds").count;
+  bool is_whole = is_fixed(view->type) && !op_group(op, FIELD_bounds).count;
   if (!is_whole)
-    op_set_group(op, "bounds", data_bounds(&b, op, view));
+    op_set_group(op, FIELD_bounds, data_bounds(&b, op, view));
   if (acc_var(op))
-    op_set_attr(op, "varType", attr_type(is_whole ? array_of(view->type) : element_of(view->type)));
+    op_set_attr(op, FIELD_varType,
+                attr_type(is_whole ? array_of(view->type) : element_of(view->type)));
 }
 
 static View make_view(Views *views, Value *memref) {
@@ -205,7 +206,8 @@ static View make_view(Views *views, Value *memref) {
   if (op->code == OP_MEMREF_ALLOC || op->code == OP_MEMREF_ALLOCA)
     return allocate(&b, op);
   if (op->code == OP_MEMREF_GET_GLOBAL)
-    return dense_view(&b, memref->type, llvm_address_of(&b, op_text_attr(op, "name")), NO_VALUES);
+    return dense_view(&b, memref->type, llvm_address_of(&b, op_text_attr(op, FIELD_name)),
+                      NO_VALUES);
   View view = *view_of(views, op_operand(op, 0));
   if (op->code == OP_MEMREF_SUBVIEW)
     return subview(&b, op, &view);
@@ -213,7 +215,7 @@ static View make_view(Views *views, Value *memref) {
     return reinterpret(&b, op, &view);
   if (op->code == OP_MEMREF_VIEW)
     return dense_view(&b, memref->type, llvm_element(&b, I8, view.address, op_operand(op, 1)),
-                      op_group(op, "sizes"));
+                      op_group(op, FIELD_sizes));
   view.type = memref->type;
   if (acc_is_data_entry(op)) {
     lower_data_op(op, &view);
@@ -260,10 +262,10 @@ static void lower_access(Views *views, Op *op) {
   Builder b = builder_before(op);
   const View *view = view_of(views, op_operand(op, op->code == OP_MEMREF_STORE));
   if (op->code == OP_MEMREF_LOAD) {
-    Value *address = element_address(&b, view, op_group(op, "indices"));
+    Value *address = element_address(&b, view, op_group(op, FIELD_indices));
     value_replace(op_result(op, 0), llvm_load(&b, element_of(view->type), address));
   } else if (op->code == OP_MEMREF_STORE) {
-    llvm_store(&b, op_operand(op, 0), element_address(&b, view, op_group(op, "indices")));
+    llvm_store(&b, op_operand(op, 0), element_address(&b, view, op_group(op, FIELD_indices)));
   } else if (op->code == OP_MEMREF_DIM) {
     value_replace(op_result(op, 0), size_at(&b, view, op_operand(op, 1)));
   } else if (op->code == OP_MEMREF_COPY) {
@@ -281,7 +283,8 @@ static void lower_operands(Views *views, Op *op) {
   if (acc_is_data_exit(op) && is_memref(views, op_operand(op, 0)))
     lower_data_op(op, view_of(views, op_operand(op, 0)));
   if (op->code == OP_ACC_ATOMIC_READ)
-    op_set_attr(op, "element_type", attr_type(lowered_type(op_type_attr(op, "element_type"))));
+    op_set_attr(op, FIELD_element_type,
+                attr_type(lowered_type(op_type_attr(op, FIELD_element_type))));
   Builder b = builder_before(op);
   for (int i = 0; i < op->operands.count; i++)
     if (is_memref(views, op_operand(op, i))) {
@@ -355,22 +358,22 @@ static const Attr *initial_value(const Attr *dense, const Type *memref) {
 }
 
 static void lower_global(Op *op) {
-  const Type *type = op_type_attr(op, "type");
-  const Attr *value = op_attr(op, "initial_value");
-  const char *visibility = op_text_attr(op, "sym_visibility");
+  const Type *type = op_type_attr(op, FIELD_type);
+  const Attr *value = op_attr(op, FIELD_initial_value);
+  const char *visibility = op_text_attr(op, FIELD_sym_visibility);
   bool is_internal = value && visibility && equals(visibility, "private");
   Builder b = builder_before(op);
   Op *global = build(&b, OP_LLVM_GLOBAL, NO_VALUES, NO_TYPES);
   op_erase(op);
-  op_set_attr(global, "sym_name", op_attr(op, "sym_name"));
-  op_set_attr(global, "global_type", attr_type(array_of(type)));
-  op_set_attr(global, "constant", op_attr(op, "constant"));
-  op_set_attr(global, "alignment", op_attr(op, "alignment"));
-  op_set_attr(global, "addr_space", attr_int(I32, 0));
-  op_set_attr(global, "linkage",
+  op_set_attr(global, FIELD_sym_name, op_attr(op, FIELD_sym_name));
+  op_set_attr(global, FIELD_global_type, attr_type(array_of(type)));
+  op_set_attr(global, FIELD_constant, op_attr(op, FIELD_constant));
+  op_set_attr(global, FIELD_alignment, op_attr(op, FIELD_alignment));
+  op_set_attr(global, FIELD_addr_space, attr_int(I32, 0));
+  op_set_attr(global, FIELD_linkage,
               attr_opaque(is_internal ? "#llvm.linkage<internal>" : "#llvm.linkage<external>"));
   if (value && value->kind != ATTR_UNIT) {
-    op_set_attr(global, "value", initial_value(value, type));
+    op_set_attr(global, FIELD_value, initial_value(value, type));
   } else if (value) {
     b = builder_at_end(region_add_block(op_region(global, 0)), op->loc);
     build(&b, OP_LLVM_RETURN, VALUES(llvm_zero(&b, array_of(type))), NO_TYPES);

@@ -11,7 +11,7 @@ static bool holds(const Op *recipe, OpCode code) {
 }
 
 static ReductionKind kind_of(const Op *recipe) {
-  switch (enum_value(&acc_operators, op_attr(recipe, "reductionOperator"), ACC_OPERATOR_NONE)) {
+  switch (enum_value(&acc_operators, op_attr(recipe, FIELD_reductionOperator), ACC_OPERATOR_NONE)) {
   case ACC_OPERATOR_ADD:
     return REDUCE_ADD;
   case ACC_OPERATOR_MUL:

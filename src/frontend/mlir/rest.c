@@ -26,11 +26,11 @@ void pack_rest(const Translation *translation) {
     vec_push(&names, attr_string(name));
   Op *global = op_create(op_def(OP_LLVM_GLOBAL)->name, NO_LOC);
   op_add_region(global);
-  op_set_attr(global, "sym_name", attr_string(REST));
-  op_set_attr(global, "linkage", attr_opaque("#llvm.linkage<private>"));
-  op_set_attr(global, "constant", attr_unit());
-  op_set_attr(global, "global_type", attr_type(llvm_array_type(I8, (int64_t)size)));
-  op_set_attr(global, "value", dense_bytes(LLVMGetBufferStart(bitcode), size));
+  op_set_attr(global, FIELD_sym_name, attr_string(REST));
+  op_set_attr(global, FIELD_linkage, attr_opaque("#llvm.linkage<private>"));
+  op_set_attr(global, FIELD_constant, attr_unit());
+  op_set_attr(global, FIELD_global_type, attr_type(llvm_array_type(I8, (int64_t)size)));
+  op_set_attr(global, FIELD_value, dense_bytes(LLVMGetBufferStart(bitcode), size));
   op_set_attr(global, INTERNAL_NAMES, attr_array(names));
   op_insert(global, op_body(translation->module, 0), NULL);
   LLVMDisposeMemoryBuffer(bitcode);
@@ -44,7 +44,7 @@ bool unpack_rest(Translation *translation, LLVMContextRef context) {
   for (int i = 0; names && i < names->elements.count; i++)
     if (names->elements.items[i]->kind == ATTR_STRING)
       vec_push(&translation->internal_names, names->elements.items[i]->text);
-  Attrs values = dense_integers(op_attr(global, "value"));
+  Attrs values = dense_integers(op_attr(global, FIELD_value));
   Text bitcode = {0};
   VEC_FOR_EACH (value, values)
     text_add_char(&bitcode, (char)value->integer);

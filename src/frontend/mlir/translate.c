@@ -65,9 +65,9 @@ static void check_supported(Op *module) {
       diag_error(op->loc, "'%s' cannot be compiled", op->name);
     check_types(op, value_types(op->results));
     if (op->code == OP_FUNC_FUNC)
-      check_types(op, op_type_attr(op, "function_type")->types);
+      check_types(op, op_type_attr(op, FIELD_function_type)->types);
     if (op->code == OP_MEMREF_GLOBAL)
-      check_types(op, TYPES(op_type_attr(op, "type")));
+      check_types(op, TYPES(op_type_attr(op, FIELD_type)));
     if (diag_error_count())
       return;
   }

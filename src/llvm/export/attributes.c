@@ -244,7 +244,7 @@ void export_call_attributes(Exporter *e, const Op *op, LLVMValueRef call) {
           LLVMCreateEnumAttribute(e->context, attribute_kind(marks[i][1]),
                                   mark->kind == ATTR_UNIT ? 0 : memory_bits(mark)));
   }
-  const Attr *arguments = op_attr(op, "arg_attrs"), *results = op_attr(op, "res_attrs");
+  const Attr *arguments = op_attr(op, FIELD_arg_attrs), *results = op_attr(op, FIELD_res_attrs);
   for (int i = 0; arguments && i < arguments->elements.count; i++)
     add_value_attributes(e, call, (unsigned)i + 1, arguments->elements.items[i]);
   if (results && results->elements.count)

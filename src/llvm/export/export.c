@@ -16,7 +16,7 @@ typedef VEC(Body) Bodies;
 
 static bool can_export_function(Exporter *e, const Op *function) {
   if (function->code != OP_LLVM_FUNC || !op_body(function, 0) ||
-      !is_plain_signature(op_type_attr(function, "function_type")->types))
+      !is_plain_signature(op_type_attr(function, FIELD_function_type)->types))
     return false;
   FOR_EACH_BLOCK (block, op_region(function, 0)) {
     VEC_FOR_EACH (arg, block->args)
@@ -39,7 +39,7 @@ static Loc first_place(const Op *function) {
 
 // It stays a definition, of which mlir-translate keeps more than of a declaration.
 static Body set_aside(Op *function) {
-  Body body = {op_text_attr(function, "sym_name"), first_place(function),
+  Body body = {op_text_attr(function, FIELD_sym_name), first_place(function),
                op_add_region(op_create(function->name, NO_LOC))};
   region_move_blocks(op_region(function, 0), body.blocks, NULL);
   Block *stub = region_add_block(op_region(function, 0));

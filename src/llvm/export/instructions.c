@@ -47,7 +47,7 @@ static LLVMValueRef index_constant(const Exporter *e, int64_t index) {
 
 static bool is_simple_constant(Exporter *e, const Op *op) {
   (void)e;
-  const Attr *value = op_attr(op, "value");
+  const Attr *value = op_attr(op, FIELD_value);
   const Type *type = op_result(op, 0)->type;
   return !value->text &&
          (value->kind == ATTR_INTEGER ? type->kind == TYPE_INTEGER
@@ -55,7 +55,7 @@ static bool is_simple_constant(Exporter *e, const Op *op) {
 }
 
 static LLVMValueRef build_constant(Exporter *e, const Op *op) {
-  const Attr *value = op_attr(op, "value");
+  const Attr *value = op_attr(op, FIELD_value);
   if (value->kind == ATTR_FLOAT)
     return LLVMConstReal(result_type(e, op), value->real);
   return LLVMConstInt(result_type(e, op), (uint64_t)value->integer, true);
@@ -73,11 +73,11 @@ static bool is_ordinary_symbol(const Exporter *e, const char *name) {
 }
 
 static bool is_known_address(Exporter *e, const Op *op) {
-  return is_ordinary_symbol(e, op_text_attr(op, "global_name"));
+  return is_ordinary_symbol(e, op_text_attr(op, FIELD_global_name));
 }
 
 static LLVMValueRef build_address(Exporter *e, const Op *op) {
-  return find_symbol(e->module, op_text_attr(op, "global_name"));
+  return find_symbol(e->module, op_text_attr(op, FIELD_global_name));
 }
 
 static LLVMValueRef build_binary(Exporter *e, const Op *op) {
@@ -100,8 +100,8 @@ static LLVMValueRef build_icmp(Exporter *e, const Op *op) {
       [EQ] = LLVMIntEQ,   [NE] = LLVMIntNE,   [SLT] = LLVMIntSLT, [SLE] = LLVMIntSLE,
       [SGT] = LLVMIntSGT, [SGE] = LLVMIntSGE, [ULT] = LLVMIntULT, [ULE] = LLVMIntULE,
       [UGT] = LLVMIntUGT, [UGE] = LLVMIntUGE};
-  return LLVMBuildICmp(e->builder, predicates[op_int_attr(op, "predicate", 0)], operand(e, op, 0),
-                       operand(e, op, 1), "");
+  return LLVMBuildICmp(e->builder, predicates[op_int_attr(op, FIELD_predicate, 0)],
+                       operand(e, op, 0), operand(e, op, 1), "");
 }
 
 static LLVMValueRef build_fcmp(Exporter *e, const Op *op) {
@@ -112,8 +112,8 @@ static LLVMValueRef build_fcmp(Exporter *e, const Op *op) {
       [FCMP_UGT] = LLVMRealUGT, [FCMP_UGE] = LLVMRealUGE, [FCMP_ULT] = LLVMRealULT,
       [FCMP_ULE] = LLVMRealULE, [FCMP_UNE] = LLVMRealUNE, [FCMP_UNO] = LLVMRealUNO,
       LLVMRealPredicateTrue};
-  return LLVMBuildFCmp(e->builder, predicates[op_int_attr(op, "predicate", 0)], operand(e, op, 0),
-                       operand(e, op, 1), "");
+  return LLVMBuildFCmp(e->builder, predicates[op_int_attr(op, FIELD_predicate, 0)],
+                       operand(e, op, 0), operand(e, op, 1), "");
 }
 
 static LLVMValueRef build_select(Exporter *e, const Op *op) {
@@ -122,7 +122,7 @@ static LLVMValueRef build_select(Exporter *e, const Op *op) {
 
 static LLVMValueRef build_extract(Exporter *e, const Op *op) {
   LLVMValueRef value = operand(e, op, 0);
-  Attrs path = op_attr(op, "position")->elements;
+  Attrs path = op_attr(op, FIELD_position)->elements;
   VEC_FOR_EACH (step, path)
     value = LLVMBuildExtractValue(e->builder, value, (unsigned)step->integer, "");
   return value;
@@ -138,7 +138,7 @@ static LLVMValueRef insert_at(Exporter *e, LLVMValueRef whole, LLVMValueRef part
 }
 
 static LLVMValueRef build_insert(Exporter *e, const Op *op) {
-  return insert_at(e, operand(e, op, 0), operand(e, op, 1), op_attr(op, "position")->elements);
+  return insert_at(e, operand(e, op, 0), operand(e, op, 1), op_attr(op, FIELD_position)->elements);
 }
 
 static LLVMValueRef build_element(Exporter *e, const Op *op) {
@@ -151,20 +151,20 @@ static LLVMValueRef build_element(Exporter *e, const Op *op) {
 // ---- Memory. The dialect numbers orderings, atomic operations and GEP flags as the C API does.
 
 static LLVMValueRef build_alloca(Exporter *e, const Op *op) {
-  return LLVMBuildArrayAlloca(e->builder, export_type(e, op_type_attr(op, "elem_type")),
+  return LLVMBuildArrayAlloca(e->builder, export_type(e, op_type_attr(op, FIELD_elem_type)),
                               operand(e, op, 0), "");
 }
 
 static LLVMValueRef build_gep(Exporter *e, const Op *op) {
   LlvmValues indices = {0};
-  Attrs raw = op_attr(op, "rawConstantIndices")->elements;
+  Attrs raw = op_attr(op, FIELD_rawConstantIndices)->elements;
   int next = 1;
   VEC_FOR_EACH (index, raw)
     vec_push(&indices, index->integer == GEP_DYNAMIC ? operand(e, op, next++)
                                                      : index_constant(e, index->integer));
-  return LLVMBuildGEPWithNoWrapFlags(e->builder, export_type(e, op_type_attr(op, "elem_type")),
+  return LLVMBuildGEPWithNoWrapFlags(e->builder, export_type(e, op_type_attr(op, FIELD_elem_type)),
                                      operand(e, op, 0), indices.items, (unsigned)indices.count, "",
-                                     (LLVMGEPNoWrapFlags)op_int_attr(op, "noWrapFlags", 0));
+                                     (LLVMGEPNoWrapFlags)op_int_attr(op, FIELD_noWrapFlags, 0));
 }
 
 static LLVMAtomicOrdering ordering(const Op *op, const char *name) {
@@ -180,7 +180,7 @@ static LLVMValueRef build_access(Exporter *e, const Op *op) {
 }
 
 static LLVMValueRef build_update(Exporter *e, const Op *op) {
-  return LLVMBuildAtomicRMW(e->builder, (LLVMAtomicRMWBinOp)op_int_attr(op, "bin_op", 0),
+  return LLVMBuildAtomicRMW(e->builder, (LLVMAtomicRMWBinOp)op_int_attr(op, FIELD_bin_op, 0),
                             operand(e, op, 0), operand(e, op, 1), ordering(op, "ordering"), false);
 }
 
@@ -214,11 +214,11 @@ static LLVMValueRef build_branch(Exporter *e, const Op *op) {
 
 static bool is_known_switch(Exporter *e, const Op *op) {
   return has_distinct_edges(e, op) && op_operand(op, 0)->type->width <= 64 &&
-         dense_integers(op_attr(op, "case_values")).count == op->successors.count - 1;
+         dense_integers(op_attr(op, FIELD_case_values)).count == op->successors.count - 1;
 }
 
 static LLVMValueRef build_switch(Exporter *e, const Op *op) {
-  Attrs cases = dense_integers(op_attr(op, "case_values"));
+  Attrs cases = dense_integers(op_attr(op, FIELD_case_values));
   LLVMValueRef key = operand(e, op, 0);
   LLVMValueRef choice =
       LLVMBuildSwitch(e->builder, key, successor(e, op, 0), (unsigned)cases.count);
@@ -243,7 +243,7 @@ static bool is_known_call(Exporter *e, const Op *op) {
 
 static LLVMValueRef build_call(Exporter *e, const Op *op) {
   const char *name = llvm_callee(op);
-  const Type *variadic = op_type_attr(op, "var_callee_type");
+  const Type *variadic = op_type_attr(op, FIELD_var_callee_type);
   LlvmValues arguments = operands_from(e, op, name ? 0 : 1);
   LLVMValueRef call = LLVMBuildCall2(e->builder,
                                      variadic ? export_type(e, variadic)

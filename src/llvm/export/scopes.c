@@ -175,12 +175,12 @@ static void repair_op(Repair *repair, Op *op) {
     op->loc = (Loc){.file = repair->loc.file};
   // A loop's attribute and a variable's description name the old scope too.
   bool moved = !old.full || op->loc.full != old.full;
-  const Attr *loop = op_attr(op, "loop_annotation");
+  const Attr *loop = op_attr(op, FIELD_loop_annotation);
   if (moved && loop && opaque_field(loop, "startLoc"))
-    op_set_attr(op, "loop_annotation", without_places(loop));
+    op_set_attr(op, FIELD_loop_annotation, without_places(loop));
   if (!starts_with(op->name, "llvm.intr.dbg."))
     return;
-  const Attr *described = op_attr(op, op_attr(op, "varInfo") ? "varInfo" : "label");
+  const Attr *described = op_attr(op, op_attr(op, FIELD_varInfo) ? FIELD_varInfo : "label");
   const Attr *home = subprogram_of(opaque_field(described, "scope"));
   const Attr *scope = subprogram_of(loc_scope(op->loc));
   if (home != (scope ? scope : repair->subprogram))
@@ -194,7 +194,7 @@ static void repair_function(Repair *repair, Op *function) {
     loc = ops.items[i]->loc;
   if (!loc.file)
     return;
-  const char *name = op_text_attr(function, "sym_name");
+  const char *name = op_text_attr(function, FIELD_sym_name);
   repair->subprogram = loc_scope(function->loc);
   if (subprogram_of(repair->subprogram) != repair->subprogram ||
       !describes(repair->subprogram, name)) {

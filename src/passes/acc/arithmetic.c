@@ -71,7 +71,7 @@ Value *arith_exact(Builder *b, OpCode code, Value *lhs, Value *rhs) {
   if (folded)
     return folded;
   Value *result = arith_binary(b, code, lhs, rhs);
-  op_set_attr(result->op, "overflowFlags", attr_opaque("#arith.overflow<nsw>"));
+  op_set_attr(result->op, FIELD_overflowFlags, attr_opaque("#arith.overflow<nsw>"));
   return result;
 }
 
@@ -80,7 +80,7 @@ Value *arith_by_sign(Builder *b, Value *value, Value *if_negative, Value *otherw
   if (match_int(value, &constant))
     return constant < 0 ? if_negative : otherwise;
   Op *is_negative = build(b, OP_ARITH_CMPI, VALUES(value, arith_int(b, value->type, 0)), TYPES(I1));
-  op_set_attr(is_negative, "predicate", attr_int(I64, SLT));
+  op_set_attr(is_negative, FIELD_predicate, attr_int(I64, SLT));
   Values operands = VALUES(op_result(is_negative, 0), if_negative, otherwise);
   return op_result(build(b, OP_ARITH_SELECT, operands, TYPES(otherwise->type)), 0);
 }
@@ -91,7 +91,7 @@ typedef struct {
 } ConstantPool;
 
 static void add_to_pool(ConstantPool *pool, Block *entry, Op *constant) {
-  const Op *equal = map_get(&pool->by_value, op_attr(constant, "value"));
+  const Op *equal = map_get(&pool->by_value, op_attr(constant, FIELD_value));
   if (equal)
     value_replace(op_result(constant, 0), op_result(equal, 0));
   if (!op_result(constant, 0)->uses) {
@@ -100,7 +100,7 @@ static void add_to_pool(ConstantPool *pool, Block *entry, Op *constant) {
   }
   op_insert(constant, entry, pool->last ? pool->last->next : entry->first);
   pool->last = constant;
-  map_put(&pool->by_value, op_attr(constant, "value"), constant);
+  map_put(&pool->by_value, op_attr(constant, FIELD_value), constant);
 }
 
 void merge_constants(Op *root) {

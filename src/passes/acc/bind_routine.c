@@ -19,7 +19,7 @@ const char *bound_name(const Op *routine, const char *target, AccDeviceType devi
   // The default `bind` is for devices other than the host, unless the host has no other version.
   const AccEntry *plain = acc_find_entry(routine, ACC_CLAUSE_BIND, ACC_DEVICE_NONE);
   if (equals(target, "cpu") && plain && plain->constant == entries.items[0].constant &&
-      !op_attr(routine, "nohost"))
+      !op_attr(routine, FIELD_nohost))
     return NULL;
   return entries.items[0].constant->text;
 }
@@ -31,9 +31,9 @@ static Op *declare_like(Op *function, const char *name) {
   static const char *const kept[] = {"function_type", "arg_attrs", "res_attrs", "CConv"};
   for (int i = 0; i < COUNT_OF(kept); i++)
     op_set_attr(declaration, kept[i], op_attr(function, kept[i]));
-  op_set_attr(declaration, "sym_name", attr_string(name));
+  op_set_attr(declaration, FIELD_sym_name, attr_string(name));
   if (function->code == OP_FUNC_FUNC)
-    op_set_attr(declaration, "sym_visibility", attr_string("private"));
+    op_set_attr(declaration, FIELD_sym_visibility, attr_string("private"));
   return declaration;
 }
 
@@ -45,23 +45,23 @@ static void redirect(Op *call, const Map *routines, AccDeviceType device) {
     diag_error(call->loc, "not yet implemented: multiple `acc routine`s");
     return;
   }
-  const char *target = target_of(call), *name = op_text_attr(callee, "sym_name");
+  const char *target = target_of(call), *name = op_text_attr(callee, FIELD_sym_name);
   const Op *routine = map_get(routines, callee);
   if (routine && bound_name(routine, target, device)) {
     name = bound_name(routine, target, device);
     const Op *bound = symbol_lookup(module, name);
     if (!bound)
       declare_like(callee, name);
-    else if (op_attr(bound, "function_type") != op_attr(callee, "function_type"))
+    else if (op_attr(bound, FIELD_function_type) != op_attr(callee, FIELD_function_type))
       diag_error(call->loc, "'%s' is bound to '%s', which has another type",
-                 op_text_attr(callee, "sym_name"), name);
+                 op_text_attr(callee, FIELD_sym_name), name);
   }
   const Op *version = target ? symbol_lookup(module, device_version_name(name, target)) : NULL;
   if (version)
     name = device_version_name(name, target);
   if (version && acc_specialized_of(version).level != ACC_LEVEL_SEQ)
     pass_addresses_only(call);
-  op_set_attr(call, "callee", attr_symbol(name));
+  op_set_attr(call, FIELD_callee, attr_symbol(name));
 }
 
 void pass_acc_bind_routine(Op *root, const PassOptions *options) {

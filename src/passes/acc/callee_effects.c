@@ -32,7 +32,7 @@ static bool is_stored_pointer(const Op *op, const Op *code) {
 // The only variadic functions that a device has are printf and its kin.
 static bool is_unknown_call(const Op *op) {
   const Op *callee = is_direct_call(op) ? callee_of(op) : NULL;
-  return op->code == OP_LLVM_CALL && !is_pure(op) && !op_attr(op, "var_callee_type") &&
+  return op->code == OP_LLVM_CALL && !is_pure(op) && !op_attr(op, FIELD_var_callee_type) &&
          !(callee && op_body(callee, 0));
 }
 
@@ -68,7 +68,7 @@ static const Op *leading_call(const Op *construct) {
   for (const Block *block = op_body(construct, 0); block && set_add(&seen, block);
        block = block->last->successors.count == 1 ? block->last->successors.items[0] : NULL)
     FOR_EACH_OP (op, block)
-      if (op->code == OP_LLVM_CALL && !is_pure(op) && !op_attr(op, "var_callee_type"))
+      if (op->code == OP_LLVM_CALL && !is_pure(op) && !op_attr(op, FIELD_var_callee_type))
         return op;
   return NULL;
 }

@@ -22,7 +22,7 @@ Value *build_par_width(Builder *b, AccParDim dim, Value *size) {
   if (size)
     vec_push(&operands, arith_cast(b, size, type_index()));
   Op *width = build(b, OP_ACC_PAR_WIDTH, operands, TYPES(type_index()));
-  op_set_attr(width, "par_dim", enum_attr(&acc_par_dims, dim));
+  op_set_attr(width, FIELD_par_dim, enum_attr(&acc_par_dims, dim));
   return op_result(width, 0);
 }
 
@@ -35,7 +35,7 @@ static bool is_constant(const Value *value) {
 Op *build_compute_region(Builder *b, Values widths, Region *code, Types results,
                          const char *origin) {
   Op *region = build(b, OP_ACC_COMPUTE_REGION, NO_VALUES, results);
-  op_set_attr(region, "origin", attr_string(origin));
+  op_set_attr(region, FIELD_origin, attr_string(origin));
   Block *body = region_add_block(op_region(region, 0));
   Builder inside = builder_at_end(body, b->loc);
   Op *yield = build(&inside, OP_ACC_YIELD, NO_VALUES, NO_TYPES);
@@ -54,8 +54,8 @@ Op *build_compute_region(Builder *b, Values widths, Region *code, Types results,
   VEC_FOR_EACH (value, ins)
     map_put(&args, value, block_add_arg(body, value->type));
   remap_inside(region, &args);
-  op_set_group(region, "launchArgs", widths);
-  op_set_group(region, "inputArgs", ins);
+  op_set_group(region, FIELD_launchArgs, widths);
+  op_set_group(region, FIELD_inputArgs, ins);
   return region;
 }
 
@@ -142,7 +142,8 @@ static void take_queue_clause(Op *environment, const Op *construct, AccClause cl
 static void lower_construct(Op *construct, const Launch *launch, AccDeviceType device) {
   Builder b = builder_before(construct);
   Op *environment = build(&b, OP_ACC_KERNEL_ENVIRONMENT, NO_VALUES, NO_TYPES);
-  op_set_group(environment, "dataClauseOperands", op_group(construct, "dataClauseOperands"));
+  op_set_group(environment, FIELD_dataClauseOperands,
+               op_group(construct, FIELD_dataClauseOperands));
   take_queue_clause(environment, construct, ACC_CLAUSE_ASYNC, device);
   take_queue_clause(environment, construct, ACC_CLAUSE_WAIT, device);
   b = builder_at_end(region_add_block(op_region(environment, 0)), construct->loc);

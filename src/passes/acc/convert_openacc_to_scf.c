@@ -7,12 +7,12 @@
 static bool is_conditional(const Op *op) {
   return (op->code == OP_ACC_ENTER_DATA || op->code == OP_ACC_EXIT_DATA ||
           op->code == OP_ACC_UPDATE) &&
-         op_value(op, "ifCond");
+         op_value(op, FIELD_ifCond);
 }
 
 static void lower(Op *directive) {
-  Value *condition = op_value(directive, "ifCond");
-  op_set_group(directive, "ifCond", NO_VALUES);
+  Value *condition = op_value(directive, FIELD_ifCond);
+  op_set_group(directive, FIELD_ifCond, NO_VALUES);
   if (match_int(condition, NULL) && !is_int(condition, 0))
     return;
   Ops ops = {0};

@@ -12,21 +12,21 @@
 #include "passes/acc/variables.h"
 
 static const Op *map_of(const Op *target, const Value *variable) {
-  Values maps = op_group(target, "map_vars");
+  Values maps = op_group(target, FIELD_map_vars);
   VEC_FOR_EACH (map, maps)
     if (defined_by(map, OP_OMP_MAP_INFO) &&
-        is_same_expression(address_root(op_value(map->op, "var_ptr")), variable))
+        is_same_expression(address_root(op_value(map->op, FIELD_var_ptr)), variable))
       return map->op;
   return NULL;
 }
 
 static bool is_firstprivate(const Op *target, const Value *variable) {
-  Values privates = op_group(target, "private_vars");
+  Values privates = op_group(target, FIELD_private_vars);
   VEC_FOR_EACH (original, privates)
     if (is_same_expression(original, variable))
       return true;
   const Op *map = map_of(target, variable);
-  return map && enum_value(&omp_captures, op_attr(map, "map_capture_type"), 0) == OMP_BY_COPY;
+  return map && enum_value(&omp_captures, op_attr(map, FIELD_map_capture_type), 0) == OMP_BY_COPY;
 }
 
 static bool may_assign(const Op *op, const Value *variable) {

@@ -8,14 +8,14 @@
 #include "passes/acc/strip.h"
 
 static bool is_conditional(const Op *op) {
-  return acc_is_compute(op) &&
-         (op_value(op, "ifCond") || op_value(op, "selfCond") || op_attr(op, "selfAttr"));
+  return acc_is_compute(op) && (op_value(op, FIELD_ifCond) || op_value(op, FIELD_selfCond) ||
+                                op_attr(op, FIELD_selfAttr));
 }
 
 static Value *take_condition(Builder *b, Op *construct) {
-  Value *offloads = op_value(construct, "ifCond"), *self = op_value(construct, "selfCond");
+  Value *offloads = op_value(construct, FIELD_ifCond), *self = op_value(construct, FIELD_selfCond);
   bool is_llvm = is_llvm_code(construct);
-  if (op_attr(construct, "selfAttr")) {
+  if (op_attr(construct, FIELD_selfAttr)) {
     offloads = is_llvm ? llvm_int(b, I1, false) : arith_int(b, I1, false);
   } else if (self && is_llvm) {
     offloads = offloads ? llvm_and(b, offloads, llvm_not(b, self)) : llvm_not(b, self);
@@ -23,9 +23,9 @@ static Value *take_condition(Builder *b, Op *construct) {
     Value *elsewhere = arith_binary(b, OP_ARITH_XORI, self, arith_int(b, I1, true));
     offloads = offloads ? arith_binary(b, OP_ARITH_ANDI, offloads, elsewhere) : elsewhere;
   }
-  op_set_group(construct, "ifCond", NO_VALUES);
-  op_set_group(construct, "selfCond", NO_VALUES);
-  op_set_attr(construct, "selfAttr", NULL);
+  op_set_group(construct, FIELD_ifCond, NO_VALUES);
+  op_set_group(construct, FIELD_selfCond, NO_VALUES);
+  op_set_attr(construct, FIELD_selfAttr, NULL);
   return offloads;
 }
 

@@ -15,7 +15,7 @@ Op *add_implicit_clause(Op *construct, OpCode code, AccData data) {
   Op *entry = acc_build_entry(&b, code, data);
   if (is_llvm_code(construct))
     acc_set_entries(entry, ACC_CLAUSE_ASYNC, acc_entries(construct, ACC_CLAUSE_ASYNC));
-  op_add_to_group(construct, "dataClauseOperands", op_result(entry, 0));
+  op_add_to_group(construct, FIELD_dataClauseOperands, op_result(entry, 0));
   b = builder_after(construct);
   bool copies_out = data.clause == ACC_DATA_COPY || data.clause == ACC_DATA_REDUCTION;
   if (code != OP_ACC_DEVICEPTR)
@@ -38,12 +38,12 @@ static const char *scalar_recipe(Op *construct, const Type *type) {
     return name;
   Builder b = builder_at_start(op_body(module, 0), construct->loc);
   Op *recipe = build(&b, OP_ACC_FIRSTPRIVATE_RECIPE, NO_VALUES, NO_TYPES);
-  op_set_attr(recipe, "sym_name", attr_string(name));
-  op_set_attr(recipe, "type", attr_type(type));
+  op_set_attr(recipe, FIELD_sym_name, attr_string(name));
+  op_set_attr(recipe, FIELD_type, attr_type(type));
   b = builder_at_end(region_add_block(op_region(recipe, 0)), construct->loc);
   block_add_arg(b.block, type);
   Op *storage = build(&b, OP_MEMREF_ALLOCA, NO_VALUES, TYPES(type));
-  op_set_group(storage, "dynamicSizes", NO_VALUES);
+  op_set_group(storage, FIELD_dynamicSizes, NO_VALUES);
   build(&b, OP_ACC_YIELD, storage->results, NO_TYPES);
   b = builder_at_end(region_add_block(op_region(recipe, 1)), construct->loc);
   Value *original = block_add_arg(b.block, type), *copy = block_add_arg(b.block, type);
@@ -90,13 +90,13 @@ static Op *add_memref_clause(const DataScope *scope, Value *memref) {
                   .name = name_of(memref) ? name_of(memref) : ""};
   if (visible) {
     bool is_kept = visible->code == OP_ACC_NOCREATE || visible->code == OP_ACC_DEVICEPTR;
-    data.bounds = op_group(visible, "bounds");
+    data.bounds = op_group(visible, FIELD_bounds);
     return add_implicit_clause(construct, is_kept ? visible->code : OP_ACC_PRESENT, data);
   }
   bool is_scalar = !memref->type->dims.count && !(memref->type->flags & SHAPE_UNRANKED);
   if (!is_scalar && scope->default_clause == ACC_DEFAULT_PRESENT) {
     Op *present = add_implicit_clause(construct, OP_ACC_PRESENT, data);
-    op_set_attr(present, "acc.from_default", attr_unit());
+    op_set_attr(present, FIELD_acc_from_default, attr_unit());
     return present;
   }
   bool is_reduced =
@@ -109,7 +109,7 @@ static Op *add_memref_clause(const DataScope *scope, Value *memref) {
   data.recipe = scalar_recipe(construct, memref->type);
   Builder b = builder_before(construct);
   Op *clause = acc_build_entry(&b, OP_ACC_FIRSTPRIVATE, data);
-  op_add_to_group(construct, "firstprivateOperands", op_result(clause, 0));
+  op_add_to_group(construct, FIELD_firstprivateOperands, op_result(clause, 0));
   return clause;
 }
 
@@ -135,7 +135,8 @@ static DataScope scope_of(Op *construct, Ops declares, Dominance *dominance) {
     if (op->code == OP_ACC_DATA || op->code == OP_ACC_DECLARE)
       add_visible(&scope, op);
     if (scope.default_clause == NO_DEFAULT && (op == construct || op->code == OP_ACC_DATA))
-      scope.default_clause = (int)enum_value(&acc_defaults, op_attr(op, "defaultAttr"), NO_DEFAULT);
+      scope.default_clause =
+          (int)enum_value(&acc_defaults, op_attr(op, FIELD_defaultAttr), NO_DEFAULT);
   }
   VEC_FOR_EACH (enter, declares)
     if (is_declared_at(enter, construct, dominance))

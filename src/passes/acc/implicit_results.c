@@ -232,7 +232,7 @@ static const char *result_of_loops(Accesses accesses) {
 
 // Fortran's arguments and C++'s references have an address even if they are only inputs.
 static bool passes_pointer(const Use *use) {
-  const Attr *all = op_attr(use->user, "arg_attrs");
+  const Attr *all = op_attr(use->user, FIELD_arg_attrs);
   const Attr *own = all && is_direct_call(use->user) && use_index(use) < all->elements.count
                         ? all->elements.items[use_index(use)]
                         : NULL;
@@ -276,11 +276,11 @@ static bool is_set_by_inlined_routine(Accesses accesses) {
 }
 
 static void copy_instead(Op *construct, Op *clause, const char *reason) {
-  Values kept = {0}, all = op_group(construct, "firstprivateOperands");
+  Values kept = {0}, all = op_group(construct, FIELD_firstprivateOperands);
   VEC_FOR_EACH (value, all)
     if (value->op != clause)
       vec_push(&kept, value);
-  op_set_group(construct, "firstprivateOperands", kept);
+  op_set_group(construct, FIELD_firstprivateOperands, kept);
   Op *copy = add_implicit_copy(construct, acc_read_data(clause), true);
   op_set_attr(copy, GW_RESULT, reason ? attr_string(reason) : NULL);
   op_replace(clause, copy->results);
@@ -323,7 +323,7 @@ void copy_results(Op *construct, const CalleeEffects *callees) {
   VEC_FOR_EACH (clause, clauses) {
     if (clause->code != OP_ACC_FIRSTPRIVATE || !acc_is_implicit(clause))
       continue;
-    const Type *type = op_type_attr(clause, "varType");
+    const Type *type = op_type_attr(clause, FIELD_varType);
     if (is_scalar_type(type) && !is_llvm_ptr(type))
       copy_if_result(construct, clause, callees);
   }
@@ -332,10 +332,10 @@ void copy_results(Op *construct, const CalleeEffects *callees) {
 void mark_unwritten_scalars(const Op *construct, const CalleeEffects *callees) {
   Ops clauses = data_clauses(construct);
   VEC_FOR_EACH (clause, clauses) {
-    const Type *type = op_type_attr(clause, "varType");
+    const Type *type = op_type_attr(clause, FIELD_varType);
     const Op *global = addressed_symbol(acc_var(clause)->op);
     if (clause->code == OP_ACC_COPYIN && acc_is_implicit(clause) && is_scalar_type(type) &&
-        !op_group(clause, "bounds").count && callees->has_calls &&
+        !op_group(clause, FIELD_bounds).count && callees->has_calls &&
         !(global ? acc_declared_clause(global) || set_has(&callees->written, global) ||
                        is_read_after_leading_call(accesses_of(clause), callees)
                  : callees->writes_through_memory))
@@ -392,6 +392,6 @@ void copy_out_pointers(Op *construct, const CalleeEffects *callees) {
   Ops clauses = private_clauses(construct);
   VEC_FOR_EACH (clause, clauses)
     if (clause->code == OP_ACC_FIRSTPRIVATE && acc_is_implicit(clause) &&
-        is_llvm_ptr(op_type_attr(clause, "varType")))
+        is_llvm_ptr(op_type_attr(clause, FIELD_varType)))
       copy_out_pointer(construct, clause, callees);
 }

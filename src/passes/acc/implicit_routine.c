@@ -7,16 +7,16 @@
 
 bool is_direct_call(const Op *op) {
   return (op->code == OP_LLVM_CALL || op->code == OP_LLVM_INVOKE || op->code == OP_FUNC_CALL) &&
-         op_attr(op, "callee");
+         op_attr(op, FIELD_callee);
 }
 
 Op *callee_of(const Op *call) {
-  Op *callee = symbol_resolve(call, op_attr(call, "callee"));
+  Op *callee = symbol_resolve(call, op_attr(call, FIELD_callee));
   return is_function(callee) ? callee : NULL;
 }
 
 static Op *function_of(const Op *routine) {
-  Op *function = symbol_resolve(routine, op_attr(routine, "func_name"));
+  Op *function = symbol_resolve(routine, op_attr(routine, FIELD_func_name));
   return is_function(function) ? function : NULL;
 }
 
@@ -43,9 +43,9 @@ static void add_routine(Routines *state, Op *function, Loc loc) {
     name = intern(format("acc_routine_%d", state->count++));
   while (symbol_lookup(state->module, name));
   Op *routine = build(&b, OP_ACC_ROUTINE, NO_VALUES, NO_TYPES);
-  op_set_attr(routine, "sym_name", attr_string(name));
-  op_set_attr(routine, "func_name", attr_symbol(op_text_attr(function, "sym_name")));
-  op_set_attr(routine, "implicit", attr_unit());
+  op_set_attr(routine, FIELD_sym_name, attr_string(name));
+  op_set_attr(routine, FIELD_func_name, attr_symbol(op_text_attr(function, FIELD_sym_name)));
+  op_set_attr(routine, FIELD_implicit, attr_unit());
   acc_add_routine_info(function, name);
   map_put(&state->routines, function, routine);
   vec_push(&state->pending, routine);

@@ -57,9 +57,9 @@ static bool is_visible(const Implicit *state, const Value *address) {
 // ---- Clauses of the directives around the construct
 
 static bool starts_at_zero(const Op *clause) {
-  Values bounds = op_group(clause, "bounds");
+  Values bounds = op_group(clause, FIELD_bounds);
   VEC_FOR_EACH (bound, bounds) {
-    Value *lower = bound->op ? op_value(bound->op, "lowerbound") : NULL;
+    Value *lower = bound->op ? op_value(bound->op, FIELD_lowerbound) : NULL;
     if (lower && !is_int(lower, 0))
       return false;
   }
@@ -99,7 +99,7 @@ static void inherit(const Implicit *state, VisibleClause visible, const Map *use
   data.modifiers = 0;
   data.clause = 0;
   bool is_conditional =
-      visible.directive->code == OP_ACC_DATA && op_value(visible.directive, "ifCond");
+      visible.directive->code == OP_ACC_DATA && op_value(visible.directive, FIELD_ifCond);
   bool is_kept = clause->code == OP_ACC_DEVICEPTR || clause->code == OP_ACC_NOCREATE;
   OpCode code = is_kept ? clause->code : OP_ACC_NOCREATE;
   Value *pointer = set_has(used, data.var) ? NULL : loaded_from(data.var);
@@ -152,7 +152,7 @@ static void inherit_clauses(Implicit *state) {
 
 static bool maps_parent(const Op *clause, const Value *parent, const Type *type) {
   return is_same_expression(acc_var(clause), parent) &&
-         llvm_size_of(op_type_attr(clause, "varType")) >= llvm_size_of(type);
+         llvm_size_of(op_type_attr(clause, FIELD_varType)) >= llvm_size_of(type);
 }
 
 static bool has_parent(const Implicit *state, const Value *parent, const Type *type) {
@@ -170,13 +170,14 @@ static bool has_parent(const Implicit *state, const Value *parent, const Type *t
 static void add_parents(const Implicit *state) {
   Ops clauses = data_clauses(state->construct);
   VEC_FOR_EACH (clause, clauses) {
-    Value *member = op_value(clause, "varPtrPtr") ? op_value(clause, "varPtrPtr") : acc_var(clause);
+    Value *member =
+        op_value(clause, FIELD_varPtrPtr) ? op_value(clause, FIELD_varPtrPtr) : acc_var(clause);
     Op *element = defined_by(member, OP_LLVM_GETELEMENTPTR);
     int64_t offset = 0;
     if (!element || !add_constant_offset(element, &offset))
       continue;
     Value *parent = op_operand(element, 0), *pointer = loaded_from(parent);
-    const Type *type = op_type_attr(element, "elem_type");
+    const Type *type = op_type_attr(element, FIELD_elem_type);
     if (pointer && variable_at(pointer).type && is_llvm_struct(type) &&
         !has_parent(state, parent, type) && is_loaded_in(state->construct, parent))
       add_implicit_copy(state->construct,
@@ -234,13 +235,13 @@ static void copy_reduced_sections(Implicit *state) {
 
 // The construct's own reductions end in the device's copy.
 static void copy_reductions(const Implicit *state) {
-  Values own = op_group(state->construct, "reductionOperands");
+  Values own = op_group(state->construct, FIELD_reductionOperands);
   VEC_FOR_EACH (value, own) {
     AccData data = acc_read_data(value->op);
     if (acc_is_data_entry(data.var->op))
       continue;
     Op *copy = find_clause(data_clauses(state->construct), NULL, data.var);
-    op_set_group(value->op, "var",
+    op_set_group(value->op, FIELD_var,
                  (copy ? copy : add_implicit_copy(state->construct, data, true))->results);
     op_move_before(value->op, state->construct);
   }
@@ -346,7 +347,7 @@ static void add_variable(const Implicit *state, Variable variable, const Usage *
     if (!is_listed && variable.name)
       diag_remark(construct->loc, "implicit firstprivate(%s)", variable.name);
     ClauseVariable scalar = {.address = data.var, .type = data.var_type, .name = data.name};
-    op_set_attr(acc_add_firstprivate(construct, scalar), "implicit", attr_bool(true));
+    op_set_attr(acc_add_firstprivate(construct, scalar), FIELD_implicit, attr_bool(true));
     if (declared == ACC_DATA_DEVICEPTR && is_llvm_ptr(variable.type)) {
       data.var = llvm_load(&b, variable.type, variable.address);
       data.var_type = I8;
@@ -380,11 +381,11 @@ static void attach_members(Op *construct) {
     Builder b = builder_before(construct);
     AccData data = {.var = llvm_offset(&b, acc_var(parent), offset),
                     .var_type = PTR,
-                    .name = op_text_attr(parent, "name"),
+                    .name = op_text_attr(parent, FIELD_name),
                     .is_implicit = true};
     Op *attach = acc_build_entry(&b, OP_ACC_ATTACH, data);
     acc_set_entries(attach, ACC_CLAUSE_ASYNC, acc_entries(construct, ACC_CLAUSE_ASYNC));
-    op_add_to_group(construct, "dataClauseOperands", op_result(attach, 0));
+    op_add_to_group(construct, FIELD_dataClauseOperands, op_result(attach, 0));
     b = builder_after(construct);
     acc_build_exit(&b, OP_ACC_DETACH, attach);
   }
@@ -406,9 +407,9 @@ static void find_loose_pointers(Implicit *state, Values live_ins) {
 static void add_callee_globals(Implicit *state) {
   VEC_FOR_EACH (global, state->callees.globals) {
     Builder b = builder_before(state->construct);
-    Variable variable = variable_at(llvm_address_of(&b, op_text_attr(global, "sym_name")));
+    Variable variable = variable_at(llvm_address_of(&b, op_text_attr(global, FIELD_sym_name)));
     AccData data = {.var = variable.address, .var_type = variable.type, .name = variable.name};
-    if (!acc_declared_clause(global) && !op_attr(global, "thread_local_") &&
+    if (!acc_declared_clause(global) && !op_attr(global, FIELD_thread_local_) &&
         !find_clause(data_clauses(state->construct), NULL, variable.address)) {
       if (!is_llvm_ptr(variable.type))
         add_implicit_copy(state->construct, data, may_change(state, variable, &(Usage){0}));

@@ -3,6 +3,7 @@
 // a device copy.
 #include "passes/acc/legalize.h"
 
+#include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "ir/dominance.h"
 #include "passes/acc/rewrite.h"
@@ -20,7 +21,7 @@ typedef VEC(Member) Members;
 static Member member_of(const Op *clause) {
   Member member = {.result = op_result(clause, 0)};
   Variable variable = variable_at(constant_root(acc_var(clause), &member.offset));
-  const Type *type = variable.type, *named = op_type_attr(clause, "varType");
+  const Type *type = variable.type, *named = op_type_attr(clause, FIELD_varType);
   if (!type || variable.count || !is_llvm_struct(type) || type == named)
     return member;
   while (is_llvm_struct(type) && type != named && llvm_member_count(type) > 0) {
@@ -46,7 +47,7 @@ bool is_member_clause(const Op *clause) {
 // The first member has the address of the struct, so there the user must show which it means.
 static bool reaches_one_member(const Op *user, int operand) {
   if (user->code == OP_LLVM_GETELEMENTPTR)
-    return !is_llvm_struct(op_type_attr(user, "elem_type"));
+    return !is_llvm_struct(op_type_attr(user, FIELD_elem_type));
   return user->code == OP_LLVM_LOAD || (user->code == OP_LLVM_STORE && operand == 1) ||
          (acc_is_op(user) && !acc_is_data_entry(user)) ||
          (acc_is_data_entry(user) && is_member_clause(user));
@@ -98,7 +99,7 @@ static const Op *find_change(Ops ops, const Value *value) {
 // construct a pointer variable gets the section as its first value, from gw-pass-by-value.
 static void use_section(const Op *construct, const Op *clause) {
   Value *pointer = loaded_from(acc_var(clause));
-  if (!pointer || (acc_is_compute(construct) && !op_attr(clause, "recipe") &&
+  if (!pointer || (acc_is_compute(construct) && !op_attr(clause, FIELD_recipe) &&
                    variable_at(pointer).type && is_llvm_ptr(variable_at(pointer).type)))
     return;
   Ops ops = ops_preorder(construct);
@@ -136,7 +137,7 @@ static void use_clauses(Op *construct, Ops clauses) {
       vec_push(&members, member);
     else if (!map_get(&results, address_key(acc_var(clause))))
       map_put(&results, address_key(acc_var(clause)), op_result(clause, 0));
-    if (is_llvm && !op_attr(clause, "gw.descriptor_bytes"))
+    if (is_llvm && !op_attr(clause, GW_DESCRIPTOR_BYTES))
       use_section(construct, clause);
   }
   use_members(construct, members);

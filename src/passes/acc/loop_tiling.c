@@ -38,9 +38,9 @@ static Op *open_loop(Builder *b, const Op *like, LevelShare share) {
 }
 
 static Value *add_dimension(Op *loop, Value *lower, Value *upper, Value *step) {
-  op_add_to_group(loop, "lowerbound", lower);
-  op_add_to_group(loop, "upperbound", upper);
-  op_add_to_group(loop, "step", step);
+  op_add_to_group(loop, FIELD_lowerbound, lower);
+  op_add_to_group(loop, FIELD_upperbound, upper);
+  op_add_to_group(loop, FIELD_step, step);
   return block_add_arg(op_body(loop, 0), lower->type);
 }
 
@@ -61,11 +61,12 @@ static bool is_any_size(const Value *size) {
 
 static void set_inclusive(Op *loop, bool inclusive) {
   Attr flags = {.kind = ATTR_DENSE_ARRAY, .type = I1, .elements = ATTRS(attr_bool(inclusive))};
-  op_set_attr(loop, "inclusiveUpperbound", attr_get(flags));
+  op_set_attr(loop, FIELD_inclusiveUpperbound, attr_get(flags));
 }
 
 static Value *tile_end(Builder *b, const Op *loop, int dim, Value *start, Value *tile_step) {
-  Value *step = op_group(loop, "step").items[dim], *upper = op_group(loop, "upperbound").items[dim];
+  Value *step = op_group(loop, FIELD_step).items[dim],
+        *upper = op_group(loop, FIELD_upperbound).items[dim];
   Value *end = arith_binary(b, OP_ARITH_ADDI, start, tile_step);
   int64_t constant;
   bool is_descending = match_int(step, &constant) && constant < 0;
@@ -77,8 +78,8 @@ static Value *tile_end(Builder *b, const Op *loop, int dim, Value *start, Value 
 static void tile_as_nest(Tiling tiling) {
   Op *loop = tiling.loop;
   Builder b = builder_before(loop);
-  Values lower = op_group(loop, "lowerbound"), upper = op_group(loop, "upperbound");
-  Values steps = op_group(loop, "step"), tile_steps = {0}, indices = {0}, ends = {0};
+  Values lower = op_group(loop, FIELD_lowerbound), upper = op_group(loop, FIELD_upperbound);
+  Values steps = op_group(loop, FIELD_step), tile_steps = {0}, indices = {0}, ends = {0};
   int tiled = tiling.sizes.count < steps.count ? tiling.sizes.count : steps.count;
   for (int i = 0; i < steps.count; i++) {
     Value *step = steps.items[i], *size = i < tiled ? tiling.sizes.items[i] : NULL;
@@ -93,7 +94,7 @@ static void tile_as_nest(Tiling tiling) {
     Op *tiles = open_loop(&b, loop, i ? NO_LEVELS : TILE_LEVELS);
     vec_push(&indices, add_dimension(tiles, lower.items[i], upper.items[i], tile_steps.items[i]));
     set_inclusive(tiles, is_inclusive(loop, i));
-    op_set_attr(tiles, "combined", i ? NULL : op_attr(loop, "combined"));
+    op_set_attr(tiles, FIELD_combined, i ? NULL : op_attr(loop, FIELD_combined));
     if (i == 0)
       move_clauses(tiles, loop);
   }
@@ -157,7 +158,7 @@ void pass_acc_loop_tiling(Op *root, const PassOptions *options) {
   Ops loops = ops_with_code(root, OP_ACC_LOOP);
   VEC_FOR_EACH (loop, loops) {
     const AccEntry *tile = acc_find_entry(loop, ACC_CLAUSE_TILE, ACC_DEVICE_NONE);
-    if (!tile || !op_group(loop, "step").count || loop->results.count)
+    if (!tile || !op_group(loop, FIELD_step).count || loop->results.count)
       continue;
     Tiling tiling = {loop, tile->values, option_int(options, "default-tile-size")};
     if (!is_llvm_code(loop))

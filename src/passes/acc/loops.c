@@ -136,9 +136,9 @@ static Op *build_parallel(Builder b, Op *loop, Ranges ranges) {
   Op *parallel = build(&b, OP_SCF_PARALLEL, NO_VALUES, NO_TYPES);
   Block *body = region_add_block(op_region(parallel, 0));
   VEC_FOR_EACH (range, ranges) {
-    op_add_to_group(parallel, "lowerBound", zero);
-    op_add_to_group(parallel, "upperBound", range.count);
-    op_add_to_group(parallel, "step", one);
+    op_add_to_group(parallel, FIELD_lowerBound, zero);
+    op_add_to_group(parallel, FIELD_upperBound, range.count);
+    op_add_to_group(parallel, FIELD_step, one);
     block_add_arg(body, type_index());
   }
   b = builder_at_end(body, loop->loc);
@@ -149,7 +149,7 @@ static Op *build_parallel(Builder b, Op *loop, Ranges ranges) {
 
 // scf.for takes such a loop's bounds as they are.
 static bool has_positive_steps(const Op *loop) {
-  Values steps = op_group(loop, "step");
+  Values steps = op_group(loop, FIELD_step);
   int64_t constant;
   VEC_FOR_EACH (step, steps)
     if (!match_int(step, &constant) || constant <= 0)
@@ -162,11 +162,11 @@ static Op *build_plain_nest(Builder outside, Op *loop) {
   Op *outermost = NULL;
   Values indices = {0}, args = op_body(loop, 0)->args;
   for (int i = 0; i < args.count; i++) {
-    Value *lower = arith_cast(&outside, op_group(loop, "lowerbound").items[i], type_index());
-    Value *upper = arith_cast(&outside, op_group(loop, "upperbound").items[i], type_index());
+    Value *lower = arith_cast(&outside, op_group(loop, FIELD_lowerbound).items[i], type_index());
+    Value *upper = arith_cast(&outside, op_group(loop, FIELD_upperbound).items[i], type_index());
     if (is_inclusive(loop, i))
       upper = arith_exact(&outside, OP_ARITH_ADDI, upper, arith_int(&outside, type_index(), 1));
-    Value *step = arith_cast(&outside, op_group(loop, "step").items[i], type_index());
+    Value *step = arith_cast(&outside, op_group(loop, FIELD_step).items[i], type_index());
     Op *level = scf_for(&inside, lower, upper, step, NO_VALUES);
     outermost = outermost ? outermost : level;
     outside = builder_before(outermost);
@@ -210,8 +210,8 @@ static Op *build_counted_nest(Builder b, Op *loop) {
     return outermost;
   // Upstream makes the 0 and the 1 before the counts.
   Op *first = before_all ? before_all->next : loop->block->first;
-  op_insert(op_value(outermost, "lowerBound")->op, loop->block, first);
-  op_insert(op_value(outermost, "step")->op, loop->block, first);
+  op_insert(op_value(outermost, FIELD_lowerBound)->op, loop->block, first);
+  op_insert(op_value(outermost, FIELD_step)->op, loop->block, first);
   return outermost;
 }
 
@@ -245,7 +245,7 @@ static void mark_chunk_size(Op *op, const Op *loop, AccDeviceType device) {
   if (size && is_llvm_code(loop))
     op_set_attr(op, GW_STATIC, attr_unit());
   if (size && match_int(size, &constant))
-    op_set_attr(op, "acc.chunk_size",
+    op_set_attr(op, FIELD_acc_chunk_size,
                 attr_opaque(format("#acc.chunk_size<%lld>", (long long)constant)));
 }
 
@@ -281,7 +281,7 @@ void lower_device_loop(Op *loop, AccDeviceType device) {
     op_set_attr(outermost, ACC_COLLAPSE_COUNT_ATTR, attr_int(I64, ranges.count));
   // Upstream's sign that a loop has lost its parallelism.
   if (!ranges.count && mode == LOOP_INDEPENDENT && !is_llvm_code(loop))
-    op_set_attr(outermost, "acc.unstructured_independent_loop", attr_unit());
+    op_set_attr(outermost, FIELD_acc_unstructured_independent_loop, attr_unit());
   mark_chunk_size(outermost, loop, device);
   finish(loop, outermost, before_all);
 }

@@ -34,7 +34,7 @@ static void add_part(Atomic *atomic, Op *op) {
   if (op->code == OP_ACC_ATOMIC_READ) {
     atomic->read = op;
     atomic->reads_first = !atomic->change;
-    atomic->type = atomic->type ? atomic->type : op_type_attr(op, "element_type");
+    atomic->type = atomic->type ? atomic->type : op_type_attr(op, FIELD_element_type);
   } else if (op->code == OP_ACC_ATOMIC_WRITE || op->code == OP_ACC_ATOMIC_UPDATE) {
     atomic->change = op;
     atomic->type = op->regions.count ? block_arg(op_body(op, 0), 0)->type : op_operand(op, 1)->type;
@@ -101,8 +101,8 @@ void lower_atomic_plainly(Op *construct) {
 }
 
 static Op *with_order(Op *access, const Type *type, int order) {
-  op_set_attr(access, "ordering", attr_int(I64, order));
-  op_set_attr(access, "alignment", attr_int(I64, llvm_size_of(type)));
+  op_set_attr(access, FIELD_ordering, attr_int(I64, order));
+  op_set_attr(access, FIELD_alignment, attr_int(I64, llvm_size_of(type)));
   return access;
 }
 
@@ -141,7 +141,7 @@ static const struct {
 // `a < b ? b : a` and its kin.
 static bool match_extremum(const Op *select, AtomicOp *op) {
   const Op *compare = defined_by(op_operand(select, 0), OP_LLVM_ICMP);
-  int64_t predicate = compare ? op_int_attr(compare, "predicate", EQ) : EQ;
+  int64_t predicate = compare ? op_int_attr(compare, FIELD_predicate, EQ) : EQ;
   if (predicate == EQ || predicate == NE || op_result(select, 0)->type->kind != TYPE_INTEGER)
     return false;
   Value *a = op_operand(compare, 0), *b = op_operand(compare, 1);
@@ -238,10 +238,10 @@ static Value *lock_for(Builder *b, Value *address) {
     const Type *type = llvm_array_type(I32, LOCK_COUNT);
     Builder top = builder_at_start(op_body(module, 0), NO_LOC);
     Op *locks = build(&top, OP_LLVM_GLOBAL, NO_VALUES, NO_TYPES);
-    op_set_attr(locks, "sym_name", attr_string(LOCKS));
-    op_set_attr(locks, "global_type", attr_type(type));
-    op_set_attr(locks, "linkage", attr_from_text("#llvm.linkage<weak>"));
-    op_set_attr(locks, "addr_space", attr_int(I32, 0));
+    op_set_attr(locks, FIELD_sym_name, attr_string(LOCKS));
+    op_set_attr(locks, FIELD_global_type, attr_type(type));
+    op_set_attr(locks, FIELD_linkage, attr_from_text("#llvm.linkage<weak>"));
+    op_set_attr(locks, FIELD_addr_space, attr_int(I32, 0));
     top = builder_at_end(region_add_block(op_region(locks, 0)), NO_LOC);
     build(&top, OP_LLVM_RETURN, VALUES(llvm_zero(&top, type)), NO_TYPES);
   }
@@ -296,8 +296,8 @@ static void lower(Op *construct) {
   if (atomic.change && atomic.change->regions.count)
     hoist_invariants(atomic.change, construct);
   Builder b = builder_before(construct);
-  if (op_value(construct, "ifCond")) {
-    Op *branch = scf_if(&b, op_value(construct, "ifCond"), NO_TYPES);
+  if (op_value(construct, FIELD_ifCond)) {
+    Op *branch = scf_if(&b, op_value(construct, FIELD_ifCond), NO_TYPES);
     b = builder_in(branch, 1);
     run_plainly(&b, atomic);
     b = builder_in(branch, 0);

@@ -21,7 +21,7 @@ static Value *section_of(Builder *b, Ops clauses, const Value *variable) {
     Value *pointer = loaded_from(constant_root(host_address(clause), &offset));
     if (!pointer || clause->code == OP_ACC_ATTACH || !is_same_expression(pointer, variable))
       continue;
-    int rank = offset ? 1 : op_attr(clause, "recipe") ? 3 : 2;
+    int rank = offset ? 1 : op_attr(clause, FIELD_recipe) ? 3 : 2;
     if (rank > best_rank) {
       best = clause;
       best_offset = offset;
@@ -55,7 +55,7 @@ static void pass_scalar(Op *construct, Op *clause, Ops clauses) {
 }
 
 static void pass_scalars(Op *construct) {
-  Values operands = op_group(construct, "firstprivateOperands"), kept = {0};
+  Values operands = op_group(construct, FIELD_firstprivateOperands), kept = {0};
   Ops clauses = all_clauses(construct), scalars = {0};
   VEC_FOR_EACH (operand, operands) {
     AccData data = acc_read_data(operand->op);
@@ -64,7 +64,7 @@ static void pass_scalars(Op *construct) {
     else
       vec_push(&kept, operand);
   }
-  op_set_group(construct, "firstprivateOperands", kept);
+  op_set_group(construct, FIELD_firstprivateOperands, kept);
   VEC_FOR_EACH (clause, scalars)
     if (op_result(clause, 0)->uses)
       pass_scalar(construct, clause, clauses);

@@ -8,7 +8,7 @@
 #include "passes/acc/rewrite.h"
 
 bool is_inclusive(const Op *loop, int dimension) {
-  const Attr *flags = op_attr(loop, "inclusiveUpperbound");
+  const Attr *flags = op_attr(loop, FIELD_inclusiveUpperbound);
   return flags && dimension < flags->elements.count && flags->elements.items[dimension]->integer;
 }
 
@@ -82,8 +82,8 @@ static Value *widen(Builder *b, const Op *loop, Value *value, bool is_unsigned) 
 }
 
 Ranges build_ranges(Builder *b, const Op *loop) {
-  Values lower = op_group(loop, "lowerbound"), upper = op_group(loop, "upperbound");
-  Values steps = op_group(loop, "step");
+  Values lower = op_group(loop, FIELD_lowerbound), upper = op_group(loop, FIELD_upperbound);
+  Values steps = op_group(loop, FIELD_step);
   Ranges ranges = {0};
   for (int i = 0; i < lower.count; i++) {
     Range range = {.type = block_arg(op_body(loop, 0), i)->type,
@@ -116,7 +116,7 @@ Value *range_index(Builder *b, Range range, Value *iteration) {
     return arith_cast(b, index, range.type);
   Value *narrow = llvm_resize(b, index, range.type);
   if (defined_by(narrow, OP_LLVM_TRUNC) && narrow != index)
-    op_set_attr(narrow->op, "overflowFlags",
+    op_set_attr(narrow->op, FIELD_overflowFlags,
                 attr_int(I32, range.is_unsigned ? NO_UNSIGNED_WRAP : NO_SIGNED_WRAP));
   return narrow;
 }

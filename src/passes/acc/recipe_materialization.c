@@ -40,7 +40,7 @@ static Value *bound_field(Builder *b, const Op *bounds, const char *field, const
 static Values recipe_arguments(Builder *b, const Region *region, const Op *clause,
                                Values pointers) {
   static const char *const fields[] = {"lowerbound", "upperbound", "stride"};
-  Values args = {0}, params = region->first->args, bounds = op_group(clause, "bounds");
+  Values args = {0}, params = region->first->args, bounds = op_group(clause, FIELD_bounds);
   VEC_FOR_EACH (pointer, pointers)
     vec_push(&args, pointer);
   VEC_FOR_EACH (bound, bounds) {
@@ -112,12 +112,12 @@ static Value *inline_recipe(const Op *recipe, int index, const Op *clause, Value
 }
 
 static void name_copy(const Value *copy, const Op *clause) {
-  const char *name = op_text_attr(clause, "name");
+  const char *name = op_text_attr(clause, FIELD_name);
   Op *storage = copy->op ? address_root(op_result(copy->op, 0))->op : NULL;
   if (storage && is_llvm_ptr(copy->type))
     op_set_attr(storage, GW_NAME, attr_string(name ? name : "private"));
   else if (storage && name && *name && !acc_is_data_entry(storage) && !name_of(copy))
-    op_set_attr(storage, "acc.var_name",
+    op_set_attr(storage, FIELD_acc_var_name,
                 attr_opaque(format("#acc.var_name<%s>", attr_to_text(attr_string(name)))));
 }
 
@@ -166,8 +166,8 @@ static Value *wrap_reduction(const Op *recipe, const Op *clause, Extent extent, 
   Value *original = acc_var(clause);
   Op *init = build_wrapper(extent.start, clause, OP_ACC_REDUCTION_INIT, VALUES(original),
                            TYPES(original->type));
-  op_set_group(init, "bounds", op_group(clause, "bounds"));
-  op_set_attr(init, "reductionOperator", op_attr(recipe, "reductionOperator"));
+  op_set_group(init, FIELD_bounds, op_group(clause, FIELD_bounds));
+  op_set_attr(init, FIELD_reductionOperator, op_attr(recipe, FIELD_reductionOperator));
   op_set_attr(init, ACC_PAR_DIMS_ATTR, dims);
   Op *yield = op_body(init, 0)->last;
   Value *storage = inline_recipe(recipe, INIT_REGION, clause, VALUES(original), yield);
@@ -206,7 +206,7 @@ static bool is_shared_by_threads(const Op *loop, Value *variable) {
 
 static Value *materialize(Op *construct, Op *clause, bool on_host) {
   const Op *recipe =
-      op_attr(clause, "recipe") ? symbol_resolve(clause, op_attr(clause, "recipe")) : NULL;
+      op_attr(clause, FIELD_recipe) ? symbol_resolve(clause, op_attr(clause, FIELD_recipe)) : NULL;
   Value *original = acc_var(clause);
   bool is_loop = construct->code == OP_ACC_LOOP, is_reduction = clause->code == OP_ACC_REDUCTION;
   if (!acc_is_recipe(recipe))
@@ -253,9 +253,9 @@ void pass_acc_recipe_materialization(Op *root, const PassOptions *options) {
   Map used = {0};
   Ops clauses = ops_where(root, acc_is_data_entry), recipes = ops_where(root, acc_is_recipe);
   VEC_FOR_EACH (clause, clauses)
-    if (op_attr(clause, "recipe"))
-      set_add(&used, op_text_attr(clause, "recipe"));
+    if (op_attr(clause, FIELD_recipe))
+      set_add(&used, op_text_attr(clause, FIELD_recipe));
   VEC_FOR_EACH (recipe, recipes)
-    if (!set_has(&used, op_text_attr(recipe, "sym_name")))
+    if (!set_has(&used, op_text_attr(recipe, FIELD_sym_name)))
       op_erase(recipe);
 }

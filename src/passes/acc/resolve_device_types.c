@@ -27,7 +27,7 @@ const char *target_of(const Op *op) {
 
 Value *build_is_target(Builder *b, const char *target) {
   Op *test = build(b, OP_GW_IS_TARGET, NO_VALUES, TYPES(I1));
-  op_set_attr(test, "target", attr_string(target));
+  op_set_attr(test, FIELD_target, attr_string(target));
   return op_result(test, 0);
 }
 
@@ -136,8 +136,8 @@ static void wait_on(Op *op, const char *target, Value *queue) {
     Op *wait = build(&b, OP_ACC_WAIT, NO_VALUES, NO_TYPES);
     acc_add_entry(wait, ACC_CLAUSE_WAIT, entry);
     acc_add_clause(wait, ACC_CLAUSE_ASYNC, ACC_DEVICE_NONE, VALUES(queue));
-    if (op_value(op, "ifCond"))
-      op_add_to_group(wait, "ifCond", op_value(op, "ifCond"));
+    if (op_value(op, FIELD_ifCond))
+      op_add_to_group(wait, FIELD_ifCond, op_value(op, FIELD_ifCond));
   }
 }
 

@@ -61,9 +61,9 @@ Ops private_clauses(const Op *construct) {
 }
 
 void clear_private_clauses(Op *construct) {
-  op_set_group(construct, "privateOperands", NO_VALUES);
-  op_set_group(construct, "firstprivateOperands", NO_VALUES);
-  op_set_group(construct, "reductionOperands", NO_VALUES);
+  op_set_group(construct, FIELD_privateOperands, NO_VALUES);
+  op_set_group(construct, FIELD_firstprivateOperands, NO_VALUES);
+  op_set_group(construct, FIELD_reductionOperands, NO_VALUES);
 }
 
 Ops data_clauses(const Op *directive) {
@@ -198,8 +198,8 @@ void remap_inside(const Op *scope, const Map *mapping) {
 }
 
 static bool has_no_effect(const Op *op) {
-  return op_has_trait(op, PURE) ||
-         (op->code == OP_LLVM_LOAD && !op_attr(op, "volatile_") && !op_int_attr(op, "ordering", 0));
+  return op_has_trait(op, PURE) || (op->code == OP_LLVM_LOAD && !op_attr(op, FIELD_volatile_) &&
+                                    !op_int_attr(op, FIELD_ordering, 0));
 }
 
 void erase_if_dead(Value *value) {

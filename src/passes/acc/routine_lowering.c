@@ -38,7 +38,7 @@ static AccParLevel level_of(const Op *routine, const char *target, AccDeviceType
 }
 
 static Types result_types(const Op *function) {
-  const Type *type = op_type_attr(function, "function_type");
+  const Type *type = op_type_attr(function, FIELD_function_type);
   if (function->code != OP_LLVM_FUNC)
     return function_results(type);
   return (Types){.items = type->types.items, .count = !is_llvm_void(type->types.items[0])};
@@ -74,10 +74,10 @@ static void drop_debug_scopes(Op *function) {
 
 static Op *clone_version(const Op *function, Op *routine, const char *name, AccParLevel level) {
   Op *version = op_clone(function, &(Map){0});
-  op_set_attr(version, "sym_name", attr_string(name));
+  op_set_attr(version, FIELD_sym_name, attr_string(name));
   op_set_attr(version, ACC_ROUTINE_INFO_ATTR, NULL);
-  AccSpecialized specialized = {op_text_attr(routine, "sym_name"), level,
-                                op_text_attr(function, "sym_name")};
+  AccSpecialized specialized = {op_text_attr(routine, FIELD_sym_name), level,
+                                op_text_attr(function, FIELD_sym_name)};
   op_set_attr(version, ACC_SPECIALIZED_ROUTINE_ATTR, acc_specialized_attr(specialized));
   op_move_after(version, routine);
   return version;
@@ -86,23 +86,23 @@ static Op *clone_version(const Op *function, Op *routine, const char *name, AccP
 static void lower_as_upstream(Op *module, AccDeviceType device) {
   Ops routines = ops_with_code(module, OP_ACC_ROUTINE);
   VEC_FOR_EACH (routine, routines) {
-    const Op *function = symbol_lookup(module, op_text_attr(routine, "func_name"));
+    const Op *function = symbol_lookup(module, op_text_attr(routine, FIELD_func_name));
     if (!is_function(function) || !op_body(function, 0) || bound_name(routine, NULL, device) ||
         op_attr(function, ACC_SPECIALIZED_ROUTINE_ATTR))
       continue;
-    const char *name = symbol_unique_name(module, op_text_attr(function, "sym_name"));
+    const char *name = symbol_unique_name(module, op_text_attr(function, FIELD_sym_name));
     AccParLevel level = level_of(routine, NULL, device);
     // Each version goes to the end of the module, and its routine with it.
     op_insert(routine, op_body(module, 0), NULL);
     wrap_body(clone_version(function, routine, name, level), level);
-    op_set_attr(routine, "func_name", attr_symbol(name));
+    op_set_attr(routine, FIELD_func_name, attr_symbol(name));
   }
 }
 
 // The threads that call a routine together must share one copy of a struct that is passed by value.
 // So they pass its address, and the routine makes the copy.
 static void copy_value_arguments(Op *function) {
-  const Attr *attrs = op_attr(function, "arg_attrs");
+  const Attr *attrs = op_attr(function, FIELD_arg_attrs);
   Block *entry = op_body(function, 0);
   for (int i = 0; attrs && entry && i < attrs->elements.count; i++) {
     const Attr *type = dictionary_get(attrs->elements.items[i], BY_VALUE);
@@ -110,7 +110,7 @@ static void copy_value_arguments(Op *function) {
       continue;
     Builder b = builder_at_start(entry, function->loc);
     Value *copy = llvm_alloca(&b, type->type, NULL);
-    op_set_attr(copy->op, "alignment", dictionary_get(attrs->elements.items[i], "llvm.align"));
+    op_set_attr(copy->op, FIELD_alignment, dictionary_get(attrs->elements.items[i], "llvm.align"));
     value_replace(block_arg(entry, i), copy);
     llvm_memcpy(&b, copy, block_arg(entry, i), llvm_i64(&b, llvm_size_of(type->type)));
   }
@@ -118,14 +118,14 @@ static void copy_value_arguments(Op *function) {
 }
 
 void pass_addresses_only(Op *op) {
-  const Attr *old = op_attr(op, "arg_attrs");
+  const Attr *old = op_attr(op, FIELD_arg_attrs);
   if (!old)
     return;
   Attrs attrs = {0};
   VEC_FOR_EACH (attr, old->elements)
     vec_push(&attrs,
              dictionary_get(attr, BY_VALUE) ? attr_get((Attr){.kind = ATTR_DICTIONARY}) : attr);
-  op_set_attr(op, "arg_attrs", attr_array(attrs));
+  op_set_attr(op, FIELD_arg_attrs, attr_array(attrs));
 }
 
 // The functions that hold acc.on_device or call a bound routine, and their callers.
@@ -160,17 +160,17 @@ static void lower_for_target(Op *module, Ops functions, const Map *routines, con
   VEC_FOR_EACH (function, functions) {
     Op *routine = map_get(routines, function);
     AccParLevel level = level_of(routine, target, 0);
-    const char *name = device_version_name(op_text_attr(function, "sym_name"), target);
+    const char *name = device_version_name(op_text_attr(function, FIELD_sym_name), target);
     if ((level == ACC_LEVEL_SEQ && !set_has(&dependent, function)) ||
         bound_name(routine, target, 0) || symbol_lookup(module, name))
       continue;
     Op *version = clone_version(function, routine, name, level);
     op_set_attr(version, GW_TARGET, attr_string(target));
-    op_set_attr(version, "comdat", NULL);
+    op_set_attr(version, FIELD_comdat, NULL);
     drop_debug_scopes(version);
     if (level == ACC_LEVEL_SEQ) {
-      op_set_attr(version, "linkage", attr_from_text("#llvm.linkage<internal>"));
-      op_set_attr(version, "visibility_", NULL);
+      op_set_attr(version, FIELD_linkage, attr_from_text("#llvm.linkage<internal>"));
+      op_set_attr(version, FIELD_visibility_, NULL);
       continue;
     }
     copy_value_arguments(version);

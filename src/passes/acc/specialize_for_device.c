@@ -42,10 +42,10 @@ static bool is_acc_device_code(const Op *op) {
 static void drop_cache_hint(Op *cache) {
   FOR_EACH_USE (use, op_result(cache, 0))
     if (use->user->code == OP_ACC_LOOP) {
-      op_set_group(use->user, "cacheOperands", NO_VALUES);
+      op_set_group(use->user, FIELD_cacheOperands, NO_VALUES);
       break;
     }
-  const char *name = op_text_attr(cache, "name");
+  const char *name = op_text_attr(cache, FIELD_name);
   diag_remark(cache->loc, "cache(%s) is left to the hardware's cache", name ? name : "");
   strip_directive(cache);
 }

@@ -16,7 +16,7 @@ static void translate(Op *region, int operand) {
   Builder b = builder_before(region);
   Op *device = build(&b, OP_LAUNCH_DEVICE_POINTER, VALUES(host), TYPES(host->type));
   if (name_of(host))
-    op_set_attr(device, "name", attr_string(name_of(host)));
+    op_set_attr(device, FIELD_name, attr_string(name_of(host)));
   if (host->op)
     op_set_attr(device, GW_RESTRICT, op_attr(host->op, GW_RESTRICT));
   op_set_operand(region, operand, op_result(device, 0));

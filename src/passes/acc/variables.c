@@ -26,14 +26,14 @@ Op *addressed_symbol(const Op *op) {
 }
 
 bool is_constant_global(const Op *global) {
-  return op_attr(global, "constant") != NULL;
+  return op_attr(global, FIELD_constant) != NULL;
 }
 
 bool has_device_address(const Op *symbol) {
   if (symbol->code == OP_MEMREF_GLOBAL)
     return is_constant_global(symbol) || acc_declared_clause(symbol);
   return symbol->code != OP_LLVM_GLOBAL ||
-         (is_constant_global(symbol) && (op_attr(symbol, "value") || op_body(symbol, 0)));
+         (is_constant_global(symbol) && (op_attr(symbol, FIELD_value) || op_body(symbol, 0)));
 }
 
 Variable variable_at(Value *address) {
@@ -41,12 +41,12 @@ Variable variable_at(Value *address) {
   const Op *op = address->op, *symbol = addressed_symbol(op);
   const Attr *tag = op ? op_attr(op, GW_VARIABLE) : NULL;
   if (tag) {
-    variable.type = tag->kind == ATTR_TYPE ? tag->type : op_type_attr(op, "elem_type");
+    variable.type = tag->kind == ATTR_TYPE ? tag->type : op_type_attr(op, FIELD_elem_type);
   } else if (op && op->code == OP_LLVM_ALLOCA) {
-    variable.type = op_type_attr(op, "elem_type");
+    variable.type = op_type_attr(op, FIELD_elem_type);
     variable.count = is_int(op_operand(op, 0), 1) ? NULL : op_operand(op, 0);
   } else if (symbol && symbol->code == OP_LLVM_GLOBAL) {
-    variable.type = op_type_attr(symbol, "global_type");
+    variable.type = op_type_attr(symbol, FIELD_global_type);
     variable.definition = symbol;
   }
   variable.name = name_of(address);
@@ -62,7 +62,7 @@ bool is_scalar_type(const Type *type) {
 
 // `#acc.var_name<"name">`
 static const char *upstream_name(const Op *op) {
-  const char *text = op_text_attr(op, "acc.var_name");
+  const char *text = op_text_attr(op, FIELD_acc_var_name);
   const char *open = text ? strchr(text, '"') : NULL;
   return open ? intern_bytes(open + 1, (size_t)(strrchr(text, '"') - open - 1)) : NULL;
 }
@@ -72,7 +72,7 @@ const char *name_of(const Value *value) {
   if (!op)
     return NULL;
   if (acc_is_data_entry(op))
-    return op_text_attr(op, "name");
+    return op_text_attr(op, FIELD_name);
   if (op_attr(op, GW_NAME))
     return op_text_attr(op, GW_NAME);
   if (symbol && symbol->code == OP_LLVM_GLOBAL)
@@ -84,7 +84,7 @@ const void *address_key(const Value *address) {
   if (is_thread_address(address->op))
     address = op_operand(address->op, 0);
   const Op *op = defined_by(address, OP_LLVM_ADDRESSOF);
-  return op ? (const void *)op_attr(op, "global_name") : address;
+  return op ? (const void *)op_attr(op, FIELD_global_name) : address;
 }
 
 Value *loaded_from(const Value *pointer) {
@@ -132,8 +132,8 @@ Value *address_root(Value *address) {
 }
 
 bool add_constant_offset(const Op *element, int64_t *offset) {
-  Attrs indices = op_attr(element, "rawConstantIndices")->elements;
-  const Type *type = op_type_attr(element, "elem_type");
+  Attrs indices = op_attr(element, FIELD_rawConstantIndices)->elements;
+  const Type *type = op_type_attr(element, FIELD_elem_type);
   int64_t sum = 0;
   for (int i = 0, dynamic = 1; i < indices.count; i++) {
     int64_t index = indices.items[i]->integer;

@@ -92,22 +92,24 @@ static Value *build_twin(Builder *b, const Op *op, const char *name) {
                ? llvm_call(b, format("%s%s", name, type == F32 ? "f" : ""), type, op_operands(op))
                : NULL;
   Op *twin = build_named(b, name, op_operands(op), TYPES(type));
-  op_set_attr(twin, "predicate", op_attr(op, "predicate"));
-  const char *overflow = op_text_attr(op, "overflowFlags"), *fast = op_text_attr(op, "fastmath");
+  op_set_attr(twin, FIELD_predicate, op_attr(op, FIELD_predicate));
+  const char *overflow = op_text_attr(op, FIELD_overflowFlags),
+             *fast = op_text_attr(op, FIELD_fastmath);
   if (overflow)
-    op_set_attr(twin, "overflowFlags",
+    op_set_attr(twin, FIELD_overflowFlags,
                 attr_int(I32, (strstr(overflow, "nsw") ? NO_SIGNED_WRAP : 0) |
                                   (strstr(overflow, "nuw") ? NO_UNSIGNED_WRAP : 0)));
   if (fast && op->code != OP_ARITH_EXTF && op->code != OP_ARITH_TRUNCF)
-    op_set_attr(twin, "fastmathFlags", attr_opaque(format("#llvm.fastmath%s", strchr(fast, '<'))));
+    op_set_attr(twin, FIELD_fastmathFlags,
+                attr_opaque(format("#llvm.fastmath%s", strchr(fast, '<'))));
   return op_result(twin, 0);
 }
 
 static Value *build_constant(Builder *b, const Op *op) {
-  const Attr *value = op_attr(op, "value");
+  const Attr *value = op_attr(op, FIELD_value);
   const Type *type = op_result(op, 0)->type;
   Op *constant = build(b, OP_LLVM_CONSTANT, NO_VALUES, TYPES(type));
-  op_set_attr(constant, "value",
+  op_set_attr(constant, FIELD_value,
               value->type == type_index() ? attr_int(I64, value->integer) : value);
   return op_result(constant, 0);
 }

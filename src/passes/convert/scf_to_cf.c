@@ -58,14 +58,14 @@ static Block *splice(const Site *site, int index, Block *next) {
 static Value *compare(const Site *site, Builder *b, IntPredicate predicate, Value *lhs,
                       Value *rhs) {
   Op *op = build(b, site->is_llvm ? OP_LLVM_ICMP : OP_ARITH_CMPI, VALUES(lhs, rhs), TYPES(I1));
-  op_set_attr(op, "predicate", attr_int(I64, predicate));
+  op_set_attr(op, FIELD_predicate, attr_int(I64, predicate));
   return op_result(op, 0);
 }
 
 static void annotate(Op *latch, const Op *loop) {
-  const Attr *annotation = op_attr(loop, "loop_annotation");
-  op_set_attr(latch, "loop_annotation",
-              annotation ? annotation : op_attr(loop, "llvm.loop_annotation"));
+  const Attr *annotation = op_attr(loop, FIELD_loop_annotation);
+  op_set_attr(latch, FIELD_loop_annotation,
+              annotation ? annotation : op_attr(loop, FIELD_llvm_loop_annotation));
 }
 
 static Values with_first(Value *first, Values all, int skipped) {
@@ -79,7 +79,7 @@ static Values with_first(Value *first, Values all, int skipped) {
 
 static void lower_for(const Site *site) {
   Op *loop = site->op, *yield = op_region(loop, 0)->last->last;
-  bool is_unsigned = op_attr(loop, "unsignedCmp") != NULL;
+  bool is_unsigned = op_attr(loop, FIELD_unsignedCmp) != NULL;
   Block *header = splice(site, 0, NULL), *body = block_split(header->first);
   Value *index = block_arg(header, 0), *step = op_operand(loop, FOR_STEP);
   Builder b = builder_before(yield);
@@ -122,8 +122,8 @@ static void lower_switch(const Site *site) {
   for (int i = 1; i < site->op->regions.count; i++) {
     Op *label = build(&b, site->is_llvm ? OP_LLVM_CONSTANT : OP_ARITH_CONSTANT, NO_VALUES,
                       TYPES(selector->type));
-    int64_t value = op_attr(site->op, "cases")->elements.items[i - 1]->integer;
-    op_set_attr(label, "value", attr_int(selector->type, value));
+    int64_t value = op_attr(site->op, FIELD_cases)->elements.items[i - 1]->integer;
+    op_set_attr(label, FIELD_value, attr_int(selector->type, value));
     Value *matches = compare(site, &b, EQ, selector, op_result(label, 0));
     Block *taken = splice(site, i, site->tail), *next = block_create();
     block_insert(next, site->tail->region, site->tail);

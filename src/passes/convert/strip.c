@@ -4,12 +4,12 @@
 #include "passes/pass.h"
 
 static void mark_kernel(Op *function) {
-  const Attr *old = op_attr(function, "passthrough");
+  const Attr *old = op_attr(function, FIELD_passthrough);
   Attrs passthrough = {0};
   for (int i = 0; old && i < old->elements.count; i++)
     vec_push(&passthrough, old->elements.items[i]);
   vec_push(&passthrough, attr_string("gw-kernel"));
-  op_set_attr(function, "passthrough", attr_array(passthrough));
+  op_set_attr(function, FIELD_passthrough, attr_array(passthrough));
 }
 
 static void strip_attributes(Op *op) {

@@ -17,8 +17,8 @@ static Value *inline_reduction(Builder *b, const Block *combiner, Value *total, 
 }
 
 Ops expand_parallel_loop(Op *loop) {
-  Values lower = op_group(loop, "lowerBound"), upper = op_group(loop, "upperBound");
-  Values steps = op_group(loop, "step"), carried = op_group(loop, "initVals");
+  Values lower = op_group(loop, FIELD_lowerBound), upper = op_group(loop, FIELD_upperBound);
+  Values steps = op_group(loop, FIELD_step), carried = op_group(loop, FIELD_initVals);
   Builder b = builder_before(loop);
   Block *body = op_body(loop, 0);
   Ops nest = {0};
@@ -81,7 +81,8 @@ static void retype_op(Op *op) {
   if (!keeps_index(op))
     VEC_FOR_EACH (result, op->results)
       retype(result);
-  int launch_args = op->code == OP_ACC_COMPUTE_REGION ? op_group_span(op, "launchArgs").count : 0;
+  int launch_args =
+      op->code == OP_ACC_COMPUTE_REGION ? op_group_span(op, FIELD_launchArgs).count : 0;
   VEC_FOR_EACH (region, op->regions)
     FOR_EACH_BLOCK (block, region)
       for (int i = launch_args; i < block->args.count; i++)
@@ -94,7 +95,7 @@ static Value *build_cast(Op *user, Value *value, const Type *type) {
 }
 
 static void cast_operands(Op *op) {
-  int widths = op->code == OP_ACC_COMPUTE_REGION ? op_group_span(op, "launchArgs").count : 0;
+  int widths = op->code == OP_ACC_COMPUTE_REGION ? op_group_span(op, FIELD_launchArgs).count : 0;
   for (int i = widths; i < op->operands.count && !is_cast(op); i++) {
     Value *operand = op_operand(op, i);
     bool takes_index = op->code == OP_ACC_PAR_WIDTH || op->code == OP_SCF_INDEX_SWITCH;

@@ -25,7 +25,7 @@ bool may_write(const Op *op) {
 bool is_contained_loop(const Op *op) {
   const Op *container =
       op->code != OP_ACC_LOOP && acc_is_loop_like(op) ? op_enclosing(op, OP_ACC_LOOP) : NULL;
-  return container && !op_group(container, "step").count;
+  return container && !op_group(container, FIELD_step).count;
 }
 
 static bool is_dead(const Op *op) {

@@ -155,7 +155,7 @@ static bool shares_origin(const Op *entry, Ops entries) {
   VEC_FOR_EACH (other, entries) {
     if (other == entry || !maps_data(entry) || !maps_data(other))
       continue;
-    Value *pointer = op_value(other, "varPtrPtr");
+    Value *pointer = op_value(other, FIELD_varPtrPtr);
     if (is_same_expression(acc_var(other), acc_var(entry)) ||
         (is_same_expression(origin_of(other), origin) &&
          (is_whole_address(entry, origin) || is_whole_address(other, origin))) ||
@@ -168,7 +168,7 @@ static bool shares_origin(const Op *entry, Ops entries) {
 
 // A region that gets a struct's address from one member's clause goes on to the others' pointers.
 static bool needs_own_pointer(const Op *entry, Ops entries) {
-  Value *pointer = op_value(entry, "varPtrPtr");
+  Value *pointer = op_value(entry, FIELD_varPtrPtr);
   bool is_reached = false;
   if (!pointer || !maps_data(entry) || op_attr(entry, GW_DESCRIPTOR_BYTES))
     return false;
@@ -180,7 +180,7 @@ static bool needs_own_pointer(const Op *entry, Ops entries) {
     int64_t offset = 0;
     bool is_parent = is_same_expression(acc_var(other), origin) &&
                      (constant_root(pointer, &offset) != origin ||
-                      offset < llvm_size_of(op_type_attr(other, "varType")));
+                      offset < llvm_size_of(op_type_attr(other, FIELD_varType)));
     if (is_parent)
       return false;
     is_reached = true;
@@ -189,9 +189,9 @@ static bool needs_own_pointer(const Op *entry, Ops entries) {
 }
 
 static Value *describe_own_pointer(Builder *b, const Op *entry) {
-  Value *pointer = op_value(entry, "varPtrPtr");
+  Value *pointer = op_value(entry, FIELD_varPtrPtr);
   return launch_build_clause(b, (LaunchClause){.flags = GW_TO | GW_SHARES_ORIGIN,
-                                               .name = op_text_attr(entry, "name"),
+                                               .name = op_text_attr(entry, FIELD_name),
                                                .base = pointer,
                                                .origin = address_root(pointer),
                                                .pointer = llvm_zero(b, PTR),
@@ -277,7 +277,7 @@ static Value *describe_pointer(Builder *b, const Op *pointer) {
   return launch_build_clause(b, (LaunchClause){.flags = GW_POINTER | GW_IMPLICIT | GW_TO |
                                                         (use.may_write ? GW_FROM : 0) |
                                                         (use.is_indexed ? GW_INDEXED : 0),
-                                               .name = op_text_attr(pointer, "name"),
+                                               .name = op_text_attr(pointer, FIELD_name),
                                                .base = host,
                                                .origin = host,
                                                .pointer = llvm_zero(b, PTR)});
@@ -326,8 +326,9 @@ static void supply_address(Builder *b, const Op *op, Value *result, Value *addre
 static Ops entries_of(const Op *op) {
   Ops entries = {0};
   Map seen = {0};
-  Values operands =
-      op_has_group(op, "dataClauseOperands") ? op_group(op, "dataClauseOperands") : NO_VALUES;
+  Values operands = op_has_group(op, FIELD_dataClauseOperands)
+                        ? op_group(op, FIELD_dataClauseOperands)
+                        : NO_VALUES;
   if (op->code == OP_ACC_KERNEL_ENVIRONMENT) {
     Values live_ins = op_live_ins(op);
     Ops inner = ops_with_code(op, OP_ACC_FIRSTPRIVATE_MAP);
@@ -359,7 +360,7 @@ static Strings kernels_of(const Op *op) {
 
 Value *begin_directive(Op *op, GwDirectiveKind kind) {
   Builder b = builder_before(op);
-  Value *condition = op_has_group(op, "ifCond") ? op_value(op, "ifCond") : NULL;
+  Value *condition = op_has_group(op, FIELD_ifCond) ? op_value(op, FIELD_ifCond) : NULL;
   LaunchBegin begin = {.kind = kind, .kernels = kernels_of(op)};
   begin.enabled = condition ? to_integer(&b, condition, I64) : llvm_i64(&b, 1);
   begin.queue = queue_of(&b, op);

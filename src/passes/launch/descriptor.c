@@ -204,17 +204,17 @@ static Value *address_of_constant(Builder *b, const Text *bytes) {
   const char *name = format("gw_construct_%016llx",
                             (unsigned long long)hash_bytes(0, bytes->bytes, bytes->length));
   const Op *same = symbol_lookup(module, name);
-  if (same && op_attr(same, "value") == value)
+  if (same && op_attr(same, FIELD_value) == value)
     return llvm_address_of(b, name);
   name = symbol_unique_name(module, name);
   Op *global = op_create("llvm.mlir.global", NO_LOC);
   op_add_region(global);
-  op_set_attr(global, "sym_name", attr_string(name));
-  op_set_attr(global, "global_type", attr_type(llvm_array_type(I8, (int64_t)bytes->length)));
-  op_set_attr(global, "constant", attr_unit());
-  op_set_attr(global, "linkage", attr_opaque("#llvm.linkage<private>"));
-  op_set_attr(global, "value", value);
-  op_set_attr(global, "alignment", attr_int(I64, alignof(int64_t)));
+  op_set_attr(global, FIELD_sym_name, attr_string(name));
+  op_set_attr(global, FIELD_global_type, attr_type(llvm_array_type(I8, (int64_t)bytes->length)));
+  op_set_attr(global, FIELD_constant, attr_unit());
+  op_set_attr(global, FIELD_linkage, attr_opaque("#llvm.linkage<private>"));
+  op_set_attr(global, FIELD_value, value);
+  op_set_attr(global, FIELD_alignment, attr_int(I64, alignof(int64_t)));
   op_insert(global, op_body(module, 0), NULL);
   return llvm_address_of(b, name);
 }
@@ -224,8 +224,8 @@ static Value *call_variadic(Builder *b, const char *name, const Type *result, Va
   variadic.flags |= LLVM_VARIADIC;
   const Attr *type = attr_type(type_get(variadic));
   Value *value = llvm_call(b, name, result, args);
-  op_set_attr(b->before->prev, "var_callee_type", type);
-  op_set_attr(symbol_lookup(op_root(b->before), name), "function_type", type);
+  op_set_attr(b->before->prev, FIELD_var_callee_type, type);
+  op_set_attr(symbol_lookup(op_root(b->before), name), FIELD_function_type, type);
   return value;
 }
 

@@ -19,7 +19,7 @@ static Value *pack(Builder *b, const Op *op, Values values, const Type *type) {
 static const char *define_gang_entry(const Op *function, const Type *type, Loc loc) {
   static const char *const inherited[] = {"target_cpu", "tune_cpu", "target_features"};
   Op *module = op_root(function);
-  const char *callee = op_text_attr(function, "sym_name"),
+  const char *callee = op_text_attr(function, FIELD_sym_name),
              *name = intern(format("%s.entry", callee));
   if (symbol_lookup(module, name))
     return name;
@@ -30,7 +30,7 @@ static const char *define_gang_entry(const Op *function, const Type *type, Loc l
 
   Block *body = op_body(entry, 0);
   Builder b = builder_at_end(body, loc);
-  const Type *signature = op_type_attr(function, "function_type");
+  const Type *signature = op_type_attr(function, FIELD_function_type);
   Values args = {0};
   for (int i = 0; i < 2; i++)
     vec_push(&args, llvm_resize(&b, block_arg(body, i), signature->types.items[1 + i]));
@@ -43,10 +43,10 @@ static const char *define_gang_entry(const Op *function, const Type *type, Loc l
 }
 
 Value *call_gangs(Builder *b, const Op *op) {
-  Values args = op_group(op, "args"), call = {0};
+  Values args = op_group(op, FIELD_args), call = {0};
   const Type *type = llvm_struct_type(value_types(args));
   vec_push(&call, llvm_address_of(b, define_gang_entry(launch_function_of(op), type, op->loc)));
-  vec_push(&call, to_integer(b, op_value(op, "gangs"), I64));
+  vec_push(&call, to_integer(b, op_value(op, FIELD_gangs), I64));
   vec_push(&call, pack(b, op, args, type));
   vec_push(&call, file_name_of(b, op));
   vec_push(&call, llvm_i32(b, op->loc.line));

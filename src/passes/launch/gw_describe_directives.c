@@ -13,7 +13,7 @@
 // ---- Directives
 
 static GwDirectiveKind construct_kind(const Op *environment) {
-  const char *origin = op_text_attr(environment, "origin");
+  const char *origin = op_text_attr(environment, FIELD_origin);
   if (origin && equals(origin, "acc.kernels"))
     return GW_KERNELS_CONSTRUCT;
   return origin && equals(origin, "acc.serial") ? GW_SERIAL_CONSTRUCT : GW_PARALLEL_CONSTRUCT;
@@ -54,12 +54,12 @@ static int device_type_value(const Attr *attr) {
 
 static Builder builder_under_condition(Op *op) {
   Builder b = builder_before(op);
-  Value *condition = op_value(op, "ifCond");
+  Value *condition = op_value(op, FIELD_ifCond);
   return condition ? builder_in(scf_if(&b, condition, NO_TYPES), 0) : b;
 }
 
 static void call_for_device(Builder *b, const Op *op, const char *name, const Attr *type) {
-  Value *number = op_value(op, "deviceNum"), *which = llvm_i32(b, device_type_value(type));
+  Value *number = op_value(op, FIELD_deviceNum), *which = llvm_i32(b, device_type_value(type));
   number = number ? to_integer(b, number, I32) : llvm_i32(b, GW_THIS_DEVICE);
   Value *file = file_name_of(b, op);
   llvm_call(b, name, NULL, VALUES(which, number, file, llvm_i32(b, op->loc.line)));
@@ -67,7 +67,7 @@ static void call_for_device(Builder *b, const Op *op, const char *name, const At
 
 static void lower_init_or_shutdown(Op *op, const char *name) {
   Builder b = builder_under_condition(op);
-  const Attr *types = op_attr(op, "device_types");
+  const Attr *types = op_attr(op, FIELD_device_types);
   if (!types || !types->elements.count)
     call_for_device(&b, op, name, NULL);
   else
@@ -77,9 +77,9 @@ static void lower_init_or_shutdown(Op *op, const char *name) {
 
 static void lower_set(Op *op) {
   Builder b = builder_under_condition(op);
-  if (op_attr(op, "device_type") || op_value(op, "deviceNum"))
-    call_for_device(&b, op, "__gw_set_device", op_attr(op, "device_type"));
-  Value *queue = op_value(op, "defaultAsync");
+  if (op_attr(op, FIELD_device_type) || op_value(op, FIELD_deviceNum))
+    call_for_device(&b, op, "__gw_set_device", op_attr(op, FIELD_device_type));
+  Value *queue = op_value(op, FIELD_defaultAsync);
   if (queue)
     llvm_call(&b, "__gw_set_default_async", NULL, VALUES(to_integer(&b, queue, I64)));
 }
@@ -95,14 +95,14 @@ static void lower_on_device(Op *op) {
 
 static Value *runs_version(Builder *b, const char *target) {
   Op *test = build(b, OP_LAUNCH_RUNS_VERSION, NO_VALUES, TYPES(I1));
-  op_set_attr(test, "target", attr_string(target));
+  op_set_attr(test, FIELD_target, attr_string(target));
   return op_result(test, 0);
 }
 
 // Whether the op chooses between the gpu and cpu versions of a construct.
 static bool is_version_choice(const Op *op) {
   const Op *question = defined_by(op_operand(op, 0), OP_GW_IS_TARGET);
-  return question && equals(op_text_attr(question, "target"), "gpu") && !op->results.count &&
+  return question && equals(op_text_attr(question, FIELD_target), "gpu") && !op->results.count &&
          op_body(op, 1) && ops_with_code(op, OP_ACC_KERNEL_ENVIRONMENT).count;
 }
 
@@ -209,7 +209,7 @@ static void describe(Op *op, Map *directives) {
     break;
   case OP_ACC_DECLARE_EXIT:
     // Globals stay on the device until their library is unloaded.
-    if (!op_value(op, "token") && !op_enclosing(op, OP_ACC_GLOBAL_DTOR))
+    if (!op_value(op, FIELD_token) && !op_enclosing(op, OP_ACC_GLOBAL_DTOR))
       lower_directive(op, GW_DECLARE_EXIT);
     break;
   case OP_ACC_INIT:

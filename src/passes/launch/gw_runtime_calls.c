@@ -20,7 +20,7 @@ static uint32_t absorb_wait(const Op *end) {
 }
 
 static bool only_kernel_takes(const Value *address, const Op *kernel) {
-  OperandSpan args = kernel ? op_group_span(kernel, "args") : (OperandSpan){0};
+  OperandSpan args = kernel ? op_group_span(kernel, FIELD_args) : (OperandSpan){0};
   FOR_EACH_USE (use, address)
     if (use->user != kernel || use_index(use) < args.start)
       return false;
@@ -103,7 +103,8 @@ static Value *directive_or_null(Builder *b, const Op *op) {
 }
 
 static Value *call_device_pointer(Builder *b, const Op *op) {
-  Value *directive = directive_or_null(b, op), *name = name_or_null(b, op_text_attr(op, "name"));
+  Value *directive = directive_or_null(b, op),
+        *name = name_or_null(b, op_text_attr(op, FIELD_name));
   return llvm_call(b, "__gw_device_pointer", PTR,
                    VALUES(directive, op_operand(op, 0), name, llvm_i32(b, launch_is_indexed(op))));
 }
@@ -117,7 +118,7 @@ static Value *call_device_value(Builder *b, const Op *op) {
 }
 
 static Value *call_rows_apart(Builder *b, const Op *op) {
-  Values arrays = op_group(op, "arrays");
+  Values arrays = op_group(op, FIELD_arrays);
   Value *fields = host_temporary(op, llvm_array_type(I64, arrays.count));
   VEC_FOR_EACH (field, arrays)
     llvm_store(b, field, llvm_element(b, I64, fields, llvm_i64(b, field_index)));
@@ -131,7 +132,7 @@ static Value *ask_directive(Builder *b, const Op *op, const char *name) {
 }
 
 static bool is_for_gpu(const Op *question) {
-  return equals(op_text_attr(question, "target"), "gpu");
+  return equals(op_text_attr(question, FIELD_target), "gpu");
 }
 
 // Returns the op's result, if it has one.

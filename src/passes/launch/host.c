@@ -6,7 +6,7 @@ const char *source_file_of(const Op *op) {
 
 const char *source_function_of(const Op *op) {
   const Op *function = op_enclosing(op, OP_LLVM_FUNC);
-  return function ? op_text_attr(function, "sym_name") : NULL;
+  return function ? op_text_attr(function, FIELD_sym_name) : NULL;
 }
 
 Value *file_name_of(Builder *b, const Op *op) {

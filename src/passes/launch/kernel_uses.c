@@ -39,7 +39,7 @@ bool is_self_contained(const Op *launch) {
 static const Value *parameter_for(const Use *use) {
   const Op *kernel = launch_function_of(use->user);
   const Block *body = kernel ? op_body(kernel, 0) : NULL;
-  int index = 1 + use_index(use) - op_group_span(use->user, "args").start;
+  int index = 1 + use_index(use) - op_group_span(use->user, FIELD_args).start;
   return body && index > 0 && index < body->args.count ? block_arg(body, index) : NULL;
 }
 

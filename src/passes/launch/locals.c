@@ -16,7 +16,7 @@ static void forget_at_returns(const Op *function, Op *alloca) {
   int64_t count = 0;
   if (!match_int(op_operand(alloca, 0), &count))
     return;
-  int64_t bytes = count * llvm_size_of(op_type_attr(alloca, "elem_type"));
+  int64_t bytes = count * llvm_size_of(op_type_attr(alloca, FIELD_elem_type));
   FOR_EACH_BLOCK (block, op_region(function, 0)) {
     if (block->last->code != OP_LLVM_RETURN)
       continue;
@@ -35,7 +35,8 @@ void forget_entered_locals(Op *function) {
       set_add(&entered, address_root(op_operand(op, 0)));
       enters_any_array |= !starts_with(llvm_callee(op), "acc_");
     }
-    Values clauses = op->code == OP_ACC_ENTER_DATA ? op_group(op, "dataClauseOperands") : NO_VALUES;
+    Values clauses =
+        op->code == OP_ACC_ENTER_DATA ? op_group(op, FIELD_dataClauseOperands) : NO_VALUES;
     VEC_FOR_EACH (clause, clauses)
       if (acc_is_data_entry(clause->op))
         set_add(&entered, address_root(acc_var(clause->op)));
@@ -43,7 +44,7 @@ void forget_entered_locals(Op *function) {
   FOR_EACH_OP (op, op_body(function, 0)) {
     if (op->code == OP_LLVM_ALLOCA &&
         (set_has(&entered, op_result(op, 0)) ||
-         (enters_any_array && is_llvm_array(op_type_attr(op, "elem_type")))))
+         (enters_any_array && is_llvm_array(op_type_attr(op, FIELD_elem_type)))))
       forget_at_returns(function, op);
   }
 }

@@ -31,7 +31,8 @@ static void inline_body(Op *op) {
 
 static void make_constructor(Op *op) {
   Op *module = op_root(op);
-  const char *name = symbol_unique_name(module, format("%s.declare", op_text_attr(op, "sym_name")));
+  const char *name =
+      symbol_unique_name(module, format("%s.declare", op_text_attr(op, FIELD_sym_name)));
   Op *function = llvm_define(module, op->loc, name, llvm_function_type(NULL, NO_TYPES), true);
   block_erase(op_body(function, 0));
   move_body(op, op_region(function, 0), OP_LLVM_RETURN);
@@ -41,9 +42,9 @@ static void make_constructor(Op *op) {
                      ? UINT16_MAX
                      : GW_REGISTER_PRIORITY + 1;
   Op *list = build(&b, OP_LLVM_GLOBAL_CTORS, NO_VALUES, NO_TYPES);
-  op_set_attr(list, "ctors", attr_array(ATTRS(attr_symbol(name))));
-  op_set_attr(list, "priorities", attr_array(ATTRS(attr_int(I32, priority))));
-  op_set_attr(list, "data", attr_array(ATTRS(attr_opaque("#llvm.zero"))));
+  op_set_attr(list, FIELD_ctors, attr_array(ATTRS(attr_symbol(name))));
+  op_set_attr(list, FIELD_priorities, attr_array(ATTRS(attr_int(I32, priority))));
+  op_set_attr(list, FIELD_data, attr_array(ATTRS(attr_opaque("#llvm.zero"))));
 }
 
 // False if the op should not have come this far.

@@ -23,7 +23,7 @@ static bool is_call(const Op *op) {
 }
 
 static Op *callee_of(const Op *op) {
-  const Attr *symbol = is_call(op) ? op_attr(op, "callee") : NULL;
+  const Attr *symbol = is_call(op) ? op_attr(op, FIELD_callee) : NULL;
   return symbol ? symbol_resolve(op, symbol) : NULL;
 }
 
@@ -73,7 +73,7 @@ static bool is_lock_routine(const char *name) {
 }
 
 static unsigned behaviour_of_call(const Op *call) {
-  const char *name = op_text_attr(call, "callee");
+  const char *name = op_text_attr(call, FIELD_callee);
   if (!name)
     return CALLS_UNKNOWN;
   if (calls_host_runtime(call))
@@ -87,7 +87,7 @@ static unsigned behaviour_of_call(const Op *call) {
 
 // The host's translation makes ordinary instructions of a relaxed atomic, which a device can run.
 unsigned behaviour_of_directive(const Op *op) {
-  unsigned uses = op_attr(op, "memory_order") ? USES_OPENMP : 0;
+  unsigned uses = op_attr(op, FIELD_memory_order) ? USES_OPENMP : 0;
   switch (op->code) {
   case OP_OMP_ATOMIC_READ:
   case OP_OMP_ATOMIC_CAPTURE:
@@ -237,7 +237,7 @@ bool holds_asking_call(Map *facts, const Op *scope) {
 
 static Values arguments_of(Op *call, const Op *function) {
   Values args = op_operands(call);
-  const Attr *all = op_attr(function, "arg_attrs");
+  const Attr *all = op_attr(function, FIELD_arg_attrs);
   for (int i = 0; all && i < all->elements.count && i < args.count; i++) {
     const Attr *by_value = dictionary_get(all->elements.items[i], "llvm.byval");
     if (!by_value)
@@ -277,7 +277,7 @@ static void inline_call(Inliner *inliner, Op *call, Op *function) {
 static bool can_inline(const Inliner *inliner, const Op *call, const Op *function) {
   const Type *result = call->results.count ? op_result(call, 0)->type : NULL;
   return !map_get(&inliner->open, function) && inliner->count < MAX_INLINED_CALLS &&
-         op_type_attr(function, "function_type") ==
+         op_type_attr(function, FIELD_function_type) ==
              llvm_function_type(result, value_types(op_operands(call)));
 }
 

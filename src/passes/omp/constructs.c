@@ -10,7 +10,7 @@ void move_into(Op *construct, Op *holder) {
   SharedList privates = privates_of(construct);
   VEC_FOR_EACH (variable, privates)
     privatize(variable, construct, construct->next);
-  if (op_has_group(construct, "allocate_vars") && op_value(construct, "allocate_vars"))
+  if (op_has_group(construct, FIELD_allocate_vars) && op_value(construct, FIELD_allocate_vars))
     diag_error(construct->loc, "the 'allocate' clause is not supported in a target region");
 }
 
@@ -29,17 +29,17 @@ static Op *if_thread_is(Builder *b, Place place, Value *thread) {
 
 static void end_with_barrier(Place place, Op *construct) {
   Builder b = builder_after(construct);
-  if (place.threads && !op_attr(construct, "nowait"))
+  if (place.threads && !op_attr(construct, FIELD_nowait))
     build(&b, OP_OMP_BARRIER, NO_VALUES, NO_TYPES);
 }
 
 static void lower_one_thread(Place place, Op *op) {
   Builder b = builder_before(op);
-  if (op->code == OP_OMP_SINGLE && op_value(op, "copyprivate_vars"))
+  if (op->code == OP_OMP_SINGLE && op_value(op, FIELD_copyprivate_vars))
     diag_error(op->loc, "the 'copyprivate' clause is not supported in a target region");
   if (op->code == OP_OMP_SINGLE)
     end_with_barrier(place, op);
-  Value *filter = op->code == OP_OMP_MASKED ? op_value(op, "filtered_thread_id") : NULL;
+  Value *filter = op->code == OP_OMP_MASKED ? op_value(op, FIELD_filtered_thread_id) : NULL;
   move_into(op, if_thread_is(&b, place, or_else(&b, filter, 0)));
   lower_nested(place, op);
   dissolve_construct(op);
@@ -65,7 +65,7 @@ static void lower_sections(Place place, Op *sections) {
   VEC_FOR_EACH (variable, privates)
     privatize(variable, once, sections);
   b = builder_before(once);
-  if (place.threads && op_attr(sections, "private_needs_barrier"))
+  if (place.threads && op_attr(sections, FIELD_private_needs_barrier))
     build(&b, OP_OMP_BARRIER, NO_VALUES, NO_TYPES);
   SharedList reductions = reductions_of(sections);
   VEC_FOR_EACH (variable, reductions)
@@ -80,7 +80,7 @@ static void lower_sections(Place place, Op *sections) {
 
 static void build_fence(Builder *b) {
   enum { ORDER_SEQ_CST = 7 };
-  op_set_attr(build(b, OP_LLVM_FENCE, NO_VALUES, NO_TYPES), "ordering",
+  op_set_attr(build(b, OP_LLVM_FENCE, NO_VALUES, NO_TYPES), FIELD_ordering,
               attr_int(I64, ORDER_SEQ_CST));
 }
 
@@ -101,7 +101,7 @@ static void respell_as_acc(Op *op) {
   Builder b = builder_before(op);
   Op *twin = build(&b, op_def_named(intern(format("acc%s", op->name + strlen("omp"))))->code,
                    op_operands(op), NO_TYPES);
-  op_set_attr(twin, "element_type", op_attr(op, "element_type"));
+  op_set_attr(twin, FIELD_element_type, op_attr(op, FIELD_element_type));
   if (op->regions.count) {
     region_move_blocks(op_region(op, 0), op_region(twin, 0), NULL);
     FOR_EACH_OP (inner, op_body(twin, 0))
@@ -113,7 +113,7 @@ static void respell_as_acc(Op *op) {
 
 static void lower_atomic(Op *op) {
   Builder before = builder_before(op), after = builder_after(op);
-  if (enum_value(&omp_memory_orders, op_attr(op, "memory_order"), OMP_ORDER_RELAXED) !=
+  if (enum_value(&omp_memory_orders, op_attr(op, FIELD_memory_order), OMP_ORDER_RELAXED) !=
       OMP_ORDER_RELAXED) {
     build_fence(&before);
     build_fence(&after);

@@ -17,14 +17,14 @@ typedef struct {
 
 static Op *begin_op(Directive *d, OpCode code) {
   Op *op = build(&d->b, code, NO_VALUES, NO_TYPES);
-  op_set_group(op, "ifCond", VALUES(d->selection.offloads));
+  op_set_group(op, FIELD_ifCond, VALUES(d->selection.offloads));
   Builder before = builder_before(op);
   copy_nowait(&before, d->construct, op);
   return op;
 }
 
 static void erase_if_empty(Op *op) {
-  if (!op_value(op, "dataClauseOperands"))
+  if (!op_value(op, FIELD_dataClauseOperands))
     op_erase(op);
 }
 
@@ -52,13 +52,13 @@ static Ops enter(Directive *d) {
 // A data region gives up the sections that it entered, wherever their pointers point by now.
 static void leave(Directive *d, Ops entries, bool deletes) {
   Op *op = begin_op(d, OP_ACC_EXIT_DATA);
-  op_set_attr(op, "finalize", deletes ? attr_unit() : NULL);
+  op_set_attr(op, FIELD_finalize, deletes ? attr_unit() : NULL);
   VEC_FOR_EACH (map, d->items) {
     if (deletes != ((omp_map_flags_of(map) & OMP_MAP_DEL) != 0))
       continue;
     Op *lookup = add_map_entry(op, map, OP_ACC_GETDEVICEPTR);
     if (entries.count)
-      op_set_group(lookup, "var", VALUES(acc_var(entries.items[map_index])));
+      op_set_group(lookup, FIELD_var, VALUES(acc_var(entries.items[map_index])));
     add_map_exit(op, lookup, map);
   }
   erase_if_empty(op);
@@ -66,9 +66,9 @@ static void leave(Directive *d, Ops entries, bool deletes) {
 
 static void update(Directive *d) {
   Op *op = begin_op(d, OP_ACC_UPDATE);
-  op_set_attr(op, "ifPresent", attr_unit());
+  op_set_attr(op, FIELD_ifPresent, attr_unit());
   VEC_FOR_EACH (map, d->items) {
-    if (op_int_attr(map, "partial_map", false))
+    if (op_int_attr(map, FIELD_partial_map, false))
       continue;
     if (omp_map_flags_of(map) & OMP_MAP_FROM)
       add_map_exit(op, add_map_entry(op, map, OP_ACC_GETDEVICEPTR), map);
@@ -83,8 +83,8 @@ static void store_device_address(Directive *d, Value *address, Value *slot, cons
   Op *entry = acc_build_entry(&d->b, OP_ACC_USE_DEVICE,
                               (AccData){.var = address, .var_type = I8, .name = name});
   Op *region = begin_op(d, OP_ACC_HOST_DATA);
-  op_set_attr(region, "ifPresent", attr_unit());
-  op_add_to_group(region, "dataClauseOperands", op_result(entry, 0));
+  op_set_attr(region, FIELD_ifPresent, attr_unit());
+  op_add_to_group(region, FIELD_dataClauseOperands, op_result(entry, 0));
   Builder inside = builder_at_end(region_add_block(op_region(region, 0)), region->loc);
   llvm_store(&inside, op_result(entry, 0), slot);
   build(&inside, OP_ACC_TERMINATOR, NO_VALUES, NO_TYPES);
@@ -92,11 +92,11 @@ static void store_device_address(Directive *d, Value *address, Value *slot, cons
 
 // A copy of a pointer, or of a descriptor, that points to the device's data.
 static Value *translated_copy(Directive *d, const Op *map) {
-  const Type *type = op_type_attr(map, "var_type");
-  Value *original = op_value(map, "var_ptr"), *copy = host_temporary(d->construct, type);
-  op_set_attr(copy->op, GW_NAME, op_attr(map, "name"));
+  const Type *type = op_type_attr(map, FIELD_var_type);
+  Value *original = op_value(map, FIELD_var_ptr), *copy = host_temporary(d->construct, type);
+  op_set_attr(copy->op, GW_NAME, op_attr(map, FIELD_name));
   llvm_memcpy(&d->b, copy, original, llvm_i64(&d->b, llvm_size_of(type)));
-  store_device_address(d, llvm_load(&d->b, PTR, original), copy, op_text_attr(map, "name"));
+  store_device_address(d, llvm_load(&d->b, PTR, original), copy, op_text_attr(map, FIELD_name));
   return copy;
 }
 
@@ -120,8 +120,8 @@ static void use_device_clause(Directive *d, const char *group, bool is_pointer) 
 // The default device may change inside the region, so its end names the device that it began on.
 static void lower_region(Directive *d) {
   Op *op = d->construct;
-  if (!op_value(op, "device"))
-    op_set_group(op, "device",
+  if (!op_value(op, FIELD_device))
+    op_set_group(op, FIELD_device,
                  VALUES(launch_call_aside(&d->b, "__gw_omp_get_default_device", I32, NO_VALUES)));
   Ops entries = enter(d);
   use_device_clause(d, "use_device_ptr_vars", true);
@@ -161,7 +161,7 @@ void lower_data_directive(Op *op) {
 
 static bool is_zero(const Op *global) {
   const Block *body = op_body(global, 0);
-  const Attr *value = op_attr(global, "value");
+  const Attr *value = op_attr(global, FIELD_value);
   return body ? defined_by(op_operand(body->last, 0), OP_LLVM_ZERO) != NULL
               : value->kind == ATTR_INTEGER && value->integer == 0;
 }
@@ -170,7 +170,7 @@ static bool is_zero(const Op *global) {
 static const char *initial_value_of(const Op *global) {
   if (is_constant_global(global))
     return NULL;
-  if (op_attr(global, GW_INITIAL) || !(op_attr(global, "value") || op_body(global, 0)))
+  if (op_attr(global, GW_INITIAL) || !(op_attr(global, FIELD_value) || op_body(global, 0)))
     return op_text_attr(global, GW_INITIAL);
   return is_zero(global) ? INITIAL_ZERO : INITIAL_VALUE;
 }
@@ -178,17 +178,17 @@ static const char *initial_value_of(const Op *global) {
 // The device's copy starts with the initial value, whatever the host stores in its own meanwhile.
 static void declare_global(Op *module, Op *global, bool is_link) {
   const char *initial = is_link ? NULL : initial_value_of(global);
-  const char *symbol = op_text_attr(global, "sym_name");
+  const char *symbol = op_text_attr(global, FIELD_sym_name);
   OpCode code = is_link ? OP_ACC_DECLARE_LINK : OP_ACC_COPYIN;
   op_set_attr(global, ACC_DECLARE_ATTR, acc_declare_attr(acc_default_clause(code), false));
   Builder b = builder_after(global);
   b.loc.full = NULL;
   Op *constructor = build(&b, OP_ACC_GLOBAL_CTOR, NO_VALUES, NO_TYPES);
-  op_set_attr(constructor, "sym_name",
+  op_set_attr(constructor, FIELD_sym_name,
               attr_string(symbol_unique_name(module, "omp.declare_target")));
   b = builder_at_end(region_add_block(op_region(constructor, 0)), b.loc);
   AccData data = {.var = llvm_address_of(&b, symbol),
-                  .var_type = op_type_attr(global, "global_type"),
+                  .var_type = op_type_attr(global, FIELD_global_type),
                   .is_unstructured = true};
   data.name = name_of(data.var);
   if (initial && equals(initial, INITIAL_ZERO)) {

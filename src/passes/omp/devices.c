@@ -18,7 +18,8 @@ static Selection select_number(Builder *b, const Op *place, Value *number) {
 }
 
 Selection select_device(Builder *b, const Op *construct) {
-  Value *device = op_value(construct, "device"), *condition = op_value(construct, "if_expr");
+  Value *device = op_value(construct, FIELD_device),
+        *condition = op_value(construct, FIELD_if_expr);
   Value *number = device ? llvm_resize(b, device, I32) : llvm_i32(b, GW_OMP_DEFAULT_DEVICE);
   if (condition)
     number = llvm_select(b, condition, number, llvm_i32(b, INITIAL_DEVICE));
@@ -36,7 +37,8 @@ void restore_device(Builder *b, Selection selection) {
 static bool can_defer(const Op *op) {
   bool is_offload = op->code == OP_OMP_TARGET || op->code == OP_OMP_TARGET_ENTER_DATA ||
                     op->code == OP_OMP_TARGET_EXIT_DATA || op->code == OP_OMP_TARGET_UPDATE;
-  if (!is_offload || !op_attr(op, "nowait") || op_value(op, "device") || op_value(op, "if_expr"))
+  if (!is_offload || !op_attr(op, FIELD_nowait) || op_value(op, FIELD_device) ||
+      op_value(op, FIELD_if_expr))
     return false;
   SharedList privates = privates_of(op);
   VEC_FOR_EACH (variable, privates)
@@ -57,8 +59,8 @@ static void build_wait(Op *before) {
   Selection selection = select_number(&b, before, llvm_i32(&b, GW_OMP_DEFAULT_DEVICE));
   Value *queue = llvm_i64(&b, NOWAIT_QUEUE);
   Op *wait = build(&b, OP_ACC_WAIT, NO_VALUES, NO_TYPES);
-  op_set_group(wait, "waitOperands", VALUES(queue));
-  op_set_group(wait, "ifCond", VALUES(selection.offloads));
+  op_set_group(wait, FIELD_waitOperands, VALUES(queue));
+  op_set_group(wait, FIELD_ifCond, VALUES(selection.offloads));
   restore_device(&b, selection);
 }
 
@@ -94,14 +96,15 @@ void copy_nowait(Builder *b, const Op *construct, Op *op) {
 enum { DEPEND_IN = 1, DEPEND_INOUT = 3 };
 
 void wait_for_dependences(Builder *b, const Op *construct) {
-  Values addresses =
-      op_has_group(construct, "depend_vars") ? op_group(construct, "depend_vars") : NO_VALUES;
+  Values addresses = op_has_group(construct, FIELD_depend_vars)
+                         ? op_group(construct, FIELD_depend_vars)
+                         : NO_VALUES;
   if (!addresses.count)
     return;
   const Type *record = llvm_struct_type(TYPES(PTR, I64, I8));
   Value *list = host_temporary(construct, llvm_array_type(record, addresses.count));
   VEC_FOR_EACH (address, addresses) {
-    const Attr *kind = op_attr(construct, "depend_kinds")->elements.items[address_index];
+    const Attr *kind = op_attr(construct, FIELD_depend_kinds)->elements.items[address_index];
     bool only_reads = enum_value(&omp_depends, kind, OMP_DEPEND_INOUT) == OMP_DEPEND_IN;
     Values fields =
         VALUES(address, llvm_i64(b, 1), llvm_int(b, I8, only_reads ? DEPEND_IN : DEPEND_INOUT));
@@ -120,7 +123,7 @@ void wait_for_dependences(Builder *b, const Op *construct) {
 // ---- Dependences on detached tasks
 
 static bool deals_with_events(const Op *op) {
-  return (op->code == OP_OMP_TASK && op_value(op, "event_handle")) ||
+  return (op->code == OP_OMP_TASK && op_value(op, FIELD_event_handle)) ||
          llvm_is_call_to(op, "__kmpc_task_allow_completion_event omp_fulfill_event");
 }
 
@@ -147,19 +150,19 @@ static bool has_plain_firstprivates(const Op *construct) {
 static void snapshot_firstprivates(Op *task, Op *target) {
   Builder inside = builder_before(target);
   SharedList privates = privates_of(target);
-  int first = op_group_span(target, "private_vars").start;
+  int first = op_group_span(target, FIELD_private_vars).start;
   VEC_FOR_EACH (variable, privates)
     if (is_firstprivate(variable) && !op_attr(variable.recipe, OMP_BY_VALUE))
       op_set_operand(
           target, first + variable_index,
-          snapshot(task, &inside, variable.original, op_type_attr(variable.recipe, "type")));
-  Values maps = op_group(target, "map_vars");
-  first = op_group_span(target, "map_vars").start;
+          snapshot(task, &inside, variable.original, op_type_attr(variable.recipe, FIELD_type)));
+  Values maps = op_group(target, FIELD_map_vars);
+  first = op_group_span(target, FIELD_map_vars).start;
   VEC_FOR_EACH (map, maps) {
     if (!omp_is_by_copy(map->op) || map->op->operands.count != 1)
       continue;
     Value *copy =
-        snapshot(task, &inside, op_operand(map->op, 0), op_type_attr(map->op, "var_type"));
+        snapshot(task, &inside, op_operand(map->op, 0), op_type_attr(map->op, FIELD_var_type));
     Op *own = build_clone(&inside, map->op, &(Map){0});
     op_set_operand(own, 0, copy);
     op_set_operand(target, first + map_index, op_result(own, 0));
@@ -170,11 +173,11 @@ static void snapshot_firstprivates(Op *task, Op *target) {
 static void run_as_task(Op *construct) {
   Builder b = builder_before(construct);
   Op *task = build(&b, OP_OMP_TASK, NO_VALUES, NO_TYPES);
-  op_set_group(task, "depend_vars", op_group(construct, "depend_vars"));
-  op_set_attr(task, "depend_kinds", op_attr(construct, "depend_kinds"));
-  op_set_group(construct, "depend_vars", NO_VALUES);
-  op_set_attr(construct, "depend_kinds", NULL);
-  op_set_attr(construct, "nowait", NULL);
+  op_set_group(task, FIELD_depend_vars, op_group(construct, FIELD_depend_vars));
+  op_set_attr(task, FIELD_depend_kinds, op_attr(construct, FIELD_depend_kinds));
+  op_set_group(construct, FIELD_depend_vars, NO_VALUES);
+  op_set_attr(construct, FIELD_depend_kinds, NULL);
+  op_set_attr(construct, FIELD_nowait, NULL);
   b = builder_at_end(region_add_block(op_region(task, 0)), construct->loc);
   op_move_before(construct, build(&b, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES));
   if (construct->code == OP_OMP_TARGET)
@@ -187,6 +190,6 @@ void defer_behind_events(Op *module, Ops constructs) {
   if (!constructs.count || !ops_where(module, deals_with_events).count)
     return;
   VEC_FOR_EACH (op, constructs)
-    if (op_attr(op, "nowait") && op_value(op, "depend_vars") && has_plain_firstprivates(op))
+    if (op_attr(op, FIELD_nowait) && op_value(op, FIELD_depend_vars) && has_plain_firstprivates(op))
       run_as_task(op);
 }

@@ -7,8 +7,8 @@
 
 static void turn_into_call(Op *invoke) {
   Builder b = builder_before(invoke);
-  Op *call =
-      build(&b, OP_LLVM_CALL, op_group(invoke, "callee_operands"), value_types(invoke->results));
+  Op *call = build(&b, OP_LLVM_CALL, op_group(invoke, FIELD_callee_operands),
+                   value_types(invoke->results));
   VEC_FOR_EACH (attr, invoke->attrs)
     if (!has_word("operandSegmentSizes branch_weights", attr.name))
       op_set_attr(call, attr.name, attr.value);

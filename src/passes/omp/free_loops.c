@@ -67,12 +67,12 @@ static bool is_one(const Value *count) {
 // The source may rely on the order of the iterations if one thread is sure to run them all, or if
 // it decides so at run time.
 static bool may_be_one_thread(Place place, const Op *teams, const Op *parallel) {
-  const Value *threads = parallel ? op_value(parallel, "num_threads") : NULL;
-  if (teams && !is_one(op_value(teams, "num_teams_upper")))
+  const Value *threads = parallel ? op_value(parallel, FIELD_num_threads) : NULL;
+  if (teams && !is_one(op_value(teams, FIELD_num_teams_upper)))
     return false;
-  return !parallel || place.chosen_threads || op_value(parallel, "if_expr") ||
+  return !parallel || place.chosen_threads || op_value(parallel, FIELD_if_expr) ||
          (threads && !match_int(threads, NULL)) || is_one(threads) ||
-         is_one(teams ? op_value(teams, "thread_limit") : place.thread_limit);
+         is_one(teams ? op_value(teams, FIELD_thread_limit) : place.thread_limit);
 }
 
 // Whether every gang could run the op, which stands before the parallel region, at any time.
@@ -140,16 +140,16 @@ static bool has_long_chunks(const Op *wrapper, const char *group) {
 static bool schedule_matters(Place place, Chain chain) {
   const Op *teams = leaf_of(chain, OP_OMP_TEAMS), *parallel = leaf_of(chain, OP_OMP_PARALLEL),
            *distribute = leaf_of(chain, OP_OMP_DISTRIBUTE), *loop = leaf_of(chain, OP_OMP_WSLOOP);
-  bool knows_teams = !teams || op_value(teams, "num_teams_upper");
+  bool knows_teams = !teams || op_value(teams, FIELD_num_teams_upper);
   if (!parallel)
-    return teams && distribute && op_attr(distribute, "dist_schedule_static") &&
+    return teams && distribute && op_attr(distribute, FIELD_dist_schedule_static) &&
            (knows_teams || has_long_chunks(distribute, "dist_schedule_chunk_size"));
-  int64_t kind = loop
-                     ? enum_value(&omp_schedules, op_attr(loop, "schedule_kind"), OMP_SCHEDULE_AUTO)
-                     : OMP_SCHEDULE_AUTO;
+  int64_t kind =
+      loop ? enum_value(&omp_schedules, op_attr(loop, FIELD_schedule_kind), OMP_SCHEDULE_AUTO)
+           : OMP_SCHEDULE_AUTO;
   if (kind == OMP_SCHEDULE_AUTO || kind == OMP_SCHEDULE_GUIDED)
     return false;
-  bool knows_threads = op_value(parallel, "num_threads") || (!teams && place.home == ON_CPU);
+  bool knows_threads = op_value(parallel, FIELD_num_threads) || (!teams && place.home == ON_CPU);
   return has_long_chunks(loop, "schedule_chunk") ||
          (kind != OMP_SCHEDULE_DYNAMIC && knows_teams && knows_threads) ||
          behaviour_of(place.facts, loop) & MAY_WAIT;
@@ -158,8 +158,8 @@ static bool schedule_matters(Place place, Chain chain) {
 // Where the source leaves the number of teams open, a GPU can give each iteration a thread of its
 // own, and tell the callee so.
 static bool can_tell_iterations(Place place, const Op *teams) {
-  return place.home == ON_GPU && teams && !op_value(teams, "num_teams_upper") &&
-         !op_value(teams, "if_expr");
+  return place.home == ON_GPU && teams && !op_value(teams, FIELD_num_teams_upper) &&
+         !op_value(teams, FIELD_if_expr);
 }
 
 static const char *why_place_matters(Place place, Chain chain) {
@@ -179,7 +179,7 @@ static const char *why_place_matters(Place place, Chain chain) {
       holds_asking_call(place.facts, construct))
     return "it calls a function that may ask for its team or thread";
   const Op *loop = leaf_of(chain, OP_OMP_WSLOOP);
-  if (parallel && loop && op_attr(loop, "private_needs_barrier"))
+  if (parallel && loop && op_attr(loop, FIELD_private_needs_barrier))
     return "its last iteration sets a variable that the others start from";
   if (teams && !parallel && needs_real_threads(place, teams))
     return "their threads must run at the same time";
@@ -200,24 +200,25 @@ const char *why_not_one_loop(Place place, Op *construct) {
 Op *separate_single_thread(Place place, Op *construct) {
   if (construct->code != OP_OMP_PARALLEL || !place.is_in_teams || place.is_in_lanes)
     return NULL;
-  Value *threads = op_value(construct, "num_threads"), *condition = op_value(construct, "if_expr");
+  Value *threads = op_value(construct, FIELD_num_threads),
+        *condition = op_value(construct, FIELD_if_expr);
   if (!condition && (!threads || match_int(threads, NULL)))
     return NULL;
   Builder b = builder_before(construct);
   Op *several = build_clone(&b, construct, &(Map){0});
-  op_set_group(several, "if_expr", NO_VALUES);
+  op_set_group(several, FIELD_if_expr, NO_VALUES);
   if (threads && !match_int(threads, NULL))
-    op_set_group(several, "num_threads", NO_VALUES);
+    op_set_group(several, FIELD_num_threads, NO_VALUES);
   if (why_not_one_loop(place, several) || schedule_matters(place, chain_of(construct))) {
     op_erase(several);
     return NULL;
   }
   Value *is_several = llvm_icmp(&b, SGT, or_else(&b, threads, 2), llvm_i64(&b, 1));
-  op_set_group(construct, "num_threads", VALUES(llvm_i32(&b, 1)));
+  op_set_group(construct, FIELD_num_threads, VALUES(llvm_i32(&b, 1)));
   Op *branch = scf_if(&b, condition ? llvm_and(&b, condition, is_several) : is_several, NO_TYPES);
   op_move_before(several, op_body(branch, 0)->last);
   op_move_before(construct, op_body(branch, 1)->last);
-  op_set_group(construct, "if_expr", NO_VALUES);
+  op_set_group(construct, FIELD_if_expr, NO_VALUES);
   return branch;
 }
 
@@ -227,7 +228,7 @@ static void place_privates(const Op *leaf, Op *loop) {
   VEC_FOR_EACH (variable, privates) {
     const Op *section = defined_by(variable.original, OP_OMP_MAP_INFO);
     if (is_firstprivate(variable))
-      value_replace(variable.copy, section ? op_value(section, "var_ptr") : variable.original);
+      value_replace(variable.copy, section ? op_value(section, FIELD_var_ptr) : variable.original);
     else if (omp_is_wrapper(leaf) || is_used_only_in(variable.copy, loop))
       privatize(variable, iteration->first, iteration->last);
     else
@@ -246,10 +247,10 @@ static bool holds_lane_loops(const Op *nest) {
 
 // The CPU's gangs are all the threads that it has.
 static Value *wanted_gangs(Place place, const Op *teams, const Op *parallel) {
-  Value *threads = parallel ? op_value(parallel, "num_threads") : NULL;
+  Value *threads = parallel ? op_value(parallel, FIELD_num_threads) : NULL;
   if (place.home == ON_CPU && parallel)
     return teams ? NULL : threads ? threads : place.thread_limit;
-  return teams ? op_value(teams, "num_teams_upper") : NULL;
+  return teams ? op_value(teams, FIELD_num_teams_upper) : NULL;
 }
 
 // Returns the place of the loop's body. A loop with no levels may take all that are free.
@@ -257,9 +258,9 @@ static Place choose_levels(Place place, Chain chain, Op *loop) {
   const Op *first = chain.leaves.items[0], *teams = leaf_of(chain, OP_OMP_TEAMS),
            *parallel = leaf_of(chain, OP_OMP_PARALLEL);
   bool is_only_teams = teams && !parallel && !leaf_of(chain, OP_OMP_SIMD);
-  Value *threads = parallel && !place.level ? op_value(parallel, "num_threads") : NULL;
-  if (teams && op_value(teams, "thread_limit"))
-    place.thread_limit = op_value(teams, "thread_limit");
+  Value *threads = parallel && !place.level ? op_value(parallel, FIELD_num_threads) : NULL;
+  if (teams && op_value(teams, FIELD_thread_limit))
+    place.thread_limit = op_value(teams, FIELD_thread_limit);
   if (teams || is_whole_kernel(first))
     ask_for_gangs(place.compute, wanted_gangs(place, teams, parallel));
   else if (!place.is_in_lanes)
@@ -273,7 +274,7 @@ static Place choose_levels(Place place, Chain chain, Op *loop) {
   if (parallel)
     place.thread = place.threads = NULL;
   place.is_in_teams |= teams != NULL;
-  place.has_num_teams |= teams && op_value(teams, "num_teams_upper");
+  place.has_num_teams |= teams && op_value(teams, FIELD_num_teams_upper);
   place.is_in_lanes |= !is_only_teams;
   place.level += parallel != NULL;
   return place;
@@ -284,7 +285,8 @@ static Place choose_levels(Place place, Chain chain, Op *loop) {
 static bool needs_analysis(Chain chain) {
   const Op *simd = leaf_of(chain, OP_OMP_SIMD);
   return simd && !leaf_of(chain, OP_OMP_PARALLEL) &&
-         (op_value(simd, "linear_vars") || op_attr(simd, "safelen") || op_value(simd, "if_expr"));
+         (op_value(simd, FIELD_linear_vars) || op_attr(simd, FIELD_safelen) ||
+          op_value(simd, FIELD_if_expr));
 }
 
 static AccClause mode_of(Place place, Chain chain) {

@@ -20,7 +20,7 @@ static void reach_from(Reached *reached, const Op *code) {
 }
 
 static bool is_for_other_files(const Op *op) {
-  const Attr *linkage = op_attr(op, "linkage");
+  const Attr *linkage = op_attr(op, FIELD_linkage);
   return op->code == OP_LLVM_FUNC && op_body(op, 0) &&
          (op_attr(op, ACC_ROUTINE_INFO_ATTR) || op_attr(op, OMP_DECLARE_TARGET)) &&
          linkage != attr_from_text("#llvm.linkage<internal>");

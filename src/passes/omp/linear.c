@@ -42,9 +42,9 @@ static void expand(Linear linear) {
 }
 
 static void expand_clause(Chain chain, Op *wrapper) {
-  Values variables = op_group(wrapper, "linear_vars"),
-         steps = op_group(wrapper, "linear_step_vars");
-  const Attr *types = op_attr(wrapper, "linear_var_types");
+  Values variables = op_group(wrapper, FIELD_linear_vars),
+         steps = op_group(wrapper, FIELD_linear_step_vars);
+  const Attr *types = op_attr(wrapper, FIELD_linear_var_types);
   VEC_FOR_EACH (variable, variables) {
     const Type *type = types ? types->elements.items[variable_index]->type : NULL;
     if (type && type->kind == TYPE_INTEGER)
@@ -53,10 +53,10 @@ static void expand_clause(Chain chain, Op *wrapper) {
     else
       diag_error(wrapper->loc, "a 'linear' variable must be an integer in a target region");
   }
-  op_set_group(wrapper, "linear_vars", NO_VALUES);
-  op_set_group(wrapper, "linear_step_vars", NO_VALUES);
+  op_set_group(wrapper, FIELD_linear_vars, NO_VALUES);
+  op_set_group(wrapper, FIELD_linear_step_vars, NO_VALUES);
   if (leaf_of(chain, OP_OMP_WSLOOP) && !leaf_of(chain, OP_OMP_DISTRIBUTE))
-    op_set_attr(leaf_of(chain, OP_OMP_WSLOOP), "private_needs_barrier", attr_unit());
+    op_set_attr(leaf_of(chain, OP_OMP_WSLOOP), FIELD_private_needs_barrier, attr_unit());
 }
 
 static bool is_loaded(const Value *address) {
@@ -94,7 +94,7 @@ void expand_linear_clauses(Op *scope) {
   VEC_FOR_EACH (loop, loops) {
     Chain chain = chain_of(loop);
     VEC_FOR_EACH (leaf, chain.leaves)
-      if (op_has_group(leaf, "linear_vars") && op_value(leaf, "linear_vars"))
+      if (op_has_group(leaf, FIELD_linear_vars) && op_value(leaf, FIELD_linear_vars))
         expand_clause(chain, leaf);
   }
 }

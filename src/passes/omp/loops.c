@@ -34,23 +34,23 @@ static Op *empty_loop(Builder *b, Types indices, AccClause mode) {
 
 Op *build_counted_loop(Builder *b, Value *first, Value *end, Value *step, AccClause mode) {
   Op *loop = empty_loop(b, TYPES(I64), mode);
-  op_set_group(loop, "lowerbound", VALUES(first));
-  op_set_group(loop, "upperbound", VALUES(end));
-  op_set_group(loop, "step", VALUES(step));
+  op_set_group(loop, FIELD_lowerbound, VALUES(first));
+  op_set_group(loop, FIELD_upperbound, VALUES(end));
+  op_set_group(loop, FIELD_step, VALUES(step));
   return loop;
 }
 
 Op *build_loop_like(Builder *b, const Op *nest, AccClause mode) {
-  Values lower = op_group(nest, "loop_lower_bounds");
+  Values lower = op_group(nest, FIELD_loop_lower_bounds);
   Op *loop = empty_loop(b, value_types(lower), mode);
-  op_set_group(loop, "lowerbound", lower);
-  op_set_group(loop, "upperbound", op_group(nest, "loop_upper_bounds"));
-  op_set_group(loop, "step", op_group(nest, "loop_steps"));
+  op_set_group(loop, FIELD_lowerbound, lower);
+  op_set_group(loop, FIELD_upperbound, op_group(nest, FIELD_loop_upper_bounds));
+  op_set_group(loop, FIELD_step, op_group(nest, FIELD_loop_steps));
   op_set_attr(loop, GW_UNSIGNED, op_attr(nest, GW_UNSIGNED));
   Attrs inclusive = {0};
   for (int i = 0; i < lower.count; i++)
-    vec_push(&inclusive, attr_bool(op_attr(nest, "loop_inclusive") != NULL));
-  op_set_attr(loop, "inclusiveUpperbound",
+    vec_push(&inclusive, attr_bool(op_attr(nest, FIELD_loop_inclusive) != NULL));
+  op_set_attr(loop, FIELD_inclusiveUpperbound,
               attr_get((Attr){.kind = ATTR_DENSE_ARRAY, .type = I1, .elements = inclusive}));
   if (lower.count > 1)
     acc_add_entry(loop, ACC_CLAUSE_COLLAPSE, (AccEntry){.constant = attr_int(I64, lower.count)});
@@ -58,8 +58,8 @@ Op *build_loop_like(Builder *b, const Op *nest, AccClause mode) {
 }
 
 void check_wrapper(const Op *op) {
-  const char *clause = op_attr(op, "ordered") ? "ordered"
-                       : op_has_group(op, "allocate_vars") && op_value(op, "allocate_vars")
+  const char *clause = op_attr(op, FIELD_ordered) ? "ordered"
+                       : op_has_group(op, FIELD_allocate_vars) && op_value(op, FIELD_allocate_vars)
                            ? "allocate"
                            : NULL;
   if (op->code == OP_OMP_TASKLOOP || op->code == OP_OMP_TASKLOOP_WRAPPER ||
@@ -85,7 +85,7 @@ OmpBinding binding_of(const Op *wrapper) {
   OmpBinding usual = around == OP_OMP_TEAMS      ? OMP_BIND_TEAMS
                      : around == OP_OMP_PARALLEL ? OMP_BIND_PARALLEL
                                                  : OMP_BIND_THREAD;
-  return (OmpBinding)enum_value(&omp_bindings, op_attr(wrapper, "bind_kind"), usual);
+  return (OmpBinding)enum_value(&omp_bindings, op_attr(wrapper, FIELD_bind_kind), usual);
 }
 
 bool binds_to(Chain chain, OmpBinding binding) {

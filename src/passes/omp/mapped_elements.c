@@ -15,22 +15,22 @@ typedef struct {
 static void add_directive(const Elements *e, Builder *b, OpCode code, Op *map) {
   static const char *const groups[] = {"device", "if_expr", "depend_vars"};
   Op *directive = build(b, code, NO_VALUES, NO_TYPES);
-  op_set_group(directive, "map_vars", map->results);
+  op_set_group(directive, FIELD_map_vars, map->results);
   for (int i = 0; i < COUNT_OF(groups); i++)
     if (op_has_group(e->construct, groups[i]))
       op_set_group(directive, groups[i], op_group(e->construct, groups[i]));
-  op_set_attr(directive, "depend_kinds", op_attr(e->construct, "depend_kinds"));
+  op_set_attr(directive, FIELD_depend_kinds, op_attr(e->construct, FIELD_depend_kinds));
   vec_push(e->added, directive);
 }
 
 static void map_element(const Elements *e, Builder *b, OpCode code, Value *address) {
   Op *map = build_clone(b, e->array, &(Map){0});
-  op_set_group(map, "var_ptr", VALUES(address));
-  op_set_group(map, "var_ptr_ptr", NO_VALUES);
-  op_set_group(map, "members", NO_VALUES);
-  op_set_group(map, "bounds", NO_VALUES);
-  op_set_attr(map, "var_type", attr_type(e->element));
-  op_set_attr(map, "mapper_id", e->mapper);
+  op_set_group(map, FIELD_var_ptr, VALUES(address));
+  op_set_group(map, FIELD_var_ptr_ptr, NO_VALUES);
+  op_set_group(map, FIELD_members, NO_VALUES);
+  op_set_group(map, FIELD_bounds, NO_VALUES);
+  op_set_attr(map, FIELD_var_type, attr_type(e->element));
+  op_set_attr(map, FIELD_mapper_id, e->mapper);
   add_directive(e, b, code, map);
 }
 
@@ -76,7 +76,8 @@ static void surround(const Elements *e) {
   Value *must = must_map_elements(e, &b);
   b = builder_in(scf_if(&b, must, NO_TYPES), 0);
   Op *whole = build_clone(&b, e->array, &(Map){0});
-  op_set_attr(whole, "map_type", enum_attr(&omp_map_flags, omp_map_flags_of(whole) | OMP_MAP_TO));
+  op_set_attr(whole, FIELD_map_type,
+              enum_attr(&omp_map_flags, omp_map_flags_of(whole) | OMP_MAP_TO));
   add_directive(e, &b, OP_OMP_TARGET_ENTER_DATA, whole);
   map_each_element(e, b, OP_OMP_TARGET_ENTER_DATA);
 
@@ -87,9 +88,9 @@ static void surround(const Elements *e) {
 }
 
 void map_elements(Op *construct, Op *array, const Op *mapper, Ops *added) {
-  Elements e = {construct, array, attr_symbol(op_text_attr(mapper, "sym_name")),
-                op_type_attr(mapper, "type"), added};
-  op_set_attr(construct, "nowait", NULL);
+  Elements e = {construct, array, attr_symbol(op_text_attr(mapper, FIELD_sym_name)),
+                op_type_attr(mapper, FIELD_type), added};
+  op_set_attr(construct, FIELD_nowait, NULL);
   if (construct->regions.count)
     surround(&e);
   else if (construct->code == OP_OMP_TARGET_ENTER_DATA)
@@ -97,5 +98,5 @@ void map_elements(Op *construct, Op *array, const Op *mapper, Ops *added) {
   else
     map_each_element(&e, builder_before(construct), construct->code);
   if (construct->code == OP_OMP_TARGET_UPDATE)
-    op_set_attr(array, "partial_map", attr_bool(true));
+    op_set_attr(array, FIELD_partial_map, attr_bool(true));
 }

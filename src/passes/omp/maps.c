@@ -11,7 +11,7 @@
 #include "passes/omp/map_members.h"
 
 static const char *name_of_map(const Op *map) {
-  const char *name = op_text_attr(map, "name");
+  const char *name = op_text_attr(map, FIELD_name);
   if (name && *name)
     return name;
   FOR_EACH_USE (use, op_result(map, 0))
@@ -24,8 +24,8 @@ static const char *name_of_map(const Op *map) {
 // array, but 1 where the section has a single subscript.
 static bool is_whole_array(const Type *type, Ops bounds) {
   for (int i = bounds.count - 1; i >= 0; i--, type = llvm_member_type(type, 0)) {
-    const Value *extent = op_value(bounds.items[i], "extent");
-    if (!is_llvm_array(type) || op_int_attr(bounds.items[i], "stride_in_bytes", false) ||
+    const Value *extent = op_value(bounds.items[i], FIELD_extent);
+    if (!is_llvm_array(type) || op_int_attr(bounds.items[i], FIELD_stride_in_bytes, false) ||
         (extent && !is_int(extent, llvm_member_count(type)) && !is_int(extent, 1)))
       return false;
   }
@@ -35,9 +35,9 @@ static bool is_whole_array(const Type *type, Ops bounds) {
 // Flang's strides are 1 in every dimension unless they are in bytes. Without a stride, the extents
 // of the inner dimensions give it.
 static Value *build_bounds(Builder *b, const Op *bounds, Value *stride) {
-  Value *result = acc_build_bounds(b, (AccBounds){.lower = op_value(bounds, "lower_bound"),
-                                                  .upper = op_value(bounds, "upper_bound"),
-                                                  .extent = op_value(bounds, "extent"),
+  Value *result = acc_build_bounds(b, (AccBounds){.lower = op_value(bounds, FIELD_lower_bound),
+                                                  .upper = op_value(bounds, FIELD_upper_bound),
+                                                  .extent = op_value(bounds, FIELD_extent),
                                                   .stride = stride,
                                                   .stride_in_bytes = stride != NULL});
   op_set_attr(result->op, GW_INDIRECT, op_attr(bounds, GW_INDIRECT));
@@ -45,7 +45,8 @@ static Value *build_bounds(Builder *b, const Op *bounds, Value *stride) {
 }
 
 static bool hides_extent(const Op *bounds) {
-  const Value *extent = op_value(bounds, "extent"), *lower = op_value(bounds, "lower_bound");
+  const Value *extent = op_value(bounds, FIELD_extent),
+              *lower = op_value(bounds, FIELD_lower_bound);
   return extent && lower && is_int(extent, 1) && !is_int(lower, 0);
 }
 
@@ -54,8 +55,9 @@ static void add_bounds(Builder *b, const Op *map, Ops bounds, AccData *data) {
   data->bounds = (Values){.items = NEW_ARRAY(Value *, bounds.count), .count = bounds.count};
   for (int i = bounds.count - 1; i >= 0; i--) {
     const Op *dimension = bounds.items[i];
-    Value *stride =
-        op_int_attr(dimension, "stride_in_bytes", false) ? op_value(dimension, "stride") : NULL;
+    Value *stride = op_int_attr(dimension, FIELD_stride_in_bytes, false)
+                        ? op_value(dimension, FIELD_stride)
+                        : NULL;
     if (is_whole) {
       data->var_type = llvm_member_type(data->var_type, 0);
       stride = llvm_i64(b, llvm_size_of(data->var_type));
@@ -71,7 +73,8 @@ static void add_bounds(Builder *b, const Op *map, Ops bounds, AccData *data) {
 // is whichever fits in the first stride, so it becomes a dimension of its own.
 static void split_element(Builder *b, const Op *first, AccData *data) {
   int64_t bytes = llvm_size_of(data->var_type);
-  Value *stride = op_int_attr(first, "stride_in_bytes", false) ? op_value(first, "stride") : NULL;
+  Value *stride =
+      op_int_attr(first, FIELD_stride_in_bytes, false) ? op_value(first, FIELD_stride) : NULL;
   if (!stride || !is_llvm_array(data->var_type) || op_attr(first, GW_INDIRECT) ||
       is_int(stride, bytes))
     return;
@@ -90,8 +93,8 @@ static void split_element(Builder *b, const Op *first, AccData *data) {
 
 // Flang adds the characters of an allocatable array's strings as if they were its last dimension.
 static void put_characters_first(Ops bounds) {
-  if (bounds.count < 2 || !op_int_attr(bounds.items[0], "stride_in_bytes", false) ||
-      op_int_attr(vec_last(&bounds), "stride_in_bytes", false) ||
+  if (bounds.count < 2 || !op_int_attr(bounds.items[0], FIELD_stride_in_bytes, false) ||
+      op_int_attr(vec_last(&bounds), FIELD_stride_in_bytes, false) ||
       op_attr(vec_last(&bounds), GW_INDIRECT))
     return;
   Op *characters = vec_last(&bounds);
@@ -101,13 +104,13 @@ static void put_characters_first(Ops bounds) {
 }
 
 AccData data_of_map(Builder *b, const Op *map) {
-  AccData data = {.var = op_value(map, "var_ptr"),
-                  .var_type = op_type_attr(map, "var_type"),
-                  .var_ptr_ptr = op_value(map, "var_ptr_ptr"),
+  AccData data = {.var = op_value(map, FIELD_var_ptr),
+                  .var_type = op_type_attr(map, FIELD_var_type),
+                  .var_ptr_ptr = op_value(map, FIELD_var_ptr_ptr),
                   .name = name_of_map(map)};
   if (data.var_ptr_ptr)
     data.var = llvm_load(b, PTR, data.var_ptr_ptr);
-  Values values = op_group(map, "bounds");
+  Values values = op_group(map, FIELD_bounds);
   Ops bounds = {0};
   VEC_FOR_EACH (value, values)
     if (defined_by(value, OP_OMP_MAP_BOUNDS))
@@ -122,22 +125,23 @@ AccData data_of_map(Builder *b, const Op *map) {
 }
 
 static bool is_data_of(const Op *member, const Op *map) {
-  return member != map && op_value(member, "var_ptr_ptr") && !op_value(map, "var_ptr_ptr") &&
-         op_value(member, "var_ptr") == op_value(map, "var_ptr");
+  return member != map && op_value(member, FIELD_var_ptr_ptr) &&
+         !op_value(map, FIELD_var_ptr_ptr) &&
+         op_value(member, FIELD_var_ptr) == op_value(map, FIELD_var_ptr);
 }
 
 Op *described_data(const Op *map) {
-  Values members = op_group(map, "members");
+  Values members = op_group(map, FIELD_members);
   return members.count == 1 && is_data_of(members.items[0]->op, map) ? members.items[0]->op : NULL;
 }
 
 // The item of the descriptor that holds the pointer to this one's data, or NULL.
 static const Op *descriptor_of(const Op *map) {
-  if (!op_value(map, "var_ptr_ptr"))
+  if (!op_value(map, FIELD_var_ptr_ptr))
     return NULL;
-  FOR_EACH_USE (use, op_value(map, "var_ptr"))
+  FOR_EACH_USE (use, op_value(map, FIELD_var_ptr))
     if (use->user->code == OP_OMP_MAP_INFO && use_index(use) == 0 && is_data_of(map, use->user) &&
-        is_llvm_struct(op_type_attr(use->user, "var_type")))
+        is_llvm_struct(op_type_attr(use->user, FIELD_var_type)))
       return use->user;
   return NULL;
 }
@@ -146,7 +150,7 @@ static void add_item(Ops *items, Map *seen, Op *map) {
   if (!set_add(seen, map))
     return;
   vec_push(items, map);
-  Values members = op_group(map, "members");
+  Values members = op_group(map, FIELD_members);
   VEC_FOR_EACH (member, members)
     add_item(items, seen, member->op);
 }
@@ -154,14 +158,14 @@ static void add_item(Ops *items, Map *seen, Op *map) {
 Ops mapped_items(const Op *construct) {
   Ops items = {0};
   Map seen = {0};
-  Values maps = op_group(construct, "map_vars");
+  Values maps = op_group(construct, FIELD_map_vars);
   VEC_FOR_EACH (map, maps)
     add_item(&items, &seen, map->op);
   return items;
 }
 
 static bool is_declared(const Op *map) {
-  const Op *global = addressed_symbol(op_value(map, "var_ptr")->op);
+  const Op *global = addressed_symbol(op_value(map, FIELD_var_ptr)->op);
   return global && acc_declared_clause(global);
 }
 
@@ -171,7 +175,7 @@ static int flags_of(const Op *map) {
   int flags = omp_map_flags_of(map);
   if (flags == OMP_MAP_IMPLICIT && is_declared(map))
     return flags | OMP_MAP_TO | OMP_MAP_FROM;
-  return op_int_attr(map, "partial_map", false) ? flags & ~(OMP_MAP_TO | OMP_MAP_FROM) : flags;
+  return op_int_attr(map, FIELD_partial_map, false) ? flags & ~(OMP_MAP_TO | OMP_MAP_FROM) : flags;
 }
 
 static AccDataClause clause_for(OpCode code, int flags) {
@@ -191,19 +195,20 @@ Op *add_map_entry(Op *directive, const Op *map, OpCode code) {
   data.is_implicit = flags & OMP_MAP_IMPLICIT;
   // Attaching brings a descriptor up to date, without the host's address in it.
   bool is_descriptor = false;
-  FOR_EACH_USE (use, op_value(map, "var_ptr"))
+  FOR_EACH_USE (use, op_value(map, FIELD_var_ptr))
     is_descriptor |= use->user->code == OP_OMP_MAP_INFO && is_data_of(use->user, map) &&
                      is_llvm_struct(data.var_type);
   if (code == OP_ACC_COPYIN && flags & OMP_MAP_ALWAYS && !is_descriptor)
     data.modifiers = ACC_MODIFIER_ALWAYSIN;
   Op *entry = acc_build_entry(&b, code, data);
   op_set_attr(entry, GW_OPENMP_RULES, attr_unit());
-  op_set_attr(entry, GW_MEMBERS_ONLY, op_int_attr(map, "partial_map", false) ? attr_unit() : NULL);
+  op_set_attr(entry, GW_MEMBERS_ONLY,
+              op_int_attr(map, FIELD_partial_map, false) ? attr_unit() : NULL);
   if (descriptor_of(map))
     op_set_attr(entry, GW_DESCRIPTOR_BYTES,
-                attr_int(I64, llvm_size_of(op_type_attr(descriptor_of(map), "var_type"))));
+                attr_int(I64, llvm_size_of(op_type_attr(descriptor_of(map), FIELD_var_type))));
   acc_set_entries(entry, ACC_CLAUSE_ASYNC, acc_entries(directive, ACC_CLAUSE_ASYNC));
-  op_add_to_group(directive, "dataClauseOperands", op_result(entry, 0));
+  op_add_to_group(directive, FIELD_dataClauseOperands, op_result(entry, 0));
   return entry;
 }
 
@@ -213,7 +218,7 @@ Op *add_map_exit(Op *directive, const Op *entry, const Op *map) {
   OpCode copy = directive->code == OP_ACC_UPDATE ? OP_ACC_UPDATE_HOST : OP_ACC_COPYOUT;
   Op *exit = acc_build_exit(&b, flags & OMP_MAP_FROM ? copy : OP_ACC_DELETE, entry);
   bool is_always = exit->code == OP_ACC_COPYOUT && flags & OMP_MAP_ALWAYS;
-  op_set_attr(exit, "modifiers",
+  op_set_attr(exit, FIELD_modifiers,
               enum_attr(&acc_modifiers, is_always ? ACC_MODIFIER_ALWAYSOUT : ACC_MODIFIER_NONE));
   return exit;
 }
@@ -272,7 +277,7 @@ static Value *shared_copy(const Kernel *k, AccData data) {
                  : host_temporary(k->compute, data.var_type);
   llvm_memcpy(&b, data.var, original, bytes);
   Op *entry = acc_build_entry(&b, OP_ACC_COPYIN, data);
-  op_add_to_group(k->compute, "dataClauseOperands", op_result(entry, 0));
+  op_add_to_group(k->compute, FIELD_dataClauseOperands, op_result(entry, 0));
   acc_build_exit(&after, OP_ACC_DELETE, entry);
   if (stack)
     build_named(&after, "llvm.intr.stackrestore", stack->results, NO_TYPES);
@@ -361,13 +366,13 @@ static void forward_fields(Descriptor *d, Value *address, int64_t offset) {
 
 // What else uses the descriptor, such as a call, gets one that the region puts together.
 static void pass_descriptor(const Kernel *k, const Op *map, Value *arg, Value *data) {
-  Descriptor d = {.kernel = k, .host = op_value(map, "var_ptr"), .data = data};
+  Descriptor d = {.kernel = k, .host = op_value(map, FIELD_var_ptr), .data = data};
   bypass_mirrors(arg);
   forward_fields(&d, arg, 0);
   if (!arg->uses)
     return;
   Builder b = builder_before(first_in_body(k));
-  const Type *type = op_type_attr(map, "var_type");
+  const Type *type = op_type_attr(map, FIELD_var_type);
   Value *copy = llvm_alloca(&b, type, NULL);
   for (int64_t offset = 0; offset < llvm_size_of(type); offset += llvm_size_of(I64))
     llvm_store(&b, read_field(&d, offset, I64), llvm_offset(&b, copy, offset));
@@ -393,14 +398,15 @@ static bool is_by_value_descriptor(const Kernel *k, const Op *map) {
 static bool is_by_copy(const Op *map) {
   if (omp_map_flags_of(map) == OMP_MAP_IMPLICIT && is_declared(map))
     return false;
-  return enum_value(&omp_captures, op_attr(map, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY ||
+  return enum_value(&omp_captures, op_attr(map, FIELD_map_capture_type), OMP_BY_REF) ==
+             OMP_BY_COPY ||
          omp_map_flags_of(map) & OMP_MAP_IS_DEVICE_PTR;
 }
 
 // acc-implicit-data knows whether the region writes such a variable, and which of its members have
 // clauses of their own.
 static bool is_left_to_acc(const Op *map) {
-  Variable variable = variable_at(op_value(map, "var_ptr"));
+  Variable variable = variable_at(op_value(map, FIELD_var_ptr));
   return omp_map_flags_of(map) == (OMP_MAP_IMPLICIT | OMP_MAP_TO | OMP_MAP_FROM) &&
          map->operands.count == 1 && variable.type &&
          (variable.count || !is_scalar_type(variable.type));
@@ -442,14 +448,14 @@ static void bind_argument(const Kernel *k, const Op *map, Value *arg) {
   else if (is_by_copy(map))
     value_replace(arg, first_private(k, data_of_map(&b, map), arg));
   else
-    value_replace(arg, op_value(map, "var_ptr"));
+    value_replace(arg, op_value(map, FIELD_var_ptr));
 }
 
 // Flang 22 also makes a scalar of the host procedure firstprivate when a map clause names it.
 static Value *argument_of_explicit_map(const Kernel *k, const Value *address) {
-  Values maps = op_group(k->target, "map_vars"), args = omp_clause_args(k->target, "map_vars");
+  Values maps = op_group(k->target, FIELD_map_vars), args = omp_clause_args(k->target, "map_vars");
   VEC_FOR_EACH (map, maps) {
-    const char *name = op_text_attr(map->op, "name");
+    const char *name = op_text_attr(map->op, FIELD_name);
     if (map->op->operands.count == 1 && op_operand(map->op, 0) == address && name && *name &&
         !(omp_map_flags_of(map->op) & OMP_MAP_IMPLICIT) && !is_by_copy(map->op))
       return args.items[map_index];
@@ -470,7 +476,7 @@ static void privatize_on_target(const Kernel *k, Shared variable, const Attr *ma
     value_replace(variable.copy, variable.original);
   } else if (is_firstprivate(variable) && !op_body(variable.recipe, 0) && variable.copy->uses) {
     AccData whole = {.var = variable.original,
-                     .var_type = op_type_attr(variable.recipe, "type"),
+                     .var_type = op_type_attr(variable.recipe, FIELD_type),
                      .name = name_of(variable.original)};
     value_replace(variable.copy,
                   first_private(k, section ? data_of_map(&b, section) : whole, variable.copy));
@@ -483,12 +489,12 @@ static void privatize_on_target(const Kernel *k, Shared variable, const Attr *ma
 }
 
 static void add_device_pointers(const Kernel *k) {
-  Values pointers = op_group(k->target, "is_device_ptr_vars");
+  Values pointers = op_group(k->target, FIELD_is_device_ptr_vars);
   Builder b = builder_before(k->compute);
   VEC_FOR_EACH (pointer, pointers)
     if (!defined_by(pointer, OP_OMP_MAP_INFO))
       op_add_to_group(
-          k->compute, "dataClauseOperands",
+          k->compute, FIELD_dataClauseOperands,
           op_result(
               acc_build_entry(&b, OP_ACC_DEVICEPTR, (AccData){.var = pointer, .var_type = I8}), 0));
 }
@@ -497,15 +503,15 @@ void lower_target_data_clauses(Op *target, Op *compute, bool has_many_gangs) {
   static const char *const groups[] = {"has_device_addr_vars", "map_vars"};
   Kernel k = {.target = target, .compute = compute, .has_many_gangs = has_many_gangs};
   SharedList privates = privates_of(target);
-  const Attr *indices = op_attr(target, "private_maps");
+  const Attr *indices = op_attr(target, FIELD_private_maps);
   VEC_FOR_EACH (variable, privates)
     privatize_on_target(&k, variable, indices ? indices->elements.items[variable_index] : NULL);
-  Values maps = op_group(target, "map_vars"), args = omp_clause_args(target, "map_vars");
+  Values maps = op_group(target, FIELD_map_vars), args = omp_clause_args(target, "map_vars");
   VEC_FOR_EACH (map, maps)
     map_put(&k.args, map->op, args.items[map_index]);
 
   add_device_pointers(&k);
-  Values addresses = op_group(target, "has_device_addr_vars");
+  Values addresses = op_group(target, FIELD_has_device_addr_vars);
   VEC_FOR_EACH (address, addresses)
     use_device_address(&k, address->op);
   Ops items = mapped_items(target);

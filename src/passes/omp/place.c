@@ -24,12 +24,12 @@ static const char *const query_names[] = {
 // Fortran's names may end in an underscore.
 static int query_of(const Op *op) {
   bool is_call = op->code == OP_LLVM_CALL || op->code == OP_LLVM_INVOKE;
-  const char *name = is_call ? op_text_attr(op, "callee") : NULL;
+  const char *name = is_call ? op_text_attr(op, FIELD_callee) : NULL;
   for (int query = 0; name && query < NO_QUERY; query++) {
     size_t length = strlen(query_names[query]);
     if (starts_with(name, query_names[query]) && (!name[length] || equals(name + length, "_")))
       return (query == SET_THREADS || op->results.count) &&
-                     (query < QUERY_TEAM_SIZE || op_group(op, "callee_operands").count == 1)
+                     (query < QUERY_TEAM_SIZE || op_group(op, FIELD_callee_operands).count == 1)
                  ? query
                  : NO_QUERY;
   }

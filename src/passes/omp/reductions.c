@@ -12,7 +12,8 @@ enum { DESCRIPTOR_DIMENSIONS = 7, EXTENT_OFFSET = 8 };
 enum { COPY_ALIGNMENT = 16 };
 
 static const Type *reduced_type(Shared variable) {
-  return op_type_attr(variable.recipe, variable.is_by_reference ? "byref_element_type" : "type");
+  return op_type_attr(variable.recipe,
+                      variable.is_by_reference ? FIELD_byref_element_type : FIELD_type);
 }
 
 static const Type *scalar_of(const Type *type) {
@@ -41,7 +42,7 @@ static ReductionKind kind_of(Shared variable) {
     return reduction_from_attr(op_attr(variable.recipe, OMP_REDUCTION_KIND));
   const Type *type = reduced_type(variable) ? scalar_of(reduced_type(variable)) : NULL;
   for (int i = 0; type && is_scalar_type(type) && i < COUNT_OF(names); i++)
-    if (starts_with(op_text_attr(variable.recipe, "sym_name"), names[i].prefix))
+    if (starts_with(op_text_attr(variable.recipe, FIELD_sym_name), names[i].prefix))
       return names[i].kind == REDUCE_MUL && is_llvm_struct(type) ? REDUCE_COMPLEX_MUL
                                                                  : names[i].kind;
   return REDUCE_NONE;
@@ -53,7 +54,7 @@ static const Type *descriptor_type(Shared variable) {
   const Op *storage = alloc && alloc->last->operands.count
                           ? defined_by(op_operand(alloc->last, 0), OP_LLVM_ALLOCA)
                           : NULL;
-  const Type *type = storage ? op_type_attr(storage, "elem_type") : NULL;
+  const Type *type = storage ? op_type_attr(storage, FIELD_elem_type) : NULL;
   return type && is_llvm_struct(type) && type->types.count && is_llvm_ptr(type->types.items[0])
              ? type
              : NULL;
@@ -187,7 +188,7 @@ void reduce_by_hand(Place place, Shared variable, Op *start, Op *end) {
   Value *copy = llvm_alloca(&b, element, count),
         *target = llvm_element(&b, data.type, data.address, span.first);
   op_set_attr(copy->op, GW_NAME, attr_string(data.name ? data.name : "reduction"));
-  op_set_attr(copy->op, "alignment", attr_int(I64, COPY_ALIGNMENT));
+  op_set_attr(copy->op, FIELD_alignment, attr_int(I64, COPY_ALIGNMENT));
   Value *origin = llvm_element(&b, data.type, copy, llvm_sub(&b, llvm_i64(&b, 0), span.first));
   value_replace(variable.copy, seen_as(&b, variable, origin));
   Value *index = each_element(&b, count);
@@ -225,7 +226,7 @@ SharedList merged_reductions(Chain chain) {
     SharedList reductions = reductions_of(leaf);
     VEC_FOR_EACH (variable, reductions) {
       const Op *section = defined_by(variable.original, OP_OMP_MAP_INFO);
-      Value *address = section ? op_value(section, "var_ptr") : variable.original;
+      Value *address = section ? op_value(section, FIELD_var_ptr) : variable.original;
       if (set_has(&copies, address)) {
         value_replace(variable.copy, address);
       } else {

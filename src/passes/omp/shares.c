@@ -57,8 +57,9 @@ static Share take_share(Builder *b, Share all, Split split, Op **outermost) {
 
 // `dynamic` and `guided` deal their chunks out in turn, which is one of the orders that they allow.
 static Value *thread_chunk(Builder *b, Place place, const Op *wrapper) {
-  Value *chunk = wrapper->code == OP_OMP_WSLOOP ? op_value(wrapper, "schedule_chunk") : NULL;
-  int64_t kind = enum_value(&omp_schedules, op_attr(wrapper, "schedule_kind"), OMP_SCHEDULE_AUTO);
+  Value *chunk = wrapper->code == OP_OMP_WSLOOP ? op_value(wrapper, FIELD_schedule_chunk) : NULL;
+  int64_t kind =
+      enum_value(&omp_schedules, op_attr(wrapper, FIELD_schedule_kind), OMP_SCHEDULE_AUTO);
   bool is_runtime = kind == OMP_SCHEDULE_RUNTIME;
   if (chunk || kind == OMP_SCHEDULE_STATIC)
     return or_else(b, chunk, 0);
@@ -73,11 +74,11 @@ static Value *thread_chunk(Builder *b, Place place, const Op *wrapper) {
 static Split split_among_teams(Builder *b, Place place, Chain chain, const Op *leaf) {
   const Op *inner = leaf_of(chain, OP_OMP_WSLOOP);
   Value *chunk =
-      leaf->code == OP_OMP_DISTRIBUTE ? op_value(leaf, "dist_schedule_chunk_size") : NULL;
+      leaf->code == OP_OMP_DISTRIBUTE ? op_value(leaf, FIELD_dist_schedule_chunk_size) : NULL;
   Split split = {place.team, place.teams, or_else(b, chunk, 0), llvm_i64(b, 1), !inner};
-  if (!inner || op_attr(leaf, "dist_schedule_static"))
+  if (!inner || op_attr(leaf, FIELD_dist_schedule_static))
     return split;
-  Value *inner_chunk = op_value(inner, "schedule_chunk");
+  Value *inner_chunk = op_value(inner, FIELD_schedule_chunk);
   if (inner_chunk)
     split.grain = llvm_max(b, llvm_resize(b, inner_chunk, I64), split.grain);
   if (place.home == ON_GPU && place.threads && is_int(split.grain, 1))
@@ -141,8 +142,8 @@ void lower_as_shares(Place place, Op *wrapper) {
     SharedList privates = privates_of(leaf);
     VEC_FOR_EACH (variable, privates)
       privatize(variable, wrapper, wrapper->next);
-    waits_for_copies |= op_attr(leaf, "private_needs_barrier") != NULL;
-    waits |= binding_of(leaf) == OMP_BIND_PARALLEL && !op_attr(leaf, "nowait");
+    waits_for_copies |= op_attr(leaf, FIELD_private_needs_barrier) != NULL;
+    waits |= binding_of(leaf) == OMP_BIND_PARALLEL && !op_attr(leaf, FIELD_nowait);
   }
   if (waits_for_copies && place.threads)
     build(&before, OP_OMP_BARRIER, NO_VALUES, NO_TYPES);

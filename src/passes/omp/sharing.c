@@ -33,14 +33,14 @@ SharedList privates_of(const Op *construct) {
 }
 
 SharedList reductions_of(const Op *construct) {
-  if (enum_value(&omp_reduction_modifiers, op_attr(construct, "reduction_mod"),
+  if (enum_value(&omp_reduction_modifiers, op_attr(construct, FIELD_reduction_mod),
                  OMP_REDUCTION_DEFAULTMOD))
     diag_error(construct->loc, "reduction modifiers are not supported in a target region");
   return clause_of(construct, "reduction", OP_OMP_DECLARE_REDUCTION);
 }
 
 bool is_firstprivate(Shared variable) {
-  return enum_value(&omp_sharings, op_attr(variable.recipe, "data_sharing_type"), 0) ==
+  return enum_value(&omp_sharings, op_attr(variable.recipe, FIELD_data_sharing_type), 0) ==
          OMP_SHARING_FIRSTPRIVATE;
 }
 
@@ -53,8 +53,9 @@ static bool only_reads(const Use *use, const Op *scope) {
     return true;
   if (starts_with(user->name, "llvm.intr.mem"))
     return use_index(use) == 1;
-  OperandSpan privates =
-      op_has_group(user, "private_vars") ? op_group_span(user, "private_vars") : (OperandSpan){0};
+  OperandSpan privates = op_has_group(user, FIELD_private_vars)
+                             ? op_group_span(user, FIELD_private_vars)
+                             : (OperandSpan){0};
   return use_index(use) >= privates.start && use_index(use) < privates.start + privates.count;
 }
 
@@ -143,7 +144,7 @@ static bool move_to_stack(Op *first, const Op *end) {
       continue;
     Builder b = builder_before(op);
     Value *storage = llvm_alloca(&b, llvm_array_type(I8, bytes), NULL);
-    op_set_attr(storage->op, "alignment", attr_int(I64, ALIGNMENT));
+    op_set_attr(storage->op, FIELD_alignment, attr_int(I64, ALIGNMENT));
     op_replace(op, VALUES(storage));
     return true;
   }
@@ -158,7 +159,7 @@ void privatize(Shared variable, Op *start, Op *end) {
     value_replace(variable.copy, private_section(&b, variable));
     return;
   }
-  Value *copy = llvm_alloca(&b, op_type_attr(variable.recipe, "type"), NULL);
+  Value *copy = llvm_alloca(&b, op_type_attr(variable.recipe, FIELD_type), NULL);
   name_like(copy, name_of(variable.original));
   // Both regions yield the storage that they were given.
   run_region(variable, INIT_REGION, VALUES(variable.original, copy), start);

@@ -57,7 +57,7 @@ static Value *fold(Builder *b, const Value *value, int *budget) {
 
 void fold_sizes(Op *target) {
   Values args = omp_clause_args(target, "host_eval_vars");
-  int first = op_group_span(target, "host_eval_vars").start;
+  int first = op_group_span(target, FIELD_host_eval_vars).start;
   Builder b = builder_before(target);
   VEC_FOR_EACH (arg, args) {
     bool is_size = arg->uses && arg->uses->user->code != OP_OMP_LOOP_NEST;
@@ -103,8 +103,8 @@ static bool is_same_test(const Op *target, const Value *inside, const Value *out
   if (!a || !b || --*budget < 0 || a->code != b->code || inside->type != outside->type ||
       !(a->code == OP_LLVM_LOAD || a->code == OP_LLVM_ICMP || a->code == OP_LLVM_CONSTANT ||
         is_integer_cast(a) || is_arithmetic(a)) ||
-      op_attr(a, "predicate") != op_attr(b, "predicate") ||
-      op_attr(a, "value") != op_attr(b, "value"))
+      op_attr(a, FIELD_predicate) != op_attr(b, FIELD_predicate) ||
+      op_attr(a, FIELD_value) != op_attr(b, FIELD_value))
     return false;
   VEC_FOR_EACH (use, a->operands)
     if (!is_same_test(target, use.value, op_operand(b, use_index), budget))
@@ -113,10 +113,10 @@ static bool is_same_test(const Op *target, const Value *inside, const Value *out
 }
 
 void assume_offloaded(Op *target) {
-  const Value *condition = op_value(target, "if_expr");
+  const Value *condition = op_value(target, FIELD_if_expr);
   Op *leaf = condition ? omp_captured_op(target) : target;
   for (; leaf != target; leaf = op_parent(leaf))
-    if (op_has_group(leaf, "if_expr") && op_value(leaf, "if_expr") &&
-        is_same_test(target, op_value(leaf, "if_expr"), condition, &(int){MAX_STEPS}))
-      op_set_group(leaf, "if_expr", NO_VALUES);
+    if (op_has_group(leaf, FIELD_if_expr) && op_value(leaf, FIELD_if_expr) &&
+        is_same_test(target, op_value(leaf, FIELD_if_expr), condition, &(int){MAX_STEPS}))
+      op_set_group(leaf, FIELD_if_expr, NO_VALUES);
 }

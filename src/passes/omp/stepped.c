@@ -36,8 +36,8 @@ static const Op *target_copy_map(const Value *variable) {
   Values args =
       target && target->code == OP_OMP_TARGET ? omp_clause_args(target, "map_vars") : NO_VALUES;
   VEC_FOR_EACH (arg, args)
-    if (arg == variable && omp_is_by_copy(op_group(target, "map_vars").items[arg_index]->op))
-      return op_group(target, "map_vars").items[arg_index]->op;
+    if (arg == variable && omp_is_by_copy(op_group(target, FIELD_map_vars).items[arg_index]->op))
+      return op_group(target, FIELD_map_vars).items[arg_index]->op;
   return NULL;
 }
 
@@ -54,7 +54,7 @@ static bool is_read_only_in(const Value *variable, const Op *parallel) {
 
 static void give_own_copies(Op *parallel, Value *variable, const Type *type) {
   const Op *map = target_copy_map(variable);
-  const char *name = map ? op_text_attr(map, "name") : name_of(variable);
+  const char *name = map ? op_text_attr(map, FIELD_name) : name_of(variable);
   name = name ? name : "a variable";
   diag_warning(parallel->loc,
                "each thread steps '%s', which is shared; taking firstprivate(%s), which other "

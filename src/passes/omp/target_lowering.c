@@ -45,7 +45,7 @@ static void report_mode(Op *target) {
 static void start_all_threads(Op *teams) {
   Builder b = builder_before(teams);
   Op *parallel = build(&b, OP_OMP_PARALLEL, NO_VALUES, NO_TYPES);
-  op_set_group(parallel, "num_threads", op_group(teams, "thread_limit"));
+  op_set_group(parallel, FIELD_num_threads, op_group(teams, FIELD_thread_limit));
   Block *outer = op_body(teams, 0), *inner = block_create();
   block_insert(inner, op_region(teams, 0), outer->next);
   ops_move(outer->first, NULL, inner, NULL);
@@ -57,7 +57,7 @@ static void start_all_threads(Op *teams) {
 }
 
 static void pass_host_values(Op *target) {
-  Values values = op_group(target, "host_eval_vars"),
+  Values values = op_group(target, FIELD_host_eval_vars),
          args = omp_clause_args(target, "host_eval_vars");
   VEC_FOR_EACH (arg, args)
     value_replace(arg, entry_value_of(target, arg, values.items[arg_index]));
@@ -66,11 +66,12 @@ static void pass_host_values(Op *target) {
 static bool has_size_with_dimensions(const Op *op) {
   switch (op->code) {
   case OP_OMP_TARGET:
-    return op_group(op, "thread_limit").count > 1;
+    return op_group(op, FIELD_thread_limit).count > 1;
   case OP_OMP_TEAMS:
-    return op_group(op, "thread_limit").count > 1 || op_group(op, "num_teams_upper").count > 1;
+    return op_group(op, FIELD_thread_limit).count > 1 ||
+           op_group(op, FIELD_num_teams_upper).count > 1;
   case OP_OMP_PARALLEL:
-    return op_group(op, "num_threads").count > 1;
+    return op_group(op, FIELD_num_threads).count > 1;
   default:
     return false;
   }
@@ -83,9 +84,9 @@ static bool check_clauses(Op *target) {
                "a number of teams or threads must have one dimension in a target region");
     return false;
   }
-  const char *clause = op_value(target, "in_reduction_vars") ? "in_reduction"
-                       : op_value(target, "allocate_vars")   ? "allocate"
-                                                             : NULL;
+  const char *clause = op_value(target, FIELD_in_reduction_vars) ? "in_reduction"
+                       : op_value(target, FIELD_allocate_vars)   ? "allocate"
+                                                                 : NULL;
   if (clause)
     diag_error(target->loc, "the '%s' clause is not supported on 'target'", clause);
   return !clause;
@@ -100,7 +101,7 @@ typedef struct {
 // The target moves into the compute construct, where its arguments stay until their uses are known.
 static void lower_version(Lowering *lowering, Op *target, Home home) {
   Builder b = builder_before(target);
-  Value *limit = op_value(target, "thread_limit"), *one = llvm_i64(&b, 1);
+  Value *limit = op_value(target, FIELD_thread_limit), *one = llvm_i64(&b, 1);
   Place place = {.facts = &lowering->facts,
                  .home = home,
                  .threading = home == ON_GPU ? THREADS_OF_BLOCK : THREADS_FORKED,
@@ -172,7 +173,7 @@ static void erase_unused_recipes(Op *module) {
     }
   FOR_EACH_OP (op, op_body(module, 0))
     if ((op->code == OP_OMP_PRIVATE || op->code == OP_OMP_DECLARE_REDUCTION) &&
-        !set_has(&used, op_text_attr(op, "sym_name")))
+        !set_has(&used, op_text_attr(op, FIELD_sym_name)))
       op_erase(op);
 }
 

@@ -122,7 +122,7 @@ static bool can_take_turns_at_barriers(const Op *parallel) {
 static bool can_take_turns(Place place, Op *parallel) {
   bool may_wait = behaviour_of(place.facts, parallel) & MAY_WAIT;
   if (is_one_shared_loop(parallel))
-    return !may_wait || !op_value(parallel, "num_threads");
+    return !may_wait || !op_value(parallel, FIELD_num_threads);
   return !may_wait && !holds_asking_call(place.facts, parallel) &&
          can_take_turns_at_barriers(parallel);
 }
@@ -154,19 +154,20 @@ static Value *clamp_teams(Builder *b, Value *count) {
 
 // libomp's threads serve either the teams, or the threads of one team after another.
 static Threading host_threading(Place place, Op *teams) {
-  const Value *asked = op_value(teams, "num_teams_upper");
+  const Value *asked = op_value(teams, FIELD_num_teams_upper);
   bool is_one_team = asked && is_int(asked, 1) && !place.thread_limit;
   return is_one_team || needs_real_threads(place, teams) ? THREADS_FORKED : THREADS_IN_TURN;
 }
 
 void number_teams(Place place, Op *teams, const char *reason) {
-  if (op_value(teams, "thread_limit"))
-    place.thread_limit = op_value(teams, "thread_limit");
+  if (op_value(teams, FIELD_thread_limit))
+    place.thread_limit = op_value(teams, FIELD_thread_limit);
   if (place.home == ON_CPU)
     place.threading = host_threading(place, teams);
   bool is_concurrent = place.threading != THREADS_FORKED;
   Builder b = builder_before(teams), host = builder_before(place.compute);
-  Value *asked = op_value(teams, "num_teams_upper"), *condition = op_value(teams, "if_expr");
+  Value *asked = op_value(teams, FIELD_num_teams_upper),
+        *condition = op_value(teams, FIELD_if_expr);
   Value *wanted = asked ? asked : default_teams(&host, place);
   // The one value for both the gangs and the loop shows that each team has a gang.
   Value *known = on_host(place.compute, wanted);
@@ -192,8 +193,8 @@ void number_teams(Place place, Op *teams, const char *reason) {
 // ---- Threads
 
 Value *count_threads(Builder *b, Place place, Op *parallel) {
-  Value *asked = op_value(parallel, "num_threads"), *condition = op_value(parallel, "if_expr"),
-        *one = llvm_i64(b, 1);
+  Value *asked = op_value(parallel, FIELD_num_threads),
+        *condition = op_value(parallel, FIELD_if_expr), *one = llvm_i64(b, 1);
   if (place.level || (place.is_in_lanes && place.compute) || (asked && is_int(asked, 1)))
     return one;
   Value *count = asked ? llvm_min(b, llvm_resize(b, asked, I64), thread_limit_of(b, place))
@@ -211,7 +212,7 @@ static int64_t within(int64_t bound, const Value *size) {
 
 // What count_threads() comes to at most, for threads that are not forked.
 static int64_t most_threads(Place place, const Op *parallel) {
-  const Value *asked = op_value(parallel, "num_threads");
+  const Value *asked = op_value(parallel, FIELD_num_threads);
   return asked || place.thread_limit || place.chosen_threads
              ? within(within(GW_OMP_MAX_THREADS, asked), place.thread_limit)
              : GW_OMP_GPU_THREADS;

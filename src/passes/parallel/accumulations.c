@@ -47,7 +47,7 @@ bool hoist_accumulations(Op *loop) {
         !is_only_accumulated(loop, access, accesses))
       continue;
     Value *slot = map_get(&slots, access.address);
-    if (!slot || op_type_attr(slot->op, "elem_type") != accessed_type(op)) {
+    if (!slot || op_type_attr(slot->op, FIELD_elem_type) != accessed_type(op)) {
       Builder b = builder_before(loop);
       slot = slot_before(loop, build_identity(&b, reduction_of(op), accessed_type(op)));
       map_put(&slots, access.address, slot);

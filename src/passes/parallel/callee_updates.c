@@ -24,7 +24,7 @@ typedef struct {
 static void note_access(GlobalUses *uses, Op *access) {
   const Op *address = defined_by(accessed_address(access), OP_LLVM_ADDRESSOF);
   const Op *global = address ? addressed_symbol(address) : NULL;
-  if (!global || op_type_attr(global, "global_type") != accessed_type(access))
+  if (!global || op_type_attr(global, FIELD_global_type) != accessed_type(access))
     return;
   GlobalUse *use = map_get(&uses->by_global, global);
   if (!use) {

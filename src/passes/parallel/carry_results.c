@@ -115,10 +115,10 @@ static void undo_short_circuit(Op *loop, int index) {
 
 // Returns the stores after the loop.
 static Ops carry_through(const Result *r, Op *loop) {
-  const Type *type = op_type_attr(r->clause, "varType");
+  const Type *type = op_type_attr(r->clause, FIELD_varType);
   Builder b = builder_before(loop);
   Value *slot = llvm_alloca(&b, type, NULL);
-  op_set_attr(slot->op, GW_NAME, op_attr(r->clause, "name"));
+  op_set_attr(slot->op, GW_NAME, op_attr(r->clause, FIELD_name));
   copy_parts(&b, type, r->arg, slot, &(Ops){0});
   Ops accesses = scalar_accesses(r->arg, loop);
   VEC_FOR_EACH (op, accesses) {
@@ -172,7 +172,7 @@ static void settle_in(Result *r, Op *loop, bool is_first) {
 }
 
 static void warn_of_missing_clause(const Result *r) {
-  const char *name = op_text_attr(r->clause, "name");
+  const char *name = op_text_attr(r->clause, FIELD_name);
   name = name ? name : "a scalar";
   const char *clause = r->kind == REDUCE_NONE || r->has_variety
                            ? format("copy(%s)", name)
@@ -193,13 +193,13 @@ static void settle(Result *r, bool is_implicit) {
     op_set_attr(r->region, GW_ONE_GANG, attr_unit());
   if (!is_implicit && r->kind != REDUCE_NONE)
     diag_remark(r->loops.items[0]->loc, "implicit reduction(%s) on %s", reduction_spelling(r->kind),
-                quoted_name(op_text_attr(r->clause, "name"), "a scalar"));
+                quoted_name(op_text_attr(r->clause, FIELD_name), "a scalar"));
 }
 
 // What cannot be carried, as when a callee has its address, is updated in memory and in order.
 static void order_updates(const Result *r) {
   const char *reason = format("it updates %s through a pointer",
-                              quoted_name(op_text_attr(r->clause, "name"), "a scalar"));
+                              quoted_name(op_text_attr(r->clause, FIELD_name), "a scalar"));
   Ops ops = ops_preorder(r->region);
   VEC_FOR_EACH (user, ops)
     VEC_FOR_EACH (use, user->operands)
@@ -225,9 +225,9 @@ static void carry_result(Op *region, Value *arg, Op *clause) {
 }
 
 static bool is_whole_scalar(const Op *clause) {
-  const Type *type = clause ? op_type_attr(clause, "varType") : NULL;
+  const Type *type = clause ? op_type_attr(clause, FIELD_varType) : NULL;
   return type && is_scalar_type(type) && (!is_llvm_ptr(type) || op_attr(clause, GW_RESULT)) &&
-         !op_group(clause, "bounds").count && clause->code != OP_ACC_FIRSTPRIVATE_MAP &&
+         !op_group(clause, FIELD_bounds).count && clause->code != OP_ACC_FIRSTPRIVATE_MAP &&
          (op_attr(clause, GW_RESULT) || op_attr(clause, GW_NOT_NULL) ||
           variable_at(acc_var(clause)).type == type);
 }

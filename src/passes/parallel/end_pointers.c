@@ -122,14 +122,14 @@ static Value *first_source(const Op *loop, Value *pointer) {
 static bool join_ends(Op *region, const Op *test) {
   const Op *loop = op_parent(test);
   if (loop->code != OP_SCF_WHILE || test->block != op_body(loop, 0) ||
-      op_operand(test, 0)->type != PTR || op_int_attr(test, "predicate", EQ) <= NE ||
+      op_operand(test, 0)->type != PTR || op_int_attr(test, FIELD_predicate, EQ) <= NE ||
       sources_of(op_operand(test, 0)).count + sources_of(op_operand(test, 1)).count <= 2)
     return false;
   Value *start = first_source(loop, op_operand(test, 0));
   Value *end = first_source(loop, op_operand(test, 1));
   if (!start || !end || start == end)
     return false;
-  IntPredicate order = (IntPredicate)op_int_attr(test, "predicate", EQ);
+  IntPredicate order = (IntPredicate)op_int_attr(test, FIELD_predicate, EQ);
   if (!clause_behind(start) && (clause_behind(end) || order == UGT || order == UGE)) {
     Value *other = start;
     start = end;
@@ -169,7 +169,7 @@ typedef struct {
 static Op *implicit_attach_at(const Op *region, Value *parent, int64_t offset) {
   int64_t parent_offset = 0;
   const Value *root = constant_root(parent, &parent_offset);
-  Values clauses = op_group(op_parent(region), "dataClauseOperands");
+  Values clauses = op_group(op_parent(region), FIELD_dataClauseOperands);
   VEC_FOR_EACH (clause, clauses) {
     int64_t own = 0;
     if (defined_by(clause, OP_ACC_ATTACH) && acc_is_implicit(clause->op) &&
@@ -203,7 +203,7 @@ static Map followed_members(Op *region) {
 // C counts elements only between pointers into one array.
 static bool counts_elements(const Op *op) {
   FOR_EACH_USE (use, op_result(op, 0))
-    if (op->code == OP_LLVM_SUB && op_attr(use->user, "isExact"))
+    if (op->code == OP_LLVM_SUB && op_attr(use->user, FIELD_isExact))
       return true;
   return false;
 }

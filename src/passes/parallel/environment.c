@@ -8,7 +8,7 @@
 #include "dialect/llvm/build.h"
 
 static int dimension_of(const Value *width) {
-  return enum_value(&acc_par_dims, op_attr(width->op, "par_dim"), ENUM_INVALID);
+  return enum_value(&acc_par_dims, op_attr(width->op, FIELD_par_dim), ENUM_INVALID);
 }
 
 bool is_kernels_region(const Op *region) {
@@ -16,7 +16,7 @@ bool is_kernels_region(const Op *region) {
 }
 
 bool is_single_thread_region(const Op *region) {
-  Values widths = op_group(region, "launchArgs");
+  Values widths = op_group(region, FIELD_launchArgs);
   return widths.count == 1 && dimension_of(widths.items[0]) == ACC_DIM_SEQUENTIAL;
 }
 
@@ -34,7 +34,7 @@ void keep_in_order(Op *loop, const char *reason) {
 }
 
 void confine_to_one_gang(Op *region) {
-  Values widths = op_group(region, "launchArgs");
+  Values widths = op_group(region, FIELD_launchArgs);
   Values kept = {0};
   VEC_FOR_EACH (width, widths) {
     if (dimension_of(width) < ACC_DIM_BLOCK_X)
@@ -42,7 +42,7 @@ void confine_to_one_gang(Op *region) {
     else
       block_erase_arg(op_body(region, 0), kept.count);
   }
-  op_set_group(region, "launchArgs", kept);
+  op_set_group(region, FIELD_launchArgs, kept);
   Ops loops = loops_in(region);
   VEC_FOR_EACH (loop, loops) {
     int64_t levels = op_int_attr(loop, GW_LEVELS, 0) & ~(int64_t)LEVEL_ANY_GANG;
@@ -71,7 +71,7 @@ Op *add_environment_clause(Op *region, OpCode entry, AccData data, OpCode exit) 
   data.is_implicit = true;
   Op *clause = acc_build_entry(&b, entry, data);
   acc_set_entries(clause, ACC_CLAUSE_ASYNC, acc_entries(environment, ACC_CLAUSE_ASYNC));
-  op_add_to_group(environment, "dataClauseOperands", op_result(clause, 0));
+  op_add_to_group(environment, FIELD_dataClauseOperands, op_result(clause, 0));
   b = builder_after(environment);
   acc_build_exit(&b, exit, clause);
   return clause;
@@ -89,13 +89,13 @@ void drop_clause_if_unused(Op *clause) {
       op_erase(user);
       continue;
     }
-    Values clauses = op_group(user, "dataClauseOperands");
+    Values clauses = op_group(user, FIELD_dataClauseOperands);
     Values kept = {0};
     VEC_FOR_EACH (other, clauses) {
       if (other != result)
         vec_push(&kept, other);
     }
-    op_set_group(user, "dataClauseOperands", kept);
+    op_set_group(user, FIELD_dataClauseOperands, kept);
   }
   op_erase(clause);
 }
@@ -106,8 +106,8 @@ void read_device_value_on_host(Op *region, Op *load) {
   Builder b = builder_before(region);
   Op *read = build(&b, OP_LAUNCH_DEVICE_VALUE, VALUES(llvm_offset(&b, acc_var(clause), offset)),
                    TYPES(accessed_type(load)));
-  op_set_attr(read, "name",
-              op_attr(load, GW_NAME) ? op_attr(load, GW_NAME) : op_attr(clause, "name"));
+  op_set_attr(read, FIELD_name,
+              op_attr(load, GW_NAME) ? op_attr(load, GW_NAME) : op_attr(clause, FIELD_name));
   op_replace(load, VALUES(compute_pass_in(region, op_result(read, 0))));
 }
 

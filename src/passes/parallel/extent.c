@@ -189,7 +189,7 @@ static bool add_compared_cases(Survey *s, const Path *path, Value *guard, const 
   if (!polynomial_split(difference, for_index(loop), &factor, &rest) ||
       !polynomial_is_constant(factor, &step) || llabs(step) > MAX_STEP)
     return false;
-  IntPredicate predicate = (IntPredicate)op_int_attr(compare, "predicate", 0);
+  IntPredicate predicate = (IntPredicate)op_int_attr(compare, FIELD_predicate, 0);
   if (predicate >= ULT && (!prove_nonnegative(&prover, lhs) || !prove_nonnegative(&prover, rhs)))
     return false;
   predicate = predicate >= ULT ? predicate - ULT + SLT : predicate;

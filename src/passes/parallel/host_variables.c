@@ -18,7 +18,7 @@ typedef struct {
 
 bool is_implicit_copy(const Op *clause) {
   return clause && clause->code == OP_ACC_COPYIN && acc_is_implicit(clause) &&
-         op_group(clause, "bounds").count == 0 && op_type_attr(clause, "varType");
+         op_group(clause, FIELD_bounds).count == 0 && op_type_attr(clause, FIELD_varType);
 }
 
 static Variable *variable_at(HostVariables *variables, Value *address) {
@@ -51,7 +51,7 @@ bool may_be_in_flight(HostVariables *variables, Value *address, const Op *except
 }
 
 static int64_t size_of(const Variable *variable) {
-  return llvm_size_of(op_type_attr(variable->address->op, "elem_type"));
+  return llvm_size_of(op_type_attr(variable->address->op, FIELD_elem_type));
 }
 
 static bool region_reads(const Variable *variable, Op *region) {

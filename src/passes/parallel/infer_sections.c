@@ -55,7 +55,7 @@ static void attach_members(Op *region, const Op *clause, MemoryAccesses accesses
     Builder b = builder_before(op_parent(region));
     AccData data = {.var = llvm_offset(&b, acc_var(clause), offset),
                     .var_type = PTR,
-                    .name = op_text_attr(clause, "name")};
+                    .name = op_text_attr(clause, FIELD_name)};
     add_environment_clause(region, OP_ACC_ATTACH, data, OP_ACC_DETACH);
   }
 }
@@ -63,7 +63,7 @@ static void attach_members(Op *region, const Op *clause, MemoryAccesses accesses
 // Whether a data construct around the region has a section of that pointer variable.
 static bool has_section_around(const Op *region, const Value *pointer) {
   for (const Op *op = op_parent(region); loaded_from(pointer) && op; op = op_parent(op)) {
-    Values clauses = op->code == OP_ACC_DATA ? op_group(op, "dataClauseOperands") : NO_VALUES;
+    Values clauses = op->code == OP_ACC_DATA ? op_group(op, FIELD_dataClauseOperands) : NO_VALUES;
     VEC_FOR_EACH (clause, clauses)
       if (acc_is_data_entry(clause->op) && is_same_expression(acc_var(clause->op), pointer))
         return true;
@@ -84,8 +84,8 @@ static int64_t size_of_pointee(const Value *arg) {
     const Op *user = use->user;
     if (user->code != OP_LLVM_GETELEMENTPTR)
       continue;
-    const Type *type = op_type_attr(user, "elem_type");
-    int64_t first = op_attr(user, "rawConstantIndices")->elements.items[0]->integer;
+    const Type *type = op_type_attr(user, FIELD_elem_type);
+    int64_t first = op_attr(user, FIELD_rawConstantIndices)->elements.items[0]->integer;
     if (!(first == GEP_DYNAMIC ? is_int(op_operand(user, 1), 0) : first == 0) || has_open_end(type))
       return 0;
     if (is_llvm_struct(type) && llvm_size_of(type) > size)
@@ -106,7 +106,7 @@ static void infer_for_pointer(Inference *inference, Value *arg, MemoryAccesses a
   Op *region = inference->region, *pointer = compute_operand_of(arg)->op;
   AccData data = {.var = op_operand(pointer, 0),
                   .clause = any_writes(accesses) ? ACC_DATA_COPY : ACC_DATA_COPYIN,
-                  .name = op_text_attr(pointer, "name")};
+                  .name = op_text_attr(pointer, FIELD_name)};
   if (value_is_inside(data.var, op_parent(region)) || has_section_around(region, data.var))
     return;
   Extent extent = empty_extent(region);
@@ -132,14 +132,14 @@ static bool is_implicit_variable(const Op *clause) {
 
 // A C++ object behind a reference comes as an array of bytes.
 static bool is_array(const Op *clause) {
-  const Type *type = op_type_attr(clause, "varType");
-  return op_group(clause, "bounds").count ||
+  const Type *type = op_type_attr(clause, FIELD_varType);
+  return op_group(clause, FIELD_bounds).count ||
          (is_llvm_array(type) && llvm_member_type(type, 0) != I8);
 }
 
 static void add_check(Inference *inference, const Op *clause, Extent touched) {
   add_section(inference, OP_ACC_NOCREATE,
-              (AccData){.var = acc_var(clause), .name = op_text_attr(clause, "name")}, touched);
+              (AccData){.var = acc_var(clause), .name = op_text_attr(clause, FIELD_name)}, touched);
 }
 
 // Only what is surely touched counts: a guess must not cost a copy of the array.
@@ -165,7 +165,7 @@ static void check_struct(Inference *inference, const Op *clause, MemoryAccesses 
   Extent beyond = empty_extent(inference->region);
   bool is_exceeded = false;
   VEC_FOR_EACH (access, accesses) {
-    int64_t offset = 0, size = llvm_size_of(op_type_attr(clause, "varType"));
+    int64_t offset = 0, size = llvm_size_of(op_type_attr(clause, FIELD_varType));
     if (strip_constant_offsets(access.address, &offset) != pointer_base(access.address) ||
         (offset >= 0 && offset + access.size <= size))
       continue;
@@ -194,7 +194,7 @@ static void infer_sections(Op *region, HostVariables *variables) {
   Values left = infer_loaded_sections(region, inference.unknown);
   VEC_FOR_EACH (arg, left)
     diag_remark(region->loc, "%s must be present: its extent does not follow from the loops",
-                quoted_name(op_text_attr(compute_operand_of(arg)->op, "name"), "a pointer"));
+                quoted_name(op_text_attr(compute_operand_of(arg)->op, FIELD_name), "a pointer"));
 }
 
 void pass_gw_infer_sections(Op *root, const PassOptions *options) {

@@ -43,7 +43,7 @@ static Field *field_at(Fields *fields, const Op *clause, int64_t offset, const T
 
 static bool is_copied_whole(const Op *clause) {
   return clause && clause->code == OP_ACC_COPYIN &&
-         (!op_group(clause, "bounds").count || op_attr(clause, GW_INFERRED_RECORD));
+         (!op_group(clause, FIELD_bounds).count || op_attr(clause, GW_INFERRED_RECORD));
 }
 
 static Fields find_fields(Op *region) {
@@ -72,9 +72,9 @@ static Fields find_fields(Op *region) {
 static bool has_own_clause(const Op *region, const Field *field) {
   int64_t parent = 0;
   const Value *root = constant_root(acc_var(field->clause), &parent);
-  Values clauses = op_group(op_parent(region), "dataClauseOperands");
+  Values clauses = op_group(op_parent(region), FIELD_dataClauseOperands);
   VEC_FOR_EACH (clause, clauses) {
-    Value *pointer = acc_is_data_entry(clause->op) ? op_value(clause->op, "varPtrPtr") : NULL;
+    Value *pointer = acc_is_data_entry(clause->op) ? op_value(clause->op, FIELD_varPtrPtr) : NULL;
     int64_t offset = 0;
     if (pointer && is_same_expression(constant_root(pointer, &offset), root) &&
         offset == parent + field->offset)
@@ -122,7 +122,8 @@ static Op *copy_with_host_loads(Op *region, Op *test, Fields fields, Map *mappin
   VEC_FOR_EACH (field, fields) {
     field->on_host =
         llvm_load(&b, accessed_type(field->loads.items[0]), host_address_of(&b, field));
-    op_set_attr(field->on_host->op, "alignment", op_attr(field->loads.items[0], "alignment"));
+    op_set_attr(field->on_host->op, FIELD_alignment,
+                op_attr(field->loads.items[0], FIELD_alignment));
   }
   Op *copy = build_clone(&b, region, mapping);
   VEC_FOR_EACH (field, fields)
@@ -210,7 +211,7 @@ static void add_section(Op *region, const Op *test, int index, Target target) {
                   .var_type = I8,
                   .var_ptr_ptr = target.field ? host_address_of(&b, target.field) : NULL,
                   .clause = target.is_written ? ACC_DATA_COPY : ACC_DATA_COPYIN,
-                  .name = op_text_attr(named, "name")};
+                  .name = op_text_attr(named, FIELD_name)};
   vec_push(&data.bounds, acc_build_bounds(&b, bounds));
   Op *clause = add_inferred_clause(region, OP_ACC_COPYIN, data, target.extent.is_uncertain);
   op_set_attr(clause, GW_FOR_POINTER, target.arg ? attr_unit() : NULL);

@@ -16,7 +16,7 @@ static Ops loops_repeating(Op *copy, const Op *region) {
   for (Op *op = op_parent(copy); op != region; op = op_parent(op)) {
     if (!is_loop(op))
       continue;
-    if (!is_loop_invariant(op_value(copy, "target"), op))
+    if (!is_loop_invariant(op_value(copy, FIELD_target), op))
       break;
     vec_push(&loops, op);
   }
@@ -46,14 +46,15 @@ static bool needs_original(Op *copy, Ops loops, const Op *region) {
 
 static void use_original(Op *copy, Ops loops, Op *region) {
   VEC_FOR_EACH (loop, loops)
-    keep_in_order(loop, format("it uses the running value of %s",
-                               quoted_name(pointer_name(op_value(copy, "target")), "a reduction")));
+    keep_in_order(loop,
+                  format("it uses the running value of %s",
+                         quoted_name(pointer_name(op_value(copy, FIELD_target)), "a reduction")));
   if (!is_kernels_region(region) && !is_in_independent_loop(copy))
     op_set_attr(region, GW_ONE_GANG, attr_unit());
   FOR_EACH_USE (use, op_result(copy, 0))
     if (use->user->code == OP_GW_REDUCTION_MERGE)
       op_erase(use->user);
-  op_replace(copy, VALUES(op_value(copy, "target")));
+  op_replace(copy, VALUES(op_value(copy, FIELD_target)));
 }
 
 static void order_reductions(Op *region) {

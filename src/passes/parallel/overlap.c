@@ -24,8 +24,8 @@ typedef VEC(Footprint) Footprints;
 
 // The bytes of the section that a clause names, if it has one dimension.
 static bool section_of(const Op *clause, Interval *section) {
-  Values bounds = clause ? op_group(clause, "bounds") : NO_VALUES;
-  const Type *type = clause ? op_type_attr(clause, "varType") : NULL;
+  Values bounds = clause ? op_group(clause, FIELD_bounds) : NO_VALUES;
+  const Type *type = clause ? op_type_attr(clause, FIELD_varType) : NULL;
   if (!type || bounds.count > 1 || op_attr(clause, GW_INFERRED_SECTION))
     return false;
   Polynomial size = polynomial_constant(llvm_size_of(type));
@@ -157,8 +157,8 @@ void mark_as_disjoint(Op *region, ArrayArguments arrays) {
   VEC_FOR_EACH (array, arrays) {
     Op *mark = build(&b, OP_LLVM_GETELEMENTPTR, VALUES(compute_operand_of(array.arg)),
                      TYPES(array.arg->type));
-    op_set_attr(mark, "elem_type", attr_type(I8));
-    op_set_attr(mark, "rawConstantIndices", attr_i32_array((int32_t[]){0}, 1));
+    op_set_attr(mark, FIELD_elem_type, attr_type(I8));
+    op_set_attr(mark, FIELD_rawConstantIndices, attr_i32_array((int32_t[]){0}, 1));
     op_set_attr(mark, array.is_table ? GW_DISJOINT_ROWS : GW_DISJOINT, attr_unit());
     op_set_operand(region, array.arg->index, op_result(mark, 0));
   }

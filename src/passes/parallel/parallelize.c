@@ -106,7 +106,7 @@ static void parallelize(Op *region) {
     forget_requests(loop);
   }
   if (need == GANGS_MUST_MEET && can_run_as_kernels(region))
-    op_set_attr(region, "origin", attr_string("acc.kernels"));
+    op_set_attr(region, FIELD_origin, attr_string("acc.kernels"));
   else if (need != GANGS_RUN_APART)
     confine_to_one_gang(region);
   simplify_region(region);

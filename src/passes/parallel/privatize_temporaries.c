@@ -19,14 +19,14 @@ static bool is_updated_atomically(Value *arg) {
   find_all_pointer_users(arg, &users);
   VEC_FOR_EACH (user, users) {
     if (user->code == OP_LLVM_ATOMICRMW || user->code == OP_LLVM_CMPXCHG ||
-        op_int_attr(user, "ordering", 0) != 0)
+        op_int_attr(user, FIELD_ordering, 0) != 0)
       return true;
   }
   return false;
 }
 
 static bool privatize(Op *region, Value *arg, Op *clause, HostVariables *variables) {
-  const Type *type = op_type_attr(clause, "varType");
+  const Type *type = op_type_attr(clause, FIELD_varType);
   Value *variable = acc_var(clause);
   if (llvm_size_of(type) > MAX_PRIVATE_BYTES || !is_never_present(variables, variable) ||
       is_updated_atomically(arg) || is_read_after(variables, variable, region))
@@ -36,7 +36,7 @@ static bool privatize(Op *region, Value *arg, Op *clause, HostVariables *variabl
     return false;
   Builder b = builder_at_start(op_body(region, 0), region->loc);
   Value *copy = llvm_alloca(&b, type, NULL);
-  op_set_attr(copy->op, GW_NAME, op_attr(clause, "name"));
+  op_set_attr(copy->op, GW_NAME, op_attr(clause, FIELD_name));
   value_replace(arg, copy);
   if (needs_value) {
     Builder host = builder_before(clause);
@@ -58,7 +58,7 @@ static void privatize_temporaries(Op *region, HostVariables *variables) {
     clean_region(region);
   VEC_FOR_EACH (clause, clauses) {
     diag_remark(region->loc, "'%s' is not used after the region, and is private instead of copied",
-                op_attr(clause, "name") ? op_text_attr(clause, "name") : "a temporary");
+                op_attr(clause, FIELD_name) ? op_text_attr(clause, FIELD_name) : "a temporary");
     drop_clause_if_unused(clause);
   }
 }

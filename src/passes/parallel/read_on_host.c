@@ -43,10 +43,10 @@ static void use_in_place(Op *region, Value *arg) {
 static void load_on_host(Op *region, Op *load, Op *clause, int64_t offset) {
   Builder b = builder_before(clause);
   Value *value = llvm_load(&b, accessed_type(load), llvm_offset(&b, acc_var(clause), offset));
-  op_set_attr(value->op, "alignment", op_attr(load, "alignment"));
+  op_set_attr(value->op, FIELD_alignment, op_attr(load, FIELD_alignment));
   op_set_attr(value->op, GW_RESTRICT, op_attr(load, GW_RESTRICT));
   op_set_attr(value->op, GW_NAME,
-              op_attr(load, GW_NAME) ? op_attr(load, GW_NAME) : op_attr(clause, "name"));
+              op_attr(load, GW_NAME) ? op_attr(load, GW_NAME) : op_attr(clause, FIELD_name));
   op_replace(load, VALUES(compute_pass_in(region, value)));
 }
 
@@ -140,7 +140,7 @@ static void read_on_host(Op *region, HostVariables *variables) {
     else if (is_implicit_copy(clause) &&
              (is_kernels_region(region) ||
               (is_single_thread_region(region) && op_attr(clause, GW_NO_KNOWN_WRITER))) &&
-             !is_llvm_aggregate(op_type_attr(clause, "varType")))
+             !is_llvm_aggregate(op_type_attr(clause, FIELD_varType)))
       read_scalar(region, arg, clause, variables);
     else
       continue;

@@ -10,7 +10,7 @@
 #include "dialect/scf/build.h"
 
 static void set_fast_math(Value *value, const char *flags) {
-  op_set_attr(value->op, "fastmathFlags", attr_opaque(format("#llvm.fastmath<%s>", flags)));
+  op_set_attr(value->op, FIELD_fastmathFlags, attr_opaque(format("#llvm.fastmath<%s>", flags)));
 }
 
 static Value *relaxed_step(Builder *b, ReductionKind kind, Value *total, Value *term) {

@@ -31,7 +31,7 @@ static Value *host_address_of(Builder *b, const Op *region, Value *device) {
 static void return_pointer(Op *region, Op *clause) {
   Op *copy_out = acc_exit_of(clause);
   Builder b = builder_before(copy_out);
-  op_set_attr(clause, "dataClause", NULL);
+  op_set_attr(clause, FIELD_dataClause, NULL);
   acc_build_exit(&b, OP_ACC_DELETE, clause);
   op_erase(copy_out);
   b = builder_after(region);
@@ -44,7 +44,7 @@ void pass_gw_return_pointers(Op *root, const PassOptions *options) {
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
   VEC_FOR_EACH (region, regions) {
     const Op *environment = op_enclosing(region, OP_ACC_KERNEL_ENVIRONMENT);
-    Values clauses = environment ? op_group(environment, "dataClauseOperands") : (Values){0};
+    Values clauses = environment ? op_group(environment, FIELD_dataClauseOperands) : (Values){0};
     VEC_FOR_EACH (data, clauses) {
       Op *clause = data->op;
       if (clause && op_attr(clause, GW_RESULT) == attr_string(RESULT_POINTER) &&

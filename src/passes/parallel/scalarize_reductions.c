@@ -79,10 +79,10 @@ static bool is_indexed_by_data(const Value *address, const Block *block) {
 static bool replace_copy(Op *copy, Totals *all) {
   int64_t count = 0;
   Totals totals = {0};
-  if (!match_int(op_value(copy, "count"), &count) || count < 1 ||
+  if (!match_int(op_value(copy, FIELD_count), &count) || count < 1 ||
       is_indexed_by_data(op_result(copy, 0), copy->block))
     return false;
-  const Type *element = op_type_attr(copy, "elem_type");
+  const Type *element = op_type_attr(copy, FIELD_elem_type);
   for (int64_t i = 0; i < count; i++) {
     if (i > MAX_SCALARS ||
         !list_totals(&totals, reduction_of(copy), element, i * llvm_size_of(element)))
@@ -103,7 +103,7 @@ static bool replace_copy(Op *copy, Totals *all) {
       vec_push(&merges, use->user);
   }
   VEC_FOR_EACH (merge, merges) {
-    replace_merge(merge, storage, op_value(copy, "target"), totals);
+    replace_merge(merge, storage, op_value(copy, FIELD_target), totals);
   }
   b = builder_before(copy);
   op_set_operand(copy, 0, llvm_zero(&b, PTR));
@@ -139,7 +139,7 @@ static void follow_spelling(Totals totals, Op *region) {
       continue;
     total->kind = chain.exact_kind;
     FOR_EACH_USE (use, op_result(total->end, 0))
-      op_set_attr(use->user, "kind", reduction_attr(total->kind));
+      op_set_attr(use->user, FIELD_kind, reduction_attr(total->kind));
   }
 }
 

@@ -177,8 +177,8 @@ static Kernel *open_kernel(Splitter *s, Builder *host, Loc loc, bool has_one_gan
       op_set_attr(region, attr.name, attr.value);
   }
   Block *body = region_add_block(op_region(region, 0));
-  Values widths = op_group(s->region, "launchArgs");
-  op_set_group(region, "launchArgs", widths);
+  Values widths = op_group(s->region, FIELD_launchArgs);
+  op_set_group(region, FIELD_launchArgs, widths);
   VEC_FOR_EACH (width, widths) {
     block_add_arg(body, width->type);
   }
@@ -294,7 +294,7 @@ static void move_to_buffer(Splitter *s, const Op *alloca) {
   int64_t count = 0;
   match_int(op_operand(alloca, 0), &count);
   Value *on_device = NULL;
-  add_buffer(s, llvm_array_type(op_type_attr(alloca, "elem_type"), count), &on_device);
+  add_buffer(s, llvm_array_type(op_type_attr(alloca, FIELD_elem_type), count), &on_device);
   map_put(&s->on_host, op_result(alloca, 0), on_device);
 }
 

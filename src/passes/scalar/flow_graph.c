@@ -58,8 +58,8 @@ static FlowNode *node_of(GraphBuilder *g, Block *block) {
 static FlowNode *follow(GraphBuilder *g, Op *branch, int successor) {
   Block *block = branch->successors.items[successor];
   FlowNode *target = node_of(g, block);
-  if (op_attr(branch, "loop_annotation"))
-    target->annotation = op_attr(branch, "loop_annotation");
+  if (op_attr(branch, FIELD_loop_annotation))
+    target->annotation = op_attr(branch, FIELD_loop_annotation);
   Values values = successor_operands(branch, successor);
   if (values.count == 0)
     return target;
@@ -88,7 +88,7 @@ static void replace_invoke(Op *invoke) {
                                      "res_attrs", "CConv",           "op_bundle_sizes"};
   Builder b = builder_before(invoke);
   Op *call = build(&b, OP_LLVM_CALL, NO_VALUES, value_types(invoke->results));
-  op_set_group(call, "callee_operands", op_group(invoke, "callee_operands"));
+  op_set_group(call, FIELD_callee_operands, op_group(invoke, FIELD_callee_operands));
   for (int i = 0; i < COUNT_OF(kept); i++)
     op_set_attr(call, kept[i], op_attr(invoke, kept[i]));
   build_br(&b, OP_LLVM_BR, invoke->successors.items[0], successor_operands(invoke, 0));
@@ -109,7 +109,7 @@ static void add_block(GraphBuilder *g, Block *block) {
     node->condition = op_operand(last, 0);
     break;
   case OP_LLVM_SWITCH: {
-    Attrs cases = dense_integers(op_attr(last, "case_values"));
+    Attrs cases = dense_integers(op_attr(last, FIELD_case_values));
     VEC_FOR_EACH (key, cases)
       node = add_case(g, node, op_operand(last, 0), key->integer, follow(g, last, 1 + key_index));
     add_edge(node, follow(g, last, 0));

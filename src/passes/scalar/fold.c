@@ -81,7 +81,7 @@ static Value *fold_not(Builder *b, Value *value) {
   const Op *compare = defined_by(value, OP_LLVM_ICMP);
   if (!compare)
     return negation_of(value);
-  return llvm_icmp(b, opposite_predicate((IntPredicate)op_int_attr(compare, "predicate", 0)),
+  return llvm_icmp(b, opposite_predicate((IntPredicate)op_int_attr(compare, FIELD_predicate, 0)),
                    op_operand(compare, 0), op_operand(compare, 1));
 }
 
@@ -111,7 +111,7 @@ static Value *fold_binary(Builder *b, Op *op) {
 
 Value *tested_for_truth(const Value *truth) {
   const Op *op = truth->op;
-  bool is_test = defined_by(truth, OP_LLVM_ICMP) && op_int_attr(op, "predicate", 0) == NE &&
+  bool is_test = defined_by(truth, OP_LLVM_ICMP) && op_int_attr(op, FIELD_predicate, 0) == NE &&
                  is_int(op_operand(op, 1), 0);
   // Clang reads a bool so, and narrows nothing else from a byte to a bit.
   bool is_bool = defined_by(truth, OP_LLVM_TRUNC) && op_operand(op, 0)->type == I8;
@@ -157,7 +157,7 @@ static Value *fold_extension(Builder *b, const Op *op) {
     return fold_logical_step(b, operand, result->type);
   const Op *narrowing = defined_by(operand, OP_LLVM_TRUNC);
   int exact = is_signed ? NO_SIGNED_WRAP : NO_UNSIGNED_WRAP;
-  bool undoes = narrowing && (op_int_attr(narrowing, "overflowFlags", 0) & exact) &&
+  bool undoes = narrowing && (op_int_attr(narrowing, FIELD_overflowFlags, 0) & exact) &&
                 op_operand(narrowing, 0)->type == result->type;
   return undoes ? op_operand(narrowing, 0) : NULL;
 }
@@ -240,7 +240,7 @@ static Value *as_flag(Builder *b, const Value *value) {
 }
 
 static Value *fold_compare(Builder *b, const Op *op) {
-  IntPredicate predicate = (IntPredicate)op_int_attr(op, "predicate", 0);
+  IntPredicate predicate = (IntPredicate)op_int_attr(op, FIELD_predicate, 0);
   Value *lhs = op_operand(op, 0);
   int64_t y = 0;
   int budget = MAX_CHOICE_DEPTH;
@@ -274,7 +274,7 @@ static Value *fold_select(Builder *b, const Op *op) {
 }
 
 static Value *fold_address(const Op *op) {
-  Attrs indices = op_attr(op, "rawConstantIndices")->elements;
+  Attrs indices = op_attr(op, FIELD_rawConstantIndices)->elements;
   VEC_FOR_EACH (index, indices) {
     if (index->integer != 0 && index->integer != GEP_DYNAMIC)
       return NULL;
@@ -300,7 +300,7 @@ static Value *chosen_content(Builder *b, const Op *load, Value *address, int bud
   const Op *choice = defined_by(address, OP_LLVM_SELECT);
   Value *known = loaded_before(load, address);
   if (!known && defined_by(address, OP_LLVM_ALLOCA) &&
-      op_type_attr(address->op, "elem_type") == accessed_type(load) &&
+      op_type_attr(address->op, FIELD_elem_type) == accessed_type(load) &&
       is_int(op_operand(address->op, 0), 1))
     return llvm_load(b, accessed_type(load), address);
   if (known || !choice || budget == 0)
@@ -318,10 +318,10 @@ static Value *fold_load(Builder *b, const Op *load) {
 }
 
 static Value *fold_extract(const Op *op) {
-  const Attr *wanted = op_attr(op, "position");
+  const Attr *wanted = op_attr(op, FIELD_position);
   const Op *insert = defined_by(op_operand(op, 0), OP_LLVM_INSERTVALUE);
   for (; insert; insert = defined_by(op_operand(insert, 0), OP_LLVM_INSERTVALUE)) {
-    const Attr *position = op_attr(insert, "position");
+    const Attr *position = op_attr(insert, FIELD_position);
     if (position == wanted)
       return op_operand(insert, 1);
     if (position->elements.items[0] == wanted->elements.items[0])

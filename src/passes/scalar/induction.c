@@ -20,7 +20,7 @@ static Value *peel(const Op *loop, const Type *type, Value *next, Induction *ind
   }
   if (next->type->kind != TYPE_INTEGER || next->type->width < type->width)
     return NULL;
-  if (op->code != OP_LLVM_SEXT && !(op_int_attr(op, "overflowFlags", 0) & NO_SIGNED_WRAP))
+  if (op->code != OP_LLVM_SEXT && !(op_int_attr(op, FIELD_overflowFlags, 0) & NO_SIGNED_WRAP))
     induction->wrapping = MAY_WRAP;
   if (op->code == OP_LLVM_SEXT || op->code == OP_LLVM_ZEXT || op->code == OP_LLVM_TRUNC)
     return rest;
@@ -65,7 +65,7 @@ Value *build_advanced(Builder *b, Value *start, Induction induction, Value *coun
     return sum;
   Op *narrow = build(b, OP_LLVM_TRUNC, VALUES(sum), TYPES(start->type));
   if (induction.wrapping != MAY_WRAP)
-    op_set_attr(narrow, "overflowFlags",
+    op_set_attr(narrow, FIELD_overflowFlags,
                 attr_int(I32, is_unsigned ? NO_UNSIGNED_WRAP : NO_SIGNED_WRAP));
   return op_result(narrow, 0);
 }

@@ -19,12 +19,12 @@ typedef struct {
 } Inliner;
 
 static bool may_be_replaced_at_link_time(const Op *function) {
-  const char *linkage = op_text_attr(function, "linkage");
+  const char *linkage = op_text_attr(function, FIELD_linkage);
   return linkage && (ends_with(linkage, "<weak>") || ends_with(linkage, "<linkonce>"));
 }
 
 static bool copies_an_argument(const Op *function) {
-  const Attr *attrs = op_attr(function, "arg_attrs");
+  const Attr *attrs = op_attr(function, FIELD_arg_attrs);
   for (int i = 0; attrs && i < attrs->elements.count; i++) {
     if (dictionary_get(attrs->elements.items[i], "llvm.byval"))
       return true;
@@ -34,7 +34,7 @@ static bool copies_an_argument(const Op *function) {
 
 // Fortran may call a procedure with types other than its own.
 static bool has_same_signature(const Op *call, const Op *function) {
-  const Type *type = op_type_attr(function, "function_type");
+  const Type *type = op_type_attr(function, FIELD_function_type);
   const Type *result = call->results.count ? op_result(call, 0)->type : NULL;
   return type == llvm_function_type(result, value_types(op_operands(call)));
 }
@@ -57,7 +57,7 @@ static bool should_inline(Inliner *inliner, const Op *call, Op *function) {
         (op->code == OP_LLVM_ALLOCA && !match_int(op_operand(op, 0), NULL) && !is_routine))
       return false;
   }
-  bool is_small = ops.count <= inliner->limit && !op_attr(function, "no_inline");
+  bool is_small = ops.count <= inliner->limit && !op_attr(function, FIELD_no_inline);
   if ((!is_routine && !is_small) || inliner->added + ops.count > MAX_ADDED_OPS) {
     set_add(&inliner->refused, function);
     return false;
@@ -70,11 +70,11 @@ static bool should_inline(Inliner *inliner, const Op *call, Op *function) {
 static void adopt(Op *op, const Op *call) {
   op->loc.full = call->loc.full;
   op_set_attr(op, GW_RESTRICT, NULL);
-  op_set_attr(op, "alias_scopes", NULL);
-  op_set_attr(op, "noalias_scopes", NULL);
-  op_set_attr(op, "loop_annotation", NULL);
+  op_set_attr(op, FIELD_alias_scopes, NULL);
+  op_set_attr(op, FIELD_noalias_scopes, NULL);
+  op_set_attr(op, FIELD_loop_annotation, NULL);
   if (has_fortran_tag(op))
-    op_set_attr(op, "tbaa", NULL);
+    op_set_attr(op, FIELD_tbaa, NULL);
 }
 
 static void dissolve_routine_region(Op *region) {

@@ -74,7 +74,7 @@ static bool is_promotable(Op *alloca) {
     Op *op = use->user;
     bool is_write = (is_plain_store(op) || op->code == OP_GW_ACCUMULATE) && use_index(use) == 1;
     if (!(is_write || is_plain_load(op)) || !can_carry(alloca, op) ||
-        !can_reinterpret(accessed_type(op), op_type_attr(alloca, "elem_type")))
+        !can_reinterpret(accessed_type(op), op_type_attr(alloca, FIELD_elem_type)))
       return false;
   }
   return !is_shared_by_threads(alloca);
@@ -184,7 +184,7 @@ static bool promote_once(Op *region) {
     if (!is_promotable(alloca))
       continue;
     Variable *variable = NEW(Variable);
-    *variable = (Variable){alloca, op_type_attr(alloca, "elem_type"), NULL};
+    *variable = (Variable){alloca, op_type_attr(alloca, FIELD_elem_type), NULL};
     map_put(&p.variable_at, op_result(alloca, 0), variable);
     note_writes(&p, variable);
     vec_push(&promoted, alloca);

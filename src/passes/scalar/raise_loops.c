@@ -25,7 +25,7 @@ static bool is_extension(const Value *value) {
 // As in `i + 4 <= n`, where C widens a short `i` before it adds.
 static bool adds_after_extension(const Op *loop, const Value *tested) {
   const Op *sum = defined_by(tested, OP_LLVM_ADD);
-  return sum && (op_int_attr(sum, "overflowFlags", 0) & NO_SIGNED_WRAP) &&
+  return sum && (op_int_attr(sum, FIELD_overflowFlags, 0) & NO_SIGNED_WRAP) &&
          is_extension(op_operand(sum, 0)) && !value_is_inside(op_operand(sum, 1), loop);
 }
 
@@ -35,7 +35,7 @@ static bool match_test(const Op *loop, const Value *condition, Test *test) {
   if (!compare)
     return false;
   int side = value_is_inside(op_operand(compare, 1), loop);
-  IntPredicate predicate = (IntPredicate)op_int_attr(compare, "predicate", 0);
+  IntPredicate predicate = (IntPredicate)op_int_attr(compare, FIELD_predicate, 0);
   Value *tested = op_operand(compare, side);
   *test = (Test){.predicate = side ? mirrored_predicate(predicate) : predicate,
                  .bound = op_operand(compare, !side)};

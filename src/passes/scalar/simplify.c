@@ -62,7 +62,7 @@ static bool fold_ops(Op *region) {
 }
 
 static void drop_unused_inputs(Op *region) {
-  OperandSpan span = op_group_span(region, "inputArgs");
+  OperandSpan span = op_group_span(region, FIELD_inputArgs);
   Block *body = op_body(region, 0);
   Values kept = {0};
   for (int i = 0; i < span.count; i++) {
@@ -72,7 +72,7 @@ static void drop_unused_inputs(Op *region) {
     else
       block_erase_arg(body, position);
   }
-  op_set_group(region, "inputArgs", kept);
+  op_set_group(region, FIELD_inputArgs, kept);
 }
 
 void simplify_region(Op *region) {

@@ -54,7 +54,7 @@ static bool can_own(Op *op, Op *alloca, Ops users, bool is_alone) {
   int64_t count = 0;
   match_int(op_operand(alloca, 0), &count);
   return !reads_earlier_contents(op, op_result(alloca, 0),
-                                 count * llvm_size_of(op_type_attr(alloca, "elem_type")));
+                                 count * llvm_size_of(op_type_attr(alloca, FIELD_elem_type)));
 }
 
 // The start of the variable's lifetime, if there is one and all else comes after it.

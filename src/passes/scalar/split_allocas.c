@@ -81,7 +81,7 @@ static bool find_parts(Value *pointer, Parts *parts) {
 // The accesses choose the pieces. What only copies touch is cut by the declared type, then in
 // bytes.
 static bool choose_pieces(Op *alloca, Parts parts, Pieces *pieces) {
-  const Type *type = op_type_attr(alloca, "elem_type");
+  const Type *type = op_type_attr(alloca, FIELD_elem_type);
   bool is_copied = false;
   VEC_FOR_EACH (part, parts) {
     if (!is_typed_access(part.op, part.operand))
@@ -152,11 +152,12 @@ static void copy_piece(Builder *b, Part part, Piece piece) {
   Value *value = llvm_load(b, piece.type, part.operand == 0 ? other : piece.slot);
   Op *store = llvm_store(b, value, part.operand == 0 ? piece.slot : other);
   // The other side may be a member of a packed struct.
-  const Attr *attrs = op_attr(part.op, "arg_attrs");
+  const Attr *attrs = op_attr(part.op, FIELD_arg_attrs);
   const Attr *known =
       attrs ? dictionary_get(attrs->elements.items[1 - part.operand], "llvm.align") : NULL;
   if (known && known->integer < llvm_align_of(piece.type))
-    op_set_attr(part.operand == 0 ? value->op : store, "alignment", attr_int(I64, known->integer));
+    op_set_attr(part.operand == 0 ? value->op : store, FIELD_alignment,
+                attr_int(I64, known->integer));
 }
 
 static void rewrite_part(Part part, Pieces pieces) {
@@ -184,7 +185,7 @@ static void erase_with_users(Op *op) {
 }
 
 static bool is_whole_scalar(Op *alloca, Parts parts) {
-  const Type *type = op_type_attr(alloca, "elem_type");
+  const Type *type = op_type_attr(alloca, FIELD_elem_type);
   VEC_FOR_EACH (part, parts) {
     if (!is_typed_access(part.op, part.operand) || accessed_type(part.op) != type ||
         accessed_address(part.op)->op != alloca)
@@ -197,7 +198,8 @@ static void split_alloca(Op *alloca) {
   Parts parts = {0};
   Pieces pieces = {0};
   if (!match_int(op_operand(alloca, 0), NULL) || !find_parts(op_result(alloca, 0), &parts) ||
-      (is_whole_scalar(alloca, parts) && !is_llvm_aggregate(op_type_attr(alloca, "elem_type"))) ||
+      (is_whole_scalar(alloca, parts) &&
+       !is_llvm_aggregate(op_type_attr(alloca, FIELD_elem_type))) ||
       !choose_pieces(alloca, parts, &pieces))
     return;
   Builder b = builder_before(alloca);

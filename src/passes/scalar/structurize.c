@@ -13,7 +13,7 @@ static void normalize_for(Op *loop) {
   if (is_int(lower, 0) && is_int(step, 1) && lower->type == I64)
     return;
   const Type *type = lower->type;
-  bool is_unsigned = op_attr(loop, "unsignedCmp");
+  bool is_unsigned = op_attr(loop, FIELD_unsignedCmp);
   Value *(*widen)(Builder *, Value *, const Type *) =
       is_unsigned ? llvm_resize_unsigned : llvm_resize;
   Builder b = builder_before(loop);
@@ -23,7 +23,7 @@ static void normalize_for(Op *loop) {
   if (!is_int(step, 1))
     count = llvm_ceil_div(&b, llvm_max(&b, count, llvm_i64(&b, 0)), step);
   op_splice_operands(loop, 0, FOR_INITS, VALUES(llvm_i64(&b, 0), count, llvm_i64(&b, 1)));
-  op_set_attr(loop, "unsignedCmp", NULL);
+  op_set_attr(loop, FIELD_unsignedCmp, NULL);
 
   b = builder_at_start(op_body(loop, 0), loop->loc);
   Value *index = for_index(loop);
@@ -41,7 +41,7 @@ static void move_body(Op *from, int region, Op *to, int side) {
 }
 
 static void replace_switch(Op *op) {
-  Attrs cases = op_attr(op, "cases")->elements;
+  Attrs cases = op_attr(op, FIELD_cases)->elements;
   for (int i = cases.count - 1; i >= 0; i--) {
     Builder b = builder_before(op_body(op, 0)->last);
     Value *key = op_operand(op, 0);

@@ -99,7 +99,7 @@ static int only_exit(const FlowNode *header) {
 static void place_loop(Place outer, FlowNode *header, Pending *pending) {
   outer.b.loc = header->loc;
   Op *loop = scf_do_while(&outer.b, NO_VALUES);
-  op_set_attr(loop, "loop_annotation", header->annotation);
+  op_set_attr(loop, FIELD_loop_annotation, header->annotation);
   Place place = {builder_at_end(op_body(loop, 0), header->loc), header, outer.going_to};
   Pending inside = {0};
   int side = only_exit(header);

@@ -116,7 +116,7 @@ static void redirect(Op *update, const AtomicTable *table) {
   Op *branch = scf_if(&b, llvm_icmp(&b, EQ, stray, llvm_i64(&b, 0)), NO_TYPES);
   Builder inside = builder_in(branch, 0);
   Value *term = op_operand(update, !address_operand(update));
-  int64_t code = op_int_attr(update, "bin_op", ATOMIC_ADD);
+  int64_t code = op_int_attr(update, FIELD_bin_op, ATOMIC_ADD);
   if (code == ATOMIC_SUB)
     term = llvm_binary(&inside, OP_LLVM_SUB, llvm_zero(&inside, term->type), term);
   else if (code == ATOMIC_FSUB)

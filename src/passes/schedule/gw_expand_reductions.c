@@ -33,7 +33,7 @@ static int atomic_for(ReductionKind kind, const Type *type) {
 static void update_by_exchange(Builder *b, ReductionKind kind, Value *value, Value *target) {
   const Type *bits = type_int((int)value->type->width);
   Value *first = llvm_load(b, bits, target);
-  op_set_attr(first->op, "volatile_", attr_unit());
+  op_set_attr(first->op, FIELD_volatile_, attr_unit());
   Op *loop = scf_do_while(b, VALUES(first));
   Builder body = builder_in(loop, 0);
   Value *expected = block_arg(body.block, 0);
@@ -55,17 +55,17 @@ static Value *lock_for(Builder *b) {
   if (!symbol_lookup(module, name)) {
     Builder top = builder_at_end(op_body(module, 0), NO_LOC);
     Op *global = build(&top, OP_LLVM_GLOBAL, NO_VALUES, NO_TYPES);
-    op_set_attr(global, "sym_name", attr_string(name));
-    op_set_attr(global, "linkage", attr_opaque("#llvm.linkage<weak>"));
-    op_set_attr(global, "global_type", attr_type(I32));
-    op_set_attr(global, "value", attr_int(I32, 0));
+    op_set_attr(global, FIELD_sym_name, attr_string(name));
+    op_set_attr(global, FIELD_linkage, attr_opaque("#llvm.linkage<weak>"));
+    op_set_attr(global, FIELD_global_type, attr_type(I32));
+    op_set_attr(global, FIELD_value, attr_int(I32, 0));
   }
   return llvm_address_of(b, name);
 }
 
 static Value *swap_lock(Builder *b, Value *lock, int value) {
   Value *old = llvm_atomic(b, ATOMIC_XCHG, lock, llvm_i32(b, value));
-  op_set_attr(old->op, "ordering", attr_int(I64, ORDER_SEQUENTIAL));
+  op_set_attr(old->op, FIELD_ordering, attr_int(I64, ORDER_SEQUENTIAL));
   return old;
 }
 

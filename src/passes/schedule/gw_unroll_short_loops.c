@@ -18,7 +18,7 @@ static bool is_short(const Op *loop, int64_t *trips) {
 static void unroll(Op *loop, int64_t trips) {
   Builder b = builder_before(loop);
   Band band = {.loops = {loop}, .depth = 1};
-  Values carried = op_group(loop, "initArgs");
+  Values carried = op_group(loop, FIELD_initArgs);
   for (int64_t i = 0; i < trips; i++)
     carried = band_clone_body(&b, band, VALUES(llvm_i64(&b, i)), carried);
   diag_remark(loop->loc, "gpu: loop is sequential: it has %d iterations, and is unrolled",

@@ -13,7 +13,7 @@ Value *region_placeholder(Op *region, const Type *type) {
 
 static const char *outlined_name(const Op *region, const char *suffix) {
   const Op *host = op_enclosing(region, OP_LLVM_FUNC);
-  char *name = format("%s_%u_%s", host ? op_text_attr(host, "sym_name") : "region",
+  char *name = format("%s_%u_%s", host ? op_text_attr(host, FIELD_sym_name) : "region",
                       region->loc.line, suffix);
   // PTX allows nothing else in a name.
   for (char *c = name; *c; c++)
@@ -45,12 +45,12 @@ Op *outline_region(Op *region, const char *suffix, Values placeholders, Values *
 }
 
 void erase_region(Op *region) {
-  Values widths = op_group(region, "launchArgs");
+  Values widths = op_group(region, FIELD_launchArgs);
   op_erase(region);
   VEC_FOR_EACH (width, widths) {
     if (width->uses || !width->op->block)
       continue;
-    Value *size = op_value(width->op, "launchArg");
+    Value *size = op_value(width->op, FIELD_launchArg);
     op_erase(width->op);
     if (size && size->op && !size->uses)
       op_erase(size->op);
@@ -68,10 +68,10 @@ void dissolve_region(Op *region) {
 }
 
 void add_string_attribute(Op *function, const char *key, const char *value) {
-  const Attr *old = op_attr(function, "passthrough");
+  const Attr *old = op_attr(function, FIELD_passthrough);
   Attrs attrs = old ? old->elements : (Attrs){0};
   vec_push(&attrs, attr_array(ATTRS(attr_string(key), attr_string(value))));
-  op_set_attr(function, "passthrough", attr_array(attrs));
+  op_set_attr(function, FIELD_passthrough, attr_array(attrs));
 }
 
 Share gang_share(Builder *b, Op *region, Share all, unsigned levels) {

@@ -54,7 +54,7 @@ bool bypass_reduction_copy(Op *copy) {
   FOR_EACH_USE (use, op_result(copy, 0))
     if (use->user->code == OP_GW_REDUCTION_MERGE)
       op_erase(use->user);
-  op_replace(copy, VALUES(op_value(copy, "target")));
+  op_replace(copy, VALUES(op_value(copy, FIELD_target)));
   return true;
 }
 
@@ -84,7 +84,7 @@ static bool hoist_value(Value *value, Op *loop) {
 void hoist_reduction_copy(Op *copy) {
   Op *merge = only_merge(copy);
   // A private target may be read between iterations; a shared one is complete only at the end.
-  if (!merge || is_thread_private(op_value(copy, "target")))
+  if (!merge || is_thread_private(op_value(copy, FIELD_target)))
     return;
   Op *outermost = NULL;
   for (Op *op = op_parent(copy); op->code == OP_SCF_FOR || op->code == OP_SCF_IF;
@@ -109,9 +109,9 @@ static Builder element_loop(Builder *b, Value *count, Value **index) {
 
 Op *expand_reduction_copy(Op *copy) {
   Builder b = builder_before(copy);
-  const Type *type = op_type_attr(copy, "elem_type");
+  const Type *type = op_type_attr(copy, FIELD_elem_type);
   ReductionKind kind = reduction_of(copy);
-  Value *count = llvm_resize(&b, op_value(copy, "count"), I64), *index = NULL;
+  Value *count = llvm_resize(&b, op_value(copy, FIELD_count), I64), *index = NULL;
   // The parts of a complex number are an array too, which a product needs whole.
   for (; is_llvm_array(type) &&
          (kind != REDUCE_COMPLEX_MUL || is_llvm_aggregate(type->types.items[0]));
@@ -126,7 +126,8 @@ Op *expand_reduction_copy(Op *copy) {
     b = builder_before(use->user);
     body = element_loop(&b, count, &index);
     Value *part = llvm_load(&body, type, llvm_element(&body, type, storage, index));
-    build_accumulate(&body, kind, part, llvm_element(&body, type, op_value(copy, "target"), index));
+    build_accumulate(&body, kind, part,
+                     llvm_element(&body, type, op_value(copy, FIELD_target), index));
     op_erase(use->user);
   }
   op_replace(copy, VALUES(storage));

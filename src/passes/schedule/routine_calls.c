@@ -48,17 +48,17 @@ Ops routine_versions(const Op *module, const char *target) {
 }
 
 static void append_empty_attributes(Op *op, int count) {
-  const Attr *old = op_attr(op, "arg_attrs");
+  const Attr *old = op_attr(op, FIELD_arg_attrs);
   if (!old)
     return;
   Attrs attrs = {old->elements.items, old->elements.count, 0};
   while (count--)
     vec_push(&attrs, attr_get((Attr){.kind = ATTR_DICTIONARY}));
-  op_set_attr(op, "arg_attrs", attr_array(attrs));
+  op_set_attr(op, FIELD_arg_attrs, attr_array(attrs));
 }
 
 Values append_parameters(Op *function, Types types) {
-  Types old = op_type_attr(function, "function_type")->types;
+  Types old = op_type_attr(function, FIELD_function_type)->types;
   Types parameters = {old.items + 1, old.count - 1, 0};
   Values added = {0};
   VEC_FOR_EACH (type, types) {
@@ -66,14 +66,15 @@ Values append_parameters(Op *function, Types types) {
     if (op_body(function, 0))
       vec_push(&added, block_add_arg(op_body(function, 0), type));
   }
-  op_set_attr(function, "function_type", attr_type(llvm_function_type(old.items[0], parameters)));
+  op_set_attr(function, FIELD_function_type,
+              attr_type(llvm_function_type(old.items[0], parameters)));
   append_empty_attributes(function, types.count);
   return added;
 }
 
 void append_arguments(Op *call, Values values) {
   VEC_FOR_EACH (value, values)
-    op_add_to_group(call, "callee_operands", value);
+    op_add_to_group(call, FIELD_callee_operands, value);
   append_empty_attributes(call, values.count);
 }
 

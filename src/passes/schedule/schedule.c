@@ -73,9 +73,9 @@ MemoryAccesses accesses_in_body(const Op *region) {
 }
 
 static Op *width_of(const Op *region, AccParDim dim) {
-  Values widths = op_group(region, "launchArgs");
+  Values widths = op_group(region, FIELD_launchArgs);
   VEC_FOR_EACH (width, widths)
-    if (enum_value(&acc_par_dims, op_attr(width->op, "par_dim"), ENUM_INVALID) == dim)
+    if (enum_value(&acc_par_dims, op_attr(width->op, FIELD_par_dim), ENUM_INVALID) == dim)
       return width->op;
   return NULL;
 }

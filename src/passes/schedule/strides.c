@@ -32,10 +32,10 @@ static int64_t widest(int64_t a, int64_t b) {
 }
 
 static int64_t stride_of_address(StrideQuery *query, const Op *gep) {
-  const Type *type = op_type_attr(gep, "elem_type");
+  const Type *type = op_type_attr(gep, FIELD_elem_type);
   int64_t stride = stride_of(query, op_operand(gep, 0));
   int next_operand = 1;
-  VEC_FOR_EACH (raw, op_attr(gep, "rawConstantIndices")->elements) {
+  VEC_FOR_EACH (raw, op_attr(gep, FIELD_rawConstantIndices)->elements) {
     bool is_dynamic = raw->integer == GEP_DYNAMIC;
     if (raw_index > 0)
       type = llvm_member_type(type, is_dynamic ? 0 : raw->integer);

@@ -74,13 +74,13 @@ static void batch_loop(Op *loop, Streams streams, int size) {
   Value *zero = llvm_i64(&b, 0), *trips = llvm_max(&b, op_operand(loop, FOR_UPPER), zero);
   Value *count = llvm_binary(&b, OP_LLVM_UDIV, trips, llvm_i64(&b, size));
   Value *done = llvm_binary(&b, OP_LLVM_UDIV, op_operand(loop, FOR_LOWER), llvm_i64(&b, size));
-  Op *batches = scf_for(&b, done, count, llvm_i64(&b, 1), op_group(loop, "initArgs"));
-  op_set_attr(batches, "loop_annotation", attr_opaque(NO_UNROLLING));
+  Op *batches = scf_for(&b, done, count, llvm_i64(&b, 1), op_group(loop, FIELD_initArgs));
+  op_set_attr(batches, FIELD_loop_annotation, attr_opaque(NO_UNROLLING));
   Builder body = builder_in(batches, 0);
   scf_set_yield(batches, 0, run_batch(&body, loop, streams, batches, size));
-  op_set_group(loop, "initArgs", batches->results);
+  op_set_group(loop, FIELD_initArgs, batches->results);
   op_set_operand(loop, FOR_LOWER, llvm_mul(&b, count, llvm_i64(&b, size)));
-  op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));
+  op_set_attr(loop, FIELD_loop_annotation, attr_opaque(NO_UNROLLING));
 }
 
 static void consider(Op *loop) {

@@ -58,7 +58,7 @@ static Values run_one_by_one(const TileBuilder *t, Builder *b, Values indices, V
     return run_one_by_one(t, b, indices, totals);
   }
   Op *places = scf_for(b, llvm_i64(b, 0), t->space.taken[loop], llvm_i64(b, 1), totals);
-  op_set_attr(places, "loop_annotation", attr_opaque(NO_UNROLLING));
+  op_set_attr(places, FIELD_loop_annotation, attr_opaque(NO_UNROLLING));
   Builder body = builder_in(places, 0);
   vec_push(&indices, index_at(t, &body, loop, for_index(places)));
   scf_set_yield(places, 0, run_one_by_one(t, &body, indices, for_all_carried(places)));
@@ -83,7 +83,7 @@ static Values run_part(const TileBuilder *t, Builder *b, Values totals) {
   half.space.unroll[0] /= 2;
   half.space.taken[0] = llvm_i64(b, half.space.unroll[0]);
   Op *halves = scf_for(b, llvm_i64(b, 0), t->space.taken[0], half.space.taken[0], totals);
-  op_set_attr(halves, "loop_annotation", attr_opaque(NO_UNROLLING));
+  op_set_attr(halves, FIELD_loop_annotation, attr_opaque(NO_UNROLLING));
   Builder body = builder_in(halves, 0);
   half.origin = VALUES(index_at(t, &body, 0, for_index(halves)));
   scf_set_yield(halves, 0, run_whole_or_part(&half, &body, for_all_carried(halves)));
@@ -185,7 +185,7 @@ static Value *run_long_tiles(TileBuilder t, Builder *b, Share share, Values *tot
       llvm_binary(b, OP_LLVM_UDIV, t.space.extents[0], llvm_mul(b, share.count, t.space.taken[0]));
   Value *tiles = llvm_mul(b, rounds, share.count);
   Op *loop = scf_for(b, share.index, tiles, share.count, *totals);
-  op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));
+  op_set_attr(loop, FIELD_loop_annotation, attr_opaque(NO_UNROLLING));
   Builder body = builder_in(loop, 0);
   t.origin = tile_origin(&body, &t.space, for_index(loop));
   scf_set_yield(loop, 0, run_clamped(&t, &body, for_all_carried(loop), true));
@@ -202,12 +202,12 @@ static Values run_tiles(Kernel *k, Builder b, Op *head) {
   Share share = thread_share(k, &b, shared_by(head));
   TileBuilder t = {.kernel = k, .band = band_of(head)};
   t.space = plan_space(k, &b, t.band, share.count);
-  Values inits = sums_in_order(head) ? op_group(head, "initArgs") : loop_identities(&b, head);
+  Values inits = sums_in_order(head) ? op_group(head, FIELD_initArgs) : loop_identities(&b, head);
   if (sums_in_order(head))
     share.index = llvm_add(&b, share.index, run_long_tiles(t, &b, share, &inits));
   Op *loop = scf_for(&b, share.index, t.space.tiles, share.count, inits);
   op_set_attr(loop, GW_THREAD_LOOP, shared_by(head) & LEVEL_ANY_GANG ? attr_unit() : NULL);
-  op_set_attr(loop, "loop_annotation", attr_opaque(NO_UNROLLING));
+  op_set_attr(loop, FIELD_loop_annotation, attr_opaque(NO_UNROLLING));
   Builder body = builder_in(loop, 0);
   t.origin = tile_origin(&body, &t.space, for_index(loop));
   scf_set_yield(loop, 0, run_tile(&t, &body, for_all_carried(loop), sums_in_order(head)));

@@ -18,7 +18,7 @@ static bool is_unknown(const Value *guess) {
 static Value *host_variable(Estimator *e, Value *operand) {
   const Op *clause = operand->op;
   bool is_whole = clause && acc_is_data_entry(clause) && clause->code != OP_ACC_DEVICEPTR &&
-                  !op_group(clause, "bounds").count;
+                  !op_group(clause, FIELD_bounds).count;
   return is_whole ? op_operand(clause, 0) : llvm_zero(e->host, PTR);
 }
 
@@ -50,7 +50,7 @@ static void replay_write(Estimator *e, Op *write, Value *alloca, Value *stand_in
   int64_t offset = 0, bytes = is_copy ? 0 : llvm_size_of(accessed_type(write));
   if (strip_constant_offsets(op_operand(write, !is_copy), &offset) != alloca ||
       (is_copy && !match_int(op_operand(write, 2), &bytes)) || offset < 0 ||
-      offset + bytes > llvm_size_of(op_type_attr(stand_in->op, "elem_type")))
+      offset + bytes > llvm_size_of(op_type_attr(stand_in->op, FIELD_elem_type)))
     return;
   Value *source = estimate(e, op_operand(write, is_copy));
   Value *target = llvm_offset(b, stand_in, offset);
@@ -73,7 +73,7 @@ static void collect_writes(Value *address, Ops *writes) {
 
 // Arguments passed by reference and Fortran's descriptors are small variables like this.
 static Value *estimate_variable(Estimator *e, Value *alloca) {
-  const Type *type = op_type_attr(alloca->op, "elem_type");
+  const Type *type = op_type_attr(alloca->op, FIELD_elem_type);
   if (!is_int(op_operand(alloca->op, 0), 1) || llvm_size_of(type) > MAX_STAND_IN_BYTES)
     return llvm_zero(e->host, PTR);
   const Op *function = e->host->block->region->op;
@@ -91,8 +91,8 @@ static Value *estimate_variable(Estimator *e, Value *alloca) {
 }
 
 static bool is_host_global(const Op *address) {
-  const Op *symbol = symbol_lookup(op_root(address), op_text_attr(address, "global_name"));
-  return symbol->code == OP_LLVM_GLOBAL && !op_attr(symbol, "thread_local_");
+  const Op *symbol = symbol_lookup(op_root(address), op_text_attr(address, FIELD_global_name));
+  return symbol->code == OP_LLVM_GLOBAL && !op_attr(symbol, FIELD_thread_local_);
 }
 
 static Value *estimate_pointer(Estimator *e, Value *pointer) {
@@ -107,7 +107,7 @@ static Value *estimate_pointer(Estimator *e, Value *pointer) {
   if (defined_by(pointer, OP_LLVM_ALLOCA))
     return estimate_variable(e, pointer);
   if (defined_by(pointer, OP_LLVM_ADDRESSOF) && is_host_global(pointer->op))
-    return llvm_address_of(b, op_text_attr(pointer->op, "global_name"));
+    return llvm_address_of(b, op_text_attr(pointer->op, FIELD_global_name));
   return llvm_zero(b, PTR);
 }
 

@@ -19,7 +19,7 @@ Ops detach_final_accumulations(Kernel *k) {
   bool is_followed = false, only_reads = true;
   FOR_EACH_OP_REVERSE (op, op_body(k->region, 0)) {
     if (op->code == OP_GW_ACCUMULATE && !is_followed &&
-        is_host_computable(k->region, op_value(op, "target"))) {
+        is_host_computable(k->region, op_value(op, FIELD_target))) {
       vec_push(&finals, op);
       op_detach(op);
     } else {
@@ -48,7 +48,7 @@ static Value *call_step(Kernel *caller, Builder *b, const char *step, StepBuilde
   if (!symbol_lookup(module, name)) {
     Op *function = llvm_define(module, NO_LOC, name,
                                llvm_function_type(reduction.type, value_types(arguments)), true);
-    op_set_attr(function, "no_inline", attr_unit());
+    op_set_attr(function, FIELD_no_inline, attr_unit());
     Kernel k = {.entry = builder_at_end(op_body(function, 0), NO_LOC),
                 .max_threads = MAX_BLOCK_THREADS};
     locate_thread(&k);
@@ -75,7 +75,7 @@ static Value *build_combine_parts(Kernel *k, Reduction reduction, Values paramet
   Value *threads = llvm_resize_unsigned(b, group_size(k, b, WHOLE_BLOCK), I64);
   Op *loop = scf_for(b, llvm_resize_unsigned(b, k->thread, I64), k->blocks.count, threads,
                      VALUES(build_identity(b, reduction.kind, reduction.type)));
-  op_set_attr(loop, "loop_annotation",
+  op_set_attr(loop, FIELD_loop_annotation,
               attr_opaque("#llvm.loop_annotation<unroll = <count = 8 : i32>>"));
   Builder body = builder_in(loop, 0);
   Value *offset = llvm_mul(&body, for_index(loop), parameters.items[1]);

@@ -11,8 +11,8 @@ enum { SMALL_KERNEL_OPS = 80, MAX_ALIAS_QUERIES = 1 << 16 };
 static bool only_orders(MemoryAccess access) {
   return !access.address &&
          (access.op->code == OP_SIMT_TEAM_BARRIER || access.op->code == OP_LLVM_FENCE ||
-          access.op->code == OP_LLVM_CMPXCHG || op_attr(access.op, "ordering") ||
-          op_attr(access.op, "volatile_"));
+          access.op->code == OP_LLVM_CMPXCHG || op_attr(access.op, FIELD_ordering) ||
+          op_attr(access.op, FIELD_volatile_));
 }
 
 // Lets loads use the read-only path, and move past any store.
@@ -28,7 +28,7 @@ static void mark_read_only(Op *region) {
     VEC_FOR_EACH (write, writes)
       is_constant = is_constant && !objects_may_alias(access, write);
     if (is_constant)
-      op_set_attr(access.op, "invariant", attr_unit());
+      op_set_attr(access.op, FIELD_invariant, attr_unit());
   }
 }
 

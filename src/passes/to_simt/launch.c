@@ -16,7 +16,7 @@ Value *power_of_two_within(Builder *b, Value *value, int64_t low, int64_t high) 
   if (match_int(value, &known))
     return llvm_i64(b, (int64_t)1 << (63 - __builtin_clzll((uint64_t)known)));
   Value *zeros = llvm_intrinsic(b, "llvm.intr.ctlz", VALUES(value));
-  op_set_attr(zeros->op, "is_zero_poison", attr_bool(true));
+  op_set_attr(zeros->op, FIELD_is_zero_poison, attr_bool(true));
   return llvm_binary(b, OP_LLVM_LSHR, llvm_i64(b, INT64_MIN), zeros);
 }
 
@@ -25,7 +25,7 @@ Value *log2_of(Builder *b, Value *power_of_two) {
   if (match_int(power_of_two, &known))
     return llvm_int(b, power_of_two->type, __builtin_ctzll((uint64_t)known));
   Value *zeros = llvm_intrinsic(b, "llvm.intr.cttz", VALUES(power_of_two));
-  op_set_attr(zeros->op, "is_zero_poison", attr_bool(true));
+  op_set_attr(zeros->op, FIELD_is_zero_poison, attr_bool(true));
   return zeros;
 }
 
@@ -130,7 +130,7 @@ void launch_kernel(Kernel *k) {
   if (k->has_team && !match_int(k->lanes, NULL))
     add_string_attribute(function, "gw-min-blocks", "1");
   Op *launch = build(b, OP_LAUNCH_KERNEL, operands, NO_TYPES);
-  op_set_attr(launch, "kernel", attr_symbol(op_text_attr(function, "sym_name")));
-  op_set_attr(launch, "synchronizes", k->synchronizes ? attr_unit() : NULL);
+  op_set_attr(launch, FIELD_kernel, attr_symbol(op_text_attr(function, FIELD_sym_name)));
+  op_set_attr(launch, FIELD_synchronizes, k->synchronizes ? attr_unit() : NULL);
   erase_region(k->region);
 }

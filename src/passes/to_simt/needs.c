@@ -88,13 +88,13 @@ Value *routine_lane_trips(Kernel *k) {
 }
 
 Op *declare_needs(const Op *routine) {
-  Types own = op_type_attr(routine, "function_type")->types;
+  Types own = op_type_attr(routine, FIELD_function_type)->types;
   Types parameters = {own.items + 1, own.count - 1, 0};
   vec_push(&parameters, I32);
   Op *function =
-      llvm_define(op_root(routine), NO_LOC, needs_name(op_text_attr(routine, "sym_name")),
+      llvm_define(op_root(routine), NO_LOC, needs_name(op_text_attr(routine, FIELD_sym_name)),
                   llvm_function_type(needs_type(), parameters), false);
-  op_set_attr(function, "linkage", op_attr(routine, "linkage"));
+  op_set_attr(function, FIELD_linkage, op_attr(routine, FIELD_linkage));
   if (!op_body(routine, 0))
     block_erase(op_body(function, 0));
   return function;

@@ -16,7 +16,7 @@ void complete_routine_call(Op *call, Kernel *k, Value *top, Value *room) {
   vec_push(&arguments, top);
   vec_push(&arguments, room);
   append_arguments(call, arguments);
-  op_set_attr(call, "memory_effects", NULL);
+  op_set_attr(call, FIELD_memory_effects, NULL);
   if (k)
     k->synchronizes |= levels != 0;
 }
@@ -79,7 +79,7 @@ void lower_routines(Op *module, const PassOptions *options) {
     vec_push(&needs, declare_needs(routine));
   VEC_FOR_EACH (routine, routines) {
     Values parameters = append_parameters(routine, TYPES(I64, I64, I32, PTR, I64));
-    op_set_attr(routine, "memory_effects", NULL);
+    op_set_attr(routine, FIELD_memory_effects, NULL);
     if (op_body(routine, 0))
       lower_body(routine, needs.items[routine_index], parameters, options);
   }

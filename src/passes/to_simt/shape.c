@@ -28,9 +28,10 @@ static Value *host_trips(Kernel *k, Op *head) {
 
 // The size that a clause of one dimension gives; NULL for any other.
 static Value *section_bytes(Kernel *k, const Op *clause) {
-  const Type *type = acc_is_data_entry(clause) ? op_type_attr(clause, "varType") : NULL;
-  Value *bounds = type && op_group(clause, "bounds").count == 1 ? op_value(clause, "bounds") : NULL;
-  Value *extent = bounds && bounds->op ? op_value(bounds->op, "extent") : NULL;
+  const Type *type = acc_is_data_entry(clause) ? op_type_attr(clause, FIELD_varType) : NULL;
+  Value *bounds =
+      type && op_group(clause, FIELD_bounds).count == 1 ? op_value(clause, FIELD_bounds) : NULL;
+  Value *extent = bounds && bounds->op ? op_value(bounds->op, FIELD_extent) : NULL;
   if (!extent || extent->type->kind != TYPE_INTEGER)
     return NULL;
   return llvm_mul(&k->host, llvm_resize(&k->host, extent, I64),

@@ -10,7 +10,7 @@ static Divisor host_divisor(Builder *b, Value *value) {
   const Type *wide = type_int(128);
   Value *below = llvm_sub(b, value, llvm_i64(b, 1));
   Value *zeros = llvm_intrinsic(b, "llvm.intr.ctlz", VALUES(below));
-  op_set_attr(zeros->op, "is_zero_poison", attr_bool(false));
+  op_set_attr(zeros->op, FIELD_is_zero_poison, attr_bool(false));
   Value *shift = llvm_sub(b, llvm_i64(b, 64), zeros);
   Value *exponent = llvm_resize_unsigned(b, llvm_add(b, shift, llvm_i64(b, 63)), wide);
   Value *power = llvm_binary(b, OP_LLVM_SHL, llvm_int(b, wide, 1), exponent);

@@ -132,7 +132,7 @@ static Values run_step(const Stager *s, Builder *b, Value *start, const Op *step
 
 static Values run_steps(const Stager *s, Builder *b, Value *start, Value *count, Values carried) {
   Op *steps = scf_for(b, llvm_i64(b, 0), count, llvm_i64(b, 1), carried);
-  op_set_attr(steps, "loop_annotation",
+  op_set_attr(steps, FIELD_loop_annotation,
               attr_opaque(match_int(count, NULL)
                               ? "#llvm.loop_annotation<unroll = <count = 16 : i32>>"
                               : NO_UNROLLING));

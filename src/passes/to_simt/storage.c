@@ -34,7 +34,7 @@ static Value *copy_index(Kernel *k, Group owner) {
 
 Value *array_bytes(Builder *b, const Op *alloca, Value *count) {
   count = llvm_max(b, llvm_resize(b, count, I64), llvm_i64(b, 0));
-  Value *element = llvm_i64(b, llvm_size_of(op_type_attr(alloca, "elem_type")));
+  Value *element = llvm_i64(b, llvm_size_of(op_type_attr(alloca, FIELD_elem_type)));
   return aligned(b, llvm_binary(b, OP_LLVM_MUL, count, element));
 }
 
@@ -53,7 +53,7 @@ static bool collect_uniform_accesses(Value *address, Ops *accesses) {
     vec_push(accesses, user);
     int64_t bytes = llvm_size_of(accessed_type(user));
     if (bytes != llvm_size_of(accessed_type(accesses->items[0])) || bytes > MEMORY_ALIGNMENT ||
-        op_int_attr(user, "alignment", llvm_align_of(accessed_type(user))) < bytes)
+        op_int_attr(user, FIELD_alignment, llvm_align_of(accessed_type(user))) < bytes)
       return false;
   }
   return true;
@@ -71,7 +71,7 @@ static Value *interleave_copies(Kernel *k, Value *start, Ops accesses) {
     Value *place = llvm_cast(&b, OP_LLVM_PTRTOINT, accessed_address(op), I64);
     Value *offset = llvm_mul(&b, llvm_sub(&b, place, origin), threads);
     op_set_operand(op, op->code == OP_LLVM_STORE, llvm_element(&b, I8, own, offset));
-    op_set_attr(op, "alignment", attr_int(I64, llvm_size_of(type)));
+    op_set_attr(op, FIELD_alignment, attr_int(I64, llvm_size_of(type)));
   }
   return own;
 }
@@ -125,8 +125,9 @@ static void place(Kernel *k, Op *alloca) {
   Group owner = owner_of(k, alloca);
   int64_t count = 0;
   bool is_fixed = match_int(op_operand(alloca, 0), &count);
-  int64_t bytes = (count * llvm_size_of(op_type_attr(alloca, "elem_type")) + MEMORY_ALIGNMENT - 1) &
-                  -MEMORY_ALIGNMENT;
+  int64_t bytes =
+      (count * llvm_size_of(op_type_attr(alloca, FIELD_elem_type)) + MEMORY_ALIGNMENT - 1) &
+      -MEMORY_ALIGNMENT;
   if (owner == ONE_THREAD && (is_fixed ? bytes <= MAX_STACK_BYTES && !is_shown_to_team(alloca)
                                        : !is_host_computable(k->region, op_operand(alloca, 0))))
     return;

@@ -46,7 +46,7 @@ void assume_aligned(WideAccesses wide) {
   VEC_FOR_EACH (op, wide.accesses) {
     Value *base = NULL;
     op_set_attr(
-        op, "alignment",
+        op, FIELD_alignment,
         attr_int(I64, alignment_of(polynomial_of_address(accessed_address(op), &base), true)));
   }
 }

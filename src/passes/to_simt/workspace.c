@@ -25,7 +25,7 @@ static bool uses_workspace(const Kernel *k, const Op *op) {
 }
 
 static int64_t alignment_of(const Op *alloca) {
-  int64_t asked = op_int_attr(alloca, "alignment", 1);
+  int64_t asked = op_int_attr(alloca, FIELD_alignment, 1);
   return asked > MEMORY_ALIGNMENT ? asked : MEMORY_ALIGNMENT;
 }
 

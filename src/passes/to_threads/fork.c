@@ -20,13 +20,13 @@ static bool is_constant(const Value *value) {
 
 static Op *define_thread_function(Op *loop) {
   Op *module = op_root(loop), *host = op_enclosing(loop, OP_LLVM_FUNC);
-  const char *name = format("%s_%u_threads", op_text_attr(host, "sym_name"), loop->loc.line);
+  const char *name = format("%s_%u_threads", op_text_attr(host, FIELD_sym_name), loop->loc.line);
   Op *function = llvm_define(module, (Loc){loop->loc.file, loop->loc.line, loop->loc.column, NULL},
                              symbol_unique_name(module, name),
                              llvm_function_type(NULL, TYPES(I32, I32, PTR)), true);
   inherit_host_attributes(function, loop);
-  op_set_attr(function, "personality", op_attr(host, "personality"));
-  op_set_attr(function, "no_unwind", attr_unit());
+  op_set_attr(function, FIELD_personality, op_attr(host, FIELD_personality));
+  op_set_attr(function, FIELD_no_unwind, attr_unit());
   if (acc_enclosing_compute(loop))
     add_string_attribute(function, "gw-region", "");
   return function;
@@ -63,9 +63,9 @@ static Value *pass_live_ins(Op *loop, Builder *inside, Value *arguments) {
 bool fits_thread_stack(const Op *alloca) {
   enum { MAX_STACK_BYTES = 256 << 10, HEAP_ALIGNMENT = 16 };
   int64_t count = 0;
-  return op_int_attr(alloca, "alignment", 1) > HEAP_ALIGNMENT ||
+  return op_int_attr(alloca, FIELD_alignment, 1) > HEAP_ALIGNMENT ||
          (match_int(op_operand(alloca, 0), &count) &&
-          count * llvm_size_of(op_type_attr(alloca, "elem_type")) <= MAX_STACK_BYTES);
+          count * llvm_size_of(op_type_attr(alloca, FIELD_elem_type)) <= MAX_STACK_BYTES);
 }
 
 // An array whose size may change from one time to the next stays on the stack.
@@ -80,7 +80,7 @@ static void move_large_arrays_to_heap(Op *function) {
     Builder b = is_fixed ? builder_at_start(entry, alloca->loc) : builder_before(alloca);
     Value *elements = is_fixed ? llvm_i64(&b, count) : llvm_resize(&b, op_operand(alloca, 0), I64);
     Value *bytes = llvm_mul(&b, llvm_max(&b, elements, llvm_i64(&b, 1)),
-                            llvm_i64(&b, llvm_size_of(op_type_attr(alloca, "elem_type"))));
+                            llvm_i64(&b, llvm_size_of(op_type_attr(alloca, FIELD_elem_type))));
     Value *memory = llvm_call(&b, "malloc", PTR, VALUES(bytes));
     b = builder_before(entry->last);
     llvm_call(&b, "free", NULL, VALUES(memory));
@@ -103,8 +103,8 @@ void fork_threads(Op *loop, Value *threads) {
   drop_debug_scopes(function);
   if (acc_enclosing_compute(loop))
     move_large_arrays_to_heap(function);
-  Value *count = llvm_resize(&b, op_value(loop, "upperbound"), I32);
+  Value *count = llvm_resize(&b, op_value(loop, FIELD_upperbound), I32);
   llvm_call(&b, "__gw_omp_fork", NULL,
-            VALUES(llvm_address_of(&b, op_text_attr(function, "sym_name")), count, record));
+            VALUES(llvm_address_of(&b, op_text_attr(function, FIELD_sym_name)), count, record));
   op_erase(loop);
 }

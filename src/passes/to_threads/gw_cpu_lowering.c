@@ -38,7 +38,7 @@ static void interleave_most(Op *loop, int count) {
   Value *first = op_operand(loop, FOR_LOWER), *step = llvm_i64(&b, count);
   Value *trips = llvm_sub(&b, op_operand(loop, FOR_UPPER), first);
   Value *end = llvm_add(&b, first, llvm_and(&b, trips, llvm_i64(&b, -count)));
-  Op *groups = scf_for(&b, first, end, step, op_group(loop, "initArgs"));
+  Op *groups = scf_for(&b, first, end, step, op_group(loop, FIELD_initArgs));
   Builder body = builder_in(groups, 0);
   Iterations iterations = {0};
   for (int i = 0; i < count; i++) {
@@ -48,7 +48,7 @@ static void interleave_most(Op *loop, int count) {
   }
   Band band = {.loops = {loop}, .depth = 1};
   scf_set_yield(groups, 0, interleave_and_sum(&body, band, iterations, for_all_carried(groups)));
-  op_set_group(loop, "initArgs", groups->results);
+  op_set_group(loop, FIELD_initArgs, groups->results);
   op_set_operand(loop, FOR_LOWER, end);
 }
 
@@ -94,7 +94,7 @@ static void distribute(Op *head, Share share) {
 // A large or run-time-sized private array comes from the heap, once.
 static void move_to_heap(Op *region, Op *alloca) {
   Value *count = op_operand(alloca, 0);
-  int64_t size = llvm_size_of(op_type_attr(alloca, "elem_type"));
+  int64_t size = llvm_size_of(op_type_attr(alloca, FIELD_elem_type));
   if (fits_thread_stack(alloca) || !is_host_computable(region, count))
     return;
   Block *body = op_body(region, 0);
@@ -111,14 +111,14 @@ static void move_to_heap(Op *region, Op *alloca) {
 static void lower_private_memory(Op *region) {
   Ops copies = ops_with_code(region, OP_GW_REDUCTION_COPY);
   VEC_FOR_EACH (copy, copies) {
-    if (is_thread_private(op_value(copy, "target")) && bypass_reduction_copy(copy))
+    if (is_thread_private(op_value(copy, FIELD_target)) && bypass_reduction_copy(copy))
       continue;
     hoist_reduction_copy(copy);
     expand_reduction_copy(copy);
   }
   Ops accumulations = ops_with_code(region, OP_GW_ACCUMULATE);
   VEC_FOR_EACH (op, accumulations)
-    if (is_thread_private(op_value(op, "target")))
+    if (is_thread_private(op_value(op, FIELD_target)))
       op_set_attr(op, GW_EXCLUSIVE, attr_unit());
 }
 
@@ -165,7 +165,7 @@ static void launch(Op *region, Share gangs, bool has_gang_loop) {
   inherit_host_attributes(function, region);
   add_string_attribute(function, "gw-region", "");
   Op *run = build(&host, OP_LAUNCH_GANGS, args, NO_TYPES);
-  op_set_attr(run, "function", attr_symbol(op_text_attr(function, "sym_name")));
+  op_set_attr(run, FIELD_function, attr_symbol(op_text_attr(function, FIELD_sym_name)));
   erase_region(region);
 }
 

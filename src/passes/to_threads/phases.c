@@ -125,16 +125,16 @@ static void replace_use(Use *use, Value *replacement) {
 }
 
 static void keep_variable(const Phases *phases, Op *alloca) {
-  int64_t count = 0, alignment = op_int_attr(alloca, "alignment", 1);
+  int64_t count = 0, alignment = op_int_attr(alloca, FIELD_alignment, 1);
   bool is_fixed = match_int(op_operand(alloca, 0), &count);
   assert(is_fixed);
-  const Type *type = op_type_attr(alloca, "elem_type");
+  const Type *type = op_type_attr(alloca, FIELD_elem_type);
   // Every thread's copy is aligned as the accesses to the variable assume.
   int64_t size = llvm_size_of(type), padded = (count * size + alignment - 1) & -alignment;
   if (padded != size && size)
     type = padded % size ? llvm_array_type(I8, padded) : llvm_array_type(type, padded / size);
   Value *array = team_array(phases, type);
-  op_set_attr(array->op, "alignment", op_attr(alloca, "alignment"));
+  op_set_attr(array->op, FIELD_alignment, op_attr(alloca, FIELD_alignment));
   while (op_result(alloca, 0)->uses) {
     Use *use = op_result(alloca, 0)->uses;
     if (starts_with(use->user->name, "llvm.intr.lifetime"))
@@ -311,7 +311,7 @@ static void build_team_code(Phases *phases) {
   Op *clear = build_named(
       &b, "llvm.intr.memset",
       VALUES(phases->has_finished, llvm_int(&b, I8, 0), llvm_i64(&b, phases->capacity)), NO_TYPES);
-  op_set_attr(clear, "isVolatile", attr_bool(false));
+  op_set_attr(clear, FIELD_isVolatile, attr_bool(false));
   Region *region = op_region(build(&b, OP_SCF_EXECUTE_REGION, NO_VALUES, NO_TYPES), 0);
   Block *entry = region_add_block(region),
         **blocks = NEW_ARRAY(Block *, phases->starts.count + 1) + 1;

@@ -17,8 +17,8 @@ void allow_vectorizing(Op *loop, int serial) {
       return;
   const char *group = format("#llvm.access_group<id = distinct[%d]<>>", FIRST_DISTINCT_ID + serial);
   VEC_FOR_EACH (access, accesses)
-    op_set_attr(access.op, "access_groups", attr_array(ATTRS(attr_opaque(group))));
-  op_set_attr(loop, "loop_annotation",
+    op_set_attr(access.op, FIELD_access_groups, attr_array(ATTRS(attr_opaque(group))));
+  op_set_attr(loop, FIELD_loop_annotation,
               attr_opaque(format(
                   "#llvm.loop_annotation<mustProgress = true, parallelAccesses = %s>", group)));
 }

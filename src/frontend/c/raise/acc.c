@@ -88,7 +88,7 @@ static Op *add_data_entry(Construct *c, RaisedVariable *variable) {
   Op *entry = acc_build_entry(&b, code, variable->data);
   if (acc_takes_clause(c->op, ACC_CLAUSE_ASYNC))
     acc_set_entries(entry, ACC_CLAUSE_ASYNC, acc_entries(c->op, ACC_CLAUSE_ASYNC));
-  op_add_to_group(c->op, "dataClauseOperands", op_result(entry, 0));
+  op_add_to_group(c->op, FIELD_dataClauseOperands, op_result(entry, 0));
   if (variable->bare_pointer)
     op_set_attr(entry, GW_BARE_POINTER, attr_string(variable->bare_pointer));
   note_subscripts(c->site, c->op, entry, variable);
@@ -152,21 +152,21 @@ static void add_bounds(const Site *site, Op *op, const Bounds *nest) {
   Attr inclusive = {.kind = ATTR_DENSE_ARRAY, .type = I1};
   int32_t lines[MAX_LOOP_NEST];
   VEC_FOR_EACH (loop, nest->loops) {
-    op_add_to_group(op, "lowerbound", loop.first);
-    op_add_to_group(op, "upperbound", loop.limit);
-    op_add_to_group(op, "step", loop.step);
+    op_add_to_group(op, FIELD_lowerbound, loop.first);
+    op_add_to_group(op, FIELD_upperbound, loop.limit);
+    op_add_to_group(op, FIELD_step, loop.step);
     vec_push(&inclusive.elements, attr_bool(loop.is_inclusive));
     lines[loop_index] = (int32_t)site->directive->loops.items[loop_index].keyword->line;
   }
   op_set_attr(op, GW_UNSIGNED, nest->is_unsigned ? attr_unit() : NULL);
   op_set_attr(op, GW_LINES, attr_i32_array(lines, nest->loops.count));
-  op_set_attr(op, "inclusiveUpperbound", attr_get(inclusive));
+  op_set_attr(op, FIELD_inclusiveUpperbound, attr_get(inclusive));
 }
 
 // In a gang routine every gang would run the whole loop.
 static void mark_uncounted(const Site *site, Op *loop) {
-  const Routine *routine =
-      map_get(&site->raiser->import->routine_of, op_text_attr(site->raiser->function, "sym_name"));
+  const Routine *routine = map_get(&site->raiser->import->routine_of,
+                                   op_text_attr(site->raiser->function, FIELD_sym_name));
   if (routine && find_clause(routine->directive, CLAUSE_GANG) && !is_in_counted_loop(loop))
     directive_error(site->directive,
                     "this loop cannot be counted, so the routine's gangs cannot share it");
@@ -179,7 +179,7 @@ static void raise_loop(Site *site) {
   if (nest.loops.count)
     add_bounds(site, c.op, &nest);
   else
-    op_set_attr(c.op, "unstructured", attr_unit());
+    op_set_attr(c.op, FIELD_unstructured, attr_unit());
   if (site->directive->is_uncounted)
     mark_uncounted(site, c.op);
   fill_from_body(site, c.op, OP_ACC_YIELD);
@@ -192,7 +192,7 @@ static void raise_loop(Site *site) {
 }
 
 static bool forbids_implicit_data(const Op *op) {
-  return op_attr(op, "defaultAttr") == enum_attr(&acc_defaults, ACC_DEFAULT_NONE);
+  return op_attr(op, FIELD_defaultAttr) == enum_attr(&acc_defaults, ACC_DEFAULT_NONE);
 }
 
 static bool has_default_none(const Op *construct) {
@@ -236,7 +236,7 @@ static Value *name_nothing(Op *construct) {
 static void drop_needless_pointers(Construct *c) {
   Construct kept = {.site = c->site, .op = c->op};
   Values operands = {0};
-  op_set_group(c->op, "dataClauseOperands", NO_VALUES);
+  op_set_group(c->op, FIELD_dataClauseOperands, NO_VALUES);
   VEC_FOR_EACH (variable, c->variables) {
     Op *entry = c->entries.items[variable_index];
     if (is_needless_pointer(c, &variable)) {
@@ -252,7 +252,7 @@ static void drop_needless_pointers(Construct *c) {
   // The op needs some clause.
   if (c->op->code == OP_ACC_DATA && c->entries.count && !operands.count)
     vec_push(&operands, name_nothing(c->op));
-  op_set_group(c->op, "dataClauseOperands", operands);
+  op_set_group(c->op, FIELD_dataClauseOperands, operands);
   *c = kept;
 }
 
@@ -295,7 +295,7 @@ static void raise_cache(Site *site) {
 static Op *global_of(const Construct *c, const RaisedVariable *variable) {
   Op *address =
       variable->object ? defined_by(split_address(variable->object).base, OP_LLVM_ADDRESSOF) : NULL;
-  return address ? symbol_lookup(c->site->raiser->module, op_text_attr(address, "global_name"))
+  return address ? symbol_lookup(c->site->raiser->module, op_text_attr(address, FIELD_global_name))
                  : NULL;
 }
 
@@ -313,7 +313,7 @@ static void make_global_constructor(const Construct *c) {
   Builder b = builder_before(function);
   b.loc = c->site->directive->loc;
   Op *constructor = build(&b, OP_ACC_GLOBAL_CTOR, NO_VALUES, NO_TYPES);
-  op_set_attr(constructor, "sym_name", attr_string(symbol_unique_name(module, "acc.declare")));
+  op_set_attr(constructor, FIELD_sym_name, attr_string(symbol_unique_name(module, "acc.declare")));
   region_move_blocks(op_region(function, 0), op_region(constructor, 0), NULL);
   Ops ops = ops_preorder(constructor);
   VEC_FOR_EACH (op, ops) {
@@ -334,7 +334,7 @@ static void split_off_statics(Construct *c) {
     Op *entry = c->entries.items[i];
     if (global_of(c, &variable) && !variable.is_pointee && !suits_only_functions(variable.clause)) {
       mark_declared(c, &variable);
-      op_set_attr(entry, "structured", attr_bool(false));
+      op_set_attr(entry, FIELD_structured, attr_bool(false));
       vec_push(&lasting, op_result(entry, 0));
     } else {
       c->variables.items[local.count] = variable;
@@ -343,7 +343,7 @@ static void split_off_statics(Construct *c) {
     }
   }
   c->variables.count = c->entries.count = local.count;
-  op_set_group(c->op, "dataClauseOperands", local);
+  op_set_group(c->op, FIELD_dataClauseOperands, local);
   Builder b = builder_before(c->op);
   if (lasting.count)
     build(&b, OP_ACC_DECLARE_ENTER, lasting, TYPES(acc_token_type()));
@@ -361,8 +361,8 @@ static void raise_declare(Site *site) {
     Builder b = builder_before(exit);
     if (c.entries.count) {
       Op *end = build(&b, OP_ACC_DECLARE_EXIT, NO_VALUES, NO_TYPES);
-      op_add_to_group(end, "token", op_result(c.op, 0));
-      op_set_group(end, "dataClauseOperands", op_group(c.op, "dataClauseOperands"));
+      op_add_to_group(end, FIELD_token, op_result(c.op, 0));
+      op_set_group(end, FIELD_dataClauseOperands, op_group(c.op, FIELD_dataClauseOperands));
       build_exits(&c, &b);
     }
     op_erase(exit);

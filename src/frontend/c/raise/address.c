@@ -8,10 +8,10 @@
 static bool fixed_step(const Op *gep, int64_t *bytes) {
   if (!gep || gep->code != OP_LLVM_GETELEMENTPTR || op_attr(gep, GW_VARIABLE))
     return false;
-  const Type *type = op_type_attr(gep, "elem_type");
+  const Type *type = op_type_attr(gep, FIELD_elem_type);
   int next_operand = 1;
   *bytes = 0;
-  VEC_FOR_EACH (raw, op_attr(gep, "rawConstantIndices")->elements) {
+  VEC_FOR_EACH (raw, op_attr(gep, FIELD_rawConstantIndices)->elements) {
     int64_t index = raw->integer;
     if (index == GEP_DYNAMIC && !match_int(op_operand(gep, next_operand++), &index))
       return false;
@@ -41,8 +41,8 @@ Address split_address(Value *pointer) {
 
 Value *build_alias(Builder *b, Value *pointer, const Type *type) {
   Op *gep = build(b, OP_LLVM_GETELEMENTPTR, VALUES(pointer), TYPES(PTR));
-  op_set_attr(gep, "elem_type", attr_type(type));
-  op_set_attr(gep, "rawConstantIndices", attr_i32_array((int32_t[]){0}, 1));
+  op_set_attr(gep, FIELD_elem_type, attr_type(type));
+  op_set_attr(gep, FIELD_rawConstantIndices, attr_i32_array((int32_t[]){0}, 1));
   return op_result(gep, 0);
 }
 

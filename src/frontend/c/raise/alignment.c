@@ -38,25 +38,25 @@ static const Type *outer_variable_type(Op *module, const Op *user, Value *pointe
   if (!base || op_parent(user)->code == OP_LLVM_FUNC)
     return NULL;
   if (base->code == OP_LLVM_ALLOCA && op_parent(base) != op_parent(user))
-    return op_type_attr(base, "elem_type");
+    return op_type_attr(base, FIELD_elem_type);
   const Op *global = base->code == OP_LLVM_ADDRESSOF
-                         ? symbol_lookup(module, op_text_attr(base, "global_name"))
+                         ? symbol_lookup(module, op_text_attr(base, FIELD_global_name))
                          : NULL;
-  return global && global->code == OP_LLVM_GLOBAL ? op_type_attr(global, "global_type") : NULL;
+  return global && global->code == OP_LLVM_GLOBAL ? op_type_attr(global, FIELD_global_type) : NULL;
 }
 
 static void limit_access(Op *module, Op *access) {
   const Type *type = outer_variable_type(module, access, accessed_address(access));
   int64_t size = llvm_size_of(accessed_type(access));
-  if (!type || op_int_attr(access, "alignment", 1) <= llvm_align_of(type))
+  if (!type || op_int_attr(access, FIELD_alignment, 1) <= llvm_align_of(type))
     return;
-  bool is_atomic = op_int_attr(access, "ordering", 0);
-  op_set_attr(access, "alignment", attr_int(I64, is_atomic ? size : llvm_align_of(type)));
+  bool is_atomic = op_int_attr(access, FIELD_ordering, 0);
+  op_set_attr(access, FIELD_alignment, attr_int(I64, is_atomic ? size : llvm_align_of(type)));
 }
 
 static void limit_arguments(Op *module, Op *call) {
   Attrs limited = {0};
-  VEC_FOR_EACH (attrs, op_attr(call, "arg_attrs")->elements) {
+  VEC_FOR_EACH (attrs, op_attr(call, FIELD_arg_attrs)->elements) {
     const Type *type = outer_variable_type(module, call, op_operand(call, attrs_index));
     const Attr *known = dictionary_get(attrs, "llvm.align");
     if (type && known && known->integer > llvm_align_of(type)) {
@@ -66,7 +66,7 @@ static void limit_arguments(Op *module, Op *call) {
       vec_push(&limited, attrs);
     }
   }
-  op_set_attr(call, "arg_attrs", attr_array(limited));
+  op_set_attr(call, FIELD_arg_attrs, attr_array(limited));
 }
 
 void limit_alignments(Op *module) {
@@ -74,7 +74,7 @@ void limit_alignments(Op *module) {
   VEC_FOR_EACH (op, ops) {
     if (op->code == OP_LLVM_LOAD || op->code == OP_LLVM_STORE)
       limit_access(module, op);
-    else if ((is_memory_copy(op) || is_intrinsic(op, "memset")) && op_attr(op, "arg_attrs"))
+    else if ((is_memory_copy(op) || is_intrinsic(op, "memset")) && op_attr(op, FIELD_arg_attrs))
       limit_arguments(module, op);
   }
 }

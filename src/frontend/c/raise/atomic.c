@@ -9,7 +9,7 @@ static void build_read(Site *site, Builder *b, const Type *type) {
   Op *read =
       build(b, OP_ACC_ATOMIC_READ,
             VALUES(site_value(site, ATOMIC_TARGET), site_value(site, ATOMIC_CAPTURED)), NO_TYPES);
-  op_set_attr(read, "element_type", attr_type(type));
+  op_set_attr(read, FIELD_element_type, attr_type(type));
 }
 
 enum { NO_PART = -2, WHOLE = -1 };

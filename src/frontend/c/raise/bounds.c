@@ -167,7 +167,7 @@ static Value *index_at(Builder *b, LoopBounds loop, Value *counter) {
 static void bind_index(Op *call, LoopBounds loop, Value *counter) {
   FOR_EACH_USE (use, op_result(call, 0))
     if (use->user->code == OP_LLVM_TRUNC && loop.narrowing)
-      op_set_attr(use->user, "overflowFlags", attr_int(I32, loop.narrowing));
+      op_set_attr(use->user, FIELD_overflowFlags, attr_int(I32, loop.narrowing));
   Builder b = builder_before(call);
   op_replace(call, VALUES(index_at(&b, loop, counter)));
 }

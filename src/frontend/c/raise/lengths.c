@@ -41,10 +41,10 @@ typedef struct Lengths {
 static const void *pointer_key(const Value *address) {
   const Op *op = address->op;
   if (op && op->code == OP_LLVM_ADDRESSOF)
-    return intern(op_text_attr(op, "global_name"));
+    return intern(op_text_attr(op, FIELD_global_name));
   return op && op->code == OP_LLVM_GETELEMENTPTR && op->operands.count == 1
-             ? intern(format("%s %s", type_to_text(op_type_attr(op, "elem_type")),
-                             attr_to_text(op_attr(op, "rawConstantIndices"))))
+             ? intern(format("%s %s", type_to_text(op_type_attr(op, FIELD_elem_type)),
+                             attr_to_text(op_attr(op, FIELD_rawConstantIndices))))
              : (const void *)address;
 }
 
@@ -249,7 +249,7 @@ static void note_pointers(Raiser *raiser, const Op *op) {
   const Value *first = op->operands.count ? op_operand(op, 0) : NULL;
   if (op->code == OP_LLVM_STORE && !first->op && first->block == op_body(raiser->function, 0) &&
       is_llvm_ptr(first->type))
-    join(lengths, op_operand(op, 1), op_text_attr(raiser->function, "sym_name"), first->index);
+    join(lengths, op_operand(op, 1), op_text_attr(raiser->function, FIELD_sym_name), first->index);
   if (op->code == OP_LLVM_GETELEMENTPTR && op->operands.count > 1 &&
       defined_by(first, OP_LLVM_LOAD) && acc_enclosing_compute(op) &&
       varies(vec_last(&op->operands).value, 0))

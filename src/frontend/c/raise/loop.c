@@ -183,13 +183,13 @@ static bool is_counted(const Op *loop) {
 static void note_outer_index(const Site *site, Op *op, Value *address, const LoopBounds *loop) {
   const Op *definition = address->op;
   if (definition && definition->code == OP_LLVM_ADDRESSOF)
-    definition = symbol_lookup(site->raiser->module, op_text_attr(definition, "global_name"));
+    definition = symbol_lookup(site->raiser->module, op_text_attr(definition, FIELD_global_name));
   bool is_variable =
       definition && (definition->code == OP_LLVM_ALLOCA || definition->code == OP_LLVM_GLOBAL);
   const Type *type =
       !is_variable ? NULL
-                   : op_type_attr(definition,
-                                  definition->code == OP_LLVM_GLOBAL ? "global_type" : "elem_type");
+                   : op_type_attr(definition, definition->code == OP_LLVM_GLOBAL ? FIELD_global_type
+                                                                                 : FIELD_elem_type);
   Builder b = builder_after(op);
   Value *last = !type ? NULL : loop ? build_final_value(&b, *loop, type) : llvm_undef(&b, type);
   if (last)

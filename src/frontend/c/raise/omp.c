@@ -49,13 +49,14 @@ static Op *build_nest(Site *site, const Bounds *bounds) {
     vec_push(&limits, has_inclusive ? build_inclusive_limit(&site->b, loop) : loop.limit);
   Op *nest = build(&site->b, OP_OMP_LOOP_NEST, NO_VALUES, NO_TYPES);
   VEC_FOR_EACH (loop, bounds->loops) {
-    op_add_to_group(nest, "loop_lower_bounds", loop.first);
-    op_add_to_group(nest, "loop_upper_bounds", limits.items[loop_index]);
-    op_add_to_group(nest, "loop_steps", loop.step);
+    op_add_to_group(nest, FIELD_loop_lower_bounds, loop.first);
+    op_add_to_group(nest, FIELD_loop_upper_bounds, limits.items[loop_index]);
+    op_add_to_group(nest, FIELD_loop_steps, loop.step);
   }
   op_set_attr(nest, GW_UNSIGNED, bounds->is_unsigned ? attr_unit() : NULL);
-  op_set_attr(nest, "loop_inclusive", has_inclusive ? attr_unit() : NULL);
-  op_set_attr(nest, "collapse_num_loops", limits.count > 1 ? attr_int(I64, limits.count) : NULL);
+  op_set_attr(nest, FIELD_loop_inclusive, has_inclusive ? attr_unit() : NULL);
+  op_set_attr(nest, FIELD_collapse_num_loops,
+              limits.count > 1 ? attr_int(I64, limits.count) : NULL);
   return nest;
 }
 
@@ -161,7 +162,7 @@ static void hand_back_copy(Results *results, const RaisedVariable *variable, boo
   if (is_linear)
     start_linear(results, variable, copy);
   if (is_linear || is_first)
-    op_set_attr(wrapper->op, "private_needs_barrier", attr_unit());
+    op_set_attr(wrapper->op, FIELD_private_needs_barrier, attr_unit());
   Ops branches = last_iteration(results);
   VEC_FOR_EACH (branch, branches) {
     Builder b = builder_in(branch, 0);
@@ -236,9 +237,9 @@ static void name_critical(const LeafOp *leaf) {
                            : clause->keyword;
     Builder b = builder_at_start(op_body(module, 0), leaf->site->directive->loc);
     if (!symbol_lookup(module, name))
-      op_set_attr(build(&b, OP_OMP_CRITICAL_DECLARE, NO_VALUES, NO_TYPES), "sym_name",
+      op_set_attr(build(&b, OP_OMP_CRITICAL_DECLARE, NO_VALUES, NO_TYPES), FIELD_sym_name,
                   attr_string(name));
-    op_set_attr(leaf->op, "name", attr_symbol(name));
+    op_set_attr(leaf->op, FIELD_name, attr_symbol(name));
   }
 }
 
@@ -299,15 +300,15 @@ static void raise_target_data(Site *site) {
 
 // An update moves each variable one way, so one op does `to` and another `from`.
 static void split_update(Site *site, Op *update) {
-  Values maps = op_group(update, "map_vars"), to = {0}, from = {0};
+  Values maps = op_group(update, FIELD_map_vars), to = {0}, from = {0};
   VEC_FOR_EACH (map, maps) {
     Values *list = omp_map_flags_of(map->op) & OMP_MAP_TO ? &to : &from;
     vec_push(list, map);
   }
   if (!to.count || !from.count)
     return;
-  op_set_group(build_clone(&site->b, update, &(Map){0}), "map_vars", to);
-  op_set_group(update, "map_vars", from);
+  op_set_group(build_clone(&site->b, update, &(Map){0}), FIELD_map_vars, to);
+  op_set_group(update, FIELD_map_vars, from);
 }
 
 void raise_omp_directive(Site *site) {

@@ -16,7 +16,7 @@ static Value *build_section(Builder *b, const Op *dimension) {
   set_optional(op, "lower_bound", bounds.lower);
   set_optional(op, "extent", bounds.extent);
   set_optional(op, "stride", bounds.stride);
-  op_set_attr(op, "stride_in_bytes", attr_bool(bounds.stride_in_bytes));
+  op_set_attr(op, FIELD_stride_in_bytes, attr_bool(bounds.stride_in_bytes));
   op_set_attr(op, GW_INDIRECT, op_attr(dimension, GW_INDIRECT));
   return op_result(op, 0);
 }
@@ -28,13 +28,13 @@ Value *build_map(Builder *b, AccData data, int flags, OmpCapture capture) {
     op_erase(dimension->op);
   }
   Op *op = build(b, OP_OMP_MAP_INFO, NO_VALUES, TYPES(PTR));
-  op_set_group(op, "var_ptr", VALUES(data.var));
+  op_set_group(op, FIELD_var_ptr, VALUES(data.var));
   set_optional(op, "var_ptr_ptr", data.var_ptr_ptr);
-  op_set_group(op, "bounds", bounds);
-  op_set_attr(op, "var_type", attr_type(data.var_type));
-  op_set_attr(op, "map_type", enum_attr(&omp_map_flags, flags));
-  op_set_attr(op, "map_capture_type", enum_attr(&omp_captures, capture));
-  op_set_attr(op, "name", data.name ? attr_string(data.name) : NULL);
+  op_set_group(op, FIELD_bounds, bounds);
+  op_set_attr(op, FIELD_var_type, attr_type(data.var_type));
+  op_set_attr(op, FIELD_map_type, enum_attr(&omp_map_flags, flags));
+  op_set_attr(op, FIELD_map_capture_type, enum_attr(&omp_captures, capture));
+  op_set_attr(op, FIELD_name, data.name ? attr_string(data.name) : NULL);
   return op_result(op, 0);
 }
 
@@ -46,8 +46,8 @@ static Op *declare(const Op *user, OpCode code, const char *name, const Type *ty
   Loc loc = {user->loc.file, user->loc.line, user->loc.column, NULL};
   Builder b = builder_at_start(op_body(module, 0), loc);
   Op *op = build(&b, code, NO_VALUES, NO_TYPES);
-  op_set_attr(op, "sym_name", attr_string(name));
-  op_set_attr(op, "type", attr_type(type));
+  op_set_attr(op, FIELD_sym_name, attr_string(name));
+  op_set_attr(op, FIELD_type, attr_type(type));
   return op;
 }
 
@@ -68,7 +68,7 @@ void build_copy(Builder *b, const Type *type, Value *to, Value *from) {
 }
 
 static void fill_privatizer(Op *op, const Type *type, bool is_first, Life life) {
-  op_set_attr(op, "data_sharing_type", enum_attr(&omp_sharings, is_first));
+  op_set_attr(op, FIELD_data_sharing_type, enum_attr(&omp_sharings, is_first));
   // A firstprivate copy with no init region may be left out where nothing writes it.
   if (is_first && life.construct) {
     Builder b = open_region(op, INIT_REGION, TYPES(PTR, PTR));
@@ -103,7 +103,7 @@ Value *pass_by_value(Op *target, Value *value) {
   const char *name = intern(format("value %s", type_to_text(value->type)));
   Op *op = declare(target, OP_OMP_PRIVATE, name, value->type);
   if (op) {
-    op_set_attr(op, "data_sharing_type", enum_attr(&omp_sharings, OMP_SHARING_FIRSTPRIVATE));
+    op_set_attr(op, FIELD_data_sharing_type, enum_attr(&omp_sharings, OMP_SHARING_FIRSTPRIVATE));
     op_set_attr(op, OMP_BY_VALUE, attr_unit());
     Builder b = open_region(op, COPY_REGION, TYPES(value->type, value->type));
     build(&b, OP_OMP_YIELD, VALUES(block_arg(b.block, 0)), NO_TYPES);

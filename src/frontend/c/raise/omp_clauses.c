@@ -18,7 +18,7 @@ static void add_map(LeafOp *leaf, const RaisedVariable *variable) {
   if (leaf->leaf == LEAF_TARGET)
     omp_add_clause_operand(leaf->op, "map_vars", map);
   else
-    op_add_to_group(leaf->op, "map_vars", map);
+    op_add_to_group(leaf->op, FIELD_map_vars, map);
 }
 
 static void bind(LeafOp *leaf, const RaisedVariable *variable, const char *group, Value *operand) {
@@ -49,7 +49,7 @@ static void add_dependence(LeafOp *leaf, const RaisedVariable *variable) {
     address = llvm_element(b, I8, address, llvm_mul(b, bounds.lower, bounds.stride));
     op_erase(dimension->op);
   }
-  op_add_to_group(leaf->op, "depend_vars", address);
+  op_add_to_group(leaf->op, FIELD_depend_vars, address);
   omp_append_attr(leaf->op, "depend_kinds", enum_attr(&omp_depends, variable->clause->constant));
 }
 
@@ -67,7 +67,7 @@ static const char *function_at(const LeafOp *leaf, const RaisedVariable *variabl
     return NULL;
   const Op *address =
       defined_by(site_value(leaf->site, variable->written->extra_slot + value), OP_LLVM_ADDRESSOF);
-  return address ? op_text_attr(address, "global_name") : NULL;
+  return address ? op_text_attr(address, FIELD_global_name) : NULL;
 }
 
 void build_assignment(Builder *b, const LeafOp *leaf, const RaisedVariable *variable, Value *copy) {
@@ -105,9 +105,9 @@ static void add_reduction(LeafOp *leaf, const RaisedVariable *variable) {
   bind(leaf, variable, "reduction_vars",
        operand_for(leaf, variable, element != variable->data.var_type));
   Attr by_reference = {.kind = ATTR_DENSE_ARRAY, .type = I1};
-  while (by_reference.elements.count < op_group_span(leaf->op, "reduction_vars").count)
+  while (by_reference.elements.count < op_group_span(leaf->op, FIELD_reduction_vars).count)
     vec_push(&by_reference.elements, attr_bool(false));
-  op_set_attr(leaf->op, "reduction_byref", attr_get(by_reference));
+  op_set_attr(leaf->op, FIELD_reduction_byref, attr_get(by_reference));
 }
 
 static void add_variable(LeafOp *leaf, const RaisedVariable *variable) {
@@ -119,7 +119,7 @@ static void add_variable(LeafOp *leaf, const RaisedVariable *variable) {
     add_dependence(leaf, variable);
     break;
   case CLAUSE_OMP_IS_DEVICE_PTR:
-    op_add_to_group(leaf->op, "is_device_ptr_vars", variable->data.var);
+    op_add_to_group(leaf->op, FIELD_is_device_ptr_vars, variable->data.var);
     break;
   case CLAUSE_OMP_HAS_DEVICE_ADDR:
     omp_add_clause_operand(leaf->op, "has_device_addr_vars",
@@ -168,17 +168,17 @@ static void add_words(const LeafOp *leaf) {
                *binding = omp_clause(directive, "bind", leaf->leaf);
   const Clause *length = omp_clause(directive, "safelen", leaf->leaf);
   if (schedule)
-    op_set_attr(leaf->op, "schedule_kind",
+    op_set_attr(leaf->op, FIELD_schedule_kind,
                 enum_attr(&omp_schedules, enum_named(&omp_schedules, schedule->keyword)));
   if (binding)
-    op_set_attr(leaf->op, "bind_kind",
+    op_set_attr(leaf->op, FIELD_bind_kind,
                 enum_attr(&omp_bindings, enum_named(&omp_bindings, binding->keyword)));
   if (length)
-    op_set_attr(leaf->op, "safelen", attr_int(I64, length->constant));
+    op_set_attr(leaf->op, FIELD_safelen, attr_int(I64, length->constant));
   if (omp_clause(directive, "dist_schedule", leaf->leaf))
-    op_set_attr(leaf->op, "dist_schedule_static", attr_unit());
+    op_set_attr(leaf->op, FIELD_dist_schedule_static, attr_unit());
   if (omp_clause(directive, "nowait", leaf->leaf))
-    op_set_attr(leaf->op, "nowait", attr_unit());
+    op_set_attr(leaf->op, FIELD_nowait, attr_unit());
 }
 
 // A loop's last iteration sees to lastprivate and linear.

@@ -111,8 +111,8 @@ static void erase_unused(Op *target) {
   while (ops.count) {
     Op *op = vec_pop(&ops);
     bool is_harmless =
-        op_has_trait(op, PURE) ||
-        (op->code == OP_LLVM_LOAD && !op_attr(op, "volatile_") && !op_int_attr(op, "ordering", 0));
+        op_has_trait(op, PURE) || (op->code == OP_LLVM_LOAD && !op_attr(op, FIELD_volatile_) &&
+                                   !op_int_attr(op, FIELD_ordering, 0));
     if (is_harmless && op->results.count == 1 && !op_result(op, 0)->uses)
       op_erase(op);
   }
@@ -124,7 +124,7 @@ void isolate(const Target *target) {
   for (int i = 0; i < COUNT_OF(groups); i++) {
     Values maps = op_group(target->op, groups[i]), args = omp_clause_args(target->op, groups[i]);
     VEC_FOR_EACH (map, maps)
-      map_put(&explicit, op_value(map->op, "var_ptr"), args.items[map_index]);
+      map_put(&explicit, op_value(map->op, FIELD_var_ptr), args.items[map_index]);
   }
   erase_unused(target->op);
   Values live_ins = op_live_ins(target->op);

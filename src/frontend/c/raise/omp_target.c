@@ -31,7 +31,7 @@ static OmpKernelType choose_kernel_type(const Site *site, Op *op) {
   Ops children = omp_eligible_children(op);
   OmpKernelType type = omp_fitting_kernel_type(op);
   bool needs_no_loop = type == OMP_KERNEL_SPMD && children.items[0]->code == OP_OMP_TEAMS &&
-                       !op_value(children.items[0], "num_teams_upper") &&
+                       !op_value(children.items[0], FIELD_num_teams_upper) &&
                        has_flag(source, "-fopenmp-assume-teams-oversubscription") &&
                        has_flag(source, "-fopenmp-assume-threads-oversubscription");
   return needs_no_loop ? OMP_KERNEL_SPMD_NO_LOOP : type;
@@ -41,7 +41,7 @@ static OmpKernelType choose_kernel_type(const Site *site, Op *op) {
 static void choose_mode(const Site *site, const Target *target) {
   Op *op = target->op;
   op_set_attr(op, OMP_COMBINED, has_next_leaf(site->directive, LEAF_TARGET) ? attr_unit() : NULL);
-  op_set_attr(op, "kernel_type", enum_attr(&omp_kernel_types, choose_kernel_type(site, op)));
+  op_set_attr(op, FIELD_kernel_type, enum_attr(&omp_kernel_types, choose_kernel_type(site, op)));
   Op *captured = omp_captured_op(op);
   for (Op *leaf = captured; leaf != op; leaf = op_parent(leaf)) {
     evaluate_size(target, leaf, "num_teams_upper");
@@ -57,7 +57,7 @@ static void choose_mode(const Site *site, const Target *target) {
     evaluate_on_host(target, captured, i);
   if (is_known)
     return;
-  op_set_attr(op, "kernel_type", enum_attr(&omp_kernel_types, OMP_KERNEL_GENERIC));
+  op_set_attr(op, FIELD_kernel_type, enum_attr(&omp_kernel_types, OMP_KERNEL_GENERIC));
   if (omp_has_host_trip_count(op))
     op_set_attr(op, OMP_COMBINED, NULL);
 }

@@ -19,7 +19,7 @@ bool is_at_site(const Site *site, const Clause *clause) {
 
 const Type *probed_type(const Value *probe) {
   // LLVM folds a step over an empty struct away.
-  return defined_by(probe, OP_LLVM_GETELEMENTPTR) ? op_type_attr(probe->op, "elem_type") : I8;
+  return defined_by(probe, OP_LLVM_GETELEMENTPTR) ? op_type_attr(probe->op, FIELD_elem_type) : I8;
 }
 
 int64_t constant_operand(const Op *op, int index) {
@@ -40,7 +40,7 @@ Value *declare_variable(Raiser *raiser, Builder *b, Value *address, const Declar
     address = build_alias(b, address, declared->type);
     op_set_attr(address->op, GW_VARIABLE, attr_unit());
   }
-  describe(raiser, address->op, declared, op_type_attr(address->op, "elem_type"));
+  describe(raiser, address->op, declared, op_type_attr(address->op, FIELD_elem_type));
   map_put(&raiser->declared, address, declared);
   return address;
 }
@@ -144,8 +144,8 @@ static void erase_leftovers(Op *function) {
           op_erase(use->user);
         changed = true;
       }
-      bool is_plain_load =
-          op->code == OP_LLVM_LOAD && !op_attr(op, "volatile_") && !op_int_attr(op, "ordering", 0);
+      bool is_plain_load = op->code == OP_LLVM_LOAD && !op_attr(op, FIELD_volatile_) &&
+                           !op_int_attr(op, FIELD_ordering, 0);
       bool is_pure = op_has_trait(op, PURE) && !acc_is_op(op);
       if (is_unused(op) && (is_pure || is_plain_load || op->code == OP_LLVM_ALLOCA))
         op_erase(op);
@@ -154,7 +154,7 @@ static void erase_leftovers(Op *function) {
 }
 
 static const char *symbol_of(const Op *op) {
-  return op_text_attr(op, "sym_name");
+  return op_text_attr(op, FIELD_sym_name);
 }
 
 static bool is_outlined(const Import *import, const Op *op) {
@@ -185,7 +185,7 @@ bool raise_module(const Import *import, Op *module) {
     const Declared *declared =
         op->code == OP_LLVM_GLOBAL ? map_get(&import->globals, symbol_of(op)) : NULL;
     if (declared)
-      describe(&raiser, op, declared, op_type_attr(op, "global_type"));
+      describe(&raiser, op, declared, op_type_attr(op, FIELD_global_type));
     if (op->code == OP_LLVM_GLOBAL)
       mark_device_variable(import, op);
     // The other half has them as clang wrote them; the round trip changes the types of some.

@@ -8,14 +8,14 @@
 
 static bool is_host_variable(const Op *global) {
   return global && global->code == OP_LLVM_GLOBAL &&
-         !(op_attr(global, "constant") && (op_attr(global, "value") || op_body(global, 0)));
+         !(op_attr(global, FIELD_constant) && (op_attr(global, FIELD_value) || op_body(global, 0)));
 }
 
 void share_addresses(Raiser *raiser, Op *scope) {
   Block *entry = op_body(raiser->function, 0);
   Ops addresses = ops_with_code(scope, OP_LLVM_ADDRESSOF);
   VEC_FOR_EACH (address, addresses) {
-    const char *symbol = op_text_attr(address, "global_name");
+    const char *symbol = op_text_attr(address, FIELD_global_name);
     Value *shared = map_get(&raiser->addresses, symbol);
     if (shared) {
       op_replace(address, VALUES(shared));

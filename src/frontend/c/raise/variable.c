@@ -82,7 +82,7 @@ static bool is_own_access(const Use *use) {
            is_marker(user, MARK_DIRECTIVE) || is_marker(user, MARK_PARAMETER);
   // An outlined body gets the addresses of its variables in a struct that has no name.
   const Op *holder = defined_by(split_address(op_operand(user, 1)).base, OP_LLVM_ALLOCA);
-  return use_index(use) == 1 || (holder && is_llvm_struct(op_type_attr(holder, "elem_type")));
+  return use_index(use) == 1 || (holder && is_llvm_struct(op_type_attr(holder, FIELD_elem_type)));
 }
 
 static void add_named_pointers(Raiser *raiser, const Op *marker) {
@@ -105,7 +105,7 @@ void find_mapped_pointers(Raiser *raiser) {
   VEC_FOR_EACH (op, ops) {
     if (is_marker(op, MARK_DIRECTIVE))
       add_named_pointers(raiser, op);
-    if (op->code != OP_LLVM_ALLOCA || !is_llvm_ptr(op_type_attr(op, "elem_type")))
+    if (op->code != OP_LLVM_ALLOCA || !is_llvm_ptr(op_type_attr(op, FIELD_elem_type)))
       continue;
     FOR_EACH_USE (use, op_result(op, 0))
       if (!is_own_access(use))
@@ -185,11 +185,11 @@ static bool raise_pointee(Site *site, RaisedVariable *out) {
 static bool is_first_member(const Site *site, const RaisedVariable *variable) {
   const Op *whole = variable->object ? variable->object->op : NULL;
   if (whole && whole->code == OP_LLVM_ADDRESSOF)
-    whole = symbol_lookup(site->raiser->module, op_text_attr(whole, "global_name"));
+    whole = symbol_lookup(site->raiser->module, op_text_attr(whole, FIELD_global_name));
   if (!whole || variable->is_pointee || variable->bytes < 0 || is_fixed_step(whole))
     return false;
   const Type *type =
-      op_type_attr(whole, whole->code == OP_LLVM_GLOBAL ? "global_type" : "elem_type");
+      op_type_attr(whole, whole->code == OP_LLVM_GLOBAL ? FIELD_global_type : FIELD_elem_type);
   return type && llvm_size_of(type) > variable->bytes;
 }
 
@@ -284,7 +284,8 @@ bool raise_variable(Site *site, const Clause *clause, const Variable *variable,
 static bool lies_in(const RaisedVariable *variable, Address object, Address address) {
   int64_t distance = address.offset - object.offset;
   const Op *base = object.base->op;
-  const Type *whole = base && base->code == OP_LLVM_ALLOCA ? op_type_attr(base, "elem_type") : NULL;
+  const Type *whole =
+      base && base->code == OP_LLVM_ALLOCA ? op_type_attr(base, FIELD_elem_type) : NULL;
   bool is_whole = variable->bytes < 0 || (whole && llvm_size_of(whole) == variable->bytes);
   return (is_whole || (distance >= 0 && distance < variable->bytes)) &&
          same_value(address.base, object.base);

@@ -110,7 +110,7 @@ static void add_mapping(Op *directive, OpCode entry_code, OpCode exit_code, AccD
   Op *entry = acc_build_entry(&b, entry_code, data);
   if (acc_takes_clause(directive, ACC_CLAUSE_ASYNC))
     acc_set_entries(entry, ACC_CLAUSE_ASYNC, acc_entries(directive, ACC_CLAUSE_ASYNC));
-  op_add_to_group(directive, "dataClauseOperands", op_result(entry, 0));
+  op_add_to_group(directive, FIELD_dataClauseOperands, op_result(entry, 0));
   b = builder_after(directive);
   if (exit_code != OP_UNKNOWN && directive->code != OP_ACC_ENTER_DATA)
     acc_build_exit(&b, exit_code, entry);
@@ -160,7 +160,7 @@ static const Op *storage_of(const Op *declare) {
 
 // Flang appends an underscore, unless the block has a binding label or flags say otherwise.
 static bool is_member(const Op *declare, const char *block) {
-  const char *symbol = storage_of(declare) ? op_attr(storage_of(declare), "symbol")->text : "";
+  const char *symbol = storage_of(declare) ? op_attr(storage_of(declare), FIELD_symbol)->text : "";
   return equals(symbol, block) || equals(symbol, format("%s_", block));
 }
 
@@ -200,7 +200,7 @@ void add_objects(Op *directive, const Marker *marker, Values items) {
 }
 
 static bool is_mapped(const Op *construct, const Value *variable) {
-  Values operands = op_group(construct, "dataClauseOperands");
+  Values operands = op_group(construct, FIELD_dataClauseOperands);
   VEC_FOR_EACH (operand, operands)
     if (acc_var(operand->op) == variable)
       return true;
@@ -209,9 +209,9 @@ static bool is_mapped(const Op *construct, const Value *variable) {
 
 // What is computed in the construct, a component or a section, is left to the implicit clauses.
 void copy_reduced_objects(Op *construct, const Op *loop) {
-  Values reductions = op_group(loop, "reductionOperands");
+  Values reductions = op_group(loop, FIELD_reductionOperands);
   VEC_FOR_EACH (reduction, reductions) {
-    AccData data = clause_data(acc_var(reduction->op), op_text_attr(reduction->op, "name"));
+    AccData data = clause_data(acc_var(reduction->op), op_text_attr(reduction->op, FIELD_name));
     data.clause = ACC_DATA_COPY;
     data.is_implicit = true;
     if (!value_is_inside(data.var, construct) && !is_mapped(construct, data.var))

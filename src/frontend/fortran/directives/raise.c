@@ -106,7 +106,7 @@ static bool has_no_effect(const Marker *marker, const Op *place) {
 
 static void raise_without_loop(const Marker *marker) {
   if (marker->directive->info->form == FORM_COMPUTE_LOOP)
-    op_set_attr(acc_enclosing_compute(marker->call), "combined", NULL);
+    op_set_attr(acc_enclosing_compute(marker->call), FIELD_combined, NULL);
   else if (marker->objects.count)
     directive_error(marker->directive, "a DO loop with bounds must follow 'loop'");
   else if (!find_clause(marker->directive, CLAUSE_SEQ))
@@ -126,7 +126,7 @@ static bool raise_loop(const Marker *marker) {
   Builder b = builder_before(is_do_statement(statement) ? statement : first);
   b.loc = marker->call->loc;
   Op *loop = build_op(&b, marker, items);
-  op_set_attr(loop, "unstructured", attr_unit());
+  op_set_attr(loop, FIELD_unstructured, attr_unit());
   const Clause *collapse = find_clause(marker->directive, CLAUSE_COLLAPSE);
   op_set_attr(loop, FORCED_COLLAPSE, collapse && collapse->keyword ? attr_unit() : NULL);
   if (!enclose(loop, stretch, "loop"))

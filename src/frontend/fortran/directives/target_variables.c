@@ -12,7 +12,7 @@ static Ops find_target_variables(const Op *module) {
   Ops globals = {0};
   FOR_EACH_OP (op, op_body(module, 0))
     if (is_op(op, "fir.global") && op_body(op, 0) && op_attr(op, OMP_DECLARE_TARGET) &&
-        owning_module(op_text_attr(op, "sym_name"), 'E'))
+        owning_module(op_text_attr(op, FIELD_sym_name), 'E'))
       vec_push(&globals, op);
   return globals;
 }
@@ -37,7 +37,7 @@ const char *note_target_variables(const Op *module, const SourceDirectives *dire
     while (due.count && !strchr(line.text, ';'))
       write_line(&writer, line.loc,
                  format("      integer, parameter, private :: " TARGET_NOTE "%s = 0",
-                        source_name(op_text_attr(vec_pop(&due), "sym_name"))));
+                        source_name(op_text_attr(vec_pop(&due), FIELD_sym_name))));
   }
   return text_string(&writer.text);
 }
@@ -55,20 +55,20 @@ static bool names_as_firstprivate(const Line *line, const char *name) {
 static bool is_explicit(const SourceDirectives *directives, const Op *target, const Op *global) {
   VEC_FOR_EACH (line, directives->lines)
     if (has_sentinel(&line, "omp") && is_at(&line, target->loc))
-      return names_as_firstprivate(&line, source_name(op_text_attr(global, "sym_name")));
+      return names_as_firstprivate(&line, source_name(op_text_attr(global, FIELD_sym_name)));
   return false;
 }
 
 // Flang has mapped a copy of the variable for the private one to start from. That becomes the
 // variable itself.
 static void share(Op *target, int index) {
-  const Attr *indices = op_attr(target, "private_maps");
+  const Attr *indices = op_attr(target, FIELD_private_maps);
   int64_t map_index = indices ? indices->elements.items[index]->integer : -1;
   if (map_index < 0)
     return;
-  Op *map = op_group(target, "map_vars").items[map_index]->op;
-  op_set_attr(map, "map_type", enum_attr(&omp_map_flags, OMP_MAP_IMPLICIT));
-  op_set_attr(map, "map_capture_type", enum_attr(&omp_captures, OMP_BY_REF));
+  Op *map = op_group(target, FIELD_map_vars).items[map_index]->op;
+  op_set_attr(map, FIELD_map_type, enum_attr(&omp_map_flags, OMP_MAP_IMPLICIT));
+  op_set_attr(map, FIELD_map_capture_type, enum_attr(&omp_captures, OMP_BY_REF));
   value_replace(omp_clause_args(target, "private_vars").items[index],
                 omp_clause_args(target, "map_vars").items[map_index]);
 }
@@ -76,7 +76,7 @@ static void share(Op *target, int index) {
 void share_target_variables(Op *module, const SourceDirectives *directives) {
   Ops targets = ops_with_code(module, OP_OMP_TARGET);
   VEC_FOR_EACH (target, targets) {
-    Values variables = op_group(target, "private_vars");
+    Values variables = op_group(target, FIELD_private_vars);
     VEC_FOR_EACH (variable, variables) {
       const Op *global = global_of(variable->op);
       if (global && !op_body(global, 0) && op_attr(global, OMP_DECLARE_TARGET) &&

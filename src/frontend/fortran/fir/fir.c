@@ -3,6 +3,7 @@
 
 #include "dialect/acc/acc.h"
 #include "dialect/gw/gw.h"
+#include "dialect/omp/omp.h"
 #include "ir/print.h"
 
 #include <ctype.h>
@@ -34,7 +35,7 @@ Ops ops_named(const Op *root, const char *names) {
 }
 
 Values fir_segment(const Op *op, int index) {
-  Attrs sizes = op_attr(op, "operandSegmentSizes")->elements;
+  Attrs sizes = op_attr(op, FIELD_operandSegmentSizes)->elements;
   int start = 0;
   for (int i = 0; i < index; i++)
     start += (int)sizes.items[i]->integer;
@@ -50,33 +51,33 @@ Value *fir_segment_value(const Op *op, int index) {
 }
 
 void fir_set_segments(Op *op, const int32_t *sizes, int count) {
-  op_set_attr(op, "operandSegmentSizes", attr_i32_array(sizes, count));
+  op_set_attr(op, FIELD_operandSegmentSizes, attr_i32_array(sizes, count));
 }
 
 const char *fir_callee(const Op *op) {
-  const Attr *callee = is_op(op, "fir.call") ? op_attr(op, "callee") : NULL;
+  const Attr *callee = is_op(op, "fir.call") ? op_attr(op, FIELD_callee) : NULL;
   return callee ? callee->text : "";
 }
 
 bool fir_calls_pure(const Op *call) {
-  const Attr *attributes = op_attr(call, "procedure_attrs");
+  const Attr *attributes = op_attr(call, FIELD_procedure_attrs);
   return attributes && lists(attr_to_text(attributes), "pure", "<>, ");
 }
 
 bool fir_calls_runtime(const Op *call) {
   const Op *callee = symbol_lookup(op_root(call), fir_callee(call));
-  return callee && op_attr(callee, "fir.runtime");
+  return callee && op_attr(callee, FIELD_fir_runtime);
 }
 
 int fir_component(const Op *op) {
-  const Attr *fields = is_op(op, "fir.coordinate_of") ? op_attr(op, "field_indices") : NULL;
+  const Attr *fields = is_op(op, "fir.coordinate_of") ? op_attr(op, FIELD_field_indices) : NULL;
   if (!fields || fields->elements.count != 1 || op->operands.count != 1)
     return -1;
   return (int)fields->elements.items[0]->integer;
 }
 
 bool fir_declares(const Op *declare, const char *attribute) {
-  const Attr *attributes = op_attr(declare, "fortran_attrs");
+  const Attr *attributes = op_attr(declare, FIELD_fortran_attrs);
   return attributes && lists(attr_to_text(attributes), attribute, "<>, ");
 }
 
@@ -93,7 +94,7 @@ Op *global_of(const Op *op) {
     Value *storage = fir_segment_value(op, DECLARE_STORAGE);
     op = without_converts(storage ? storage : op_operand(op, 0))->op;
   }
-  const Attr *symbol = is_op(op, "fir.address_of") ? op_attr(op, "symbol") : NULL;
+  const Attr *symbol = is_op(op, "fir.address_of") ? op_attr(op, FIELD_symbol) : NULL;
   Op *global = symbol ? symbol_lookup(op_root(op), symbol->text) : NULL;
   return is_op(global, "fir.global") ? global : NULL;
 }
@@ -157,7 +158,7 @@ Value *fir_convert_number(Builder *b, Value *value, const Type *type) {
 
 Value *fir_index(Builder *b, int64_t value) {
   Value *constant = fir_build(b, "arith.constant", NO_VALUES, type_index());
-  op_set_attr(constant->op, "value", attr_int(type_index(), value));
+  op_set_attr(constant->op, FIELD_value, attr_int(type_index(), value));
   return constant;
 }
 
@@ -184,7 +185,7 @@ Values fir_unordered_loops(Builder *b, Values extents) {
   for (int k = extents.count - 1; k >= 0; k--) {
     Op *loop = build_named(b, "fir.do_loop", VALUES(one, extents.items[k], one), NO_TYPES);
     fir_set_segments(loop, (int32_t[]){1, 1, 1, 0, 0}, 5);
-    op_set_attr(loop, "unordered", attr_unit());
+    op_set_attr(loop, FIELD_unordered, attr_unit());
     *b = add_body(loop);
     indices.items[k] = block_add_arg(b->block, type_index());
   }
@@ -213,7 +214,7 @@ Value *hlfir_element(Builder *b, Value *array, Values indices) {
   }
   Value *element = fir_build(b, "hlfir.designate", operands, type);
   fir_set_segments(element->op, (int32_t[]){1, 0, indices.count, 0, 0, 0}, 6);
-  op_set_attr(element->op, "is_triplet",
+  op_set_attr(element->op, FIELD_is_triplet,
               attr_get((Attr){.kind = ATTR_DENSE_ARRAY, .type = I1, .elements = is_triplet}));
   return element;
 }
@@ -234,8 +235,8 @@ Value *hlfir_lower_bound(const Value *variable, int k) {
 
 Value *fir_address_of(Builder *b, const Op *global) {
   Value *address =
-      fir_build(b, "fir.address_of", NO_VALUES, fir_wrap("ref", op_type_attr(global, "type")));
-  op_set_attr(address->op, "symbol", attr_symbol(op_text_attr(global, "sym_name")));
+      fir_build(b, "fir.address_of", NO_VALUES, fir_wrap("ref", op_type_attr(global, FIELD_type)));
+  op_set_attr(address->op, FIELD_symbol, attr_symbol(op_text_attr(global, FIELD_sym_name)));
   return address;
 }
 
@@ -256,10 +257,10 @@ static void declare_function(Builder *b, const char *name, const Type *type) {
   if (symbol_lookup(module, name))
     return;
   Op *function = op_create("func.func", module->loc);
-  op_set_attr(function, "sym_name", attr_string(name));
-  op_set_attr(function, "function_type", attr_type(type));
-  op_set_attr(function, "sym_visibility", attr_string("private"));
-  op_set_attr(function, "fir.runtime", attr_unit());
+  op_set_attr(function, FIELD_sym_name, attr_string(name));
+  op_set_attr(function, FIELD_function_type, attr_type(type));
+  op_set_attr(function, FIELD_sym_visibility, attr_string("private"));
+  op_set_attr(function, FIELD_fir_runtime, attr_unit());
   op_add_region(function);
   op_insert(function, op_body(module, 0), NULL);
 }
@@ -268,7 +269,7 @@ Value *fir_call(Builder *b, const char *name, const Type *result, Values argumen
   Types results = result ? TYPES(result) : NO_TYPES;
   declare_function(b, name, type_function(value_types(arguments), results));
   Op *call = build_named(b, "fir.call", arguments, results);
-  op_set_attr(call, "callee", attr_symbol(name));
+  op_set_attr(call, FIELD_callee, attr_symbol(name));
   return result ? op_result(call, 0) : NULL;
 }
 
@@ -283,7 +284,7 @@ void fir_fail(Builder *b, const char *message) {
 
 Value *fir_temporary(Builder *b, const Type *type) {
   Value *temporary = fir_build(b, "fir.alloca", NO_VALUES, fir_wrap("ref", type));
-  op_set_attr(temporary->op, "in_type", attr_type(type));
+  op_set_attr(temporary->op, FIELD_in_type, attr_type(type));
   fir_set_segments(temporary->op, (int32_t[]){0, 0}, 2);
   return temporary;
 }
@@ -340,7 +341,7 @@ Ops device_scopes(const Op *module) {
   VEC_FOR_EACH (op, all)
     if (acc_is_compute(op) || op->code == OP_OMP_TARGET ||
         (op->code == OP_FUNC_FUNC &&
-         (op_attr(op, ACC_ROUTINE_INFO_ATTR) || op_attr(op, "omp.declare_target"))))
+         (op_attr(op, ACC_ROUTINE_INFO_ATTR) || op_attr(op, OMP_DECLARE_TARGET))))
       vec_push(&scopes, op);
   return scopes;
 }
@@ -354,7 +355,7 @@ Ops all_device_code(const Op *module) {
     Ops ops = ops_preorder(scope);
     vec_push(&ops, scope);
     VEC_FOR_EACH (op, ops) {
-      const Attr *recipes = op_attr(op, "private_syms");
+      const Attr *recipes = op_attr(op, FIELD_private_syms);
       for (int i = 0; i < (recipes ? recipes->elements.count : 1); i++) {
         Op *used =
             symbol_lookup(module, recipes ? recipes->elements.items[i]->text : fir_callee(op));

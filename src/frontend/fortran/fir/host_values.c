@@ -94,8 +94,8 @@ static bool stays_on_host(const Op *declare) {
 static Value *unless_on_host(Builder *b, const Op *construct, Value *on_device, Value *on_host) {
   if (!acc_is_op(construct))
     return on_device;
-  Value *offloads = op_value(construct, "ifCond"), *stays = op_value(construct, "selfCond");
-  Value *value = op_attr(construct, "selfAttr") ? on_host : on_device;
+  Value *offloads = op_value(construct, FIELD_ifCond), *stays = op_value(construct, FIELD_selfCond);
+  Value *value = op_attr(construct, FIELD_selfAttr) ? on_host : on_device;
   value = stays ? llvm_select(b, stays, on_host, value) : value;
   return offloads ? llvm_select(b, offloads, value, on_host) : value;
 }
@@ -133,11 +133,11 @@ static Values controls_of(const Op *op) {
   if (op->code != OP_ACC_LOOP)
     return is_op(op, "fir.if") ? op_operands(op)
                                : (Values){.items = op_operands(op).items, .count = 3};
-  Values first = op_group(op, "lowerbound"), controls = {0};
+  Values first = op_group(op, FIELD_lowerbound), controls = {0};
   for (int k = 0; k < first.count; k++) {
     vec_push(&controls, first.items[k]);
-    vec_push(&controls, op_group(op, "upperbound").items[k]);
-    vec_push(&controls, op_group(op, "step").items[k]);
+    vec_push(&controls, op_group(op, FIELD_upperbound).items[k]);
+    vec_push(&controls, op_group(op, FIELD_step).items[k]);
   }
   return controls;
 }

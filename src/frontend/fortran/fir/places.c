@@ -13,7 +13,7 @@ static bool is_address(const Value *value) {
 
 static const char *component_of(const Op *op) {
   if (fir_component(op) < 0)
-    return is_op(op, "hlfir.designate") ? op_text_attr(op, "component") : NULL;
+    return is_op(op, "hlfir.designate") ? op_text_attr(op, FIELD_component) : NULL;
   const FirType *record = fir_data(fir_type_of(op_operand(op, 0)));
   return fir_component(op) < record->field_names.count
              ? record->field_names.items[fir_component(op)]
@@ -52,7 +52,7 @@ const char *place_name(Place place) {
   if (!place.declare)
     return "a temporary";
   const char *name =
-      format("%s%%%s", source_name(op_text_attr(place.declare, "uniq_name")), place.components);
+      format("%s%%%s", source_name(op_text_attr(place.declare, FIELD_uniq_name)), place.components);
   return arena_string(name, strlen(name) - 1);
 }
 
@@ -146,7 +146,7 @@ Accesses accesses_in(const Op *scope) {
 bool is_addressed_once(const Op *address) {
   Ops all = ops_named(op_root(address), "fir.address_of");
   VEC_FOR_EACH (other, all)
-    if (other != address && op_attr(other, "symbol") == op_attr(address, "symbol"))
+    if (other != address && op_attr(other, FIELD_symbol) == op_attr(address, FIELD_symbol))
       return false;
   return true;
 }
@@ -159,6 +159,6 @@ bool is_local_variable(const Op *declare) {
     return made_by(storage, "fir.alloca fir.allocmem") ||
            defined_by(without_converts(storage), OP_LLVM_ALLOCA);
   const Op *global = global_of(storage->op);
-  const char *linkage = global ? op_text_attr(global, "linkName") : NULL;
+  const char *linkage = global ? op_text_attr(global, FIELD_linkName) : NULL;
   return linkage && equals(linkage, "internal") && is_addressed_once(storage->op);
 }

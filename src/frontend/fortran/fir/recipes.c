@@ -30,8 +30,8 @@ const char *pending_recipe(OpCode code) {
 static void add_recipe(Op *module, const CopyKind *kind) {
   Builder b = builder_at_end(op_body(module, 0), module->loc);
   Op *recipe = build(&b, kind->recipe, NO_VALUES, NO_TYPES);
-  op_set_attr(recipe, "sym_name", attr_string(kind->symbol));
-  op_set_attr(recipe, "type", attr_type(PTR));
+  op_set_attr(recipe, FIELD_sym_name, attr_string(kind->symbol));
+  op_set_attr(recipe, FIELD_type, attr_type(PTR));
   b = builder_at_end(region_add_block(op_region(recipe, 0)), module->loc);
   build(&b, OP_ACC_YIELD, VALUES(block_add_arg(b.block, PTR)), NO_TYPES);
   if (kind->code == OP_ACC_PRIVATE)
@@ -44,7 +44,7 @@ static void add_recipe(Op *module, const CopyKind *kind) {
     return;
   }
   build(&b, OP_ACC_YIELD, VALUES(first), NO_TYPES);
-  op_set_attr(recipe, "reductionOperator", enum_attr(&acc_operators, ACC_OPERATOR_ADD));
+  op_set_attr(recipe, FIELD_reductionOperator, enum_attr(&acc_operators, ACC_OPERATOR_ADD));
 }
 
 void add_pending_recipes(Op *module) {

@@ -39,7 +39,7 @@ static bool is_part_of_declared(Value *value) {
 static void read_declaration(Lowering *lowering, Variable *variable, const Op *declare) {
   const FirType *type = fir_type_of(op_result(declare, 0));
   Value *storage = fir_segment_value(declare, DECLARE_STORAGE);
-  variable->name = source_name(op_text_attr(declare, "uniq_name"));
+  variable->name = source_name(op_text_attr(declare, FIELD_uniq_name));
   variable->parent = storage ? variable_of(lowering, storage) : NULL;
   variable->may_be_absent = fir_declares(declare, "optional");
   variable->is_association = is_part_of_declared(op_operand(declare, 0));
@@ -56,7 +56,7 @@ static Variable *new_variable(Lowering *lowering, Value *value) {
   const FirType *type = fir_type_of(value), *box = fir_referenced_box(type);
   const Op *global = global_of(value->op);
   Variable *variable = NEW(Variable);
-  variable->name = global ? source_name(op_text_attr(global, "sym_name")) : "a temporary";
+  variable->name = global ? source_name(op_text_attr(global, FIELD_sym_name)) : "a temporary";
   variable->declaration = value->op;
   variable->is_contiguous = box ? box->is_allocatable : type->kind != FIR_BOX;
   variable->may_alias = !made_by(value, "fir.allocmem");
@@ -122,8 +122,9 @@ static Variable *element_variable(Lowering *lowering, const Op *coor) {
 }
 
 Variable *variable_of(Lowering *lowering, Value *value) {
-  const void *key = made_by(value, "fir.address_of") ? (const void *)op_attr(value->op, "symbol")
-                                                     : (const void *)value;
+  const void *key = made_by(value, "fir.address_of")
+                        ? (const void *)op_attr(value->op, FIELD_symbol)
+                        : (const void *)value;
   Variable *variable = map_get(&lowering->variables, key);
   if (variable)
     return variable;

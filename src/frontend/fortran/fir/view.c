@@ -200,10 +200,10 @@ static Value *no_descriptor(Builder *b, const Type *reference_type) {
     const Type *type = llvm_array_type(I64, DESCRIPTOR_DIMENSIONS / 8 + 3 * MAX_RANK + 2);
     Builder top = builder_at_end(op_body(module, 0), module->loc);
     Op *global = op_create("llvm.mlir.global", module->loc);
-    op_set_attr(global, "sym_name", attr_string(name));
-    op_set_attr(global, "global_type", attr_type(type));
-    op_set_attr(global, "linkage", attr_opaque("#llvm.linkage<internal>"));
-    op_set_attr(global, "constant", attr_unit());
+    op_set_attr(global, FIELD_sym_name, attr_string(name));
+    op_set_attr(global, FIELD_global_type, attr_type(type));
+    op_set_attr(global, FIELD_linkage, attr_opaque("#llvm.linkage<internal>"));
+    op_set_attr(global, FIELD_constant, attr_unit());
     op_insert(global, top.block, NULL);
     Builder inside = builder_at_end(region_add_block(op_add_region(global)), module->loc);
     build(&inside, OP_LLVM_RETURN, VALUES(llvm_zero(&inside, type)), NO_TYPES);
@@ -373,7 +373,7 @@ static Values answer(Builder *b, const Op *op, const View *view) {
   } else if (is_op(op, "fir.box_elesize")) {
     vec_push(&results, view->element_bytes);
   } else if (equals(fir_callee(op), "_FortranAIsContiguous") ||
-             (is_op(op, "fir.is_contiguous_box") && !op_attr(op, "innermost"))) {
+             (is_op(op, "fir.is_contiguous_box") && !op_attr(op, FIELD_innermost))) {
     vec_push(&results, is_contiguous(b, view));
   } else if (is_op(op, "fir.box_dims") && match_int(op_operand(op, 1), &k) && k < view->rank) {
     vec_push(&results, view->dims[k].lower);

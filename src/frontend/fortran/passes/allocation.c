@@ -18,7 +18,7 @@ static Op *build_directive(Builder *b, AccDataClause clause, Value *variable, co
                                         .is_unstructured = true,
                                         .name = name});
   Op *directive = build(b, enters ? OP_ACC_ENTER_DATA : OP_ACC_EXIT_DATA, NO_VALUES, NO_TYPES);
-  op_add_to_group(directive, "dataClauseOperands", op_result(entry, 0));
+  op_add_to_group(directive, FIELD_dataClauseOperands, op_result(entry, 0));
   if (!enters)
     acc_build_exit(b, clause == ACC_DATA_DELETE ? OP_ACC_DELETE : OP_ACC_DETACH, entry);
   return directive;
@@ -61,7 +61,7 @@ static Value *freed_by(const Op *op) {
 static void erase_flang_actions(Op *module) {
   FOR_EACH_OP (op, op_body(module, 0))
     if (op->code == OP_ACC_GLOBAL_DTOR ||
-        (op->code == OP_FUNC_FUNC && strstr(op_text_attr(op, "sym_name"), "_acc_declare_p")))
+        (op->code == OP_FUNC_FUNC && strstr(op_text_attr(op, FIELD_sym_name), "_acc_declare_p")))
       op_erase(op);
 }
 
@@ -70,9 +70,9 @@ static void warn_of_constants(Op *module) {
   VEC_FOR_EACH (declare, declares)
     VEC_FOR_EACH (use, declare->operands) {
       const Op *clause = use.value->op, *global = global_of(acc_var(clause)->op);
-      if (global && op_attr(global, "constant"))
+      if (global && op_attr(global, FIELD_constant))
         diag_warning(clause->loc, "'%s' is a named constant, which needs no declare directive",
-                     op_text_attr(clause, "name"));
+                     op_text_attr(clause, FIELD_name));
     }
 }
 
@@ -98,7 +98,7 @@ static bool may_hold_copy(Follower *follower, Value *descriptor) {
 
 static void act(Follower *follower, Builder b, AccDataClause clause, Value *descriptor) {
   Op *directive = build_directive(&b, clause, descriptor, variable_at(follower, descriptor)->name);
-  op_set_attr(directive, "finalize", clause == ACC_DATA_CREATE ? NULL : attr_unit());
+  op_set_attr(directive, FIELD_finalize, clause == ACC_DATA_CREATE ? NULL : attr_unit());
 }
 
 static bool is_move(const Op *op) {
@@ -191,7 +191,7 @@ void follow_allocations(Op *module) {
   Ops ops = ops_preorder(module);
   find_holders(&follower, ops);
   VEC_FOR_EACH (op, ops) {
-    op_set_attr(op, "acc.declare_action", NULL);
+    op_set_attr(op, FIELD_acc_declare_action, NULL);
     if (!acc_enclosing_compute(op) && !is_in_routine(op))
       follow(&follower, op);
   }
@@ -216,7 +216,7 @@ void lower_attach_calls(Op *module) {
     Builder b = builder_before(call);
     Op *directive = build_directive(&b, attaches ? ACC_DATA_ATTACH : ACC_DATA_DETACH, pointer,
                                     variable_of(&lowering, pointer)->name);
-    op_set_attr(directive, "finalize", strstr(name, "_finalize") ? attr_unit() : NULL);
+    op_set_attr(directive, FIELD_finalize, strstr(name, "_finalize") ? attr_unit() : NULL);
     if (ends_with(name, "_async"))
       acc_add_clause(directive, ACC_CLAUSE_ASYNC, ACC_DEVICE_NONE, VALUES(op_operand(call, 1)));
     op_erase(call);

@@ -101,7 +101,7 @@ static void take_body(Op *outer, Op *inner) {
 }
 
 static bool absorb(Op *outer, Op *inner) {
-  bool is_wrapper = op_attr(outer, "unstructured");
+  bool is_wrapper = op_attr(outer, FIELD_unstructured);
   if (is_wrapper)
     ops_move(op_body(outer, 0)->first, inner, outer->block, outer);
   VEC_FOR_EACH (use, inner->operands)
@@ -109,7 +109,7 @@ static bool absorb(Op *outer, Op *inner) {
       return false;
   take_operands(outer, inner);
   take_body(outer, inner);
-  op_set_attr(outer, "unstructured", NULL);
+  op_set_attr(outer, FIELD_unstructured, NULL);
   return true;
 }
 

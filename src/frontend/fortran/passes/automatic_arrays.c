@@ -6,7 +6,7 @@
 enum { MAX_BYTES_ON_STACK = 64 << 10, ALIGNMENT = 16 };
 
 static Value *bytes_of(Builder *b, const Op *alloca) {
-  const FirType *type = fir_type(op_type_attr(alloca, "in_type"));
+  const FirType *type = fir_type(op_type_attr(alloca, FIELD_in_type));
   Value *bytes = llvm_i64(b, llvm_size_of(type->target->llvm));
   VEC_FOR_EACH (extent, type->extents)
     if (extent != DYNAMIC_SIZE)
@@ -17,7 +17,7 @@ static Value *bytes_of(Builder *b, const Op *alloca) {
 }
 
 static bool is_automatic_array(const Op *op) {
-  const FirType *type = is_op(op, "fir.alloca") ? fir_type(op_type_attr(op, "in_type")) : NULL;
+  const FirType *type = is_op(op, "fir.alloca") ? fir_type(op_type_attr(op, FIELD_in_type)) : NULL;
   return type && op->operands.count && type->kind == FIR_ARRAY && type->target->llvm;
 }
 
@@ -27,7 +27,7 @@ static void place(Op *alloca, Ops returns) {
   Value *bytes = bytes_of(&b, alloca), *variable = fir_temporary(&b, reference);
   Value *is_large = llvm_icmp(&b, SGT, bytes, llvm_i64(&b, MAX_BYTES_ON_STACK));
   Value *stack = llvm_alloca(&b, I8, llvm_select(&b, is_large, llvm_i64(&b, 0), bytes));
-  op_set_attr(stack->op, "alignment", attr_int(I64, ALIGNMENT));
+  op_set_attr(stack->op, FIELD_alignment, attr_int(I64, ALIGNMENT));
   fir_store(&b, fir_convert(&b, stack, reference), variable);
   Builder large = fir_when(&b, is_large);
   fir_store(&large, fir_call(&large, "__gw_fortran_allocate", reference, VALUES(bytes)), variable);

@@ -122,13 +122,13 @@ static bool may_attach(const Variable *variable) {
 
 static void set_descriptor_size(Op *op, const Value *value) {
   const FirType *box = fir_referenced_box(fir_type_of(value));
-  if (op_value(op, "varPtrPtr"))
+  if (op_value(op, FIELD_varPtrPtr))
     op_set_attr(op, GW_DESCRIPTOR_BYTES, attr_int(I64, llvm_size_of(box->llvm)));
 }
 
 static void mark_pending(Op *op, AccDataClause kind) {
   op_set_attr(op, PENDING_CLAUSE, attr_int(I32, kind));
-  op_set_attr(op, "recipe", attr_symbol(pending_recipe(OP_ACC_PRIVATE)));
+  op_set_attr(op, FIELD_recipe, attr_symbol(pending_recipe(OP_ACC_PRIVATE)));
 }
 
 // ---- Explicit clauses
@@ -145,18 +145,18 @@ static Op *lower_private_copy(Builder *b, Op *directive, Op *old, AccData data) 
     Values moved = op_group(directive, groups[i]);
     op_set_group(directive, groups[i], NO_VALUES);
     VEC_FOR_EACH (value, moved)
-      op_add_to_group(directive, "privateOperands", value);
+      op_add_to_group(directive, FIELD_privateOperands, value);
   }
   return op;
 }
 
 static void retarget(Op *op, const AccData *data) {
-  if (op_has_group(op, "var")) {
-    op_set_group(op, "var", VALUES(data->var));
-    op_set_attr(op, "varType", attr_type(data->var_type));
+  if (op_has_group(op, FIELD_var)) {
+    op_set_group(op, FIELD_var, VALUES(data->var));
+    op_set_attr(op, FIELD_varType, attr_type(data->var_type));
   }
-  op_set_group(op, "bounds", data->bounds);
-  op_set_attr(op, "name", attr_string(data->name));
+  op_set_group(op, FIELD_bounds, data->bounds);
+  op_set_attr(op, FIELD_name, attr_string(data->name));
 }
 
 static bool names_pointer_itself(const Op *op) {
@@ -174,12 +174,12 @@ static Op *lower_mapping(Builder *b, Op *op, const Variable *variable, AccData d
   Value *value = acc_var(op);
   const FirType *box = fir_referenced_box(fir_type_of(value));
   if (box && !moves_no_pointer(op) && (may_attach(variable) || names_pointer_itself(op)))
-    op_set_group(op, "varPtrPtr", VALUES(fir_convert(b, value, PTR)));
+    op_set_group(op, FIELD_varPtrPtr, VALUES(fir_convert(b, value, PTR)));
   // A module's allocatable starts as a descriptor on each device, where routines find its data.
   if (box && (names_pointer_itself(op) || op_enclosing(op, OP_ACC_GLOBAL_CTOR))) {
     data = (AccData){.var = fir_convert(b, value, PTR), .var_type = box->llvm, .name = data.name};
     if (!names_pointer_itself(op))
-      op_set_group(op, "varPtrPtr", NO_VALUES);
+      op_set_group(op, FIELD_varPtrPtr, NO_VALUES);
   }
   set_descriptor_size(op, value);
   op_insert(op, b->block, b->before);
@@ -213,7 +213,7 @@ Clauses lower_clauses(Lowering *lowering, Op *directive) {
     Clause clause = {.variable = variable_of(lowering, value)};
     if (fir_data(fir_type_of(value))->kind == FIR_ARRAY && !fir_rank(fir_type_of(value)))
       diag_error(op->loc, "'%s' has an assumed rank, so it cannot be in a clause",
-                 op_text_attr(op, "name"));
+                 op_text_attr(op, FIELD_name));
     clause.view = view_at(lowering, directive, value);
     VEC_FOR_EACH (earlier, clauses) // passes match clauses on one variable by their address
       if (earlier.variable == clause.variable)
@@ -274,7 +274,7 @@ Op *add_implicit_mapping(Lowering *lowering, Op *construct, AccDataClause kind, 
   if (code == OP_ACC_PRIVATE) {
     op = acc_build_entry(&b, code, data);
     mark_pending(op, kind);
-    op_add_to_group(construct, "privateOperands", op_result(op, 0));
+    op_add_to_group(construct, FIELD_privateOperands, op_result(op, 0));
   } else {
     op = add_implicit_clause(construct, code, data);
     set_descriptor_size(op, value);

@@ -109,8 +109,8 @@ static void bind_clauses(Lowering *lowering, Op *op) {
 
 static bool has_default(const Op *construct, AccDefault wanted) {
   for (const Op *op = construct; op; op = op_enclosing(op, OP_ACC_DATA))
-    if (op_attr(op, "defaultAttr"))
-      return enum_value(&acc_defaults, op_attr(op, "defaultAttr"), -1) == wanted;
+    if (op_attr(op, FIELD_defaultAttr))
+      return enum_value(&acc_defaults, op_attr(op, FIELD_defaultAttr), -1) == wanted;
   return false;
 }
 
@@ -160,7 +160,7 @@ static Op *add_implicit(Lowering *lowering, Op *construct, const Capture *captur
   Values bounds = {0};
   if ((view->rank && is_int(view->dims[view->rank - 1].extent, -1)) ||
       has_unknown_size(capture->value, construct)) {
-    bounds = visible ? op_group(visible, "bounds") : bounds;
+    bounds = visible ? op_group(visible, FIELD_bounds) : bounds;
     if (bounds.count != view->rank)
       return NULL;
   }

@@ -23,16 +23,16 @@ static void remove_casts(Op *module) {
   }
   Ops reads = ops_with_code(module, OP_ACC_ATOMIC_READ);
   VEC_FOR_EACH (read, reads)
-    op_set_attr(read, "element_type",
-                attr_type(fir_type(op_type_attr(read, "element_type"))->llvm));
+    op_set_attr(read, FIELD_element_type,
+                attr_type(fir_type(op_type_attr(read, FIELD_element_type))->llvm));
   Ops updates = ops_with_code(module, OP_ACC_ATOMIC_UPDATE);
   VEC_FOR_EACH (update, updates)
     block_arg(op_body(update, 0), 0)->type = op_operand(op_body(update, 0)->last, 0)->type;
 }
 
 static void add_recipes(Op *directive) {
-  Values pending = op_group(directive, "privateOperands");
-  op_set_group(directive, "privateOperands", NO_VALUES);
+  Values pending = op_group(directive, FIELD_privateOperands);
+  op_set_group(directive, FIELD_privateOperands, NO_VALUES);
   VEC_FOR_EACH (result, pending) {
     Op *old = result->op, *op;
     AccData data = acc_read_data(old);
@@ -45,7 +45,7 @@ static void add_recipes(Op *directive) {
       op = acc_add_firstprivate(directive, variable);
     else
       op = acc_add_private(directive, variable);
-    op_set_attr(op, "implicit", op_attr(old, "implicit"));
+    op_set_attr(op, FIELD_implicit, op_attr(old, FIELD_implicit));
     op->loc = old->loc;
     op_replace(old, op->results);
   }
@@ -84,7 +84,7 @@ static void lower_on_device(Op *call) {
 // Flang promises that a procedure keeps no argument's address. But a directive may keep one, for a
 // copy that ends after the procedure has returned.
 static void allow_capture(Op *function) {
-  const Attr *old = op_attr(function, "arg_attrs");
+  const Attr *old = op_attr(function, FIELD_arg_attrs);
   Attrs arguments = {0};
   for (int i = 0; old && i < old->elements.count; i++) {
     Attrs entries = old->elements.items[i]->elements, kept = {0};
@@ -93,7 +93,7 @@ static void allow_capture(Op *function) {
         vec_push(&kept, entries.items[k]);
     vec_push(&arguments, attr_get((Attr){.kind = ATTR_DICTIONARY, .elements = kept}));
   }
-  op_set_attr(function, "arg_attrs", old ? attr_array(arguments) : NULL);
+  op_set_attr(function, FIELD_arg_attrs, old ? attr_array(arguments) : NULL);
 }
 
 // The two ops have the same operands and attributes.
@@ -126,9 +126,9 @@ static void finish_op(Op *op) {
   } else if (op->code == OP_LLVM_CALL && llvm_callee(op) &&
              equals(llvm_callee(op), "acc_on_device")) {
     lower_on_device(op);
-  } else if (op->code == OP_LLVM_ALLOCA && op_attr(op, "bindc_name") &&
-             *op_text_attr(op, "bindc_name") != '.') {
-    op_set_attr(op, GW_NAME, op_attr(op, "bindc_name"));
+  } else if (op->code == OP_LLVM_ALLOCA && op_attr(op, FIELD_bindc_name) &&
+             *op_text_attr(op, FIELD_bindc_name) != '.') {
+    op_set_attr(op, GW_NAME, op_attr(op, FIELD_bindc_name));
   } else if (op->code == OP_LLVM_ALLOCA && !op_attr(op, GW_NAME)) {
     sink_temporary(op);
   }
@@ -160,7 +160,7 @@ void finish_openmp(Op *module) {
   omp_tag_combined(module);
   Ops targets = ops_with_code(module, OP_OMP_TARGET);
   VEC_FOR_EACH (target, targets) {
-    op_set_attr(target, "nowait", op_attr(target, HIDDEN_NOWAIT));
+    op_set_attr(target, FIELD_nowait, op_attr(target, HIDDEN_NOWAIT));
     op_set_attr(target, HIDDEN_NOWAIT, NULL);
   }
   Ops ops = ops_preorder(module);

@@ -3,6 +3,7 @@
 #include "frontend/fortran/passes/loops.h"
 
 #include "dialect/acc/acc.h"
+#include "dialect/omp/omp.h"
 #include "frontend/fortran/fir/places.h"
 #include "frontend/fortran/fir/recipes.h"
 #include "frontend/fortran/fir/variable.h"
@@ -21,13 +22,13 @@ Op *build_do_loop(Builder *b) {
 }
 
 Value *add_loop_index(Op *loop, Control control) {
-  op_add_to_group(loop, "lowerbound", control.first);
-  op_add_to_group(loop, "upperbound", control.last);
-  op_add_to_group(loop, "step", control.step);
+  op_add_to_group(loop, FIELD_lowerbound, control.first);
+  op_add_to_group(loop, FIELD_upperbound, control.last);
+  op_add_to_group(loop, FIELD_step, control.step);
   Attrs inclusive = {0};
-  while (inclusive.count < op_group(loop, "step").count)
+  while (inclusive.count < op_group(loop, FIELD_step).count)
     vec_push(&inclusive, attr_bool(true));
-  op_set_attr(loop, "inclusiveUpperbound",
+  op_set_attr(loop, FIELD_inclusiveUpperbound,
               attr_get((Attr){.kind = ATTR_DENSE_ARRAY, .type = I1, .elements = inclusive}));
   return block_add_arg(op_body(loop, 0), control.first->type);
 }
@@ -88,7 +89,7 @@ static void simplify_extremum(Op *select, Value *carried) {
   if (!compare || op_operand(select, 2) != carried || op_operand(compare, 0) != element ||
       op_operand(compare, 1) != carried)
     return;
-  int64_t predicate = op_int_attr(compare, "predicate", 0);
+  int64_t predicate = op_int_attr(compare, FIELD_predicate, 0);
   if (predicate != FCMP_OGT && predicate != FCMP_OLT)
     return;
   Builder b = builder_before(select);
@@ -136,7 +137,7 @@ static void raise_expression_loop(Op *old) {
   }
   Op *loop = build_do_loop(&b);
   op_set_attr(loop, EXPRESSION_LOOP, attr_unit());
-  if (op_attr(old, "unordered") && !inits.count)
+  if (op_attr(old, FIELD_unordered) && !inits.count)
     op_set_attr(loop, UNORDERED_LOOP, attr_unit());
   Builder start = builder_at_end(op_body(loop, 0), old->loc), end = builder_before(body->last);
   move_index(loop, block_arg(body, 0),
@@ -200,15 +201,16 @@ static void raise_concurrent(Op *old) {
     move_index(loop, block_arg(body, k), (Control){first.items[k], last.items[k], step.items[k]});
   Values locals = fir_segment(old, 3), reductions = fir_segment(old, 4);
   VEC_FOR_EACH (local, locals) {
-    const Attr *symbol = op_attr(old, "local_syms")->elements.items[local_index];
+    const Attr *symbol = op_attr(old, FIELD_local_syms)->elements.items[local_index];
     const Op *localizer = symbol_lookup(op_root(old), symbol->text);
-    bool is_copied = strstr(attr_to_text(op_attr(localizer, "locality_specifier_type")), "init");
+    bool is_copied =
+        strstr(attr_to_text(op_attr(localizer, FIELD_locality_specifier_type)), "init");
     add_private_copy(loop, is_copied ? OP_ACC_FIRSTPRIVATE : OP_ACC_PRIVATE, locality_data(local));
     value_replace(block_arg(body, first.count + local_index), local);
   }
   VEC_FOR_EACH (reduction, reductions) {
     add_reduction(loop, locality_data(reduction),
-                  operator_of(op_attr(old, "reduce_attrs")->elements.items[reduction_index]));
+                  operator_of(op_attr(old, FIELD_reduce_attrs)->elements.items[reduction_index]));
     value_replace(block_arg(body, first.count + locals.count + reduction_index), reduction);
   }
   move_body(body, loop, false);
@@ -229,11 +231,11 @@ void raise_structured_do(Op *op) {
 // ---- DO variables
 
 static void drop_private_clause(Op *loop, const Value *variable) {
-  Values clauses = op_group(loop, "privateOperands"), kept = {0};
+  Values clauses = op_group(loop, FIELD_privateOperands), kept = {0};
   VEC_FOR_EACH (clause, clauses)
     if (acc_var(clause->op) != variable)
       vec_push(&kept, clause);
-  op_set_group(loop, "privateOperands", kept);
+  op_set_group(loop, FIELD_privateOperands, kept);
   VEC_FOR_EACH (clause, clauses)
     if (!clause->uses)
       op_erase(clause->op);
@@ -253,20 +255,20 @@ static bool is_only_read(const Value *variable, const Op *directive) {
 
 // Real programs list an enclosing loop's index as private, and expect it to keep its value.
 static void keep_unset_privates(Op *directive) {
-  Values clauses = op_group(directive, "privateOperands");
+  Values clauses = op_group(directive, FIELD_privateOperands);
   VEC_FOR_EACH (clause, clauses) {
     Value *variable = clause->op->block ? acc_var(clause->op) : NULL;
     if (!variable || !fir_is_number(fir_type_of(variable)->target) ||
         !is_only_read(variable, directive))
       continue;
     diag_warning(clause->op->loc, "'%s' is private but never set here, so it keeps its value",
-                 op_text_attr(clause->op, "name"));
+                 op_text_attr(clause->op, FIELD_name));
     drop_private_clause(directive, variable);
   }
 }
 
 const char *do_variable_name(const Value *variable) {
-  const char *name = variable->op ? op_text_attr(variable->op, "uniq_name") : NULL;
+  const char *name = variable->op ? op_text_attr(variable->op, FIELD_uniq_name) : NULL;
   return name ? source_name(name) : NULL;
 }
 
@@ -282,8 +284,8 @@ static Op *store_of(const Value *index) {
 }
 
 Control loop_control(const Op *loop, int k) {
-  return (Control){op_group(loop, "lowerbound").items[k], op_group(loop, "upperbound").items[k],
-                   op_group(loop, "step").items[k]};
+  return (Control){op_group(loop, FIELD_lowerbound).items[k],
+                   op_group(loop, FIELD_upperbound).items[k], op_group(loop, FIELD_step).items[k]};
 }
 
 // A loop without a directive has its store already. In a routine, every thread would make one.
@@ -332,7 +334,7 @@ static void raise_in(Op *scope) {
   VEC_FOR_EACH (op, ops) {
     if (op->code == OP_ACC_LOOP)
       keep_unset_privates(op);
-    if (op->code == OP_ACC_LOOP && op_attr(op, "unstructured"))
+    if (op->code == OP_ACC_LOOP && op_attr(op, FIELD_unstructured))
       share_index_of_search(op);
     // A routine's other loops may stay as they are, unless their variable is shared among lanes.
     if (is_op(op, "fir.do_loop") && (is_construct || op_enclosing(op, OP_ACC_LOOP)))
@@ -349,7 +351,7 @@ static void raise_in(Op *scope) {
 // A procedure with no directive of its own may still be called on the device.
 static bool has_only_orphaned_loops(const Op *function) {
   return function->code == OP_FUNC_FUNC && !op_attr(function, ACC_ROUTINE_INFO_ATTR) &&
-         !op_attr(function, "omp.declare_target") && !device_scopes(function).count &&
+         !op_attr(function, OMP_DECLARE_TARGET) && !device_scopes(function).count &&
          ops_with_code(function, OP_ACC_LOOP).count;
 }
 
@@ -374,6 +376,6 @@ void promise_no_overflow(Op *module) {
     Ops ops = ops_named(scope, "arith.addi arith.subi arith.muli");
     VEC_FOR_EACH (op, ops)
       if (op_result(op, 0)->type->width >= 32)
-        op_set_attr(op, "overflowFlags", attr_opaque("#arith.overflow<nsw>"));
+        op_set_attr(op, FIELD_overflowFlags, attr_opaque("#arith.overflow<nsw>"));
   }
 }

@@ -64,7 +64,7 @@ void import_declares(Op *module, Strings folders) {
   Map seen = {0};
   FOR_EACH_OP (op, op_body(module, 0)) {
     bool is_imported = is_op(op, "fir.global") && !op_body(op, 0);
-    const char *name = is_imported ? owning_module(op_text_attr(op, "sym_name"), 'E') : NULL;
+    const char *name = is_imported ? owning_module(op_text_attr(op, FIELD_sym_name), 'E') : NULL;
     const char *text = name && set_add(&seen, name) ? read_module_file(name, folders) : NULL;
     if (!text)
       continue;

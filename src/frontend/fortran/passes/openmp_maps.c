@@ -5,11 +5,11 @@
 #include "frontend/fortran/passes/usage.h"
 
 static void make_by_copy(Op *map, Value *variable) {
-  op_set_group(map, "var_ptr", VALUES(variable));
-  op_set_group(map, "bounds", NO_VALUES);
-  op_set_attr(map, "var_type", attr_type(fir_unwrap(variable->type)));
-  op_set_attr(map, "map_type", enum_attr(&omp_map_flags, OMP_MAP_IMPLICIT));
-  op_set_attr(map, "map_capture_type", enum_attr(&omp_captures, OMP_BY_COPY));
+  op_set_group(map, FIELD_var_ptr, VALUES(variable));
+  op_set_group(map, FIELD_bounds, NO_VALUES);
+  op_set_attr(map, FIELD_var_type, attr_type(fir_unwrap(variable->type)));
+  op_set_attr(map, FIELD_map_type, enum_attr(&omp_map_flags, OMP_MAP_IMPLICIT));
+  op_set_attr(map, FIELD_map_capture_type, enum_attr(&omp_captures, OMP_BY_COPY));
   op_result(map, 0)->type = variable->type;
 }
 
@@ -97,26 +97,26 @@ static void pass_presence(Op *target, const Value *argument, Value *inside) {
 }
 
 static void pass_optional(Op *target, Op *map, Value *inside) {
-  Value *variable = op_value(map, "var_ptr");
+  Value *variable = op_value(map, FIELD_var_ptr);
   const Op *store = store_of_descriptor(variable);
   Value *argument = store ? op_operand(store, 0) : variable;
-  if (!is_optional(argument) || op_value(map, "var_ptr_ptr"))
+  if (!is_optional(argument) || op_value(map, FIELD_var_ptr_ptr))
     return;
   if (!store &&
-      enum_value(&omp_captures, op_attr(map, "map_capture_type"), OMP_BY_REF) == OMP_BY_COPY)
-    op_set_group(map, "var_ptr", VALUES(or_zeros(builder_before(map), variable)));
+      enum_value(&omp_captures, op_attr(map, FIELD_map_capture_type), OMP_BY_REF) == OMP_BY_COPY)
+    op_set_group(map, FIELD_var_ptr, VALUES(or_zeros(builder_before(map), variable)));
   pass_presence(target, argument, inside);
 }
 
 static void pass_optional_privates(Op *target) {
-  Values variables = op_group(target, "private_vars");
+  Values variables = op_group(target, FIELD_private_vars);
   VEC_FOR_EACH (variable, variables) {
     if (!is_optional(variable))
       continue;
     pass_presence(target, variable, omp_clause_args(target, "private_vars").items[variable_index]);
     variables.items[variable_index] = or_zeros(builder_before(target), variable);
   }
-  op_set_group(target, "private_vars", variables);
+  op_set_group(target, FIELD_private_vars, variables);
 }
 
 // ---- Arrays whose size the loops must tell
@@ -130,7 +130,7 @@ static bool is_unsized(const Value *inside, const Op *target) {
 static void pass_address(Op *target, Op *map, Value *inside) {
   Builder b = builder_before(map);
   const Type *type = inside->type;
-  Value *address = fir_convert(&b, op_value(map, "var_ptr"), fir_wrap("llvm_ptr", I8));
+  Value *address = fir_convert(&b, op_value(map, FIELD_var_ptr), fir_wrap("llvm_ptr", I8));
   make_by_copy(map, stored(&b, address));
   Use *use = inside->uses;
   inside->type = op_result(map, 0)->type;
@@ -139,12 +139,12 @@ static void pass_address(Op *target, Op *map, Value *inside) {
 }
 
 static bool is_implicit_dummy(const Op *map) {
-  const Op *declare = made_by(op_value(map, "var_ptr"), "fir.declare");
+  const Op *declare = made_by(op_value(map, FIELD_var_ptr), "fir.declare");
   return omp_map_flags_of(map) & OMP_MAP_IMPLICIT && declare && !op_operand(declare, 0)->op;
 }
 
 static Value *device_of(Builder *b, const Op *target) {
-  Value *number = op_value(target, "device");
+  Value *number = op_value(target, FIELD_device);
   return number ? fir_convert(b, number, I32)
                 : fir_call(b, "omp_get_default_device", I32, NO_VALUES);
 }
@@ -157,7 +157,7 @@ static void check_size_one(Op *target, Op *map, const Value *inside) {
   if (!elements.count)
     return;
   Builder b = builder_before(target);
-  Value *array = op_result(op_value(map, "var_ptr")->op, 0);
+  Value *array = op_result(op_value(map, FIELD_var_ptr)->op, 0);
   check_subscripts(elements,
                    pass_value(target, address_if_cut_short(&b, array, device_of(&b, target))));
 }
@@ -166,33 +166,34 @@ static void check_size_one(Op *target, Op *map, const Value *inside) {
 
 // Like any other descriptor, it gets its data as a member.
 static void describe_device_data(Op *map) {
-  Value *variable = op_value(map, "var_ptr");
-  if (!fir_referenced_box(fir_type_of(variable)) || op_value(map, "members"))
+  Value *variable = op_value(map, FIELD_var_ptr);
+  if (!fir_referenced_box(fir_type_of(variable)) || op_value(map, FIELD_members))
     return;
   Builder b = builder_before(map);
   const Type *type = fir_wrap("llvm_ptr", I8);
   Op *data = build(&b, OP_OMP_MAP_INFO, NO_VALUES, TYPES(type));
-  op_set_group(data, "var_ptr", VALUES(variable));
+  op_set_group(data, FIELD_var_ptr, VALUES(variable));
   b = builder_before(data);
-  op_set_group(data, "var_ptr_ptr", VALUES(fir_convert(&b, variable, fir_wrap("ref", type))));
-  op_set_attr(data, "var_type", attr_type(I8));
-  op_set_attr(data, "map_type", op_attr(map, "map_type"));
-  op_set_attr(data, "map_capture_type", enum_attr(&omp_captures, OMP_BY_REF));
-  op_set_attr(map, "map_capture_type", op_attr(data, "map_capture_type"));
-  op_set_group(map, "members", data->results);
-  op_set_attr(map, "members_index", attr_array(ATTRS(attr_array(ATTRS(attr_int(I64, 0))))));
+  op_set_group(data, FIELD_var_ptr_ptr, VALUES(fir_convert(&b, variable, fir_wrap("ref", type))));
+  op_set_attr(data, FIELD_var_type, attr_type(I8));
+  op_set_attr(data, FIELD_map_type, op_attr(map, FIELD_map_type));
+  op_set_attr(data, FIELD_map_capture_type, enum_attr(&omp_captures, OMP_BY_REF));
+  op_set_attr(map, FIELD_map_capture_type, op_attr(data, FIELD_map_capture_type));
+  op_set_group(map, FIELD_members, data->results);
+  op_set_attr(map, FIELD_members_index, attr_array(ATTRS(attr_array(ATTRS(attr_int(I64, 0))))));
 }
 
 // Flang's last stage would move a deferred construct's private copies to the heap, by functions
 // whose names collide.
 static void hide_nowait(Op *target) {
-  op_set_attr(target, HIDDEN_NOWAIT, op_attr(target, "nowait"));
-  op_set_attr(target, "nowait", NULL);
+  op_set_attr(target, HIDDEN_NOWAIT, op_attr(target, FIELD_nowait));
+  op_set_attr(target, FIELD_nowait, NULL);
 }
 
 static void mend_target(Op *target) {
   hide_nowait(target);
-  Values maps = op_group(target, "map_vars"), addresses = op_group(target, "has_device_addr_vars");
+  Values maps = op_group(target, FIELD_map_vars),
+         addresses = op_group(target, FIELD_has_device_addr_vars);
   VEC_FOR_EACH (address, addresses)
     describe_device_data(address->op);
   VEC_FOR_EACH (map, maps) {
@@ -212,7 +213,7 @@ void mend_openmp_maps(Op *module) {
   Map seen = {0};
   Ops maps = ops_with_code(module, OP_OMP_MAP_INFO), targets = ops_with_code(module, OP_OMP_TARGET);
   VEC_FOR_EACH (map, maps) {
-    Value *variable = op_value(map, "var_ptr");
+    Value *variable = op_value(map, FIELD_var_ptr);
     if (!set_add(&seen, variable) || !store_of_descriptor(variable))
       continue;
     FOR_EACH_USE (use, variable)
@@ -224,6 +225,6 @@ void mend_openmp_maps(Op *module) {
     mend_target(target);
   // Flang takes the routines of its own library for the user's, which some file would define.
   FOR_EACH_OP (function, op_body(module, 0))
-    if (op_attr(function, "fir.runtime"))
+    if (op_attr(function, FIELD_fir_runtime))
       op_set_attr(function, OMP_DECLARE_TARGET, NULL);
 }

@@ -26,8 +26,8 @@ static bool has_idle_lanes(const Op *loop) {
 static bool is_short(const Op *loop) {
   enum { FEW_ITERATIONS = 8 };
   int64_t first, last;
-  return op_body(loop, 0)->args.count == 1 && match_int(op_value(loop, "lowerbound"), &first) &&
-         match_int(op_value(loop, "upperbound"), &last) && llabs(last - first) < FEW_ITERATIONS;
+  return op_body(loop, 0)->args.count == 1 && match_int(op_value(loop, FIELD_lowerbound), &first) &&
+         match_int(op_value(loop, FIELD_upperbound), &last) && llabs(last - first) < FEW_ITERATIONS;
 }
 
 bool runs_in_order(const Op *op) {
@@ -108,12 +108,12 @@ static const Op *reader_of(Access store, Accesses accesses) {
 }
 
 static bool may_have_several_gangs(const Op *construct) {
-  Value *gangs = op_value(construct, "numGangs");
+  Value *gangs = op_value(construct, FIELD_numGangs);
   Ops loops = ops_with_code(construct, OP_ACC_LOOP);
   VEC_FOR_EACH (loop, loops)
     if (!gangs && (is_concurrent_loop(loop) || !has_clause(loop, ACC_CLAUSE_SEQ)))
       return true;
-  return gangs && (!is_int(gangs, 1) || op_group(construct, "numGangs").count > 1);
+  return gangs && (!is_int(gangs, 1) || op_group(construct, FIELD_numGangs).count > 1);
 }
 
 static bool can_be_shared(const Op *reader, Access store) {
@@ -154,7 +154,7 @@ static bool needs_barrier(Access store, Accesses accesses, const Op *construct) 
 
 // Only the threads of one gang can wait for one another.
 static bool keep_to_one_gang(Op *construct, Accesses accesses) {
-  if (op_value(construct, "numGangs") || !may_have_several_gangs(construct))
+  if (op_value(construct, FIELD_numGangs) || !may_have_several_gangs(construct))
     return false;
   VEC_FOR_EACH (store, accesses) {
     if (!changes_shared_array(store, construct) || !needs_barrier(store, accesses, construct))

@@ -72,7 +72,7 @@ static Value *build_bound(const Site *site, Bound bound, int result) {
   Value *shape = fir_build(b, "hlfir.shape_of", VALUES(array),
                            type_opaque(format("!fir.shape<%d>", rank_of(array))));
   Value *extent = fir_build(b, "hlfir.get_extent", VALUES(shape), type_index());
-  op_set_attr(extent->op, "dim", attr_int(type_index(), bound.number));
+  op_set_attr(extent->op, FIELD_dim, attr_int(type_index(), bound.number));
   return extent;
 }
 
@@ -86,7 +86,7 @@ static bool is_bound_known(const Invariants *invariants, Bound bound) {
 static bool has_deferred_length(const Op *assignment) {
   const FirType *element = fir_element(fir_type_of(op_operand(assignment, 1)));
   return element->kind == FIR_CHARACTER && element->length == DYNAMIC_SIZE &&
-         !op_attr(assignment, "keep_lhs_length_if_realloc");
+         !op_attr(assignment, FIELD_keep_lhs_length_if_realloc);
 }
 
 static Value *differ(Builder *b, Value *x, Value *y) {
@@ -162,8 +162,8 @@ static void reallocate(const Site *site, const Op *assignment) {
   release(&b, variable, assignment->loc);
   const Type *box_type = fir_unwrap(variable->type), *heap = fir_unwrap(box_type);
   Value *memory = fir_build(&b, "fir.allocmem", extents, heap);
-  op_set_attr(memory->op, "in_type", attr_type(fir_unwrap(heap)));
-  op_set_attr(memory->op, "fir.must_be_heap", attr_bool(true));
+  op_set_attr(memory->op, FIELD_in_type, attr_type(fir_unwrap(heap)));
+  op_set_attr(memory->op, FIELD_fir_must_be_heap, attr_bool(true));
   fir_set_segments(memory->op, (int32_t[]){0, extents.count}, 2);
   Value *shape = extents.count
                      ? fir_build(&b, "fir.shape_shift", bounds,
@@ -224,8 +224,8 @@ static void assign_in_place(Op *assignment) {
   Value *box = fir_load(&b, op_operand(assignment, 1));
   op_set_operand(assignment, 1,
                  fir_is_number(fir_data(fir_type_of(box))) ? address_in(&b, box) : box);
-  op_set_attr(assignment, "realloc", NULL);
-  op_set_attr(assignment, "keep_lhs_length_if_realloc", NULL);
+  op_set_attr(assignment, FIELD_realloc, NULL);
+  op_set_attr(assignment, FIELD_keep_lhs_length_if_realloc, NULL);
 }
 
 static bool is_block_variable(const Value *variable, const Op *construct) {
@@ -243,7 +243,7 @@ void reallocate_on_host(Op *module) {
   VEC_FOR_EACH (construct, scopes) {
     Ops all = ops_named(construct, "hlfir.assign"), assignments = {0};
     VEC_FOR_EACH (assignment, all)
-      if (op_attr(assignment, "realloc") &&
+      if (op_attr(assignment, FIELD_realloc) &&
           !is_block_variable(op_operand(assignment, 1), construct))
         vec_push(&assignments, assignment);
     if (construct->code == OP_FUNC_FUNC || !assignments.count)

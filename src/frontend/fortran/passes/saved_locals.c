@@ -77,8 +77,8 @@ static void make_automatic(Op *declare, const Op *scope, Accesses accesses) {
 
 static bool is_saved_by_flag(const Op *declare, const Op *unsaved) {
   const Op *address = made_by(op_operand(declare, 0), "fir.address_of");
-  return address && !symbol_lookup(unsaved, op_attr(address, "symbol")->text) &&
-         op_attr(address, "symbol")->text == op_text_attr(declare, "uniq_name") &&
+  return address && !symbol_lookup(unsaved, op_attr(address, FIELD_symbol)->text) &&
+         op_attr(address, FIELD_symbol)->text == op_text_attr(declare, FIELD_uniq_name) &&
          fir_type_of(op_operand(declare, 0))->target->llvm;
 }
 
@@ -86,10 +86,10 @@ static bool is_saved_by_flag(const Op *declare, const Op *unsaved) {
 static bool is_declared_by(const Op *declare, const Op *scope) {
   if (scope->code != OP_FUNC_FUNC)
     return true;
-  const char *symbol = op_text_attr(scope, "sym_name"), *name = source_name(symbol);
+  const char *symbol = op_text_attr(scope, FIELD_sym_name), *name = source_name(symbol);
   const char *prefix =
       name > symbol ? format("%.*sF%s", (int)(name - 1 - symbol), symbol, name) : "";
-  const char *variable = op_text_attr(declare, "uniq_name");
+  const char *variable = op_text_attr(declare, FIELD_uniq_name);
   return !*prefix ||
          (starts_with(variable, prefix) && isupper((unsigned char)variable[strlen(prefix)]));
 }

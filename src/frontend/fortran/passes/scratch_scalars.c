@@ -62,7 +62,7 @@ void privatize_scratch_scalars(Op *module) {
       if (!set_has(&scratch, variable))
         continue;
       Builder b = builder_at_start(op_body(construct, 0), construct->loc);
-      const char *name = source_name(op_text_attr(variable->op, "uniq_name"));
+      const char *name = source_name(op_text_attr(variable->op, FIELD_uniq_name));
       value_replace_inside(variable, fir_local(&b, fir_unwrap(variable->type), name), construct);
     }
   }

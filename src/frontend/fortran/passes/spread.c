@@ -45,7 +45,7 @@ static Op *build_spread(Builder *b, Value *source, int64_t dim, Value *copies, c
       fir_build(b, "fir.shape", extents, type_opaque(format("!fir.shape<%d>", rank + 1)));
   Op *elemental = fir_build(b, "hlfir.elemental", VALUES(shape), type)->op;
   fir_set_segments(elemental, (int32_t[]){1, 0, 0}, 3);
-  op_set_attr(elemental, "unordered", attr_unit());
+  op_set_attr(elemental, FIELD_unordered, attr_unit());
   Builder inside = builder_at_end(region_add_block(op_add_region(elemental)), b->loc);
   for (int k = 0; k <= rank; k++) {
     Value *index = block_add_arg(inside.block, type_index());

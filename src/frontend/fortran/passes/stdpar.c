@@ -1,5 +1,6 @@
 // -stdpar: each DO CONCURRENT outside device code becomes a parallel construct.
 #include "dialect/acc/acc.h"
+#include "dialect/omp/omp.h"
 #include "frontend/fortran/passes/loops.h"
 #include "frontend/fortran/passes/passes.h"
 #include "ir/print.h"
@@ -8,8 +9,8 @@
 
 // A pure procedure may be called from such a loop.
 static bool runs_on_host(const Op *function) {
-  const Attr *kind = op_attr(function, "fir.proc_attrs");
-  return !op_attr(function, ACC_ROUTINE_INFO_ATTR) && !op_attr(function, "omp.declare_target") &&
+  const Attr *kind = op_attr(function, FIELD_fir_proc_attrs);
+  return !op_attr(function, ACC_ROUTINE_INFO_ATTR) && !op_attr(function, OMP_DECLARE_TARGET) &&
          !(kind && strstr(attr_to_text(kind), "pure"));
 }
 
@@ -21,7 +22,7 @@ static bool is_in_host_code(const Op *op) {
 static void offload(Op *loop) {
   Builder b = builder_before(loop);
   Op *construct = build(&b, OP_ACC_PARALLEL, NO_VALUES, NO_TYPES);
-  op_set_group(construct, "dataClauseOperands", NO_VALUES);
+  op_set_group(construct, FIELD_dataClauseOperands, NO_VALUES);
   op_set_attr(construct, FROM_STDPAR, attr_unit());
   b = builder_at_end(region_add_block(op_region(construct, 0)), loop->loc);
   op_insert(loop, b.block, NULL);

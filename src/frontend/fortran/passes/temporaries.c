@@ -46,7 +46,7 @@ static Operand heap_array(Builder *b, const Type *element, Values extents) {
   const char *inner = fir_wrap("array", element)->name + sizeof "!fir.array";
   const Type *type = type_opaque(format("!fir.array<%s%s", text_string(&dimensions), inner));
   Value *array = fir_build(b, "fir.allocmem", extents, fir_wrap("heap", type));
-  op_set_attr(array->op, "in_type", attr_type(type));
+  op_set_attr(array->op, FIELD_in_type, attr_type(type));
   fir_set_segments(array->op, (int32_t[]){0, extents.count}, 2);
   const Type *shape = type_opaque(format("!fir.shape<%d>", extents.count));
   return (Operand){array, fir_build(b, "fir.shape", extents, shape)};
@@ -56,7 +56,7 @@ static bool is_temporary(Value *value) {
   while (value->op && value->op->operands.count && fir_is_addressing(value->op))
     value = op_operand(value->op, 0);
   if (made_by(value, "fir.declare"))
-    return starts_with(op_text_attr(value->op, "uniq_name"), ".tmp");
+    return starts_with(op_text_attr(value->op, FIELD_uniq_name), ".tmp");
   return made_by(value, "fir.allocmem");
 }
 
@@ -147,7 +147,7 @@ static void inline_initialization(Op *call) {
   const Op *declare =
       made_by(box, "fir.embox") ? made_by(op_operand(box->op, 0), "fir.declare") : NULL;
   // A structure constructor goes on to assign every component.
-  if ((declare && equals(op_text_attr(declare, "uniq_name"), "ctor.temp")) ||
+  if ((declare && equals(op_text_attr(declare, FIELD_uniq_name), "ctor.temp")) ||
       copy_defaults(call, box))
     op_erase(call);
 }
@@ -186,14 +186,14 @@ void inline_runtime_assignments(Op *module) {
 void convert_atomic_reads(Op *module) {
   Ops reads = ops_with_code(module, OP_ACC_ATOMIC_READ);
   VEC_FOR_EACH (read, reads) {
-    Value *variable = op_value(read, "v");
-    const Type *type = op_type_attr(read, "element_type"), *wanted = fir_unwrap(variable->type);
+    Value *variable = op_value(read, FIELD_v);
+    const Type *type = op_type_attr(read, FIELD_element_type), *wanted = fir_unwrap(variable->type);
     if (type == wanted)
       continue;
     Op *statement = op_parent(read)->code == OP_ACC_ATOMIC_CAPTURE ? op_parent(read) : read;
     Builder b = builder_before(statement);
     Value *value = fir_temporary(&b, type);
-    op_set_group(read, "v", VALUES(value));
+    op_set_group(read, FIELD_v, VALUES(value));
     b = builder_after(statement);
     fir_store(&b, fir_convert_number(&b, fir_load(&b, value), wanted), variable);
   }
@@ -209,7 +209,7 @@ static Value *iteration_number(Op *op, const Block *outer) {
     Op *loop = op_parent(op);
     if (!is_op(loop, "fir.do_loop"))
       continue;
-    op_set_attr(loop, "unordered", attr_unit());
+    op_set_attr(loop, FIELD_unordered, attr_unit());
     Value *first = fir_convert(&b, op_operand(loop, 0), I64),
           *step = fir_convert(&b, op_operand(loop, 2), I64);
     Value *done = llvm_sub(&b, fir_convert(&b, block_arg(op_body(loop, 0), 0), I64), first);
@@ -242,7 +242,7 @@ static void index_by_iteration(const Op *declare) {
 void index_saved_values(Op *module) {
   Ops declares = ops_named(module, "fir.declare");
   VEC_FOR_EACH (declare, declares) {
-    const char *name = op_text_attr(declare, "uniq_name");
+    const char *name = op_text_attr(declare, FIELD_uniq_name);
     if ((equals(name, ".tmp.where") || equals(name, ".tmp.forall")) &&
         acc_enclosing_compute(declare))
       index_by_iteration(declare);
@@ -312,7 +312,7 @@ static bool share(Op *allocation, Op *release, Op *construct) {
 
 static void move_to_stack(Op *allocation, Op *release) {
   Builder b = builder_before(allocation);
-  const FirType *type = fir_type(op_type_attr(allocation, "in_type"));
+  const FirType *type = fir_type(op_type_attr(allocation, FIELD_in_type));
   Value *count = NULL;
   if (!type->llvm) {
     Views views = {0};
@@ -338,7 +338,7 @@ static bool is_in_parallel_loop(const Op *op, bool is_fixed_size) {
 
 static void place_allocation(Op *allocation, Op *scope) {
   Op *release = release_of(op_result(allocation, 0), allocation->block);
-  if (!release || op_attr(allocation, "fir.must_be_heap"))
+  if (!release || op_attr(allocation, FIELD_fir_must_be_heap))
     return;
   bool is_fixed_size = allocation->operands.count == 0;
   bool is_shared = acc_is_compute(scope) && !is_in_parallel_loop(allocation, is_fixed_size);
@@ -355,8 +355,8 @@ static void place_declaration(Op *declare) {
   Op *alloca = made_by(storage, "fir.alloca");
   if (alloca && value_has_one_use(storage) && fir_type_of(storage)->target->llvm) {
     Builder b = builder_before(declare);
-    const char *name = op_text_attr(alloca, "bindc_name");
-    storage = fir_local(&b, op_type_attr(alloca, "in_type"), name);
+    const char *name = op_text_attr(alloca, FIELD_bindc_name);
+    storage = fir_local(&b, op_type_attr(alloca, FIELD_in_type), name);
     op_replace(alloca, VALUES(storage));
   }
   op_replace(declare, VALUES(storage));

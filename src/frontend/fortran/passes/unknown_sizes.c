@@ -75,21 +75,21 @@ bool has_unknown_size(Value *array, const Op *construct) {
 
 // What the loops touch is copied, which is what a clause without bounds asks for.
 void drop_clauses_without_size(Lowering *lowering, Op *construct) {
-  Values operands = op_group(construct, "dataClauseOperands"), kept = {0};
+  Values operands = op_group(construct, FIELD_dataClauseOperands), kept = {0};
   VEC_FOR_EACH (operand, operands) {
     Op *clause = operand->op;
     const Op *declare = variable_of(lowering, acc_var(clause))->declaration;
-    if (!is_op(clause, "acc.copyin acc.create") || op_value(clause, "bounds") ||
+    if (!is_op(clause, "acc.copyin acc.create") || op_value(clause, FIELD_bounds) ||
         !is_op(declare, "fir.declare") || !has_unknown_size(op_result(declare, 0), construct) ||
         (construct->code == OP_ACC_DATA && is_assumed_size(op_result(declare, 0))))
       vec_push(&kept, operand);
   }
-  op_set_group(construct, "dataClauseOperands", kept);
+  op_set_group(construct, FIELD_dataClauseOperands, kept);
   // Flang's verifier wants a data construct to have a clause.
   if (construct->code == OP_ACC_DATA && operands.count && !kept.count) {
     Builder b = builder_before(construct);
     AccData nothing = clause_data(fir_temporary(&b, I8), NULL);
-    op_add_to_group(construct, "dataClauseOperands",
+    op_add_to_group(construct, FIELD_dataClauseOperands,
                     op_result(acc_build_entry(&b, OP_ACC_DEVICEPTR, nothing), 0));
   }
   VEC_FOR_EACH (operand, operands)
@@ -154,7 +154,7 @@ void check_subscripts(Ops elements, Value *host_address) {
 
 // Lowering gives every clause on an array of run-time shape bounds.
 static bool has_given_bounds(const Op *clause) {
-  const char *name = op_text_attr(clause, "name");
+  const char *name = op_text_attr(clause, FIELD_name);
   return name && ends_with(name, ")");
 }
 

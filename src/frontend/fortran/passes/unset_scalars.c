@@ -21,7 +21,7 @@ void zero_unset_scalars(Op *module) {
       continue;
     Value *variable = op_result(declare, 0);
     diag_warning(declare->loc, "'%s' is used but never set; it is taken to be zero",
-                 source_name(op_text_attr(declare, "uniq_name")));
+                 source_name(op_text_attr(declare, FIELD_uniq_name)));
     Builder b = builder_after(declare);
     fir_store(&b, fir_build(&b, "fir.zero_bits", NO_VALUES, fir_unwrap(variable->type)), variable);
   }

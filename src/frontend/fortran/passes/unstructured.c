@@ -171,7 +171,7 @@ void raise_unstructured_loops(Op *module) {
   VEC_FOR_EACH (op, ops) {
     if (op->code == OP_ACC_LOOP || acc_is_compute(op))
       raise_branches(op_region(op, 0), &lines, false);
-    if (op->code == OP_ACC_LOOP && op_attr(op, "unstructured"))
+    if (op->code == OP_ACC_LOOP && op_attr(op, FIELD_unstructured))
       join_associated_loops(op);
   }
 }

@@ -91,7 +91,7 @@ void note_usage(Lowering *lowering, Usage *usage, Value *value, const Op *scope)
 bool calls_procedures(const Op *construct) {
   Ops calls = ops_named(construct, "fir.call fir.dispatch");
   VEC_FOR_EACH (call, calls)
-    if (starts_with(fir_callee(call), "_Q") || op_attr(call, "procedure_attrs") ||
+    if (starts_with(fir_callee(call), "_Q") || op_attr(call, FIELD_procedure_attrs) ||
         !*fir_callee(call))
       return true;
   return false;
@@ -102,7 +102,7 @@ bool calls_procedures(const Op *construct) {
 // A named constant is in every device's program, so it needs no clause.
 static bool is_constant_data(const Op *op) {
   const Op *global = is_op(op, "fir.declare") ? global_of(op) : NULL;
-  return global && op_attr(global, "constant");
+  return global && op_attr(global, FIELD_constant);
 }
 
 static Value *sink(Builder *b, Map *copies, Value *value) {
@@ -111,7 +111,7 @@ static Value *sink(Builder *b, Map *copies, Value *value) {
     return mapped(copies, value);
   if (is_constant_data(op))
     return sink(b, copies, op_operand(op, 0));
-  if (!fir_is_addressing(op) || (global_of(op) && !op_attr(global_of(op), "constant")))
+  if (!fir_is_addressing(op) || (global_of(op) && !op_attr(global_of(op), FIELD_constant)))
     return value;
   Values operands = op_operands(op);
   VEC_FOR_EACH (operand, operands)

@@ -36,7 +36,7 @@ static bool takes_own_element(const Op *op) {
   const Op *elemental = op_parent(op);
   while (is_op(elemental, "fir.if"))
     elemental = op_parent(elemental);
-  if (!is_op(elemental, "hlfir.elemental") || op_attr(op, "component") ||
+  if (!is_op(elemental, "hlfir.elemental") || op_attr(op, FIELD_component) ||
       op->operands.count != 1 + op_body(elemental, 0)->args.count)
     return false;
   VEC_FOR_EACH (index, op_body(elemental, 0)->args) {
@@ -75,7 +75,7 @@ static bool is_understood(const Op *op) {
   FOR_EACH_USE (use, op_result(op, 0))
     if (!is_elemental_use(use->user))
       return false;
-  return op_attr(op, "unordered") != NULL;
+  return op_attr(op, FIELD_unordered) != NULL;
 }
 
 static bool leaves_alone(const Op *op, const Value *assigned) {
