@@ -78,9 +78,9 @@ static Value *most_threads(Kernel *k) {
   Value *most = llvm_i64(b, 1);
   Ops loops = loops_in(k->region);
   VEC_FOR_EACH (loop, loops) {
-    Value *count = op_operand(loop, FOR_UPPER);
     if (!is_threads_loop(loop))
       continue;
+    Value *count = op_operand(loop, FOR_UPPER);
     count = is_host_computable(k->region, count) ? compute_on_host(k->region, count)
                                                  : requested_size(k->region, LEVEL_VECTOR);
     most = llvm_max(b, most, count ? count : llvm_i64(b, MAX_BLOCK_THREADS));
