@@ -27,7 +27,8 @@ void add_external_routines(Op *module, const SourceDirectives *directives);
 
 // The source with a TARGET_NOTE for each `declare target` variable of its modules, or NULL if none.
 const char *note_target_variables(const Op *module, const SourceDirectives *directives);
-// Undoes the implicit firstprivate of other files' variables that have turned out to be such.
+// Undoes the implicit firstprivate of other files' variables that have turned out to be such, and
+// of strings.
 void share_target_variables(Op *module, const SourceDirectives *directives);
 
 #endif
