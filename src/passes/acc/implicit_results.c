@@ -230,15 +230,6 @@ static const char *result_of_loops(Accesses accesses) {
 
 // ---- Scalars that only another file's routines touch
 
-// Fortran's arguments and C++'s references have an address even if they are only inputs.
-static bool passes_pointer(const Use *use) {
-  const Attr *all = op_attr(use->user, FIELD_arg_attrs);
-  const Attr *own = all && is_direct_call(use->user) && use_index(use) < all->elements.count
-                        ? all->elements.items[use_index(use)]
-                        : NULL;
-  return own && dictionary_get(own, "llvm.noundef") && !dictionary_get(own, "llvm.dereferenceable");
-}
-
 static bool is_loaded_next(const Op *construct, const Value *variable) {
   Ops ops = ops_preorder(enclosing_function(construct));
   bool is_after = false;

@@ -10,6 +10,14 @@ bool is_direct_call(const Op *op) {
          op_attr(op, FIELD_callee);
 }
 
+bool passes_pointer(const Use *use) {
+  const Attr *all = op_attr(use->user, FIELD_arg_attrs);
+  const Attr *own = all && is_direct_call(use->user) && use_index(use) < all->elements.count
+                        ? all->elements.items[use_index(use)]
+                        : NULL;
+  return own && dictionary_get(own, "llvm.noundef") && !dictionary_get(own, "llvm.dereferenceable");
+}
+
 Op *callee_of(const Op *call) {
   Op *callee = symbol_resolve(call, op_attr(call, FIELD_callee));
   return is_function(callee) ? callee : NULL;

@@ -6,6 +6,9 @@
 
 // Whether the op calls a function by name.
 bool is_direct_call(const Op *op);
+// Whether the use is an argument that the source passes as a pointer. Fortran's arguments and C++'s
+// references have an address even if they are only inputs.
+bool passes_pointer(const Use *use);
 // NULL if the module has no such function.
 Op *callee_of(const Op *call);
 

@@ -6,6 +6,7 @@
 
 #include "dialect/acc/recipes.h"
 #include "dialect/launch/marks.h"
+#include "passes/acc/routines.h"
 #include "passes/acc/variables.h"
 #include "passes/launch/host.h"
 #include "passes/omp/map_members.h"
@@ -248,11 +249,12 @@ static Op *first_in_body(const Kernel *k) {
   return op_body(k->compute, 0)->first;
 }
 
-static bool is_used_atomically(const Value *address) {
+// A function that is given the address may hold the atomic.
+static bool may_be_used_atomically(const Value *address) {
   FOR_EACH_USE (use, address) {
     const Op *user = use->user;
     if (starts_with(user->name, "acc.atomic.") || user->code == OP_LLVM_ATOMICRMW ||
-        user->code == OP_LLVM_CMPXCHG)
+        user->code == OP_LLVM_CMPXCHG || passes_pointer(use))
       return true;
   }
   return false;
@@ -293,7 +295,7 @@ static Value *first_private(const Kernel *k, AccData data, Value *arg) {
   bool is_shared = data.bounds.count ? data.bounds.count == 1 &&
                                            acc_read_bounds(data.bounds.items[0]->op).extent &&
                                            is_written_in(arg, k->target)
-                                     : !is_scalar || is_used_atomically(arg) || is_locked;
+                                     : !is_scalar || may_be_used_atomically(arg) || is_locked;
   if (k->has_many_gangs && is_shared)
     return shared_copy(k, data);
   ClauseVariable variable = {data.var, data.var_type, data.bounds, data.name};

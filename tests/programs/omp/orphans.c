@@ -74,9 +74,20 @@ static void on_the_host(void) {
   EXPECT_ALL(3, names[i] == 3000000 + i);
 }
 
+// The region has one copy of a scalar in no clause, which all its teams share.
+static void tickets(void) {
+  int next = 0, taken[600] = {0};
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < 600; i++)
+    taken[take_ticket(&next)] = 1;
+  EXPECT(next == 0);
+  EXPECT_ALL(600, taken[i] == 1);
+}
+
 int main(void) {
   queries();
   directives();
   on_the_host();
+  tickets();
   return failures != 0;
 }

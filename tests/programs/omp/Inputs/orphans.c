@@ -10,6 +10,13 @@ int whoami(void) {
   return 1000000 * omp_get_num_threads() + 1000 * omp_get_team_num() + thread();
 }
 
+int take_ticket(int *next) {
+  int ticket;
+#pragma omp atomic capture
+  ticket = (*next)++;
+  return ticket;
+}
+
 int sum_in_parallel(int n) {
   int sum = 0;
 #pragma omp parallel for reduction(+ : sum)
