@@ -64,11 +64,23 @@ static bool is_run_by_each_gang(const Op *loop, const Op *region) {
          loops_in(region).count > loops_in(loop).count + 1;
 }
 
+// Iterations that take a lock, or what may be one, assign in the order that they get it.
+static bool may_take_turns(Op *loop) {
+  MemoryAccesses accesses = memory_accesses(loop);
+  VEC_FOR_EACH (access, accesses) {
+    const Op *op = access.op;
+    bool is_answered = op->results.count && op_result(op, 0)->uses && !is_plain_load(op);
+    if (!access.address || (access.writes && is_answered))
+      return true;
+  }
+  return false;
+}
+
 // As `at` is by `if (a[i] < 0) at = i`. That is worth a second kernel, but not the loss of gangs.
 static bool is_only_assigned(const Result *r) {
   VEC_FOR_EACH (loop, r->loops)
     if (is_read_in(loop, r->arg) || is_flag_in(loop, r->arg) ||
-        is_run_by_each_gang(loop, r->region))
+        is_run_by_each_gang(loop, r->region) || may_take_turns(loop))
       return false;
   return r->loops.count == 1 && !r->is_used_elsewhere && has_origin(r->region, "acc.parallel") &&
          can_run_as_kernels(r->region);

@@ -92,6 +92,21 @@ static void exclusion(void) {
   }
   EXPECT(best == 5625 && where == 75);
 
+  // The last to hold the lock is not always the last iteration.
+  int turns = 0, last = -1, order[200];
+#pragma omp target teams distribute parallel for map(turns, last) schedule(static, 7) num_teams(1) num_threads(4)
+  for (int i = 0; i < 200; i++) {
+#pragma omp critical
+    {
+      order[turns++] = i;
+      if (i % 3)
+        last = i;
+    }
+  }
+  while (order[turns - 1] % 3 == 0)
+    turns--;
+  EXPECT(last == order[turns - 1]);
+
   // `next` is firstprivate in the target, but the teams share it.
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < 200; i++) {
