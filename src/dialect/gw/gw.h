@@ -55,6 +55,8 @@
 #define GW_LEVELS "gw.levels"
 // On scf.for: the source says gang(static:) (unit).
 #define GW_STATIC "gw.static"
+// On a loop: it was inlined from a parallel routine (unit).
+#define GW_FROM_ROUTINE "gw.from_routine"
 // On scf.for: `collapse` joins it to the loop around it (unit).
 #define GW_COLLAPSED "gw.collapsed"
 // On a sequential scf.for: only its accesses to memory keep it so (unit).

@@ -78,6 +78,9 @@ static void adopt(Op *op, const Op *call) {
 }
 
 static void dissolve_routine_region(Op *region) {
+  Ops loops = loops_in(region);
+  VEC_FOR_EACH (loop, loops)
+    op_set_attr(loop, GW_FROM_ROUTINE, attr_unit());
   Block *body = op_body(region, 0);
   VEC_FOR_EACH (arg, body->args) {
     value_replace(arg, compute_operand_of(arg));

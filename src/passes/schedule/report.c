@@ -31,6 +31,11 @@ static const char *why_sequential(const Op *loop, const Op *region) {
   return "each thread of the loops around it runs all of it";
 }
 
+// Whether the band joins a loop to those of a routine that it calls.
+static bool spans_call(Band band) {
+  return op_attr(band_innermost(band), GW_FROM_ROUTINE) && !op_attr(band.loops[0], GW_FROM_ROUTINE);
+}
+
 static void report_calls(const Op *region, const char *target) {
   Ops calls = routine_calls_in(region);
   VEC_FOR_EACH (call, calls) {
@@ -63,10 +68,14 @@ void report_schedule(const Op *region, const Map *notes) {
     Band band = band_of(loop);
     for (int i = 1; i < band.depth; i++)
       map_put(&heads, band.loops[i], loop);
-    const Op *head = map_get(&heads, loop);
+    Op *head = map_get(&heads, loop);
     const char *note = map_get(notes, loop);
     note = note ? note : "";
-    if (head)
+    if (spans_call(band_of(head ? head : loop)))
+      diag_remark(loop->loc, "%s: loop is parallel, joined across a call to the loop at line %u: %s%s",
+                  target, (head ? head : band_innermost(band))->loc.line,
+                  level_names(shared_by(head ? head : loop)), note);
+    else if (head)
       diag_remark(loop->loc, "%s: loop is parallel: %s, collapsed with the loop at line %u%s",
                   target, level_names(shared_by(head)), head->loc.line, note);
     else if (shared_by(loop))
