@@ -72,8 +72,9 @@ void report_schedule(const Op *region, const Map *notes) {
     const char *note = map_get(notes, loop);
     note = note ? note : "";
     if (spans_call(band_of(head ? head : loop)))
-      diag_remark(loop->loc, "%s: loop is parallel, joined across a call to the loop at line %u: %s%s",
-                  target, (head ? head : band_innermost(band))->loc.line,
+      diag_remark(loop->loc,
+                  "%s: loop is parallel, joined across a call to the loop at line %u: %s%s", target,
+                  (head ? head : band_innermost(band))->loc.line,
                   level_names(shared_by(head ? head : loop)), note);
     else if (head)
       diag_remark(loop->loc, "%s: loop is parallel: %s, collapsed with the loop at line %u%s",
