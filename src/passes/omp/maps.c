@@ -185,12 +185,19 @@ static AccDataClause clause_for(OpCode code, int flags) {
   return 0;
 }
 
+// Flang maps all of a pointer's or allocatable's record as its first named member is mapped. The
+// other members must then go to the device too, or garbage would come back in their place.
+static bool is_record_of_named_members(const Op *map) {
+  const Op *descriptor = descriptor_of(map);
+  return descriptor && op_group(descriptor, FIELD_members).count > 1;
+}
+
 Op *add_map_entry(Op *directive, const Op *map, OpCode code) {
   Builder b = builder_before(directive);
   int flags = flags_of(map);
   AccData data = data_of_map(&b, map);
   if (code == OP_UNKNOWN)
-    code = flags & OMP_MAP_TO ? OP_ACC_COPYIN : OP_ACC_CREATE;
+    code = flags & OMP_MAP_TO || is_record_of_named_members(map) ? OP_ACC_COPYIN : OP_ACC_CREATE;
   data.clause = clause_for(code, directive->code == OP_ACC_ENTER_DATA ? 0 : flags);
   data.is_unstructured = !directive->regions.count;
   data.is_implicit = flags & OMP_MAP_IMPLICIT;
