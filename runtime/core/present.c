@@ -111,10 +111,6 @@ Mapping *present_next_overlap(const Device *device, const Mapping *mapping, uint
   return first_touching(device, mapping->host.start + 1, start, bytes);
 }
 
-Mapping *present_next(const Device *device, const Mapping *mapping, uintptr_t end) {
-  return present_next_overlap(device, mapping, mapping->host.start, end - mapping->host.start);
-}
-
 Mapping *present_find(const Device *device, const void *host, size_t bytes) {
   Mapping *mapping = present_overlap(device, (uintptr_t)host, 1);
   return mapping && mapping_covers(mapping, (uintptr_t)host, bytes) ? mapping : NULL;

@@ -63,8 +63,6 @@ Mapping *present_next_overlap(const Device *device, const Mapping *mapping, uint
 #define FOR_EACH_MAPPING(mapping, device, start, bytes)                                            \
   for (Mapping *mapping = present_overlap(device, start, bytes); mapping;                          \
        (mapping) = present_next_overlap(device, mapping, start, bytes))
-// The next mapping to begin, if it does so before `end`.
-Mapping *present_next(const Device *device, const Mapping *mapping, uintptr_t end);
 // Those to which the pointer leads from outside them. `previous` is NULL at first.
 const Lead *present_next_lead(const Device *device, const void *pointer, const Lead *previous);
 // The mapping that holds all of the range, or NULL. An empty range counts as one byte.

@@ -184,3 +184,11 @@ MemoryAccesses memory_accesses(Op *op) {
   add_all(&list, op);
   return list;
 }
+
+bool writes_memory(Op *op) {
+  MemoryAccesses accesses = memory_accesses(op);
+  VEC_FOR_EACH (access, accesses)
+    if (access.writes)
+      return true;
+  return false;
+}

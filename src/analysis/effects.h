@@ -27,6 +27,7 @@ typedef VEC(MemoryAccess) MemoryAccesses;
 
 // What `op` and everything nested in it does, in program order.
 MemoryAccesses memory_accesses(Op *op);
+bool writes_memory(Op *op);
 
 // Whether the results depend on the operands alone, and nothing else happens.
 bool is_pure(const Op *op);

@@ -85,14 +85,6 @@ void add_successor_operand(Op *branch, int successor, Value *value) {
   set_successor_operands(branch, successor, values);
 }
 
-void erase_successor_operand(Op *branch, int successor, int index) {
-  Values values = successor_operands(branch, successor);
-  values.count--;
-  for (int i = index; i < values.count; i++)
-    values.items[i] = values.items[i + 1];
-  set_successor_operands(branch, successor, values);
-}
-
 Op *build_br(Builder *b, OpCode code, Block *target, Values args) {
   Op *op = build(b, code, args, NO_TYPES);
   vec_push(&op->successors, target);

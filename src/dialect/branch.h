@@ -12,7 +12,6 @@ Values successor_operands(const Op *branch, int successor);
 // These keep the op's segment sizes right.
 void set_successor_operands(Op *branch, int successor, Values values);
 void add_successor_operand(Op *branch, int successor, Value *value);
-void erase_successor_operand(Op *branch, int successor, int index);
 
 // `code` is the cf or the llvm op.
 Op *build_br(Builder *b, OpCode code, Block *target, Values args);

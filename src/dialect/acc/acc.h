@@ -72,7 +72,6 @@ const AccEntry *acc_entry_or_default(const Op *op, AccClause clause, AccDeviceTy
 Value *acc_clause_value(const Op *op, AccClause clause, AccDeviceType device);
 // A loop's `gang(num:)`, `gang(dim:)` or `gang(static:)` for exactly that device type, or NULL.
 Value *acc_gang_value(const Op *loop, AccGangArg arg, AccDeviceType device);
-void acc_add_gang_value(Op *loop, AccGangArg arg, AccDeviceType device, Value *value);
 const char *acc_clause_name(AccClause clause);
 
 // ---- Data ops

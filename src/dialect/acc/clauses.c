@@ -291,15 +291,3 @@ Value *acc_gang_value(const Op *loop, AccGangArg arg, AccDeviceType device) {
         return entry.values.items[i];
   return NULL;
 }
-
-void acc_add_gang_value(Op *loop, AccGangArg arg, AccDeviceType device, Value *value) {
-  AccEntries entries = acc_entries(loop, ACC_CLAUSE_GANG);
-  int i = 0;
-  while (i < entries.count && entries.items[i].device != device)
-    i++;
-  if (i == entries.count)
-    vec_push(&entries, (AccEntry){.device = device});
-  vec_push(&entries.items[i].values, value);
-  vec_push(&entries.items[i].gang_args, arg);
-  acc_set_entries(loop, ACC_CLAUSE_GANG, entries);
-}

@@ -106,6 +106,8 @@ Value *llvm_compare_exchange(Builder *b, Value *address, Value *expected, Value 
 Op *llvm_define(Op *module, Loc loc, const char *name, const Type *function_type, bool is_internal);
 // Calls a function of the builder's module, declaring it if need be. A NULL `result` means void.
 Value *llvm_call(Builder *b, const char *name, const Type *result, Values args);
+// Adds a weak array of i32 zeros to the start of the module, which all files that name it share.
+Op *llvm_define_locks(Op *module, const char *name, int64_t words);
 Value *llvm_address_of(Builder *b, const char *symbol);
 // The address of a constant, NUL-terminated copy.
 Value *llvm_string(Builder *b, const char *string);

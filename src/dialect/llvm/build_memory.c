@@ -124,6 +124,19 @@ Value *llvm_call(Builder *b, const char *name, const Type *result, Values args) 
   return result ? op_result(call, 0) : NULL;
 }
 
+Op *llvm_define_locks(Op *module, const char *name, int64_t words) {
+  const Type *type = llvm_array_type(I32, words);
+  Builder b = builder_at_start(op_body(module, 0), NO_LOC);
+  Op *locks = build(&b, OP_LLVM_GLOBAL, NO_VALUES, NO_TYPES);
+  op_set_attr(locks, FIELD_sym_name, attr_string(name));
+  op_set_attr(locks, FIELD_linkage, attr_opaque("#llvm.linkage<weak>"));
+  op_set_attr(locks, FIELD_global_type, attr_type(type));
+  op_set_attr(locks, FIELD_addr_space, attr_int(I32, 0));
+  b = builder_at_end(region_add_block(op_region(locks, 0)), NO_LOC);
+  build(&b, OP_LLVM_RETURN, VALUES(llvm_zero(&b, type)), NO_TYPES);
+  return locks;
+}
+
 Value *llvm_address_of(Builder *b, const char *symbol) {
   Op *op = build(b, OP_LLVM_ADDRESSOF, NO_VALUES, TYPES(PTR));
   op_set_attr(op, FIELD_global_name, attr_symbol(symbol));

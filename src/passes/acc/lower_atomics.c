@@ -7,7 +7,6 @@
 #include "analysis/reduction_chain.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
-#include "ir/parse.h"
 #include "passes/acc/rewrite.h"
 
 enum { ORDER_ACQUIRE = 4, ORDER_RELEASE = 5, LOCK_COUNT = 1024 };
@@ -234,17 +233,8 @@ static Value *exchange_in_loop(Builder *b, Atomic atomic) {
 
 static Value *lock_for(Builder *b, Value *address) {
   Op *module = module_of(b->block->region->op);
-  if (!symbol_lookup(module, intern(LOCKS))) {
-    const Type *type = llvm_array_type(I32, LOCK_COUNT);
-    Builder top = builder_at_start(op_body(module, 0), NO_LOC);
-    Op *locks = build(&top, OP_LLVM_GLOBAL, NO_VALUES, NO_TYPES);
-    op_set_attr(locks, FIELD_sym_name, attr_string(LOCKS));
-    op_set_attr(locks, FIELD_global_type, attr_type(type));
-    op_set_attr(locks, FIELD_linkage, attr_from_text("#llvm.linkage<weak>"));
-    op_set_attr(locks, FIELD_addr_space, attr_int(I32, 0));
-    top = builder_at_end(region_add_block(op_region(locks, 0)), NO_LOC);
-    build(&top, OP_LLVM_RETURN, VALUES(llvm_zero(&top, type)), NO_TYPES);
-  }
+  if (!symbol_lookup(module, intern(LOCKS)))
+    llvm_define_locks(module, LOCKS, LOCK_COUNT);
   Value *number = llvm_cast(b, OP_LLVM_PTRTOINT, address, I64);
   number = llvm_binary(b, OP_LLVM_LSHR, number, llvm_i64(b, 4));
   number = llvm_and(b, number, llvm_i64(b, LOCK_COUNT - 1));

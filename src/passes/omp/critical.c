@@ -14,18 +14,9 @@ static const char *name_of_critical(const Op *critical) {
 }
 
 static Op *lock_variable(Op *module, const char *symbol, int64_t words) {
-  if (!symbol_lookup(module, symbol)) {
-    const Type *type = llvm_array_type(I32, words);
-    Builder top = builder_at_start(op_body(module, 0), NO_LOC);
-    Op *lock = build(&top, OP_LLVM_GLOBAL, NO_VALUES, NO_TYPES);
-    op_set_attr(lock, FIELD_sym_name, attr_string(symbol));
-    op_set_attr(lock, FIELD_global_type, attr_type(type));
-    op_set_attr(lock, FIELD_linkage, attr_from_text("#llvm.linkage<weak>"));
-    op_set_attr(lock, FIELD_addr_space, attr_int(I32, 0));
-    op_set_attr(lock, FIELD_alignment, attr_int(I64, llvm_size_of(PTR)));
-    top = builder_at_end(region_add_block(op_region(lock, 0)), NO_LOC);
-    build(&top, OP_LLVM_RETURN, VALUES(llvm_zero(&top, type)), NO_TYPES);
-  }
+  if (!symbol_lookup(module, symbol))
+    op_set_attr(llvm_define_locks(module, symbol, words), FIELD_alignment,
+                attr_int(I64, llvm_size_of(PTR)));
   return symbol_lookup(module, symbol);
 }
 

@@ -96,20 +96,12 @@ static void copy_parts(Builder *b, const Type *type, Value *from, Value *to, Ops
   }
 }
 
-static bool writes_anything(Op *op) {
-  MemoryAccesses accesses = memory_accesses(op);
-  VEC_FOR_EACH (access, accesses)
-    if (access.writes)
-      return true;
-  return false;
-}
-
 // In `all = all && test(i)`, an iteration that depends on no other makes its test in any case.
 static void undo_short_circuit(Op *loop, int index) {
   Op *widening = defined_by(for_yielded(loop, index), OP_LLVM_ZEXT);
   Value *outcome = widening ? op_operand(widening, 0) : NULL;
   Op *branch = outcome ? defined_by(outcome, OP_SCF_IF) : NULL;
-  if (!branch || branch->results.count > 1 || writes_anything(branch) || outcome->type != I1 ||
+  if (!branch || branch->results.count > 1 || writes_memory(branch) || outcome->type != I1 ||
       tested_for_truth(op_operand(branch, 0)) != for_carried(loop, index))
     return;
   for (int side = 0; side < 2; side++) {

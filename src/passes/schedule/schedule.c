@@ -54,14 +54,6 @@ Values loop_identities(Builder *b, const Op *loop) {
   return identities;
 }
 
-bool writes_memory(Op *op) {
-  MemoryAccesses accesses = memory_accesses(op);
-  VEC_FOR_EACH (access, accesses)
-    if (access.writes)
-      return true;
-  return false;
-}
-
 MemoryAccesses accesses_in_body(const Op *region) {
   MemoryAccesses all = {0};
   FOR_EACH_OP (op, op_body(region, 0)) {

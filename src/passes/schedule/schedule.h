@@ -80,7 +80,6 @@ Ops outermost_parallel_loops(const Op *op);
 bool has_ordered_sum(const Op *loop);
 ReductionKind loop_reduction(const Op *loop, int index);
 Values loop_identities(Builder *b, const Op *loop);
-bool writes_memory(Op *op);
 MemoryAccesses accesses_in_body(const Op *region);
 
 // The size that a clause gives a level, as a host i64; NULL if none does.

@@ -88,8 +88,7 @@ static void provide_nested(Kernel *k, Op *op, Group group, Workspace space, bool
     space = divide(k, &b, space, group, inner);
   VEC_FOR_EACH (region, band_innermost(band_of(op))->regions)
     if (region->first)
-      provide(k, region->first->first, inner, space,
-              is_together && (is_spread(op) || inner != group));
+      provide(k, region->first->first, inner, space, is_together && is_spread(op));
 }
 
 // Barriers part the uses of the same bytes. Code that the leader runs alone is not `is_together`.
