@@ -16,7 +16,8 @@ option(GANGWAY_SANITIZE "Build the compiler with AddressSanitizer and UBSan" OFF
 
 # The IR, its dialects and the passes. They need no LLVM library.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     support/*.c ir/*.c dialect/*.c analysis/*.c passes/*.c)
+     support/*.c ir/*.c dialect/*.c analysis/*.c passes/*.c
+     frontend/fortran/fir/*.c frontend/fortran/passes/*.c)
 add_library(gangway-core STATIC ${core_sources} "${generated}/op_codes.stamp")
 target_include_directories(gangway-core PUBLIC . "${generated}"
                            "${PROJECT_SOURCE_DIR}/runtime/include")
@@ -31,6 +32,7 @@ endif()
 find_library(LLVM_LIBRARY LLVM-22 HINTS "${LLVM_ROOT}/lib" REQUIRED)
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS llvm/*.c frontend/*.c target/*.c link/*.c
      driver/*.c)
+list(REMOVE_ITEM compiler_sources ${core_sources})
 add_library(gangway-compiler STATIC ${compiler_sources})
 target_include_directories(gangway-compiler SYSTEM PUBLIC "${LLVM_ROOT}/include")
 target_compile_definitions(gangway-compiler PRIVATE "GANGWAY_LLVM_ROOT=\"${LLVM_ROOT}\"")

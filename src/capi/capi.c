@@ -3,6 +3,7 @@
 #include "capi/gangway-ir.h"
 #pragma GCC visibility pop
 
+#include "frontend/fortran/fir/fir_type.h"
 #include "ir/parse.h"
 #include "ir/verify.h"
 #include "passes/manager.h"
@@ -16,6 +17,7 @@
 static GwirHandler *user_handler;
 
 void gwir_reset(void) {
+  fir_types_reset();
   ir_reset();
 }
 

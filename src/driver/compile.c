@@ -327,6 +327,7 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
                    .stdpar = options->stdpar,
                    .managed = options->managed,
                    .no_alias = options->no_alias,
+                   .pipeline = &options->pipeline,
                    .debug_info = options->link.debug != DEBUG_NONE};
   if (options->stage == STAGE_PREPROCESS)
     return preprocess(options, input, &source, output);

@@ -31,7 +31,8 @@ typedef struct {
   // Whether the user asked for it. Return debug information anyway: the driver strips it.
   bool debug_info;
 
-  LLVMContextRef context; // for every LLVM module that the front end makes
+  const struct PipelineOptions *pipeline; // for the passes that the front end runs itself
+  LLVMContextRef context;                 // for every LLVM module that the front end makes
 } Source;
 
 typedef struct {

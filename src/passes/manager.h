@@ -19,7 +19,7 @@ typedef struct {
 extern const PassDef all_passes[];
 const PassDef *pass_named(const char *flag);
 
-typedef struct {
+typedef struct PipelineOptions {
   // Options for wherever a pass runs, such as "gw-split-targets{targets=gpu}". They win over the
   // pipeline's own.
   Strings overrides;

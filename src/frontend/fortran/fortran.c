@@ -7,6 +7,7 @@
 #include "frontend/fortran/passes/passes.h"
 #include "ir/parse.h"
 #include "ir/print.h"
+#include "passes/manager.h"
 #include "support/files.h"
 
 #include <string.h>
@@ -70,15 +71,23 @@ static bool raise_directives(const Flang *flang, Op *module, const SourceDirecti
   return diag_error_count() == errors;
 }
 
+// The IR is in none of our forms yet, so there is none to verify.
+static void run(const Flang *flang, Op *module, const char *pass) {
+  PipelineOptions options = *flang->source->pipeline;
+  options.verify_each = false;
+  options.kept_form = ANY_FORM;
+  run_pipeline(module, pass, &options);
+}
+
 static void change_hlfir(const Flang *flang, Op *module) {
   if (flang->source->stdpar)
-    offload_concurrent_loops(module);
+    run(flang, module, "fortran-offload-concurrent-loops");
   import_intents(module, flang_module_folders(flang));
-  inline_spreads(module);
-  raise_unstructured_loops(module);
-  reallocate_on_host(module);
-  inline_extremes(module);
-  fuse_where_constructs(module);
+  run(flang, module, "fortran-inline-spreads");
+  run(flang, module, "fortran-raise-unstructured-loops");
+  run(flang, module, "fortran-reallocate-on-host");
+  run(flang, module, "fortran-inline-extremes");
+  run(flang, module, "fortran-fuse-where-constructs");
 }
 
 static void change_fir(const Flang *flang, Op *module) {
@@ -87,28 +96,28 @@ static void change_fir(const Flang *flang, Op *module) {
   const Op *unsaved = saves_locals ? flang_hlfir_without(flang, "-fno-automatic") : NULL;
   if (unsaved)
     unsave_device_locals(module, unsaved);
-  erase_stray_clauses(module);
-  zero_unset_scalars(module);
+  run(flang, module, "fortran-erase-stray-clauses");
+  run(flang, module, "fortran-zero-unset-scalars");
   if (source->openmp_offload)
     mend_openmp_maps(module);
-  follow_allocations(module);
-  lower_attach_calls(module);
-  inline_runtime_assignments(module);
-  pass_host_variables(module);
-  index_saved_values(module);
-  convert_atomic_reads(module);
-  raise_loops(module);
-  choose_parallelism(module);
-  settle_final_indices(module);
-  separate_concurrent_scratch(module);
-  privatize_scratch_scalars(module);
-  place_temporaries(module);
+  run(flang, module, "fortran-follow-allocations");
+  run(flang, module, "fortran-lower-attach-calls");
+  run(flang, module, "fortran-inline-runtime-assignments");
+  run(flang, module, "fortran-pass-host-variables");
+  run(flang, module, "fortran-index-saved-values");
+  run(flang, module, "fortran-convert-atomic-reads");
+  run(flang, module, "fortran-raise-loops");
+  run(flang, module, "fortran-choose-parallelism");
+  run(flang, module, "fortran-settle-final-indices");
+  run(flang, module, "fortran-separate-concurrent-scratch");
+  run(flang, module, "fortran-privatize-scratch-scalars");
+  run(flang, module, "fortran-place-temporaries");
   if (!has_flag(source, "-fwrapv"))
-    promise_no_overflow(module);
-  flush_before_device_output(module);
-  lower_directives(module);
+    run(flang, module, "fortran-promise-no-overflow");
+  run(flang, module, "fortran-flush-before-device-output");
+  run(flang, module, "fortran-lower-directives");
   if (!has_flag(source, "-fstack-arrays"))
-    place_automatic_arrays(module);
+    run(flang, module, "fortran-place-automatic-arrays");
 }
 
 static Op *lower(Flang *flang, Op *module, const SourceDirectives *directives) {
@@ -123,7 +132,7 @@ static Op *lower(Flang *flang, Op *module, const SourceDirectives *directives) {
   restore_type_tables(module, tables);
   if (diag_error_count() != errors || !(module = flang_to_llvm(flang, module)))
     return NULL;
-  finish_entry_form(module);
+  run(flang, module, "fortran-finish-entry-form");
   if (flang->source->openmp_offload)
     finish_openmp(module);
   return module;

@@ -184,7 +184,8 @@ static bool is_in_routine(const Op *op) {
   return function && op_attr(function, ACC_ROUTINE_INFO_ATTR);
 }
 
-void follow_allocations(Op *module) {
+void pass_fortran_follow_allocations(Op *module, const PassOptions *options) {
+  (void)options;
   warn_of_constants(module);
   erase_flang_actions(module);
   Follower follower = {.lowering.module = module};
@@ -199,7 +200,8 @@ void follow_allocations(Op *module) {
 
 // ---- acc_attach and its kin
 
-void lower_attach_calls(Op *module) {
+void pass_fortran_lower_attach_calls(Op *module, const PassOptions *options) {
+  (void)options;
   Lowering lowering = {.module = module};
   Ops calls = ops_named(module, "fir.call");
   VEC_FOR_EACH (call, calls) {

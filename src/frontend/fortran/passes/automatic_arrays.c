@@ -40,7 +40,8 @@ static void place(Op *alloca, Ops returns) {
   }
 }
 
-void place_automatic_arrays(Op *module) {
+void pass_fortran_place_automatic_arrays(Op *module, const PassOptions *options) {
+  (void)options;
   Ops device_code = all_device_code(module);
   Map is_device_code = {0};
   VEC_FOR_EACH (scope, device_code)

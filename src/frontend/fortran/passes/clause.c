@@ -49,6 +49,11 @@ void erase_stray_clauses(Op *module) {
   }
 }
 
+void pass_fortran_erase_stray_clauses(Op *module, const PassOptions *options) {
+  (void)options;
+  erase_stray_clauses(module);
+}
+
 // ---- Addresses and bounds
 
 View view_at(Lowering *lowering, Op *directive, Value *value) {

@@ -252,7 +252,8 @@ static void separate(Scratches all, const Scratch *scratch, Accesses accesses) {
   }
 }
 
-void separate_concurrent_scratch(Op *module) {
+void pass_fortran_separate_concurrent_scratch(Op *module, const PassOptions *options) {
+  (void)options;
   FOR_EACH_OP (function, op_body(module, 0)) {
     Scratches all = {0};
     Ops loops = ops_with_code(function, OP_ACC_LOOP);

@@ -390,7 +390,8 @@ static void lower_function(Op *module, Op *function) {
   replace_stand_ins(&lowering.views);
 }
 
-void lower_directives(Op *module) {
+void pass_fortran_lower_directives(Op *module, const PassOptions *options) {
+  (void)options;
   FOR_EACH_OP (op, op_body(module, 0))
     if (op->code == OP_FUNC_FUNC || op->code == OP_ACC_GLOBAL_CTOR)
       lower_function(module, op);

@@ -51,7 +51,8 @@ static void inline_extreme(Op *intrinsic) {
              VALUES(search(&b, intrinsic, extents, op_operands(shape), extents.count, start)));
 }
 
-void inline_extremes(Op *module) {
+void pass_fortran_inline_extremes(Op *module, const PassOptions *options) {
+  (void)options;
   Ops scopes = device_scopes(module);
   VEC_FOR_EACH (scope, scopes) {
     Ops intrinsics = ops_named(scope, "hlfir.maxval hlfir.minval");

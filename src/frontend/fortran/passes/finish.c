@@ -134,7 +134,8 @@ static void finish_op(Op *op) {
   }
 }
 
-void finish_entry_form(Op *module) {
+void pass_fortran_finish_entry_form(Op *module, const PassOptions *options) {
+  (void)options;
   remove_casts(module);
   erase_stray_clauses(module);
   Ops ops = ops_preorder(module);

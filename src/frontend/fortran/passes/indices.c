@@ -150,7 +150,8 @@ static void settle_construct(Op *construct, const Map *shared) {
   }
 }
 
-void settle_final_indices(Op *module) {
+void pass_fortran_settle_final_indices(Op *module, const PassOptions *options) {
+  (void)options;
   FOR_EACH_OP (function, op_body(module, 0)) {
     FinalValues finals = {.stores = final_stores_in(function)};
     Map shared = {0};

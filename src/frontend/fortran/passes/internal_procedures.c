@@ -70,7 +70,8 @@ static void pass_tuple(Op *call) {
     }
 }
 
-void pass_host_variables(Op *module) {
+void pass_fortran_pass_host_variables(Op *module, const PassOptions *options) {
+  (void)options;
   Ops calls = ops_named(module, "fir.call");
   VEC_FOR_EACH (call, calls)
     if (acc_enclosing_compute(call) && call->operands.count &&

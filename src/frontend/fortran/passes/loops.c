@@ -363,14 +363,16 @@ static Ops loop_scopes(const Op *module) {
   return scopes;
 }
 
-void raise_loops(Op *module) {
+void pass_fortran_raise_loops(Op *module, const PassOptions *options) {
+  (void)options;
   Ops scopes = loop_scopes(module);
   VEC_FOR_EACH (scope, scopes)
     raise_in(scope);
 }
 
 // Flang makes the promise only for subscripts, so that `k = i + n * j; a(k)` would hide its form.
-void promise_no_overflow(Op *module) {
+void pass_fortran_promise_no_overflow(Op *module, const PassOptions *options) {
+  (void)options;
   Ops scopes = device_scopes(module);
   VEC_FOR_EACH (scope, scopes) {
     Ops ops = ops_named(scope, "arith.addi arith.subi arith.muli");

@@ -17,7 +17,8 @@ static bool prints(const Op *scope, Map *seen) {
   return false;
 }
 
-void flush_before_device_output(Op *module) {
+void pass_fortran_flush_before_device_output(Op *module, const PassOptions *options) {
+  (void)options;
   Ops constructs = ops_named(module, "acc.parallel acc.kernels acc.serial omp.target");
   VEC_FOR_EACH (construct, constructs) {
     if (!prints(construct, &(Map){0}))

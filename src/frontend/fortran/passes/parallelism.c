@@ -247,7 +247,8 @@ void leave_to_analysis(Op *loop) {
     }
 }
 
-void choose_parallelism(Op *module) {
+void pass_fortran_choose_parallelism(Op *module, const PassOptions *options) {
+  (void)options;
   Ops constructs = ops_named(module, "acc.parallel acc.kernels");
   VEC_FOR_EACH (construct, constructs) {
     Map shared = construct->code == OP_ACC_PARALLEL ? share_array_statements(construct) : (Map){0};

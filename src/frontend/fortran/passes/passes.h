@@ -1,8 +1,8 @@
-// The steps that take Flang's IR to the entry form, in the order that fortran.c runs them.
+// What the passes of passes.def share, and the steps that need more than the IR.
 #ifndef GANGWAY_FRONTEND_FORTRAN_PASSES_PASSES_H
 #define GANGWAY_FRONTEND_FORTRAN_PASSES_PASSES_H
 
-#include "ir/op.h"
+#include "passes/pass.h"
 
 // Marks that pass from one step to a later one.
 #define UNDIRECTED_LOOP "gw.undirected" // on an acc.loop that was a DO with no directive
@@ -25,41 +25,17 @@ bool uses_declared_variable(const char *hlfir, Strings module_folders);
 
 // On HLFIR, as Flang lowers the source.
 void import_declares(Op *module, Strings module_folders);
-void offload_concurrent_loops(Op *module);
 void import_intents(Op *module, Strings module_folders);
-void inline_spreads(Op *module);
-void inline_extremes(Op *module);
-void fuse_where_constructs(Op *module);
-void raise_unstructured_loops(Op *module);
-void reallocate_on_host(Op *module);
 
 // On FIR, once Flang has turned array expressions into loops.
 // `unsaved` is the HLFIR that the source has without -Msave.
 void unsave_device_locals(Op *module, const Op *unsaved);
-void zero_unset_scalars(Op *module);
 void mend_openmp_maps(Op *module);
-void follow_allocations(Op *module);
-void lower_attach_calls(Op *module);
-void inline_runtime_assignments(Op *module);
-void pass_host_variables(Op *module);
-void index_saved_values(Op *module);
-void convert_atomic_reads(Op *module);
-void raise_loops(Op *module);
-void choose_parallelism(Op *module);
-void settle_final_indices(Op *module);
-void separate_concurrent_scratch(Op *module);
-void privatize_scratch_scalars(Op *module);
-void place_temporaries(Op *module);
-void promise_no_overflow(Op *module);
-void flush_before_device_output(Op *module);
-void lower_directives(Op *module);
-void place_automatic_arrays(Op *module);
 
 // On FIR and on the llvm dialect.
 void erase_stray_clauses(Op *module);
 
 // On the llvm dialect.
-void finish_entry_form(Op *module);
 void finish_openmp(Op *module);
 
 #endif

@@ -238,7 +238,8 @@ static bool may_reallocate(const Op *assignment) {
   return rank_of(op_operand(assignment, 0)) == rank_of(op_operand(assignment, 1));
 }
 
-void reallocate_on_host(Op *module) {
+void pass_fortran_reallocate_on_host(Op *module, const PassOptions *options) {
+  (void)options;
   Ops scopes = device_scopes(module);
   VEC_FOR_EACH (construct, scopes) {
     Ops all = ops_named(construct, "hlfir.assign"), assignments = {0};

@@ -51,7 +51,8 @@ static bool is_scratch(const Value *variable) {
   return true;
 }
 
-void privatize_scratch_scalars(Op *module) {
+void pass_fortran_privatize_scratch_scalars(Op *module, const PassOptions *options) {
+  (void)options;
   Map judged = {0}, scratch = {0};
   Ops constructs = ops_with_code(module, OP_ACC_KERNELS);
   VEC_FOR_EACH (construct, constructs) {

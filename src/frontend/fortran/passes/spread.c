@@ -83,7 +83,8 @@ static void inline_spread(Op *call) {
   op_erase(call);
 }
 
-void inline_spreads(Op *module) {
+void pass_fortran_inline_spreads(Op *module, const PassOptions *options) {
+  (void)options;
   Ops scopes = device_scopes(module);
   VEC_FOR_EACH (scope, scopes) {
     Ops calls = ops_named(scope, "fir.call");

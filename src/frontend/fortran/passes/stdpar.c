@@ -29,7 +29,8 @@ static void offload(Op *loop) {
   build(&b, OP_ACC_YIELD, NO_VALUES, NO_TYPES);
 }
 
-void offload_concurrent_loops(Op *module) {
+void pass_fortran_offload_concurrent_loops(Op *module, const PassOptions *options) {
+  (void)options;
   SourceLines lines = {0};
   FOR_EACH_OP (function, op_body(module, 0)) {
     if (function->code != OP_FUNC_FUNC || !runs_on_host(function))

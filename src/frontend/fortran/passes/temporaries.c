@@ -166,7 +166,8 @@ static void assign_by_device_library(Op *call) {
   op_erase(call);
 }
 
-void inline_runtime_assignments(Op *module) {
+void pass_fortran_inline_runtime_assignments(Op *module, const PassOptions *options) {
+  (void)options;
   Ops scopes = all_device_code(module);
   VEC_FOR_EACH (scope, scopes) {
     Ops calls = ops_named(scope, "fir.call");
@@ -183,7 +184,8 @@ void inline_runtime_assignments(Op *module) {
 }
 
 // Flang lets an atomic read assign to a variable of another type, and leaves the conversion out.
-void convert_atomic_reads(Op *module) {
+void pass_fortran_convert_atomic_reads(Op *module, const PassOptions *options) {
+  (void)options;
   Ops reads = ops_with_code(module, OP_ACC_ATOMIC_READ);
   VEC_FOR_EACH (read, reads) {
     Value *variable = op_value(read, FIELD_v);
@@ -239,7 +241,8 @@ static void index_by_iteration(const Op *declare) {
   }
 }
 
-void index_saved_values(Op *module) {
+void pass_fortran_index_saved_values(Op *module, const PassOptions *options) {
+  (void)options;
   Ops declares = ops_named(module, "fir.declare");
   VEC_FOR_EACH (declare, declares) {
     const char *name = op_text_attr(declare, FIELD_uniq_name);
@@ -362,7 +365,8 @@ static void place_declaration(Op *declare) {
   op_replace(declare, VALUES(storage));
 }
 
-void place_temporaries(Op *module) {
+void pass_fortran_place_temporaries(Op *module, const PassOptions *options) {
+  (void)options;
   Ops scopes = device_scopes(module);
   VEC_FOR_EACH (scope, scopes) {
     Ops ops = ops_preorder(scope);

@@ -14,7 +14,8 @@ static bool is_only_read(const Op *declare) {
   return variable->uses != NULL;
 }
 
-void zero_unset_scalars(Op *module) {
+void pass_fortran_zero_unset_scalars(Op *module, const PassOptions *options) {
+  (void)options;
   Ops declares = ops_named(module, "fir.declare");
   VEC_FOR_EACH (declare, declares) {
     if (!is_only_read(declare))

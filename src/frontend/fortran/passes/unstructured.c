@@ -165,7 +165,8 @@ void raise_branches(Region *region, SourceLines *lines, bool only_concurrent) {
   }
 }
 
-void raise_unstructured_loops(Op *module) {
+void pass_fortran_raise_unstructured_loops(Op *module, const PassOptions *options) {
+  (void)options;
   SourceLines lines = {0};
   Ops ops = ops_postorder(module);
   VEC_FOR_EACH (op, ops) {

@@ -199,7 +199,8 @@ static void fuse(Op *where) {
   }
 }
 
-void fuse_where_constructs(Op *module) {
+void pass_fortran_fuse_where_constructs(Op *module, const PassOptions *options) {
+  (void)options;
   Ops scopes = device_scopes(module);
   VEC_FOR_EACH (scope, scopes) {
     Ops constructs = ops_named(scope, "hlfir.where"), outermost = {0};
