@@ -69,8 +69,3 @@ bool same_value(Value *a, Value *b) {
       return false;
   return true;
 }
-
-Value *pointer_distance(Builder *b, Value *to, Value *from) {
-  return llvm_binary(b, OP_LLVM_SUB, llvm_cast(b, OP_LLVM_PTRTOINT, to, I64),
-                     llvm_cast(b, OP_LLVM_PTRTOINT, from, I64));
-}

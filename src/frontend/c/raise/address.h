@@ -14,8 +14,6 @@ Address split_address(Value *pointer);
 bool is_fixed_step(const Op *op);
 // A new value for the same address, as `&pointer[0]` of that type.
 Value *build_alias(Builder *b, Value *pointer, const Type *type);
-// In bytes, as an i64.
-Value *pointer_distance(Builder *b, Value *to, Value *from);
 // Whether the two are computed alike, taking loads from one place to agree.
 bool same_value(Value *a, Value *b);
 bool same_address(Value *a, Value *b);

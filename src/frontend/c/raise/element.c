@@ -5,6 +5,7 @@
 
 #include "dialect/llvm/build.h"
 #include "frontend/c/raise/address.h"
+#include "frontend/directive/loop_bounds.h"
 
 typedef enum { ACCESS_SAME, ACCESS_OTHER, ACCESS_UNKNOWN } Match;
 

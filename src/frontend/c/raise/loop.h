@@ -3,21 +3,7 @@
 #define GANGWAY_FRONTEND_C_RAISE_LOOP_H
 
 #include "frontend/c/raise/raise.h"
-
-// The values are i64.
-typedef struct {
-  Value *first, *limit, *step;
-  bool is_inclusive;
-  Value *origin;                 // what the index is more than the op's own counter, or NULL
-  Value *pointer, *next_pointer; // as in markers.h
-  int narrowing;                 // the overflow flags that hold where the index is cut to its type
-} LoopBounds;
-
-typedef struct {
-  VEC(LoopBounds) loops;
-  bool is_unsigned;
-  Ops loads; // that gave the bounds, and that the loops as they are written would repeat
-} Bounds;
+#include "frontend/directive/loop_bounds.h"
 
 // ---- bounds.c
 
@@ -25,12 +11,6 @@ typedef struct {
 Bounds raise_bounds(Site *site);
 // Gives the op's body an argument for each loop, and makes the indices of those.
 void bind_indices(Op *op, const Bounds *nest);
-Value *build_inclusive_limit(Builder *b, LoopBounds loop);
-Value *build_trip_count(Builder *b, LoopBounds loop);
-// The index once the loop has ended.
-Value *build_final_index(Builder *b, LoopBounds loop);
-// The same in the index's own type; NULL unless that is a pointer or fits in 64 bits.
-Value *build_final_value(Builder *b, LoopBounds loop, const Type *type);
 
 // ---- loop.c
 

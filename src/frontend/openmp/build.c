@@ -1,5 +1,5 @@
 // Builds the items of map clauses, and the declarations that private and reduction clauses name.
-#include "frontend/c/raise/omp_build.h"
+#include "frontend/openmp/build.h"
 
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"

@@ -1,14 +1,7 @@
 // Builds an omp.target, and chooses the type of its kernel.
-#include "frontend/c/raise/omp.h"
+#include "frontend/openmp/leaves.h"
 
 #include "dialect/llvm/build.h"
-
-static bool has_declarations(const Import *import) {
-  VEC_FOR_EACH (directive, import->unit->directives)
-    if (directive->is_global && directive->info->form == FORM_DECLARE)
-      return true;
-  return false;
-}
 
 // Constants stay where the lowering sees them.
 static void evaluate_size(const Target *target, Op *leaf, const char *group) {
@@ -24,8 +17,8 @@ static bool has_flag(const Source *source, const char *wanted) {
   return false;
 }
 
-static OmpKernelType choose_kernel_type(const Site *site, Op *op) {
-  const Source *source = site->raiser->import->source;
+static OmpKernelType choose_kernel_type(const OmpSite *site, Op *op) {
+  const Source *source = site->source;
   if (omp_clause(site->directive, "ompx_bare", LEAF_TARGET))
     return OMP_KERNEL_BARE;
   Ops children = omp_eligible_children(op);
@@ -38,9 +31,9 @@ static OmpKernelType choose_kernel_type(const Site *site, Op *op) {
 }
 
 // A mode that needs the host to know the loop's bounds is given up if only the device knows them.
-static void choose_mode(const Site *site, const Target *target) {
+static void choose_mode(const OmpSite *site, const Target *target) {
   Op *op = target->op;
-  op_set_attr(op, OMP_COMBINED, has_next_leaf(site->directive, LEAF_TARGET) ? attr_unit() : NULL);
+  op_set_attr(op, OMP_COMBINED, has_next_leaf(site, LEAF_TARGET) ? attr_unit() : NULL);
   op_set_attr(op, FIELD_kernel_type, enum_attr(&omp_kernel_types, choose_kernel_type(site, op)));
   Op *captured = omp_captured_op(op);
   for (Op *leaf = captured; leaf != op; leaf = op_parent(leaf)) {
@@ -62,9 +55,9 @@ static void choose_mode(const Site *site, const Target *target) {
     op_set_attr(op, OMP_COMBINED, NULL);
 }
 
-static Target describe(const Site *site, Op *op) {
+static Target describe(const OmpSite *site, Op *op) {
   static const char *const categories[CATEGORY_COUNT] = {"scalar", "pointer", "aggregate"};
-  Target target = {.op = op, .has_device_globals = has_declarations(site->raiser->import)};
+  Target target = {.op = op, .has_device_globals = site->has_device_globals};
   for (int i = 0; i < CATEGORY_COUNT; i++) {
     target.default_maps[i] = USUAL_MAP;
     VEC_FOR_EACH (clause, site->directive->clauses)
@@ -75,18 +68,10 @@ static Target describe(const Site *site, Op *op) {
   return target;
 }
 
-void raise_target(Site *site) {
-  LeafOp leaf = {
-      .site = site, .leaf = LEAF_TARGET, .op = build(&site->b, OP_OMP_TARGET, NO_VALUES, NO_TYPES)};
-  fill_from_body(site, leaf.op, OP_OMP_TERMINATOR);
-  if (!op_body(leaf.op, 0))
-    return;
-  place_before(site, leaf.op);
-  raise_nested(site->raiser, leaf.op);
-  open_closures(site->raiser, leaf.op);
-  add_clauses(&leaf);
-  Target target = describe(site, leaf.op);
-  choose_mode(site, &target);
-  rebind_all(&leaf);
+void finish_target(LeafOp *leaf) {
+  add_clauses(leaf);
+  Target target = describe(leaf->site, leaf->op);
+  choose_mode(leaf->site, &target);
+  rebind_all(leaf);
   isolate(&target);
 }

@@ -1,6 +1,6 @@
 // A target's region is isolated, so each outer value that it uses must come in as an argument:
 // evaluated by the host, mapped by OpenMP's implicit rules, or passed as it is.
-#include "frontend/c/raise/omp_build.h"
+#include "frontend/openmp/build.h"
 
 #include "dialect/llvm/build.h"
 #include "passes/acc/rewrite.h"

@@ -1,48 +1,48 @@
 // Turns OpenMP's clauses into operands and attributes.
-#include "frontend/c/raise/omp.h"
+#include "frontend/openmp/leaves.h"
 
 #include "dialect/llvm/build.h"
 
 Value *clause_value(const LeafOp *leaf, const char *name) {
   const Clause *clause = omp_clause(leaf->site->directive, name, leaf->leaf);
   return clause && clause->arguments.count
-             ? site_value(leaf->site, clause->arguments.items[0]->slot)
+             ? leaf->site->language->value(leaf->site, clause->arguments.items[0]->slot)
              : NULL;
 }
 
 // ---- Maps
 
-static void add_map(LeafOp *leaf, const RaisedVariable *variable) {
+static void add_map(LeafOp *leaf, const OmpVariable *variable) {
   Value *map =
-      build_map(&leaf->site->b, variable->data, (int)variable->clause->constant, OMP_BY_REF);
+      build_map(leaf->site->b, variable->data, (int)variable->clause->constant, OMP_BY_REF);
+  op_set_attr(map->op, FIELD_mapper_id, variable->mapper);
   if (leaf->leaf == LEAF_TARGET)
     omp_add_clause_operand(leaf->op, "map_vars", map);
   else
     op_add_to_group(leaf->op, FIELD_map_vars, map);
 }
 
-static void bind(LeafOp *leaf, const RaisedVariable *variable, const char *group, Value *operand) {
-  if (defined_by(operand, OP_OMP_MAP_INFO))
-    map_put(&leaf->site->raiser->elements, operand->op, variable->element);
+static void bind(LeafOp *leaf, const OmpVariable *variable, const char *group, Value *operand) {
   vec_push(&leaf->bindings, (Binding){*variable, omp_add_clause_operand(leaf->op, group, operand)});
+  vec_last(&leaf->bindings).variable.item = defined_by(operand, OP_OMP_MAP_INFO);
 }
 
 void rebind_all(const LeafOp *leaf) {
   VEC_FOR_EACH (binding, leaf->bindings)
-    rebind_variable(leaf->site->raiser, leaf->op, &binding.variable, binding.storage);
+    leaf->site->language->rebind(leaf->site, leaf->op, &binding.variable, binding.storage);
 }
 
 // What is not a pointer is in use_device_ptr as it would be in use_device_addr.
-static void add_use_device(LeafOp *leaf, const RaisedVariable *variable) {
+static void add_use_device(LeafOp *leaf, const OmpVariable *variable) {
   bool is_pointer = variable->clause->kind == CLAUSE_OMP_USE_DEVICE_PTR &&
                     is_llvm_ptr(variable->data.var_type) && !variable->data.bounds.count;
-  Value *map = build_map(&leaf->site->b, variable->data, OMP_MAP_RETURN_PARAM, OMP_BY_REF);
+  Value *map = build_map(leaf->site->b, variable->data, OMP_MAP_RETURN_PARAM, OMP_BY_REF);
   bind(leaf, variable, is_pointer ? "use_device_ptr_vars" : "use_device_addr_vars", map);
 }
 
 // Tasks know a section by the address of its first element.
-static void add_dependence(LeafOp *leaf, const RaisedVariable *variable) {
-  Builder *b = &leaf->site->b;
+static void add_dependence(LeafOp *leaf, const OmpVariable *variable) {
+  Builder *b = leaf->site->b;
   Value *address = variable->data.var;
   VEC_FOR_EACH (dimension, variable->data.bounds) {
     AccBounds bounds = acc_read_bounds(dimension->op);
@@ -56,38 +56,27 @@ static void add_dependence(LeafOp *leaf, const RaisedVariable *variable) {
 // ---- Private copies and reductions
 
 // The address of a whole variable, or a map for an array whose type alone does not describe it.
-static Value *operand_for(LeafOp *leaf, const RaisedVariable *variable, bool needs_map) {
+static Value *operand_for(LeafOp *leaf, const OmpVariable *variable, bool needs_map) {
   if (!needs_map && !variable->data.bounds.count)
     return variable->data.var;
-  return build_map(&leaf->site->b, variable->data, OMP_MAP_PRIV, OMP_BY_REF);
+  return build_map(leaf->site->b, variable->data, OMP_MAP_PRIV, OMP_BY_REF);
 }
 
-static const char *function_at(const LeafOp *leaf, const RaisedVariable *variable, int value) {
-  if (!leaf->site->raiser->import->unit->is_cxx || variable->data.bounds.count)
-    return NULL;
-  const Op *address =
-      defined_by(site_value(leaf->site, variable->written->extra_slot + value), OP_LLVM_ADDRESSOF);
-  return address ? op_text_attr(address, FIELD_global_name) : NULL;
-}
-
-void build_assignment(Builder *b, const LeafOp *leaf, const RaisedVariable *variable, Value *copy) {
-  const char *assign = function_at(leaf, variable, PRIVATE_ASSIGN);
-  if (assign)
-    llvm_call(b, assign, NULL, VALUES(copy, variable->data.var));
+void build_assignment(Builder *b, const OmpVariable *variable, Value *copy) {
+  if (variable->assign)
+    llvm_call(b, variable->assign, NULL, VALUES(copy, variable->data.var));
   else
     build_copy(b, variable->data.var_type, variable->data.var, copy);
 }
 
-void add_private(LeafOp *leaf, const RaisedVariable *variable, bool is_first) {
-  Life life = {function_at(leaf, variable, PRIVATE_CONSTRUCT),
-               function_at(leaf, variable, PRIVATE_DESTROY)};
+void add_private(LeafOp *leaf, const OmpVariable *variable, bool is_first) {
   omp_append_attr(leaf->op, "private_syms",
-                  privatizer_for(leaf->op, variable->data.var_type, is_first, life));
+                  privatizer_for(leaf->op, variable->data.var_type, is_first, variable->life));
   bind(leaf, variable, "private_vars", operand_for(leaf, variable, false));
 }
 
-static void add_reduction(LeafOp *leaf, const RaisedVariable *variable) {
-  ReductionKind kind = reduction_for(variable);
+static void add_reduction(LeafOp *leaf, const OmpVariable *variable) {
+  ReductionKind kind = variable->reduction;
   const Type *element = variable->data.var_type;
   if (kind == REDUCE_NONE) {
     directive_error(leaf->site->directive,
@@ -97,7 +86,7 @@ static void add_reduction(LeafOp *leaf, const RaisedVariable *variable) {
   }
   while (is_llvm_array(element))
     element = llvm_member_type(element, 0);
-  if (is_llvm_struct(element) && variable->numbers != NUMBER_COMPLEX)
+  if (is_llvm_struct(element) && !variable->is_complex)
     directive_error(leaf->site->directive,
                     "the reduction of '%s' is user-defined, which is not supported in device code",
                     variable->data.name);
@@ -110,7 +99,7 @@ static void add_reduction(LeafOp *leaf, const RaisedVariable *variable) {
   op_set_attr(leaf->op, FIELD_reduction_byref, attr_get(by_reference));
 }
 
-static void add_variable(LeafOp *leaf, const RaisedVariable *variable) {
+static void add_variable(LeafOp *leaf, const OmpVariable *variable) {
   switch (variable->clause->kind) {
   case CLAUSE_OMP_MAP:
     add_map(leaf, variable);
@@ -123,7 +112,7 @@ static void add_variable(LeafOp *leaf, const RaisedVariable *variable) {
     break;
   case CLAUSE_OMP_HAS_DEVICE_ADDR:
     omp_add_clause_operand(leaf->op, "has_device_addr_vars",
-                           build_map(&leaf->site->b, variable->data, OMP_MAP_TO, OMP_BY_REF));
+                           build_map(leaf->site->b, variable->data, OMP_MAP_TO, OMP_BY_REF));
     break;
   case CLAUSE_OMP_USE_DEVICE_PTR:
   case CLAUSE_OMP_USE_DEVICE_ADDR:
@@ -149,7 +138,7 @@ static void add_values(LeafOp *leaf) {
                 {"filter", "filtered_thread_id"},
                 {"schedule", "schedule_chunk"},
                 {"dist_schedule", "dist_schedule_chunk_size"}};
-  Builder *b = &leaf->site->b;
+  Builder *b = leaf->site->b;
   for (int i = 0; i < COUNT_OF(values); i++) {
     Value *value = clause_value(leaf, values[i].clause);
     // The host's translation wants a thread count of 32 bits.
@@ -197,10 +186,9 @@ void add_clauses(LeafOp *leaf) {
       const Variable *variable = clause->variables.items[i];
       bool is_last_too = leaf->leaf != LEAF_TARGET && clause->kind == CLAUSE_FIRSTPRIVATE &&
                          clause_naming(directive, CLAUSE_OMP_LASTPRIVATE, variable);
-      RaisedVariable raised;
-      if (is_last_too || !raise_variable(leaf->site, clause, variable, &raised))
-        continue;
-      separate_element(leaf->site, leaf->op, &raised);
-      add_variable(leaf, &raised);
+      OmpVariable raised;
+      if (!is_last_too &&
+          leaf->site->language->raise(leaf->site, leaf->op, clause, variable, &raised))
+        add_variable(leaf, &raised);
     }
 }

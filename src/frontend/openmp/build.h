@@ -1,12 +1,12 @@
-// Building omp ops for C and C++: the steps that need nothing of a directive's text.
-#ifndef GANGWAY_FRONTEND_C_RAISE_OMP_BUILD_H
-#define GANGWAY_FRONTEND_C_RAISE_OMP_BUILD_H
+// Building omp ops: the steps that need nothing of a directive's text.
+#ifndef GANGWAY_FRONTEND_OPENMP_BUILD_H
+#define GANGWAY_FRONTEND_OPENMP_BUILD_H
 
 #include "dialect/acc/acc.h"
 #include "dialect/gw/reduction.h"
 #include "dialect/omp/omp.h"
 
-// ---- omp_build.c
+// ---- build.c
 
 // Does nothing if the value is NULL.
 void set_optional(Op *op, const char *group, Value *value);
@@ -24,7 +24,7 @@ const Attr *reduction_declaration_for(const Op *user, const Type *type, Reductio
 // Passes a value into an omp.target as it is, and returns the region's argument.
 Value *pass_by_value(Op *target, Value *value);
 
-// ---- omp_isolate.c
+// ---- isolate.c
 
 typedef enum { CATEGORY_SCALAR, CATEGORY_POINTER, CATEGORY_AGGREGATE, CATEGORY_COUNT } Category;
 enum { USUAL_MAP = -1, FIRSTPRIVATE_MAP = 0 };

@@ -1,0 +1,295 @@
+// Builds the ops of OpenMP's directives, but for `target`. A combined directive's innermost op is
+// filled by the front end, and each further leaf is put around what there is so far.
+#include "frontend/openmp/leaves.h"
+
+#include "dialect/gw/gw.h"
+#include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
+
+static OpCode op_code_of(Leaf leaf) {
+  static const OpCode codes[] = {OP_OMP_TARGET,
+                                 OP_OMP_TEAMS,
+                                 OP_OMP_PARALLEL,
+                                 OP_OMP_DISTRIBUTE,
+                                 OP_OMP_WSLOOP,
+                                 OP_OMP_WSLOOP,
+                                 OP_OMP_LOOP,
+                                 OP_OMP_SIMD,
+                                 OP_OMP_SINGLE,
+                                 OP_OMP_MASKED,
+                                 OP_OMP_CRITICAL,
+                                 OP_OMP_BARRIER,
+                                 OP_UNKNOWN,
+                                 OP_UNKNOWN,
+                                 OP_OMP_TARGET_DATA,
+                                 OP_OMP_TARGET_ENTER_DATA,
+                                 OP_OMP_TARGET_EXIT_DATA,
+                                 OP_OMP_TARGET_UPDATE};
+  return codes[__builtin_ctz(leaf)];
+}
+
+LeafOp begin_leaf(const OmpSite *site, Leaf leaf) {
+  LeafOp built = {
+      .site = site, .leaf = leaf, .op = build(site->b, op_code_of(leaf), NO_VALUES, NO_TYPES)};
+  site->b->before = built.op;
+  return built;
+}
+
+// ---- Loops
+
+// An omp.loop_nest's limits are all inclusive, or all not.
+static Op *build_nest(const OmpSite *site, const Bounds *bounds) {
+  bool has_inclusive = false;
+  VEC_FOR_EACH (loop, bounds->loops)
+    has_inclusive |= loop.is_inclusive;
+  Values limits = {0};
+  VEC_FOR_EACH (loop, bounds->loops)
+    vec_push(&limits, has_inclusive ? build_inclusive_limit(site->b, loop) : loop.limit);
+  Op *nest = build(site->b, OP_OMP_LOOP_NEST, NO_VALUES, NO_TYPES);
+  VEC_FOR_EACH (loop, bounds->loops) {
+    op_add_to_group(nest, FIELD_loop_lower_bounds, loop.first);
+    op_add_to_group(nest, FIELD_loop_upper_bounds, limits.items[loop_index]);
+    op_add_to_group(nest, FIELD_loop_steps, loop.step);
+  }
+  op_set_attr(nest, GW_UNSIGNED, bounds->is_unsigned ? attr_unit() : NULL);
+  op_set_attr(nest, FIELD_loop_inclusive, has_inclusive ? attr_unit() : NULL);
+  op_set_attr(nest, FIELD_collapse_num_loops,
+              limits.count > 1 ? attr_int(I64, limits.count) : NULL);
+  return nest;
+}
+
+// What the loop hands back: its lastprivate and linear variables.
+typedef struct {
+  LeafOp *wrapper;
+  Op *nest;
+  const Bounds *bounds;
+  Ops in_last_iteration; // an scf.if at each end of the body
+} Results;
+
+// The number of the iteration that the body runs, in that loop of the nest.
+static Value *iteration_of(Builder *b, const Results *results, int depth) {
+  LoopBounds loop = results->bounds->loops.items[depth];
+  Value *counter = block_arg(op_body(results->nest, 0), depth);
+  return llvm_binary(b, OP_LLVM_SDIV, llvm_sub(b, counter, loop.first), loop.step);
+}
+
+static Ops last_iteration(Results *results) {
+  const Op *nest = results->nest;
+  if (results->in_last_iteration.count)
+    return results->in_last_iteration;
+  FOR_EACH_BLOCK (block, op_region(nest, 0)) {
+    if (block->last->code != OP_OMP_YIELD)
+      continue;
+    Builder b = builder_before(block->last);
+    Value *is_last = llvm_int(&b, I1, true);
+    VEC_FOR_EACH (loop, results->bounds->loops) {
+      loop.origin = NULL;
+      Value *next = llvm_add(&b, block_arg(op_body(nest, 0), loop_index), loop.step);
+      is_last = llvm_and(&b, is_last, llvm_icmp(&b, EQ, next, build_final_index(&b, loop)));
+    }
+    vec_push(&results->in_last_iteration, scf_if(&b, is_last, NO_TYPES));
+  }
+  return results->in_last_iteration;
+}
+
+static bool is_integer(const LeafOp *leaf, const OmpVariable *variable) {
+  return (variable->data.var_type->kind == TYPE_INTEGER && !variable->data.bounds.count) ||
+         directive_error(leaf->site->directive, "'%s' must be an integer to be linear",
+                         variable->data.name);
+}
+
+static void store_final_index(Builder *b, const Results *results, int depth,
+                              const OmpVariable *variable) {
+  Value *last = build_final_value(b, results->bounds->loops.items[depth], variable->data.var_type);
+  if (last)
+    llvm_store(b, last, variable->data.var);
+  else if (is(variable->clause->name, "lastprivate"))
+    directive_error(
+        results->wrapper->site->directive,
+        "the index '%s' must be a pointer or an integer of up to 64 bits to be lastprivate",
+        variable->data.name);
+}
+
+static void hand_back_index(Results *results, const OmpVariable *variable, int depth) {
+  // One thread runs a simd loop, whose body has an index of its own; so this can come first.
+  if (results->wrapper->leaf == LEAF_SIMD) {
+    store_final_index(results->wrapper->site->b, results, depth, variable);
+    return;
+  }
+  Ops branches = last_iteration(results);
+  VEC_FOR_EACH (branch, branches) {
+    Builder b = builder_in(branch, 0);
+    store_final_index(&b, results, depth, variable);
+  }
+}
+
+static void start_linear(const Results *results, const OmpVariable *variable, Value *copy) {
+  const OmpSite *site = results->wrapper->site;
+  const Type *type = variable->data.var_type;
+  Value *start = llvm_load(site->b, type, variable->data.var);
+  Builder b = builder_at_start(op_body(results->nest, 0), site->b->loc);
+  Value *iteration = llvm_i64(&b, 0);
+  VEC_FOR_EACH (loop, results->bounds->loops)
+    iteration = llvm_add(&b, llvm_mul(&b, iteration, build_trip_count(&b, loop)),
+                         iteration_of(&b, results, loop_index));
+  Value *distance = llvm_mul(
+      &b, iteration, site->language->value(site, variable->clause->arguments.items[0]->slot));
+  llvm_store(&b, llvm_binary(&b, OP_LLVM_ADD, start, llvm_resize(&b, distance, type)), copy);
+}
+
+static void hand_back_copy(Results *results, const OmpVariable *variable, bool is_first) {
+  LeafOp *wrapper = results->wrapper;
+  bool is_linear = variable->clause->kind == CLAUSE_OMP_LINEAR;
+  if (is_linear && !is_integer(wrapper, variable))
+    return;
+  if (variable->data.bounds.count) {
+    directive_error(wrapper->site->directive, "lastprivate '%s' must have a fixed size",
+                    variable->data.name);
+    return;
+  }
+  add_private(wrapper, variable, is_first);
+  Value *copy = vec_pop(&wrapper->bindings).storage;
+  wrapper->site->language->rebind(wrapper->site, results->nest, variable, copy);
+  if (is_linear)
+    start_linear(results, variable, copy);
+  if (is_linear || is_first)
+    op_set_attr(wrapper->op, FIELD_private_needs_barrier, attr_unit());
+  Ops branches = last_iteration(results);
+  VEC_FOR_EACH (branch, branches) {
+    Builder b = builder_in(branch, 0);
+    build_assignment(&b, variable, copy);
+  }
+}
+
+static void hand_back(Results *results) {
+  const OmpSite *site = results->wrapper->site;
+  VEC_FOR_EACH (clause, site->directive->clauses) {
+    if (!(clause->leaves & results->wrapper->leaf) ||
+        (clause->kind != CLAUSE_OMP_LASTPRIVATE && clause->kind != CLAUSE_OMP_LINEAR))
+      continue;
+    VEC_FOR_EACH (variable, clause->variables) {
+      OmpVariable raised;
+      int depth = site->language->index_depth(site, variable);
+      if (!site->language->raise(site, results->wrapper->op, clause, variable, &raised))
+        continue;
+      if (depth >= 0)
+        hand_back_index(results, &raised, depth);
+      else
+        hand_back_copy(results, &raised,
+                       clause_naming(site->directive, CLAUSE_FIRSTPRIVATE, variable));
+    }
+  }
+}
+
+// Returns the outermost wrapper. The ops of all their clauses come before it.
+static Op *wrap_loop(const OmpSite *site, Op *nest, const Bounds *bounds) {
+  unsigned wrappers = site->directive->leaves & WRAPPER_LEAVES;
+  Op *inner = nest;
+  for (Leaf leaf = LEAF_SIMD; leaf >= LEAF_DISTRIBUTE; leaf >>= 1) {
+    if (!(wrappers & leaf))
+      continue;
+    build_before(site, inner);
+    LeafOp wrapper = begin_leaf(site, leaf);
+    op_insert(inner, region_add_block(op_region(wrapper.op, 0)), NULL);
+    op_set_attr(wrapper.op, OMP_COMPOSITE, wrappers != leaf ? attr_unit() : NULL);
+    add_clauses(&wrapper);
+    rebind_all(&wrapper);
+    hand_back(&(Results){.wrapper = &wrapper, .nest = nest, .bounds = bounds});
+    inner = wrapper.op;
+  }
+  return inner;
+}
+
+// ---- Regions
+
+bool has_next_leaf(const OmpSite *site, Leaf leaf) {
+  return site->directive->leaves >= 2U * leaf ||
+         (site->nested && site->nested->leaves < LEAF_CRITICAL);
+}
+
+static void tag(const LeafOp *leaf) {
+  unsigned leaves = leaf->site->directive->leaves;
+  if (leaf->leaf == LEAF_PARALLEL && leaves & LEAF_DISTRIBUTE)
+    op_set_attr(leaf->op, OMP_COMPOSITE, attr_unit());
+  else if (leaf->leaf != LEAF_CRITICAL && has_next_leaf(leaf->site, leaf->leaf))
+    op_set_attr(leaf->op, OMP_COMBINED, attr_unit());
+}
+
+static void name_critical(const LeafOp *leaf) {
+  Op *module = op_root(leaf->op);
+  VEC_FOR_EACH (clause, leaf->site->directive->clauses) {
+    if (!is(clause->name, "critical"))
+      continue;
+    const Op *known = symbol_lookup(module, clause->keyword);
+    const char *name = known && known->code != OP_OMP_CRITICAL_DECLARE
+                           ? format("critical %s", clause->keyword)
+                           : clause->keyword;
+    Builder b = builder_at_start(op_body(module, 0), leaf->site->directive->loc);
+    if (!symbol_lookup(module, name))
+      op_set_attr(build(&b, OP_OMP_CRITICAL_DECLARE, NO_VALUES, NO_TYPES), FIELD_sym_name,
+                  attr_string(name));
+    op_set_attr(leaf->op, FIELD_name, attr_symbol(name));
+  }
+}
+
+static void finish_region(LeafOp *leaf) {
+  build_before(leaf->site, leaf->op);
+  add_clauses(leaf);
+  rebind_all(leaf);
+  tag(leaf);
+}
+
+static Leaf innermost_of(unsigned leaves) {
+  return (Leaf)(1U << (31 - __builtin_clz(leaves)));
+}
+
+LeafOp begin_leaves(const OmpSite *site, const Bounds *bounds) {
+  unsigned leaves = site->directive->leaves;
+  return leaves & WRAPPER_LEAVES ? (LeafOp){.site = site, .op = build_nest(site, bounds)}
+                                 : begin_leaf(site, innermost_of(leaves));
+}
+
+// The ops of an inner leaf's clauses go into the outer leaf with it.
+void finish_leaves(LeafOp innermost, const Bounds *bounds) {
+  LeafOp leaf = innermost;
+  const OmpSite *site = leaf.site;
+  unsigned leaves = site->directive->leaves & ~(unsigned)LEAF_TARGET;
+  Op *before = leaf.op->prev, *inner = leaf.op;
+  if (leaf.leaf == LEAF_CRITICAL)
+    name_critical(&leaf);
+  if (leaf.leaf)
+    finish_region(&leaf);
+  else
+    inner = wrap_loop(site, leaf.op, bounds);
+  for (leaves &= ~(unsigned)(WRAPPER_LEAVES | leaf.leaf); leaves; leaves &= ~(unsigned)leaf.leaf) {
+    build_before(site, inner->next);
+    leaf = begin_leaf(site, innermost_of(leaves));
+    Builder inside = builder_at_end(region_add_block(op_region(leaf.op, 0)), site->b->loc);
+    // A composite `parallel` may hold no omp op but its wrappers, and has no variables of its own.
+    bool is_composite = leaf.leaf == LEAF_PARALLEL && site->directive->leaves & LEAF_DISTRIBUTE;
+    ops_move(is_composite ? inner : before->next, leaf.op, inside.block, NULL);
+    build(&inside, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES);
+    finish_region(&leaf);
+    inner = leaf.op;
+  }
+}
+
+// An update moves each variable one way, so one op does `to` and another `from`.
+static void split_update(const OmpSite *site, Op *update) {
+  Values maps = op_group(update, FIELD_map_vars), to = {0}, from = {0};
+  VEC_FOR_EACH (map, maps) {
+    Values *list = omp_map_flags_of(map->op) & OMP_MAP_TO ? &to : &from;
+    vec_push(list, map);
+  }
+  if (!to.count || !from.count)
+    return;
+  op_set_group(build_clone(site->b, update, &(Map){0}), FIELD_map_vars, to);
+  op_set_group(update, FIELD_map_vars, from);
+}
+
+void build_standalone(const OmpSite *site) {
+  LeafOp leaf = begin_leaf(site, (Leaf)site->directive->leaves);
+  add_clauses(&leaf);
+  if (leaf.leaf == LEAF_UPDATE)
+    split_update(site, leaf.op);
+}
