@@ -3,6 +3,7 @@
 
 #include "core/compare.h"
 #include "core/events.h"
+#include "core/gather.h"
 #include "core/heap.h"
 #include "core/queue.h"
 
@@ -142,6 +143,11 @@ static void enter_clauses(GwDirective *directive) {
 void directive_enter(GwDirective *directive, GwKernel *const *kernels, int kernel_count) {
   if (!directive->queue)
     return;
+  if (is_gathering) {
+    gather(directive);
+    directive->queue = NULL;
+    return;
+  }
   sections_measure(directive);
   device_lock(directive->device);
   for (int i = 0; i < kernel_count; i++)

@@ -1,5 +1,6 @@
 // Kinds of omp op, the way from a combined construct to the op that it captures, and the region
 // arguments of clauses.
+#include "dialect/gw/gw.h"
 #include "dialect/omp/hooks.h"
 
 const Type *omp_bounds_type(void) {
@@ -175,4 +176,10 @@ int omp_map_flags_of(const Op *map) {
 
 bool omp_is_by_copy(const Op *map) {
   return enum_value(&omp_captures, op_attr(map, FIELD_map_capture_type), OMP_BY_REF) == OMP_BY_COPY;
+}
+
+void omp_copy_data_marks(Op *to, const Op *from) {
+  static const char *const marks[] = {GW_RESTRICT, GW_NOT_NULL, GW_DESCRIPTOR_BYTES};
+  for (int i = 0; i < COUNT_OF(marks); i++)
+    op_set_attr(to, marks[i], op_attr(from, marks[i]));
 }

@@ -52,5 +52,7 @@ void omp_append_attr(Op *op, const char *name, const Attr *element);
 // A set of OmpMapFlag.
 int omp_map_flags_of(const Op *map);
 bool omp_is_by_copy(const Op *map);
+// Copies what an omp.map.info and an acc data op alike may say of their variable.
+void omp_copy_data_marks(Op *to, const Op *from);
 
 #endif

@@ -1,15 +1,16 @@
 // The omp data constructs and `declare target` variables. OpenMP has one reference count, which
 // `exit data` may lower even inside `target data`; so all of them use OpenACC's dynamic count.
-#include "passes/omp/lowering.h"
+#include "passes/omp/mappers.h"
 
 #include "dialect/launch/marks.h"
+#include "dialect/scf/build.h"
 #include "passes/acc/variables.h"
 #include "passes/launch/host.h"
 
 #include <string.h>
 
 typedef struct {
-  Op *construct;
+  Op *construct; // NULL in a mapper
   Ops items;
   Builder b;
   Selection selection;
@@ -17,6 +18,8 @@ typedef struct {
 
 static Op *begin_op(Directive *d, OpCode code) {
   Op *op = build(&d->b, code, NO_VALUES, NO_TYPES);
+  if (!d->construct)
+    return op;
   op_set_group(op, FIELD_ifCond, VALUES(d->selection.offloads));
   Builder before = builder_before(op);
   copy_nowait(&before, d->construct, op);
@@ -68,7 +71,8 @@ static void update(Directive *d) {
   Op *op = begin_op(d, OP_ACC_UPDATE);
   op_set_attr(op, FIELD_ifPresent, attr_unit());
   VEC_FOR_EACH (map, d->items) {
-    if (op_int_attr(map, FIELD_partial_map, false))
+    if (op_int_attr(map, FIELD_partial_map, false) ||
+        !(flags_under_mapper(map) & (OMP_MAP_TO | OMP_MAP_FROM)))
       continue;
     if (omp_map_flags_of(map) & OMP_MAP_FROM)
       add_map_exit(op, add_map_entry(op, map, OP_ACC_GETDEVICEPTR), map);
@@ -76,6 +80,31 @@ static void update(Directive *d) {
       add_map_entry(op, map, OP_ACC_UPDATE_DEVICE);
   }
   erase_if_empty(op);
+}
+
+static void move_items(Directive *d, OpCode code) {
+  if (code == OP_OMP_TARGET_ENTER_DATA) {
+    enter(d);
+  } else if (code == OP_OMP_TARGET_UPDATE) {
+    update(d);
+  } else {
+    leave(d, (Ops){0}, false);
+    leave(d, (Ops){0}, true);
+  }
+}
+
+void build_motion(Builder *b, OpCode code, Ops items) {
+  move_items(&(Directive){.items = items, .b = *b}, code);
+  VEC_FOR_EACH (map, items)
+    if (op_attr(map, FIELD_mapper_id))
+      apply_mapper(*b, code, map);
+}
+
+static void gather_items(Directive *d) {
+  Builder b = builder_in(scf_if(&d->b, d->selection.offloads, NO_TYPES), 0);
+  llvm_call(&b, "__gw_begin_gathering", NULL, NO_VALUES);
+  build_motion(&b, d->construct->code, d->items);
+  llvm_call(&b, "__gw_end_gathering", NULL, NO_VALUES);
 }
 
 // Stores the device's address for a host address; the host's own if there is none.
@@ -117,12 +146,15 @@ static void use_device_clause(Directive *d, const char *group, bool is_pointer) 
   }
 }
 
-// The default device may change inside the region, so its end names the device that it began on.
+void pin_device(Builder *b, Op *construct) {
+  if (!op_value(construct, FIELD_device))
+    op_set_group(construct, FIELD_device,
+                 VALUES(launch_call_aside(b, "__gw_omp_get_default_device", I32, NO_VALUES)));
+}
+
 static void lower_region(Directive *d) {
   Op *op = d->construct;
-  if (!op_value(op, FIELD_device))
-    op_set_group(op, FIELD_device,
-                 VALUES(launch_call_aside(&d->b, "__gw_omp_get_default_device", I32, NO_VALUES)));
+  pin_device(&d->b, op);
   Ops entries = enter(d);
   use_device_clause(d, "use_device_ptr_vars", true);
   use_device_clause(d, "use_device_addr_vars", false);
@@ -141,16 +173,12 @@ void lower_data_directive(Op *op) {
   wait_for_dependences(&d.b, op);
   d.selection = select_device(&d.b, op);
   require_present(&d);
-  if (op->code == OP_OMP_TARGET_DATA) {
+  if (op->code == OP_OMP_TARGET_DATA)
     lower_region(&d);
-  } else if (op->code == OP_OMP_TARGET_ENTER_DATA) {
-    enter(&d);
-  } else if (op->code == OP_OMP_TARGET_UPDATE) {
-    update(&d);
-  } else {
-    leave(&d, (Ops){0}, false);
-    leave(&d, (Ops){0}, true);
-  }
+  else if (has_mapper(d.items))
+    gather_items(&d);
+  else
+    move_items(&d, op->code);
   restore_device(&d.b, d.selection);
   Values operands = op_operands(op);
   op_erase(op);

@@ -251,10 +251,8 @@ void erase_dead_maps(Values operands);
 
 // ---- mappers.c
 
-// This may add data directives.
+// This lowers the data directives that have mappers, and leaves other constructs with none.
 void expand_mappers(Op *module, Ops constructs);
-// Applies the mapper to each element of one of the construct's items, with directives that it adds.
-void map_elements(Op *construct, Op *array, const Op *mapper, Ops *added);
 
 // ---- data_directives.c
 

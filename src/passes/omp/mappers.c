@@ -1,101 +1,213 @@
-// Mappers, which Flang also declares by itself for derived types with allocatable components. An
-// item that names one gets the mapper's items as its members.
-#include "passes/omp/lowering.h"
+// A mapper becomes a function for each kind of directive and each map type that it is used with.
+// That takes the address of one element, and calls the functions of the mapper's own items.
+#include "passes/omp/mappers.h"
 
+#include "dialect/scf/build.h"
 #include "ir/verify.h"
+#include "passes/acc/variables.h"
 #include "passes/launch/host.h"
 
-enum { MAX_MAPPER_DEPTH = 16, MOTION = OMP_MAP_TO | OMP_MAP_FROM };
+enum { MOTION = OMP_MAP_TO | OMP_MAP_FROM };
 
-static bool is_scalar_item(const Op *map) {
-  return !op_value(map, FIELD_bounds) && !op_value(map, FIELD_var_ptr_ptr);
-}
-
-// Data moves only where both the item and the mapper say so.
-static void decay(Op *member, const Op *map) {
-  int outer = omp_map_flags_of(map), inner = omp_map_flags_of(member);
-  op_set_attr(member, FIELD_map_type,
-              enum_attr(&omp_map_flags, (outer & ~MOTION) | (outer & inner & MOTION)));
-  if (op_text_attr(map, FIELD_name))
-    op_set_attr(member, FIELD_name, op_attr(map, FIELD_name));
-}
-
-static void expand(Op *map, int depth) {
+static Op *mapper_of(const Op *map) {
   const Attr *symbol = op_attr(map, FIELD_mapper_id);
-  if (!symbol || !is_scalar_item(map))
-    return;
-  const Block *body = op_body(symbol_resolve(map, symbol), 0);
-  op_set_attr(map, FIELD_mapper_id, NULL);
-  if (body->args.count != 1 || depth == MAX_MAPPER_DEPTH) {
-    diag_error(map->loc, "the mapper '%s' cannot be applied", symbol->text);
-    return;
-  }
-  Map mapping = {0};
-  map_put(&mapping, block_arg(body, 0), op_value(map, FIELD_var_ptr));
-  Builder b = builder_before(map);
-  for (const Op *op = body->first; op != body->last; op = op->next) {
-    if (op->code == OP_LLVM_ALLOCA) {
-      map_put(&mapping, op_result(op, 0), host_temporary(map, op_type_attr(op, FIELD_elem_type)));
-      continue;
-    }
-    Op *copy = build_clone(&b, op, &mapping);
-    copy->loc = map->loc;
-    if (copy->code != OP_OMP_MAP_INFO)
-      continue;
-    decay(copy, map);
-    expand(copy, depth + 1);
-  }
-  VEC_FOR_EACH (use, body->last->operands)
-    if (defined_by(use.value, OP_OMP_MAP_INFO))
-      op_add_to_group(map, FIELD_members, mapped(&mapping, use.value));
-  op_set_attr(map, FIELD_partial_map, attr_bool(true));
+  return symbol ? symbol_resolve(map, symbol) : NULL;
 }
 
-// The mappers that the loops around a directive are applying.
-typedef struct Applied {
-  const Op *mapper;
-  const struct Applied *outer;
-} Applied;
-
-static void apply_mappers(Op *construct, const Applied *outer);
-
-// A mapper that leads back to itself would need loops without end.
-static void apply_to_elements(Op *construct, Op *map, const Applied *outer) {
-  Applied applied = {symbol_resolve(map, op_attr(map, FIELD_mapper_id)), outer};
-  const char *name = op_text_attr(map, FIELD_name);
-  op_set_attr(map, FIELD_mapper_id, NULL);
-  while (outer && outer->mapper != applied.mapper)
-    outer = outer->outer;
-  if (outer || !ends_with(op_text_attr(applied.mapper, FIELD_sym_name), "_omp_default_mapper")) {
-    diag_error(map->loc,
-               "%s cannot be applied to the elements of '%s'; map their components by name",
-               outer ? "the mapper of a recursive type" : "this mapper",
-               name && *name ? name : "a component");
-    return;
-  }
-  Ops added = {0};
-  map_elements(construct, map, applied.mapper, &added);
-  VEC_FOR_EACH (directive, added)
-    apply_mappers(directive, &applied);
-}
-
-static void apply_mappers(Op *construct, const Applied *outer) {
-  Ops items = mapped_items(construct);
-  VEC_FOR_EACH (map, items)
-    expand(map, 0);
-  items = mapped_items(construct);
+bool has_mapper(Ops items) {
   VEC_FOR_EACH (map, items)
     if (op_attr(map, FIELD_mapper_id))
-      apply_to_elements(construct, map, outer);
+      return true;
+  return false;
+}
+
+static void set_flags(Op *map, int flags) {
+  op_set_attr(map, FIELD_map_type, enum_attr(&omp_map_flags, flags));
+}
+
+static int decayed(int outer, int inner) {
+  return (outer & ~(MOTION | OMP_MAP_PRESENT)) | (outer & inner & MOTION) |
+         (inner & (OMP_MAP_ALWAYS | OMP_MAP_IMPLICIT));
+}
+
+// Such an item is mapped for all the elements of an array at once.
+static bool is_whole_element(const Op *map, const Value *element, const Op *mapper) {
+  int64_t offset = 0;
+  return constant_root(op_value(map, FIELD_var_ptr), &offset) == element && !offset &&
+         !op_value(map, FIELD_var_ptr_ptr) && !op_value(map, FIELD_bounds) &&
+         !op_attr(map, FIELD_mapper_id) &&
+         llvm_size_of(op_type_attr(map, FIELD_var_type)) ==
+             llvm_size_of(op_type_attr(mapper, FIELD_type));
+}
+
+int flags_under_mapper(const Op *map) {
+  const Op *mapper = mapper_of(map);
+  int flags = omp_map_flags_of(map), own = 0;
+  Ops items = mapper ? ops_with_code(mapper, OP_OMP_MAP_INFO) : (Ops){0};
+  VEC_FOR_EACH (item, items)
+    if (is_whole_element(item, block_arg(op_body(mapper, 0), 0), mapper) &&
+        !op_int_attr(item, FIELD_partial_map, false))
+      own |= omp_map_flags_of(item);
+  return mapper ? decayed(flags, own) | (flags & OMP_MAP_PRESENT) : flags;
+}
+
+// ---- Functions
+
+static void replace_end(Op *end, const Op *mapper, OpCode code, int flags) {
+  const Value *element = block_arg(end->block->region->first, 0);
+  Ops all = mapped_items(end), items = {0};
+  VEC_FOR_EACH (map, all) {
+    set_flags(map, decayed(flags, omp_map_flags_of(map)));
+    if (!is_whole_element(map, element, mapper) && !described_data(map))
+      vec_push(&items, map);
+  }
+  Builder b = builder_before(end);
+  build_motion(&b, code, items);
+  build(&b, OP_LLVM_RETURN, NO_VALUES, NO_TYPES);
+  Values operands = op_operands(end);
+  op_erase(end);
+  erase_dead_maps(operands);
+}
+
+static const char *function_for(Op *mapper, OpCode code, int flags) {
+  const char *name =
+      intern(format("%s.%s.%d", op_text_attr(mapper, FIELD_sym_name), op_def(code)->name, flags));
+  Op *module = op_parent(mapper);
+  if (symbol_lookup(module, name))
+    return name;
+  Loc loc = {mapper->loc.file, mapper->loc.line, mapper->loc.column, NULL};
+  Op *function = llvm_define(module, loc, name, llvm_function_type(NULL, TYPES(PTR)), true);
+  block_erase(op_body(function, 0));
+  region_clone(op_region(mapper, 0), op_region(function, 0), &(Map){0});
+  Ops ops = ops_preorder(function);
+  VEC_FOR_EACH (op, ops)
+    op->loc.full = NULL;
+  VEC_FOR_EACH (op, ops)
+    if (starts_with(op->name, "llvm.intr.dbg."))
+      op_erase(op);
+    else if (op->code == OP_OMP_DECLARE_MAPPER_INFO)
+      replace_end(op, mapper, code, flags);
+  return name;
+}
+
+// ---- Elements
+
+// In bytes. Without a stride, the extents of the inner dimensions give it.
+static Value *stride_of(Builder *b, AccData data, int k) {
+  Value *stride = acc_read_bounds(data.bounds.items[k]->op).stride;
+  if (stride || k == 0)
+    return stride ? to_integer(b, stride, I64) : llvm_i64(b, llvm_size_of(data.var_type));
+  return llvm_mul(b, stride_of(b, data, k - 1),
+                  to_integer(b, acc_read_bounds(data.bounds.items[k - 1]->op).extent, I64));
+}
+
+// Leaves the builder in the loop, and returns the address there.
+static Value *step_along(Builder *b, Value *address, Value *first, Value *end, Value *stride) {
+  Op *loop = scf_for(b, first, end, llvm_i64(b, 1), NO_VALUES);
+  *b = builder_in(loop, 0);
+  return llvm_element(b, I8, address, llvm_mul(b, for_index(loop), stride));
+}
+
+static Value *step_along_dimension(Builder *b, Value *address, AccData data, int k) {
+  const Op *dimension = data.bounds.items[k]->op;
+  AccBounds bounds = acc_read_bounds(dimension);
+  Value *first = bounds.lower ? to_integer(b, bounds.lower, I64) : llvm_i64(b, 0);
+  Value *end = bounds.upper ? llvm_add(b, to_integer(b, bounds.upper, I64), llvm_i64(b, 1))
+                            : llvm_add(b, first, to_integer(b, bounds.extent, I64));
+  address = step_along(b, address, first, end, stride_of(b, data, k));
+  return op_attr(dimension, GW_INDIRECT) ? llvm_load(b, PTR, address) : address;
+}
+
+void apply_mapper(Builder b, OpCode code, const Op *map) {
+  Op *mapper = mapper_of(map);
+  AccData data = data_of_map(&b, map);
+  int64_t bytes = llvm_size_of(op_type_attr(mapper, FIELD_type));
+  int64_t count = bytes ? llvm_size_of(data.var_type) / bytes : 1;
+  Value *address = data.var;
+  b = builder_in(scf_if(&b, llvm_icmp(&b, NE, address, llvm_zero(&b, PTR)), NO_TYPES), 0);
+  // The first dimension of a polymorphic variable runs over the bytes of one element.
+  for (int k = data.bounds.count - 1; k >= (count == 0); k--)
+    address = step_along_dimension(&b, address, data, k);
+  if (count > 1)
+    address = step_along(&b, address, llvm_i64(&b, 0), llvm_i64(&b, count), llvm_i64(&b, bytes));
+  VEC_FOR_EACH (bounds, data.bounds)
+    op_erase(bounds->op);
+  llvm_call(&b, function_for(mapper, code, omp_map_flags_of(map)), NULL, VALUES(address));
+}
+
+// ---- Constructs with a region
+
+static void add_directive(Builder b, OpCode code, const Op *construct, Values maps, Value *test) {
+  Op *directive = build(&b, code, NO_VALUES, NO_TYPES);
+  op_set_group(directive, FIELD_map_vars, maps);
+  op_set_group(directive, FIELD_device, op_group(construct, FIELD_device));
+  op_set_group(directive, FIELD_if_expr, test ? VALUES(test) : NO_VALUES);
+  lower_data_directive(directive);
+}
+
+// The items enter before the construct and leave after it, so it finds them present.
+static void surround(Op *construct, Values maps, Value *test) {
+  add_directive(builder_before(construct), OP_OMP_TARGET_ENTER_DATA, construct, maps, test);
+  add_directive(builder_after(construct), OP_OMP_TARGET_EXIT_DATA, construct, maps, test);
+}
+
+// Whoever has put a variable on the device has seen to its parts.
+static Value *test_absence(Op *construct, const Op *map) {
+  Builder b = builder_before(construct);
+  AccData data = data_of_map(&b, described_data(map) ? described_data(map) : map);
+  VEC_FOR_EACH (bounds, data.bounds)
+    op_erase(bounds->op);
+  Value *device = llvm_resize(&b, op_value(construct, FIELD_device), I32);
+  Value *found = launch_call_aside(&b, "__gw_omp_target_is_present", I32, VALUES(data.var, device));
+  Value *is_absent = llvm_icmp(&b, EQ, found, llvm_i32(&b, 0));
+  Value *condition = op_value(construct, FIELD_if_expr);
+  return condition ? llvm_and(&b, condition, is_absent) : is_absent;
+}
+
+static bool leads_to_mapper(const Op *map) {
+  Values members = op_group(map, FIELD_members);
+  VEC_FOR_EACH (member, members)
+    if (leads_to_mapper(member->op))
+      return true;
+  return op_attr(map, FIELD_mapper_id);
+}
+
+static void apply_around(Op *construct) {
+  Builder b = builder_before(construct);
+  wait_for_dependences(&b, construct);
+  pin_device(&b, construct);
+  Values maps = op_group(construct, FIELD_map_vars), named = {0};
+  bool names_mapper = false;
+  VEC_FOR_EACH (map, maps) {
+    bool is_implicit = omp_map_flags_of(map->op) & OMP_MAP_IMPLICIT;
+    if (is_implicit && leads_to_mapper(map->op))
+      surround(construct, VALUES(map), test_absence(construct, map->op));
+    if (is_implicit || omp_is_by_copy(map->op))
+      continue;
+    vec_push(&named, map);
+    names_mapper |= leads_to_mapper(map->op);
+  }
+  if (names_mapper)
+    surround(construct, named, op_value(construct, FIELD_if_expr));
 }
 
 void expand_mappers(Op *module, Ops constructs) {
-  VEC_FOR_EACH (construct, constructs)
-    apply_mappers(construct, NULL);
+  VEC_FOR_EACH (construct, constructs) {
+    if (!has_mapper(mapped_items(construct)) || !is_llvm_code(construct))
+      continue;
+    op_set_attr(construct, FIELD_nowait, NULL);
+    if (construct->regions.count)
+      apply_around(construct);
+    else
+      lower_data_directive(construct);
+  }
   Ops maps = ops_with_code(module, OP_OMP_MAP_INFO),
       mappers = ops_with_code(module, OP_OMP_DECLARE_MAPPER);
   VEC_FOR_EACH (map, maps)
-    op_set_attr(map, FIELD_mapper_id, NULL);
+    if (!op_enclosing(map, OP_OMP_DECLARE_MAPPER)) {
+      set_flags(map, flags_under_mapper(map));
+      op_set_attr(map, FIELD_mapper_id, NULL);
+    }
   VEC_FOR_EACH (mapper, mappers)
     op_erase(mapper);
 }

@@ -10,6 +10,7 @@
 #include "passes/acc/variables.h"
 #include "passes/launch/host.h"
 #include "passes/omp/map_members.h"
+#include "passes/omp/mappers.h"
 
 static const char *name_of_map(const Op *map) {
   const char *name = op_text_attr(map, FIELD_name);
@@ -173,7 +174,7 @@ static bool is_declared(const Op *map) {
 // A struct of which only members are named gets room, and they are copied. A `declare target`
 // variable is present, unless it is a link.
 static int flags_of(const Op *map) {
-  int flags = omp_map_flags_of(map);
+  int flags = flags_under_mapper(map);
   if (flags == OMP_MAP_IMPLICIT && is_declared(map))
     return flags | OMP_MAP_TO | OMP_MAP_FROM;
   return op_int_attr(map, FIELD_partial_map, false) ? flags & ~(OMP_MAP_TO | OMP_MAP_FROM) : flags;
@@ -210,6 +211,7 @@ Op *add_map_entry(Op *directive, const Op *map, OpCode code) {
     data.modifiers = ACC_MODIFIER_ALWAYSIN;
   Op *entry = acc_build_entry(&b, code, data);
   op_set_attr(entry, GW_OPENMP_RULES, attr_unit());
+  omp_copy_data_marks(entry, map);
   op_set_attr(entry, GW_MEMBERS_ONLY,
               op_int_attr(map, FIELD_partial_map, false) ? attr_unit() : NULL);
   if (descriptor_of(map))

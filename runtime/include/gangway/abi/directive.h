@@ -143,6 +143,11 @@ void __gw_launch(GwDirective *directive, const GwConstruct *construct, ...);
 GwToken *__gw_close(GwDirective *directive, uint32_t flags);
 void __gw_await(GwToken *token);
 
+// The thread's directives between these two calls are all `enter data`, all `exit data` or all
+// `update`, for one device and queue. They are carried out as one, by the second call.
+void __gw_begin_gathering(void);
+void __gw_end_gathering(void);
+
 // ---- Other calls
 
 // The variable is about to end: deletes what only `enter data` keeps of it, on every device.
