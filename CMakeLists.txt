@@ -20,7 +20,13 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # The headers and Fortran modules that users' programs see.
 set(GANGWAY_USER_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include/gangway")
 
-add_compile_options(-Wall -Wextra -Werror)
+# Other compilers and versions warn of other things, so only CI turns this on.
+option(GANGWAY_WERROR "Make errors of the C compiler's warnings" ON)
+set(warning_flags -Wall -Wextra)
+if(GANGWAY_WERROR)
+  list(APPEND warning_flags -Werror)
+endif()
+add_compile_options(${warning_flags})
 add_compile_definitions(_GNU_SOURCE)
 
 add_subdirectory(src)

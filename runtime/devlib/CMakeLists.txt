@@ -3,7 +3,7 @@
 # target uses it. Each target has a folder for the rest.
 set(output "${PROJECT_BINARY_DIR}/lib/gangway")
 file(MAKE_DIRECTORY "${output}")
-set(common_flags -std=c17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -fno-builtin -fno-math-errno
+set(common_flags -std=c17 -O2 ${warning_flags} -D_GNU_SOURCE -fno-builtin -fno-math-errno
     -fno-vectorize -fno-slp-vectorize -ffp-contract=off
     "-I${PROJECT_SOURCE_DIR}/runtime/include" -emit-llvm -c)
 
