@@ -50,6 +50,7 @@ typedef struct {
   GwKernel *kernel;
   Site site;
   bool synchronizes;
+  bool may_start_late; // by the next submit()
   int blocks, lanes, rows;
   size_t shared_bytes;
   void **params;
@@ -105,6 +106,10 @@ typedef struct {
   // Optional: whether the address is of memory that kernels reach and that came from elsewhere,
   // such as cudaMalloc.
   bool (*owns)(Device *device, const void *address);
+  // Optional: whether a copy to the device may read that memory after it has returned.
+  bool (*reads_late)(Device *device, const void *host);
+  // Optional: loads the program's code, or about that much of it, before it is needed.
+  void (*load_code)(Device *device, size_t most_bytes);
   // Loads a kernel's code.
   void (*prepare)(Device *device, GwKernel *kernel);
   // Whether the code of a prepared kernel has a slot for the global.
@@ -118,6 +123,8 @@ typedef struct {
   void (*launch)(Queue *queue, const Launch *launch);
   void (*join)(Queue *queue, Queue *other);
 
+  // Optional: starts the launches that it has held. Called before any other work or wait.
+  void (*submit)(Device *device);
   // Optional: a directive has added its last work to an async queue.
   void (*commit)(Queue *queue);
 

@@ -14,7 +14,17 @@ static bool is_compute(const GwDirective *directive) {
   return directive->kind <= GW_SERIAL_CONSTRUCT;
 }
 
-// A token is a synchronous queue.
+static _Thread_local GwToken *handed_over;
+
+EXPORT void __gw_hand_over(GwToken *token) {
+  handed_over = token;
+}
+
+EXPORT GwToken *__gw_receive(void) {
+  return handed_over;
+}
+
+// A token is a queue.
 EXPORT void __gw_await(GwToken *token) {
   Queue *queue = (Queue *)token;
   if (!queue)
@@ -164,7 +174,7 @@ EXPORT void *__gw_address(GwDirective *directive, int32_t clause) {
 
 // Whether the host could not tell that the directive's work is unfinished.
 static bool may_end_early(const GwDirective *directive) {
-  if (directive->queue->id != acc_async_sync || directive->reaches_host || directive->views.count ||
+  if (directive->reaches_host || directive->views.count ||
       events_wanted || is_comparing || wants_unified_memory)
     return false;
   FOR_EACH_CLAUSE (clause, directive)
@@ -184,7 +194,7 @@ static Queue *end_on_device(GwDirective *directive, bool is_awaited) {
     compare_output(directive);
   if (directive->is_entered && directive->kind <= GW_DECLARE_REGION)
     run_phase(directive, clauses_exit, acc_ev_exit_data_start);
-  ends_early &= !queue->is_copying;
+  ends_early &= !queue->is_copying && !directive->must_drain;
   if (!ends_early)
     finish(directive);
   results_exit(directive);

@@ -141,6 +141,7 @@ void launch_kernel(GwDirective *directive, const LaunchRequest *request) {
   Launch launch = {.kernel = request->kernel,
                    .site = here,
                    .synchronizes = request->flags & GW_LAUNCH_SYNCHRONIZES,
+                   .may_start_late = request->flags & GW_LAUNCH_SELF_CONTAINED && !events_wanted,
                    .blocks = (int)blocks,
                    .lanes = (int)lanes,
                    .rows = (int)rows,

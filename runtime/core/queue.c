@@ -125,7 +125,13 @@ static void note_done(Queue *queue, uint64_t clock) {
   pool_reclaim(queue->device);
 }
 
+void queues_submit(Device *device) {
+  if (device->kind->submit)
+    device->kind->submit(device);
+}
+
 void queue_drain(Queue *queue) {
+  queues_submit(queue->device);
   queue->device->kind->wait(queue);
   note_done(queue, queue->device->clock);
 }
@@ -138,6 +144,7 @@ void queues_drain(Device *device) {
 void queue_await(Queue *queue) {
   Device *device = queue->device;
   uint64_t clock = device->clock;
+  queues_submit(device);
   emit(acc_ev_wait_start, device, queue);
   device_unlock(device);
   device->kind->wait(queue);
@@ -147,6 +154,7 @@ void queue_await(Queue *queue) {
 }
 
 void queue_finish_if_sync(Queue *queue) {
+  queues_submit(queue->device);
   if (queue->id == acc_async_sync && queue->busy_since)
     queue_await(queue);
   else if (queue->id != acc_async_sync && queue->device->kind->commit)
@@ -178,6 +186,10 @@ static void expect_incoming(Queue *queue, Span span) {
   *last = (Span){min_size(last->start, span.start), max_size(last->end, span.end)};
 }
 
+static bool is_read_late(Device *device, const Copy *upload) {
+  return !device->kind->reads_late || device->kind->reads_late(device, upload->from);
+}
+
 void queue_copy(Queue *queue, Copy copy, const char *name) {
   Device *device = queue->device;
   bool is_upload = copy.direction == TO_DEVICE;
@@ -192,7 +204,8 @@ void queue_copy(Queue *queue, Copy copy, const char *name) {
     emit_with(is_upload ? acc_ev_enqueue_upload_start : acc_ev_enqueue_download_start, device,
               queue, &info);
   queue_note_work(queue);
-  queue->is_copying = true;
+  queues_submit(device);
+  queue->is_copying |= !is_upload || is_read_late(device, &copy);
   if (copy.direction == TO_HOST)
     expect_incoming(queue, (Span){(uintptr_t)copy.to, (uintptr_t)copy.to + copy_span(&copy)});
   device->kind->copy(queue, &copy);
@@ -208,6 +221,7 @@ void queue_copy_bytes(Queue *queue, Direction direction, void *to, const void *f
 
 void queue_zero(Queue *queue, void *address, size_t bytes) {
   queue_note_work(queue);
+  queues_submit(queue->device);
   queue->device->kind->zero(queue, address, bytes);
 }
 
@@ -225,6 +239,7 @@ static void wait_for(Queue *queue, Queue *waiter) {
     queue_await(queue);
   } else if (queue->id != acc_async_sync) {
     queue_note_work(waiter);
+    queues_submit(queue->device);
     queue->device->kind->join(waiter, queue);
   }
 }
@@ -248,6 +263,7 @@ void queues_wait(Device *device, int64_t id, Device *waiter, int64_t async) {
 static bool is_done(Queue *queue) {
   if (!may_have_work(queue))
     return true;
+  queues_submit(queue->device);
   if (!queue->device->kind->is_done(queue))
     return false;
   note_done(queue, queue->device->clock);

@@ -18,7 +18,7 @@ struct Queue {
   bool is_shared;      // the program may add work to it behind our back
   uint64_t busy_since; // the clock of its oldest unfinished work; 0 if there is none
   uint64_t last_work;
-  bool is_copying;     // some of its unfinished work is a copy
+  bool is_copying;     // some of its unfinished work is a copy that the host could notice
   LIST(Span) incoming; // host memory that unfinished copies will write
   Block *scratch;
 };
@@ -48,6 +48,8 @@ void queue_zero(Queue *queue, void *address, size_t bytes);
 // Finishes the copies that will write that host memory.
 void queues_settle_host(Device *device, const void *host, size_t bytes);
 
+// Starts the launches that the device has held.
+void queues_submit(Device *device);
 // Wait for the work, holding the lock.
 void queue_drain(Queue *queue);
 void queues_drain(Device *device);

@@ -20,3 +20,4 @@ CUDA_FUNCTIONS(X)
 CUDA_OPTIONAL_FUNCTIONS(X)
 
 _Static_assert(sizeof(CUDA_MEMCPY2D) == 128 && offsetof(CUDA_MEMCPY2D, dstMemoryType) == 72, "layout");
+_Static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS) == 72 && offsetof(CUDA_KERNEL_NODE_PARAMS, kernelParams) == 40, "layout");

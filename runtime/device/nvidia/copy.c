@@ -285,6 +285,10 @@ static bool is_known_to_driver(const void *host) {
   return !cuda.cuPointerGetAttributes(1, &attribute, &result, (CUdeviceptr)host) && type;
 }
 
+bool gpu_reads_late(Device *device, const void *host) {
+  return gpu_try_enter(device) && is_known_to_driver(host);
+}
+
 // Pinning the pipelines' buffers takes as long as the driver does to copy about this much.
 static bool is_worth_pipelines(Gpu *gpu, size_t bytes) {
   enum { BREAK_EVEN_BYTES = 64 * MIB };

@@ -1,5 +1,6 @@
 // A GPU's memory and streams. Synchronous work goes to the default stream, as that of CUDA's
 // libraries does; each async queue has its own.
+#include "device/nvidia/batch.h"
 #include "device/nvidia/module.h"
 
 #include "core/pool.h"
@@ -47,6 +48,7 @@ static void open_device(Device *device) {
   free(gpu->pipelines);
   gpu->pipelines = NULL;
   gpu->courier = NULL;
+  gpu_forget_batches(gpu);
   gpu->stack_wanted = 0;
   int processors = 0, threads = 0, pageable = 0;
   CUDA(device, cuDeviceGetAttribute, &processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
@@ -207,14 +209,17 @@ const DeviceKind nvidia_kind = {.name = "nvidia",
                                 .allocate_heap = allocate_heap,
                                 .release_heap = release_heap,
                                 .owns = owns,
-                                .prepare = gpu_prepare,
+                                .reads_late = gpu_reads_late,
+.load_code = gpu_load_code,
+.prepare = gpu_prepare,
                                 .has_slot = gpu_has_slot,
                                 .open_queue = open_queue,
                                 .copy = gpu_copy,
                                 .zero = zero,
                                 .launch = gpu_launch,
                                 .join = join,
-                                .commit = gpu_send_courier,
+                                .submit = gpu_submit,
+.commit = gpu_send_courier,
                                 .is_done = is_done,
                                 .wait = wait_for,
                                 .settle = settle};

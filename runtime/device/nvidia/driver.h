@@ -16,6 +16,16 @@ typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
 typedef struct CUlinkState_st *CUlinkState;
+typedef struct CUgraph_st *CUgraph;
+typedef struct CUgraphNode_st *CUgraphNode;
+typedef struct CUgraphExec_st *CUgraphExec;
+typedef struct {
+  CUfunction func;
+  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+  void **kernelParams, **extra;
+  void *kern;
+  CUcontext ctx;
+} CUDA_KERNEL_NODE_PARAMS;
 typedef struct {
   size_t srcXInBytes, srcY;
   CUmemorytype srcMemoryType;
@@ -120,6 +130,12 @@ typedef struct {
   X(cuCtxGetId, "", CUcontext, unsigned long long *)                                               \
   X(cuMemHostRegister, "_v2", void *, size_t, unsigned)                                            \
   X(cuMemHostGetDevicePointer, "_v2", CUdeviceptr *, void *, unsigned)                             \
+  X(cuGraphCreate, "", CUgraph *, unsigned) \
+  X(cuGraphDestroy, "", CUgraph) \
+  X(cuGraphAddKernelNode, "_v2", CUgraphNode *, CUgraph, const CUgraphNode *, size_t, const CUDA_KERNEL_NODE_PARAMS *) \
+  X(cuGraphInstantiateWithFlags, "", CUgraphExec *, CUgraph, unsigned long long) \
+  X(cuGraphExecKernelNodeSetParams, "_v2", CUgraphExec, CUgraphNode, const CUDA_KERNEL_NODE_PARAMS *) \
+  X(cuGraphLaunch, "", CUgraphExec, CUstream) \
   X(cuLaunchHostFunc, "", CUstream, void (*)(void *), void *)
 
 #ifndef CUDA_VERSION

@@ -1,4 +1,5 @@
 // Launches a kernel, with the stack, shared memory, globals and parameters that it needs.
+#include "device/nvidia/batch.h"
 #include "device/nvidia/module.h"
 
 #include "core/pool.h"
@@ -173,12 +174,9 @@ static void remember_for_faults(const Device *device, const Function *function,
   }
 }
 
-static void start(Queue *queue, const Function *function, const Launch *launch, void **params) {
-  CUresult result = cuda.cuLaunchKernel(
-      function->handle, (unsigned)launch->blocks, 1, 1, (unsigned)launch->lanes,
-      (unsigned)launch->rows, 1, (unsigned)launch->shared_bytes, queue->handle, params, NULL);
-  if (result)
-    gpu_check(queue->device, result, phrase("launching kernel %s", launch->kernel->symbol).text);
+static Shape shape_of(const Function *function, const Launch *launch) {
+  return (Shape){function->handle, (unsigned)launch->blocks, (unsigned)launch->lanes,
+                 (unsigned)launch->rows, (unsigned)launch->shared_bytes};
 }
 
 static Block *pack_parameters(Queue *queue, const GwPtxKernel *needs, void **params) {
@@ -206,9 +204,17 @@ static void start_packed(Queue *queue, const Function *function, const Launch *l
       (void **)duplicate((void *)launch->params, (needs->direct_count + 1) * sizeof(void *));
   params[needs->direct_count] = (void *)&address;
   queue_note_work(queue);
-  start(queue, function, launch, params);
+  gpu_start(queue, launch->kernel, shape_of(function, launch), params);
   free((void *)params);
   pool_give(queue->device, block);
+}
+
+// A large grid gains nothing by a cheaper launch, and should start at once.
+static bool is_worth_holding(const Device *device, const Function *function, const Launch *launch) {
+  enum { MOST_WAVES = 2 };
+  return launch->may_start_late && !function->stack_bytes &&
+         (int64_t)launch->blocks * launch->lanes * launch->rows <=
+             MOST_WAVES * device->resident_threads;
 }
 
 void gpu_launch(Queue *queue, const Launch *launch) {
@@ -219,8 +225,14 @@ void gpu_launch(Queue *queue, const Launch *launch) {
   reserve_shared(gpu, function, launch);
   reserve_stack(device, function);
   remember_for_faults(device, function, launch);
-  if (function->needs && function->needs->packed_count)
+  bool is_packed = function->needs && function->needs->packed_count;
+  if (!is_packed && is_worth_holding(device, function, launch)) {
+    gpu_hold(queue, shape_of(function, launch), launch);
+    return;
+  }
+  gpu_submit(device);
+  if (is_packed)
     start_packed(queue, function, launch);
   else
-    start(queue, function, launch, launch->params);
+    gpu_start(queue, launch->kernel, shape_of(function, launch), launch->params);
 }

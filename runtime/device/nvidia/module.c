@@ -1,4 +1,4 @@
-// Loads an image when one of its kernels is first launched, with those whose routines it calls.
+// Loads an image, with those whose routines it calls.
 #include "device/nvidia/module.h"
 
 #include <stdlib.h>
@@ -183,6 +183,22 @@ Module *module_of(const Device *device, GwImage *image) {
     *module = load(device, image, visible);
   free((void *)visible.items);
   return *module;
+}
+
+// The routines that an image imports may belong to a library that is yet to be opened.
+void gpu_load_code(Device *device, size_t most_bytes) {
+  Images images = all_images();
+  for (int i = 0; i < images.count; i++) {
+    const GwPtxCode *code = ptx_code(images.items[i]);
+    if (!code || *code->imports || !code->kernel_count)
+      continue;
+    size_t bytes = strnlen(code->ptx, most_bytes);
+    if (bytes == most_bytes)
+      break;
+    most_bytes -= bytes;
+    module_of(device, images.items[i]);
+  }
+  free((void *)images.items);
 }
 
 static Slot *slot_at(Module *module, CUdeviceptr address) {

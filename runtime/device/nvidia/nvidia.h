@@ -1,6 +1,6 @@
 // The `nvidia` device. driver.c finds the driver and the GPUs, context.c shares their contexts with
 // the program's own CUDA code, and device.c has memory and streams. module.c loads code, kernel.c
-// launches it, copy.c moves data, output.c prints for kernels, and exit.c keeps the driver running
+// launches it, batch.c joins launches, copy.c moves data, output.c prints for kernels, and exit.c keeps the driver running
 // for the program's destructors.
 #ifndef GANGWAY_DEVICE_NVIDIA_NVIDIA_H
 #define GANGWAY_DEVICE_NVIDIA_NVIDIA_H
@@ -10,6 +10,7 @@
 
 extern CudaDriver cuda;
 
+typedef struct Batches Batches;
 typedef struct Output Output;
 typedef struct Pipeline Pipeline;
 
@@ -28,6 +29,7 @@ typedef struct {
   bool has_stack_setting, has_heap_setting; // the user has chosen the size
   Pipeline *pipelines;                      // one for each thread of a large copy
   int pipeline_count;
+  Batches *batches;
   size_t large_bytes;       // of all large copies so far
   _Atomic(Output *) output; // once a module prints
   CUstream courier;         // makes the deliveries that the program does not wait for through us
@@ -98,6 +100,7 @@ void gpu_check(const Device *device, CUresult result, const char *call);
 void gpu_follow(CUstream follower, const Queue *queue);
 
 void gpu_copy(Queue *queue, const Copy *copy);
+bool gpu_reads_late(Device *device, const void *host);
 void gpu_deliver(Queue *queue, uint64_t clock);
 void gpu_send_courier(Queue *queue);
 // `queue` has just been made to wait for `other`.
@@ -110,6 +113,7 @@ void gpu_print_output(const Gpu *gpu, bool has_stopped);
 // Asked once for each async directive: whether code has been loaded, or has printed, of late.
 bool gpu_expects_output(const Gpu *gpu);
 
+void gpu_load_code(Device *device, size_t most_bytes);
 void gpu_prepare(Device *device, GwKernel *kernel);
 bool gpu_has_slot(Device *device, const GwKernel *kernel, const GwGlobal *global);
 void gpu_launch(Queue *queue, const Launch *launch);

@@ -130,7 +130,7 @@ typedef struct {
   GwLaunch launch;
 } GwConstruct;
 
-// Synchronous work that the host has yet to wait for, or NULL. Before doing anything but plain
+// Work that has yet to be started or, if synchronous, waited for; or NULL. Before doing anything but plain
 // loads and stores, the caller passes it to another directive or to __gw_await().
 typedef struct GwToken GwToken;
 
@@ -142,6 +142,9 @@ void *__gw_address(GwDirective *directive, int32_t clause);
 void __gw_launch(GwDirective *directive, const GwConstruct *construct, ...);
 GwToken *__gw_close(GwDirective *directive, uint32_t flags);
 void __gw_await(GwToken *token);
+// Carry a token over a call or a return, in the calling thread.
+void __gw_hand_over(GwToken *token);
+GwToken *__gw_receive(void);
 
 // The thread's directives between these two calls are all `enter data`, all `exit data` or all
 // `update`, for one device and queue. They are carried out as one, by the second call.
