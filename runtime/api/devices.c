@@ -18,6 +18,10 @@ static void init(acc_device_t type, int number) {
   Device *device = device_warm_up(device_selected());
   if (device->kind->bind_thread)
     device->kind->bind_thread(device);
+  device_lock(device);
+  if (device->kind->load_code && !device_was_reset(device))
+    device->kind->load_code(device, SIZE_MAX);
+  device_unlock(device);
 }
 
 static void shut_down(acc_device_t type, int number) {

@@ -31,6 +31,7 @@ static void begin_exit(Device *device, void *context) {
   device->is_exiting = true;
   if (!device->kind->settle)
     return;
+  queues_submit(device);
   for (int i = 0; i < device->busy_queues.count; i++)
     device->kind->wait(device->busy_queues.items[i]);
 }
@@ -78,6 +79,9 @@ static void open_locked(Device *device) {
     if (wants_unified_memory)
       heap_unify(device);
   }
+  // So that a small program does not load its code inside its own timers.
+  if (device->kind->load_code)
+    device->kind->load_code(device, 512 * KIB);
   emit(acc_ev_device_init_end, device, NULL);
 }
 

@@ -174,8 +174,8 @@ EXPORT void *__gw_address(GwDirective *directive, int32_t clause) {
 
 // Whether the host could not tell that the directive's work is unfinished.
 static bool may_end_early(const GwDirective *directive) {
-  if (directive->reaches_host || directive->views.count ||
-      events_wanted || is_comparing || wants_unified_memory)
+  if (directive->reaches_host || directive->views.count || events_wanted || is_comparing ||
+      wants_unified_memory)
     return false;
   FOR_EACH_CLAUSE (clause, directive)
     if (clause->base && !clause->mapping && !clause->copy &&

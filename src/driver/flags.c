@@ -255,14 +255,12 @@ static void add_capability(Options *options, const Match *match) {
 
 static void add_native_capability(Options *options, const Match *match) {
   options->names_gpu = true;
-  Command command = {.output = temp_path("gpus"), .errors = "/dev/null"};
-  command_add(&command, llvm_tool("nvptx-arch"));
-  const char *gpus = command_run(&command) == 0 ? file_read(command.output, NULL) : NULL;
-  if (!gpus || !starts_with(gpus, "sm_"))
+  Capabilities native = native_capabilities();
+  if (!native.count)
     object(options, FLAG_IGNORED,
            format("'%s' finds no GPU here, so the code is for any", match->words.items[0]));
-  for (const char *gpu = gpus; gpu && (gpu = strstr(gpu, "sm_")); gpu++) {
-    const char *flag = format("-gpu=cc%ld", strtol(gpu + strlen("sm_"), NULL, 10));
+  VEC_FOR_EACH (capability, native) {
+    const char *flag = format("-gpu=cc%d", capability);
     apply_arguments(options, (Strings){&flag, 1, 0});
   }
 }

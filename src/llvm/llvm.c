@@ -258,6 +258,19 @@ LLVMValueRef function_holding(LLVMValueRef instruction) {
   return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
+bool is_in_cycle(LLVMBasicBlockRef start) {
+  VEC(LLVMBasicBlockRef) blocks = {0};
+  Map seen = {0};
+  vec_push(&blocks, start);
+  VEC_FOR_EACH (block, blocks) {
+    LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
+      if (set_add(&seen, LLVMGetSuccessor(end, i)))
+        vec_push(&blocks, LLVMGetSuccessor(end, i));
+  }
+  return set_has(&seen, start);
+}
+
 LLVMValueRef direct_callee(LLVMValueRef instruction) {
   if (!LLVMIsACallInst(instruction) && !LLVMIsAInvokeInst(instruction))
     return NULL;

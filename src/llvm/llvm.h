@@ -60,6 +60,7 @@ LLVMValueRef add_string(LLVMModuleRef module, const char *text);
 void append_to_array(LLVMModuleRef module, const char *name, LLVMValueRef item);
 
 LLVMValueRef function_holding(LLVMValueRef instruction);
+bool is_in_cycle(LLVMBasicBlockRef start);
 // The function that an instruction calls directly, or NULL.
 LLVMValueRef direct_callee(LLVMValueRef instruction);
 LlvmValues call_arguments(LLVMValueRef call);

@@ -3,9 +3,12 @@
 
 #include "support/arena.h"
 #include "support/files.h"
+#include "support/process.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 const char *llvm_tool(const char *name) {
@@ -46,4 +49,17 @@ const char *find_libdevice(void) {
 
 const char *find_ptxas(void) {
   return find_in_toolkit("bin/ptxas", "/usr/bin/ptxas");
+}
+
+// Most machines that build have no driver, and need not pay for starting the tool.
+Capabilities native_capabilities(void) {
+  Capabilities found = {0};
+  if (!dlopen("libcuda.so.1", RTLD_LAZY))
+    return found;
+  Command command = {.output = temp_path("gpus"), .errors = "/dev/null"};
+  command_add(&command, llvm_tool("nvptx-arch"));
+  const char *gpus = command_run(&command) == 0 ? file_read(command.output, NULL) : NULL;
+  for (const char *gpu = gpus; gpu && (gpu = strstr(gpu, "sm_")); gpu++)
+    vec_push(&found, (int)strtol(gpu + strlen("sm_"), NULL, 10));
+  return found;
 }

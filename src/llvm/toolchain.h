@@ -3,6 +3,8 @@
 #ifndef GANGWAY_LLVM_TOOLCHAIN_H
 #define GANGWAY_LLVM_TOOLCHAIN_H
 
+#include "support/vec.h"
+
 // The path of "clang", "flang", "fir-opt", "mlir-translate"... under $GANGWAY_LLVM, or else under
 // the LLVM that Gangway was built with.
 const char *llvm_tool(const char *name);
@@ -14,5 +16,9 @@ const char *installed_path(const char *relative);
 const char *find_libdevice(void);
 // CUDA's assembler, or NULL.
 const char *find_ptxas(void);
+
+// Those of this machine's GPUs: 90 for sm_90.
+typedef VEC(int) Capabilities;
+Capabilities native_capabilities(void);
 
 #endif

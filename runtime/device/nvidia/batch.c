@@ -230,7 +230,8 @@ void gpu_hold(Queue *queue, Shape shape, const Launch *launch) {
   batches->queue = queue;
   append(&batches->held, shape, launch);
   if (starts_next_batch(&batches->held)) {
-    batches->held.words.count = batches->held.launches.items[--batches->held.launches.count].first_word;
+    batches->held.words.count =
+        batches->held.launches.items[--batches->held.launches.count].first_word;
     gpu_submit(queue->device);
     append(&batches->held, shape, launch);
   }

@@ -130,12 +130,14 @@ typedef struct {
   X(cuCtxGetId, "", CUcontext, unsigned long long *)                                               \
   X(cuMemHostRegister, "_v2", void *, size_t, unsigned)                                            \
   X(cuMemHostGetDevicePointer, "_v2", CUdeviceptr *, void *, unsigned)                             \
-  X(cuGraphCreate, "", CUgraph *, unsigned) \
-  X(cuGraphDestroy, "", CUgraph) \
-  X(cuGraphAddKernelNode, "_v2", CUgraphNode *, CUgraph, const CUgraphNode *, size_t, const CUDA_KERNEL_NODE_PARAMS *) \
-  X(cuGraphInstantiateWithFlags, "", CUgraphExec *, CUgraph, unsigned long long) \
-  X(cuGraphExecKernelNodeSetParams, "_v2", CUgraphExec, CUgraphNode, const CUDA_KERNEL_NODE_PARAMS *) \
-  X(cuGraphLaunch, "", CUgraphExec, CUstream) \
+  X(cuGraphCreate, "", CUgraph *, unsigned)                                                        \
+  X(cuGraphDestroy, "", CUgraph)                                                                   \
+  X(cuGraphAddKernelNode, "_v2", CUgraphNode *, CUgraph, const CUgraphNode *, size_t,              \
+    const CUDA_KERNEL_NODE_PARAMS *)                                                               \
+  X(cuGraphInstantiateWithFlags, "", CUgraphExec *, CUgraph, unsigned long long)                   \
+  X(cuGraphExecKernelNodeSetParams, "_v2", CUgraphExec, CUgraphNode,                               \
+    const CUDA_KERNEL_NODE_PARAMS *)                                                               \
+  X(cuGraphLaunch, "", CUgraphExec, CUstream)                                                      \
   X(cuLaunchHostFunc, "", CUstream, void (*)(void *), void *)
 
 #ifndef CUDA_VERSION

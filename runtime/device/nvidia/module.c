@@ -190,7 +190,7 @@ void gpu_load_code(Device *device, size_t most_bytes) {
   Images images = all_images();
   for (int i = 0; i < images.count; i++) {
     const GwPtxCode *code = ptx_code(images.items[i]);
-    if (!code || *code->imports || !code->kernel_count)
+    if (!code || *code->imports || !code->has_kernels)
       continue;
     size_t bytes = strnlen(code->ptx, most_bytes);
     if (bytes == most_bytes)

@@ -1,7 +1,7 @@
 // The `nvidia` device. driver.c finds the driver and the GPUs, context.c shares their contexts with
 // the program's own CUDA code, and device.c has memory and streams. module.c loads code, kernel.c
-// launches it, batch.c joins launches, copy.c moves data, output.c prints for kernels, and exit.c keeps the driver running
-// for the program's destructors.
+// launches it, batch.c joins launches, copy.c moves data, output.c prints for kernels, and exit.c
+// keeps the driver running for the program's destructors.
 #ifndef GANGWAY_DEVICE_NVIDIA_NVIDIA_H
 #define GANGWAY_DEVICE_NVIDIA_NVIDIA_H
 

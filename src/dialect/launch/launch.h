@@ -65,6 +65,8 @@ bool launch_takes_directive(const Op *op);
 Value *launch_directive_of(const Op *op);
 void launch_set_directive(Op *op, Value *directive);
 
+// LLVM's attribute of a function that only computes, loads and stores.
+#define LAUNCH_QUIET_FUNCTION "gw-quiet"
 // Calls a function of the runtime that neither needs nor reveals the work of kernels.
 Value *launch_call_aside(Builder *b, const char *name, const Type *result, Values args);
 bool launch_is_aside(const Op *op);

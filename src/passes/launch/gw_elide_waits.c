@@ -6,14 +6,17 @@
 
 #include "analysis/effects.h"
 #include "dialect/branch.h"
+#include "passes/launch/chain_calls.h"
 #include "passes/pass.h"
 
 typedef enum { PASSES_THROUGH, REACHES_CONSTRUCT, COULD_TELL } Outcome;
 
 // Host code may run in the other regions, and it would not know of the token.
 static bool takes_token(const Op *op) {
-  if (op->code != OP_LAUNCH_BEGIN || launch_read_begin(op).after)
+  if ((op->code != OP_LAUNCH_BEGIN && op->code != OP_LAUNCH_HAND_OVER) || op_value(op, FIELD_after))
     return false;
+  if (op->code == OP_LAUNCH_HAND_OVER)
+    return true;
   int kind = launch_kind_of(op);
   return kind != GW_DATA_CONSTRUCT && kind != GW_DECLARE_REGION && kind != GW_HOST_DATA;
 }
@@ -22,7 +25,18 @@ static bool is_runtime_op(const Op *op) {
   return is_launch_op(op) || op->code == OP_GW_IS_TARGET || launch_is_aside(op);
 }
 
+static bool calls_quiet_function(const Op *op) {
+  const Op *callee = function_called_by(op);
+  const Attr *attrs = callee ? op_attr(callee, FIELD_passthrough) : NULL;
+  for (int i = 0; attrs && i < attrs->elements.count; i++)
+    if (attrs->elements.items[i] == attr_string(LAUNCH_QUIET_FUNCTION))
+      return true;
+  return false;
+}
+
 static bool is_quiet(const Op *op) {
+  if (calls_quiet_function(op))
+    return true;
   if (op_has_trait(op, TERMINATOR))
     return op->code == OP_LLVM_BR || op->code == OP_LLVM_COND_BR || op->code == OP_LLVM_SWITCH;
   return op->code == OP_LAUNCH_CLAUSE || op->code == OP_LAUNCH_IS_ABSENT ||
@@ -81,6 +95,8 @@ static Nodes make_graph(Region *region, Map *node_of) {
   }
   VEC_FOR_EACH (node, nodes) {
     VEC_FOR_EACH (block, node->block->last->successors) {
+      if (block_index > 0 && calls_quiet_function(node->block->last))
+        break; // it does not throw
       Node *next = map_get(node_of, block);
       vec_push(&node->successors, next);
       vec_push(&next->predecessors, node);
@@ -136,14 +152,8 @@ static void mark_leading_blocks(Nodes nodes) {
 }
 
 static void wait_on_edge(Op *branch, int successor, Value *token) {
-  Block *edge = block_create();
-  block_insert(edge, branch->block->region, branch->block->next);
-  Builder b = builder_at_end(edge, branch->loc);
+  Builder b = builder_before(split_edge(branch, successor));
   build(&b, OP_LAUNCH_WAIT, VALUES(token), NO_TYPES);
-  build_br(&b, OP_LLVM_BR, branch->successors.items[successor],
-           successor_operands(branch, successor));
-  set_successor_operands(branch, successor, NO_VALUES);
-  branch->successors.items[successor] = edge;
 }
 
 // Gives the token a way to each directive that may come next.
@@ -196,11 +206,11 @@ static bool pass_token_on(const Op *wait, Node *node) {
   return false;
 }
 
-// The directive whose token the op waits for, if that is synchronous; else NULL.
-static const Op *awaited_directive(const Op *wait) {
+static bool awaits_synchronous_construct(const Op *wait) {
   const Op *end = defined_by(op_operand(wait, 0), OP_LAUNCH_END);
   const Op *begin = end ? launch_directive_of(end)->op : NULL;
-  return begin && is_int(launch_read_begin(begin).queue, GW_ASYNC_SYNC) ? begin : NULL;
+  return begin && launch_kind_of(begin) <= GW_SERIAL_CONSTRUCT &&
+         is_int(launch_read_begin(begin).queue, GW_ASYNC_SYNC);
 }
 
 static void elide_waits(Region *region, Ops waits) {
@@ -211,7 +221,7 @@ static void elide_waits(Region *region, Ops waits) {
   VEC_FOR_EACH (wait, waits) {
     if (!pass_token_on(wait, map_get(&node_of, wait->block)))
       continue;
-    if (launch_kind_of(awaited_directive(wait)) <= GW_SERIAL_CONSTRUCT)
+    if (awaits_synchronous_construct(wait))
       diag_remark(wait->loc, "gpu: the host may go on to the next construct without waiting");
     op_erase(wait);
   }
@@ -222,12 +232,11 @@ static void elide_waits(Region *region, Ops waits) {
 void pass_gw_elide_waits(Op *root, const PassOptions *options) {
   if (!option_bool(options, "enable"))
     return;
+  chain_calls(root);
   VEC(Region *) regions = {0};
   Map waits_in = {0};
   Ops waits = ops_with_code(root, OP_LAUNCH_WAIT);
   VEC_FOR_EACH (wait, waits) {
-    if (!awaited_directive(wait))
-      continue;
     Region *region = wait->block->region;
     if (!map_get(&waits_in, region)) {
       map_put(&waits_in, region, NEW(Ops));

@@ -41,8 +41,8 @@ static Op *find_near_end(const Op *begin, Op **kernel) {
   return NULL;
 }
 
-static Value *token_before(Builder *b, const Op *begin) {
-  Value *after = launch_read_begin(begin).after;
+static Value *token_before(Builder *b, const Op *op) {
+  Value *after = op_value(op, FIELD_after);
   return after ? after : llvm_zero(b, PTR);
 }
 
@@ -145,6 +145,10 @@ static Value *build_call(Builder *b, Op *op) {
     return llvm_call(b, "__gw_close", PTR, VALUES(op_operand(op, 0), llvm_i32(b, absorb_wait(op))));
   case OP_LAUNCH_WAIT:
     return llvm_call(b, "__gw_await", NULL, op_operands(op));
+  case OP_LAUNCH_HAND_OVER:
+    return llvm_call(b, "__gw_hand_over", NULL, VALUES(token_before(b, op)));
+  case OP_LAUNCH_RECEIVE:
+    return llvm_call(b, "__gw_receive", PTR, NO_VALUES);
   case OP_LAUNCH_NO_WORK:
     return llvm_zero(b, PTR);
   case OP_LAUNCH_GANGS:

@@ -1,12 +1,33 @@
 #include "passes/launch/host.h"
 
+#include "dialect/branch.h"
+#include "dialect/gw/gw.h"
+
 const char *source_file_of(const Op *op) {
   return op->loc.file ? op->loc.file : "<unknown>";
 }
 
 const char *source_function_of(const Op *op) {
   const Op *function = op_enclosing(op, OP_LLVM_FUNC);
-  return function ? op_text_attr(function, FIELD_sym_name) : NULL;
+  return function ? op_text_attr(function, op_attr(function, GW_NAME) ? GW_NAME : FIELD_sym_name)
+                  : NULL;
+}
+
+Op *function_called_by(const Op *op) {
+  bool is_call = op->code == OP_LLVM_CALL || op->code == OP_LLVM_INVOKE;
+  const char *name = is_call ? op_text_attr(op, FIELD_callee) : NULL;
+  return name ? symbol_lookup(op_root(op), name) : NULL;
+}
+
+Op *split_edge(Op *branch, int successor) {
+  Block *edge = block_create();
+  block_insert(edge, branch->block->region, branch->block->next);
+  Builder b = builder_at_end(edge, branch->loc);
+  Op *jump = build_br(&b, OP_LLVM_BR, branch->successors.items[successor],
+                      successor_operands(branch, successor));
+  set_successor_operands(branch, successor, NO_VALUES);
+  branch->successors.items[successor] = edge;
+  return jump;
 }
 
 Value *file_name_of(Builder *b, const Op *op) {

@@ -10,6 +10,10 @@
 const char *source_file_of(const Op *op);
 const char *source_function_of(const Op *op);
 Value *file_name_of(Builder *b, const Op *op);
+// Of a direct llvm.call or llvm.invoke; else NULL.
+Op *function_called_by(const Op *op);
+// Gives the edge a block of its own, and returns the branch that ends it.
+Op *split_edge(Op *branch, int successor);
 // A null pointer if there is no name.
 Value *name_or_null(Builder *b, const char *name);
 // An integer or index as another integer type.

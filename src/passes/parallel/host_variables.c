@@ -5,6 +5,7 @@
 #include "analysis/alias.h"
 #include "analysis/exposure.h"
 #include "dialect/acc/acc.h"
+#include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 
 typedef struct {
@@ -21,6 +22,21 @@ bool is_implicit_copy(const Op *clause) {
          op_group(clause, FIELD_bounds).count == 0 && op_type_attr(clause, FIELD_varType);
 }
 
+static bool is_copied_parameter(const Value *address) {
+  const Value *parameter =
+      address->op && op_attr(address->op, GW_VARIABLE) ? op_operand(address->op, 0) : NULL;
+  if (!parameter || parameter->op || !value_has_one_use(parameter))
+    return false;
+  const Region *body = parameter->block->region;
+  const Attr *attrs = body->first == parameter->block ? op_attr(body->op, FIELD_arg_attrs) : NULL;
+  return attrs && dictionary_get(attrs->elements.items[parameter->index], "llvm.byval");
+}
+
+static bool is_local(const Value *address) {
+  return defined_by(address, OP_LLVM_ALLOCA) ? is_int(op_operand(address->op, 0), 1)
+                                             : is_copied_parameter(address);
+}
+
 static Variable *variable_at(HostVariables *variables, Value *address) {
   Variable *variable = map_get(&variables->by_address, address);
   if (variable)
@@ -28,9 +44,8 @@ static Variable *variable_at(HostVariables *variables, Value *address) {
   variable = NEW(Variable);
   map_put(&variables->by_address, address, variable);
   variable->address = address;
-  variable->is_never_present = defined_by(address, OP_LLVM_ALLOCA) &&
-                               is_int(op_operand(address->op, 0), 1) &&
-                               find_all_pointer_users(address, &variable->users);
+  variable->is_never_present =
+      is_local(address) && find_all_pointer_users(address, &variable->users);
   VEC_FOR_EACH (user, variable->users) {
     if (acc_is_data_entry(user) && user->code != OP_ACC_FIRSTPRIVATE_MAP && !is_implicit_copy(user))
       variable->is_never_present = false;

@@ -1,6 +1,7 @@
 // gw-read-on-host: saves the transfer of data that a region only reads at constant offsets. That
-// covers firstprivate aggregates, such as closures and descriptors, and the scalars that `kernels`
-// copies implicitly. A firstprivate array that is never written is used where it was mapped.
+// covers firstprivate aggregates, such as closures and descriptors, local structs, and the scalars
+// that `kernels` copies implicitly. A firstprivate array that is never written is used where it was
+// mapped.
 #include "analysis/alias.h"
 #include "analysis/results.h"
 #include "dialect/gw/compute.h"
@@ -54,8 +55,7 @@ static bool is_safe_to_read(const Op *region, const Op *load) {
   return op_parent(load) == region || readability_of(load) == ALWAYS_MAPPED;
 }
 
-static void read_firstprivate(Op *region, Value *arg, Op *clause) {
-  use_in_place(region, arg);
+static void read_members(Op *region, Value *arg, Op *clause) {
   Ops users = {0};
   if (!is_only_read(arg, NULL) || !find_all_pointer_users(arg, &users))
     return;
@@ -66,6 +66,16 @@ static void read_firstprivate(Op *region, Value *arg, Op *clause) {
         strip_constant_offsets(accessed_address(user), &offset) == arg)
       load_on_host(region, user, clause, offset);
   }
+}
+
+static void read_firstprivate(Op *region, Value *arg, Op *clause) {
+  use_in_place(region, arg);
+  read_members(region, arg, clause);
+}
+
+static bool is_current_on_host(HostVariables *variables, Op *clause) {
+  return is_never_present(variables, acc_var(clause)) &&
+         !may_be_in_flight(variables, acc_var(clause), clause);
 }
 
 static bool leads_to_bound(const Value *value, int depth) {
@@ -107,8 +117,7 @@ static void read_scalar(Op *region, Value *arg, Op *clause, HostVariables *varia
     }
   }
   while (is_safe && arg->uses) {
-    if (is_never_present(variables, acc_var(clause)) &&
-        !may_be_in_flight(variables, acc_var(clause), clause))
+    if (is_current_on_host(variables, clause))
       load_on_host(region, arg->uses->user, clause, 0);
     else
       read_device_value_on_host(region, arg->uses->user);
@@ -137,6 +146,9 @@ static void read_on_host(Op *region, HostVariables *variables) {
     Op *clause = clause_behind(arg);
     if (clause && clause->code == OP_ACC_FIRSTPRIVATE_MAP)
       read_firstprivate(region, arg, clause);
+    else if (is_implicit_copy(clause) && is_llvm_aggregate(op_type_attr(clause, FIELD_varType)) &&
+             is_current_on_host(variables, clause))
+      read_members(region, arg, clause);
     else if (is_implicit_copy(clause) &&
              (is_kernels_region(region) ||
               (is_single_thread_region(region) && op_attr(clause, GW_NO_KNOWN_WRITER))) &&

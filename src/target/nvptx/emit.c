@@ -73,11 +73,11 @@ const char *write_ptx(LLVMModuleRef module, LLVMTargetMachineRef machine) {
 }
 
 // Returns the path of the machine code, or NULL and what the assembler said.
-static const char *run_ptxas(const char *ptx, const TargetOptions *options, const char **said) {
+static const char *run_ptxas(const char *ptx, int capability, const TargetOptions *options,
+                             const char **said) {
   const char *input = temp_path("device.ptx"), *output = temp_path("device.cubin");
   Command command = {.errors = temp_path("messages")};
-  command_add(&command, find_ptxas(), format("-arch=sm_%d", options->compute_capability), input,
-              "-o", output);
+  command_add(&command, find_ptxas(), format("-arch=sm_%d", capability), input, "-o", output);
   if (options->line_info)
     command_add(&command, "-lineinfo");
   int status = file_write(input, ptx, strlen(ptx)) ? command_run(&command) : -1;
@@ -86,26 +86,34 @@ static const char *run_ptxas(const char *ptx, const TargetOptions *options, cons
 }
 
 // Whether it takes an empty module for the same GPU, in the same version of PTX.
-static bool ptxas_knows_gpu(const TargetOptions *options, LLVMContextRef context) {
+static bool ptxas_knows_gpu(int capability, const TargetOptions *options, LLVMContextRef context) {
   LLVMModuleRef empty = LLVMModuleCreateWithNameInContext("", context);
   LLVMTargetMachineRef machine = nvptx_machine(options);
   retarget_module(empty, machine);
   const char *ptx = write_ptx(empty, machine), *said;
-  return ptx && run_ptxas(ptx, options, &said);
+  return ptx && run_ptxas(ptx, capability, options, &said);
 }
 
+// Unless flags name a GPU, this machine's gets machine code beside the PTX for any.
 void assemble(TargetCode *code, LLVMContextRef context) {
   const TargetOptions *options = code->file->options;
   PtxCode *compiled = code->compiled;
-  if (!options->compute_capability || !find_ptxas() || code->imports.count)
+  if (!find_ptxas() || code->imports.count || !compiled->has_kernels)
     return;
-  const char *said, *cubin = run_ptxas(code->listing, options, &said);
+  int capability = options->compute_capability;
+  if (!capability) {
+    Capabilities native = native_capabilities();
+    if (!native.count)
+      return;
+    capability = native.items[0];
+  }
+  const char *said, *cubin = run_ptxas(code->listing, capability, options, &said);
   if (cubin)
     compiled->cubin = file_read(cubin, &compiled->cubin_bytes);
-  else if (ptxas_knows_gpu(options, context))
+  else if (ptxas_knows_gpu(capability, options, context))
     diag_error(NO_LOC, "NVIDIA's assembler refuses the GPU code:\n%s", said);
-  else if (!diag_error_count())
+  else if (options->compute_capability && !diag_error_count())
     diag_warning(NO_LOC,
                  "%s cannot assemble for sm_%d, so the driver will when the program starts:\n%s",
-                 find_ptxas(), options->compute_capability, said);
+                 find_ptxas(), capability, said);
 }

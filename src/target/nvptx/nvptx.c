@@ -231,6 +231,7 @@ static void survey_functions(LLVMModuleRef module, PtxCode *compiled) {
       compiled->routines = deeper_stack(compiled->routines, stack_below(function, &survey));
     if (!is_kernel(function))
       continue;
+    compiled->has_kernels = true;
     PtxKernel kernel = {.symbol = llvm_name(function), .stack = stack_below(function, &survey)};
     pack_parameters(function, &kernel);
     if (kernel.packed_sizes.count || kernel.stack.is_open_ended || kernel.stack.bytes)

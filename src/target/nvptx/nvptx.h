@@ -31,7 +31,7 @@ typedef struct {
   VEC(PtxKernel) kernels;
   Stack routines;
   int register_limit;
-  bool allocates;
+  bool allocates, has_kernels;
 } PtxCode;
 
 int least_capability(const TargetOptions *options);

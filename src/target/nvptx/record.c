@@ -4,7 +4,7 @@
 #include "gangway/abi/nvptx.h"
 
 // The fields are listed in order below, so a change to the header must come here too.
-_Static_assert(sizeof(GwPtxKernel) == 48 && sizeof(GwPtxCode) == 88,
+_Static_assert(sizeof(GwPtxKernel) == 48 && sizeof(GwPtxCode) == 96,
                "a record of gangway/abi/nvptx.h has changed");
 
 static LLVMValueRef name_list(LLVMModuleRef host, Strings names) {
@@ -46,5 +46,6 @@ LLVMValueRef describe_ptx_code(const TargetCode *code, LLVMModuleRef host) {
                    const_i32(host, (uint64_t)kernels.count),
                    const_i32(host, (uint64_t)least_capability(code->file->options)),
                    const_i32(host, (uint64_t)compiled->register_limit),
-                   const_i32(host, compiled->allocates), stack_record(host, compiled->routines)));
+                   const_i32(host, compiled->allocates), const_i32(host, compiled->has_kernels),
+                   stack_record(host, compiled->routines)));
 }

@@ -51,3 +51,30 @@ void conditional(int n, double *a, int on_device) {
       a[i] += step;
   }
 }
+
+// CHECK-LABEL: llvm.func @step(
+// CHECK: llvm.call @step.chained
+// CHECK: launch.wait
+// CHECK: llvm.func internal @step.chained(
+// CHECK: launch.begin "parallel" {{.*}} after %
+// CHECK: launch.hand_over %
+void step(int n, float *a) {
+  STEP;
+}
+
+static int larger(int a, int b) {
+  return a > b ? a : b;
+}
+
+// CHECK-LABEL: llvm.func @calls_step(
+// CHECK: llvm.call @larger
+// CHECK-NOT: launch.wait
+// CHECK: launch.hand_over %
+// CHECK-NEXT: llvm.call @step.chained
+// CHECK-NEXT: launch.receive
+// CHECK-NOT: launch.wait
+// CHECK: llvm.br
+void calls_step(int n, float *a, int steps) {
+  for (int i = 0; i < steps; i++)
+    step(larger(n, i), a);
+}

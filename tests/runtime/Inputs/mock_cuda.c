@@ -36,6 +36,8 @@ static struct {
 } pinned[64];
 static int pinned_count;
 
+int mock_waits;
+
 static bool is_pinned(const char *host) {
   for (int i = 0; i < pinned_count; i++)
     if (host >= pinned[i].start && host < pinned[i].end)
@@ -76,6 +78,7 @@ CUresult cuEventSynchronize(CUevent event) {
   return mock_status();
 }
 CUresult cuStreamSynchronize(CUstream stream) {
+  mock_waits++;
   return cuEventSynchronize(&(struct CUevent_st){stream, __LONG_MAX__});
 }
 CUresult cuStreamQuery(CUstream stream) {

@@ -18,4 +18,8 @@ void mock_set_gpu(int number);
 int mock_gpu(void);
 bool mock_has_context(int number);
 
+// The kernels that have run, as a hash of their order and of the two parameters after the scratch.
+extern unsigned long mock_trace;
+extern int mock_launches, mock_replays, mock_node_updates, mock_waits, mock_modules;
+
 #endif

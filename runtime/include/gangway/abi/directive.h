@@ -130,8 +130,8 @@ typedef struct {
   GwLaunch launch;
 } GwConstruct;
 
-// Work that has yet to be started or, if synchronous, waited for; or NULL. Before doing anything but plain
-// loads and stores, the caller passes it to another directive or to __gw_await().
+// Work that has yet to be started or, if synchronous, waited for; or NULL. Before doing anything
+// but plain loads and stores, the caller passes it to another directive or to __gw_await().
 typedef struct GwToken GwToken;
 
 GwToken *__gw_run(GwToken *after, const GwConstruct *construct, ...);

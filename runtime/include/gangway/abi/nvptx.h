@@ -34,7 +34,8 @@ typedef struct {
   uint32_t compute_capability; // the least that can run it: 90 for sm_90
   uint32_t register_limit;     // for the routines that its kernels import; 0 if there are none
   uint32_t allocates;          // it calls malloc
-  GwPtxStack routines;         // the most that one of its exports needs
+  uint32_t has_kernels;
+  GwPtxStack routines; // the most that one of its exports needs
 } GwPtxCode;
 
 #endif

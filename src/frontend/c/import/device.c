@@ -3,6 +3,7 @@
 #include "frontend/c/import/import.h"
 
 #include "frontend/c/import/debug_info.h"
+#include "frontend/c/import/host_calls.h"
 #include "llvm/libm.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -105,19 +106,6 @@ static LLVMValueRef callee_through_alias(LLVMValueRef call) {
   return direct_callee(call);
 }
 
-static bool is_in_cycle(LLVMBasicBlockRef start) {
-  VEC(LLVMBasicBlockRef) blocks = {0};
-  Map seen = {0};
-  vec_push(&blocks, start);
-  VEC_FOR_EACH (block, blocks) {
-    LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
-    for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
-      if (set_add(&seen, LLVMGetSuccessor(end, i)))
-        vec_push(&blocks, LLVMGetSuccessor(end, i));
-  }
-  return set_has(&seen, start);
-}
-
 // alloca() gives bytes. A variable-length array of them follows a mark of the stack's height.
 static bool is_alloca_call(LLVMValueRef instruction) {
   if (!LLVMIsAAllocaInst(instruction) ||
@@ -209,6 +197,19 @@ static void simplify(Device *device, LLVMValueRef function) {
       need(device, direct_callee(instruction));
 }
 
+// A construct leaves its wait to the next only where the passes see the code between the two.
+static void need_launching_callers(Device *device) {
+  LlvmValues launchers = {0};
+  VEC_FOR_EACH (function, device->needed)
+    if (info_of(device, function)->has_host_directives)
+      vec_push(&launchers, function);
+  LlvmValues callers = find_launching_callers(launchers);
+  VEC_FOR_EACH (caller, callers) {
+    info_of(device, caller)->has_host_directives |= !info_of(device, caller)->is_needed;
+    need(device, caller);
+  }
+}
+
 bool prepare_device_code(Import *import, LLVMModuleRef module, LlvmValues *needed) {
   Device device = {.import = import, .module = module};
   int errors = diag_error_count();
@@ -216,6 +217,7 @@ bool prepare_device_code(Import *import, LLVMModuleRef module, LlvmValues *neede
   for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
     if (info_of(&device, at)->has_markers || info_of(&device, at)->serves_clause)
       need(&device, at);
+  need_launching_callers(&device);
   VEC_FOR_EACH (function, device.needed) {
     // The inliner would delete a function that asks to be inlined, which the other half may call.
     remove_attribute(function, "alwaysinline");
