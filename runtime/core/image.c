@@ -104,15 +104,51 @@ const char *image_not_built_for(const DeviceKind *kind) {
   return source;
 }
 
+static bool is_constant(const ElfW(Phdr) * header) {
+  return header->p_type == PT_GNU_RELRO || (header->p_type == PT_LOAD && !(header->p_flags & PF_W));
+}
+
+static Range range_of(const struct dl_phdr_info *library, const ElfW(Phdr) * header) {
+  return (Range){.start = library->dlpi_addr + header->p_vaddr, .size = header->p_memsz};
+}
+
 static int add_segments(struct dl_phdr_info *library, size_t size, void *list) {
   (void)size;
+  for (int i = 0; i < library->dlpi_phnum; i++)
+    if (is_constant(&library->dlpi_phdr[i]))
+      list_push((__typeof__(segments) *)list, range_of(library, &library->dlpi_phdr[i]));
+  return 0;
+}
+
+static bool has_image(const struct dl_phdr_info *library) {
   for (int i = 0; i < library->dlpi_phnum; i++) {
+    Range range = range_of(library, &library->dlpi_phdr[i]);
+    for (int j = 0; j < images.count; j++)
+      if ((uintptr_t)images.items[j] - range.start < range.size)
+        return true;
+  }
+  return false;
+}
+
+// Code is left out, unless the linker has put the constants with it.
+static int add_constant_segments(struct dl_phdr_info *library, size_t size, void *list) {
+  (void)size;
+  ConstantSegments *found = list;
+  found->unloads = library->dlpi_subs;
+  for (int i = 0; i < library->dlpi_phnum && has_image(library); i++) {
     const ElfW(Phdr) *header = &library->dlpi_phdr[i];
-    if (header->p_type == PT_GNU_RELRO || (header->p_type == PT_LOAD && !(header->p_flags & PF_W)))
-      list_push((__typeof__(segments) *)list,
-                (Range){.start = library->dlpi_addr + header->p_vaddr, .size = header->p_memsz});
+    if (is_constant(header) && header->p_memsz && (!(header->p_flags & PF_X) || !header->p_offset))
+      list_push(&found->ranges, range_of(library, header));
   }
   return 0;
+}
+
+ConstantSegments constant_segments(void) {
+  ConstantSegments found = {0};
+  pthread_mutex_lock(&lock);
+  dl_iterate_phdr(add_constant_segments, &found);
+  pthread_mutex_unlock(&lock);
+  return found;
 }
 
 static bool find_segment(uintptr_t address, Range *segment) {

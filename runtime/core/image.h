@@ -28,4 +28,12 @@ const char *image_not_built_for(const DeviceKind *kind);
 // extent.
 bool is_read_only(uintptr_t address, Range *segment);
 
+// Those that hold the constants of the programs and libraries that have images, such as their
+// virtual tables. The caller frees the list.
+typedef struct {
+  LIST(Range) ranges;
+  uint64_t unloads; // of any library, so far
+} ConstantSegments;
+ConstantSegments constant_segments(void);
+
 #endif

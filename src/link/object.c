@@ -56,7 +56,7 @@ static void add_kernel(DeviceFile *file, LLVMValueRef function) {
 static bool has_device_code(LLVMModuleRef host) {
   LlvmValues functions = functions_of(host);
   VEC_FOR_EACH (function, functions) {
-    if (is_kernel(function) || is_exported(function))
+    if (is_kernel(function) || is_exported(function) || is_offered_by_address(function))
       return true;
   }
   return false;
@@ -65,7 +65,7 @@ static bool has_device_code(LLVMModuleRef host) {
 static void note_routines(LLVMModuleRef device, DeviceCode *code) {
   LlvmValues functions = functions_of(device);
   VEC_FOR_EACH (function, functions) {
-    code->has_exports |= is_exported(function);
+    code->has_exports |= is_exported(function) || is_callable(function);
     LlvmValues callers = is_imported(function) ? kernels_reaching(function) : (LlvmValues){0};
     VEC_FOR_EACH (caller, callers)
       ((Kernel *)map_get(&code->file.kernel_named, llvm_name(caller)))->calls_out = true;

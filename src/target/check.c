@@ -7,21 +7,17 @@
 
 #include <string.h>
 
-typedef struct {
+struct Checker {
   Map supplied;
   Map reported;
-  bool takes_function_addresses;
-} Checker;
+  Map held; // from a constant to the host's variable whose address is in it, or to itself
+};
 
 // Calls that compilers make for a language feature, by the start of their name.
 static const struct {
   const char *prefix, *problem;
 } features[] = {
-    {"__cxa_allocate_exception", "device code cannot throw an exception"},
-    {"__cxa_throw", "device code cannot throw an exception"},
-    {"__cxa_rethrow", "device code cannot throw an exception"},
     {"__cxa_guard", "device code cannot initialise a static local variable"},
-    {"__dynamic_cast", "device code cannot use dynamic_cast"},
     {"__kmpc_", "device code cannot call a function that uses host OpenMP"},
     {"__gw_run", "device code cannot reach another compute or data directive"},
     {"__gw_open", "device code cannot reach another compute or data directive"},
@@ -72,7 +68,35 @@ static bool is_host_assembly(LLVMValueRef assembly) {
   return length && strstr(LLVMGetInlineAsmConstraintString(assembly, &length), "~{dirflag}");
 }
 
-static const char *instruction_problem(const Checker *checker, LLVMValueRef instruction) {
+static bool is_host_variable(LLVMValueRef value) {
+  return LLVMIsAGlobalVariable(value) && LLVMIsDeclaration(value) && !LLVMIsThreadLocal(value) &&
+         !starts_with(llvm_name(value), "__gw_");
+}
+
+// Slots cannot help a constant, such as a table of pointers, that holds a variable's address.
+static LLVMValueRef variable_held_by(Checker *checker, LLVMValueRef value, bool is_stored) {
+  if (!LLVMIsAConstant(value) || LLVMIsAFunction(value) || !LLVMGetNumOperands(value))
+    return is_stored && is_host_variable(value) && !describes_class(value) ? value : NULL;
+  bool is_table = LLVMIsAGlobalVariable(value);
+  if (is_table && (describes_class(value) || map_get(&checker->held, value)))
+    return map_get(&checker->held, value) == value ? NULL : map_get(&checker->held, value);
+  if (is_table)
+    map_put(&checker->held, value, value);
+  LLVMValueRef held = NULL;
+  for (int i = 0; !held && i < LLVMGetNumOperands(value); i++)
+    held = variable_held_by(checker, LLVMGetOperand(value, (unsigned)i), is_stored || is_table);
+  if (is_table && held)
+    map_put(&checker->held, value, held);
+  return held;
+}
+
+const char *instruction_problem(Checker *checker, LLVMValueRef instruction) {
+  for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+    LLVMValueRef held = variable_held_by(checker, LLVMGetOperand(instruction, (unsigned)i), false);
+    if (held)
+      return format("device code cannot use a constant that holds the host's address of '%s'",
+                    variable_source_name(held));
+  }
   if (computes_extended(instruction))
     return "a GPU has no arithmetic wider than double precision, such as long double";
   if (!LLVMIsACallInst(instruction))
@@ -80,11 +104,9 @@ static const char *instruction_problem(const Checker *checker, LLVMValueRef inst
   LLVMValueRef callee = LLVMGetCalledValue(instruction);
   if (LLVMIsAFunction(callee))
     return call_problem(checker, callee);
-  if (LLVMIsAInlineAsm(callee))
-    return is_host_assembly(callee) ? "device code cannot hold the host's assembly code" : NULL;
-  if (checker->takes_function_addresses)
-    return NULL;
-  return "device code cannot call through a pointer or virtual table that the host made";
+  return LLVMIsAInlineAsm(callee) && is_host_assembly(callee)
+             ? "device code cannot hold the host's assembly code"
+             : NULL;
 }
 
 // Follows one chain of calls out to a kernel or an exported routine.
@@ -121,36 +143,6 @@ static void report(Checker *checker, LLVMValueRef instruction, const char *probl
   }
 }
 
-// Slots cannot help a constant, such as a table of pointers, that holds a variable's address.
-static void check_variable(Checker *checker, LLVMValueRef variable) {
-  if (!LLVMIsDeclaration(variable) || LLVMIsThreadLocal(variable) ||
-      starts_with(llvm_name(variable), "__gw_"))
-    return;
-  LLVMValueRef user = variable;
-  Map seen = {0};
-  while (!LLVMIsAInstruction(user) && LLVMGetFirstUse(user) && set_add(&seen, user))
-    user = LLVMGetUser(LLVMGetFirstUse(user));
-  if (LLVMIsAInstruction(user))
-    report(checker, user,
-           format("device code cannot use a constant that holds the host's address of '%s'",
-                  variable_source_name(variable)));
-}
-
-// A function that is only named must exist on the device as well.
-static void check_addresses_of(Checker *checker, LLVMValueRef function) {
-  LlvmValues users = users_of(function);
-  VEC_FOR_EACH (user, users) {
-    if (direct_callee(user) == function)
-      continue;
-    checker->takes_function_addresses = true;
-    const char *problem = call_problem(checker, function);
-    if (problem && LLVMIsAInstruction(user))
-      report(checker, user, problem);
-    else if (problem)
-      diag_error(NO_LOC, "%s", problem);
-  }
-}
-
 Map supplied_functions(const TargetCode *code) {
   Map names = {0};
   LLVMModuleRef library =
@@ -164,20 +156,19 @@ Map supplied_functions(const TargetCode *code) {
   return names;
 }
 
+Checker *create_checker(const TargetCode *code) {
+  Checker *checker = NEW(Checker);
+  checker->supplied = supplied_functions(code);
+  return checker;
+}
+
 bool check_device_module(const TargetCode *code) {
-  LLVMModuleRef module = code->module;
-  Checker checker = {.supplied = supplied_functions(code)};
-  LlvmValues functions = functions_of(module);
-  VEC_FOR_EACH (function, functions)
-    check_addresses_of(&checker, function);
-  LlvmValues instructions = all_instructions(module);
+  Checker *checker = create_checker(code);
+  LlvmValues instructions = all_instructions(code->module);
   VEC_FOR_EACH (instruction, instructions) {
-    const char *problem = instruction_problem(&checker, instruction);
+    const char *problem = instruction_problem(checker, instruction);
     if (problem)
-      report(&checker, instruction, problem);
+      report(checker, instruction, problem);
   }
-  LlvmValues variables = variables_of(module);
-  VEC_FOR_EACH (variable, variables)
-    check_variable(&checker, variable);
   return diag_error_count() == 0;
 }

@@ -117,7 +117,9 @@ LLVMModuleRef extract_device_module(LLVMModuleRef host) {
   LlvmValues functions = functions_of(module);
   VEC_FOR_EACH (function, functions)
     detach_function(function);
+  keep_callables(module, host);
   drop_exception_handling(module);
+  stop_at_throws(module);
   return module;
 }
 
@@ -170,6 +172,10 @@ static bool tell_default_places(const TargetCode *code) {
   VEC_FOR_EACH (kernel, code->file->kernels)
     if (kernel->calls_out)
       vec_push(&kernels, LLVMGetNamedFunction(code->module, kernel->symbol));
+  LlvmValues callers = functions_calling_pointers(code->module);
+  VEC_FOR_EACH (caller, callers)
+    if (is_kernel(caller))
+      vec_push(&kernels, caller);
   VEC_FOR_EACH (kernel, kernels)
     if (set_add(&settled, kernel))
       build_call_named(llvm_builder_before(gather_fixed_allocas(kernel)), "__gw_tell_default_place",
@@ -193,7 +199,8 @@ bool specialise_for_target(TargetCode *code) {
   if (!run_llvm_passes(module,
                        "always-inline,function(sroa,early-cse,simplifycfg,"
                        "instcombine<no-verify-fixpoint>,simplifycfg),globaldce",
-                       NULL))
+                       NULL) ||
+      !route_pointer_calls(code))
     return false;
   route_globals(code);
   return true;

@@ -80,7 +80,7 @@ static LLVMValueRef add_slot(LLVMModuleRef module, const DeviceGlobal *global, u
   return slot;
 }
 
-static LLVMValueRef load_slot(LLVMBuilderRef builder, LLVMValueRef variable, void *slot) {
+LLVMValueRef load_slot(LLVMBuilderRef builder, LLVMValueRef variable, void *slot) {
   LLVMValueRef address = LLVMBuildLoad2(builder, LLVMGlobalGetValueType(slot), slot, "");
   mark_invariant(address);
   return LLVMBuildPointerCast(builder, address, LLVMTypeOf(variable), "");
@@ -155,22 +155,13 @@ void route_variables(LLVMModuleRef module, const Map *details, AddressBuilder *b
   }
 }
 
-// A virtual table points at its class's type information, which no device code can use.
-static bool is_type_information(LLVMValueRef variable) {
-  const char *name = llvm_name(variable);
-  return starts_with(name, "_ZTI") || starts_with(name, "_ZTVN10__cxxabiv");
-}
-
 void route_globals(TargetCode *code) {
   Map slots = {0};
   LlvmValues variables = variables_of(code->module);
   VEC_FOR_EACH (variable, variables) {
-    if (!LLVMIsDeclaration(variable) || LLVMIsThreadLocal(variable) || !LLVMGetFirstUse(variable))
+    if (!LLVMIsDeclaration(variable) || LLVMIsThreadLocal(variable) || !LLVMGetFirstUse(variable) ||
+        is_host_address(variable))
       continue;
-    if (is_type_information(variable)) {
-      LLVMReplaceAllUsesWith(variable, LLVMConstNull(LLVMTypeOf(variable)));
-      continue;
-    }
     DeviceGlobal *global = describe(variable, code->file);
     note_use(variable, global, code->file);
     map_put(&slots, variable, add_slot(code->module, global, code->target->global_space));

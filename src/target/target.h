@@ -42,6 +42,7 @@ typedef struct {
   // Routines that it takes from other files and defines for them, where the host's linker does not
   // see those.
   Strings imports, exports;
+  int function_count;          // in its table of those that pointers may lead to
   LLVMMemoryBufferRef bitcode; // to join with other files', or NULL
   bool needs_joining;          // some of `bitcode` calls another file
   const char *listing;         // the compiled code as text, or NULL

@@ -41,9 +41,8 @@ static bool lists(const char *const *names, const char *name) {
   return false;
 }
 
-// 0 if there is none. Asking the driver for a name that is not there would be an error to
-// compute-sanitizer.
-static CUdeviceptr variable_address(const Device *device, const Module *module, const char *name) {
+// Asking the driver for a name that is not there would be an error to compute-sanitizer.
+CUdeviceptr variable_address(const Device *device, const Module *module, const char *name) {
   CUdeviceptr address = 0;
   for (int i = 0; i < module->parts.count && !address; i++)
     if (lists(ptx_code(module->parts.items[i])->variables, name)) {
@@ -148,15 +147,33 @@ static void add_part(Module *module, GwImage *image, Images visible, Images *cal
   callers->count--;
 }
 
+static bool calls_pointers(const GwImage *image) {
+  return lists(ptx_code(image)->variables, GW_FUNCTION_MAP);
+}
+
+// A pointer may lead to any image's functions, and those may call through pointers in turn.
+static void add_pointed_parts(Module *module, Images visible, Images *callers) {
+  bool is_needed = false;
+  for (int i = 0; i < module->parts.count; i++)
+    is_needed |= calls_pointers(module->parts.items[i]);
+  for (int i = 0; is_needed && i < visible.count; i++)
+    if (ptx_code(visible.items[i]) && ptx_code(visible.items[i])->function_count)
+      add_part(module, visible.items[i], visible, callers);
+  for (int i = 1; i < module->parts.count; i++)
+    module->may_recur |= calls_pointers(module->parts.items[i]);
+}
+
 static Module *load(const Device *device, GwImage *image, Images visible) {
   Module module = {.generation = device->generation};
   Images callers = {0};
   add_part(&module, image, visible, &callers);
+  add_pointed_parts(&module, visible, &callers);
   free((void *)callers.items);
   reserve_heap(device, module.parts);
   module.handle =
       module.parts.count > 1 ? load_joined(device, module.parts) : load_alone(device, image);
   tell_heap_size(device, &module);
+  tell_host_addresses(device, &module, visible);
   CUdeviceptr output = variable_address(device, &module, "__gw_output");
   if (output)
     gpu_connect_output(device, output);

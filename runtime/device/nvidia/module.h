@@ -26,6 +26,9 @@ static inline const GwPtxCode *ptx_code(const GwImage *image) {
 
 // The module that holds the kernels of an image. Loads it if need be.
 Module *module_of(const Device *device, GwImage *image);
+// 0 if the module has no such variable.
+CUdeviceptr variable_address(const Device *device, const Module *module, const char *name);
+void tell_host_addresses(const Device *device, const Module *module, Images visible);
 // NULL if the module does not use the global.
 Slot *slot_of(const Device *device, Module *module, const GwGlobal *global);
 

@@ -2,6 +2,7 @@
 #include "passes/acc/variables.h"
 
 #include "dialect/llvm/build.h"
+#include "dialect/llvm/itanium.h"
 #include "ir/verify.h"
 #include "passes/acc/rewrite.h"
 
@@ -33,6 +34,7 @@ bool has_device_address(const Op *symbol) {
   if (symbol->code == OP_MEMREF_GLOBAL)
     return is_constant_global(symbol) || acc_declared_clause(symbol);
   return symbol->code != OP_LLVM_GLOBAL ||
+         names_class_constant(op_text_attr(symbol, FIELD_sym_name)) ||
          (is_constant_global(symbol) && (op_attr(symbol, FIELD_value) || op_body(symbol, 0)));
 }
 

@@ -2,6 +2,7 @@
 // and optimises it.
 #include "target/nvptx/nvptx.h"
 
+#include "gangway/abi/nvptx.h"
 #include "llvm/toolchain.h"
 
 #include <llvm-c/BitWriter.h>
@@ -136,13 +137,14 @@ static bool add_libraries(LLVMModuleRef module, const TargetOptions *options) {
 }
 
 static bool prepare(TargetCode *code, LLVMModuleRef host) {
-  (void)host;
   LLVMTargetMachineRef machine = nvptx_machine(code->file->options);
   retarget_module(code->module, machine);
   LLVMDisposeTargetMachine(machine);
+  if (!specialise_for_target(code))
+    return false;
+  leave_addresses_to_runtime(code, host);
   // Variables would only slow the optimiser down; messages need the lines.
-  return specialise_for_target(code) &&
-         run_llvm_passes(code->module, "strip-nonlinetable-debuginfo", NULL);
+  return run_llvm_passes(code->module, "strip-nonlinetable-debuginfo", NULL);
 }
 
 static bool adapt_to_gpu(LLVMModuleRef module, const TargetOptions *options) {
@@ -179,9 +181,14 @@ static void hide_block_variables(LLVMModuleRef module) {
       make_internal(variable);
 }
 
+static bool calls_pointers(LLVMModuleRef module) {
+  return LLVMGetNamedGlobal(module, GW_FUNCTION_MAP);
+}
+
 static bool optimise(TargetCode *code, LLVMTargetMachineRef machine) {
   list_routines(code);
-  if (!code->imports.count && !code->exports.count)
+  if (!code->imports.count && !code->exports.count && !code->function_count &&
+      !calls_pointers(code->module))
     hide_block_variables(code->module);
   mark_for_inlining(code->module);
   return run_llvm_passes(code->module, OPTIMISATION, machine);
@@ -202,7 +209,7 @@ static bool add_late_calls(const TargetCode *code, LLVMTargetMachineRef machine)
   spill_large_arrays(code);
   // Any earlier, it would take an array that may go to the heap for one on the stack.
   run_llvm_passes(module, "infer-address-spaces", machine);
-  guard_stack_atomics(module, code->exports.count);
+  guard_stack_atomics(module, code->exports.count || code->function_count);
   keep_subnormal_sums(module);
   return link_device_library(module, nvptx_target.library) && supply_printf(module) &&
          run_llvm_passes(module, "always-inline", machine);
@@ -214,9 +221,12 @@ static void survey_symbols(LLVMModuleRef module, PtxCode *compiled) {
     if (!LLVMIsDeclaration(variable) && !is_local_symbol(variable))
       vec_push(&compiled->variables, llvm_name(variable));
   compiled->allocates = calls_of(LLVMGetNamedFunction(module, "malloc")).count > 0;
-  LlvmValues functions = functions_of(module);
-  VEC_FOR_EACH (function, functions) {
-    LlvmValues kernels = is_imported(function) ? kernels_reaching(function) : (LlvmValues){0};
+  LlvmValues functions = functions_of(module), exits = functions_calling_pointers(module);
+  VEC_FOR_EACH (function, functions)
+    if (is_imported(function))
+      vec_push(&exits, function);
+  VEC_FOR_EACH (function, exits) {
+    LlvmValues kernels = kernels_reaching(function);
     VEC_FOR_EACH (kernel, kernels)
       if (!compiled->register_limit || register_limit(kernel) < compiled->register_limit)
         compiled->register_limit = register_limit(kernel);
@@ -227,7 +237,7 @@ static void survey_functions(LLVMModuleRef module, PtxCode *compiled) {
   StackSurvey survey = {0};
   LlvmValues functions = functions_of(module);
   VEC_FOR_EACH (function, functions) {
-    if (is_exported(function))
+    if (is_exported(function) || is_callable(function))
       compiled->routines = deeper_stack(compiled->routines, stack_below(function, &survey));
     if (!is_kernel(function))
       continue;
@@ -280,8 +290,13 @@ static void drop_kernels(LLVMModuleRef module) {
       LLVMDeleteFunction(function);
 }
 
-// Returns false if a routine is in none of the files, and so in a shared library.
+// Returns false if a routine is in none of the files, and so in a shared library, or if a pointer
+// may lead to one.
 static bool close_module(LLVMModuleRef module) {
+  LlvmValues variables = variables_of(module);
+  VEC_FOR_EACH (variable, variables)
+    if (starts_with(llvm_name(variable), FUNCTION_TABLE_PREFIX))
+      make_internal(variable);
   LlvmValues functions = functions_of(module);
   VEC_FOR_EACH (function, functions)
     if (is_exported(function))
@@ -291,7 +306,7 @@ static bool close_module(LLVMModuleRef module) {
   VEC_FOR_EACH (function, functions)
     if (is_imported(function))
       return false;
-  return true;
+  return !calls_pointers(module);
 }
 
 static LLVMModuleRef join(TargetCode *code, JoinedParts parts) {

@@ -40,6 +40,10 @@ LLVMTargetMachineRef nvptx_machine(const TargetOptions *options);
 // libdevice.c. Returns whether it made any calls.
 bool call_libdevice(LLVMModuleRef module, bool fast_math);
 
+// addresses.c
+void leave_addresses_to_runtime(TargetCode *code, LLVMModuleRef host);
+LLVMValueRef describe_words(LLVMModuleRef host);
+
 // atomics.c
 void scope_atomic(LLVMValueRef instruction);
 void keep_subnormal_sums(LLVMModuleRef module);

@@ -4,7 +4,7 @@
 #include "gangway/abi/nvptx.h"
 
 // The fields are listed in order below, so a change to the header must come here too.
-_Static_assert(sizeof(GwPtxKernel) == 48 && sizeof(GwPtxCode) == 96,
+_Static_assert(sizeof(GwPtxKernel) == 48 && sizeof(GwPtxCode) == 120,
                "a record of gangway/abi/nvptx.h has changed");
 
 static LLVMValueRef name_list(LLVMModuleRef host, Strings names) {
@@ -38,6 +38,8 @@ LLVMValueRef describe_ptx_code(const TargetCode *code, LLVMModuleRef host) {
     vec_push(&kernels, kernel_record(host, kernel));
   LLVMValueRef cubin =
       compiled->cubin ? add_bytes(host, "gw.cubin", compiled->cubin, compiled->cubin_bytes) : NULL;
+  LLVMValueRef functions =
+      code->function_count ? add_string(host, function_table_name(code->file)) : NULL;
   return add_data(
       host, "gw.ptx_code",
       CONST_RECORD(host, add_string(host, code->listing), address_or_null(host, cubin),
@@ -47,5 +49,7 @@ LLVMValueRef describe_ptx_code(const TargetCode *code, LLVMModuleRef host) {
                    const_i32(host, (uint64_t)least_capability(code->file->options)),
                    const_i32(host, (uint64_t)compiled->register_limit),
                    const_i32(host, compiled->allocates), const_i32(host, compiled->has_kernels),
-                   stack_record(host, compiled->routines)));
+                   stack_record(host, compiled->routines), describe_words(host),
+                   address_or_null(host, functions),
+                   const_i64(host, (uint64_t)code->function_count)));
 }

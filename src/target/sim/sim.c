@@ -230,7 +230,10 @@ static bool prepare(TargetCode *code, LLVMModuleRef host) {
       LLVMDeleteGlobal(variable);
   }
   code->module = NULL;
-  return !LLVMLinkModules2(host, module);
+  if (LLVMLinkModules2(host, module))
+    return false;
+  resolve_host_addresses(host);
+  return true;
 }
 
 static LLVMValueRef hidden_symbol(LLVMModuleRef host, const char *name) {
@@ -248,6 +251,10 @@ static LLVMValueRef describe_global(const DeviceGlobal *global, LLVMModuleRef ho
   return hidden_symbol(host, global->slot);
 }
 
+static LLVMValueRef describe_image(const TargetCode *code, LLVMModuleRef host) {
+  return hidden_symbol(host, function_table_name(code->file));
+}
+
 const Target sim_target = {.form = "gpu",
                            .link_name = "sim",
                            .devices = GW_FOR_SIM,
@@ -258,4 +265,5 @@ const Target sim_target = {.form = "gpu",
                            .library = "sim",
                            .prepare = prepare,
                            .describe_kernel = describe_kernel,
-                           .describe_global = describe_global};
+                           .describe_global = describe_global,
+                           .describe_image = describe_image};

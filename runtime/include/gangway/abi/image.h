@@ -35,11 +35,18 @@ enum {
 
 // Each record has a place in `code` for each target. What is there is known only to that target and
 // its device, and is NULL if there is nothing. abi/nvptx.h describes NVIDIA's. On sim, a kernel has
-// a GwSimEntry and a global the address of its slot.
+// a GwSimEntry, a global the address of its slot, and an image its array of GwFunction.
 typedef enum { GW_CODE_NVPTX, GW_CODE_SIM, GW_CODE_KINDS = 4 } GwCodeKind;
 
 // Runs one thread. `params` points to the address of each parameter.
 typedef void GwSimEntry(void **params);
+
+// Pointers to functions hold the host's addresses everywhere. An image lists the functions that
+// they may lead to, up to a row of zeros.
+typedef struct {
+  const void *host;
+  void *device;
+} GwFunction;
 
 // GwGlobal.flags
 enum { GW_GLOBAL_WRITTEN = 1 }; // device code may store to it

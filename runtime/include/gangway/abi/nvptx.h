@@ -23,6 +23,24 @@ typedef struct {
   const uint32_t *packed_sizes;
 } GwPtxKernel;
 
+// An address of the host, which the runtime stores in a variable of the module.
+typedef struct {
+  const char *variable;
+  uint64_t offset;
+  const void *value;
+} GwPtxWord;
+
+typedef struct {
+  uint64_t host, bytes, device;
+} GwPtxCopy;
+
+// The runtime sets these variables, in a module that has them. The copies are in the host's order.
+#define GW_FUNCTION_MAP "__gw_function_map"
+#define GW_CONSTANT_MAP "__gw_constant_map"
+typedef struct {
+  uint64_t copies, count;
+} GwPtxMap;
+
 typedef struct {
   const char *ptx;
   const void *cubin; // tried before the PTX, or NULL
@@ -35,7 +53,10 @@ typedef struct {
   uint32_t register_limit;     // for the routines that its kernels import; 0 if there are none
   uint32_t allocates;          // it calls malloc
   uint32_t has_kernels;
-  GwPtxStack routines; // the most that one of its exports needs
+  GwPtxStack routines;    // the most that one of its exports needs
+  const GwPtxWord *words; // up to one without a variable, or NULL
+  const char *functions;  // the name of its array of GwFunction
+  uint64_t function_count;
 } GwPtxCode;
 
 #endif

@@ -25,6 +25,12 @@ void *__gw_exchange(void);
 // Each target's library supplies this malloc, which waits for room and never returns NULL.
 void *__gw_heap_wait(uint64_t bytes);
 
+// Each target's library supplies these too. The first gives the device's copy of a function, or
+// NULL. The second gives a readable copy of the host's constants, and any other address unchanged.
+void *__gw_find_function(const void *host);
+const void *__gw_host_constant(const void *host);
+void *__gw_sim_function(const void *host);
+
 // Called before each access that is not plainly to the function's own allocas, to a constant or to
 // a slot. `where` is "file:line", or NULL.
 void __gw_sim_load(const void *address, uint64_t bytes, const char *where);

@@ -2,6 +2,7 @@
 // mlir-translate; the rest stays in LLVM, where it loses nothing.
 #include "frontend/c/import/import.h"
 
+#include "dialect/llvm/itanium.h"
 #include "ir/alias.h"
 #include "ir/parse.h"
 #include "llvm/bridge.h"
@@ -89,14 +90,13 @@ static bool is_fixed_constant(LLVMValueRef symbol) {
          !LLVMIsDeclaration(symbol) && LLVMGetLinkage(symbol) != LLVMWeakAnyLinkage;
 }
 
-// Device code does without type_info, which every vtable points to.
 static bool points_only_to_constants(LLVMValueRef value, Map *seen) {
   if (LLVMIsAFunction(value) || !set_add(seen, value))
     return true;
   if (LLVMIsAGlobalAlias(value))
     return LLVMIsAFunction(LLVMAliasGetAliasee(value));
   if (LLVMIsAGlobalValue(value))
-    return starts_with(llvm_name(value), "_ZTI") ||
+    return names_class_constant(llvm_name(value)) ||
            (is_fixed_constant(value) && points_only_to_constants(LLVMGetInitializer(value), seen));
   if (LLVMIsABlockAddress(value))
     return false;
