@@ -101,11 +101,7 @@ static bool wants_heap_arrays(const Options *options, const Source *source) {
   return source->language == LANGUAGE_FORTRAN && options->stage != STAGE_PREPROCESS;
 }
 
-static bool compile_plainly(const Options *options, const Source *source, const char *output) {
-  if (options->stage == STAGE_ENTRY_FORM) {
-    diag_error(NO_LOC, "'%s' has no directives to compile, so there is no IR", source->path);
-    return false;
-  }
+static Command plain_command(const Options *options, const Source *source, const char *output) {
   Command command = {0};
   command_add(&command, compiler_for(source->language), stage_flag(options->stage));
   if (source->language == LANGUAGE_FORTRAN && options->openacc)
@@ -127,9 +123,18 @@ static bool compile_plainly(const Options *options, const Source *source, const 
   if (source->language != LANGUAGE_FORTRAN)
     command_add_all(&command, source->dependency_flags);
   command_add_all(&command, source->flags);
-  command_add(&command, source->path);
   if (output)
     command_add(&command, "-o", output);
+  return command;
+}
+
+static bool compile_plainly(const Options *options, const Source *source, const char *output) {
+  if (options->stage == STAGE_ENTRY_FORM) {
+    diag_error(NO_LOC, "'%s' has no directives to compile, so there is no IR", source->path);
+    return false;
+  }
+  Command command = plain_command(options, source, output);
+  command_add(&command, source->path);
   return command_run(&command) == 0;
 }
 
@@ -339,8 +344,11 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
     return compile_plainly(options, &source, output);
   if (!offloads(options) && source.language != LANGUAGE_MLIR) {
     warn_of_ignored_directives(options, &source);
-    return diag_error_count() == 0 && compile_plainly(options, &source, output);
+    if (diag_error_count() || source.language != LANGUAGE_FORTRAN)
+      return diag_error_count() == 0 && compile_plainly(options, &source, output);
   }
+  if (source.language == LANGUAGE_FORTRAN && options->stage != STAGE_ENTRY_FORM)
+    source.plain_command = plain_command(options, &source, output).arguments;
   if (options->stdpar && source.language == LANGUAGE_CXX)
     diag_warning(NO_LOC,
                  "-stdpar does not offload C++'s parallel algorithms; they run on the host");
@@ -349,6 +357,6 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
   if (!front_ends[source.language](&source, &translation) || diag_error_count())
     return false;
   if (!translation.module && !translation.rest)
-    return compile_plainly(options, &source, output);
+    return translation.is_compiled || compile_plainly(options, &source, output);
   return compile_translation(options, &source, &translation, output);
 }

@@ -21,6 +21,8 @@ typedef struct {
   Strings flags;
   // -MD and its kin, with -MF and -MT filled in, for exactly one run that reads `path` itself.
   Strings dependency_flags;
+  // Fortran: does what the user asked, given a file that needs no passes. Empty under -emit-mlir.
+  Strings plain_command;
 
   bool openacc;        // -acc
   bool openmp;         // host OpenMP
@@ -47,6 +49,7 @@ typedef struct {
   // the driver makes it internal again after linking.
   LLVMModuleRef rest;
   Strings internal_names;
+  bool is_compiled; // by `plain_command`
 } Translation;
 
 // Returns false when it, or a tool that it ran, has printed an error.

@@ -1,9 +1,11 @@
 // Fortran source to the entry form. Flang lowers the language in three stages, and between them the
 // steps of passes/passes.h lower what concerns the directives. docs/fortran.md has the outline.
-#include "frontend/fortran/directives/source.h"
+#include "frontend/fortran/dialect/dialect.h"
+#include "frontend/fortran/directives/markers.h"
 #include "frontend/fortran/fir/fir.h"
 #include "frontend/fortran/fir/recipes.h"
 #include "frontend/fortran/flang/flang.h"
+#include "frontend/fortran/modules/modules.h"
 #include "frontend/fortran/passes/passes.h"
 #include "ir/parse.h"
 #include "ir/print.h"
@@ -151,24 +153,107 @@ static bool take_directives(Flang *flang, const SourceDirectives **directives) {
   return rewritten.directives && (!rewritten.text || flang_replace_source(flang, rewritten.text));
 }
 
-bool translate_fortran(const Source *source, Translation *result) {
-  Flang flang;
-  const SourceDirectives *directives = NULL;
-  fir_types_reset();
-  bool is_ready = flang_prepare(&flang, source) && take_directives(&flang, &directives);
-  if (is_ready && !flang.original && is_plain_fortran(directives, flang_module_folders(&flang)))
+// From here on, the changed text counts as the user's own.
+static bool adapt_source(Flang *flang, Modules *modules) {
+  char *text = flang_preprocess(flang);
+  Lines lines = text ? split_lines(text, flang->source->path) : (Lines){0};
+  modules->folders = flang_module_folders(flang);
+  if (!text || !find_modules(modules, lines))
+    return false;
+  if (modules->has_twins)
+    flang_add_flag(flang, format("-I%s", temp_directory()));
+  bool has_buffers = accept_buffers(&lines);
+  if (!separate_edit_descriptors(lines) && !has_buffers)
     return true;
-  const char *path = is_ready ? flang_to_hlfir(&flang) : NULL;
+  if (has_buffers) // the file may also define the procedure, with its array
+    flang_add_flag(flang, "-Wno-external-interface-mismatch");
+  flang_show_messages(flang);
+  bool is_written = flang_replace_source(flang, text_of_lines(lines));
+  flang->original = NULL;
+  return is_written;
+}
+
+static size_t length_of_messages(const Flang *flang) {
+  size_t length = 0;
+  file_read(flang->messages, &length);
+  return length;
+}
+
+// For a source that Flang has refused. Of two refusals, the shorter is nearer to the cause.
+static const char *lower_with_extensions(Flang *flang, Lines lines) {
+  Flang lenient = *flang;
+  lenient.messages = temp_path("lenient.txt");
+  flang_add_flag(&lenient, format("-I%s", temp_directory()));
+  flang_add_flag(&lenient, "-flogical-abbreviations");
+  flang_add_flag(&lenient, "-fxor-operator");
+  if (!extend_intrinsics(lines) || !flang_replace_source(&lenient, text_of_lines(lines)))
+    return NULL;
+  lenient.original = flang->original;
+  const char *path = flang_to_hlfir(&lenient);
+  if (path)
+    *flang = lenient;
+  else
+    flang_show_faults(2 * length_of_messages(&lenient) < length_of_messages(flang) ? &lenient
+                                                                                   : flang);
+  return path;
+}
+
+static bool compile_plainly(const Flang *flang, const Op *hlfir, Translation *result) {
+  if (!flang->source->plain_command.count)
+    return true;
+  result->is_compiled = flang_compile(flang, hlfir);
+  flang_show_messages(flang);
+  return result->is_compiled;
+}
+
+static bool offloads(const Source *source) {
+  return source->openacc || source->openmp_offload || source->stdpar;
+}
+
+static bool is_for_passes(const Flang *flang, const char *hlfir) {
+  const Source *source = flang->source;
+  return offloads(source) &&
+         (flang->original || needs_passes(source, hlfir) ||
+          (source->openacc && uses_declared_variable(hlfir, flang_module_folders(flang))));
+}
+
+static bool translate_by_hlfir(Flang *flang, const Modules *modules,
+                               const SourceDirectives *directives, Translation *result) {
+  const char *path = flang_to_hlfir(flang);
+  bool is_extended = !path;
+  path = path ? path : lower_with_extensions(flang, directives->lines);
   size_t length;
   const char *text = path ? file_read(path, &length) : NULL;
   if (!text)
     return false;
-  if (!flang.original && !needs_passes(source, text) &&
-      !(source->openacc && uses_declared_variable(text, flang_module_folders(&flang))))
-    return true;
-  flang_show_messages(&flang);
-
+  bool has_passes = is_for_passes(flang, text);
+  if (!has_passes && !is_extended && !calls_gfortran(text, modules))
+    return compile_plainly(flang, NULL, result);
+  flang_show_messages(flang);
   Op *module = parse_module(text, length, path, (ParseOptions){0});
-  result->module = module ? lower(&flang, module, directives) : NULL;
+  if (!module)
+    return false;
+  inline_extensions(module);
+  bridge_calls(module, modules, flang->source->path);
+  if (!has_passes)
+    return compile_plainly(flang, module, result);
+  result->module = lower(flang, module, directives);
   return result->module != NULL;
+}
+
+bool translate_fortran(const Source *source, Translation *result) {
+  Flang flang;
+  Modules modules = {0};
+  const SourceDirectives *directives = NULL;
+  fir_types_reset();
+  if (!flang_prepare(&flang, source) || !adapt_source(&flang, &modules) ||
+      !take_directives(&flang, &directives))
+    return false;
+  // Most files need nothing of us. If Flang refuses one, the longer way finds out why.
+  bool is_plain = source->plain_command.count && !modules.link_names.count && !flang.original &&
+                  (!offloads(source) || is_plain_fortran(directives, flang_module_folders(&flang)));
+  result->is_compiled = is_plain && flang_compile(&flang, NULL);
+  if (result->is_compiled)
+    flang_show_messages(&flang);
+  return result->is_compiled || translate_by_hlfir(&flang, &modules, directives, result);
 }

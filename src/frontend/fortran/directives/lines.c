@@ -94,6 +94,13 @@ void write_line(LineWriter *writer, Loc loc, const char *text) {
   writer->next.line++;
 }
 
+const char *text_of_lines(Lines lines) {
+  LineWriter writer = {0};
+  VEC_FOR_EACH (line, lines)
+    write_line(&writer, line.loc, line.text);
+  return text_string(&writer.text);
+}
+
 bool has_sentinel(const Line *line, const char *family) {
   return starts_with(line->text, "!$") && !strncasecmp(line->text + 2, family, strlen(family));
 }

@@ -21,6 +21,7 @@ typedef struct {
   size_t width; // at which lines are continued, or 0
 } LineWriter;
 void write_line(LineWriter *writer, Loc loc, const char *text);
+const char *text_of_lines(Lines lines);
 
 // Whether the line begins with `!$` and that word.
 bool has_sentinel(const Line *line, const char *family);

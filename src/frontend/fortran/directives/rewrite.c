@@ -16,13 +16,6 @@ static void keep_line(Rewriter *rewriter, Loc loc, const char *text) {
   vec_push(&rewriter->directives->lines, (Line){text, loc});
 }
 
-static const char *text_of(Lines lines) {
-  LineWriter writer = {0};
-  VEC_FOR_EACH (line, lines)
-    write_line(&writer, line.loc, line.text);
-  return text_string(&writer.text);
-}
-
 // ---- Items
 
 static int add_item(Marker *marker, const char *text) {
@@ -246,5 +239,5 @@ Rewritten rewrite_directives(const Source *source, char *preprocessed, bool save
   if (rewriter.open.count)
     return (Rewritten){0};
   return (Rewritten){rewriter.directives,
-                     rewriter.has_changed ? text_of(rewriter.directives->lines) : NULL};
+                     rewriter.has_changed ? text_of_lines(rewriter.directives->lines) : NULL};
 }

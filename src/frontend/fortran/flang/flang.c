@@ -33,10 +33,20 @@ void flang_show_messages(const Flang *flang) {
     print_flang_messages(text);
 }
 
+enum { INPUT_WORDS = 3 }; // -x LANGUAGE PATH
+
+// The command that the driver would run, which ends with those. Empty if it fails.
+static Strings job_of(Command *driver) {
+  command_add(driver, "-###");
+  const char *text = command_run(driver) == 0 ? file_read(driver->errors, NULL) : NULL;
+  Strings words = text ? quoted_words(text) : (Strings){0};
+  return words.count > INPUT_WORDS ? words : (Strings){0};
+}
+
 bool flang_prepare(Flang *flang, const Source *source) {
   *flang = (Flang){.source = source, .messages = temp_path("flang.txt")};
   Command command = {.errors = flang->messages};
-  command_add(&command, llvm_tool("flang"), "-###", "-O2", "-c", "-o", "-");
+  command_add(&command, llvm_tool("flang"), "-O2", "-c", "-o", "-");
   command_add(&command, source->debug_info ? "-g" : "-gline-tables-only");
   // Flang would refuse what came after OpenMP 3.1. The user's own choice follows, and wins.
   if (source->openmp_offload)
@@ -45,11 +55,8 @@ bool flang_prepare(Flang *flang, const Source *source) {
   if (source->openacc)
     command_add(&command, "-fopenacc");
   command_add(&command, source->path);
-  int status = command_run(&command);
-  const char *text = status == 0 ? file_read(flang->messages, NULL) : NULL;
-  Strings words = text ? quoted_words(text) : (Strings){0};
-  enum { INPUT_WORDS = 3 }; // -x LANGUAGE PATH
-  if (words.count <= INPUT_WORDS) {
+  Strings words = job_of(&command);
+  if (!words.count) {
     flang_show_messages(flang);
     return false;
   }
@@ -78,15 +85,59 @@ static int lower_source(const Flang *flang, const char *output) {
   return command_run(&command);
 }
 
+static Strings with_flag_at(Strings words, int place, const char *flag) {
+  Strings result = {0};
+  strings_append(&result, (Strings){words.items, place, 0});
+  vec_push(&result, flag);
+  strings_append(&result, (Strings){words.items + place, words.count - place, 0});
+  return result;
+}
+
+void flang_add_flag(Flang *flang, const char *flag) {
+  enum { AFTER_FC1 = 2 };
+  flang->command = with_flag_at(flang->command, AFTER_FC1, flag);
+  flang->added = with_flag_at(flang->added, 0, flag);
+}
+
+// For text that -E has written. It has doubled the backslashes that were no escapes.
+static const char *const FLAGS_FOR_COPY[] = {"-nocpp", "-ffixed-line-length=none", "-fbackslash"};
+
+// The driver takes no IR, so its one job is run with that in place of the source.
+static bool compile_hlfir(Command *driver, const Flang *flang, const Op *hlfir) {
+  const char *input = temp_path(format("%s.mlir", path_stem(flang->source->path)));
+  Strings words = job_of(driver);
+  Command job = {.errors = flang->messages};
+  for (int i = 0; i < words.count - INPUT_WORDS; i++) {
+    if (equals(words.items[i], "-fsyntax-only"))
+      return file_write(flang->messages, "", 0);
+    command_add(&job, words.items[i]);
+  }
+  command_add(&job, input);
+  return words.count && print_to_file(hlfir, input, PRINT_FOR_LLVM) && command_run(&job) == 0;
+}
+
+bool flang_compile(const Flang *flang, const Op *hlfir) {
+  Strings plain = flang->source->plain_command;
+  const char *input = vec_last(&flang->input);
+  Command command = {.errors = flang->messages};
+  command_add(&command, plain.items[0]);
+  command_add_all(&command, flang->added);
+  command_add_all(&command, ((Strings){plain.items + 1, plain.count - 1, 0}));
+  for (int i = 0; i < COUNT_OF(FLAGS_FOR_COPY) && !equals(input, flang->source->path); i++)
+    command_add(&command, FLAGS_FOR_COPY[i]);
+  command_add(&command, input);
+  return hlfir ? compile_hlfir(&command, flang, hlfir) : command_run(&command) == 0;
+}
+
 bool flang_replace_source(Flang *flang, const char *text) {
   flang->original = arena_copy(flang, sizeof *flang);
   flang->command = flang->input = (Strings){0};
   strings_append(&flang->command, flang->original->command);
   strings_append(&flang->input, flang->original->input);
   vec_last(&flang->input) = temp_path(path_base(flang->source->path));
-  vec_push(&flang->command, "-nocpp");
-  vec_push(&flang->command, "-ffixed-line-length=none");
-  vec_push(&flang->command, "-fbackslash"); // -E has doubled those that were no escapes
+  flang->preprocessed = NULL;
+  for (int i = 0; i < COUNT_OF(FLAGS_FOR_COPY); i++)
+    vec_push(&flang->command, FLAGS_FOR_COPY[i]);
   return file_write(vec_last(&flang->input), text, strlen(text));
 }
 
@@ -112,7 +163,7 @@ static Flang without_flag(const Flang *flang, const char *flag) {
 }
 
 // A fault outside the directives is best shown in the user's own text.
-static void show_faults(const Flang *flang) {
+void flang_show_faults(const Flang *flang) {
   Flang plain = flang->original ? without_flag(flang->original, "-fopenacc") : *flang;
   plain.messages = temp_path("plain.txt");
   bool is_plain_fault =
@@ -156,7 +207,6 @@ const char *flang_to_hlfir(Flang *flang) {
   if (lower_source(flang, output) == 0 ||
       (flang->source->openmp_offload && lower_refused_source(flang, output)))
     return output;
-  show_faults(flang);
   return NULL;
 }
 
@@ -173,10 +223,12 @@ Strings flang_module_folders(const Flang *flang) {
   for (int i = 0; i + 1 < words.count; i++)
     if (equals(words.items[i], "-I") || equals(words.items[i], "-module-dir"))
       vec_push(&folders, words.items[i + 1]);
+    else if (starts_with(words.items[i], "-I"))
+      vec_push(&folders, words.items[i] + strlen("-I"));
   return folders;
 }
 
-char *flang_preprocess(const Flang *flang) {
+static const char *preprocess(const Flang *flang) {
   const char *output = temp_path("preprocessed.txt");
   Command command = stage(flang, "-E", output);
   command_add(&command, "-fpreprocess-include-lines");
@@ -185,6 +237,12 @@ char *flang_preprocess(const Flang *flang) {
     return file_read(output, NULL);
   flang_show_messages(flang);
   return NULL;
+}
+
+char *flang_preprocess(Flang *flang) {
+  if (!flang->preprocessed)
+    flang->preprocessed = preprocess(flang);
+  return flang->preprocessed ? format("%s", flang->preprocessed) : NULL;
 }
 
 char *flang_provenance(const Flang *flang) {

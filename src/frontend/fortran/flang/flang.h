@@ -8,14 +8,22 @@ typedef struct Flang {
   const Source *source;
   Strings command;              // `flang -fc1` with its flags
   Strings input;                // the arguments that name the source file
+  Strings added;                // the flags of `command` that the user did not give
+  const char *preprocessed;     // the output of -E for `input`, once known
   const char *messages;         // the file that holds the last run's
   bool delays_privatization;    // which private copies on a target construct need
   const struct Flang *original; // as it was before flang_replace_source(), or NULL
 } Flang;
 
 bool flang_prepare(Flang *flang, const Source *source);
-// Returns the file that holds the HLFIR. Warnings wait for flang_show_messages().
+// The flag comes before the user's own.
+void flang_add_flag(Flang *flang, const char *flag);
+// Does what the user asked of a file that needs no passes, from its source or else from this HLFIR.
+// Its messages wait for flang_show_messages().
+bool flang_compile(const Flang *flang, const Op *hlfir);
+// Returns the file that holds the HLFIR. Its messages wait too, errors for flang_show_faults().
 const char *flang_to_hlfir(Flang *flang);
+void flang_show_faults(const Flang *flang);
 // Lowers the source again, leaving a flag out.
 Op *flang_hlfir_without(const Flang *flang, const char *flag);
 void flang_show_messages(const Flang *flang);
@@ -23,7 +31,7 @@ void flang_show_messages(const Flang *flang);
 const char *flang_last_flag(const Flang *flang, const char *prefix);
 // Where Flang looks for module files, in order.
 Strings flang_module_folders(const Flang *flang);
-char *flang_preprocess(const Flang *flang);
+char *flang_preprocess(Flang *flang);
 // Its table of where each character of the source came from.
 char *flang_provenance(const Flang *flang);
 // Makes the later stages read this preprocessed text.
