@@ -3,6 +3,7 @@
 
 #include "dialect/acc/acc.h"
 #include "dialect/omp/omp.h"
+#include "passes/acc/summaries.h"
 #include "passes/omp/calls.h"
 #include "llvm/export/export.h"
 #include "llvm/llvm.h"
@@ -92,8 +93,11 @@ LLVMModuleRef export_translation(const Translation *translation, const Source *s
   }
   VEC_FOR_EACH (name, translation->internal_names) {
     LLVMValueRef symbol = find_symbol(module, name);
+    LLVMValueRef summary = find_symbol(module, format("%s" SUMMARY_SUFFIX, name));
     if (symbol && !LLVMIsDeclaration(symbol))
       make_internal(symbol);
+    if (summary)
+      make_internal(summary);
   }
   if (!LLVMGetTarget(module)[0])
     target_host(module);

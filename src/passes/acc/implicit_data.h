@@ -51,7 +51,16 @@ void copy_results(Op *construct, const CalleeEffects *callees);
 void copy_out_pointers(Op *construct, const CalleeEffects *callees);
 // A copy whose last value the host gets as an address of its own.
 Value *add_pointer_result(Op *construct, AccData data);
+// `reason` is for GW_RESULT, and may be NULL.
+void copy_instead(Op *construct, Op *clause, const char *reason);
+// Whether the gangs share the loop, or there is no telling how many of them repeat it.
+bool runs_once(const Op *loop);
 // Sets GW_NO_KNOWN_WRITER.
 void mark_unwritten_scalars(const Op *construct, const CalleeEffects *callees);
+
+// ---- outside_changes.c
+
+// Comes last, since it may clone the construct.
+void allow_for_other_files(Op *construct);
 
 #endif

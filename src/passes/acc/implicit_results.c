@@ -53,13 +53,40 @@ static Accesses accesses_of(const Op *clause) {
   return accesses;
 }
 
-// The outermost loop of the construct around the access, or NULL.
+static bool is_in_cycle(const Block *block) {
+  Map reached = {0};
+  VEC_FOR_EACH (next, block->last->successors)
+    find_reached(next, &(Map){0}, &reached);
+  return set_has(&reached, block);
+}
+
+// A search stores what it has found on its way out, in a block that only its own test leads to.
+static bool is_in_plain_loop(const Block *block) {
+  int entries = 0;
+  const Block *before = NULL;
+  FOR_EACH_BLOCK (other, block->region)
+    VEC_FOR_EACH (next, other->last->successors) {
+      entries += next == block;
+      before = next == block ? other : before;
+    }
+  return is_in_cycle(block) || (entries == 1 && block->last->successors.count && is_in_cycle(before));
+}
+
+static bool has_one_gang(const Op *construct) {
+  return is_serial_construct(construct) || (!acc_entries(construct, ACC_CLAUSE_NUM_GANGS).count &&
+                                            !ops_with_code(construct, OP_ACC_LOOP).count);
+}
+
+// The outermost loop of the construct around the access, or NULL. A construct of one gang stands
+// for its loops that have no directive.
 static const Op *loop_around(const Accesses *accesses, const Op *op) {
   const Op *outermost = NULL;
-  for (op = map_get(&accesses->calls, op) ? map_get(&accesses->calls, op) : op; !acc_is_compute(op);
-       op = op_parent(op))
-    outermost = op->code == OP_ACC_LOOP ? op : outermost;
-  return outermost;
+  op = map_get(&accesses->calls, op) ? map_get(&accesses->calls, op) : op;
+  for (; !acc_is_compute(op) && !acc_is_compute(op_parent(op)); op = op_parent(op))
+    outermost = op_parent(op)->code == OP_ACC_LOOP ? op_parent(op) : outermost;
+  if (outermost || acc_is_compute(op) || !op->block->prev)
+    return outermost;
+  return has_one_gang(op_parent(op)) && is_in_plain_loop(op->block) ? op_parent(op) : NULL;
 }
 
 // ---- Scalars that are only accumulated into
@@ -130,21 +157,6 @@ static bool only_updates(Accesses accesses) {
   return first_reads.count > 0;
 }
 
-// The loads that an iteration can reach from the block without passing a store.
-static void find_exposed(const Block *block, const Map *stores, Map *reached) {
-  if (!block || !set_add(reached, block))
-    return;
-  FOR_EACH_OP (op, block) {
-    if (set_has(stores, op))
-      return;
-    set_add(reached, op);
-    VEC_FOR_EACH (region, op->regions)
-      find_exposed(region->first, stores, reached);
-    VEC_FOR_EACH (next, op->successors)
-      find_exposed(next, stores, reached);
-  }
-}
-
 // As in `if (gap) run = 0; else run++`: a store builds on what an earlier iteration has left.
 static bool carries_over(Accesses accesses) {
   Map stores = {0}, reached = {0};
@@ -152,7 +164,7 @@ static bool carries_over(Accesses accesses) {
   VEC_FOR_EACH (store, accesses.stores)
     set_add(&stores, store);
   VEC_FOR_EACH (store, accesses.stores)
-    find_exposed(op_body(loop_around(&accesses, store), 0), &stores, &reached);
+    find_reached(op_body(loop_around(&accesses, store), 0), &stores, &reached);
   VEC_FOR_EACH (load, accesses.loads)
     if (set_has(&reached, load))
       vec_push(&exposed, load);
@@ -193,9 +205,9 @@ static bool only_sets(Accesses accesses) {
 }
 
 // With a number of gangs, each runs the whole of any other loop, and means to have its own scalars.
-static bool runs_once(const Op *loop) {
+bool runs_once(const Op *loop) {
   const Op *construct = acc_enclosing_compute(loop);
-  return construct->code != OP_ACC_PARALLEL || may_span_gangs(loop) ||
+  return acc_is_compute(loop) || construct->code != OP_ACC_PARALLEL || may_span_gangs(loop) ||
          !acc_entries(construct, ACC_CLAUSE_NUM_GANGS).count;
 }
 
@@ -228,31 +240,6 @@ static const char *result_of_loops(Accesses accesses) {
                                                             : NULL;
 }
 
-// ---- Scalars that only another file's routines touch
-
-static bool is_loaded_next(const Op *construct, const Value *variable) {
-  Ops ops = ops_preorder(enclosing_function(construct));
-  bool is_after = false;
-  VEC_FOR_EACH (op, ops) {
-    if (is_after && (is_plain_load(op) || is_plain_store(op)) && accessed_address(op) == variable)
-      return is_plain_load(op);
-    is_after |= op == construct;
-  }
-  return false;
-}
-
-// As in `add(&sum, x)`, where the host goes on to use the sum.
-static bool is_left_to_routines(const Op *construct, const Op *clause, Accesses accesses) {
-  if (accesses.loads.count || accesses.stores.count || !accesses.has_other_use)
-    return false;
-  FOR_EACH_USE (use, op_result(clause, 0)) {
-    const Op *loop = loop_around(&accesses, use->user);
-    if (use->user != construct && !(passes_pointer(use) && loop && runs_once(loop)))
-      return false;
-  }
-  return is_loaded_next(construct, acc_var(clause));
-}
-
 // ---- Globals
 
 static bool was_inlined(const Op *op) {
@@ -266,7 +253,7 @@ static bool is_set_by_inlined_routine(Accesses accesses) {
   return false;
 }
 
-static void copy_instead(Op *construct, Op *clause, const char *reason) {
+void copy_instead(Op *construct, Op *clause, const char *reason) {
   Values kept = {0}, all = op_group(construct, FIELD_firstprivateOperands);
   VEC_FOR_EACH (value, all)
     if (value->op != clause)
@@ -298,8 +285,7 @@ static bool is_shared_with_callee(const Op *construct, const Op *global, Accesse
 
 static void copy_if_result(Op *construct, Op *clause, const CalleeEffects *callees) {
   Accesses accesses = accesses_of(clause);
-  const char *reason =
-      is_left_to_routines(construct, clause, accesses) ? RESULT_UPDATED : result_of_loops(accesses);
+  const char *reason = result_of_loops(accesses);
   const Op *global = addressed_symbol(acc_var(clause)->op);
   if (global && is_shared_with_callee(construct, global, accesses, callees))
     copy_instead(construct, clause, NULL);

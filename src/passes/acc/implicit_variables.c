@@ -32,6 +32,7 @@ static const char *shown(const char *name) {
 }
 
 Op *add_implicit_copy(Op *construct, AccData data, bool copies_out) {
+  if (!op_attr(construct, GW_FALLBACK))
   diag_remark(construct->loc, "implicit %s(%s), unless already present",
               copies_out ? "copy" : "copyin", shown(data.name));
   data.clause = copies_out ? ACC_DATA_COPY : ACC_DATA_COPYIN;
@@ -459,4 +460,5 @@ void add_implicit_llvm_data(const DataScope *scope) {
   add_callee_globals(&state);
   mark_unwritten_scalars(construct, &state.callees);
   copy_out_pointers(construct, &state.callees);
+  allow_for_other_files(construct);
 }

@@ -1,6 +1,8 @@
 // Finding and moving the parts of directives; see rewrite.h.
 #include "passes/acc/rewrite.h"
 
+#include "dialect/scf/build.h"
+
 Ops ops_where(const Op *root, bool (*test)(const Op *)) {
   Ops ops = ops_preorder(root);
   int kept = 0;
@@ -234,5 +236,32 @@ void sink_live_ins(Op *region, bool (*test)(const Value *)) {
     VEC_FOR_EACH (value, sunk)
       erase_if_dead(value);
     changed = sunk.count > 0;
+  }
+}
+
+Op *clone_unless(Op *directive, Value *condition, Map *mapping) {
+  Ops ops = directive_with_clauses(directive);
+  Builder b = builder_before(directive);
+  Op *branch = scf_if(&b, condition, NO_TYPES), *copy = NULL;
+  move_directive(ops, builder_in(branch, 0));
+  b = builder_in(branch, 1);
+  VEC_FOR_EACH (op, ops) {
+    Op *clone = build_clone(&b, op, mapping);
+    copy = op == directive ? clone : copy;
+  }
+  return copy;
+}
+
+void find_reached(const Block *block, const Map *ends, Map *reached) {
+  if (!block || !set_add(reached, block))
+    return;
+  FOR_EACH_OP (op, block) {
+    set_add(reached, op);
+    if (set_has(ends, op))
+      return;
+    VEC_FOR_EACH (region, op->regions)
+      find_reached(region->first, ends, reached);
+    VEC_FOR_EACH (next, op->successors)
+      find_reached(next, ends, reached);
   }
 }

@@ -30,6 +30,10 @@ Ops all_clauses(const Op *construct);
 Ops directive_with_clauses(Op *directive);
 // Moves those ops to the builder's place, which is in an op that stands just before the directive.
 void move_directive(Ops ops, Builder b);
+// Has the directive run if the condition holds, and else a copy of it, which is returned.
+Op *clone_unless(Op *directive, Value *condition, Map *mapping);
+// Adds the ops and blocks that control can reach from the block, going no further than `ends`.
+void find_reached(const Block *block, const Map *ends, Map *reached);
 
 // The terminators that leave the region.
 Ops region_exits(const Region *region);

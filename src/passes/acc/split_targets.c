@@ -1,6 +1,5 @@
 // gw-split-targets. One binary holds each compute construct once for each target, and picks by the
 // current device. The data ops of the construct's own clauses are cloned with it.
-#include "dialect/scf/build.h"
 #include "passes/acc/rewrite.h"
 #include "passes/acc/targets.h"
 
@@ -21,17 +20,8 @@ static void set_target(Op *construct, const char *target) {
 }
 
 static void split(Op *construct) {
-  Ops ops = directive_with_clauses(construct);
   Builder b = builder_before(construct);
-  Op *branch = scf_if(&b, build_is_target(&b, "gpu"), NO_TYPES);
-  move_directive(ops, builder_in(branch, 0));
-  b = builder_in(branch, 1);
-  Map mapping = {0};
-  VEC_FOR_EACH (op, ops) {
-    Op *clone = build_clone(&b, op, &mapping);
-    if (op == construct)
-      set_target(clone, "cpu");
-  }
+  set_target(clone_unless(construct, build_is_target(&b, "gpu"), &(Map){0}), "cpu");
   set_target(construct, "gpu");
 }
 

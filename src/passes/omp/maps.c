@@ -7,6 +7,7 @@
 #include "dialect/acc/recipes.h"
 #include "dialect/launch/marks.h"
 #include "passes/acc/routines.h"
+#include "passes/acc/summaries.h"
 #include "passes/acc/variables.h"
 #include "passes/launch/host.h"
 #include "passes/omp/map_members.h"
@@ -278,7 +279,8 @@ static Value *size_of_data(Builder *b, AccData data) {
 }
 
 // Maps a copy that the host makes, so that the original keeps its value on any device.
-static Value *shared_copy(const Kernel *k, AccData data) {
+// It maps nothing unless `is_needed` holds, if that is not NULL.
+static Value *shared_copy(const Kernel *k, AccData data, Value *is_needed) {
   Builder b = builder_before(k->compute), after = builder_after(k->compute);
   Value *original = data.var, *bytes = size_of_data(&b, data);
   Op *stack =
@@ -287,6 +289,8 @@ static Value *shared_copy(const Kernel *k, AccData data) {
                  ? llvm_alloca(&b, data.var_type, acc_read_bounds(data.bounds.items[0]->op).extent)
                  : host_temporary(k->compute, data.var_type);
   llvm_memcpy(&b, data.var, original, bytes);
+  if (is_needed)
+    data.var = llvm_select(&b, is_needed, data.var, llvm_zero(&b, PTR));
   Op *entry = acc_build_entry(&b, OP_ACC_COPYIN, data);
   op_add_to_group(k->compute, FIELD_dataClauseOperands, op_result(entry, 0));
   acc_build_exit(&after, OP_ACC_DELETE, entry);
@@ -306,9 +310,17 @@ static Value *first_private(const Kernel *k, AccData data, Value *arg) {
                                            is_written_in(arg, k->target)
                                      : !is_scalar || may_be_used_atomically(arg) || is_locked;
   if (k->has_many_gangs && is_shared)
-    return shared_copy(k, data);
+    return shared_copy(k, data, NULL);
   ClauseVariable variable = {data.var, data.var_type, data.bounds, data.name};
-  return op_result(acc_add_firstprivate(k->compute, variable), 0);
+  Value *own = op_result(acc_add_firstprivate(k->compute, variable), 0);
+  // Only another file knows whether its routine updates an argument, and so may hold an atomic.
+  ScalarUsage usage = {0};
+  add_scalar_usage(&usage, arg, k->target);
+  if (!k->has_many_gangs || !usage.handovers.count || usage.known & WRITES_VALUE)
+    return own;
+  Builder host = builder_before(k->compute), b = builder_before(first_in_body(k));
+  Value *is_updated = build_has_effects(&host, usage, NULL, UPDATES_VALUE);
+  return llvm_select(&b, is_updated, shared_copy(k, data, is_updated), own);
 }
 
 static bool is_copy_from(const Use *use) {
