@@ -154,6 +154,15 @@ static void tile_collapsed(Tiling tiling) {
   erase_with_operands(loop);
 }
 
+// Tiles would change which iteration is the last to assign it.
+static bool assigns_shared_scalar(const Op *loop) {
+  Ops stores = ops_with_code(loop, OP_LLVM_STORE);
+  VEC_FOR_EACH (store, stores)
+    if (acc_is_data_entry(op_operand(store, 1)->op))
+      return true;
+  return false;
+}
+
 void pass_acc_loop_tiling(Op *root, const PassOptions *options) {
   Ops loops = ops_with_code(root, OP_ACC_LOOP);
   VEC_FOR_EACH (loop, loops) {
@@ -166,6 +175,8 @@ void pass_acc_loop_tiling(Op *root, const PassOptions *options) {
     else if (is_for_target(loop, "gpu"))
       diag_remark(loop->loc,
                   "gpu: the tiled loops are joined, and their tiles follow their accesses");
+    else if (assigns_shared_scalar(loop))
+      diag_remark(loop->loc, "not tiled, since the last iteration to assign a scalar must win");
     else if (loop_mode(loop, ACC_DEVICE_NONE) == LOOP_INDEPENDENT)
       tile_collapsed(tiling);
     else if (is_device_code(loop))

@@ -1,5 +1,6 @@
 #include "passes/parallel/callee_updates.h"
 
+#include "analysis/alias.h"
 #include "analysis/dependence.h"
 #include "analysis/effects.h"
 #include "analysis/loops.h"
@@ -10,7 +11,7 @@
 #include "passes/acc/variables.h"
 #include "passes/parallel/environment.h"
 
-// The plain loads and stores of one scalar global.
+// The plain loads and stores of one scalar at a fixed place in a global.
 typedef struct {
   const char *name;
   Ops loads, stores;
@@ -18,19 +19,21 @@ typedef struct {
 
 typedef struct {
   VEC(GlobalUse *) all;
-  Map by_global, functions;
+  Map by_place, functions;
 } GlobalUses;
 
 static void note_access(GlobalUses *uses, Op *access) {
-  const Op *address = defined_by(accessed_address(access), OP_LLVM_ADDRESSOF);
-  const Op *global = address ? addressed_symbol(address) : NULL;
-  if (!global || op_type_attr(global, FIELD_global_type) != accessed_type(access))
+  int64_t offset = 0;
+  Value *address = strip_constant_offsets(accessed_address(access), &offset);
+  const Op *global = defined_by(address, OP_LLVM_ADDRESSOF) ? addressed_symbol(address->op) : NULL;
+  if (!global || is_llvm_aggregate(accessed_type(access)))
     return;
-  GlobalUse *use = map_get(&uses->by_global, global);
+  const char *place = intern(format("%p+%ld", (const void *)global, offset));
+  GlobalUse *use = map_get(&uses->by_place, place);
   if (!use) {
     use = NEW(GlobalUse);
-    use->name = name_of(accessed_address(access));
-    map_put(&uses->by_global, global, use);
+    use->name = name_of(address);
+    map_put(&uses->by_place, place, use);
     vec_push(&uses->all, use);
   }
   Ops *list = access->code == OP_LLVM_LOAD ? &use->loads : &use->stores;

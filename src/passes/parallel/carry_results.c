@@ -14,6 +14,7 @@
 #include "passes/acc/variables.h"
 #include "passes/parallel/callee_updates.h"
 #include "passes/parallel/environment.h"
+#include "passes/parallel/races.h"
 #include "passes/parallel/shared_scalars.h"
 #include "passes/scalar/scalar.h"
 
@@ -62,18 +63,6 @@ static bool is_run_by_each_gang(const Op *loop, const Op *region) {
   int64_t levels = op_int_attr(loop, GW_LEVELS, 0);
   return (!is_independent(loop) || (levels && !(levels & LEVEL_ANY_GANG))) &&
          loops_in(region).count > loops_in(loop).count + 1;
-}
-
-// Iterations that take a lock, or what may be one, assign in the order that they get it.
-static bool may_take_turns(Op *loop) {
-  MemoryAccesses accesses = memory_accesses(loop);
-  VEC_FOR_EACH (access, accesses) {
-    const Op *op = access.op;
-    bool is_answered = op->results.count && op_result(op, 0)->uses && !is_plain_load(op);
-    if (!access.address || (access.writes && is_answered))
-      return true;
-  }
-  return false;
 }
 
 // As `at` is by `if (a[i] < 0) at = i`. That is worth a second kernel, but not the loss of gangs.

@@ -11,6 +11,7 @@
 #include "passes/parallel/accumulations.h"
 #include "passes/parallel/carried.h"
 #include "passes/parallel/environment.h"
+#include "passes/parallel/races.h"
 #include "passes/scalar/scalar.h"
 
 // Outside `kernels`, gangs could not bring together a value that no clause reduces.
@@ -26,14 +27,14 @@ static const char *obstacle_to(Op *loop, Updates updates) {
   if (!reason && has_directive(loop) && !may_carry_anything(loop) &&
       !carries_only_declared_reductions(loop))
     return "it computes a value that is private to each gang and in no reduction clause";
-  if (reason || is_independent(loop))
+  if (reason)
     return reason;
   Map excused = {0};
   VEC_FOR_EACH (update, updates) {
     set_add(&excused, update.load);
     set_add(&excused, update.store);
   }
-  return find_dependence(loop, &excused, NULL);
+  return is_independent(loop) ? find_race(loop, &excused) : find_dependence(loop, &excused, NULL);
 }
 
 static void make_parallel(Op *loop, Op *region, Updates updates) {

@@ -1,14 +1,16 @@
 // gw-privatize-temporaries: `kernels` copies every variable that it writes back to the host. If
 // nothing reads it there, as with loop counters and temporaries, the region takes its own copy. The
-// same goes for what another construct has taken for a result.
+// same goes for what another construct has taken for a result, or uses as its loops' scratch.
 #include "analysis/alias.h"
 #include "analysis/exposure.h"
+#include "analysis/loops.h"
 #include "analysis/results.h"
 #include "dialect/gw/compute.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "passes/parallel/environment.h"
 #include "passes/parallel/host_variables.h"
+#include "passes/parallel/shared_scalars.h"
 #include "passes/scalar/scalar.h"
 
 // Every thread may end up with a copy.
@@ -45,12 +47,28 @@ static bool privatize(Op *region, Value *arg, Op *clause, HostVariables *variabl
   return true;
 }
 
+// Whether each gang could do with its own: all uses are in parallel loops that fill it first.
+static bool is_scratch_of_loops(Op *region, Value *arg, const Op *clause) {
+  int64_t size = llvm_size_of(op_type_attr(clause, FIELD_varType));
+  if (size > MAX_PRIVATE_BYTES || !find_all_pointer_users(arg, NULL))
+    return false;
+  Ops accesses = scalar_accesses(arg, region);
+  Map seen = {0};
+  VEC_FOR_EACH (access, accesses) {
+    Op *loop = outermost_directed_loop(access, region);
+    if (!loop || is_in_threads_loop(access) ||
+        (set_add(&seen, loop) && reads_earlier_contents(loop, arg, size)))
+      return false;
+  }
+  return is_read_in(region, arg);
+}
+
 static void privatize_temporaries(Op *region, HostVariables *variables) {
   Values args = op_body(region, 0)->args;
   Ops clauses = {0};
   VEC_FOR_EACH (arg, args) {
     Op *clause = clause_behind(arg);
-    if (is_implicit_copy(clause) && (is_kernels_region(region) || op_attr(clause, GW_RESULT)) &&
+    if (is_implicit_copy(clause) && (is_kernels_region(region) || op_attr(clause, GW_RESULT) || is_scratch_of_loops(region, arg, clause)) &&
         privatize(region, arg, clause, variables))
       vec_push(&clauses, clause);
   }
