@@ -116,7 +116,7 @@ static const Op *region_of(const Prover *prover) {
 }
 
 static bool assume(Prover *prover, Polynomial p) {
-  if (!prover->assumed || p.is_unknown || !is_likely(p))
+  if (!prover->assumed || p.is_unknown)
     return false;
   VEC_FOR_EACH (term, p.terms) {
     VEC_FOR_EACH (atom, term.atoms) {
@@ -160,7 +160,7 @@ bool prove_nonnegative(Prover *prover, Polynomial p) {
   if (follows_from_facts(prover->facts, p) || follows_for_an_operand(prover, p))
     return true;
   p = extreme_inside(prover, p, region_of(prover), LEAST);
-  return follows_from_facts(prover->facts, p) || assume(prover, p);
+  return follows_from_facts(prover->facts, p) || (is_likely(p) && assume(prover, p));
 }
 
 bool prove_at_most(Prover *prover, Polynomial a, Polynomial b) {
@@ -187,6 +187,14 @@ static Polynomial congruent_to(Value *value, int depth) {
                                     : polynomial_mul)(left, right);
 }
 
+static bool stays_in_range(Prover *prover, Polynomial low, Polynomial high) {
+  Polynomial room = polynomial_sub(high, low);
+  if (prove_nonnegative(prover, room))
+    return true;
+  room = prover->assumes_no_wrap ? extreme_inside(prover, room, region_of(prover), LEAST) : UNKNOWN;
+  return !polynomial_is_constant(room, NULL) && assume(prover, room);
+}
+
 static bool unwrap_atom(Prover *prover, Value *atom, Polynomial *result) {
   enum { MAX_DEPTH = 8 };
   Value *narrow = defined_by(atom, OP_LLVM_ZEXT) ? op_operand(atom->op, 0) : atom;
@@ -199,9 +207,9 @@ static bool unwrap_atom(Prover *prover, Value *atom, Polynomial *result) {
     return false;
   *result = unwrapped(prover, *result);
   int64_t least = narrow == atom && narrow->type != I32 ? -((int64_t)1 << bits) : 0;
-  return prove_at_most(prover, polynomial_constant(least), *result) &&
+  return stays_in_range(prover, polynomial_constant(least), *result) &&
          (is_exact ||
-          prove_at_most(prover, *result, polynomial_constant(((int64_t)1 << bits) - 1)));
+          stays_in_range(prover, *result, polynomial_constant(((int64_t)1 << bits) - 1)));
 }
 
 Polynomial unwrapped(Prover *prover, Polynomial p) {

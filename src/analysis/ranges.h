@@ -17,6 +17,7 @@ typedef struct {
   Polynomials facts; // each is not negative
   // If not NULL, takes what cannot be proved, is likely, and can be computed on the host.
   Polynomials *assumed;
+  bool assumes_no_wrap; // however unlikely that looks
   Map limits; // by loop: the Interval of its index, if that is less than the whole
 } Prover;
 

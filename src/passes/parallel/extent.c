@@ -103,7 +103,7 @@ static bool add_untested_cases(Survey *s, const Path *path, Value *guard, const 
 
 static bool add_case(Survey *s, Value *guard, const Limit *limits) {
   Polynomials assumed = {0};
-  Prover prover = {.scope = s->region, .assumed = &assumed};
+  Prover prover = {.scope = s->region, .assumed = &assumed, .assumes_no_wrap = true};
   Builder *b = &s->host;
   assume_reached(&prover, s->access.op);
   for (; limits; limits = limits->outer) {

@@ -76,6 +76,15 @@ static bool cannot_overflow(Test test, const Type *type) {
           test.offset.wrapping == NEVER_WRAPS_SIGNED);
 }
 
+// Whether a step from any value that passes the test stays within the counter's type.
+static bool has_room_past_bound(Test test, const Type *type, int64_t step) {
+  int64_t bound = 0;
+  if (!match_int(test.bound, &bound) || test.addend || test.offset.step.terms.count)
+    return false;
+  return step > 0 ? bound >= 0 && bound < ((int64_t)1 << (type->width - 1)) - step
+                  : bound >= -step;
+}
+
 // A counter that moves by a power of two and wraps past its bound would do so for ever.
 static bool is_countable(Test test, const Type *type) {
   int64_t step = 0;
@@ -87,7 +96,7 @@ static bool is_countable(Test test, const Type *type) {
     return true;
   if (test.predicate == NE)
     return llabs(step) == 1;
-  return (llabs(step) & (llabs(step) - 1)) == 0 &&
+  return ((llabs(step) & (llabs(step) - 1)) == 0 || has_room_past_bound(test, type, step)) &&
          !(test.predicate >= ULT && reads_as_signed(test));
 }
 

@@ -227,7 +227,14 @@ class FortranPrinter(Printer):
             case Directive():
                 self.directive(statement)
             case Invocation(function, arguments):
-                self.line(f"call {function.name}({', '.join(map(self.item, arguments))})")
+                # Parentheses make a copy, which no other argument can overlap.
+                items = [
+                    f"({self.item(item)})"
+                    if k < function.by_value and isinstance(item, Access) and item.subscripts
+                    else self.item(item)
+                    for k, item in enumerate(arguments)
+                ]
+                self.line(f"call {function.name}({', '.join(items)})")
 
     def loop_header(self, loop: Loop) -> str:
         last = plus(loop.limit, {"<": -1, "!=": -1, ">": 1}.get(loop.test, 0))
