@@ -87,7 +87,7 @@ static uint64_t reserve(uint64_t words) {
   return start;
 }
 
-// Only the host learns how many characters there are, so this returns 0.
+// Only the host learns how many characters there are, so this only says whether there may be any.
 __attribute__((noinline)) int __gw_printf(const char *format, ...) {
   va_list args;
   va_start(args, format);
@@ -100,5 +100,5 @@ __attribute__((noinline)) int __gw_printf(const char *format, ...) {
   put_word(&(Writer){start, start + 1}, gw_output_header(start, (uint32_t)words));
   // The thread may be about to stop the kernel.
   __nvvm_membar_sys();
-  return 0;
+  return *format != 0;
 }
