@@ -18,7 +18,7 @@ typedef struct {
   // If not NULL, takes what cannot be proved, is likely, and can be computed on the host.
   Polynomials *assumed;
   bool assumes_no_wrap; // however unlikely that looks
-  Map limits; // by loop: the Interval of its index, if that is less than the whole
+  Map limits;           // by loop: the Interval of its index, if that is less than the whole
 } Prover;
 
 // Adds what follows from `op` being reached: the loops around it are not empty.

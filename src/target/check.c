@@ -70,10 +70,12 @@ static bool is_host_assembly(LLVMValueRef assembly) {
 
 // A test for success gets the right answer from any positive number.
 static bool uses_printed_count(LLVMValueRef call) {
-  LlvmValues users = equals(llvm_name(LLVMGetCalledValue(call)), "printf") ? users_of(call) : (LlvmValues){0};
+  LlvmValues users =
+      equals(llvm_name(LLVMGetCalledValue(call)), "printf") ? users_of(call) : (LlvmValues){0};
   VEC_FOR_EACH (user, users) {
     LLVMValueRef other = LLVMIsAICmpInst(user) ? LLVMGetOperand(user, 1) : NULL;
-    if (!LLVMIsAReturnInst(user) && !(other && LLVMIsAConstantInt(other) && LLVMConstIntGetSExtValue(other) <= 0))
+    if (!LLVMIsAReturnInst(user) &&
+        !(other && LLVMIsAConstantInt(other) && LLVMConstIntGetSExtValue(other) <= 0))
       return true;
   }
   return false;
@@ -114,7 +116,8 @@ const char *instruction_problem(Checker *checker, LLVMValueRef instruction) {
     return NULL;
   LLVMValueRef callee = LLVMGetCalledValue(instruction);
   if (uses_printed_count(instruction))
-    return "device code cannot use the count that 'printf' returns, since the host does the printing";
+    return "device code cannot use the count that 'printf' returns, since the host does the "
+           "printing";
   if (LLVMIsAFunction(callee))
     return call_problem(checker, callee);
   return LLVMIsAInlineAsm(callee) && is_host_assembly(callee)

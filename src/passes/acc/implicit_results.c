@@ -69,7 +69,8 @@ static bool is_in_plain_loop(const Block *block) {
       entries += next == block;
       before = next == block ? other : before;
     }
-  return is_in_cycle(block) || (entries == 1 && block->last->successors.count && is_in_cycle(before));
+  return is_in_cycle(block) ||
+         (entries == 1 && block->last->successors.count && is_in_cycle(before));
 }
 
 static bool has_one_gang(const Op *construct) {

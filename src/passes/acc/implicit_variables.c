@@ -33,8 +33,8 @@ static const char *shown(const char *name) {
 
 Op *add_implicit_copy(Op *construct, AccData data, bool copies_out) {
   if (!op_attr(construct, GW_FALLBACK))
-  diag_remark(construct->loc, "implicit %s(%s), unless already present",
-              copies_out ? "copy" : "copyin", shown(data.name));
+    diag_remark(construct->loc, "implicit %s(%s), unless already present",
+                copies_out ? "copy" : "copyin", shown(data.name));
   data.clause = copies_out ? ACC_DATA_COPY : ACC_DATA_COPYIN;
   data.recipe = NULL;
   return add_implicit_clause(construct, OP_ACC_COPYIN, data);

@@ -5,7 +5,7 @@
 // Atomics are lowered before anything is specialized for the host, since device code may call any
 // function.
 #define ACC_PIPELINE                                                                               \
-  "gw-summarize-routines," \
+  "gw-summarize-routines,"                                                                         \
   "acc-implicit-routine,"                                                                          \
   "acc-implicit-declare,"                                                                          \
   "offload-livein-value-canonicalization,"                                                         \

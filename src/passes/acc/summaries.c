@@ -195,8 +195,8 @@ static Value *close_branch(Op *branch, Value *result) {
 static Value *ask(Builder *b, const Op *routine, Value *key, Value *depth) {
   const char *name = summary_name(routine);
   Value *exists = llvm_icmp(b, NE, llvm_address_of(b, name), llvm_zero(b, PTR));
-  Op *branch = open_branch(b, llvm_and(b, exists, llvm_icmp(b, SGT, depth, llvm_i32(b, 0))),
-                           llvm_i32(b, 0));
+  Op *branch =
+      open_branch(b, llvm_and(b, exists, llvm_icmp(b, SGT, depth, llvm_i32(b, 0))), llvm_i32(b, 0));
   Builder inside = builder_in(branch, 0);
   Value *rest = llvm_sub(&inside, depth, llvm_i32(&inside, 1));
   Value *effects = llvm_call(&inside, name, I32, VALUES(key, rest));

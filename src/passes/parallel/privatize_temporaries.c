@@ -68,7 +68,9 @@ static void privatize_temporaries(Op *region, HostVariables *variables) {
   Ops clauses = {0};
   VEC_FOR_EACH (arg, args) {
     Op *clause = clause_behind(arg);
-    if (is_implicit_copy(clause) && (is_kernels_region(region) || op_attr(clause, GW_RESULT) || is_scratch_of_loops(region, arg, clause)) &&
+    if (is_implicit_copy(clause) &&
+        (is_kernels_region(region) || op_attr(clause, GW_RESULT) ||
+         is_scratch_of_loops(region, arg, clause)) &&
         privatize(region, arg, clause, variables))
       vec_push(&clauses, clause);
   }

@@ -81,8 +81,7 @@ static bool has_room_past_bound(Test test, const Type *type, int64_t step) {
   int64_t bound = 0;
   if (!match_int(test.bound, &bound) || test.addend || test.offset.step.terms.count)
     return false;
-  return step > 0 ? bound >= 0 && bound < ((int64_t)1 << (type->width - 1)) - step
-                  : bound >= -step;
+  return step > 0 ? bound >= 0 && bound < ((int64_t)1 << (type->width - 1)) - step : bound >= -step;
 }
 
 // A counter that moves by a power of two and wraps past its bound would do so for ever.

@@ -98,6 +98,16 @@ static void flags_and_temporaries(void) {
 #pragma acc serial
   outside = 2;
   EXPECT(outside == 1);
+  double before = 0;
+#pragma acc serial
+  for (int i = 0; i < N; i++) {
+    if (a[i] == 50) {
+      found = -i;
+      break;
+    }
+    before += a[i];
+  }
+  EXPECT(found == -123 && before == 363);
   double total = 0;
 #pragma acc parallel
   {
@@ -350,6 +360,56 @@ static void running_values(void) {
   EXPECT(b[N - 1] == 105);
 }
 
+static struct {
+  int calls[2];
+  unsigned seed;
+} generator = {.seed = 1};
+#pragma acc routine seq
+__attribute__((noinline)) static unsigned next_of_generator(void) {
+  generator.calls[1]++;
+  return generator.seed = 69069 * generator.seed + 1;
+}
+
+static void fixed_places(void) {
+  struct {
+    int count, at;
+    double best;
+  } s = {0};
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++) {
+    if (a[i] == 3)
+      b[s.count++] = i;
+    if (a[i] > s.best)
+      s.best = a[i], s.at = i;
+  }
+  EXPECT(s.count == 86 && b[85] == 598 && s.at == 123);
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    b[i] = next_of_generator();
+  EXPECT(generator.calls[1] == N && b[N - 1] == generator.seed && b[0] == 69070);
+  double scratch[3];
+  int at = -1, limit = N, *alias = &limit;
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < 3; k++)
+      scratch[k] = i + k;
+    b[i] = scratch[i % 3];
+  }
+  for (int i = 0; i < N; i++)
+    EXPECT(b[i] == i + i % 3);
+#pragma acc parallel loop tile(4, 4)
+  for (int j = 0; j < 20; j++)
+    for (int i = 0; i < 30; i++)
+      if (a[30 * j + i] == 3 && (j < 19 || i < 9))
+        at = 30 * j + i;
+#pragma acc kernels loop
+  for (int i = 0; i < limit; i++) {
+    b[i] = -1;
+    *alias = 9;
+  }
+  EXPECT(at == 577 && b[8] == -1 && b[9] == 9);
+}
+
 static void untouched_truths(void) {
   int skipped = 5, reached = 5, nested = 5;
 #pragma acc kernels
@@ -409,6 +469,7 @@ int main(void) {
   globals_of_another_file();
   pointers();
   running_values();
+  fixed_places();
   untouched_truths();
   atomics_in_order();
   return failures != 0;

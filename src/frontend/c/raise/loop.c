@@ -2,6 +2,7 @@
 // the index. Both are read from addresses, so a name that hides another misleads neither.
 #include "frontend/c/raise/loop.h"
 
+#include "analysis/alias.h"
 #include "dialect/acc/recipes.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
@@ -60,6 +61,23 @@ static bool writes_what_is_loaded(Ops ops, int from, const Op *load) {
     if (written_address(ops.items[i]) &&
         same_address(written_address(ops.items[i]), op_operand(load, 0)))
       return true;
+  return false;
+}
+
+static bool is_given_to_pointer(const Value *variable) {
+  FOR_EACH_USE (use, variable)
+    if (use->user->code == OP_LLVM_STORE && use_index(use) == 0 &&
+        pointer_name(op_operand(use->user, 1)))
+      return true;
+  return false;
+}
+
+// As `*p = 9` may, after `p = &n`.
+static bool may_write_through_alias(Ops ops, const Op *load) {
+  VEC_FOR_EACH (op, ops)
+    if (op->code == OP_LLVM_STORE && op_operand(op, 0)->type == op_result(load, 0)->type &&
+        defined_by(split_address(op_operand(op, 1)).base, OP_LLVM_LOAD))
+      return is_given_to_pointer(op_operand(load, 0));
   return false;
 }
 
@@ -162,6 +180,7 @@ void check_counted(const Site *site, Op *op, const Bounds *nest) {
   CalleeSearch search = {.fears_unknown_code = site->directive->may_be_sequential};
   VEC_FOR_EACH (load, nest->loads)
     changes_bounds |= writes_what_is_loaded(body, 0, load) ||
+                      (search.fears_unknown_code && may_write_through_alias(body, load)) ||
                       calls_change(body, split_address(op_operand(load, 0)), &search);
   if (changed >= 0)
     report_change(site, changed,

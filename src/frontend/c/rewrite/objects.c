@@ -50,7 +50,8 @@ static const char *box_type(const char *address) {
 }
 
 static const char *element_box_type(const char *address) {
-  return format("decltype(__gw_element_box((%s *)0, *%s))", box_type(address), address);
+  return format("decltype(__gw_element_box((%s *)0, (__remove_all_extents(__typeof__(*%s)) *)0))",
+                box_type(address), address);
 }
 
 static const char *action(const char *box, const char *role) {

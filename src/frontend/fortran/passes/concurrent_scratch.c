@@ -111,6 +111,19 @@ static Origins find_origins(const Op *loop) {
   return origins;
 }
 
+// What follows from an element that the loop reads, and so may repeat whatever its subscripts are.
+static Origins find_loaded_values(const Op *loop) {
+  Origins loaded = {0};
+  Ops loads = ops_named(loop, "fir.load");
+  VEC_FOR_EACH (load, loads)
+    if (fir_is_number(fir_type_of(op_result(load, 0))) &&
+        made_by(op_operand(load, 0), "hlfir.designate fir.array_coor") &&
+        op_operand(load, 0)->op->operands.count > 1)
+      add_origins(&loaded, op_result(load, 0), first_indices(1));
+  propagate(&loaded, loop);
+  return loaded;
+}
+
 // A procedure that is given a whole array may choose its element by another argument.
 static bool callee_revisits(const Origins *outer, Access argument, IndexSet all) {
   const Op *callee = symbol_lookup(op_root(argument.op), fir_callee(argument.op));
@@ -139,6 +152,7 @@ typedef struct {
   Place place;
   bool is_guess;     // only a procedure of another file may store there
   bool is_set_first; // in the loop
+  bool is_indirect;  // its subscripts are loaded, and may all differ
 } Scratch;
 typedef VEC(Scratch) Scratches;
 
@@ -156,10 +170,12 @@ static bool is_left_to_analysis(Access access) {
          fir_is_number(type->target);
 }
 
-static bool may_be_scratch(const Op *loop, const Origins *origins, Access access) {
+static bool may_be_scratch(const Op *loop, const Origins *origins, Access access,
+                           bool is_indirect) {
   IndexSet all = first_indices(op_body(loop, 0)->args.count);
   const Op *declare = access.place.declare;
-  return access.writes && !access.is_descriptor && origins_of(origins, access.address) != all &&
+  return access.writes && !access.is_descriptor &&
+         (is_indirect || origins_of(origins, access.address) != all) &&
          !op_is_inside(declare, loop) && !is_left_to_analysis(access) &&
          !starts_with(access.op->name, "acc.") && !fir_declares(declare, "parameter") &&
          !(fir_declares(declare, "intent_in") && access.is_guess) &&
@@ -177,6 +193,7 @@ static bool has_part_of_each_index(const Op *loop, IndexSet set) {
 static void note_scratch(Scratches *found, Op *loop, Accesses accesses, Access store,
                          IndexSet set) {
   Scratch scratch = {.loop = loop, .place = store.place, .is_guess = store.is_guess};
+  scratch.is_indirect = set == first_indices(op_body(loop, 0)->args.count);
   bool is_read = false, is_first = true;
   VEC_FOR_EACH (access, accesses) {
     if (access.is_descriptor || access.place.declare != store.place.declare ||
@@ -186,20 +203,20 @@ static void note_scratch(Scratches *found, Op *loop, Accesses accesses, Access s
     is_read |= access.reads || is_op(access.op, "fir.call");
     is_first = false;
   }
-  if (is_read && (scratch.is_set_first || !has_part_of_each_index(loop, set)))
+  if (is_read &&
+      (scratch.is_set_first || !(scratch.is_indirect || has_part_of_each_index(loop, set))))
     vec_push(found, scratch);
 }
 
 static void find_scratch(Scratches *found, Op *loop) {
-  Origins origins = find_origins(loop);
+  Origins origins = find_origins(loop), loaded = find_loaded_values(loop);
   Accesses accesses = accesses_in(loop);
   Map seen = {0};
   VEC_FOR_EACH (access, accesses)
-    if (may_be_scratch(loop, &origins, access) &&
+    if (may_be_scratch(loop, &origins, access, origins_of(&loaded, access.address)) &&
         set_add(&seen,
-                intern(format("%p %s %d %d", (void *)access.place.declare, access.place.components,
-                              access.is_guess,
-                              has_part_of_each_index(loop, origins_of(&origins, access.address))))))
+                intern(format("%p %s %d %lx", (void *)access.place.declare, access.place.components,
+                              access.is_guess, origins_of(&origins, access.address)))))
       note_scratch(found, loop, accesses, access, origins_of(&origins, access.address));
 }
 
@@ -240,9 +257,11 @@ static void separate(Scratches all, const Scratch *scratch, Accesses accesses) {
   Access use = use_elsewhere(all, scratch, accesses);
   bool can_be_private = scratch->is_set_first && !use.reads && is_local_variable(declare) &&
                         !fir_has_descriptor(fir_element(type));
-  if (has_clause_on(scratch->loop, declare))
+  // An element that two iterations set is undefined afterwards, so a result has none such.
+  if (has_clause_on(scratch->loop, declare) || (scratch->is_indirect && !can_be_private))
     return;
-  if (can_be_private && !(scratch->is_guess && use.writes && !is_small(type))) {
+  if (can_be_private &&
+      (is_small(type) || !(scratch->is_indirect || (scratch->is_guess && use.writes)))) {
     diag_remark(scratch->loop->loc, "implicit %s(%s)", use.writes ? "local_init" : "local",
                 place_name((Place){.declare = declare, .components = ""}));
     add_private_copy(scratch->loop, use.writes ? OP_ACC_FIRSTPRIVATE : OP_ACC_PRIVATE,

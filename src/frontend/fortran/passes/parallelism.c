@@ -154,7 +154,7 @@ static bool needs_barrier(Access store, Accesses accesses, const Op *construct) 
 
 // Only the threads of one gang can wait for one another.
 static bool keep_to_one_gang(Op *construct, Accesses accesses) {
-  if (op_value(construct, FIELD_numGangs) || !may_have_several_gangs(construct))
+  if (!may_have_several_gangs(construct))
     return false;
   VEC_FOR_EACH (store, accesses) {
     if (!changes_shared_array(store, construct) || !needs_barrier(store, accesses, construct))
@@ -164,6 +164,7 @@ static bool keep_to_one_gang(Op *construct, Accesses accesses) {
                 "give it a construct of its own",
                 place_name(store.place));
     Builder b = builder_before(construct);
+    acc_set_entries(construct, ACC_CLAUSE_NUM_GANGS, (AccEntries){0});
     acc_add_clause(construct, ACC_CLAUSE_NUM_GANGS, ACC_DEVICE_NONE, VALUES(llvm_i32(&b, 1)));
     return true;
   }

@@ -55,12 +55,40 @@ static Value *outer_record(Hoisting *hoisting, const Op *component, int64_t *off
   }
 }
 
+static bool callees_name(const Op *code, const Op *global, Map *seen) {
+  Ops ops = ops_named(code, "fir.call fir.declare");
+  VEC_FOR_EACH (op, ops) {
+    const Op *callee = is_op(op, "fir.call") ? symbol_lookup(op_root(op), fir_callee(op)) : NULL;
+    if (callee ? set_add(seen, callee) && callees_name(callee, global, seen)
+               : is_op(op, "fir.declare") && op_result(op, 0)->uses && global_of(op) == global)
+      return true;
+  }
+  return false;
+}
+
+// Another file's procedure finds a global's components only if `declare` names it.
+static bool is_known_to_callees(const Op *construct, const Variable *record) {
+  const Op *global =
+      is_op(record->declaration, "fir.declare") ? global_of(record->declaration) : NULL;
+  return record->is_global &&
+         (record->is_declared || !global || callees_name(construct, global, &(Map){0}));
+}
+
 // Whether a procedure that the construct calls may find the component in its record.
 static bool calls_may_reach(const Hoisting *hoisting, const Variable *component) {
   for (const Variable *outer = component->parent; outer && hoisting->has_calls;
        outer = outer->parent)
-    if (outer->is_global || outer->may_alias || outer->is_association ||
+    if (is_known_to_callees(hoisting->construct, outer) || outer->is_association ||
         set_has(&hoisting->is_used_whole, outer))
+      return true;
+  return false;
+}
+
+// Whether the program has given the device a record of its own, which may keep what it is given.
+static bool is_in_mapped_record(const Hoisting *hoisting, const Variable *component) {
+  for (const Variable *outer = component->parent; outer; outer = outer->parent)
+    if (outer->is_declared || clause_on(hoisting->lowering, hoisting->construct, outer) ||
+        visible_clause(hoisting->lowering, hoisting->construct, outer))
       return true;
   return false;
 }
@@ -79,6 +107,13 @@ static void hoist(Hoisting *hoisting, Op *op) {
                 (!calls_may_reach(hoisting, variable) && fir_type_of(inside)->target->is_pointer &&
                  !set_has(&hoisting->changes_in_parallel, variable))
           : !is_mapped && set_has(&hoisting->is_used_whole, variable);
+  if (record && !is_named && !stands_alone && set_has(&hoisting->changes_descriptor, variable) &&
+      is_associated_in_order(inside, hoisting->construct) && calls_may_reach(hoisting, variable) &&
+      !is_in_mapped_record(hoisting, variable))
+    diag_error(op->loc,
+               "the host cannot see the new target of '%s', which a procedure that is called here "
+               "may use too; associate it outside the construct",
+               variable->name);
   if (!record || (!is_named && !stands_alone))
     return;
   if (!map_get(&hoisting->hoisted, variable)) {

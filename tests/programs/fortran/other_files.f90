@@ -1,0 +1,92 @@
+! What another file's procedures store in arguments and globals, and other stores that are easily lost.
+! FLAGS: -mp=gpu
+! SOURCES: Inputs/by_reference.f90
+module records
+  type record
+    real, pointer :: p(:)
+  end type
+  type(record) :: shared
+end module
+
+program other_files
+  use by_reference
+  use records
+  implicit none
+  integer, parameter :: n = 300
+  integer :: i, k, status, seed, counter, tickets(n), slots(n)
+  real :: total, by, temporary, b(n), w(4)
+  real, target :: a(n), c(n)
+
+  a = [(mod(i, 7), i = 1, n)]
+  total = 0
+  status = 0
+  !$acc parallel loop
+  do i = 1, n
+    call add(total, a(i))
+    call flag(a(i), status)
+  end do
+  call check(total == sum(a) .and. status == 1, 'results')
+
+  by = 3
+  !$acc parallel loop
+  do i = 1, n
+    call scale(by, a(i), temporary)
+    call scale_by_rate(temporary + rate, b(i))
+  end do
+  call check(all(b == 2 * (by * a + 2)), 'inputs and temporaries')
+
+  seed = 1
+  !$acc parallel loop
+  do i = 1, n
+    call draw(seed, b(i))
+  end do
+  call check(b(2) == 75 * 149 + 74, 'a seed')
+
+  b = 0
+  !$acc kernels
+  do k = 10, 11
+    call set_limit(k)
+    do i = 1, limit
+      b(i) = b(i) + 1
+    end do
+  end do
+  !$acc end kernels
+  call check(sum(b) == 21, 'a bound')
+
+  counter = 0
+  !$omp target teams distribute parallel do
+  do i = 1, n
+    call take_ticket(counter, tickets(i))
+  end do
+  call check(sum(tickets) == n * (n + 1) / 2 .and. counter == 0, 'a counter that teams share')
+
+  shared%p => a
+  c = 5
+  !$acc serial copy(c, b)
+  shared%p => c
+  call scale(by, shared%p(1), b(1))
+  !$acc end serial
+  call check(associated(shared%p, c) .and. b(1) == 15, 'a new target')
+
+  slots = [(mod(i, 4) + 1, i = 1, n)]
+  !$acc kernels
+  do concurrent (i = 1:n)
+    w(slots(i)) = i
+    if (a(i) > 0) w(slots(i)) = w(slots(i)) + a(i)
+    b(i) = w(slots(i))
+  end do
+  !$acc end kernels
+  call check(all(b == a + [(i, i = 1, n)]), 'scratch at a loaded subscript')
+
+  total = 0
+  !$acc parallel num_gangs(4) reduction(+: total)
+  c = c + 1
+  !$acc loop gang reduction(+: total)
+  do i = 1, n
+    total = total + c(n + 1 - i)
+  end do
+  !$acc end parallel
+  call check(total == 6 * n, 'an array statement among gangs')
+contains
+  include 'Inputs/check.inc'
+end program
