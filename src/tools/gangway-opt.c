@@ -5,6 +5,7 @@
 #include "ir/parse.h"
 #include "ir/source_diags.h"
 #include "ir/verify.h"
+#include "passes/acc/remarks.h"
 #include "passes/manager.h"
 #include "support/files.h"
 
@@ -12,7 +13,7 @@
 #include <string.h>
 
 typedef struct {
-  const char *input, *output, *syntax, *pass_pipeline;
+  const char *input, *output, *syntax, *pass_pipeline, *remarks;
   bool splits, checks_diagnostics, allows_unknown, help, version, reference, ignored;
   bool is_mapped; // the input
   Text pipeline;
@@ -34,6 +35,8 @@ static const struct {
     {"split-input-file", "Treat the parts between `// -----` as files", .truth = &settings.splits},
     {"verify-diagnostics", "Check the diagnostics against expected-error comments",
      .truth = &settings.checks_diagnostics},
+    {"remarks-filter", "Print the remarks of the acc passes whose names match this expression",
+     .value = &settings.remarks},
     {"verify-each", "Verify after each pass (default true)", .truth = &settings.run.verify_each},
     {"allow-unregistered-dialect", "Take ops of dialects that MLIR and Flang do not have",
      .truth = &settings.allows_unknown},
@@ -101,6 +104,8 @@ static bool read_arguments(char **args) {
     diag_error(NO_LOC, "'--pass-pipeline' option can't be used with individual pass options");
   if (!settings.pass_pipeline)
     settings.pass_pipeline = text_string(&settings.pipeline);
+  if (settings.remarks && !select_remarks(settings.remarks))
+    diag_error(NO_LOC, "--remarks-filter takes a regular expression, not '%s'", settings.remarks);
   if (!has_word("22 23 main", settings.syntax))
     diag_error(NO_LOC, "--syntax takes 22, 23 or main, not '%s'", settings.syntax);
   settings.run.print.syntax = equals(settings.syntax, "22")   ? SYNTAX_22

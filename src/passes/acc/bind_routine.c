@@ -24,8 +24,7 @@ const char *bound_name(const Op *routine, const char *target, AccDeviceType devi
   return entries.items[0].constant->text;
 }
 
-static Op *declare_like(Op *function, const char *name) {
-  Builder b = builder_after(function);
+static void declare_like(Builder b, const Op *function, const char *name) {
   b.loc.full = NULL;
   Op *declaration = build(&b, function->code, NO_VALUES, NO_TYPES);
   static const char *const kept[] = {"function_type", "arg_attrs", "res_attrs", "CConv"};
@@ -34,7 +33,6 @@ static Op *declare_like(Op *function, const char *name) {
   op_set_attr(declaration, FIELD_sym_name, attr_string(name));
   if (function->code == OP_FUNC_FUNC)
     op_set_attr(declaration, FIELD_sym_visibility, attr_string("private"));
-  return declaration;
 }
 
 static void redirect(Op *call, const Map *routines, AccDeviceType device) {
@@ -51,7 +49,7 @@ static void redirect(Op *call, const Map *routines, AccDeviceType device) {
     name = bound_name(routine, target, device);
     const Op *bound = symbol_lookup(module, name);
     if (!bound)
-      declare_like(callee, name);
+      declare_like(builder_after(callee), callee, name);
     else if (op_attr(bound, FIELD_function_type) != op_attr(callee, FIELD_function_type))
       diag_error(call->loc, "'%s' is bound to '%s', which has another type",
                  op_text_attr(callee, FIELD_sym_name), name);
@@ -71,4 +69,18 @@ void pass_acc_bind_routine(Op *root, const PassOptions *options) {
   VEC_FOR_EACH (call, calls)
     if (is_device_code(call))
       redirect(call, &routines, device);
+}
+
+void pass_acc_materialize_routine_bind_targets(Op *root, const PassOptions *options) {
+  (void)options;
+  Map routines = routines_by_function(module_of(root));
+  Ops calls = ops_where(root, is_direct_call);
+  VEC_FOR_EACH (call, calls) {
+    Op *callee = is_device_code(call) ? callee_of(call) : NULL;
+    const Op *routine = callee ? map_get(&routines, callee) : NULL;
+    AccEntries binds = routine ? acc_entries(routine, ACC_CLAUSE_BIND) : (AccEntries){0};
+    VEC_FOR_EACH (bind, binds)
+      if (!symbol_lookup(module_of(call), bind.constant->text))
+        declare_like(builder_at_end(callee->block, callee->loc), callee, bind.constant->text);
+  }
 }

@@ -83,6 +83,19 @@ static Op *clause_on(const DataScope *scope, const Value *memref) {
   return NULL;
 }
 
+// A combined construct's loop, if that holds all the uses.
+static Op *firstprivate_owner(const DataScope *scope, const Value *memref) {
+  Op *construct = scope->construct;
+  Ops loops = scope->privatizes_in_loop && op_attr(construct, FIELD_combined)
+                  ? ops_with_code(construct, OP_ACC_LOOP)
+                  : (Ops){0};
+  FOR_EACH_USE (use, memref)
+    if (loops.count && op_is_inside(use->user, construct) &&
+        !op_is_inside(use->user, loops.items[0]))
+      return construct;
+  return loops.count ? loops.items[0] : construct;
+}
+
 static Op *add_memref_clause(const DataScope *scope, Value *memref) {
   Op *construct = scope->construct, *visible = clause_on(scope, memref);
   AccData data = {.var = memref,
@@ -109,7 +122,8 @@ static Op *add_memref_clause(const DataScope *scope, Value *memref) {
   data.recipe = scalar_recipe(construct, memref->type);
   Builder b = builder_before(construct);
   Op *clause = acc_build_entry(&b, OP_ACC_FIRSTPRIVATE, data);
-  op_add_to_group(construct, FIELD_firstprivateOperands, op_result(clause, 0));
+  op_add_to_group(firstprivate_owner(scope, memref), FIELD_firstprivateOperands,
+                  op_result(clause, 0));
   return clause;
 }
 
@@ -155,6 +169,7 @@ void pass_acc_implicit_data(Op *root, const PassOptions *options) {
     }
     DataScope scope = scope_of(construct, declares, &dominance);
     scope.copies_reductions = option_bool(options, "enable-implicit-reduction-copy");
+    scope.privatizes_in_loop = option_bool(options, "enable-combined-loop-implicit-firstprivate");
     if (scope.default_clause == ACC_DEFAULT_NONE && option_bool(options, "ignore-default-none"))
       scope.default_clause = NO_DEFAULT;
     if (is_llvm_code(construct))

@@ -16,8 +16,9 @@ typedef VEC(VisibleClause) VisibleClauses;
 
 typedef struct {
   Op *construct;
-  VisibleClauses outer; // of the data and declare directives around it, innermost first
-  int default_clause;   // an AccDefault, or NO_DEFAULT
+  VisibleClauses outer;    // of the data and declare directives around it, innermost first
+  int default_clause;      // an AccDefault, or NO_DEFAULT
+  bool privatizes_in_loop; // a combined construct's memrefs
   bool copies_reductions;
 } DataScope;
 

@@ -64,3 +64,16 @@ Value *host_temporary(const Op *op, const Type *type) {
   Builder b = builder_at_start(op_body(owner, 0), op->loc);
   return llvm_alloca(&b, type, NULL);
 }
+
+void move_acc_body(Op *op, Region *target, OpCode code) {
+  FOR_EACH_BLOCK (block, op_region(op, 0)) {
+    Op *last = block->last;
+    if (last && op_has_trait(last, TERMINATOR) && last->code != OP_ACC_TERMINATOR)
+      continue;
+    Builder b = builder_at_end(block, op->loc);
+    build(&b, code, NO_VALUES, NO_TYPES);
+    if (last && last->code == OP_ACC_TERMINATOR)
+      op_erase(last);
+  }
+  region_move_blocks(op_region(op, 0), target, NULL);
+}

@@ -14,6 +14,8 @@ Value *file_name_of(Builder *b, const Op *op);
 Op *function_called_by(const Op *op);
 // Gives the edge a block of its own, and returns the branch that ends it.
 Op *split_edge(Op *branch, int successor);
+// Moves the body of an acc op to another region, where `code` replaces its terminators.
+void move_acc_body(Op *op, Region *target, OpCode code);
 // A null pointer if there is no name.
 Value *name_or_null(Builder *b, const char *name);
 // An integer or index as another integer type.

@@ -1,50 +1,25 @@
 // Removes the acc ops once launch ops stand for them.
+#include "passes/launch/constructors.h"
 #include "passes/launch/describe.h"
 
 #include "dialect/launch/marks.h"
-
-// Moves the op's blocks into `target`, ending them in `code` where they left the op.
-static void move_body(Op *op, Region *target, OpCode code) {
-  FOR_EACH_BLOCK (block, op_region(op, 0)) {
-    Op *last = block->last;
-    if (last && op_has_trait(last, TERMINATOR) && last->code != OP_ACC_TERMINATOR)
-      continue;
-    Builder b = builder_at_end(block, op->loc);
-    build(&b, code, NO_VALUES, NO_TYPES);
-    if (last && last->code == OP_ACC_TERMINATOR)
-      op_erase(last);
-  }
-  region_move_blocks(op_region(op, 0), target, NULL);
-}
 
 static void inline_body(Op *op) {
   Block *body = op_body(op, 0);
   Op *last = body ? body->last : NULL;
   if (last && (body->next || (op_has_trait(last, TERMINATOR) && last->code != OP_ACC_TERMINATOR))) {
     Builder b = builder_before(op);
-    move_body(op, op_region(build(&b, OP_SCF_EXECUTE_REGION, NO_VALUES, NO_TYPES), 0),
-              OP_SCF_YIELD);
+    move_acc_body(op, op_region(build(&b, OP_SCF_EXECUTE_REGION, NO_VALUES, NO_TYPES), 0),
+                  OP_SCF_YIELD);
   } else if (last) {
     ops_move(body->first, last->code == OP_ACC_TERMINATOR ? last : NULL, op->block, op);
   }
 }
 
-static void make_constructor(Op *op) {
-  Op *module = op_root(op);
-  const char *name =
-      symbol_unique_name(module, format("%s.declare", op_text_attr(op, FIELD_sym_name)));
-  Op *function = llvm_define(module, op->loc, name, llvm_function_type(NULL, NO_TYPES), true);
-  block_erase(op_body(function, 0));
-  move_body(op, op_region(function, 0), OP_LLVM_RETURN);
-
-  Builder b = builder_at_end(op_body(module, 0), op->loc);
-  int priority = op_attr(op, GW_INITIAL) == attr_string(INITIAL_CONSTRUCTED)
-                     ? UINT16_MAX
-                     : GW_REGISTER_PRIORITY + 1;
-  Op *list = build(&b, OP_LLVM_GLOBAL_CTORS, NO_VALUES, NO_TYPES);
-  op_set_attr(list, FIELD_ctors, attr_array(ATTRS(attr_symbol(name))));
-  op_set_attr(list, FIELD_priorities, attr_array(ATTRS(attr_int(I32, priority))));
-  op_set_attr(list, FIELD_data, attr_array(ATTRS(attr_opaque("#llvm.zero"))));
+static int priority_of(const Op *constructor) {
+  return op_attr(constructor, GW_INITIAL) == attr_string(INITIAL_CONSTRUCTED)
+             ? UINT16_MAX
+             : GW_REGISTER_PRIORITY + 1;
 }
 
 // False if the op should not have come this far.
@@ -57,8 +32,7 @@ static bool keep_contents(Op *op) {
     inline_body(op);
     return true;
   case OP_ACC_GLOBAL_CTOR:
-    if (op_body(op, 0))
-      make_constructor(op);
+    convert_constructor(op, priority_of(op));
     return true;
   case OP_ACC_BOUNDS:
   case OP_ACC_DECLARE_ENTER:

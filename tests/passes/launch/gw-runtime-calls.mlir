@@ -100,9 +100,9 @@ llvm.func @data_with_blocks(%a: !llvm.ptr, %condition: i1) {
 
 // -----
 
-// CHECK-LABEL: llvm.func internal @start.declare
+// CHECK-LABEL: llvm.func internal @start
 // CHECK: llvm.call @__gw_run(
-// CHECK: llvm.mlir.global_ctors ctors = [@start.declare]
+// CHECK: llvm.mlir.global_ctors ctors = [@start]
 llvm.mlir.global external @table() : !llvm.array<4 x i32>
 acc.global_ctor @start {
   %table = llvm.mlir.addressof @table : !llvm.ptr
