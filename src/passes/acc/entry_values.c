@@ -20,13 +20,16 @@ static const Op *map_of(const Op *target, const Value *variable) {
   return NULL;
 }
 
+// Flang also lists as private another file's `declare target` scalar, whose map moves nothing.
 static bool is_firstprivate(const Op *target, const Value *variable) {
+  const Op *map = map_of(target, variable);
+  if (map && enum_value(&omp_captures, op_attr(map, FIELD_map_capture_type), 0) == OMP_BY_COPY)
+    return true;
   Values privates = op_group(target, FIELD_private_vars);
   VEC_FOR_EACH (original, privates)
     if (is_same_expression(original, variable))
-      return true;
-  const Op *map = map_of(target, variable);
-  return map && enum_value(&omp_captures, op_attr(map, FIELD_map_capture_type), 0) == OMP_BY_COPY;
+      return !map || omp_map_flags_of(map) != OMP_MAP_IMPLICIT;
+  return false;
 }
 
 static bool may_assign(const Op *op, const Value *variable) {
@@ -35,9 +38,12 @@ static bool may_assign(const Op *op, const Value *variable) {
           is_same_expression(address_root(accessed_address(op)), variable));
 }
 
-// An array's extent was settled by its declaration, whatever has become of the variables since.
+// An array's extent was settled by its declaration, whatever has become of the variables since. A
+// load from the construct's own lines is none such.
 static bool is_just_before(const Op *load, const Op *target) {
   const Value *variable = address_root(accessed_address(load));
+  if (load->loc.file == target->loc.file && load->loc.line >= target->loc.line)
+    return true;
   const Op *op = load;
   // The calls that choose the construct's device stand on its line.
   while (op && !op_is_inside(target, op) &&

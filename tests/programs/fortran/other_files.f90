@@ -60,6 +60,17 @@ program other_files
   end do
   call check(sum(tickets) == n * (n + 1) / 2 .and. counter == 0, 'a counter that teams share')
 
+  !$omp target
+  width = 20
+  !$omp end target
+  b = 0
+  !$omp target teams distribute parallel do
+  do i = 1, width
+    b(i) = 1
+    if (a(i) < 0) print *, i
+  end do
+  call check(sum(b) == 20, 'a bound that only the device has')
+
   shared%p => a
   c = 5
   !$acc serial copy(c, b)

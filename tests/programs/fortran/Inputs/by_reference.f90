@@ -2,6 +2,8 @@ module by_reference
   implicit none
   integer :: limit = 3
   real :: rate = 2
+  integer :: width = 1
+  !$omp declare target(width)
 contains
   subroutine add(total, x)
     !$acc routine seq
