@@ -3,7 +3,9 @@
 // `reduction(+: a[i])` around `a[i] += a[j]`. There each access is judged by its address.
 #include "frontend/c/raise/raise.h"
 
+#include "analysis/affine.h"
 #include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
 #include "frontend/c/raise/address.h"
 #include "frontend/directive/loop_bounds.h"
 
@@ -97,6 +99,41 @@ static bool uses_one_element(Accesses accesses) {
   return all_same || (all_alike && writes);
 }
 
+static bool is_stored_to(Ops ops, Value *pointer) {
+  VEC_FOR_EACH (op, ops)
+    if (op->code == OP_LLVM_STORE && same_address(op_operand(op, 1), pointer))
+      return true;
+  return false;
+}
+
+static void stop_if_outside(Op *load, Value *root, AccBounds bounds, const char *name) {
+  Value *base = NULL;
+  Polynomial offset = polynomial_of_address(op_operand(load, 0), &base);
+  if (base != root || offset.is_unknown)
+    return;
+  Builder b = builder_before(load);
+  Value *place = llvm_binary(&b, OP_LLVM_SUB, build_polynomial(&b, offset, NULL),
+                             llvm_mul(&b, bounds.lower, bounds.stride));
+  Value *is_outside = llvm_icmp(&b, UGE, place, llvm_mul(&b, bounds.extent, bounds.stride));
+  b = builder_in(scf_if(&b, is_outside, NO_TYPES), 0);
+  Value *file = llvm_string(&b, load->loc.file ? load->loc.file : "");
+  llvm_call(&b, "__assert_fail", NULL,
+            VALUES(llvm_string(&b, format("the element is within the reduced '%s'", name)), file,
+                   llvm_i32(&b, load->loc.line), llvm_string(&b, "reduction")));
+}
+
+// An element that is read but not updated is likely meant to be one of the array's others.
+static void check_reads(const Op *op, const RaisedVariable *variable) {
+  AccBounds bounds = acc_read_bounds(vec_last(&variable->data.bounds)->op);
+  Ops ops = ops_preorder(op);
+  VEC_FOR_EACH (load, ops) {
+    bool is_read = load->code == OP_LLVM_LOAD && !is_idle(load);
+    Value *root = is_read ? root_of(variable, op_operand(load, 0)) : NULL;
+    if (root && !is_stored_to(ops, op_operand(load, 0)))
+      stop_if_outside(load, root, bounds, variable->data.name);
+  }
+}
+
 // The copy of a section stands in for the whole array too, and has no other elements.
 static void check_section(const Site *site, const Op *op, const RaisedVariable *variable) {
   AccBounds bounds = acc_read_bounds(vec_last(&variable->data.bounds)->op);
@@ -126,6 +163,9 @@ void separate_element(Site *site, const Op *op, RaisedVariable *variable) {
   if (has_trait(variable->clause, PRIVATIZES) && !variable->element &&
       variable->written->subscripts.count)
     check_section(site, op, variable);
+  if (variable->clause->kind == CLAUSE_REDUCTION && !variable->element && variable->object &&
+      variable->written->subscripts.count == 1)
+    check_reads(op, variable);
   if (!variable->element || !variable->object ||
       uses_one_element(find_accesses(site->raiser, op, variable)))
     return;
