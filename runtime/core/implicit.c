@@ -278,7 +278,8 @@ void implicit_prepare(GwDirective *directive) {
   }
 }
 
-// An array of which one part is present is used as it is. A struct gets its other members too.
+// An array of which one part is present is used as it is. A struct gets its other members too, and
+// so does an array of which the compiler cannot tell what is used.
 static void resolve_variable(const GwDirective *directive, Clause *clause) {
   Mapping *own = clause->mapping;
   // This one was taken over from a data construct, and others around may have further sections.
@@ -287,7 +288,7 @@ static void resolve_variable(const GwDirective *directive, Clause *clause) {
   if (mapping_holds(own, clause->start, clause->bytes))
     return;
   Shape shape = section_shape(directive, clause);
-  bool needs_view = clause->flags & GW_RECORD;
+  bool needs_view = clause->flags & GW_RECORD && !mapping_contains(own, &shape);
   FOR_EACH_MAPPING (other, directive->device, clause->start, clause->bytes)
     needs_view |= other->offset != own->offset && mapping_meets(other, &shape);
   if (needs_view)

@@ -6,7 +6,8 @@
 #define GW_OPENMP_RULES "gw.openmp"
 // An inferred section may exceed its array, since loaded data decides what is touched (unit).
 #define GW_UNCERTAIN_SECTION "gw.uncertain"
-// An inferred section consists of members of one struct (unit).
+// An inferred section consists of members of one struct; or any part of an implicit array may be
+// used, as a struct's may (unit).
 #define GW_INFERRED_RECORD "gw.record"
 // An inferred section is for a pointer that the region still gets by launch.device_pointer (unit).
 #define GW_FOR_POINTER "gw.for_pointer"

@@ -35,9 +35,9 @@ static void follow_address(const Value *address, Op *call, Accesses *accesses) {
     if (op->code == OP_LLVM_GETELEMENTPTR ||
         (op->code == OP_LLVM_SELECT && !may_write_through(op_result(op, 0))))
       follow_address(op_result(op, 0), call, accesses);
-    else if (is_plain_load(op))
+    else if (op->code == OP_LLVM_LOAD)
       vec_push(&accesses->loads, op);
-    else if (is_plain_store(op) && use_index(use) == 1)
+    else if (op->code == OP_LLVM_STORE && use_index(use) == 1)
       vec_push(&accesses->stores, op);
     else if (!parameter_for(use))
       accesses->has_other_use |= !acc_is_compute(op) && op->code != OP_ACC_REDUCTION &&
@@ -288,6 +288,10 @@ static void copy_if_result(Op *construct, Op *clause, const CalleeEffects *calle
   Accesses accesses = accesses_of(clause);
   const char *reason = result_of_loops(accesses);
   const Op *global = addressed_symbol(acc_var(clause)->op);
+  // Nothing but the construct could have seen the copy that `volatile` was meant to expose.
+  FOR_EACH_USE (use, op_result(clause, 0))
+    if (reason)
+      op_set_attr(use->user, FIELD_volatile_, NULL);
   if (global && is_shared_with_callee(construct, global, accesses, callees))
     copy_instead(construct, clause, NULL);
   else if (global && is_set_by_inlined_routine(accesses))

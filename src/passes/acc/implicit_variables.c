@@ -264,6 +264,14 @@ static bool is_reduced_by_gangs(const Op *reduction) {
   return false;
 }
 
+// By a directive, or by the language's own atomics.
+static bool is_atomic_on(const Op *op, int operand) {
+  if (op->code == OP_LLVM_STORE)
+    return operand == 1 && op_int_attr(op, FIELD_ordering, 0);
+  return operand == 0 && (starts_with(op->name, "acc.atomic.") || op->code == OP_LLVM_ATOMICRMW ||
+                          op->code == OP_LLVM_CMPXCHG);
+}
+
 static void note_use(Usage *usage, const Op *user, int operand) {
   if (only_names_private(user))
     return;
@@ -274,7 +282,7 @@ static void note_use(Usage *usage, const Op *user, int operand) {
     return;
   }
   usage->is_written |= may_write_operand(user, operand);
-  usage->is_atomic |= operand == 0 && starts_with(user->name, "acc.atomic.");
+  usage->is_atomic |= is_atomic_on(user, operand);
   if (user->code == OP_ACC_REDUCTION) {
     usage->is_reduced = true;
     usage->is_reduced_by_gangs |= is_reduced_by_gangs(user);

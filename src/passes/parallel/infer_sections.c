@@ -142,25 +142,30 @@ static void add_check(Inference *inference, const Op *clause, Extent touched) {
               (AccData){.var = acc_var(clause), .name = op_text_attr(clause, FIELD_name)}, touched);
 }
 
-// Only what is surely touched counts: a guess must not cost a copy of the array.
-static void check_array(Inference *inference, const Op *clause, MemoryAccesses accesses) {
+// Only what is surely touched counts: a guess must not cost a copy of the array. With nothing to
+// guess from, OpenACC needs all of it, whereas OpenMP lets a region use only the part that is
+// mapped.
+static void check_array(Inference *inference, Op *clause, MemoryAccesses accesses) {
   Extent certain = empty_extent(inference->region);
-  bool is_touched = false;
+  bool is_touched = false, is_known = find_all_pointer_users(op_result(clause, 0), NULL);
   MemoryAccesses merged = merge_neighbours(accesses);
   VEC_FOR_EACH (access, merged) {
     Extent wider = certain;
-    if (extend_by_access(inference->region, access, WITHIN_THE_ARRAY, &wider) &&
-        !wider.is_uncertain) {
+    bool is_measured = extend_by_access(inference->region, access, WITHIN_THE_ARRAY, &wider);
+    is_known &= is_measured;
+    if (is_measured && !wider.is_uncertain) {
       certain = wider;
       is_touched = true;
     }
   }
+  if (!is_known && !op_attr(clause, GW_OPENMP_RULES))
+    op_set_attr(clause, GW_INFERRED_RECORD, attr_unit());
   if (is_touched)
     add_check(inference, clause, certain);
 }
 
 // A base class may reach the members of a class derived from it, which its own clause lacks.
-static void check_struct(Inference *inference, const Op *clause, MemoryAccesses accesses) {
+static void check_struct(Inference *inference, Op *clause, MemoryAccesses accesses) {
   Builder b = builder_before(inference->region);
   Extent beyond = empty_extent(inference->region);
   bool is_exceeded = false;
@@ -183,7 +188,7 @@ static void infer_sections(Op *region, HostVariables *variables) {
   // Backwards, the arguments are in the order of the source.
   for (int i = region->operands.count - 1; i >= 0; i--) {
     Value *arg = block_arg(op_body(region, 0), i);
-    const Op *clause = clause_behind(arg);
+    Op *clause = clause_behind(arg);
     MemoryAccesses accesses = accesses_through(&by_base, arg);
     if (defined_by(compute_operand_of(arg), OP_LAUNCH_DEVICE_POINTER))
       infer_for_pointer(&inference, arg, accesses);

@@ -98,6 +98,15 @@ static void flags_and_temporaries(void) {
 #pragma acc serial
   outside = 2;
   EXPECT(outside == 1);
+  volatile int is_seen = 0;
+  _Atomic int visits = 0;
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++) {
+    visits++;
+    if (a[i] == 50)
+      is_seen = 1;
+  }
+  EXPECT(is_seen && visits == N);
   double before = 0;
 #pragma acc serial
   for (int i = 0; i < N; i++) {
@@ -387,6 +396,13 @@ static void fixed_places(void) {
   for (int i = 0; i < N; i++)
     b[i] = next_of_generator();
   EXPECT(generator.calls[1] == N && b[N - 1] == generator.seed && b[0] == 69070);
+  int places[] = {1, N - 1};
+#pragma acc enter data copyin(b[0 : 10])
+#pragma acc parallel loop
+  for (int i = 0; i < 2; i++)
+    b[places[i]] = -5;
+#pragma acc exit data copyout(b[0 : 10])
+  EXPECT(b[1] == -5 && b[N - 1] == -5);
   double scratch[3];
   int at = -1, limit = N, *alias = &limit;
 #pragma acc parallel loop
