@@ -2,6 +2,8 @@
 // same message may come twice; it is printed once. Remarks wait until their file is done.
 #include "driver/driver.h"
 
+#include "support/files.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,8 +20,17 @@ static struct {
   bool dropped_last; // so its notes go too
 } messages;
 
+// Flang makes paths absolute.
+static const char *as_given(const char *file) {
+  VEC_FOR_EACH (input, messages.options->inputs)
+    if (file && equals(file, format("%s/%s", current_directory(), input.text)))
+      return intern(input.text);
+  return file;
+}
+
 static void handle(Severity severity, Loc loc, const char *message, void *unused) {
   (void)unused;
+  loc.file = as_given(loc.file);
   if (severity != DIAG_NOTE) {
     const char *key =
         intern(format("%s:%u:%d:%s", loc.file ? loc.file : "", loc.line, severity, message));

@@ -8,6 +8,7 @@
 #include "frontend/c/clang.h"
 #include "frontend/c/raise/raise.h"
 #include "frontend/c/rewrite/rewrite.h"
+#include "frontend/c/slips.h"
 #include "frontend/directive/omp.h"
 #include "llvm/bridge.h"
 
@@ -75,6 +76,8 @@ bool translate_c(const Source *source, Translation *result) {
   if (!text)
     return false;
   file.lexed = lex_source(text, source->path);
+  if (!check_for_slips(&file.clang, file.lexed.tokens))
+    return false;
   file.acc = source->openacc ? find_acc_pragmas(file.lexed.tokens) : (Pragmas){0};
   if (!clang_expand_macros(&file.clang, &file.lexed, file.acc))
     return false;

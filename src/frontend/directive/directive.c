@@ -3,6 +3,7 @@
 #include "frontend/directive/directive.h"
 
 #include "frontend/directive/expression.h"
+#include "support/spelling.h"
 
 #include <string.h>
 #include <strings.h>
@@ -305,6 +306,12 @@ bool clause_arguments(const Directive *directive, Clause *clause, Tokens tokens)
   return directive_error(directive, "'%s' takes no argument", token_text(clause->name));
 }
 
+static const char clause_names[] =
+#define CLAUSE(id, spellings, ...) spellings " "
+#include "frontend/directive/clauses.def"
+#undef CLAUSE
+    ;
+
 static Clause *clause_name(Directive *directive, const Token *name) {
   bool exists = false;
   for (int kind = 0; kind < COUNT_OF(clause_table); kind++) {
@@ -319,8 +326,9 @@ static Clause *clause_name(Directive *directive, const Token *name) {
     directive_error(directive, "clause '%s' is not allowed on '%s'", token_text(name),
                     directive->info->name);
   else
-    directive_error(directive, "unknown clause '%s' on '%s'", token_text(name),
-                    directive->info->name);
+    directive_error(directive, "unknown clause '%s' on '%s'%s", token_text(name),
+                    directive->info->name,
+                    did_you_mean(token_text(name), format("%s loop %s", directive->info->clauses, clause_names)));
   return NULL;
 }
 
@@ -410,10 +418,15 @@ Directive *parse_directive(Token *pragma, Tokens tokens) {
     at = directive_argument(directive, at);
     return at && clauses(directive, at) && check_directive(directive) ? directive : NULL;
   }
+#define DIRECTIVE(id, family, name, ...) name " "
+  const char *names =
+#include "frontend/directive/directives.def"
+      ;
+#undef DIRECTIVE
   if (tokens.end - tokens.begin < 2)
     directive_error(directive, "expected a directive after '%s'", token_text(tokens.begin));
   else
-    directive_error(directive, "unknown directive '%s %s'", token_text(tokens.begin),
-                    token_text(tokens.begin + 1));
+    directive_error(directive, "unknown directive '%s %s'%s", token_text(tokens.begin),
+                    token_text(tokens.begin + 1), did_you_mean(token_text(tokens.begin + 1), names));
   return NULL;
 }

@@ -3,6 +3,7 @@
 #include "frontend/directive/omp.h"
 
 #include "frontend/directive/expression.h"
+#include "frontend/directive/omp_words.h"
 
 static bool unsupported(const Directive *directive, const Clause *clause, const Token *word) {
   return directive_error(directive, "'%s' is not supported in '%s' on '%s'", token_text(word),
@@ -279,8 +280,8 @@ static Token *clause(Directive *directive, Token *name) {
                                                directive->leaves & omp_clause_table[row].leaves))
     row++;
   if (row == COUNT_OF(omp_clause_table)) {
-    directive_error(directive, "clause '%s' is not supported on '%s'", token_text(name),
-                    directive->info->name);
+    directive_error(directive, "clause '%s' is not supported on '%s'%s", token_text(name),
+                    directive->info->name, suggest_openmp_word(token_text(name)));
     return NULL;
   }
   Clause *clause = add_clause(directive, omp_clause_table[row].kind, name);

@@ -5,6 +5,7 @@
 // Atomics are lowered before anything is specialized for the host, since device code may call any
 // function.
 #define ACC_PIPELINE                                                                               \
+  "gw-check-sections,"                                                                             \
   "gw-summarize-routines,"                                                                         \
   "acc-implicit-routine,"                                                                          \
   "acc-implicit-declare,"                                                                          \
