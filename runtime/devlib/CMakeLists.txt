@@ -1,6 +1,6 @@
 # What kernels call, as bitcode that the compiler links into device code. common/ is compiled for the
 # host, so that its functions have the signatures that the front ends give their calls, and every
-# target uses it. Each target has a folder for the rest.
+# target uses it. Each target has a folder for the rest. host/ has the checks that flags add to host code.
 set(output "${PROJECT_BINARY_DIR}/lib/gangway")
 file(MAKE_DIRECTORY "${output}")
 set(common_flags -std=c17 -O2 ${warning_flags} -D_GNU_SOURCE -fno-builtin -fno-math-errno
@@ -29,6 +29,7 @@ function(add_device_library name)
 endfunction()
 
 add_device_library(common -fPIC)
+add_device_library(host -fPIC)
 add_device_library(sim -fPIC)
 add_device_library(nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -ffreestanding
                    -fconvergent-functions -Xclang -target-feature -Xclang +ptx78)

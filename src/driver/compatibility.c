@@ -84,11 +84,37 @@ static void be_lenient(Strings *flags, Language language) {
   }
 }
 
+// Flang's driver does not know these suffixes, and would hand the files to the linker.
+static void explain_suffix(Strings *flags, const Input *input) {
+  const char *suffix = path_extension(input->text);
+  if (input->forced_language || !has_word(".f77 .ftn .f18 .F77 .FTN .F18", suffix))
+    return;
+  vec_push(flags, ends_with(suffix, "18") ? "-ffree-form" : "-ffixed-form");
+  vec_push(flags, "-x");
+  vec_push(flags, suffix[1] == 'F' ? "f95-cpp-input" : "f95");
+  if (suffix[1] == 'F')
+    vec_push(flags, "-cpp");
+}
+
+// Nor does it know GCC's names for fixed form.
+static void name_language(Strings *flags, const char *language) {
+  bool is_fixed = starts_with(language, "f77");
+  if (is_fixed)
+    vec_push(flags, "-ffixed-form");
+  vec_push(flags, "-x");
+  vec_push(flags, is_fixed ? format("f95%s", language + strlen("f77")) : language);
+}
+
 Strings compatibility_flags(const Options *options, const Input *input) {
   Strings flags = {0};
   introduce_to_cmake(&flags, input);
+  if (input->forced_language)
+    name_language(&flags, input->forced_language);
+  explain_suffix(&flags, input);
   if (input->language == LANGUAGE_FORTRAN)
     adapt_open_mpi(&flags, options->fortran_flags);
+  else // GCC's tuning flags
+    vec_push(&flags, "-Wno-ignored-optimization-argument");
   if (!options->warnings_are_errors)
     be_lenient(&flags, input->language);
   return flags;

@@ -11,6 +11,7 @@
 #include "llvm/bridge.h"
 
 #include <llvm-c/BitWriter.h>
+#include <llvm-c/DebugInfo.h>
 
 #include <string.h>
 #include <sys/stat.h>
@@ -50,7 +51,7 @@ Command compiler_command(const Options *options, Language language) {
 static Strings select_lto_flags(Strings flags, bool wanted) {
   Strings selected = {0};
   VEC_FOR_EACH (flag, flags)
-    if (starts_with(flag, "-flto") == wanted)
+    if ((starts_with(flag, "-flto") || ends_with(flag, "fat-lto-objects")) == wanted)
       vec_push(&selected, flag);
   return selected;
 }
@@ -64,10 +65,6 @@ static Strings source_flags(const Options *options, const Input *input) {
     vec_push(&flags, OPENACC_MACRO);
   if (options->openmp_offload)
     vec_push(&flags, "-D__GANGWAY_OMP_OFFLOAD__");
-  if (input->forced_language) {
-    vec_push(&flags, "-x");
-    vec_push(&flags, input->forced_language);
-  }
   return input->language == LANGUAGE_FORTRAN ? select_lto_flags(flags, false) : flags;
 }
 
@@ -101,13 +98,27 @@ static bool wants_heap_arrays(const Options *options, const Source *source) {
   return source->language == LANGUAGE_FORTRAN && options->stage != STAGE_PREPROCESS;
 }
 
+// Flang refuses the levels that are letters.
+const char *optimisation_flag(const Options *options, Language language) {
+  const char *level = options->optimisation;
+  if (language == LANGUAGE_FORTRAN && has_word("s z g", level))
+    return equals(level, "g") ? "-O1" : "-O2";
+  return format("-O%s", level);
+}
+
+// The object may be a temporary one, beside which Clang would put these.
+static void add_coverage(Command *command, const char *base) {
+  command_add(command, "--coverage", "-Xclang", format("-coverage-notes-file=%s.gcno", base),
+              "-Xclang", format("-coverage-data-file=%s.gcda", base));
+}
+
 static Command plain_command(const Options *options, const Source *source, const char *output) {
   Command command = {0};
   command_add(&command, compiler_for(source->language), stage_flag(options->stage));
   if (source->language == LANGUAGE_FORTRAN && options->openacc)
     command_add(&command, "-fopenacc");
   if (options->optimisation)
-    command_add(&command, format("-O%s", options->optimisation));
+    command_add(&command, optimisation_flag(options, source->language));
   if (source->language != LANGUAGE_FORTRAN)
     command_add_all(&command, options->debug_flags);
   else if (options->link.debug != DEBUG_NONE)
@@ -120,8 +131,10 @@ static Command plain_command(const Options *options, const Source *source, const
     command_add(&command, "-emit-llvm");
   if (options->verbose)
     command_add(&command, "-v");
-  if (source->language != LANGUAGE_FORTRAN)
+  if (source->language != LANGUAGE_FORTRAN) {
     command_add_all(&command, source->dependency_flags);
+    command_add_all(&command, options->plain_c_flags);
+  }
   command_add_all(&command, source->flags);
   if (output)
     command_add(&command, "-o", output);
@@ -134,6 +147,8 @@ static bool compile_plainly(const Options *options, const Source *source, const 
     return false;
   }
   Command command = plain_command(options, source, output);
+  if (options->coverage && source->language != LANGUAGE_FORTRAN && options->stage <= STAGE_ASSEMBLY)
+    add_coverage(&command, auxiliary_base(options, source->path));
   command_add(&command, source->path);
   return command_run(&command) == 0;
 }
@@ -180,6 +195,10 @@ static Strings backend_flags(const Options *options, Language language) {
   if (options->vector_libm)
     vec_push(&flags, "-fveclib=libmvec");
   strings_append(&flags, is_c ? options->c_flags : options->backend_flags);
+  if (options->coverage) {
+    vec_push(&flags, "--coverage");
+    vec_push(&flags, "-fprofile-update=atomic");
+  }
   vec_push(&flags, format("-O%s", host_optimisation(options)));
   return flags;
 }
@@ -217,12 +236,42 @@ static Command start_code_generator(const Options *options, Language language, b
 
 static LLVMModuleRef lower(const Options *options, const Source *source,
                            const Translation *translation) {
+  Map files = options->file_maps.count ? source_files(translation->module) : (Map){0};
   if (translation->module) {
     expect_export();
     if (!run_passes(translation->module, options))
       return NULL;
   }
-  return export_translation(translation, source);
+  LLVMModuleRef module = export_translation(translation, source);
+  return module ? remap_paths(module, options, &files) : NULL;
+}
+
+// For a file that has nothing for a device.
+static bool write_host_object(const Options *options, const Source *source,
+                              const Translation *translation, const char *output) {
+  Command backend = start_code_generator(options, source->language, true, output);
+  LLVMModuleRef host = lower(options, source, translation);
+  if (host && options->link.debug == DEBUG_NONE)
+    LLVMStripModuleDebugInfo(host);
+  return finish_backend(&backend, host ? finish_host_code(host, options, source) : NULL);
+}
+
+// The same for C or C++, which Clang alone translates.
+static bool compile_for_host(const Options *options, const Source *source, const char *output) {
+  if (source->language == LANGUAGE_FORTRAN || !changes_module(options, source->language))
+    return compile_plainly(options, source, output);
+  const char *path = temp_path("plain.bc");
+  Options early = *options;
+  early.stage = STAGE_OBJECT;
+  early.emits_llvm = true;
+  Command command = plain_command(&early, source, path);
+  command_add(&command, "-Xclang", "-disable-llvm-passes", "-fno-lto", source->path);
+  if (options->coverage && !options->debug_flags.count)
+    command_add(&command, "-gline-tables-only");
+  size_t size;
+  const char *bitcode = command_run(&command) == 0 ? file_read(path, &size) : NULL;
+  Translation translation = {.rest = bitcode ? parse_llvm(source->context, bitcode, size) : NULL};
+  return translation.rest && write_host_object(options, source, &translation, output);
 }
 
 static LLVMModuleRef read_optimised(Command *optimiser, const char *path, LLVMContextRef context) {
@@ -237,16 +286,20 @@ static bool write_object(const Options *options, const Source *source,
                          const Translation *translation, const char *output) {
   TargetOptions for_targets = options->link;
   for_targets.optimises_host = !equals(host_optimisation(options), "0");
-  for_targets.may_recompile_host = !needs_own_flags(backend_flags(options, source->language));
+  for_targets.may_recompile_host = !needs_own_flags(backend_flags(options, source->language)) &&
+                                   !is_strict(options) && !options->checks_bounds;
   for_targets.vector_libm = options->vector_libm;
-  bool overlaps = compiles_apart(&for_targets);
+  // A fat object's bitcode is taken while it is optimised, and must hold the GPU's code by then.
+  bool overlaps = compiles_apart(&for_targets) && !options->fat_lto;
   const char *optimised = temp_path("optimised.bc");
   Command backend = overlaps ? start_optimiser(options, source->language, optimised)
                              : start_code_generator(options, source->language, true, output);
   Declarations declarations = read_declarations(translation->module, source->path);
+  declarations.source = recorded_path(source->path);
   LLVMModuleRef host = lower(options, source, translation);
   DeviceCode *code = host ? separate_device_code(host, &declarations, &for_targets) : NULL;
-  if (!code)
+  host = code ? finish_host_code(host, options, source) : NULL;
+  if (!host)
     return finish_backend(&backend, NULL);
   if (overlaps)
     feed_backend(&backend, host);
@@ -275,6 +328,8 @@ static bool compile_translation(const Options *options, const Source *source,
   }
   if (options->stage == STAGE_SYNTAX)
     return !module || run_passes(module, options);
+  if (!offloads(options))
+    return write_host_object(options, source, translation, output);
   return write_object(options, source, translation, output);
 }
 
@@ -332,6 +387,10 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
                    .stdpar = options->stdpar,
                    .managed = options->managed,
                    .no_alias = options->no_alias,
+                   .checks_bounds = options->checks_bounds,
+                   .needs_module = changes_module(options, input->language),
+                   .keeps_variables =
+                       options->link.debug == DEBUG_FULL && equals(host_optimisation(options), "0"),
                    .pipeline = &options->pipeline,
                    .debug_info = options->link.debug != DEBUG_NONE};
   if (options->stage == STAGE_PREPROCESS)
@@ -342,21 +401,27 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
     return false;
   if (input->kind == INPUT_PLAIN_SOURCE)
     return compile_plainly(options, &source, output);
-  if (!offloads(options) && source.language != LANGUAGE_MLIR) {
+  source.context = create_llvm_context();
+  if (!offloads(options)) {
     warn_of_ignored_directives(options, &source);
     if (diag_error_count() || source.language != LANGUAGE_FORTRAN)
-      return diag_error_count() == 0 && compile_plainly(options, &source, output);
+      return diag_error_count() == 0 && compile_for_host(options, &source, output);
   }
-  if (source.language == LANGUAGE_FORTRAN && options->stage != STAGE_ENTRY_FORM)
+  if (source.language == LANGUAGE_FORTRAN && options->stage != STAGE_ENTRY_FORM &&
+      !source.needs_module)
     source.plain_command = plain_command(options, &source, output).arguments;
   if (options->stdpar && source.language == LANGUAGE_CXX)
     diag_warning(NO_LOC,
                  "-stdpar does not offload C++'s parallel algorithms; they run on the host");
   Translation translation = {0};
-  source.context = create_llvm_context();
-  if (!front_ends[source.language](&source, &translation) || diag_error_count())
+  if (source.language == LANGUAGE_FORTRAN)
+    warn_of_indented_sentinels(&source);
+  bool is_translated = front_ends[source.language](&source, &translation);
+  if (!is_translated && source.language == LANGUAGE_FORTRAN && source.openmp)
+    report_misspelt_openmp(&source);
+  if (!is_translated || diag_error_count())
     return false;
   if (!translation.module && !translation.rest)
-    return translation.is_compiled || compile_plainly(options, &source, output);
+    return translation.is_compiled || compile_for_host(options, &source, output);
   return compile_translation(options, &source, &translation, output);
 }

@@ -6,6 +6,8 @@
 #include "gangway/abi.h"
 #include "support/files.h"
 
+#include <llvm/Config/llvm-config.h>
+
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -26,12 +28,14 @@ static bool print_libdevice(void) {
   return path && puts(path) >= 0;
 }
 
-// Build systems recognise the compiler underneath by its own text.
+// Build systems recognise the compiler underneath by its own text. Meson takes the first version
+// that it sees for Clang's, and libtool looks for the name of a compiler whose flags it knows.
 static bool ask_llvm(const Options *options) {
   Command command = compiler_command(options, options->language);
   command_add_all(&command, options->link_flags);
   if (options->prints_version) {
-    printf("%s (Gangway) %s, with\n", options->program, GANGWAY_VERSION);
+    printf("%s (Gangway on LLVM %s) %s\n", options->program, LLVM_VERSION_STRING, GANGWAY_VERSION);
+    puts("Takes the flags of GCC and of NVIDIA's compilers, once the Portland Group's.");
     command_add(&command, "--version");
   }
   return command_run(&command) == 0;
@@ -87,10 +91,45 @@ static bool check_inputs(const Options *options) {
   return diag_error_count() == 0;
 }
 
+static const char *saved_path(const Options *options, const Input *input, const char *extension) {
+  bool is_beside = options->output && equals(options->saved_temps, "obj");
+  return format("%s/%s%s", is_beside ? path_directory(options->output) : ".",
+                path_stem(input->text), extension);
+}
+
+// -save-temps. The steps pass each other no such files, so each is a compilation of its own.
+static void save_stage(const Options *options, const Input *input, Stage stage) {
+  const char *extension = stage == STAGE_ASSEMBLY           ? ".s"
+                          : input->language == LANGUAGE_CXX ? ".ii"
+                                                            : ".i";
+  if (!options->saved_temps || options->stage >= stage || input->kind != INPUT_SOURCE ||
+      input->language == LANGUAGE_MLIR || ends_with(input->text, extension) ||
+      equals(input->text, "-"))
+    return;
+  Options quiet = *options;
+  quiet.stage = stage;
+  quiet.writes_dependencies = false;
+  quiet.dependency_flags = quiet.c_flags = quiet.fortran_flags = (Strings){0};
+  strings_append(&quiet.c_flags, options->c_flags);
+  strings_append(&quiet.fortran_flags, options->fortran_flags);
+  vec_push(&quiet.c_flags, "-w");
+  vec_push(&quiet.fortran_flags, "-w");
+  compile_input(&quiet, input, saved_path(options, input, extension));
+}
+
+static bool compile_source(const Options *options, const Input *input, const char *output) {
+  save_stage(options, input, STAGE_PREPROCESS);
+  if (!compile_input(options, input, output))
+    return false;
+  save_stage(options, input, STAGE_ASSEMBLY);
+  return true;
+}
+
 static const char *output_for(const Options *options, const Input *input) {
   const char *stem = path_stem(input->text);
   if (options->stage == STAGE_PROGRAM)
-    return temp_path(format("%s.o", stem));
+    return options->saved_temps ? saved_path(options, input, ".o")
+                                : temp_path(format("%s.o", stem));
   if (options->stage == STAGE_SYNTAX)
     return NULL;
   if (options->output || options->stage == STAGE_PREPROCESS)
@@ -118,7 +157,7 @@ static bool build_all(const Options *options) {
     const char *item = input.text;
     if (is_source(&input)) {
       item = output_for(options, &input);
-      succeeded &= compile_input(options, &input, item) && keep_if_no_error(item);
+      succeeded &= compile_source(options, &input, item) && keep_if_no_error(item);
       messages_flush();
       diag_clear_errors();
     }
@@ -132,6 +171,7 @@ static bool build_all(const Options *options) {
 
 static bool run(Options *options) {
   process_set_verbose(options->verbose);
+  set_recording_maps(options->file_maps);
   if (options->help)
     return print_help(options->program, options->help);
   if (options->prints_libdevice)
@@ -147,5 +187,8 @@ int driver_main(const char *program, Language language, int argc, char **argv) {
   options.program = program;
   options.language = language;
   messages_begin(&options);
-  return parse_options(&options, argc - 1, argv + 1) && run(&options) ? 0 : 1;
+  if (parse_options(&options, argc - 1, argv + 1) && run(&options))
+    return 0;
+  report_full_temp_directory();
+  return 1;
 }

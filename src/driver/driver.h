@@ -16,6 +16,19 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
 Command start_backend(Strings flags, const char *output);
 bool finish_backend(Command *command, LLVMModuleRef module);
 
+// host_code.c. Whether even a file without directives must be made an LLVM module of ours.
+bool changes_module(const Options *options, Language language);
+bool is_strict(const Options *options);
+bool is_instrumented(const Options *options);
+// The absolute path, less an extension, of gcov's files for the source.
+const char *auxiliary_base(const Options *options, const char *source);
+// The set of files that the ops come from. `module` may be NULL.
+Map source_files(const Op *module);
+// These consume the module, and return another or NULL. The first comes before the device's code is
+// taken from it, and the second after.
+LLVMModuleRef remap_paths(LLVMModuleRef module, const Options *options, const Map *files);
+LLVMModuleRef finish_host_code(LLVMModuleRef module, const Options *options, const Source *source);
+
 bool run_passes(Op *module, const Options *options);
 
 // `inputs` are the objects and the linker's flags, in order.
@@ -24,10 +37,17 @@ bool link_program(const Options *options, Strings inputs);
 // Starts a command of clang, clang++ or flang, with the user's flags for that language.
 Command compiler_command(const Options *options, Language language);
 
+// The user has given one.
+const char *optimisation_flag(const Options *options, Language language);
+
 // For clang or flang, before the user's own.
 Strings compatibility_flags(const Options *options, const Input *input);
 
+// The one warning for OpenACC in a build without -acc.
 void warn_of_ignored_directives(const Options *options, const Source *source);
+// These two are for Fortran, the second after Flang has refused it.
+void warn_of_indented_sentinels(const Source *source);
+void report_misspelt_openmp(const Source *source);
 
 // Messages: no repeats, and -Minfo's remarks in the order of the source.
 void messages_begin(const Options *options);

@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/process.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,8 +45,9 @@ static void object(Options *options, Verdict verdict, const char *message) {
   vec_push(&options->objections, (Objection){verdict, message});
 }
 
+// The row's number says whether the user loses something by that.
 static void ignore(Options *options, const Match *match) {
-  object(options, FLAG_IGNORED,
+  object(options, match->flag->number ? FLAG_IGNORED : FLAG_HARMLESS,
          format("'%s' has no meaning for Gangway and is ignored", match->words.items[0]));
   expand(options, match);
 }
@@ -136,6 +138,15 @@ static void forward_unless_fortran(Options *options, const Match *match) {
 // Flang has no -Wp, but takes as its own the flags that define macros and name folders.
 static void forward_to_preprocessor(Options *options, const Match *match) {
   Strings words = split_at(match->value, ',');
+  if (has_word("-MD -MMD", words.items[0]) && words.count > 1) {
+    words.items[1] = format("-MF%s", words.items[1]);
+    apply_arguments(options, words);
+    return;
+  }
+  if (starts_with(words.items[0], "-M")) {
+    apply_arguments(options, words);
+    return;
+  }
   VEC_FOR_EACH (word, words) {
     if (word[0] != '-' || !word[1] || !strchr("DUI", word[1]) || !word[2]) {
       forward_unless_fortran(options, match);
@@ -144,6 +155,42 @@ static void forward_to_preprocessor(Options *options, const Match *match) {
   }
   forward_words(options, TO_C, match->words);
   forward_words(options, TO_FORTRAN, words);
+}
+
+static void set_for_c(Options *options, const Match *match) {
+  *(bool *)field(options, match) = !starts_with(match->words.items[0], "-fno-");
+  forward_words(options, TO_C, match->words);
+}
+
+static void add_prefix_map(Options *options, const Match *match) {
+  if (!strchr(match->value, '=')) {
+    diag_error(NO_LOC, "'%s' needs a value of the form OLD=NEW", match->words.items[0]);
+    return;
+  }
+  Strings *maps = field(options, match);
+  vec_push(maps, match->value);
+  bool is_debug = maps == &options->debug_maps;
+  vec_push(is_debug ? &options->plain_c_flags : &options->c_flags, match->words.items[0]);
+}
+
+static void check_bounds(Options *options, const Match *match) {
+  options->checks_bounds = true;
+  if (equals(match->words.items[0], "-C"))
+    forward_words(options, TO_C, match->words);
+}
+
+static void add_traps(Options *options, const Match *match) {
+  options->traps = match->flag->number ? options->traps | (int)match->flag->number : 0;
+}
+
+static void set_fat_lto(Options *options, const Match *match) {
+  options->fat_lto = match->flag->number;
+  forward_words(options, TO_ALL, match->words);
+}
+
+static void save_temps(Options *options, const Match *match) {
+  options->saved_temps = match->flag->text;
+  options->keeps_ptx = true;
 }
 
 static void keep_subnormals(Options *options, const Match *match) {
@@ -386,6 +433,8 @@ const Flag flags[] = {
   {"-ffp-model=strict", "As for Clang, with -gpu=nofma.", FORWARD(TO_SOURCES), .text = "-gpu=nofma"},
   {"-ffp-contract=fast|-ffp-contract=on", "Fuse them on every device that can.", FORWARD(TO_SOURCES), .text = "-gpu=fma"},
   {"-Mfma", "The same as -ffp-contract=fast.", SAME_AS("-ffp-contract=fast")},
+  {"-frounding-math|-fno-rounding-math", "Heed the rounding mode that the program sets, in all of the host's code.", WITH(set_for_c, rounding_math)},
+  {"-ftrapping-math|-fno-trapping-math", "Raise exactly the source's floating-point exceptions there. Neither is vectorised.", WITH(set_for_c, trapping_math)},
   {"-tp <cpu>", "The same as -march=cpu.", SAME_AS("-march=%")},
   {"-tp=host|-tp=native", "The same as -march=native.", SAME_AS("-march=native")},
   {"-tp=px", "Any processor, which is the default.", ACCEPTED},
@@ -395,6 +444,23 @@ const Flag flags[] = {
   {"-tp=icelake", "The server processor, as for nvc.", SAME_AS("-march=icelake-server")},
   {"-Minline|-Minline=<options>|-Mautoinline|-Mlarge_arrays", "Accepted: these are always on.", ACCEPTED},
 
+  HEADING("Checks at run time"),
+  {"-Mbounds|-C|-fbounds-check|-fcheck=bounds|-fcheck=all", "Check Fortran's subscripts, on the host and in kernels. For C and C++, -C keeps comments in -E's output.", .action = check_bounds},
+  {"-Mnobounds|-fno-bounds-check|-fcheck=no-bounds", "Do not, which is the default.", OFF(checks_bounds)},
+  {"-fcheck=<checks>", "The two above, separated by commas. The others are ignored with a warning.", DO(ignore, true), .is_list = true},
+  {"-Ktrap=<traps>", "Stop at these floating-point exceptions on the host, separated by commas. It counts when the main program is compiled, and implies -ftrapping-math.",
+   .action = refuse_value, .text = "the traps are fp, inv, divz, ovf, unf, inexact and none", .is_list = true},
+  {"-ffpe-trap=<traps>", "The same as -Ktrap=traps.", SAME_AS("-Ktrap=%")},
+  {"-Ktrap=fp", "The same as -Ktrap=inv,divz,ovf.", SAME_AS("-Ktrap=inv,divz,ovf")},
+  {"-Ktrap=inv|-Ktrap=invalid", "An invalid operation.", DO(add_traps, FE_INVALID)},
+  {"-Ktrap=divz|-Ktrap=zero", "Division by zero.", DO(add_traps, FE_DIVBYZERO)},
+  {"-Ktrap=ovf|-Ktrap=overflow", "Overflow.", DO(add_traps, FE_OVERFLOW)},
+  {"-Ktrap=unf|-Ktrap=underflow", "Underflow.", DO(add_traps, FE_UNDERFLOW)},
+  {"-Ktrap=inexact", "An inexact result.", DO(add_traps, FE_INEXACT)},
+  {"-Ktrap=none|-Ktrap=", "None, which is the default.", DO(add_traps, 0)},
+  {"-fsanitize=<kinds>|-fno-sanitize=<kinds>", "As for Clang. Fortran takes address and thread.", FORWARD(TO_C | TO_BACKEND)},
+  {"--coverage|-coverage|-fprofile-arcs|-ftest-coverage", "Count the lines that the host runs, for llvm-cov gcov.", ON(coverage)},
+
   HEADING("Stages and output"),
   {"-o <file>", "Where to write.", TEXT(output)},
   {"-c", "Make object files and do not link.", DO(stop_at, STAGE_OBJECT)},
@@ -402,6 +468,12 @@ const Flag flags[] = {
   {"-E", "Only preprocess.", DO(stop_at, STAGE_PREPROCESS)},
   {"-fsyntax-only|-Msyntax-only", "Only check the source and its directives.", DO(stop_at, STAGE_SYNTAX)},
   {"-x <language>", "The language of the files that follow: one of cc's, mlir, or none.", TEXT(forced_language)},
+  {"-save-temps|-save-temps=cwd|--save-temps", "Also write each source's NAME.i, NAME.s, NAME.ptx and NAME.o, in the current folder.", .action = save_temps, .text = "cwd"},
+  {"-save-temps=obj", "The same, with all but NAME.ptx beside the output.", .action = save_temps, .text = "obj"},
+  {"-fdebug-prefix-map=<old=new>", "Replace the start of paths in debug information.", WITH(add_prefix_map, debug_maps)},
+  {"-fmacro-prefix-map=<old=new>", "Replace it in the program's messages, and in C's __FILE__.", WITH(add_prefix_map, file_maps)},
+  {"-ffile-prefix-map=<old=new>", "Both, so that an object does not depend on where it is built.", SAME_AS("-fdebug-prefix-map=% -fmacro-prefix-map=%")},
+  {"-grecord-gcc-switches|-gno-record-gcc-switches", "Accepted: no flags are recorded.", ACCEPTED},
   {"-g|-g<format>", "Keep debug information.", DO(set_debug, DEBUG_FULL)},
   {"-gopt", "The same as -g.", SAME_AS("-g")},
   {"-g1|-gline-tables-only", "Keep only line tables.", DO(set_debug, DEBUG_LINES)},
@@ -421,13 +493,18 @@ const Flag flags[] = {
   HEADING("Passed on to Clang or Flang"),
   {"-I <dir>|-D <macro>|-U <macro>|-P|-dM|-pedantic", "As for cc, in every language.", FORWARD(TO_SOURCES)},
   {"-isystem <dir>|-iquote <dir>|-idirafter <dir>", "As for cc. Fortran looks there after the folders of -I.", .action = add_system_folder},
-  {"-Wp,<flags>", "As for cc. Fortran takes -D, -U and -I there, and refuses others.", .action = forward_to_preprocessor},
+  {"-Wp,<flags>", "As for cc. Fortran takes -D, -U, -I and -MD with its kin there, and refuses others.", .action = forward_to_preprocessor},
   {"-include <file>|-imacros <file>|-Xpreprocessor <flag>|-undef", "As for cc; refused for Fortran.", .action = forward_unless_fortran},
   {"-isysroot <dir>|-include-pch <file>|-Xclang <flag>|-Xassembler <flag>|--param <setting>|-W<warning>|-std=<standard>|-funsigned-char|-fsigned-char|-fwritable-strings|-fexceptions|-fno-exceptions|-nostdinc",
    "As for cc, in C and C++.", FORWARD(TO_C)},
-  {"-fno-math-errno|-fstrict-aliasing|-fno-strict-aliasing|-fstack-protector<kind>|-fno-stack-protector|-fcf-protection<kind>|-ftree-vectorize|-fdiagnostics-color<when>|-pipe|-pthread", "As for cc; Fortran needs none of these.", FORWARD(TO_C)},
+  {"-fno-math-errno|-fstrict-aliasing|-fno-strict-aliasing|-fstack-protector<kind>|-fno-stack-protector|-fcf-protection<kind>|-ftree-vectorize|-fdiagnostics-color<when>|-fmessage-length=<N>|-pipe|-pthread|-fno-plt|-fcommon|-fno-common|-fvisibility=<kind>|-fno-semantic-interposition|-fstack-clash-protection|-fasynchronous-unwind-tables|-funwind-tables|-finline-functions|-mno-omit-leaf-frame-pointer|-mbranch-protection=<kind>", "As for cc; Fortran needs none of these.", FORWARD(TO_C)},
   {"-f<feature>|-<flag>|--sysroot <dir>|-B <dir>", "Any flag that is not listed here.", FORWARD(TO_SOURCES)},
   {"-m<feature>|-mllvm <flag>|-fPIC|-fpic|-fPIE|-fpie|-fno-pic|-fno-pie|-fno-PIC|-fno-PIE|-flto<kind>|-fveclib=<library>|-funroll-loops|-fno-omit-frame-pointer", "As for cc; they shape the host's code.", FORWARD(TO_ALL)},
+  {"-mavx<version>", "As for cc, in every language.", FORWARD(TO_C | TO_BACKEND), .text = "-Xflang -target-feature -Xflang +avx%"},
+  {"-msse<version>", "The same.", FORWARD(TO_C | TO_BACKEND), .text = "-Xflang -target-feature -Xflang +sse%"},
+  {"-mfma", "The same.", FORWARD(TO_C | TO_BACKEND), .text = "-Xflang -target-feature -Xflang +fma"},
+  {"-ffat-lto-objects", "With -flto, put machine code in objects too.", DO(set_fat_lto, true)},
+  {"-fno-fat-lto-objects", "Do not, which is the default.", DO(set_fat_lto, false)},
   {"-Kpic|-KPIC", "The same as -fPIC.", SAME_AS("-fPIC")},
   {"-ffunction-sections|-fdata-sections", "As for cc.", FORWARD(TO_C | TO_BACKEND)},
   {"-c89", "The same as -std=gnu89.", SAME_AS("-std=gnu89")},
@@ -480,6 +557,11 @@ const Flag flags[] = {
   HEADING("Linking"),
   {"-l <library>|-Wl,<flags>|-Xlinker <flag>|-u <symbol>|-z <keyword>", "As for cc, in order among the files.", .action = add_linker_flag},
   {"-L <dir>|-T <script>|-static|-static-lib<name>|-rdynamic|-pie|-no-pie|-nostdlib|-nostartfiles|-nodefaultlibs|-fuse-ld=<linker>", "As for cc.", FORWARD(TO_LINK)},
+  {"-rpath <dir>", "Where the program looks for shared libraries.", SAME_AS("-Xlinker -rpath -Xlinker %")},
+  {"-R/<dir>", "The same as -rpath /dir.", SAME_AS("-rpath /%")},
+  {"-soname <name>", "The name of the shared library that is made.", SAME_AS("-Xlinker -soname -Xlinker %")},
+  {"-Bstatic", "Link the libraries that follow statically, up to -Bdynamic. With none, it is -static, as for nvc.", ON(binds_statically), .text = "-Wl,-Bstatic"},
+  {"-Bdynamic", "Undo -Bstatic.", OFF(binds_statically), .text = "-Wl,-Bdynamic"},
   {"-Mnostdlib", "The same as -nostdlib.", SAME_AS("-nostdlib")},
   {"-Mnostartup", "The same as -nostartfiles.", SAME_AS("-nostartfiles")},
   {"-s", "Strip the output.", SAME_AS("-Wl,-s")},
@@ -488,17 +570,17 @@ const Flag flags[] = {
   {"-shared-libgangway", "Make a program use libgangway.so. By default it holds the runtime, and runs where Gangway is not installed.", ON(shared_runtime)},
   {"-fortranlibs|-pgf90libs", "Link Fortran's libraries, as gwfc does.", ON(fortran_libraries)},
   {"-c++libs|-pgc++libs", "The same as -lstdc++.", SAME_AS("-lstdc++")},
-  {"-static-nvidia|-static-libgfortran|-acclibs", "Accepted: the runtime is linked in anyway.", ACCEPTED},
+  {"-static-nvidia|-Bstatic_pgi|-static-libgfortran|-acclibs", "Accepted: the runtime is linked in anyway.", ACCEPTED},
 
-  HEADING("Ignored with a warning, since a correct program gives the same results"),
+  HEADING("Ignored, since a correct program gives the same results. Linking or -v says so"),
   {"-Mvect<options>|-Munroll<options>|-Mnounroll|-Mipa<options>|-Mnoipa|-Mconcur<options>|-Mcache_align|-Mlre<options>|-Mnolre|-Mpre|-Mnopre|-Mprefetch<options>|-Mnoprefetch|-Msmart|-Mnosmart|-Msmartalloc<options>|-Mscalarsse|-Mmovnt|-Mnontemporal|-Mnoinline|-Mnoautoinline|-Mextract<options>|-Mdepchk|-Mnodepchk|-Mdse|-Mnodse|-Midiom|-Mnoidiom|-Mnoframe|-Mnozerotrip|-Mzerotrip|-Mstride0|-Mnostride0|-Mstack_arrays|-Mnostack_arrays|-Mnorecursive|-Mreentrant|-Mnoreentrant|-Mcontiguous|-Mpfi<options>|-Mpfo<options>|-Mnoautopar|-Msafe_lastval|-Msafeptr=<kinds>|-fopenacc-dim=<sizes>|-fopenacc-kernels=<mode>|-fno-protect-parens|-ffrontend-optimize|-fno-frontend-optimize|-fexternal-blas",
    "Tuning of nvc's and GCC's optimisers.", .action = ignore},
-  {"-Mbounds|-Mnobounds|-Mchkptr|-Mchkstk|-Mchkfpstk|-Ktrap=<traps>|-fcheck=<checks>|-fbounds-check|-ffpe-trap=<traps>|-ffpe-summary=<traps>|-fbacktrace|-fno-backtrace|-traceback|-notraceback",
-   "Checks at run time, which are not made.", .action = ignore},
-  {"-Minform=<level>|-Manno|-Mkeepasm|-Mlist|-Mnolist|-Mdwarf<version>|-Mnodwarf|-Mprof<options>|-Mnorpath|-Mllvm|-Mnollvm|-fopt-info<kind>|-fno-range-check|-fmax-errors=<N>|--display_error_number|--no_<feature>|--diag_<setting>|--diag_suppress <numbers>",
+  {"-Mchkptr|-Mchkstk|-Mchkfpstk|-Ktrap=denorm|-Ktrap=denormal|-Ktrap=align",
+   "Checks at run time, which are not made. Each compilation warns.", DO(ignore, true)},
+  {"-ffpe-summary=<traps>|-fbacktrace|-fno-backtrace|-traceback|-notraceback|-Minform=<level>|-Manno|-Mkeepasm|-Mlist|-Mnolist|-Mdwarf<version>|-Mnodwarf|-Mprof<options>|-Mnorpath|-Mllvm|-Mnollvm|-fopt-info<kind>|-fno-range-check|-fmax-errors=<N>|--display_error_number|--no_<feature>|--diag_<setting>|--diag_suppress <numbers>",
    "Messages, listings and what the compiler accepts.", .action = ignore},
   {"-cuda|-Mcuda<options>|-cudalib<names>|-Mcudalib<names>|-foffload=-<option>|-foffload-options=<options>",
-   "CUDA's languages and libraries, and options of GCC's device compiler.", .action = ignore},
+   "CUDA's languages and libraries, and options of GCC's device compiler. Each compilation warns.", DO(ignore, true)},
   {"-gpu=cuda<version>|-gpu=nordc|-gpu=lto|-gpu=nolto|-gpu=ptxinfo|-gpu=nodebug|-gpu=nolineinfo|-gpu=unroll|-gpu=loadcache:<level>|-gpu=stacklimit:<size>|-gpu=nostacklimit|-gpu=tripcount:<where>|-gpu=autocollapse|-gpu=noautocollapse|-gpu=safecache|-gpu=autocompare|-gpu=redundant|-gpu=keep<what>|-gpu=llvm|-gpu=nollvm|-gpu=time|-gpu=O<level>",
    "Tuning and tools of nvc's GPU compiler.", .action = ignore},
   {"-acc=autopar|-acc=noautopar|-acc=legacy|-acc=strict|-acc=verystrict|-acc=wait|-acc=nowait|-acc=required|-acc=norequired|-acc=routineseq|-acc=noroutineseq",

@@ -197,7 +197,9 @@ static bool has_fortran_source(const Options *options) {
 static void report_objections(const Options *options) {
   VEC_FOR_EACH (objection, options->objections) {
     Verdict verdict = objection.verdict;
-    if (verdict == FLAG_IGNORED || (verdict == FLAG_UNKNOWN && options->allows_unknown_flags))
+    if (verdict == FLAG_HARMLESS && options->stage != STAGE_PROGRAM && !options->verbose)
+      continue;
+    if (verdict <= FLAG_IGNORED || (verdict == FLAG_UNKNOWN && options->allows_unknown_flags))
       diag_warning(NO_LOC, "%s", objection.message);
     else if (verdict != FLAG_REFUSED_FOR_FORTRAN || has_fortran_source(options))
       diag_error(NO_LOC, "%s", objection.message);
@@ -219,6 +221,14 @@ static void combine_flags(Options *options) {
   bool has_own_memory = !devices || (devices & ~(uint32_t)(GW_FOR_MULTICORE | GW_FOR_HOST));
   options->managed |= options->stdpar && has_own_memory && !options->separate_memory;
   options->link.line_info |= options->link.debug != DEBUG_NONE;
+  if (options->coverage && options->link.debug == DEBUG_NONE)
+    options->link.debug = DEBUG_LINES;
+  if (options->traps)
+    vec_push(&options->c_flags, "-ftrapping-math");
+  if (options->binds_statically && options->shared)
+    vec_push(&options->inputs, (Input){.kind = INPUT_LINKER_FLAG, .text = "-Wl,-Bdynamic"});
+  else if (options->binds_statically)
+    vec_push(&options->link_flags, "-static");
   VEC_FOR_EACH (folder, options->fortran_system_folders)
     vec_push(&options->fortran_flags, format("-I%s", folder));
   // GCC's start-up file, which Clang links for -mdaz-ftz. Flang has no such flag.

@@ -31,6 +31,7 @@ typedef struct {
 
 // What is wrong with a flag. It is told after the last one, since -w or -Werror may yet come.
 typedef enum {
+  FLAG_HARMLESS,            // it only tunes another compiler
   FLAG_IGNORED,             // a correct program gives the same results without it
   FLAG_UNKNOWN,             // so it may change what the program means
   FLAG_REFUSED,             // it does, and cannot be obeyed
@@ -59,12 +60,18 @@ typedef struct {
   const char *optimisation; // what follows -O, or NULL
   bool vector_libm, flushes_subnormals;
   Strings debug_flags;
+  Strings debug_maps, file_maps; // "OLD=NEW", for debug information and for messages
+  Strings plain_c_flags;         // what host_code.c does itself for a file with directives
+  bool rounding_math, trapping_math, checks_bounds, coverage, fat_lto;
+  int traps;               // a set of <fenv.h>'s exceptions
+  const char *saved_temps; // "cwd", "obj" or NULL
 
   bool openacc, openmp, openmp_offload, stdpar, managed, pinned, no_alias;
   bool declines_openacc, openmp_on_host, names_gpu, separate_memory;
   TargetOptions link; // its `devices` is 0 until a flag names some
   PipelineOptions pipeline;
 
+  bool binds_statically; // the last of -Bstatic and -Bdynamic is the first
   bool shared, relocatable, shared_runtime, fortran_libraries, emits_llvm, keeps_ptx;
   bool verbose, remarks, no_warnings, allows_unknown_flags;
   bool warnings_are_errors; // Clang's and Flang's

@@ -94,10 +94,15 @@ static void add_libraries(Command *command, const Options *options) {
 }
 
 static Command link_command(const Options *options, Strings inputs, const char *output) {
-  Command command = compiler_command(options, linking_language(options));
+  // Only Clang knows the libraries of gcov and the sanitizers.
+  Language language = linking_language(options);
+  bool lends_clang = language == LANGUAGE_FORTRAN && is_instrumented(options);
+  Command command = compiler_command(options, lends_clang ? LANGUAGE_C : language);
   command_add(&command, "-Qunused-arguments", "-o", output);
   if (options->optimisation)
-    command_add(&command, format("-O%s", options->optimisation));
+    command_add(&command, optimisation_flag(options, language));
+  if (options->coverage)
+    command_add(&command, "--coverage");
   command_add_all(&command, options->link_flags);
   // Ahead of the user's libraries, since libgomp defines the acc_* routines too.
   if (!options->relocatable && offloads(options) && !holds_runtime(options))
@@ -106,6 +111,8 @@ static Command link_command(const Options *options, Strings inputs, const char *
   if (!options->relocatable) {
     add_runtime(&command, options);
     add_libraries(&command, options);
+    if (lends_clang)
+      command_add(&command, "-lflang_rt.runtime", "-lm");
   }
   return command;
 }

@@ -24,12 +24,15 @@ typedef struct {
   // Fortran: does what the user asked, given a file that needs no passes. Empty under -emit-mlir.
   Strings plain_command;
 
-  bool openacc;        // -acc
-  bool openmp;         // host OpenMP
-  bool openmp_offload; // -mp=gpu
-  bool stdpar;         // -stdpar
-  bool managed;        // -gpu=managed
-  bool no_alias;       // -Msafeptr
+  bool openacc;         // -acc
+  bool openmp;          // host OpenMP
+  bool openmp_offload;  // -mp=gpu
+  bool stdpar;          // -stdpar
+  bool managed;         // -gpu=managed
+  bool no_alias;        // -Msafeptr
+  bool checks_bounds;   // -Mbounds
+  bool needs_module;    // Fortran must give one even if it has no directives
+  bool keeps_variables; // -g without optimisation: a debugger is to see those of constructs
   // Whether the user asked for it. Return debug information anyway: the driver strips it.
   bool debug_info;
 

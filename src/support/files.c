@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 char *file_read(const char *path, size_t *size) {
@@ -129,6 +130,27 @@ const char *path_from_here(const char *folder, const char *name) {
   return intern(format("%s/%s", folder, name));
 }
 
+const char *remapped_path(const char *path, Strings maps) {
+  // The C front end spells the current folder so.
+  const char *plain = starts_with(path, "/./") ? path + strlen("/.") : path;
+  for (int i = maps.count - 1; i >= 0; i--) {
+    size_t length = strcspn(maps.items[i], "=");
+    if (*plain && strncmp(plain, maps.items[i], length) == 0)
+      return format("%s%s", maps.items[i] + length + 1, plain + length);
+  }
+  return path;
+}
+
+static Strings recording_maps;
+
+void set_recording_maps(Strings maps) {
+  recording_maps = maps;
+}
+
+const char *recorded_path(const char *path) {
+  return remapped_path(path, recording_maps);
+}
+
 // Outside the arena, because a signal handler reads it.
 static char temp_folder[PATH_MAX];
 
@@ -154,13 +176,25 @@ const char *temp_path(const char *name) {
   return format("%s/%d-%s", temp_directory(), serial++, name);
 }
 
+// A quota does not show in statvfs().
+void report_full_temp_directory(void) {
+  enum { PROBE_BYTES = 1 << 20 };
+  int file = temp_folder[0] ? open(temp_path("probe"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
+  int error = file >= 0 ? posix_fallocate(file, 0, PROBE_BYTES) : temp_folder[0] ? errno : 0;
+  if (error == ENOSPC || error == EDQUOT)
+    diag_error(NO_LOC, "the temporary folder '%s' is full (%s); TMPDIR can name another",
+               path_directory(temp_folder), strerror(error));
+  if (file >= 0)
+    close(file);
+}
+
 // readdir() allocates, so this asks the kernel directly.
 void temp_remove(void) {
   int folder = temp_folder[0] ? open(temp_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
   if (folder < 0)
     return;
   _Alignas(struct dirent64) char entries[4096];
-  for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
+  for (ssize_t size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
     for (ssize_t at = 0; at < size;) {
       const struct dirent64 *entry = (const void *)(entries + at);
       unlinkat(folder, entry->d_name, 0);

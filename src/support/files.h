@@ -3,6 +3,8 @@
 #ifndef GANGWAY_SUPPORT_FILES_H
 #define GANGWAY_SUPPORT_FILES_H
 
+#include "support/vec.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -32,11 +34,20 @@ const char *current_directory(void);
 // The path of `name` in `folder`, interned; just `name` if that is right from the current folder.
 const char *path_from_here(const char *folder, const char *name);
 
+// Each map is "OLD=NEW", as for -ffile-prefix-map, and the last that fits is used.
+const char *remapped_path(const char *path, Strings maps);
+// A source's path as the compiled program's messages are to show it.
+const char *recorded_path(const char *path);
+void set_recording_maps(Strings maps);
+
 // A private folder under $TMPDIR, made on first use. It may hold files only. Failing to make it
 // ends the process with a message.
 const char *temp_directory(void);
 // A new path in that folder, ending in `name`.
 const char *temp_path(const char *name);
+
+// After a failure. A tool that could not write there may not have been able to say so either.
+void report_full_temp_directory(void);
 
 // Removes what is in the temporary folder, and the folder. Safe in a signal handler.
 void temp_remove(void);

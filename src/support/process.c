@@ -105,6 +105,20 @@ static void redirect(posix_spawn_file_actions_t *actions, int stream, const char
     posix_spawn_file_actions_addopen(actions, stream, path, mode, 0666);
 }
 
+// Before glibc 2.29, a child can only inherit its folder.
+static int spawn_in(const char *directory, pid_t *pid, const posix_spawn_file_actions_t *actions,
+                    char **argv) {
+  int here = directory ? open(".", O_PATH | O_CLOEXEC) : -1;
+  int error = directory && (here < 0 || chdir(directory) != 0)
+                  ? errno
+                  : posix_spawnp(pid, argv[0], actions, NULL, argv, environ);
+  if (here >= 0) {
+    error = fchdir(here) == 0 ? error : errno;
+    close(here);
+  }
+  return error;
+}
+
 // `input` is a descriptor for standard input, or -1.
 static bool spawn(Command *command, int input) {
   if (echo_commands)
@@ -119,11 +133,9 @@ static bool spawn(Command *command, int input) {
   redirect(&actions, STDIN_FILENO, command->input);
   redirect(&actions, STDOUT_FILENO, command->output);
   redirect(&actions, STDERR_FILENO, command->errors);
-  if (command->directory)
-    posix_spawn_file_actions_addchdir_np(&actions, command->directory);
   process_handle_signals();
   fflush(NULL);
-  int error = posix_spawnp(&command->pid, argv[0], &actions, NULL, argv, environ);
+  int error = spawn_in(command->directory, &command->pid, &actions, argv);
   posix_spawn_file_actions_destroy(&actions);
   if (error == 0) {
     replace_child(0, command->pid);

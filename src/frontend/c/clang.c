@@ -5,7 +5,7 @@
 #include "frontend/c/markers.h"
 #include "support/files.h"
 #include "support/process.h"
-#include "llvm/llvm.h"
+#include "llvm/strict.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -231,5 +231,8 @@ LLVMModuleRef clang_compile(Clang *clang, const char *rewritten, Strings questio
   }
   size_t size;
   const char *bitcode = file_read(output, &size);
-  return bitcode ? parse_llvm(clang->source->context, bitcode, size) : NULL;
+  LLVMModuleRef module = bitcode ? parse_llvm(clang->source->context, bitcode, size) : NULL;
+  if (module)
+    relax_floating_point(module);
+  return module;
 }

@@ -328,7 +328,8 @@ static Clause *clause_name(Directive *directive, const Token *name) {
   else
     directive_error(directive, "unknown clause '%s' on '%s'%s", token_text(name),
                     directive->info->name,
-                    did_you_mean(token_text(name), format("%s loop %s", directive->info->clauses, clause_names)));
+                    did_you_mean(token_text(name),
+                                 format("%s loop %s", directive->info->clauses, clause_names)));
   return NULL;
 }
 
@@ -427,6 +428,7 @@ Directive *parse_directive(Token *pragma, Tokens tokens) {
     directive_error(directive, "expected a directive after '%s'", token_text(tokens.begin));
   else
     directive_error(directive, "unknown directive '%s %s'%s", token_text(tokens.begin),
-                    token_text(tokens.begin + 1), did_you_mean(token_text(tokens.begin + 1), names));
+                    token_text(tokens.begin + 1),
+                    did_you_mean(token_text(tokens.begin + 1), names));
   return NULL;
 }

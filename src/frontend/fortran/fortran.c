@@ -90,6 +90,8 @@ static void change_hlfir(const Flang *flang, Op *module) {
   run(flang, module, "fortran-reallocate-on-host");
   run(flang, module, "fortran-inline-extremes");
   run(flang, module, "fortran-fuse-where-constructs");
+  if (flang->source->checks_bounds)
+    run(flang, module, "fortran-note-subscripts");
 }
 
 static void change_fir(const Flang *flang, Op *module) {
@@ -98,6 +100,8 @@ static void change_fir(const Flang *flang, Op *module) {
   const Op *unsaved = saves_locals ? flang_hlfir_without(flang, "-fno-automatic") : NULL;
   if (unsaved)
     unsave_device_locals(module, unsaved);
+  if (source->checks_bounds)
+    run(flang, module, "fortran-check-subscripts");
   run(flang, module, "fortran-erase-stray-clauses");
   run(flang, module, "fortran-zero-unset-scalars");
   if (source->openmp_offload)
@@ -135,6 +139,7 @@ static Op *lower(Flang *flang, Op *module, const SourceDirectives *directives) {
   if (diag_error_count() != errors || !(module = flang_to_llvm(flang, module)))
     return NULL;
   run(flang, module, "fortran-finish-entry-form");
+  declare_subscript_check(module);
   if (flang->source->openmp_offload)
     finish_openmp(module);
   return module;
@@ -212,6 +217,8 @@ static bool offloads(const Source *source) {
 
 static bool is_for_passes(const Flang *flang, const char *hlfir) {
   const Source *source = flang->source;
+  if (source->needs_module)
+    return true;
   return offloads(source) &&
          (flang->original || needs_passes(source, hlfir) ||
           (source->openacc && uses_declared_variable(hlfir, flang_module_folders(flang))));

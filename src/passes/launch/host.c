@@ -2,9 +2,10 @@
 
 #include "dialect/branch.h"
 #include "dialect/gw/gw.h"
+#include "support/files.h"
 
 const char *source_file_of(const Op *op) {
-  return op->loc.file ? op->loc.file : "<unknown>";
+  return op->loc.file ? recorded_path(op->loc.file) : "<unknown>";
 }
 
 const char *source_function_of(const Op *op) {

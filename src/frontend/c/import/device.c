@@ -5,6 +5,7 @@
 #include "frontend/c/import/debug_info.h"
 #include "frontend/c/import/host_calls.h"
 #include "llvm/libm.h"
+#include "llvm/strict.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -185,12 +186,12 @@ static void simplify(Device *device, LLVMValueRef function) {
   if (info_of(device, function)->has_markers)
     drop_sanitizer_checks(function);
   if (info_of(device, function)->is_body || info_of(device, function)->serves_clause) {
-    run_function_passes(function, "lower-invoke,simplifycfg");
+    run_function_passes(function, format("lower-invoke,%s", simplify_branches(function)));
     LlvmValues calls = instructions_of(function);
     VEC_FOR_EACH (call, calls)
       make_math_call_pure(call);
   }
-  run_function_passes(function, "sroa,early-cse,simplifycfg");
+  run_function_passes(function, format("sroa,early-cse,%s", simplify_branches(function)));
   LlvmValues instructions = instructions_of(function);
   VEC_FOR_EACH (instruction, instructions)
     if (direct_callee(instruction))

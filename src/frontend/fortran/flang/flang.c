@@ -274,6 +274,21 @@ Op *flang_to_fir(Flang *flang, const Op *hlfir) {
   return command_run(&command) == 0 ? parse_file(output) : failed(flang);
 }
 
+static const char *debug_file(const char *name, const char *folder) {
+  return format("#llvm.di_file<%s in %s>", attr_to_text(attr_string(name)),
+                attr_to_text(attr_string(folder)));
+}
+
+// Flang names the compile unit after its input, which is a temporary file.
+static Op *parse_lowered(const Flang *flang, const char *path, const char *input) {
+  const char *text = file_read(path, NULL), *wrong = debug_file(input, temp_directory());
+  const char *found = text ? strstr(text, wrong) : NULL;
+  if (found)
+    text = format("%s%s%s", arena_string(text, (size_t)(found - text)),
+                  debug_file(flang->source->path, current_directory()), found + strlen(wrong));
+  return text ? parse_module(text, strlen(text), path, (ParseOptions){0}) : NULL;
+}
+
 Op *flang_to_llvm(Flang *flang, const Op *fir) {
   const char *input = temp_path("source.mlir");
   if (!print_to_file(fir, input, PRINT_FOR_LLVM))
@@ -287,7 +302,7 @@ Op *flang_to_llvm(Flang *flang, const Op *fir) {
   if (command_run(&command) < 0)
     return failed(flang);
   const char *output = format("%s/%s-llvmir.mlir", temp_directory(), path_stem(input));
-  Op *module = file_exists(output) ? parse_file(output) : NULL;
+  Op *module = file_exists(output) ? parse_lowered(flang, output, input) : NULL;
   if (!module)
     return failed(flang);
   FOR_EACH_OP (op, op_body(module, 0))

@@ -36,6 +36,8 @@ void mend_openmp_maps(Op *module);
 void erase_stray_clauses(Op *module);
 
 // On the llvm dialect.
+// Says that the check of a subscript reads only its texts, so that loops stay independent.
+void declare_subscript_check(Op *module);
 void finish_openmp(Op *module);
 
 #endif

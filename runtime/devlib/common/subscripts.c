@@ -1,0 +1,2 @@
+#define REPORT printf
+#include "subscripts.h"

@@ -1,0 +1,2 @@
+#define REPORT(...) fprintf(stderr, __VA_ARGS__)
+#include "../common/subscripts.h"
