@@ -17,6 +17,9 @@
 #define OMP_BY_VALUE "gw.by_value"
 // On an omp.declare_reduction: which ReductionKind its regions spell out.
 #define OMP_REDUCTION_KIND "gw.kind"
+// On an omp.declare_mapper: the record goes to the device under any map type, since the descriptors
+// in it must make sense there and when they come back (unit).
+#define OMP_HOLDS_DESCRIPTORS "gw.holds_descriptors"
 // On the compute construct and region of a target: it holds `critical` or takes a lock, so what its
 // iterations do to shared variables need not be a race (unit).
 #define OMP_TAKES_LOCKS "gw.takes_locks"

@@ -200,3 +200,10 @@ void build_acc_routine(Op *function, const Directive *directive, const Map *boun
       add_for_devices(op, &keyed, entry);
   }
 }
+
+Value *build_alias(Builder *b, Value *pointer, const Type *type) {
+  Op *gep = build(b, OP_LLVM_GETELEMENTPTR, VALUES(pointer), TYPES(PTR));
+  op_set_attr(gep, FIELD_elem_type, attr_type(type));
+  op_set_attr(gep, FIELD_rawConstantIndices, attr_i32_array((int32_t[]){0}, 1));
+  return op_result(gep, 0);
+}

@@ -12,4 +12,7 @@ Op *build_acc_directive(Builder *b, const Directive *directive, bool is_loop, Va
 // `bound` takes each `bind` clause to the symbol that it names, if the module has that.
 void build_acc_routine(Op *function, const Directive *directive, const Map *bound);
 
+// A new value for the same address, as `&pointer[0]` of that type.
+Value *build_alias(Builder *b, Value *pointer, const Type *type);
+
 #endif

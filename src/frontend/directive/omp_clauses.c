@@ -124,7 +124,7 @@ static bool motion(Directive *directive, Clause *clause, Tokens tokens) {
 static bool default_map(Directive *directive, Clause *clause, Tokens tokens) {
   Token *behaviour = tokens.begin;
   bool has_category = !is_empty(take_prefix(&tokens));
-  if (has_category && !word(directive, clause, tokens, "scalar aggregate pointer all"))
+  if (has_category && !word(directive, clause, tokens, "scalar aggregate pointer allocatable all"))
     return false;
   if (!has_category || equals(clause->keyword, "all"))
     clause->keyword = NULL;

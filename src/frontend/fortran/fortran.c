@@ -6,6 +6,7 @@
 #include "frontend/fortran/fir/recipes.h"
 #include "frontend/fortran/flang/flang.h"
 #include "frontend/fortran/modules/modules.h"
+#include "frontend/fortran/openmp/steps.h"
 #include "frontend/fortran/passes/passes.h"
 #include "ir/parse.h"
 #include "ir/print.h"
@@ -22,8 +23,7 @@ static bool needs_passes(const Source *source, const char *hlfir) {
          (source->stdpar &&
           (strstr(hlfir, "\"fir.do_concurrent\"") || strstr(hlfir, "\"cf.cond_br\""))) ||
          (source->openmp_offload &&
-          (strstr(hlfir, "\"omp.target") || strstr(hlfir, "omp.declare_target") ||
-           strstr(hlfir, "@omp_")));
+          (strstr(hlfir, "omp.declare_target") || strstr(hlfir, "@omp_")));
 }
 
 static bool has_flag(const Source *source, const char *wanted) {
@@ -66,10 +66,11 @@ static bool raise_directives(const Flang *flang, Op *module, const SourceDirecti
   if (noted && !flang_write_modules(flang, noted))
     return false;
   import_declares(module, flang_module_folders(flang));
-  share_target_variables(module, directives);
   add_pending_recipes(module);
   add_external_routines(module, directives);
   raise_markers(module, directives);
+  if (flang->source->openmp_offload && diag_error_count() == errors)
+    raise_carriers(module, directives->openmp);
   return diag_error_count() == errors;
 }
 
@@ -81,12 +82,14 @@ static void run(const Flang *flang, Op *module, const char *pass) {
   run_pipeline(module, pass, &options);
 }
 
-static void change_hlfir(const Flang *flang, Op *module) {
+static void change_hlfir(const Flang *flang, Op *module, const SourceDirectives *directives) {
   if (flang->source->stdpar)
     run(flang, module, "fortran-offload-concurrent-loops");
   import_intents(module, flang_module_folders(flang));
   run(flang, module, "fortran-inline-spreads");
   run(flang, module, "fortran-raise-unstructured-loops");
+  if (flang->source->openmp_offload)
+    settle_openmp_loops(module, directives->openmp);
   run(flang, module, "fortran-reallocate-on-host");
   run(flang, module, "fortran-inline-extremes");
   run(flang, module, "fortran-fuse-where-constructs");
@@ -104,8 +107,6 @@ static void change_fir(const Flang *flang, Op *module) {
     run(flang, module, "fortran-check-subscripts");
   run(flang, module, "fortran-erase-stray-clauses");
   run(flang, module, "fortran-zero-unset-scalars");
-  if (source->openmp_offload)
-    mend_openmp_maps(module);
   run(flang, module, "fortran-follow-allocations");
   run(flang, module, "fortran-lower-attach-calls");
   run(flang, module, "fortran-inline-runtime-assignments");
@@ -115,6 +116,7 @@ static void change_fir(const Flang *flang, Op *module) {
   run(flang, module, "fortran-raise-loops");
   run(flang, module, "fortran-choose-parallelism");
   run(flang, module, "fortran-settle-final-indices");
+  run(flang, module, "fortran-own-do-variables");
   run(flang, module, "fortran-separate-concurrent-scratch");
   run(flang, module, "fortran-privatize-scratch-scalars");
   run(flang, module, "fortran-place-temporaries");
@@ -131,8 +133,8 @@ static Op *lower(Flang *flang, Op *module, const SourceDirectives *directives) {
   Ops tables = set_type_tables_aside(module);
   if (!raise_directives(flang, module, directives))
     return NULL;
-  change_hlfir(flang, module);
-  if (!(module = flang_to_fir(flang, module)))
+  change_hlfir(flang, module, directives);
+  if (diag_error_count() != errors || !(module = flang_to_fir(flang, module)))
     return NULL;
   change_fir(flang, module);
   restore_type_tables(module, tables);
@@ -140,9 +142,11 @@ static Op *lower(Flang *flang, Op *module, const SourceDirectives *directives) {
     return NULL;
   run(flang, module, "fortran-finish-entry-form");
   declare_subscript_check(module);
-  if (flang->source->openmp_offload)
-    finish_openmp(module);
-  return module;
+  if (flang->source->openmp_offload) {
+    replace_carriers(module, directives->openmp, flang->source);
+    redirect_device_routines(module);
+  }
+  return diag_error_count() == errors ? module : NULL;
 }
 
 static bool take_directives(Flang *flang, const SourceDirectives **directives) {
@@ -151,8 +155,6 @@ static bool take_directives(Flang *flang, const SourceDirectives **directives) {
   Rewritten rewritten =
       text ? rewrite_directives(flang->source, text, saves_locals) : (Rewritten){0};
   *directives = rewritten.directives;
-  flang->delays_privatization = rewritten.directives && flang->source->openmp_offload &&
-                                can_delay_privatization(rewritten.directives);
   if (rewritten.text)
     flang_show_messages(flang);
   return rewritten.directives && (!rewritten.text || flang_replace_source(flang, rewritten.text));

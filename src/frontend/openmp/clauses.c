@@ -16,6 +16,8 @@ static void add_map(LeafOp *leaf, const OmpVariable *variable) {
   Value *map =
       build_map(leaf->site->b, variable->data, (int)variable->clause->constant, OMP_BY_REF);
   op_set_attr(map->op, FIELD_mapper_id, variable->mapper);
+  if (variable->marks)
+    omp_copy_data_marks(map->op, variable->marks);
   if (leaf->leaf == LEAF_TARGET)
     omp_add_clause_operand(leaf->op, "map_vars", map);
   else
@@ -99,7 +101,7 @@ static void add_reduction(LeafOp *leaf, const OmpVariable *variable) {
   op_set_attr(leaf->op, FIELD_reduction_byref, attr_get(by_reference));
 }
 
-static void add_variable(LeafOp *leaf, const OmpVariable *variable) {
+void add_variable(LeafOp *leaf, const OmpVariable *variable) {
   switch (variable->clause->kind) {
   case CLAUSE_OMP_MAP:
     add_map(leaf, variable);

@@ -17,6 +17,7 @@ typedef struct {
   Life life;
   const char *assign; // the function that assigns a private copy to its original, or NULL
   const Attr *mapper; // its symbol, or NULL
+  const Op *marks;    // a data op that says more of it, for omp_copy_data_marks(); or NULL
   Op *item;           // the omp.map.info that has been built for it, or NULL
   void *origin;       // the front end's own record
 } OmpVariable;
@@ -85,6 +86,8 @@ bool has_next_leaf(const OmpSite *site, Leaf leaf);
 Value *clause_value(const LeafOp *leaf, const char *name);
 // Adds the leaf's clauses to its op, whose region has its entry block.
 void add_clauses(LeafOp *leaf);
+// As a clause of the leaf does.
+void add_variable(LeafOp *leaf, const OmpVariable *variable);
 void add_private(LeafOp *leaf, const OmpVariable *variable, bool is_first);
 // Assigns a private copy to its original.
 void build_assignment(Builder *b, const OmpVariable *variable, Value *copy);

@@ -48,7 +48,10 @@ int flags_under_mapper(const Op *map) {
     if (is_whole_element(item, block_arg(op_body(mapper, 0), 0), mapper) &&
         !op_int_attr(item, FIELD_partial_map, false))
       own |= omp_map_flags_of(item);
-  return mapper ? decayed(flags, own) | (flags & OMP_MAP_PRESENT) : flags;
+  if (!mapper)
+    return flags;
+  return decayed(flags, own) | (flags & OMP_MAP_PRESENT) |
+         (op_attr(mapper, OMP_HOLDS_DESCRIPTORS) ? OMP_MAP_TO : 0);
 }
 
 // ---- Functions
@@ -179,16 +182,16 @@ static void apply_around(Op *construct) {
   Values maps = op_group(construct, FIELD_map_vars), named = {0};
   bool names_mapper = false;
   VEC_FOR_EACH (map, maps) {
-    bool is_implicit = omp_map_flags_of(map->op) & OMP_MAP_IMPLICIT;
-    if (is_implicit && leads_to_mapper(map->op))
-      surround(construct, VALUES(map), test_absence(construct, map->op));
-    if (is_implicit || omp_is_by_copy(map->op))
+    if (omp_map_flags_of(map->op) & OMP_MAP_IMPLICIT || omp_is_by_copy(map->op))
       continue;
     vec_push(&named, map);
     names_mapper |= leads_to_mapper(map->op);
   }
   if (names_mapper)
     surround(construct, named, op_value(construct, FIELD_if_expr));
+  VEC_FOR_EACH (map, maps)
+    if (omp_map_flags_of(map->op) & OMP_MAP_IMPLICIT && leads_to_mapper(map->op))
+      surround(construct, VALUES(map), test_absence(construct, map->op));
 }
 
 void expand_mappers(Op *module, Ops constructs) {

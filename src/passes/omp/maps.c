@@ -111,7 +111,7 @@ AccData data_of_map(Builder *b, const Op *map) {
                   .var_type = op_type_attr(map, FIELD_var_type),
                   .var_ptr_ptr = op_value(map, FIELD_var_ptr_ptr),
                   .name = name_of_map(map)};
-  if (data.var_ptr_ptr)
+  if (data.var_ptr_ptr && !op_attr(map, GW_DESCRIPTOR_BYTES))
     data.var = llvm_load(b, PTR, data.var_ptr_ptr);
   Values values = op_group(map, FIELD_bounds);
   Ops bounds = {0};
@@ -270,25 +270,26 @@ static bool may_be_used_atomically(const Value *address) {
   return false;
 }
 
-// The only data with bounds that may be firstprivate is a variable-length array, as one dimension.
-static Value *size_of_data(Builder *b, AccData data) {
-  Value *bytes = llvm_i64(b, llvm_size_of(data.var_type));
-  if (!data.bounds.count)
-    return bytes;
-  return llvm_mul(b, bytes, to_integer(b, acc_read_bounds(data.bounds.items[0]->op).extent, I64));
+// Leaves it one dimension, from the element whose indices are zero.
+static Value *flatten(Builder *b, AccData *data) {
+  Span span = build_span(b, data->var_type, data->bounds);
+  Value *count = llvm_add(b, span.first, span.count);
+  data->bounds = (Values){0};
+  vec_push(&data->bounds,
+           acc_build_bounds(b, (AccBounds){.lower = llvm_i64(b, 0), .extent = count}));
+  return count;
 }
 
 // Maps a copy that the host makes, so that the original keeps its value on any device.
 // It maps nothing unless `is_needed` holds, if that is not NULL.
 static Value *shared_copy(const Kernel *k, AccData data, Value *is_needed) {
   Builder b = builder_before(k->compute), after = builder_after(k->compute);
-  Value *original = data.var, *bytes = size_of_data(&b, data);
-  Op *stack =
-      data.bounds.count ? build_named(&b, "llvm.intr.stacksave", NO_VALUES, TYPES(PTR)) : NULL;
-  data.var = stack
-                 ? llvm_alloca(&b, data.var_type, acc_read_bounds(data.bounds.items[0]->op).extent)
-                 : host_temporary(k->compute, data.var_type);
-  llvm_memcpy(&b, data.var, original, bytes);
+  Value *original = data.var, *count = data.bounds.count ? flatten(&b, &data) : NULL;
+  Op *stack = count ? build_named(&b, "llvm.intr.stacksave", NO_VALUES, TYPES(PTR)) : NULL;
+  data.var =
+      count ? llvm_alloca(&b, data.var_type, count) : host_temporary(k->compute, data.var_type);
+  llvm_memcpy(&b, data.var, original,
+              llvm_mul(&b, or_else(&b, count, 1), llvm_i64(&b, llvm_size_of(data.var_type))));
   if (is_needed)
     data.var = llvm_select(&b, is_needed, data.var, llvm_zero(&b, PTR));
   Op *entry = acc_build_entry(&b, OP_ACC_COPYIN, data);
@@ -305,9 +306,7 @@ static Value *first_private(const Kernel *k, AccData data, Value *arg) {
   bool is_scalar =
       is_scalar_type(data.var_type) || llvm_size_of(data.var_type) <= llvm_size_of(PTR);
   bool is_locked = op_attr(k->compute, OMP_TAKES_LOCKS) && is_written_in(arg, k->target);
-  bool is_shared = data.bounds.count ? data.bounds.count == 1 &&
-                                           acc_read_bounds(data.bounds.items[0]->op).extent &&
-                                           is_written_in(arg, k->target)
+  bool is_shared = data.bounds.count ? is_written_in(arg, k->target)
                                      : !is_scalar || may_be_used_atomically(arg) || is_locked;
   if (k->has_many_gangs && is_shared)
     return shared_copy(k, data, NULL);

@@ -39,13 +39,6 @@ Address split_address(Value *pointer) {
   return address;
 }
 
-Value *build_alias(Builder *b, Value *pointer, const Type *type) {
-  Op *gep = build(b, OP_LLVM_GETELEMENTPTR, VALUES(pointer), TYPES(PTR));
-  op_set_attr(gep, FIELD_elem_type, attr_type(type));
-  op_set_attr(gep, FIELD_rawConstantIndices, attr_i32_array((int32_t[]){0}, 1));
-  return op_result(gep, 0);
-}
-
 bool same_address(Value *a, Value *b) {
   Address first = split_address(a), second = split_address(b);
   return first.offset == second.offset && same_value(first.base, second.base);

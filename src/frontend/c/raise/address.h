@@ -2,7 +2,7 @@
 #ifndef GANGWAY_FRONTEND_C_RAISE_ADDRESS_H
 #define GANGWAY_FRONTEND_C_RAISE_ADDRESS_H
 
-#include "ir/builder.h"
+#include "frontend/directive/build.h"
 
 typedef struct {
   Value *base;
@@ -12,8 +12,6 @@ typedef struct {
 Address split_address(Value *pointer);
 // Whether the op is a GEP that split_address() looks through.
 bool is_fixed_step(const Op *op);
-// A new value for the same address, as `&pointer[0]` of that type.
-Value *build_alias(Builder *b, Value *pointer, const Type *type);
 // Whether the two are computed alike, taking loads from one place to agree.
 bool same_value(Value *a, Value *b);
 bool same_address(Value *a, Value *b);

@@ -5,6 +5,7 @@
 #include "dialect/acc/acc.h"
 #include "dialect/branch.h"
 #include "frontend/fortran/fir/fir.h"
+#include "frontend/fortran/passes/passes.h"
 
 static void terminate(const Op *construct, Block *block) {
   Builder b = builder_at_end(block, construct->loc);
@@ -135,7 +136,8 @@ bool enclose(Op *construct, Stretch stretch, const char *name) {
   Ops exits = branches_between(region, outer);
   Blocks targets = find_targets(exits, outer, stretch.next);
   int ordinary = stretch.next != NULL;
-  if (targets.count > ordinary && acc_is_compute(construct)) {
+  if (targets.count > ordinary && (acc_is_compute(construct) || (op_attr(construct, CARRIER) &&
+                                                                 construct->code == OP_ACC_LOOP))) {
     diag_error(exit_to(exits, targets.items[ordinary])->loc,
                "a jump may not leave the '%s' construct", name);
     return false;

@@ -2,7 +2,7 @@
 #ifndef GANGWAY_FRONTEND_FORTRAN_DIRECTIVES_ENCLOSE_H
 #define GANGWAY_FRONTEND_FORTRAN_DIRECTIVES_ENCLOSE_H
 
-#include "ir/builder.h"
+#include "frontend/fortran/directives/markers.h"
 
 // It begins after the construct's op. Flang lays blocks out in the order of the source, so it takes
 // whole blocks up to the one in which it ends.
@@ -11,6 +11,11 @@ typedef struct {
   Block *last; // its last block
   Block *next; // where it goes on when it ends, or NULL if it never does
 } Stretch;
+
+// `loop` gets the op that stands for the DO statement, if that is what begins at `first`.
+Stretch next_statement(Op *first, Op **loop);
+// Up to the marker of an `end` directive, for a construct in the block `last`.
+Stretch stretch_to(const Marker *end, Block *last);
 
 // Returns false after an error. A jump out of a loop or a data construct ends that first.
 bool enclose(Op *construct, Stretch stretch, const char *name);

@@ -26,8 +26,7 @@ static bool is_continued(const char *line, const char *next) {
          strcspn(next, "&\n") == CONTINUATION_COLUMN - 1 && next[CONTINUATION_COLUMN - 1] == '&';
 }
 
-// What follows the sentinel of a line that is compiled only with OpenMP or OpenACC; or NULL.
-static const char *conditional_code(const char *line) {
+const char *conditional_code(const char *line) {
   if (starts_with(line, "!$") && !isalpha((unsigned char)line[2]))
     return line + 2;
   return strncasecmp(line, "!@acc", SENTINEL_LENGTH) ? NULL : line + SENTINEL_LENGTH;
@@ -152,7 +151,7 @@ static bool add_keywords(Lexer *lexer, const char *word) {
   return false;
 }
 
-static const char *operator_in_c(const char *name) {
+const char *operator_in_c(const char *name) {
   static const char *const names[][2] = {{".and.", "&&"}, {".or.", "||"}, {"iand", "&"},
                                          {"ior", "|"},    {"ieor", "^"},  {".xor.", ".neqv."}};
   for (int i = 0; i < COUNT_OF(names); i++)

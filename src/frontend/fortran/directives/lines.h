@@ -25,6 +25,10 @@ const char *text_of_lines(Lines lines);
 
 // Whether the line begins with `!$` and that word.
 bool has_sentinel(const Line *line, const char *family);
+// What follows the sentinel of a line that is compiled only with OpenMP or OpenACC; or NULL.
+const char *conditional_code(const char *line);
+// A reduction's operator as C spells it.
+const char *operator_in_c(const char *name);
 // A directive's tokens, from its family on, in lower case and as the parser of C's directives reads
 // them. Whatever stands between the commas and colons of a clause is one token.
 Tokens lex_directive(const Line *line);

@@ -44,15 +44,20 @@ struct Marker {
 };
 
 struct SourceDirectives {
-  VEC(Marker *) markers; // in the order of the source, which numbers them
-  Lines lines;           // as Flang reads them
-  Lines routines;        // the `routine` directives that name their procedure
+  VEC(Marker *) markers;       // in the order of the source, which numbers them
+  Lines lines;                 // as Flang reads them
+  struct OpenmpSource *openmp; // NULL without OpenMP
+  Lines routines;              // the `routine` directives that name their procedure
 };
 
-// Returns the directive if that is changed for Flang to take it, else NULL. `has_one_team` lasts
-// from one call to the next.
-const char *respell_openmp(const Line *line, bool *has_one_team);
-// The same for a statement that begins a pure procedure, under -Msave.
+// These add to the marker's items. The first returns the slot, or NO_SLOT for an empty text.
+int add_value(Marker *marker, const char *text);
+void add_object(Marker *marker, const Clause *clause, const Variable *variable);
+const char *expression_text(const Argument *argument);
+// The statements that pass its items and its number.
+const char *marker_text(const Marker *marker, int number);
+
+// Returns a statement that begins a pure procedure as it must be under -Msave; else NULL.
 const char *exempt_if_pure(const Line *line);
 
 #endif

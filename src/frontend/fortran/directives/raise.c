@@ -24,8 +24,7 @@ static Op *skip_loop_bounds(Op *first) {
   return op;
 }
 
-// `loop` gets the op that stands for the DO statement, if that is what begins at `first`.
-static Stretch next_statement(Op *first, Op **loop) {
+Stretch next_statement(Op *first, Op **loop) {
   Op *op = skip_loop_bounds(first);
   Stretch stretch = {0};
   bool is_loop = is_on_line(op, first->loc) &&
@@ -42,7 +41,7 @@ static Stretch next_statement(Op *first, Op **loop) {
 }
 
 // Flang has deleted an `end` that nothing reaches.
-static Stretch stretch_to(const Marker *end, Block *last) {
+Stretch stretch_to(const Marker *end, Block *last) {
   if (end->call)
     return (Stretch){.end = marker_start(end)};
   const char *file = last->last->loc.file;

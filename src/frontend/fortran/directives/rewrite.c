@@ -1,6 +1,7 @@
 // Replaces OpenACC's executable directives with markers; see markers.h. No statement is parsed: a
 // block construct ends at its `end` directive, and the IR shows where a loop does.
 #include "frontend/fortran/directives/markers.h"
+#include "frontend/fortran/openmp/steps.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 typedef struct {
   SourceDirectives *directives;
   VEC(Marker *) open; // block constructs
-  bool has_changed, has_one_team;
+  bool has_changed;
 } Rewriter;
 
 static void keep_line(Rewriter *rewriter, Loc loc, const char *text) {
@@ -23,7 +24,7 @@ static int add_item(Marker *marker, const char *text) {
   return marker->items.count - 1;
 }
 
-static int add_value(Marker *marker, const char *text) {
+int add_value(Marker *marker, const char *text) {
   return *text ? add_item(marker, format("(%s)", text)) : NO_SLOT;
 }
 
@@ -95,7 +96,7 @@ static void add_designator(Marker *marker, Object *object) {
   }
 }
 
-static void add_object(Marker *marker, const Clause *clause, const Variable *variable) {
+void add_object(Marker *marker, const Clause *clause, const Variable *variable) {
   Object object = {.clause = clause, .text = spell_compact(variable->tokens), .slot = NO_SLOT};
   size_t length = strlen(object.text);
   if (length > 2 && *object.text == '/' && ends_with(object.text, "/"))
@@ -108,7 +109,7 @@ static void add_object(Marker *marker, const Clause *clause, const Variable *var
 }
 
 // Other compilers let a directive ask ALLOCATED of a pointer too.
-static const char *expression_text(const Argument *argument) {
+const char *expression_text(const Argument *argument) {
   const char *text = is_star(argument) ? "-1" : spell_compact(argument->value);
   Text respelt = {0};
   for (const char *at = text; *at; at++) {
@@ -140,23 +141,26 @@ static void add_items(Marker *marker) {
 
 // ---- Markers
 
+const char *marker_text(const Marker *marker, int number) {
+  Text text = {0};
+  text_add(&text, "      block; use gangway_markers; ");
+  VEC_FOR_EACH (item, marker->items)
+    text_format(&text, "call gw__item(%s); ", item);
+  text_format(&text, "call gw__mark(%d_4); end block", number);
+  return text_string(&text);
+}
+
 static Marker *write_marker(Rewriter *rewriter, Loc loc, Directive *directive, bool is_loop) {
   Marker *marker = NEW(Marker);
   *marker = (Marker){.directive = directive, .is_loop = is_loop, .loc = loc};
   const Clause *guard = guard_of(directive);
-  Text text = {0};
-  text_add(&text, "      ");
-  if (guard)
-    text_format(&text, "block; use gangway_markers; if (%s) then; ",
-                expression_text(guard->arguments.items[0]));
-  text_add(&text, "block; use gangway_markers; ");
   if (directive)
     add_items(marker);
-  VEC_FOR_EACH (item, marker->items)
-    text_format(&text, "call gw__item(%s); ", item);
-  text_format(&text, "call gw__mark(%d_4); end block%s", rewriter->directives->markers.count,
-              guard ? "; end if; end block" : "");
-  keep_line(rewriter, loc, text_string(&text));
+  const char *text = marker_text(marker, rewriter->directives->markers.count);
+  if (guard)
+    text = format("      block; use gangway_markers; if (%s) then; %s; end if; end block",
+                  expression_text(guard->arguments.items[0]), text);
+  keep_line(rewriter, loc, text);
   vec_push(&rewriter->directives->markers, marker);
   return marker;
 }
@@ -220,12 +224,10 @@ Rewritten rewrite_directives(const Source *source, char *preprocessed, bool save
   Rewriter rewriter = {.directives = NEW(SourceDirectives)};
   Lines lines = split_lines(preprocessed, source->path);
   int errors = diag_error_count();
+  rewriter.has_changed =
+      source->openmp && write_openmp_markers(source, rewriter.directives, &lines);
   for (Line *line = lines.items, *end = line + lines.count; line < end; line++) {
-    const char *respelt = source->openmp && has_sentinel(line, "omp")
-                              ? respell_openmp(line, &rewriter.has_one_team)
-                              : NULL;
-    if (!respelt && saves_locals)
-      respelt = exempt_if_pure(line);
+    const char *respelt = saves_locals ? exempt_if_pure(line) : NULL;
     rewriter.has_changed |= respelt != NULL;
     if (source->openacc && has_sentinel(line, "acc"))
       rewrite_openacc(&rewriter, line, line + 1 < end ? line + 1 : NULL);

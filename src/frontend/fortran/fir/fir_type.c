@@ -91,6 +91,7 @@ static void parse_fields(const char **text, FirType *type, bool are_named, bool 
 static void parse_record(const char **text, FirType *type) {
   const char *name = intern_bytes(*text, strcspn(*text, "(<{>"));
   type->kind = FIR_RECORD;
+  type->name = name;
   *text += strlen(name);
   bool is_packed = take(text, "<");
   if (take(text, "{")) {

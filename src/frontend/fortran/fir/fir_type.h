@@ -26,6 +26,7 @@ struct FirType {
   VEC(int64_t) extents; // DYNAMIC_SIZE where unknown; none for an assumed rank
   VEC(const FirType *) fields;
   Strings field_names;
+  const char *name; // of a record, as Flang spells it; interned
   int64_t length, character_bytes;
   bool is_allocatable, is_pointer; // a reference, or a box that holds such a one
   bool is_polymorphic;             // a box

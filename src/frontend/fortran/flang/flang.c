@@ -1,7 +1,6 @@
 // Runs Flang's stages, exchanging generic MLIR text with it; see flang.h.
 #include "frontend/fortran/flang/flang.h"
 
-#include "frontend/fortran/flang/isolation.h"
 #include "frontend/fortran/flang/messages.h"
 #include "ir/parse.h"
 #include "ir/print.h"
@@ -79,8 +78,6 @@ static Command stage(const Flang *flang, const char *action, const char *output)
 
 static int lower_source(const Flang *flang, const char *output) {
   Command command = stage(flang, "-emit-hlfir", output);
-  if (flang->delays_privatization)
-    command_add(&command, "-mllvm", "--enable-delayed-privatization-staging");
   command_add_all(&command, flang->input);
   return command_run(&command);
 }
@@ -171,43 +168,9 @@ void flang_show_faults(const Flang *flang) {
   flang_show_messages(is_plain_fault ? &plain : flang);
 }
 
-// The passes that Flang runs on OpenMP's ops as soon as it has made them.
-static bool run_openmp_passes(const Op *module, const char *output, const char *messages) {
-  const char *pipeline =
-      "--pass-pipeline=builtin.module(func.func(omp-maps-for-privatized-symbols),"
-      "omp-automap-to-target-data,omp-map-info-finalization,omp-mark-declare-target,"
-      "func.func(omp-generic-loop-conversion))";
-  const char *input = temp_path("isolated.mlir");
-  Command command = {.errors = messages};
-  command_add(&command, llvm_tool("fir-opt"), "--mlir-print-op-generic", "--mlir-print-debuginfo",
-              pipeline, input, "-o", output);
-  return print_to_file(module, input, PRINT_FOR_LLVM) && command_run(&command) == 0;
-}
-
-// When a pass fails, MLIR can write the IR that the passes were given, followed by their names.
-static bool lower_refused_source(const Flang *flang, const char *output) {
-  const char *refused = temp_path("refused.mlir");
-  Flang again = without_flag(flang, "");
-  again.messages = temp_path("again.txt");
-  vec_push(&again.command, "-mmlir");
-  vec_push(&again.command, format("--mlir-pass-pipeline-crash-reproducer=%s", refused));
-  lower_source(&again, output);
-  const char *text = file_exists(refused) ? file_read(refused, NULL) : NULL;
-  const char *end = text ? strstr(text, "\n{-#\n") : NULL;
-  if (!end)
-    return false;
-  size_t length = (size_t)(end - text);
-  Op *module = parse_module(arena_string(text, length), length, refused, (ParseOptions){0});
-  return module && isolate_target_regions(module) &&
-         run_openmp_passes(module, output, flang->messages);
-}
-
 const char *flang_to_hlfir(Flang *flang) {
   const char *output = temp_path("hlfir.mlir");
-  if (lower_source(flang, output) == 0 ||
-      (flang->source->openmp_offload && lower_refused_source(flang, output)))
-    return output;
-  return NULL;
+  return lower_source(flang, output) == 0 ? output : NULL;
 }
 
 const char *flang_last_flag(const Flang *flang, const char *prefix) {

@@ -11,7 +11,6 @@ typedef struct Flang {
   Strings added;                // the flags of `command` that the user did not give
   const char *preprocessed;     // the output of -E for `input`, once known
   const char *messages;         // the file that holds the last run's
-  bool delays_privatization;    // which private copies on a target construct need
   const struct Flang *original; // as it was before flang_replace_source(), or NULL
 } Flang;
 

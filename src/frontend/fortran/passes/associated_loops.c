@@ -138,7 +138,9 @@ void join_associated_loops(Op *loop) {
   if (!lines.count)
     return;
   op_set_attr(loop, GW_LINES, attr_i32_array(lines.items, lines.count));
-  if (lines.count < associated_loops(loop))
+  if (lines.count < associated_loops(loop) && op_attr(loop, CARRIER))
+    diag_remark(loop->loc, "only %d of the loops are collapsed", lines.count);
+  else if (lines.count < associated_loops(loop))
     diag_warning(loop->loc,
                  "only %d of the loops can be joined: the others are not tightly nested, "
                  "depend on an outer index or are left by a jump",

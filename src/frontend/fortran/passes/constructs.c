@@ -3,6 +3,7 @@
 // implicit clauses, which only Fortran's types can size, and a second version for arrays that turn
 // out not to have unit stride.
 #include "dialect/gw/gw.h"
+#include "frontend/fortran/passes/implicit_maps.h"
 #include "frontend/fortran/passes/passes.h"
 #include "frontend/fortran/passes/usage.h"
 #include "passes/acc/implicit_data.h"
@@ -164,6 +165,10 @@ static Op *add_implicit(Lowering *lowering, Op *construct, const Capture *captur
     if (bounds.count != view->rank)
       return NULL;
   }
+  if (op_attr(construct, CARRIER))
+    return add_implicit_map(
+        lowering, construct,
+        (ImplicitData){kind, capture->value, view, bounds, capture->usage.is_written});
   if (!visible)
     diag_remark(construct->loc, "implicit %s(%s)%s",
                 enum_name(&acc_data_clauses, kind) + sizeof "acc", capture->variable->name,

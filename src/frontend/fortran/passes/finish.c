@@ -2,7 +2,6 @@
 #include "dialect/acc/acc.h"
 #include "dialect/acc/recipes.h"
 #include "dialect/gw/gw.h"
-#include "dialect/omp/omp.h"
 #include "frontend/fortran/fir/fir.h"
 #include "frontend/fortran/fir/recipes.h"
 #include "frontend/fortran/passes/passes.h"
@@ -119,7 +118,7 @@ static void finish_op(Op *op) {
     op_set_attr(op, marks[i], NULL);
   if (op_attr(op, SPLIT_CONSTRUCT))
     turn_into_kernels(op);
-  if (op->code == OP_ACC_LOOP || acc_is_compute(op)) {
+  if ((op->code == OP_ACC_LOOP || acc_is_compute(op)) && !op_attr(op, CARRIER)) {
     add_recipes(op);
   } else if (op->code == OP_LLVM_FUNC) {
     allow_capture(op);
@@ -143,36 +142,4 @@ void pass_fortran_finish_entry_form(Op *module, const PassOptions *options) {
     if (op->block)
       finish_op(op);
   erase_pending_recipes(module);
-}
-
-// The routines of gangway_omp.h. Flang's omp_lib binds them to libomp, which knows no devices.
-static bool is_device_routine(const char *name) {
-  static const char *const names[] = {"omp_get_num_devices",    "omp_get_initial_device",
-                                      "omp_get_default_device", "omp_set_default_device",
-                                      "omp_get_device_num",     "omp_is_initial_device",
-                                      "omp_get_mapped_ptr"};
-  for (int i = 0; i < COUNT_OF(names); i++)
-    if (equals(name, names[i]))
-      return true;
-  return starts_with(name, "omp_target_");
-}
-
-void finish_openmp(Op *module) {
-  omp_tag_combined(module);
-  Ops targets = ops_with_code(module, OP_OMP_TARGET);
-  VEC_FOR_EACH (target, targets) {
-    op_set_attr(target, FIELD_nowait, op_attr(target, HIDDEN_NOWAIT));
-    op_set_attr(target, HIDDEN_NOWAIT, NULL);
-  }
-  Ops ops = ops_preorder(module);
-  VEC_FOR_EACH (op, ops) {
-    const char *key = op->code == OP_LLVM_FUNC   ? "sym_name"
-                      : op->code == OP_LLVM_CALL ? "callee"
-                                                 : "global_name";
-    const Attr *name = op_attr(op, key);
-    if (!name || !is_device_routine(name->text))
-      continue;
-    const char *ours = format("__gw_%s", name->text);
-    op_set_attr(op, key, op->code == OP_LLVM_FUNC ? attr_string(ours) : attr_symbol(ours));
-  }
 }

@@ -12,7 +12,7 @@
 #define FROM_STDPAR "gw.stdpar"         // on a construct that was a DO CONCURRENT
 #define SPLIT_CONSTRUCT "gw.split"      // on a parallel construct that is to run as `kernels` does
 #define FORCED_COLLAPSE "gw.force"      // on an acc.loop whose `collapse` has that modifier
-#define HIDDEN_NOWAIT "gw.nowait"       // on an omp.target: its `nowait`
+#define CARRIER "gw.carrier"            // on one of carriers.h: the number of its construct
 #define PENDING_CLAUSE "gw.clause"      // on an acc.private: the AccDataClause it stands for
 
 // How the name of the constant begins that stands for a `declare target` variable in a module file.
@@ -30,7 +30,6 @@ void import_intents(Op *module, Strings module_folders);
 // On FIR, once Flang has turned array expressions into loops.
 // `unsaved` is the HLFIR that the source has without -Msave.
 void unsave_device_locals(Op *module, const Op *unsaved);
-void mend_openmp_maps(Op *module);
 
 // On FIR and on the llvm dialect.
 void erase_stray_clauses(Op *module);
@@ -38,6 +37,5 @@ void erase_stray_clauses(Op *module);
 // On the llvm dialect.
 // Says that the check of a subscript reads only its texts, so that loops stay independent.
 void declare_subscript_check(Op *module);
-void finish_openmp(Op *module);
 
 #endif

@@ -1,0 +1,94 @@
+// Parses a directive, and lists what Flang is to lower for each of its parts.
+#include "frontend/fortran/openmp/openmp.h"
+
+#include "frontend/directive/expression.h"
+
+static bool is_use_device(const Clause *clause) {
+  return clause->kind == CLAUSE_OMP_USE_DEVICE_PTR || clause->kind == CLAUSE_OMP_USE_DEVICE_ADDR;
+}
+
+bool is_carried(const Clause *clause) {
+  return has_trait(clause, REBINDS) || clause->kind == CLAUSE_OMP_MAP ||
+         clause->kind == CLAUSE_OMP_IS_DEVICE_PTR || clause->kind == CLAUSE_OMP_HAS_DEVICE_ADDR;
+}
+
+bool is_in_part(const Clause *clause, Part part) {
+  if (clause->kind == CLAUSE_IF)
+    return false;
+  if (part == PART_DATA || part == PART_USE_DEVICE)
+    return !clause->variables.count || is_use_device(clause) == (part == PART_USE_DEVICE);
+  return part == PART_STANDALONE || clause->is_on_loop == (part == PART_LEAVES);
+}
+
+static void list_variable(Marker *marker, const Clause *clause, Variable *variable) {
+  if (is_carried(clause)) {
+    add_object(marker, clause, variable);
+    return;
+  }
+  const char *text = spell_compact(variable->tokens);
+  vec_push(&marker->objects, (Object){.clause = clause, .text = text, .slot = marker->items.count});
+  vec_push(&marker->items, text);
+}
+
+// The values come first, so that those of `target data` have the same slots in both its parts.
+static void add_part(Constructs *parts, Construct model, Part part) {
+  Construct *construct = arena_copy(&model, sizeof model);
+  Marker *marker = construct->marker = NEW(Marker);
+  construct->part = part;
+  *marker = (Marker){.directive = model.directive, .loc = model.directive->loc};
+  VEC_FOR_EACH (clause, model.directive->clauses)
+    for (int i = 0; is_in_part(clause, part) && i < clause->arguments.count; i++)
+      clause->arguments.items[i]->slot =
+          add_value(marker, expression_text(clause->arguments.items[i]));
+  VEC_FOR_EACH (clause, model.directive->clauses)
+    for (int i = 0; is_in_part(clause, part) && i < clause->variables.count; i++)
+      list_variable(marker, clause, clause->variables.items[i]);
+  vec_push(parts, construct);
+}
+
+// Only Fortran's types tell which variables such a clause means, so the parser is not to see it.
+static void take_default_sharing(Construct *model, Tokens tokens) {
+  for (Token *at = tokens.begin; at < tokens.end; at = skip(at)) {
+    if (!opens(at + 1, "("))
+      continue;
+    for (const Token *item = at + 2; is(at, "shared") && item < skip(at + 1); item++)
+      vec_push(&model->shared, token_text(item));
+    if (!is(at, "default") || !is_any(at + 2, "private firstprivate"))
+      continue;
+    model->has_default = true;
+    model->default_sharing = is(at + 2, "private") ? CLAUSE_PRIVATE : CLAUSE_FIRSTPRIVATE;
+    at[2].text = "shared";
+    at[2].length = sizeof "shared" - 1;
+  }
+}
+
+static bool uses_device_addresses(const Directive *directive) {
+  VEC_FOR_EACH (clause, directive->clauses)
+    if (is_use_device(clause))
+      return true;
+  return false;
+}
+
+Constructs parse_construct(const Line *line) {
+  Tokens tokens = lex_openmp(line);
+  Construct model = {0};
+  Constructs parts = {0};
+  take_default_sharing(&model, tokens);
+  if (!(model.directive = parse_openmp(tokens.begin, tokens)))
+    return parts;
+  unsigned leaves = model.directive->leaves;
+  if (leaves == LEAF_DATA) {
+    add_part(&parts, model, PART_DATA);
+    if (uses_device_addresses(model.directive))
+      add_part(&parts, model, PART_USE_DEVICE);
+  } else if (model.directive->info->form == FORM_EXECUTABLE) {
+    add_part(&parts, model, PART_STANDALONE);
+  } else {
+    if (leaves & LEAF_TARGET)
+      add_part(&parts, model, PART_TARGET);
+    if (leaves != LEAF_TARGET)
+      add_part(&parts, model, PART_LEAVES);
+    parts.items[0]->leaves = parts.count > 1 ? parts.items[1] : NULL;
+  }
+  return parts;
+}

@@ -1,0 +1,100 @@
+// OpenMP's rules for the variables that no clause of a carrier names; see carriers.h.
+#include "frontend/fortran/passes/carriers.h"
+
+#include "dialect/omp/omp.h"
+#include "frontend/fortran/passes/implicit_maps.h"
+#include "frontend/fortran/passes/loops.h"
+#include "frontend/fortran/passes/passes.h"
+#include "ir/print.h"
+#include "passes/pass.h"
+
+void note_record_type(Op *data_op, const Value *variable) {
+  if (fir_element(fir_type_of(variable))->kind == FIR_RECORD)
+    op_set_attr(data_op, RECORD_TYPE, attr_string(type_to_text(fir_element_type(variable->type))));
+}
+
+// ---- Implicit maps
+
+static MapCategory category_of(const Variable *variable, const Value *value) {
+  while (variable->is_component)
+    variable = variable->parent;
+  const Op *declare = is_op(variable->declaration, "fir.declare") ? variable->declaration : NULL;
+  if (declare && fir_declares(declare, "pointer"))
+    return MAP_POINTER;
+  if (declare && fir_declares(declare, "allocatable"))
+    return MAP_ALLOCATABLE;
+  const FirType *type = fir_type_of(declare ? op_result(declare, 0) : value);
+  return declare && fir_is_number(fir_data(type)) ? MAP_SCALAR : MAP_AGGREGATE;
+}
+
+static bool is_on_device(const Variable *variable) {
+  const Op *global = variable->declaration ? global_of(variable->declaration) : NULL;
+  return variable->is_declared || (global && op_attr(global, OMP_DECLARE_TARGET));
+}
+
+static AccDataClause kind_of(const Op *target, const Variable *variable, ImplicitData data) {
+  MapCategory category = category_of(variable, data.value);
+  AccDataClause kind = op_attr(target, DEFAULT_MAPS)->elements.items[category]->integer;
+  // A store through a component's descriptor only reads the record.
+  bool is_written = data.is_written || fir_has_allocatable(fir_element(fir_type_of(data.value)));
+  AccDataClause usual = is_written && !variable->is_read_only ? ACC_DATA_COPY : ACC_DATA_COPYIN;
+  if (data.kind == ACC_DATA_CREATE || data.kind == ACC_DATA_DEVICEPTR)
+    return data.kind;
+  if (is_on_device(variable) || kind == ACC_DATA_COPY)
+    return usual;
+  if (!kind)
+    return category == MAP_SCALAR ? ACC_DATA_FIRSTPRIVATE : usual;
+  // A pointer's target is no part of what the clause speaks of, and a private pointer shares it.
+  bool is_target =
+      fir_type_of(data.value)->kind == FIR_REFERENCE && fir_type_of(data.value)->target->is_pointer;
+  return is_target && (variable->is_component || kind == ACC_DATA_FIRSTPRIVATE) ? usual : kind;
+}
+
+// The copy of an absent argument is made all the same, from somewhere.
+static void copy_from_anywhere(Op *op) {
+  Builder b = builder_before(op);
+  Value *room = fir_convert(&b, fir_temporary(&b, op_type_attr(op, FIELD_varType)), PTR);
+  op_set_group(op, FIELD_var,
+               VALUES(llvm_select(&b, fir_is_null(&b, acc_var(op)), room, acc_var(op))));
+}
+
+Op *add_implicit_map(Lowering *lowering, Op *target, ImplicitData data) {
+  const Variable *variable = variable_of(lowering, data.value);
+  AccDataClause kind = kind_of(target, variable, data);
+  Op *op = add_implicit_mapping(lowering, target, kind, data.value, data.view, data.bounds);
+  if (kind == ACC_DATA_FIRSTPRIVATE && variable->may_be_absent && !op_value(op, FIELD_bounds))
+    copy_from_anywhere(op);
+  note_record_type(op, data.value);
+  return op;
+}
+
+// ---- DO variables
+
+static bool has_clause_on(const Op *carrier, const Value *variable) {
+  Values operands = clause_operands(carrier);
+  VEC_FOR_EACH (operand, operands)
+    if (acc_var(operand->op) == variable)
+      return true;
+  return false;
+}
+
+static void own_do_variables(Op *carrier) {
+  Ops stores = ops_named(carrier, "fir.store");
+  VEC_FOR_EACH (store, stores) {
+    Value *variable = op_operand(store, 1);
+    if (!op_attr(store, INDEX_STORE) || value_is_inside(variable, carrier) ||
+        has_clause_on(carrier, variable))
+      continue;
+    Builder b = builder_at_start(op_body(carrier, 0), carrier->loc);
+    value_replace_inside(
+        variable, fir_local(&b, fir_unwrap(variable->type), do_variable_name(variable)), carrier);
+  }
+}
+
+void pass_fortran_own_do_variables(Op *module, const PassOptions *options) {
+  (void)options;
+  Ops ops = ops_postorder(module);
+  VEC_FOR_EACH (op, ops)
+    if (op_attr(op, OWNS_DO_VARIABLES))
+      own_do_variables(op);
+}

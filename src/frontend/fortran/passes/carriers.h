@@ -1,0 +1,25 @@
+// OpenMP's device directives pass through Flang, and through this folder's passes, as *carriers*:
+// acc ops that hold their code and variables. openmp/openmp.h tells how they come and go.
+#ifndef GANGWAY_FRONTEND_FORTRAN_PASSES_CARRIERS_H
+#define GANGWAY_FRONTEND_FORTRAN_PASSES_CARRIERS_H
+
+#include "ir/op.h"
+
+// On a carrier: each of its threads or tasks has its own DO variables (unit).
+#define OWNS_DO_VARIABLES "gw.owns_do_variables"
+// On a target's carrier: an AccDataClause for each MapCategory, or 0 for the usual (array of i32).
+#define DEFAULT_MAPS "gw.default_maps"
+// On a carrier's data op: the text of Flang's type for an element, if that is a record (string).
+#define RECORD_TYPE "gw.record_type"
+
+typedef enum {
+  MAP_SCALAR,
+  MAP_AGGREGATE,
+  MAP_POINTER,
+  MAP_ALLOCATABLE,
+  MAP_CATEGORIES
+} MapCategory;
+
+void note_record_type(Op *data_op, const Value *variable);
+
+#endif
