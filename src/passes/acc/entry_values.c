@@ -9,6 +9,7 @@
 #include "dialect/llvm/build.h"
 #include "dialect/omp/omp.h"
 #include "passes/acc/rewrite.h"
+#include "passes/acc/routines.h"
 #include "passes/acc/variables.h"
 
 static const Op *map_of(const Op *target, const Value *variable) {
@@ -85,7 +86,7 @@ static bool can_be_fetched(const Type *type) {
 static bool is_only_for_targets(const Value *value) {
   FOR_EACH_USE (use, value) {
     const Op *user = use->user;
-    bool computes = op_has_trait(user, PURE) && !omp_is_op(user) && user->results.count == 1;
+    bool computes = is_pure(user) && !omp_is_op(user) && user->results.count == 1;
     if (computes ? !is_only_for_targets(op_result(user, 0))
                  : user->code != OP_OMP_TARGET && !acc_enclosing_compute(user))
       return false;
@@ -108,6 +109,30 @@ static void ask_for_arguments(Op *target, Op *call) {
     llvm_store(&b, op_result(read, 0), copy);
     op_set_operand(call, i, copy);
   }
+}
+
+static bool is_declared(const Op *address) {
+  const Op *global = addressed_symbol(address);
+  return global && acc_declared_clause(global);
+}
+
+static bool may_read_declared(const Op *function, Map *seen) {
+  if (!op_body(function, 0))
+    return op_attr(function, OMP_DECLARE_TARGET);
+  Ops ops = set_add(seen, function) ? ops_preorder(function) : (Ops){0};
+  VEC_FOR_EACH (op, ops)
+    if ((is_declared(op) && op_result(op, 0)->uses) ||
+        (is_direct_call(op) && callee_of(op) && may_read_declared(callee_of(op), seen)))
+      return true;
+  return false;
+}
+
+// No copy can stand in for a global that the function names, so the region makes that call.
+static bool must_run_on_device(const Op *call) {
+  VEC_FOR_EACH (use, call->operands)
+    if (is_llvm_ptr(use.value->type) && !can_be_fetched(variable_at(use.value).type))
+      return false;
+  return is_direct_call(call) && callee_of(call) && may_read_declared(callee_of(call), &(Map){0});
 }
 
 static void ask_in_place(Op *target, Use *use, Map *seen);
@@ -136,7 +161,7 @@ static void ask_in_place(Op *target, Use *use, Map *seen) {
     return;
   if (!op)
     ask_in_loops(target, use->value, seen);
-  else if (op_has_trait(op, PURE) || op->code == OP_LAUNCH_DEVICE_VALUE)
+  else if (is_pure(op) || op->code == OP_LAUNCH_DEVICE_VALUE)
     for (int i = 0; i < op->operands.count; i++)
       ask_in_place(target, &op->operands.items[i], seen);
 }
@@ -145,9 +170,13 @@ static Value *read_afresh(Op *target, Value *value, Map *known) {
   Op *op = value->op;
   if (!op && value->block->prev)
     ask_in_loops(target, value, &(Map){0});
-  if (op && op->code == OP_LLVM_CALL && is_only_for_targets(value))
+  if (op && op->code == OP_LLVM_CALL && !is_pure(op) && is_only_for_targets(value) && !map_get(known, value)) {
+    Builder b = builder_before(target);
     ask_for_arguments(target, op);
-  if (map_get(known, value) || !op || !(op_has_trait(op, PURE) || is_plain_load(op)))
+    if (must_run_on_device(op))
+      map_put(known, value, op_result(build_clone(&b, op, &(Map){0}), 0));
+  }
+  if (map_get(known, value) || !op || !(is_pure(op) || is_plain_load(op)))
     return mapped(known, value);
   bool is_repeated = is_plain_load(op) && may_be_stale(target, op);
   bool can_repeat = is_repeated || !is_plain_load(op);

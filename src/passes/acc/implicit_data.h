@@ -54,6 +54,10 @@ void copy_out_pointers(Op *construct, const CalleeEffects *callees);
 Value *add_pointer_result(Op *construct, AccData data);
 // `reason` is for GW_RESULT, and may be NULL.
 void copy_instead(Op *construct, Op *clause, const char *reason);
+bool is_single_gang(const Op *construct);
+// The construct's outermost loop around the op, or NULL. A construct of one gang stands for its
+// loops that have no directive.
+const Op *outermost_loop(const Op *op);
 // Whether the gangs share the loop, or there is no telling how many of them repeat it.
 bool runs_once(const Op *loop);
 // Sets GW_NO_KNOWN_WRITER.

@@ -28,6 +28,34 @@ static Value *parameter_for(const Use *use) {
                                                                : NULL;
 }
 
+static void follow_address(const Value *address, Op *call, Accesses *accesses);
+
+// An internal procedure finds its host's variables in a table; ours is `offset` bytes past `table`.
+static void follow_table(const Value *table, int64_t offset, Op *call, Accesses *accesses) {
+  FOR_EACH_USE (use, table) {
+    Op *op = use->user;
+    int64_t step = 0;
+    if (op->code == OP_LLVM_GETELEMENTPTR && add_constant_offset(op, &step))
+      follow_table(op_result(op, 0), offset - step, call, accesses);
+    else if (op->code == OP_LLVM_LOAD && !offset)
+      follow_address(op_result(op, 0), call ? call : op, accesses);
+    else if (parameter_for(use) && set_add(&accesses->followed, parameter_for(use)))
+      follow_table(parameter_for(use), offset, call ? call : op, accesses);
+    else if (!parameter_for(use) && !is_annotation(op) && op->code != OP_LLVM_LOAD)
+      accesses->has_other_use |= op->code != OP_LLVM_STORE || use_index(use) != 1;
+  }
+}
+
+static void follow_stored_address(const Op *store, Op *call, Accesses *accesses) {
+  int64_t offset = 0;
+  const Value *table = constant_root(accessed_address(store), &offset);
+  if (defined_by(table, OP_LLVM_ALLOCA) && acc_enclosing_compute(table->op) &&
+      set_add(&accesses->followed, table))
+    follow_table(table, offset, call, accesses);
+  else
+    accesses->has_other_use = true;
+}
+
 static void follow_address(const Value *address, Op *call, Accesses *accesses) {
   FOR_EACH_USE (use, address) {
     Op *op = use->user;
@@ -39,6 +67,8 @@ static void follow_address(const Value *address, Op *call, Accesses *accesses) {
       vec_push(&accesses->loads, op);
     else if (op->code == OP_LLVM_STORE && use_index(use) == 1)
       vec_push(&accesses->stores, op);
+    else if (op->code == OP_LLVM_STORE)
+      follow_stored_address(op, call, accesses);
     else if (!parameter_for(use))
       accesses->has_other_use |= !acc_is_compute(op) && op->code != OP_ACC_REDUCTION &&
                                  !only_names_private(op) && !is_annotation(op);
@@ -73,21 +103,22 @@ static bool is_in_plain_loop(const Block *block) {
          (entries == 1 && block->last->successors.count && is_in_cycle(before));
 }
 
-static bool has_one_gang(const Op *construct) {
+bool is_single_gang(const Op *construct) {
   return is_serial_construct(construct) || (!acc_entries(construct, ACC_CLAUSE_NUM_GANGS).count &&
                                             !ops_with_code(construct, OP_ACC_LOOP).count);
 }
 
-// The outermost loop of the construct around the access, or NULL. A construct of one gang stands
-// for its loops that have no directive.
-static const Op *loop_around(const Accesses *accesses, const Op *op) {
+const Op *outermost_loop(const Op *op) {
   const Op *outermost = NULL;
-  op = map_get(&accesses->calls, op) ? map_get(&accesses->calls, op) : op;
   for (; !acc_is_compute(op) && !acc_is_compute(op_parent(op)); op = op_parent(op))
     outermost = op_parent(op)->code == OP_ACC_LOOP ? op_parent(op) : outermost;
   if (outermost || acc_is_compute(op) || !op->block->prev)
     return outermost;
-  return has_one_gang(op_parent(op)) && is_in_plain_loop(op->block) ? op_parent(op) : NULL;
+  return is_single_gang(op_parent(op)) && is_in_plain_loop(op->block) ? op_parent(op) : NULL;
+}
+
+static const Op *loop_around(const Accesses *accesses, const Op *op) {
+  return outermost_loop(map_get(&accesses->calls, op) ? map_get(&accesses->calls, op) : op);
 }
 
 // ---- Scalars that are only accumulated into
@@ -254,6 +285,13 @@ static bool is_set_by_inlined_routine(Accesses accesses) {
   return false;
 }
 
+static bool is_set_by_routine(Accesses accesses) {
+  VEC_FOR_EACH (store, accesses.stores)
+    if (map_get(&accesses.calls, store))
+      return true;
+  return is_set_by_inlined_routine(accesses);
+}
+
 void copy_instead(Op *construct, Op *clause, const char *reason) {
   Values kept = {0}, all = op_group(construct, FIELD_firstprivateOperands);
   VEC_FOR_EACH (value, all)
@@ -298,6 +336,8 @@ static void copy_if_result(Op *construct, Op *clause, const CalleeEffects *calle
     copy_instead(construct, clause, RESULT_OF_ROUTINE);
   else if (reason)
     copy_instead(construct, clause, reason);
+  else if (is_set_by_routine(accesses) && is_single_gang(construct))
+    copy_instead(construct, clause, RESULT_OF_ROUTINE);
 }
 
 void copy_results(Op *construct, const CalleeEffects *callees) {
@@ -363,7 +403,9 @@ static void copy_out_pointer(Op *construct, const Op *clause, const CalleeEffect
   if (!accesses.stores.count || (global && set_has(&callees->named, global)))
     return;
   bool is_result = (global && is_set_by_inlined_routine(accesses)) || is_found_by_loops(accesses);
-  if (construct->code == OP_ACC_KERNELS)
+  // Loops that build on it, as `*end++ = x` does, run in order.
+  bool is_carried = accesses.loads.count && result_of_loops(accesses);
+  if (construct->code == OP_ACC_KERNELS || is_carried)
     store_at_exits(construct, op_result(clause, 0),
                    add_pointer_result(construct, acc_read_data(clause)));
   else if (is_result && !accesses.followed.count)

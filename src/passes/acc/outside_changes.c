@@ -26,23 +26,29 @@ static void add_reason(Versions *v, Op *clause, Value *holds) {
 
 // ---- Arguments
 
-// The outermost parallel loop around the op, in which each gang has only its share; or NULL.
-static Op *sharing_loop(const Op *op) {
-  Op *outermost = NULL;
-  while ((op = op_enclosing(op, OP_ACC_LOOP)))
-    if (loop_mode(op, ACC_DEVICE_NONE) == LOOP_INDEPENDENT && op_body(op, 0)->args.count)
-      outermost = (Op *)op;
-  return outermost && runs_once(outermost) ? outermost : NULL;
+static bool is_parallel_loop(const Op *op) {
+  return op->code == OP_ACC_LOOP && op_body(op, 0)->args.count &&
+         loop_mode(op, ACC_DEVICE_NONE) == LOOP_INDEPENDENT;
 }
 
-// The parallel loops that do more than load the scalar. There are none if other code does so too.
+// The outermost loop around the op, a parallel one if there is any; NULL if gangs would repeat it.
+// A construct of one gang counts as a loop.
+static Op *loop_of(const Op *op) {
+  const Op *construct = acc_enclosing_compute(op);
+  const Op *outermost = is_single_gang(construct) ? construct : outermost_loop(op);
+  while ((op = op_enclosing(op, OP_ACC_LOOP)))
+    outermost = is_parallel_loop(op) ? op : outermost;
+  return outermost && runs_once(outermost) ? (Op *)outermost : NULL;
+}
+
+// The loops that do more than load the scalar. There are none if other code does so too.
 static Ops loops_passing(const Op *clause) {
   Ops loops = {0};
   Map seen = {0};
   FOR_EACH_USE (use, op_result(clause, 0)) {
     if (acc_is_compute(use->user) || is_plain_load(use->user))
       continue;
-    Op *loop = sharing_loop(use->user);
+    Op *loop = loop_of(use->user);
     if (!loop || !is_direct_call(use->user))
       return (Ops){0};
     if (set_add(&seen, loop))
@@ -77,13 +83,19 @@ static bool is_result(const Op *construct, const Op *clause) {
 static void study_argument(Versions *v, Op *clause) {
   Ops loops = loops_passing(clause);
   ScalarUsage usage = {0};
-  VEC_FOR_EACH (loop, loops)
+  bool is_parallel = true;
+  VEC_FOR_EACH (loop, loops) {
     add_scalar_usage(&usage, op_result(clause, 0), loop);
+    is_parallel &= is_parallel_loop(loop);
+  }
   if (!usage.handovers.count || usage.known & WRITES_VALUE)
     return;
-  Effect fatal = is_result(v->construct, clause) ? WRITES_VALUE : UPDATES_VALUE;
-  add_reason(v, clause, build_has_effects(&v->host, usage, NULL, fatal));
-  vec_push(&v->iterated, clause);
+  if (is_result(v->construct, clause))
+    add_reason(v, clause, build_has_effects(&v->host, usage, NULL, WRITES_VALUE));
+  else if (is_parallel)
+    add_reason(v, clause, build_has_effects(&v->host, usage, NULL, UPDATES_VALUE));
+  if (is_parallel)
+    vec_push(&v->iterated, clause);
 }
 
 // The innermost parallel loop that holds all of the scalar's uses in `loop`.
@@ -91,7 +103,7 @@ static Op *owning_loop(Op *loop, const Value *scalar) {
   Ops inner = ops_with_code(loop, OP_ACC_LOOP);
   Op *owner = loop;
   VEC_FOR_EACH (candidate, inner) {
-    bool holds_all = loop_mode(candidate, ACC_DEVICE_NONE) == LOOP_INDEPENDENT;
+    bool holds_all = is_parallel_loop(candidate);
     FOR_EACH_USE (use, scalar)
       holds_all &= !op_is_inside(use->user, loop) || op_is_inside(use->user, candidate);
     owner = holds_all ? candidate : owner;

@@ -335,6 +335,15 @@ static void pointers(void) {
   for (int i = 0; i < N / 2; i++)
     view.upper[i] = b[i] + 1;
   EXPECT(b[N - 1] == 5);
+  double *best = a, *next = b;
+#pragma acc parallel loop copy(a, b)
+  for (int i = 0; i < N; i++) {
+    if (a[i] > *best)
+      best = a + i;
+    if (a[i] == 3)
+      *next++ = i;
+  }
+  EXPECT(best == a + 123 && next == b + 86);
   int named = 1, *alias = &named, zero = (int)a[0];
 #pragma acc kernels
   {

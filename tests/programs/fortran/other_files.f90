@@ -27,6 +27,17 @@ program other_files
   end do
   call check(total == sum(a) .and. status == 1, 'results')
 
+  k = 0
+  !$acc parallel loop
+  do i = 1, n
+    call count_call()
+  end do
+  !$acc serial
+  call count_call()
+  call add(total, 1.0)
+  !$acc end serial
+  call check(k == n + 1 .and. total == sum(a) + 1, 'a host variable, and one gang')
+
   by = 3
   !$acc parallel loop
   do i = 1, n
@@ -65,7 +76,7 @@ program other_files
   !$omp end target
   b = 0
   !$omp target teams distribute parallel do
-  do i = 1, width
+  do i = 1, int(sqrt(real(width * width)))
     b(i) = 1
     if (a(i) < 0) print *, i
   end do
@@ -100,4 +111,8 @@ program other_files
   call check(total == 6 * n, 'an array statement among gangs')
 contains
   include 'Inputs/check.inc'
+
+  subroutine count_call()
+    k = k + 1
+  end subroutine
 end program
