@@ -5,10 +5,11 @@
 // On an implicit copy of a scalar that would otherwise be firstprivate: why it is not (string).
 // gw-carry-results also puts it on the clause of a scalar that it treats alike.
 #define GW_RESULT "gw.result"
-#define RESULT_UPDATED "updated"    // loops only accumulate into it
-#define RESULT_SET "set"            // loops only assign it
-#define RESULT_OF_ROUTINE "routine" // a global that an inlined routine sets, or any scalar if there is one gang
-#define RESULT_POINTER "pointer"    // the last value of a pointer, as the device's address
+#define RESULT_UPDATED "updated" // loops only accumulate into it
+#define RESULT_SET "set"         // loops only assign it
+#define RESULT_OF_ROUTINE                                                                          \
+  "routine" // a global that an inlined routine sets, or any scalar if there is one gang
+#define RESULT_POINTER "pointer" // the last value of a pointer, as the device's address
 
 // On an implicit copy of a scalar: no `declare` gives it to routines, and none of this file's
 // writes it (unit).

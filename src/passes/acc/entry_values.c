@@ -170,7 +170,8 @@ static Value *read_afresh(Op *target, Value *value, Map *known) {
   Op *op = value->op;
   if (!op && value->block->prev)
     ask_in_loops(target, value, &(Map){0});
-  if (op && op->code == OP_LLVM_CALL && !is_pure(op) && is_only_for_targets(value) && !map_get(known, value)) {
+  if (op && op->code == OP_LLVM_CALL && !is_pure(op) && is_only_for_targets(value) &&
+      !map_get(known, value)) {
     Builder b = builder_before(target);
     ask_for_arguments(target, op);
     if (must_run_on_device(op))

@@ -2,6 +2,7 @@
 // tests; loops as nested strongly connected components, each given a single entry; edge counts.
 #include "passes/scalar/flow_graph.h"
 
+#include "analysis/alias.h"
 #include "dialect/branch.h"
 #include "dialect/llvm/build.h"
 #include "ir/parse.h"
@@ -240,6 +241,37 @@ static void find_loops(GraphBuilder *g, FlowNode *loop, Nodes members) {
   }
 }
 
+static bool is_harmless(const Block *code) {
+  FOR_EACH_OP (op, code)
+    if (!is_speculatable(op) && !(is_plain_load(op) && readability_of(op) == ALWAYS_MAPPED))
+      return false;
+  return true;
+}
+
+static int count_entries(const GraphBuilder *g, const FlowNode *target) {
+  int count = 0;
+  VEC_FOR_EACH (node, g->nodes)
+    for (int i = 0; i < node->next_count; i++)
+      count += node->next[i] == target;
+  return count;
+}
+
+// Gives `i < end && i < n` to the header as one test, so that the loop has one exit.
+static bool join_next_test(const GraphBuilder *g, FlowNode *header) {
+  FlowNode *second = header->next[0], *exit = header->next[1];
+  if (header->next_count != 2 || second->next_count != 2 || second->next[1] != exit ||
+      second->loop != header || second->is_header || is_in_loop(exit, header) ||
+      !is_harmless(second->code) || count_entries(g, second) != 1)
+    return false;
+  if (second->code->first)
+    ops_move(second->code->first, NULL, header->code, NULL);
+  Builder b = builder_for(header);
+  header->condition = llvm_select(&b, header->condition, second->condition, llvm_int(&b, I1, 0));
+  header->next[0] = second->next[0];
+  second->next_count = 0;
+  return true;
+}
+
 bool is_in_loop(const FlowNode *node, const FlowNode *header) {
   while (node && node != header)
     node = node->loop;
@@ -275,6 +307,9 @@ FlowGraph flow_graph_of(Op *execute_region) {
     add_block(&g, block);
   }
   find_loops(&g, NULL, g.nodes);
+  VEC_FOR_EACH (node, g.nodes)
+    while (node->is_header && join_next_test(&g, node))
+      continue;
   count_edges(&g, g.graph.entry, ++g.clock);
   return g.graph;
 }

@@ -61,3 +61,11 @@ void not_independent(int n, double *a) {
   for (int i = 0; i < n; i++)
     a[i] = previous = a[i] - previous;
 }
+
+void two_limits(int n, int tile, double *a) {
+#pragma acc parallel loop gang present(a)
+  for (int left = 0; left < n; left += tile)
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} loop is parallel: {{.*}}vector
+    for (int j = left; j < left + tile && j < n; j++)
+      a[j] += 1;
+}
