@@ -3,6 +3,8 @@
 #ifndef GANGWAY_OPENACC_H
 #define GANGWAY_OPENACC_H
 
+#include "gangway_places.h"
+
 #include <stddef.h>
 
 #ifdef __cplusplus

@@ -6,11 +6,16 @@
 #include <string.h>
 
 // CMake's FindOpenACC knows the flag of only four makes of compiler, and Clang and Flang are not
-// among them. We take nvc's flags, so that is the answer we give when CMake asks who we are.
-static void introduce_to_cmake(Strings *flags, const Input *input) {
+// among them. We take nvc's flags, so that is who we are to CMake, and to C and C++, whose libraries
+// must choose the code that suits those flags. Fortran's code for nvfortran hears nothing of it.
+static void introduce_as_nvc(Strings *flags, const Input *input) {
   const char *stem = path_stem(input->text);
-  if (!starts_with(stem, "CMake") || !ends_with(stem, "CompilerId"))
+  if (input->language == LANGUAGE_FORTRAN &&
+      (!starts_with(stem, "CMake") || !ends_with(stem, "CompilerId")))
     return;
+  // CUDA's headers then use attributes of nvc++'s.
+  if (input->language == LANGUAGE_CXX)
+    vec_push(flags, "-Wno-unknown-attributes");
   vec_push(flags, "-D__NVCOMPILER");
   vec_push(flags, "-D__NVCOMPILER_MAJOR__=24");
   vec_push(flags, "-D__NVCOMPILER_MINOR__=1");
@@ -107,7 +112,7 @@ static void name_language(Strings *flags, const char *language) {
 
 Strings compatibility_flags(const Options *options, const Input *input) {
   Strings flags = {0};
-  introduce_to_cmake(&flags, input);
+  introduce_as_nvc(&flags, input);
   if (input->forced_language)
     name_language(&flags, input->forced_language);
   explain_suffix(&flags, input);

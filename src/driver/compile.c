@@ -61,6 +61,8 @@ static Strings source_flags(const Options *options, const Input *input) {
   strings_append(&flags, language_flags(options, input->language));
   vec_push(&flags, input->language == LANGUAGE_FORTRAN ? "-I" : "-isystem");
   vec_push(&flags, installed_path("include/gangway"));
+  if (input->language == LANGUAGE_CXX)
+    add_cxx_flags(&flags, options);
   if (options->openacc)
     vec_push(&flags, OPENACC_MACRO);
   if (options->openmp_offload)
@@ -410,9 +412,6 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
   if (source.language == LANGUAGE_FORTRAN && options->stage != STAGE_ENTRY_FORM &&
       !source.needs_module)
     source.plain_command = plain_command(options, &source, output).arguments;
-  if (options->stdpar && source.language == LANGUAGE_CXX)
-    diag_warning(NO_LOC,
-                 "-stdpar does not offload C++'s parallel algorithms; they run on the host");
   Translation translation = {0};
   if (source.language == LANGUAGE_FORTRAN)
     warn_of_indented_sentinels(&source);

@@ -9,6 +9,9 @@
 
 #include <llvm-c/Types.h>
 
+// Of the headers that offload C++'s parallel algorithms, as installed_path() takes it.
+#define STDPAR_FOLDER "include/gangway/stdpar"
+
 typedef enum { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_FORTRAN, LANGUAGE_MLIR } Language;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "link/image.h"
 
 #include "support/files.h"
+#include "llvm/data.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
@@ -110,7 +111,24 @@ static bool prepare_kernels(LLVMModuleRef host, DeviceCode *code) {
   return true;
 }
 
+// What only a GPU would run goes, even without optimisation, since it may call what the host lacks.
+static void fold_device_question(LLVMModuleRef host, const char *question) {
+  LlvmValues calls = calls_of(LLVMGetNamedFunction(host, question)), askers = {0};
+  Map seen = {0};
+  VEC_FOR_EACH (call, calls) {
+    if (!LLVMIsACallInst(call) || LLVMGetOperand(call, 0) != const_i32(host, GW_TYPE_NOT_HOST))
+      continue;
+    if (set_add(&seen, function_holding(call)))
+      vec_push(&askers, function_holding(call));
+    replace_instruction(call, LLVMConstNull(LLVMTypeOf(call)));
+  }
+  VEC_FOR_EACH (function, askers)
+    run_llvm_passes_on(function, "instsimplify,simplifycfg");
+}
+
 static void tidy_host(LLVMModuleRef host, DebugLevel debug) {
+  fold_device_question(host, "acc_on_device");
+  fold_device_question(host, "__gw_on_device");
   const char *clone_suffix = format(".%s", KERNEL_FORM);
   LlvmValues functions = functions_of(host);
   VEC_FOR_EACH (function, functions) {

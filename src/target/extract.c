@@ -69,6 +69,14 @@ static void drop_calls(LLVMValueRef function) {
   }
 }
 
+static void inline_late(LLVMValueRef function) {
+  const char *blocks = string_attribute(function, INLINE_LATE);
+  remove_attribute(function, "noinline");
+  LlvmValues kernels = equals(blocks, "0") ? (LlvmValues){0} : kernels_reaching(function);
+  VEC_FOR_EACH (kernel, kernels)
+    set_string_attribute(kernel, "gw-min-blocks", blocks);
+}
+
 static void detach_function(LLVMValueRef function) {
   if (starts_with(llvm_name(function), "__ubsan_handle_") ||
       starts_with(llvm_name(function), "llvm.instrprof."))
@@ -81,6 +89,8 @@ static void detach_function(LLVMValueRef function) {
     drop_body(function);
     return;
   }
+  if (string_attribute(function, INLINE_LATE))
+    inline_late(function);
   LLVMSetSection(function, "");
   LLVMSetComdat(function, NULL);
   if (is_exported(function))
@@ -145,6 +155,24 @@ static void move_to_space(LLVMValueRef variable, unsigned space) {
   llvm_rename(moved, name);
 }
 
+// Each call of the C++ headers' function stands for a variable of its own.
+static void add_block_memory(const TargetCode *code) {
+  enum { ALIGNMENT = 16 };
+  LLVMModuleRef module = code->module;
+  LlvmValues calls = calls_of(LLVMGetNamedFunction(module, "__gw_lib_block_memory"));
+  VEC_FOR_EACH (call, calls) {
+    LLVMTypeRef type = LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)),
+                                      LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0)));
+    LLVMValueRef variable =
+        LLVMAddGlobal(module, type, format("__gw_block_%s_%d", code->file->id, call_index));
+    LLVMSetInitializer(variable, LLVMGetUndef(type));
+    LLVMSetAlignment(variable, ALIGNMENT);
+    LLVMSetSection(variable, GW_SHARED_SECTION);
+    make_internal(variable);
+    replace_instruction(call, variable);
+  }
+}
+
 static void place_block_variables(LLVMModuleRef module, unsigned space) {
   LlvmValues variables = variables_of(module);
   VEC_FOR_EACH (variable, variables)
@@ -192,6 +220,7 @@ bool specialise_for_target(TargetCode *code) {
   fold_question(module, "__gw_device_type", target->device_type);
   if (target->warp_width)
     fold_question(module, "__gw_warp_size", target->warp_width);
+  add_block_memory(code);
   place_block_variables(module, target->shared_space);
   LlvmValues instructions = all_instructions(module);
   VEC_FOR_EACH (instruction, instructions)

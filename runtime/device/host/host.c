@@ -50,6 +50,8 @@ typedef union {
   TeamContext context;
 } Gangs;
 
+_Thread_local int64_t running_gang;
+
 static void run_share(int member, int members, const TeamContext *context) {
   const Gangs *work = &(Gangs){.context = *context};
   int64_t gangs = work->gangs ? work->gangs : members;
@@ -58,7 +60,7 @@ static void run_share(int member, int members, const TeamContext *context) {
   running_on = work->type;
   int64_t end = gangs * (member + 1) / members;
   for (int64_t gang = gangs * member / members; gang < end; gang++)
-    work->function(gang, gangs, work->arguments);
+    work->function(running_gang = gang, gangs, work->arguments);
   omp_place.is_told = was_told;
   running_on = outer;
 }

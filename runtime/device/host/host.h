@@ -6,4 +6,7 @@
 
 DeviceInfo describe_host(Device *device);
 
+// The gang that the calling thread runs, or last ran.
+extern _Thread_local int64_t running_gang;
+
 #endif

@@ -6,6 +6,13 @@
 // Every name that the rewriter makes up starts so.
 #define MARKER_PREFIX "__gw_"
 
+// But the functions that Gangway's own headers declare are no markers.
+#define LIBRARY_PREFIX "__gw_lib_"
+// In those headers: the object that a construct calls, and the annotation on a function that is
+// inlined only once the passes are done.
+#define CALLABLE_NAME "__gw_callable"
+#define MARK_INLINE_LATE "__gw_inline_late"
+
 // (directive, part, values...): the directive's number and the values of its expressions.
 #define MARK_DIRECTIVE "__gw_directive"
 // (guard): control leaves the region whose marker had this address as its first value.

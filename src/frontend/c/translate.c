@@ -6,6 +6,7 @@
 //
 // findings.h says when these steps are taken more than once.
 #include "frontend/c/clang.h"
+#include "frontend/c/if_target.h"
 #include "frontend/c/raise/raise.h"
 #include "frontend/c/rewrite/rewrite.h"
 #include "frontend/c/slips.h"
@@ -25,6 +26,7 @@ typedef struct {
   Lexed lexed;
   Pragmas acc;
   Findings findings;
+  bool has_if_target;
 } File;
 
 static bool scan(const File *file, Unit *unit) {
@@ -52,7 +54,7 @@ static bool attempt(File *file, Translation *result) {
                .findings = &file->findings};
   if (!scan(file, &unit))
     return false;
-  if (!unit.offloads)
+  if (!unit.offloads && !file->has_if_target)
     return true;
   if (!has_usable_language(file))
     return false;
@@ -70,15 +72,30 @@ static bool attempt(File *file, Translation *result) {
   return raise_module(&import, result->module);
 }
 
+// The parallel algorithms are written with directives, which count even if the user's do not.
+static Pragmas wanted_pragmas(const Source *source, Tokens tokens) {
+  Pragmas all = source->openacc || source->stdpar ? find_acc_pragmas(tokens) : (Pragmas){0};
+  Pragmas wanted = {0};
+  VEC_FOR_EACH (pragma, all.pragmas)
+    if (source->openacc || is_stdpar_file(pragma->file->name)) {
+      vec_push(&wanted.pragmas, pragma);
+      vec_push(&wanted.lines, all.lines.items[pragma_index]);
+    }
+  return wanted;
+}
+
 bool translate_c(const Source *source, Translation *result) {
   File file = {.clang.source = source};
   char *text = clang_preprocess(&file.clang);
   if (!text)
     return false;
-  file.lexed = lex_source(text, source->path);
+  char *plain = source->language == LANGUAGE_CXX ? rewrite_if_target(text, source->path) : NULL;
+  // Clang cannot check such a file as it is written.
+  file.has_if_target = file.clang.is_checked = plain;
+  file.lexed = lex_source(plain ? plain : text, source->path);
   if (!check_for_slips(&file.clang, file.lexed.tokens))
     return false;
-  file.acc = source->openacc ? find_acc_pragmas(file.lexed.tokens) : (Pragmas){0};
+  file.acc = wanted_pragmas(source, file.lexed.tokens);
   if (!clang_expand_macros(&file.clang, &file.lexed, file.acc))
     return false;
   for (int errors = diag_error_count();;) {

@@ -3,6 +3,7 @@
 #define GANGWAY_PASSES_SCHEDULE_PIPELINE_H
 
 #define SCHEDULE_PIPELINE                                                                          \
+  "gw-bind-threads,"                                                                               \
   "gw-split-nests,"                                                                                \
   "gw-unroll-short-loops,"                                                                         \
   "gw-promote-accesses,"                                                                           \

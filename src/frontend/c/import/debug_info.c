@@ -14,6 +14,7 @@ enum {
   TAG_MEMBER = 0x0d,
   TAG_POINTER = 0x0f,
   TAG_REFERENCE = 0x10,
+  TAG_STRUCTURE = 0x13,
   TAG_TYPEDEF = 0x16,
   TAG_INHERITANCE = 0x1c,
   TAG_BASE = 0x24,
@@ -28,6 +29,7 @@ enum {
 enum {
   VARIABLE_NAME = 1,
   VARIABLE_BASE = 3,
+  NODE_FILE = 0,
   NODE_SCOPE = 1,
   NODE_NAME = 2,
   TYPE_BASE = 5,
@@ -159,10 +161,75 @@ Capture debug_describe_capture(DebugNode member) {
   return capture;
 }
 
-Declared debug_describe(const char *name, DebugNode type) {
-  Declared declared = {.name = name};
+static bool is_restricted(DebugNode type) {
   for (; is_qualifier(tag_of(type)); type = operand(type, TYPE_BASE))
-    declared.is_restrict |= tag_of(type) == TAG_RESTRICT;
+    if (tag_of(type) == TAG_RESTRICT)
+      return true;
+  return false;
+}
+
+static bool is_in_stdpar_file(DebugNode node) {
+  DebugNode file = operand(node, NODE_FILE);
+  unsigned length = 0;
+  const char *name = file ? LLVMDIFileGetFilename(LLVMValueAsMetadata(file), &length) : "";
+  return is_stdpar_file(arena_string(name, length));
+}
+
+static const Layout *layout_of(DebugNode type, Map *known);
+
+// `this` is as good as a reference. No program can tell a closure from its copy.
+static void add_link(Layout *layout, DebugNode member, int64_t offset, Map *known) {
+  DebugNode type = debug_base_type(member), target = debug_base_type(type);
+  bool is_ours = is_in_stdpar_file(member), is_this = has_word("__this this", debug_name(member));
+  Link link = {offset, is_this ? "this" : debug_name(member), .is_restrict = is_restricted(type)};
+  if (is_this || debug_is_reference(type)) {
+    link.referent = layout_of(target, known);
+    link.is_copyable = is_ours || debug_is_unnamed_class(target);
+  }
+  vec_push(&layout->links, link);
+}
+
+// Arrays and unions count as bytes.
+static void add_links(Layout *layout, DebugNode type, int64_t start, Map *known) {
+  type = unqualified(type);
+  bool is_class = tag_of(type) == TAG_CLASS || tag_of(type) == TAG_STRUCTURE;
+  DebugNode members = is_class ? operand(type, TYPE_ELEMENTS) : NULL;
+  for (int i = 0; members && i < LLVMGetNumOperands(members); i++) {
+    DebugNode member = operand(members, i);
+    if (tag_of(member) != TAG_MEMBER && tag_of(member) != TAG_INHERITANCE)
+      continue;
+    LLVMMetadataRef node = LLVMValueAsMetadata(member);
+    if (is_static(member) || LLVMDITypeGetFlags(node) & LLVMDIFlagVirtual)
+      continue;
+    int64_t offset = start + (int64_t)(LLVMDITypeGetOffsetInBits(node) / 8);
+    DebugNode held = unqualified(debug_base_type(member));
+    if (tag_of(held) == TAG_POINTER || debug_is_reference(held))
+      add_link(layout, member, offset, known);
+    else
+      add_links(layout, held, offset, known);
+  }
+}
+
+static const Layout *layout_of(DebugNode type, Map *known) {
+  type = unqualified(type);
+  Layout *layout = type ? map_get(known, type) : NEW(Layout);
+  if (layout)
+    return layout;
+  map_put(known, type, layout = NEW(Layout));
+  layout->type = debug_storage_type(type);
+  if (tag_of(type) == TAG_POINTER)
+    vec_push(&layout->links, (Link){.name = ""});
+  add_links(layout, type, 0, known);
+  return layout;
+}
+
+Declared debug_describe(const char *name, DebugNode type) {
+  Declared declared = {.name = name, .is_restrict = is_restricted(type)};
+  type = unqualified(type);
+  if (equals(name, CALLABLE_NAME)) {
+    declared.layout = layout_of(type, &(Map){0});
+    return declared;
+  }
   if (tag_of(type) == TAG_POINTER && starts_with(name, MARKER_PREFIX))
     declared.pointee = number_kinds(operand(type, TYPE_BASE));
   DebugNode members = debug_is_unnamed_class(type) ? operand(type, TYPE_ELEMENTS) : NULL;

@@ -263,7 +263,10 @@ static bool read_declarations(Import *import, LLVMModuleRef module) {
   find_declared(import, module, annotations);
   follow_device_calls(import, module);
   erase_spent_markers(module);
-  return diag_error_count() == errors && !import->unit->findings->has_news;
+  if (diag_error_count() > errors || import->unit->findings->has_news)
+    return false;
+  serve_library(import, module, annotations);
+  return true;
 }
 
 bool import_module(Import *import, LLVMModuleRef module, Translation *result) {

@@ -21,12 +21,27 @@ typedef struct {
   const struct Declared *variable;
 } Capture;
 
+// A pointer or reference in an object.
+typedef struct {
+  int64_t offset;
+  const char *name;
+  const struct Layout *referent; // NULL for a pointer
+  bool is_copyable;              // a copy of the referent would serve as well
+  bool is_restrict;
+} Link;
+
+typedef struct Layout {
+  const Type *type; // NULL if its size is not known
+  VEC(Link) links;
+} Layout;
+
 typedef struct Declared {
   const char *name;
   bool is_restrict;
   const Type *type;      // only if the variable is neither an alloca nor a global
   unsigned pointee;      // of a pointer: the NumberKinds in what it points to
   VEC(Capture) captures; // of a lambda
+  const Layout *layout;  // of a CALLABLE_NAME
 } Declared;
 
 typedef struct {
@@ -53,6 +68,7 @@ typedef struct {
   Map target_variants;          // a function -> its Variant for `target` alone
   Map user_files, system_files; // see is_user_file()
   Map bodies;                   // the symbols of outlined bodies
+  Map users_places;             // a function of the parallel algorithms -> the Loc that it serves
 } Import;
 
 // Splits `module` into the result's two halves. The first still has its markers. Also returns false
@@ -93,6 +109,11 @@ Part marked_part(LLVMValueRef marker);
 void choose_variants(Import *import, LLVMModuleRef module, Annotations annotations);
 // Follows the calls of OpenMP's device code, and notes the host constructs that they reach.
 void follow_device_calls(Import *import, LLVMModuleRef module);
+
+// Whether the file, which may be NULL, is one of the parallel algorithms' headers.
+bool is_stdpar_file(const char *name);
+// Carries out what Gangway's own headers ask for, and fills in `users_places`.
+void serve_library(Import *import, LLVMModuleRef module, Annotations annotations);
 
 // Gives each reference, `this` and lambda capture of the function one address, from MARK_VARIABLE.
 void mark_indirect_variables(Import *import, LLVMValueRef function);

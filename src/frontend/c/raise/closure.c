@@ -85,6 +85,8 @@ static void open_closure(Raiser *raiser, Op *region, Value *address) {
 }
 
 void open_closures(Raiser *raiser, Op *region) {
+  if (open_callable(raiser, region))
+    return;
   Values live_ins = op_live_ins(region);
   VEC_FOR_EACH (value, live_ins)
     open_closure(raiser, region, value);

@@ -165,7 +165,8 @@ static bool is_outlined(const Import *import, const Op *op) {
 static bool is_scaffolding(const Import *import, const Op *op) {
   return op->code == OP_LLVM_FUNC &&
          (is_outlined(import, op) || (starts_with(symbol_of(op), MARKER_PREFIX) &&
-                                      !starts_with(symbol_of(op), MARKER_PREFIX "omp_")));
+                                      !starts_with(symbol_of(op), LIBRARY_PREFIX) &&
+ !starts_with(symbol_of(op), MARKER_PREFIX "omp_")));
 }
 
 static void mark_device_variable(const Import *import, Op *global) {
@@ -204,6 +205,7 @@ bool raise_module(const Import *import, Op *module) {
     settle_lengths(&raiser);
     settle_outer_indices(&raiser);
     erase_leftovers(function);
+    move_to_users_place(import, function);
   }
   FOR_EACH_OP (op, op_body(module, 0))
     if (op->code == OP_ACC_GLOBAL_CTOR || op->code == OP_ACC_GLOBAL_DTOR)

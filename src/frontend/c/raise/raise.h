@@ -65,6 +65,9 @@ void raise_nested(Raiser *raiser, Op *op);
 Value *declare_variable(Raiser *raiser, Builder *b, Value *address, const Declared *declared);
 // Makes a compute construct use the captures of the lambdas that it calls, and not their closures.
 void open_closures(Raiser *raiser, Op *region);
+// The same for a construct of the parallel algorithms; false if it is none.
+bool open_callable(Raiser *raiser, Op *region);
+void move_to_users_place(const Import *import, Op *function);
 
 // Moves the body that follows the marker into the op's region, ended by `terminator`. The op takes
 // the place of the body's call.

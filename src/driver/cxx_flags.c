@@ -1,0 +1,22 @@
+// What Gangway adds to C and C++: nvc's identity and builtins, and the parallel algorithms.
+#include "driver/driver.h"
+
+#include "gangway/abi.h"
+
+static void add_flag_pair(Strings *flags, const char *flag, const char *value) {
+  vec_push(flags, flag);
+  vec_push(flags, value);
+}
+
+void add_cxx_flags(Strings *flags, const Options *options) {
+  if (!offloads(options))
+    return;
+  add_flag_pair(flags, "-include", installed_path("include/gangway/gangway_builtins.hpp"));
+  if (options->link.compute_capability)
+    vec_push(flags, format("-D__GANGWAY_CAPABILITY__=%d", options->link.compute_capability));
+  if (!options->stdpar)
+    return;
+  add_flag_pair(flags, "-isystem", installed_path(STDPAR_FOLDER));
+  if (options->link.devices & (GW_FOR_NVIDIA | GW_FOR_SIM))
+    vec_push(flags, "-D__GANGWAY_STDPAR_GPU__");
+}
