@@ -35,11 +35,11 @@ __attribute__((noinline, annotate("__gw_inline_late", together))) void run_threa
 // Calls body(block, thread) in every thread of every block, on a GPU. Registers are rationed so that
 // a multiprocessor can run `together` blocks, unless that is 0.
 template <int together = 0, class Body>
-void each_block(int __gw_blocks, const Body &__gw_callable) {
-#pragma acc parallel loop gang num_gangs(__gw_blocks) vector_length(256)
-  for (int __gw_block = 0; __gw_block < __gw_blocks; __gw_block++) {
+void each_block(Index blocks, const Body &__gw_callable) {
+#pragma acc parallel loop gang num_gangs(blocks) vector_length(256)
+  for (Index block = 0; block < blocks; block++) {
 #pragma acc loop vector
-    for (int __gw_thread = 0; __gw_thread < 256; __gw_thread++)
+    for (int thread = 0; thread < 256; thread++)
       if (__builtin_is_device_code())
         __gangway::run_thread<together>(__gw_callable);
   }

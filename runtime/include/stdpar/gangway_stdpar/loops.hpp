@@ -75,28 +75,28 @@ inline bool uses_gpu() {
   return builds_for_gpu && __gw_lib_uses_gpu();
 }
 
-template <class Body> void each(Index __gw_count, const Body &__gw_callable) {
+template <class Body> void each(Index count, const Body &__gw_callable) {
 #pragma acc parallel loop
-  for (Index __gw_i = 0; __gw_i < __gw_count; __gw_i++)
-    __gw_callable(__gw_i);
+  for (Index i = 0; i < count; i++)
+    __gw_callable(i);
 }
 
 template <class Value, class Term>
-Value sum(Index __gw_count, Value __gw_total, const Term &__gw_callable) {
-#pragma acc parallel loop reduction(+ : __gw_total)
-  for (Index __gw_i = 0; __gw_i < __gw_count; __gw_i++)
-    __gw_total += __gw_callable(__gw_i);
-  return __gw_total;
+Value sum(Index count, Value result, const Term &__gw_callable) {
+#pragma acc parallel loop reduction(+ : result)
+  for (Index i = 0; i < count; i++)
+    result += __gw_callable(i);
+  return result;
 }
 
-template <class Test> Index least_where(Index __gw_from, Index __gw_to, const Test &__gw_callable) {
-  Index __gw_least = __gw_to;
-#pragma acc parallel loop reduction(min : __gw_least)
-  for (Index __gw_i = __gw_from; __gw_i < __gw_to; __gw_i++) {
-    Index __gw_found = __gw_callable(__gw_i) ? __gw_i : __gw_to;
-    __gw_least = __gw_found < __gw_least ? __gw_found : __gw_least;
+template <class Test> Index least_where(Index from, Index to, const Test &__gw_callable) {
+  Index result = to;
+#pragma acc parallel loop reduction(min : result)
+  for (Index i = from; i < to; i++) {
+    Index found = __gw_callable(i) ? i : to;
+    result = found < result ? found : result;
   }
-  return __gw_least;
+  return result;
 }
 
 // The first index that passes, or `count`. It looks at ever longer stretches, so that an early
@@ -158,7 +158,7 @@ template <class Value> union Slot {
   Slot(const Value &from) : value(from) {}
   Slot(const Slot &) = default;
   Slot &operator=(const Slot &other) {
-    __builtin_memcpy((void *)this, &other, sizeof other);
+    __builtin_memcpy(this, &other, sizeof other);
     return *this;
   }
 };

@@ -58,6 +58,7 @@ template <class Iter, class...> struct PlainValues {
       GW_REMARK(name, "a device cannot copy or compute with its values");                          \
       return GW_CALL(std::name);                                                                   \
     } else {                                                                                       \
+      __gw_lib_remark("std::" #name " is parallel");                                               \
       return GW_CALL(__gangway::name);                                                             \
     }                                                                                              \
   }

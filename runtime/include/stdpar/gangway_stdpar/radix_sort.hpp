@@ -31,6 +31,14 @@ template <class Key, bool is_descending> struct Order {
   }
 
   static unsigned digit(Key key, int pass) { return unsigned(bits(key) >> 8 * pass) % digits; }
+
+  // Some key that has the last digit in that pass.
+  static Key last(int pass) {
+    for (Bits word : {Bits(0), sign, Bits(~sign)})
+      if (digit(__builtin_bit_cast(Key, word), pass) == digits - 1)
+        return __builtin_bit_cast(Key, word);
+    return __builtin_bit_cast(Key, Bits(-1));
+  }
 };
 
 // ---- On a GPU
@@ -96,17 +104,24 @@ template <class Key, class Order> struct RadixTile {
 
   int member() const { return thread % group_threads; }
   int group() const { return thread / group_threads; }
-  int place(int k) const { return group() * group_items + member() + k * group_threads; }
+  int place() const { return group() * group_items + member(); }
 
-  // The places past the end count as the last digit, and so stay at the end.
-  template <bool is_whole> unsigned digit(Key key, int k) const {
-    return is_whole || place(k) < count ? Order::digit(key, pass) : digits - 1;
+  // The places past the end get the last digit, and so stay at the end.
+  void load(const Key *in, Key (&keys)[items]) const {
+    in += place();
+    if (count == size) {
+#pragma unroll
+      for (int k = 0; k < items; k++)
+        keys[k] = in[k * group_threads];
+    } else {
+      const Key padding = Order::last(pass);
+#pragma unroll
+      for (int k = 0; k < items; k++)
+        keys[k] = k * group_threads < count - place() ? in[k * group_threads] : padding;
+    }
   }
 
-  template <bool is_whole> void load(const Key *in, Key (&keys)[items]) const {
-#pragma unroll
-    for (int k = 0; k < items; k++)
-      keys[k] = in[is_whole ? place(k) : std::min(place(k), count - 1)];
+  void count_keys(const Key (&keys)[items]) const {
 #pragma unroll
     for (int d = 0; d < digits; d += group_threads)
       shared.next[group()][d + member()] = 0;
@@ -115,7 +130,7 @@ template <class Key, class Order> struct RadixTile {
     __gw_lib_group_barrier();
 #pragma unroll
     for (int k = 0; k < items; k++)
-      add_to(&shared.next[group()][digit<is_whole>(keys[k], k)], 1);
+      add_to(&shared.next[group()][Order::digit(keys[k], pass)], 1);
     __gw_lib_barrier();
   }
 
@@ -134,47 +149,57 @@ template <class Key, class Order> struct RadixTile {
     __gw_lib_barrier();
   }
 
-  // The last of a group's keys with one digit takes places for them all.
-  template <bool is_whole> void arrange(const Key (&keys)[items]) const {
+  // The last of a group's keys with one digit counts them all.
+  void arrange(const Key (&keys)[items]) const {
     using Bits = typename Order::Bits;
     const Bits zero = shared.zero;
 #pragma unroll
     for (int k = 0; k < items; k++) {
       const Key key = __builtin_bit_cast(Key, Bits(__builtin_bit_cast(Bits, keys[k]) ^ zero));
-      const unsigned own = digit<is_whole>(key, k), peers = __gw_lib_peers(own);
-      const int rank = __builtin_popcount(peers & ((1u << member()) - 1));
-      const int leader = group_threads - 1 - __builtin_clz(peers);
-      const unsigned first = member() == leader ? add_to(&shared.next[group()][own], rank + 1) : 0;
-      shared.keys[__gw_lib_shuffle(first, leader) + rank] = keys[k];
+      const unsigned own = Order::digit(key, pass), peers = __gw_lib_peers(own);
+      const unsigned to =
+          shared.next[group()][own] + __builtin_popcount(peers & ((1u << member()) - 1));
+      __gw_lib_group_barrier();
+      if (peers >> member() == 1)
+        shared.next[group()][own] = to + 1;
+      __gw_lib_group_barrier();
+      shared.keys[to] = key;
     }
   }
 
-  template <bool is_whole> void store(Key *out) const {
+  void store_key(Key *out, unsigned i) const {
+    out[shared.shift[Order::digit(shared.keys[i], pass)] + i] = shared.keys[i];
+  }
+
+  void store(Key *out) const {
+    if (count == size) {
 #pragma unroll
-    for (int k = 0; k < items; k++) {
-      const unsigned i = thread + k * block_threads;
-      if (is_whole || i < unsigned(count))
-        out[shared.shift[Order::digit(shared.keys[i], pass)] + i] = shared.keys[i];
+      for (int k = 0; k < items; k++)
+        store_key(out, thread + k * block_threads);
+    } else {
+#pragma unroll 1
+      for (int i = thread; i < count; i += block_threads)
+        store_key(out, i);
     }
   }
 
-  template <bool is_whole>
   void run(Index tile, const Key *in, Key *out, const unsigned *totals, unsigned *posts) const {
     Key keys[items];
-    load<is_whole>(in + tile * size, keys);
+    load(in + tile * size, keys);
+    count_keys(keys);
     const unsigned own = digit_count();
     posts += tile * digits + thread;
     if (tile > 0)
       post(posts, own_mark | own);
     const unsigned start = sum_before(own, thread, shared.of_group[0]);
     share_out(start);
-    arrange<is_whole>(keys);
+    arrange(keys);
     const unsigned before = tile > 0 ? count_before(posts, tile, pass)
                                      : sum_before(totals[thread], thread, shared.of_group[1]);
     post(posts, running_mark(pass) | (before + own));
     shared.shift[thread] = before - start;
     __gw_lib_barrier();
-    store<is_whole>(out);
+    store(out);
   }
 };
 
@@ -222,10 +247,7 @@ template <class Order, class Key> void radix_sort_on_gpu(Key *keys, Index count)
     __gangway::each_block<Tile::together>(tiles, [&](Index block, int thread) {
       const Tile tile{GANGWAY_BLOCK_MEMORY(typename Tile::Shared), thread, pass,
                       int(std::min(count - block * Tile::size, +Tile::size))};
-      if (tile.count == Tile::size)
-        tile.template run<true>(block, in, out, totals, posts);
-      else
-        tile.template run<false>(block, in, out, totals, posts);
+      tile.run(block, in, out, totals, posts);
     });
   }
   if constexpr (passes % 2)

@@ -215,7 +215,10 @@ bool open_callable(Raiser *raiser, Op *region) {
 void move_to_users_place(const Import *import, Op *function) {
   const Loc *place = map_get(&import->users_places, op_text_attr(function, FIELD_sym_name));
   Ops ops = place ? ops_preorder(function) : (Ops){0};
-  VEC_FOR_EACH (op, ops)
-    if (is_stdpar_file(op->loc.file))
-      op->loc = (Loc){place->file, place->line, place->column, op->loc.full};
+  VEC_FOR_EACH (op, ops) {
+    if (!is_stdpar_file(op->loc.file))
+      continue;
+    op->loc = (Loc){place->file, place->line, place->column, op->loc.full};
+    op_set_attr(op, GW_LINES, NULL);
+  }
 }
