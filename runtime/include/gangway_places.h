@@ -1,5 +1,5 @@
-/* Where a thread is in its construct, by the names that nvc has in openacc.h. A `parallel` construct
- * that asks gets exactly the gangs and lanes that it names. */
+/* Where a thread is in its construct, by the names that nvc has in openacc.h. A `parallel`
+ * construct that asks gets exactly the gangs and lanes that it names. */
 #ifndef GANGWAY_PLACES_H
 #define GANGWAY_PLACES_H
 

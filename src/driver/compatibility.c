@@ -6,8 +6,9 @@
 #include <string.h>
 
 // CMake's FindOpenACC knows the flag of only four makes of compiler, and Clang and Flang are not
-// among them. We take nvc's flags, so that is who we are to CMake, and to C and C++, whose libraries
-// must choose the code that suits those flags. Fortran's code for nvfortran hears nothing of it.
+// among them. We take nvc's flags, so that is who we are to CMake, and to C and C++, whose
+// libraries must choose the code that suits those flags. Fortran's code for nvfortran hears nothing
+// of it.
 static void introduce_as_nvc(Strings *flags, const Input *input) {
   const char *stem = path_stem(input->text);
   if (input->language == LANGUAGE_FORTRAN &&

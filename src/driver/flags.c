@@ -267,6 +267,11 @@ static void set_debug(Options *options, const Match *match) {
   strings_append(&options->debug_flags, match->words);
 }
 
+static void add_stdpar_device(Options *options, const Match *match) {
+  options->stdpar = true;
+  options->link.devices |= (uint32_t)match->flag->number;
+}
+
 static void add_device(Options *options, const Match *match) {
   options->openacc = true;
   options->link.devices |= (uint32_t)match->flag->number;
@@ -350,6 +355,8 @@ const Flag flags[] = {
   {"-mp=gpu|-fopenmp-targets=<triples>", "Compile OpenMP and offload its target regions.", ON(openmp_offload), .text = "-mp"},
   {"-nomp|-fno-openmp|-Mnoopenmp", "Ignore OpenMP directives.", OFF(openmp)},
   {"-stdpar|-stdpar=gpu", "Offload C++'s parallel algorithms and Fortran's do concurrent. Implies -gpu=managed, so give it when linking too.", ON(stdpar)},
+  {"-stdpar=gpu,multicore|-stdpar=multicore,gpu", "The same as -stdpar.", SAME_AS("-stdpar")},
+  {"-stdpar=sim", "The same, for the device sim alone.", DO(add_stdpar_device, GW_FOR_SIM)},
   {"-nostdpar", "Leave those on the host.", OFF(stdpar)},
   {"-stdpar=multicore", "Run those on the host's cores.", ON(stdpar), .text = "-foffload=disable"},
   {"-foffload=disable", "Build for multicore and host only.", .action = without_gpu},
@@ -577,7 +584,7 @@ const Flag flags[] = {
    "Tuning of nvc's and GCC's optimisers.", .action = ignore},
   {"-Mchkptr|-Mchkstk|-Mchkfpstk|-Ktrap=denorm|-Ktrap=denormal|-Ktrap=align",
    "Checks at run time, which are not made. Each compilation warns.", DO(ignore, true)},
-  {"-ffpe-summary=<traps>|-fbacktrace|-fno-backtrace|-traceback|-notraceback|-Minform=<level>|-Manno|-Mkeepasm|-Mlist|-Mnolist|-Mdwarf<version>|-Mnodwarf|-Mprof<options>|-Mnorpath|-Mllvm|-Mnollvm|-fopt-info<kind>|-fno-range-check|-fmax-errors=<N>|--display_error_number|--no_<feature>|--diag_<setting>|--diag_suppress <numbers>",
+  {"-ffpe-summary=<traps>|-fbacktrace|-fno-backtrace|-traceback|-notraceback|-Minform=<level>|-Manno|-Mkeepasm|-Mlist|-Mnolist|-Mdwarf<version>|-Mnodwarf|-Mprof<options>|-Mnorpath|-Mllvm|-Mllvm-fast|-Mnollvm|-fopt-info<kind>|-fno-range-check|-fmax-errors=<N>|--display_error_number|--no_<feature>|--diag_<setting>|--diag_suppress <numbers>",
    "Messages, listings and what the compiler accepts.", .action = ignore},
   {"-cuda|-Mcuda<options>|-cudalib<names>|-Mcudalib<names>|-foffload=-<option>|-foffload-options=<options>",
    "CUDA's languages and libraries, and options of GCC's device compiler. Each compilation warns.", DO(ignore, true)},

@@ -1,4 +1,5 @@
-// nvc++'s `if target (CONDITION)`, which Clang does not know, becomes `if (__gw_if_target(CONDITION))`.
+// nvc++'s `if target (CONDITION)`, which Clang does not know, becomes `if
+// (__gw_if_target(CONDITION))`.
 #include "frontend/c/if_target.h"
 
 #include "frontend/directive/token.h"

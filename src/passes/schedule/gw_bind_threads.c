@@ -1,6 +1,6 @@
 // gw-bind-threads. The sizes of a construct are only hints, unless its code asks which gang or lane
-// it is in. Then each loop over lanes takes as many at a time as the vector length says: on a GPU as
-// a team of threads, which also makes num_gangs binding, and on the CPU in turn.
+// it is in. Then each loop over lanes takes as many at a time as the vector length says: on a GPU
+// as a team of threads, which also makes num_gangs binding, and on the CPU in turn.
 #include "dialect/gw/compute.h"
 #include "passes/pass.h"
 #include "passes/schedule/schedule.h"
@@ -34,14 +34,16 @@ static unsigned levels_of(const Op *loop) {
   unsigned named = (unsigned)op_int_attr(loop, GW_LEVELS, 0);
   if (named || op_attr(loop, GW_PROVED))
     return named;
-  return (is_in_parallel_loop(loop) ? 0 : LEVEL_GANG) | (holds_named_lanes(loop) ? 0 : LEVEL_VECTOR);
+  return (is_in_parallel_loop(loop) ? 0 : LEVEL_GANG) |
+         (holds_named_lanes(loop) ? 0 : LEVEL_VECTOR);
 }
 
 static Op *loop_like(Builder *b, const Op *model, Value *count, Values inits, unsigned levels) {
   Op *loop = scf_for(b, llvm_i64(b, 0), count, llvm_i64(b, 1), inits);
   loop->loc = model->loc;
   if (!levels) {
-    op_set_attr(loop, GW_SEQUENTIAL, attr_string("it gives the lanes one iteration each at a time"));
+    op_set_attr(loop, GW_SEQUENTIAL,
+                attr_string("it gives the lanes one iteration each at a time"));
     return loop;
   }
   op_set_attr(loop, GW_PARALLEL, attr_unit());

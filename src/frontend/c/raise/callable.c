@@ -1,6 +1,6 @@
-// The constructs of the parallel algorithms call an object, which C++ lets them copy. What they read
-// of it, and of what it refers to, is read on the host and travels as the kernel's arguments. A
-// variable that it refers to and that they may change gets a clause, like any variable of theirs.
+// The constructs of the parallel algorithms call an object, which C++ lets them copy. What they
+// read of it, and of what it refers to, is read on the host and travels as the kernel's arguments.
+// A variable that it refers to and that they may change gets a clause, like any variable of theirs.
 #include "frontend/c/raise/raise.h"
 
 #include "dialect/gw/gw.h"
@@ -197,6 +197,16 @@ static void erase_dead_steps(const Op *region) {
   }
 }
 
+// So that the loop is seen to have as many iterations as there are gangs.
+static void share_gang_count(const Op *region) {
+  Values gangs = op_group(region, FIELD_numGangs);
+  const Op *read = gangs.count ? defined_by(gangs.items[0], OP_LLVM_LOAD) : NULL;
+  Ops loads = read ? ops_with_code(region, OP_LLVM_LOAD) : (Ops){0};
+  VEC_FOR_EACH (load, loads)
+    if (op_operand(load, 0) == op_operand(read, 0))
+      op_replace(load, gangs);
+}
+
 bool open_callable(Raiser *raiser, Op *region) {
   Values live_ins = op_live_ins(region);
   VEC_FOR_EACH (value, live_ins) {
@@ -207,6 +217,7 @@ bool open_callable(Raiser *raiser, Op *region) {
     Opener opener = {raiser, region, loops.count ? vec_last(&loops) : region};
     open_object(&opener, (Object){value, declared->layout, "", true});
     erase_dead_steps(region);
+    share_gang_count(region);
     return true;
   }
   return false;

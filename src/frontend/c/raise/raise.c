@@ -166,7 +166,7 @@ static bool is_scaffolding(const Import *import, const Op *op) {
   return op->code == OP_LLVM_FUNC &&
          (is_outlined(import, op) || (starts_with(symbol_of(op), MARKER_PREFIX) &&
                                       !starts_with(symbol_of(op), LIBRARY_PREFIX) &&
- !starts_with(symbol_of(op), MARKER_PREFIX "omp_")));
+                                      !starts_with(symbol_of(op), MARKER_PREFIX "omp_")));
 }
 
 static void mark_device_variable(const Import *import, Op *global) {

@@ -10,8 +10,12 @@ class counting_iterator : public __gangway::Iterator<counting_iterator<Number>, 
 public:
   counting_iterator() = default;
   explicit counting_iterator(Number start) : number(start) {}
-  Number operator*() const { return number; }
-  void advance(std::ptrdiff_t step) { number += step; }
+  Number operator*() const {
+    return number;
+  }
+  void advance(std::ptrdiff_t step) {
+    number += step;
+  }
   std::ptrdiff_t distance_from(const counting_iterator &other) const {
     return std::ptrdiff_t(number) - std::ptrdiff_t(other.number);
   }

@@ -21,7 +21,9 @@ public:
   reference operator*() const {
     return std::apply([](const Iter &...each) { return reference(*each...); }, places);
   }
-  const tuple<Iter...> &get_iterator_tuple() const { return places; }
+  const tuple<Iter...> &get_iterator_tuple() const {
+    return places;
+  }
   void advance(std::ptrdiff_t step) {
     std::apply([step](Iter &...each) { ((each += step), ...); }, places);
   }
