@@ -2,6 +2,7 @@
 // count, and reports at the user's line with the calls that lead there.
 #include "target/device.h"
 
+#include "target/fortran.h"
 #include "llvm/libm.h"
 #include "llvm/location.h"
 
@@ -41,7 +42,7 @@ static const char *call_problem(const Checker *checker, LLVMValueRef callee) {
   if (starts_with(name, "__gw_") && checker->reported.count)
     return NULL;
   if (starts_with(name, "_Fortran"))
-    return format("device code cannot call '%s' of the Fortran runtime", name);
+    return fortran_problem(name);
   return format("device code cannot call '%s', which has no body here and no routine directive",
                 symbol_source_name(name));
 }

@@ -22,9 +22,7 @@ bool _FortranAIsContiguous(const Descriptor *array) {
 }
 
 void _FortranACopyInAssign(Descriptor *copy, const Descriptor *array, const char *file, int line) {
-  *copy = *array;
-  for (int k = 0; k < array->rank; k++)
-    copy->dims[k] = array->dims[k];
+  memcpy(copy, array, descriptor_bytes(array));
   allocate_dense(copy, array->element_bytes, file, line);
   _FortranAShallowCopyDirect(copy, array, file, line);
 }
@@ -45,17 +43,6 @@ bool _FortranAPointerIsAssociatedWith(const Descriptor *pointer, const Descripto
     is_same = pointer->dims[k].extent == target->dims[k].extent &&
               (pointer->dims[k].extent == 1 || pointer->dims[k].stride == target->dims[k].stride);
   return is_same;
-}
-
-int64_t _FortranASizeDim(const Descriptor *array, int dim, const char *file, int line) {
-  if (dim < 1 || dim > array->rank)
-    stop_at(file, line, "the array has no such dimension");
-  return array->dims[dim - 1].extent;
-}
-
-// How a Cray pointee gets its address.
-void _FortranAPointerAssociateScalar(Descriptor *pointer, void *target) {
-  pointer->base = target;
 }
 
 // ---- Routines that allocate their result, whose descriptor Flang has given its type
@@ -168,7 +155,7 @@ void _FortranAInitArrayConstructorVector(Constructor *constructor, Descriptor *a
                                          bool takes_length, const char *file, int line) {
   (void)takes_length;
   if (!array->base)
-    array->dims[0] = (Dimension){1, 0, array->element_bytes};
+    array->dims[0] = (Axis){1, 0, array->element_bytes};
   *constructor = (Constructor){array, 0, array->dims[0].extent, file, line};
 }
 
@@ -193,21 +180,3 @@ void _FortranAPushArrayConstructorValue(Constructor *constructor, const Descript
   for (int64_t i = 0, count = element_count(items); i < count; i++)
     _FortranAPushArrayConstructorSimpleScalar(constructor, element(items, i));
 }
-
-// Scaling by the largest element keeps the squares in range.
-#define NORM2(kind, Real)                                                                          \
-  Real _FortranANorm2_##kind(const Descriptor *array, const char *file, int line, int dim) {       \
-    (void)file, (void)line, (void)dim;                                                             \
-    int64_t count = element_count(array);                                                          \
-    double largest = 0, sum = 0;                                                                   \
-    for (int64_t i = 0; i < count; i++)                                                            \
-      largest = fmax(largest, fabs((double)*(const Real *)element(array, i)));                     \
-    double scale = largest > 0 && isfinite(largest) ? largest : 1;                                 \
-    for (int64_t i = 0; i < count; i++) {                                                          \
-      double x = *(const Real *)element(array, i) / scale;                                         \
-      sum += x * x;                                                                                \
-    }                                                                                              \
-    return (Real)(scale * sqrt(sum));                                                              \
-  }
-NORM2(4, float)
-NORM2(8, double)

@@ -2,24 +2,17 @@
 #ifndef GANGWAY_DEVLIB_FORTRAN_DESCRIPTOR_H
 #define GANGWAY_DEVLIB_FORTRAN_DESCRIPTOR_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "gangway/abi/fortran.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-  int64_t lower, extent, stride;
-} Dimension;
-
-// CFI_cdesc_t, as Flang lays it out.
-typedef struct {
-  char *base;
-  int64_t element_bytes;
-  int32_t version;
-  uint8_t rank, type, attribute, extra;
-  Dimension dims[];
-} Descriptor;
+// The functions between these stay small and out of line, which halves the time to compile a
+// kernel.
+#define BEGIN_SELDOM_RUN                                                                           \
+  _Pragma("clang attribute push(__attribute__((minsize, noinline)), apply_to = function)")
+#define END_SELDOM_RUN _Pragma("clang attribute pop")
 
 // Among ISO_Fortran_binding.h's. A logical has the code of _Bool or of an int_leastN_t.
 enum {
@@ -86,23 +79,6 @@ static inline char *allocate(size_t bytes, const char *file, int line) {
   return memory;
 }
 
-static inline int64_t element_count(const Descriptor *array) {
-  int64_t count = 1;
-  for (int k = 0; k < array->rank; k++)
-    count *= array->dims[k].extent;
-  return count;
-}
-
-// By its position in array element order. A scalar is at every position.
-static inline char *element(const Descriptor *array, int64_t position) {
-  char *address = array->base;
-  for (int k = 0; k < array->rank; k++) {
-    address += position % array->dims[k].extent * array->dims[k].stride;
-    position /= array->dims[k].extent;
-  }
-  return address;
-}
-
 static inline bool is_true(const Descriptor *mask, int64_t position) {
   return *element(mask, position);
 }
@@ -112,10 +88,68 @@ static inline void allocate_dense(Descriptor *result, int64_t element_bytes, con
                                   int line) {
   int64_t bytes = result->element_bytes = element_bytes;
   for (int k = 0; k < result->rank; k++) {
-    result->dims[k] = (Dimension){1, result->dims[k].extent, bytes};
+    result->dims[k] = (Axis){1, result->dims[k].extent, bytes};
     bytes *= result->dims[k].extent;
   }
   result->base = allocate((size_t)bytes + 1, file, line);
 }
+
+// Room for any rank.
+enum { MAX_RANK = 15 };
+typedef union {
+  Descriptor is;
+  char room[sizeof(Descriptor) + MAX_RANK * sizeof(Axis) + ADDENDUM_BYTES];
+} AnyDescriptor;
+
+static inline void set_type(Descriptor *data, const DerivedType *type) {
+  if (data->extra & HAS_ADDENDUM)
+    memcpy(&data->dims[data->rank], (const void *)&type, sizeof(void *));
+}
+
+static inline void check_dimension(const Descriptor *array, int dim, const char *file, int line) {
+  if (dim < 1 || dim > array->rank)
+    stop_at(file, line, "the array has no such dimension");
+}
+
+// The distance between the positions of neighbours along a dimension, which counts from 1.
+static inline int64_t step_along(const Descriptor *array, int dim) {
+  int64_t step = 1;
+  for (int k = 0; k < dim - 1; k++)
+    step *= array->dims[k].extent;
+  return step;
+}
+
+// Allocates a result that lacks that dimension of the array.
+static inline void allocate_without(Descriptor *result, const Descriptor *array, int dim,
+                                    int64_t element_bytes, const char *file, int line) {
+  check_dimension(array, dim, file, line);
+  for (int k = 0; k < result->rank; k++)
+    result->dims[k].extent = array->dims[k + (k >= dim - 1)].extent;
+  allocate_dense(result, element_bytes, file, line);
+}
+
+// The position in the array at which the row begins that gives this element of such a result.
+static inline int64_t start_of_row(const Descriptor *array, int dim, int64_t position) {
+  int64_t step = step_along(array, dim);
+  return position % step + position / step * step * array->dims[dim - 1].extent;
+}
+
+// ---- fortran_types.c. A type is given by its address on the host; NULL is an intrinsic one.
+
+// These give a descriptor that has no data another type.
+void _FortranAAllocatableInitDerivedForAllocate(Descriptor *data, const DerivedType *type, int rank,
+                                                int corank);
+void _FortranAAllocatableInitCharacterForAllocate(Descriptor *data, int64_t length, int kind,
+                                                  int rank, int corank);
+void _FortranAAllocatableInitIntrinsicForAllocate(Descriptor *data, int category, int kind,
+                                                  int rank, int corank);
+void __gw_initialize_elements(const Descriptor *data);
+// Frees what the elements hold.
+void __gw_destroy_elements(const Descriptor *data);
+// Copies what an element holds too. Into new memory, or else over an element that exists.
+void __gw_copy_element(char *to, const char *from, int64_t bytes, const DerivedType *type,
+                       bool is_new);
+// Stops unless the type can be assigned and destroyed without the user's procedures.
+void __gw_check_type(const DerivedType *type, bool assigns, const char *file, int line);
 
 #endif

@@ -1,18 +1,11 @@
-// List-directed PRINT and STOP, for device code. A statement gathers its line and
-// prints it with one printf, so that threads do not mix their items. Devices have no snprintf, so
-// reals wait as numbers between pieces of text.
-#include "fortran_descriptor.h"
+// PRINT, WRITE and STOP, for device code; see fortran_line.h.
+#include "fortran_line.h"
 
-enum { MAX_REALS = 4, PIECE_BYTES = 100, STANDARD_ERROR = 0, STANDARD_OUTPUT = 6 };
+bool __gw_has_formats;
 
-typedef struct {
-  char pieces[MAX_REALS + 1][PIECE_BYTES];
-  double reals[MAX_REALS];
-  int count, length; // of the reals, and of the last piece
-  bool is_double, follows_text;
-  const char *file;
-  int source_line;
-} Line;
+static bool has_format(const Line *line) {
+  return __gw_has_formats && line->format;
+}
 
 #define PRINT_PIECES(real)                                                                         \
   switch (line->count) {                                                                           \
@@ -46,15 +39,22 @@ static __attribute__((noinline)) void flush(Line *line) {
   line->is_double = false;
 }
 
-static __attribute__((noinline)) void put(Line *line, char c) {
+__attribute__((noinline)) void __gw_put(Line *line, char c) {
+  if (__gw_has_formats && line->string) {
+    if (line->column == line->room)
+      stop_at(line->file, line->source_line, "the output does not fit in the string");
+    line->string[line->column++] = c;
+    return;
+  }
   if (line->length == PIECE_BYTES - 1)
     flush(line);
   line->pieces[line->count][line->length++] = c;
+  line->column = c == '\n' ? 0 : line->column + 1;
 }
 
 static void begin_item(Line *line, bool is_text) {
   if (!is_text || !line->follows_text)
-    put(line, ' ');
+    __gw_put(line, ' ');
   line->follows_text = is_text;
 }
 
@@ -67,73 +67,114 @@ static __attribute__((noinline)) void put_real(Line *line, double x, bool is_dou
   line->is_double |= is_double;
 }
 
-Line *_FortranAioBeginExternalListOutput(int unit, const char *file, int source_line) {
+Line *__gw_begin_line(int unit, const char *file, int source_line) {
   if (unit != STANDARD_OUTPUT && unit != STANDARD_ERROR)
     stop_at(file, source_line, "device code can write only to the terminal");
   Line *line = malloc(sizeof *line);
   if (!line)
     stop_at(file, source_line, "too many threads print at once");
+  memset(&line->count, 0, sizeof *line - offsetof(Line, count));
   line->file = file;
   line->source_line = source_line;
-  line->count = line->length = 0;
-  line->is_double = line->follows_text = false;
+  return line;
+}
+
+Line *_FortranAioBeginExternalListOutput(int unit, const char *file, int source_line) {
+  return __gw_begin_line(unit, file, source_line);
+}
+
+Line *_FortranAioBeginFlush(int unit, const char *file, int source_line) {
+  Line *line = __gw_begin_line(unit, file, source_line);
+  line->stays_on_line = true;
   return line;
 }
 
 int _FortranAioEndIoStatement(Line *line) {
-  put(line, '\n');
-  flush(line);
+  if (has_format(line))
+    __gw_end_format(line);
+  if (line->string) {
+    fill_with_blanks(line->string + line->column, line->room - line->column, 1);
+  } else {
+    if (!line->stays_on_line)
+      __gw_put(line, '\n');
+    flush(line);
+  }
   free(line);
   return 0;
 }
 
 bool _FortranAioOutputAscii(Line *line, const char *text, size_t length) {
+  if (has_format(line)) {
+    __gw_edit_text(line, text, (int64_t)length);
+    return true;
+  }
   begin_item(line, true);
   for (size_t i = 0; i < length; i++)
-    put(line, text[i]);
+    __gw_put(line, text[i]);
   return true;
 }
 
 bool _FortranAioOutputLogical(Line *line, bool value) {
+  if (has_format(line)) {
+    __gw_edit_logical(line, value);
+    return true;
+  }
   begin_item(line, false);
-  put(line, value ? 'T' : 'F');
+  __gw_put(line, value ? 'T' : 'F');
   return true;
 }
 
-bool _FortranAioOutputInteger64(Line *line, int64_t value) {
+static bool output_integer(Line *line, int64_t value, int bytes) {
+  if (has_format(line)) {
+    __gw_edit_integer(line, value, bytes);
+    return true;
+  }
   begin_item(line, false);
   if (value < 0)
-    put(line, '-');
+    __gw_put(line, '-');
   uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value, unit = 1;
   while (magnitude / unit >= 10)
     unit *= 10;
   for (; unit; unit /= 10)
-    put(line, (char)('0' + magnitude / unit % 10));
+    __gw_put(line, (char)('0' + magnitude / unit % 10));
   return true;
 }
 
 #define OUTPUT_INTEGER(bits)                                                                       \
   bool _FortranAioOutputInteger##bits(Line *line, int##bits##_t value) {                           \
-    return _FortranAioOutputInteger64(line, value);                                                \
+    return output_integer(line, value, sizeof value);                                              \
   }
 OUTPUT_INTEGER(8)
 OUTPUT_INTEGER(16)
 OUTPUT_INTEGER(32)
+OUTPUT_INTEGER(64)
+
+// `imaginary` is NULL for a real.
+static bool output_number(Line *line, double real, const double *imaginary, bool is_double) {
+  if (has_format(line)) {
+    __gw_edit_real(line, real);
+    if (imaginary)
+      __gw_edit_real(line, *imaginary);
+    return true;
+  }
+  begin_item(line, false);
+  if (imaginary)
+    __gw_put(line, '(');
+  put_real(line, real, is_double);
+  if (imaginary) {
+    __gw_put(line, ',');
+    put_real(line, *imaginary, is_double);
+    __gw_put(line, ')');
+  }
+  return true;
+}
 
 #define OUTPUT_REAL(bits, Real)                                                                    \
   bool _FortranAioOutputReal##bits(Line *line, Real x) {                                           \
-    begin_item(line, false);                                                                       \
-    put_real(line, x, sizeof x == sizeof(double));                                                 \
-    return true;                                                                                   \
+    return output_number(line, x, NULL, sizeof x == sizeof(double));                               \
   }                                                                                                \
   bool _FortranAioOutputComplex##bits(Line *line, Real x, Real y) {                                \
-    begin_item(line, false);                                                                       \
-    put(line, '(');                                                                                \
-    put_real(line, x, sizeof x == sizeof(double));                                                 \
-    put(line, ',');                                                                                \
-    put_real(line, y, sizeof y == sizeof(double));                                                 \
-    put(line, ')');                                                                                \
-    return true;                                                                                   \
+    return output_number(line, x, &(double){y}, sizeof x == sizeof(double));                       \
   }
 OUTPUT_REAL(32, float)
 OUTPUT_REAL(64, double)
@@ -154,7 +195,7 @@ static bool output_element(Line *line, const Descriptor *array, const char *x) {
   default:
     if (!is_integer(array) && !is_logical(array))
       stop_at(line->file, line->source_line, "device code cannot print an item of this type");
-    return is_integer(array) ? _FortranAioOutputInteger64(line, integer_at(x, bytes))
+    return is_integer(array) ? output_integer(line, integer_at(x, bytes), (int)bytes)
                              : _FortranAioOutputLogical(line, *x);
   }
 }
@@ -179,10 +220,18 @@ _Noreturn void _FortranAStopStatementText(const char *text, size_t length, bool 
     line->follows_text = true;
     const char *words = is_error ? "Fortran ERROR STOP: " : "Fortran STOP: ";
     while (*words)
-      put(line, *words++);
+      __gw_put(line, *words++);
     _FortranAioOutputAscii(line, text, length);
     _FortranAioEndIoStatement(line);
   }
+  abort();
+}
+
+_Noreturn void _FortranAExit(int code) {
+  _FortranAStopStatement(code, false, false);
+}
+
+_Noreturn void _FortranAAbort(void) {
   abort();
 }
 

@@ -1,10 +1,9 @@
 // The routines of Flang's runtime behind intrinsics on numbers and strings, for device code.
+#include "fortran_descriptor.h"
+
 #include <complex.h>
 #include <float.h>
 #include <math.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 static int clamped(int64_t exponent) {
   enum { BEYOND_ANY_REAL = 1 << 14 };
@@ -51,6 +50,30 @@ static int clamped(int64_t exponent) {
   }
 REAL_ROUTINES(4, float, f, FLT)
 REAL_ROUTINES(8, double, , DBL)
+
+// Where erfc() would underflow, its continued fraction has converged.
+double _FortranAErfcScaled8(double x) {
+  enum { LARGE = 10, TERMS = 20 };
+  double square = x * x, fraction = x;
+  if (!(x >= LARGE))
+    return exp(square) * (1 + (isfinite(square) ? fma(x, x, -square) : 0)) * erfc(x);
+  for (int k = TERMS; k > 0; k--)
+    fraction = x + k / 2.0 / fraction;
+  return M_2_SQRTPI / 2 / fraction;
+}
+
+float _FortranAErfcScaled4(float x) {
+  return (float)_FortranAErfcScaled8(x);
+}
+
+int32_t _FortranASelectedIntKind(const char *file, int line, const char *range, int range_kind) {
+  static const int ranges[] = {2, 4, 9, 18, 38};
+  (void)file, (void)line;
+  for (int i = 0; i < 5; i++)
+    if (integer_at(range, range_kind) <= ranges[i])
+      return 1 << i;
+  return -1;
+}
 
 #define COMPLEX_POWER(name, Complex, Integer)                                                      \
   Complex _FortranA##name(Complex z, Integer power) {                                              \

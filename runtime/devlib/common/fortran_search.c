@@ -21,16 +21,10 @@ static void give_subscripts(Descriptor *result, const Descriptor *array, int kin
 static inline __attribute__((always_inline)) void
 search_along(Descriptor *result, const Descriptor *array, int kind, int dim, Finder *finder,
              const void *context, const char *file, int line) {
-  if (dim < 1 || dim > array->rank)
-    stop_at(file, line, "the array has no such dimension");
-  int64_t step = 1, count = array->dims[dim - 1].extent;
-  for (int k = 0; k < result->rank; k++) {
-    result->dims[k].extent = array->dims[k + (k >= dim - 1)].extent;
-    step *= k < dim - 1 ? array->dims[k].extent : 1;
-  }
-  allocate_dense(result, kind, file, line);
+  allocate_without(result, array, dim, kind, file, line);
   for (int64_t i = 0; i < element_count(result); i++) {
-    int64_t found = finder(context, i % step + i / step * step * count, step, count);
+    int64_t found = finder(context, start_of_row(array, dim, i), step_along(array, dim),
+                           array->dims[dim - 1].extent);
     memcpy(element(result, i), &found, (size_t)kind);
   }
 }
@@ -108,11 +102,23 @@ typedef struct {
   bool from_back;
 } Extreme;
 
+static int compare_strings(const char *x, const char *y, int64_t bytes, int64_t kind) {
+  uint64_t mask = ~0ULL >> (64 - 8 * kind);
+  for (int64_t at = 0; at < bytes; at += kind) {
+    uint64_t a = integer_at(x + at, kind) & mask, b = integer_at(y + at, kind) & mask;
+    if (a != b)
+      return a > b ? 1 : -1;
+  }
+  return 0;
+}
+
 // A NaN gives way to any number.
 static bool is_better(const Extreme *extreme, const char *x, const char *best) {
   int64_t bytes = extreme->array->element_bytes;
   int order;
-  if (is_integer(extreme->array)) {
+  if (extreme->array->type >= TYPE_CHAR) {
+    order = compare_strings(x, best, bytes, character_kind(extreme->array));
+  } else if (is_integer(extreme->array)) {
     order = (integer_at(x, bytes) > integer_at(best, bytes)) -
             (integer_at(x, bytes) < integer_at(best, bytes));
   } else {
@@ -146,8 +152,6 @@ static int64_t find_extreme(const void *context, int64_t first, int64_t step, in
 #define LOCATE_ALONG(name, sign)                                                                   \
   void _FortranA##name##Dim(Descriptor *result, const Descriptor *array, int kind, int dim,        \
                             const char *file, int line, const Descriptor *mask, bool from_back) {  \
-    if (!is_integer(array) && !is_real(array))                                                     \
-      stop_at(file, line, "device code compares only numbers here");                               \
     search_along(result, array, kind, dim, find_extreme, &(Extreme){array, mask, sign, from_back}, \
                  file, line);                                                                      \
   }
@@ -158,5 +162,28 @@ LOCATE_BOTH(Integer4)
 LOCATE_BOTH(Integer8)
 LOCATE_BOTH(Real4)
 LOCATE_BOTH(Real8)
+LOCATE_BOTH(Character)
 LOCATE_ALONG(Maxloc, 1)
 LOCATE_ALONG(Minloc, -1)
+
+// ---- MAXVAL and MINVAL of strings
+
+static void give_extreme(Descriptor *result, Extreme extreme, const char *file, int line) {
+  const Descriptor *array = extreme.array;
+  int64_t found = find_extreme(&extreme, 0, 1, element_count(array));
+  allocate_dense(result, array->element_bytes, file, line);
+  if (found)
+    memcpy(result->base, element(array, found - 1), (size_t)array->element_bytes);
+  else
+    memset(result->base, extreme.sign > 0 ? 0 : -1, (size_t)array->element_bytes);
+}
+
+void _FortranAMaxvalCharacter(Descriptor *result, const Descriptor *array, const char *file,
+                              int line, const Descriptor *mask) {
+  give_extreme(result, (Extreme){array, mask, 1, false}, file, line);
+}
+
+void _FortranAMinvalCharacter(Descriptor *result, const Descriptor *array, const char *file,
+                              int line, const Descriptor *mask) {
+  give_extreme(result, (Extreme){array, mask, -1, false}, file, line);
+}

@@ -9,13 +9,6 @@ typedef struct {
   int line;
 } Stack;
 
-// A derived type's descriptor goes on with the type and a length parameter.
-static size_t size_of(const Descriptor *descriptor) {
-  enum { HAS_ADDENDUM = 1, ADDENDUM_BYTES = 16 };
-  return sizeof(Descriptor) + descriptor->rank * sizeof(Dimension) +
-         (descriptor->extra & HAS_ADDENDUM ? ADDENDUM_BYTES : 0);
-}
-
 Stack *_FortranACreateDescriptorStack(const char *file, int line) {
   Stack *stack = (Stack *)allocate(sizeof *stack, file, line);
   *stack = (Stack){.file = file, .line = line};
@@ -31,12 +24,12 @@ void _FortranAPushDescriptor(Stack *stack, const Descriptor *item) {
       stack->items[i] = old[i];
     free((void *)old);
   }
-  Descriptor *copy = (Descriptor *)allocate(size_of(item), stack->file, stack->line);
-  stack->items[stack->count++] = memcpy(copy, item, size_of(item));
+  Descriptor *copy = (Descriptor *)allocate(descriptor_bytes(item), stack->file, stack->line);
+  stack->items[stack->count++] = memcpy(copy, item, descriptor_bytes(item));
 }
 
 void _FortranADescriptorAt(const Stack *stack, uint64_t index, Descriptor *result) {
-  memcpy(result, stack->items[index], size_of(stack->items[index]));
+  memcpy(result, stack->items[index], descriptor_bytes(stack->items[index]));
 }
 
 void _FortranADestroyDescriptorStack(Stack *stack) {

@@ -119,6 +119,7 @@ static void change_fir(const Flang *flang, Op *module) {
   run(flang, module, "fortran-own-do-variables");
   run(flang, module, "fortran-separate-concurrent-scratch");
   run(flang, module, "fortran-privatize-scratch-scalars");
+  run(flang, module, "fortran-copy-private-types");
   run(flang, module, "fortran-place-temporaries");
   if (!has_flag(source, "-fwrapv"))
     run(flang, module, "fortran-promise-no-overflow");

@@ -41,7 +41,7 @@ subroutine work(a, n)
 #endif
 #ifdef RUNTIME
   !$acc serial
-  ! RUNTIME: messages.F90:[[@LINE+1]]:{{.*}} error: device code cannot call '_FortranARandomNumber'
+  ! RUNTIME: messages.F90:[[@LINE+1]]:{{.*}} error: device code cannot use Fortran's random numbers
   call random_number(a)
   !$acc end serial
 #endif

@@ -27,7 +27,8 @@ typedef struct {
   Op *module;
   Views views;
   Map variables; // from values, from symbols' names, and from the ops of lowered clauses
-  Ops declares;  // the function's acc.declare_enter ops
+  bool copies_deeply;
+  Ops declares; // the function's acc.declare_enter ops
 } Lowering;
 
 Variable *variable_of(Lowering *lowering, Value *value);

@@ -123,13 +123,6 @@ static void copy_descriptor(Builder *b, Value *to, Value *from, int64_t bytes) {
     llvm_store(b, llvm_load(b, I64, llvm_offset(b, from, at)), llvm_offset(b, to, at));
 }
 
-static Builder after_exits(Op *construct) {
-  Op *last = construct;
-  while (acc_is_data_exit(last->next))
-    last = last->next;
-  return builder_after(last);
-}
-
 static void return_pointer(Op *construct, Value *pointer, Targets targets) {
   int64_t bytes = llvm_size_of(fir_type_of(pointer)->target->llvm);
   Builder b = builder_before(construct);
@@ -143,7 +136,7 @@ static void return_pointer(Op *construct, Value *pointer, Targets targets) {
     llvm_store(&b, address_for_host(&b, targets, as_integer(&b, llvm_load(&b, PTR, from))), to);
     copy_descriptor(&b, to, from, bytes);
   }
-  b = after_exits(construct);
+  b = builder_after_exits(construct);
   if (acc_entries(construct, ACC_CLAUSE_ASYNC).count)
     op_record_group_sizes(build(&b, OP_ACC_WAIT, NO_VALUES, NO_TYPES));
   b = fir_when(&b, llvm_not(&b, fir_is_null(&b, pointer)));

@@ -240,6 +240,8 @@ Clauses lower_clauses(Lowering *lowering, Op *directive) {
     clause.op = is_private_copy(op) ? lower_private_copy(&b, directive, op, data)
                                     : lower_mapping(&b, op, clause.variable, data);
     map_put(&lowering->variables, op_result(clause.op, 0), clause.variable);
+    if (lowering->copies_deeply)
+      map_deeply(directive, clause.op, value);
     vec_push(&clauses, clause);
   }
   return clauses;
@@ -284,6 +286,8 @@ Op *add_implicit_mapping(Lowering *lowering, Op *construct, AccDataClause kind, 
     op = add_implicit_clause(construct, code, data);
     set_descriptor_size(op, value);
   }
+  if (lowering->copies_deeply)
+    map_deeply(construct, op, value);
   map_put(&lowering->variables, op_result(op, 0), variable);
   return op;
 }

@@ -23,6 +23,10 @@ Clauses lower_clauses(Lowering *lowering, Op *directive);
 Op *add_implicit_mapping(Lowering *lowering, Op *construct, AccDataClause kind, Value *value,
                          const View *view, Values bounds);
 
+// Has the runtime do to the variable's components what the lowered clause does to the variable.
+void map_deeply(Op *directive, const Op *clause, const Value *variable);
+Builder builder_after_exits(Op *directive);
+
 // The clause that the op stands for.
 AccDataClause clause_kind(const Op *op);
 bool is_private_copy(const Op *op);

@@ -371,8 +371,8 @@ static void lower_compute(Lowering *lowering, Op *construct) {
                 &(Map){0});
 }
 
-static void lower_function(Op *module, Op *function) {
-  Lowering lowering = {.module = module};
+static void lower_function(Op *module, Op *function, bool copies_deeply) {
+  Lowering lowering = {.module = module, .copies_deeply = copies_deeply};
   Ops ops = ops_preorder(function), directives = {0};
   VEC_FOR_EACH (op, ops) {
     if (acc_is_op(op) && !acc_is_data_exit(op) && !acc_enclosing_compute(op))
@@ -396,8 +396,7 @@ static void lower_function(Op *module, Op *function) {
 }
 
 void pass_fortran_lower_directives(Op *module, const PassOptions *options) {
-  (void)options;
   FOR_EACH_OP (op, op_body(module, 0))
     if (op->code == OP_FUNC_FUNC || op->code == OP_ACC_GLOBAL_CTOR)
-      lower_function(module, op);
+      lower_function(module, op, option_bool(options, "deep-copy"));
 }

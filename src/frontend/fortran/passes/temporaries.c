@@ -1,5 +1,5 @@
-// Array assignments and temporaries in device code, which has no Fortran runtime and no heap to
-// speak of.
+// Array assignments and temporaries in device code, where the Fortran runtime and the heap are
+// slow.
 #include "dialect/acc/acc.h"
 #include "frontend/fortran/fir/host_values.h"
 #include "frontend/fortran/fir/variable.h"
@@ -137,7 +137,7 @@ static bool copy_defaults(Op *call, Value *box) {
   return true;
 }
 
-// Leaves types with descriptors to the runtime, and so to an error.
+// Leaves types with descriptors to the device's library.
 static void inline_initialization(Op *call) {
   Value *box = without_converts(op_operand(call, 0));
   const FirType *type = fir_type_of(box);
@@ -152,20 +152,6 @@ static void inline_initialization(Op *call) {
     op_erase(call);
 }
 
-// The device's library knows nothing of components, and converts nothing. It has only the entry for
-// polymorphic variables, which does the same for intrinsic types, so that others are refused.
-static void assign_by_device_library(Op *call) {
-  const FirType *to = fir_element(fir_type_of(without_converts(op_operand(call, 0))));
-  const FirType *from = fir_element(fir_type_of(without_converts(op_operand(call, 1))));
-  bool is_plain = to->kind == FIR_CHARACTER ? to->character_bytes == from->character_bytes
-                                            : fir_is_number(to) && to->llvm == from->llvm;
-  if (!is_plain || to->kind != from->kind)
-    return;
-  Builder b = builder_before(call);
-  fir_call(&b, "_FortranAAssignPolymorphic", NULL, op_operands(call));
-  op_erase(call);
-}
-
 void pass_fortran_inline_runtime_assignments(Op *module, const PassOptions *options) {
   (void)options;
   Ops scopes = all_device_code(module);
@@ -177,9 +163,6 @@ void pass_fortran_inline_runtime_assignments(Op *module, const PassOptions *opti
         inline_assignment(call);
       else if (equals(fir_callee(call), "_FortranAInitialize"))
         inline_initialization(call);
-    VEC_FOR_EACH (call, calls)
-      if (call->block && equals(fir_callee(call), "_FortranAAssign"))
-        assign_by_device_library(call);
   }
 }
 
