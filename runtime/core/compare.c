@@ -39,6 +39,12 @@ static void read_settings(void) {
          text);
 }
 
+bool comparison_is_wanted(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, read_settings);
+  return is_wanted;
+}
+
 // ---- Recording
 
 // The device's contents, with the host's value for each attached pointer.
@@ -201,11 +207,9 @@ static void discard(void) {
 // ---- The calls around a construct's two versions
 
 EXPORT int32_t __gw_runs_gpu_version(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
   if (!__gw_is_target(GW_TARGET_GPU))
     return false;
-  pthread_once(&once, read_settings);
-  is_comparing = is_wanted;
+  is_comparing = comparison_is_wanted();
   if (is_comparing)
     comparison = allocate(sizeof *comparison);
   return true;

@@ -8,6 +8,8 @@
 // Whether the calling thread is in the device version of a construct that will be compared.
 extern _Thread_local bool is_comparing;
 
+bool comparison_is_wanted(void);
+
 // The construct is about to use that mapping, and those that its pointers are attached to.
 void compare_input(Queue *queue, const Mapping *mapping, const char *name);
 // The host could not repeat the construct, since it uses memory that has no host copy.

@@ -134,6 +134,22 @@ EXPORT int32_t __gw_is_absent(const void *address) {
   return is_absent;
 }
 
+EXPORT void *__gw_present_address(void *base, int64_t offset, int64_t bytes) {
+  Device *device = device_current();
+  if (!device->sync_queue || !base || bytes < 1 || comparison_is_wanted())
+    return NULL;
+  uintptr_t start = (uintptr_t)base + (uintptr_t)offset;
+  device_lock(device);
+  const Mapping *mapping = present_overlap(device, start, (size_t)bytes);
+  void *address = NULL;
+  if (mapping && mapping_holds(mapping, start, (size_t)bytes))
+    address = device_address(mapping, base);
+  else if (!mapping && is_device_memory(device, (void *)start))
+    address = base;
+  device_unlock(device);
+  return address;
+}
+
 // Where the array surely is, if the section has any of it.
 static uintptr_t anchor_of(const Clause *clause) {
   return min_size(max_size((uintptr_t)clause->base, clause->start), end_of(clause) - 1);

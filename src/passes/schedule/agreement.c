@@ -3,20 +3,8 @@
 #include "analysis/loops.h"
 #include "passes/schedule/schedule.h"
 
-enum { MAX_ALIAS_QUERIES = 1 << 12 };
-
 bool is_static_loop(const Op *loop) {
   return op_attr(loop, GW_STATIC) != NULL;
-}
-
-static bool may_conflict(MemoryAccesses first, MemoryAccesses second) {
-  if ((int64_t)first.count * second.count > MAX_ALIAS_QUERIES)
-    return true;
-  VEC_FOR_EACH (a, first)
-    VEC_FOR_EACH (b, second)
-      if ((a.writes || b.writes) && objects_may_alias(a, b))
-        return true;
-  return false;
 }
 
 // Whether each run of the region reaches at most one of the two.

@@ -94,6 +94,7 @@ AtomicTables find_atomic_tables(Op *region) {
     if (!is_word || !compute_operand_of(table->base) || !set_add(&seen, table->base) ||
         !collect_updates(table, access, all))
       continue;
+    table->is_scattered = !is_host_computable(region, access.address);
     vec_push(&tables, table);
     const char *name = pointer_name(table->base);
     diag_remark(access.op->loc, "each gang collects its updates of '%s' in a copy of its own",

@@ -15,6 +15,7 @@ typedef struct {
   const Type *type;
   ReductionKind kind;
   Ops updates;
+  bool is_scattered; // the first update is not of one fixed element
   // The caller supplies these. The window holds 2^`copy_bits` interleaved copies, of which a thread
   // updates `own_copy`.
   Value *window, *copy_bits, *own_copy;

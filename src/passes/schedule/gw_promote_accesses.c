@@ -5,6 +5,7 @@
 #include "passes/parallel/carried.h"
 #include "passes/parallel/environment.h"
 #include "passes/pass.h"
+#include "passes/schedule/carry_stores.h"
 #include "passes/schedule/schedule.h"
 
 enum { MAX_ACCESSES = 128 };
@@ -30,18 +31,12 @@ static bool find_same(Op *loop, MemoryAccess first, MemoryAccesses all, Ops *sam
 }
 
 static void promote(Op *loop, Ops accesses) {
-  Builder b = builder_before(loop);
-  Op *first = accesses.items[0], *last_store = NULL;
-  Value *runs = llvm_icmp(&b, SGT, op_operand(loop, FOR_UPPER), op_operand(loop, FOR_LOWER));
-  Value *zero = llvm_zero(&b, accessed_type(first));
-  Op *guard = scf_if(&b, runs, TYPES(zero->type));
-  Builder then = builder_in(guard, 0);
-  scf_set_yield(guard, 0, build_clone(&then, first, NULL)->results);
-  scf_set_yield(guard, 1, VALUES(zero));
+  Op *last_store = NULL;
+  Value *first = load_before_loop(loop, accesses.items[0]), *runs = op_operand(first->op, 0);
   VEC_FOR_EACH (access, accesses)
     last_store = access->code == OP_LLVM_STORE ? access : last_store;
-  int carried = last_store ? for_add_carried(loop, op_result(guard, 0)) : 0;
-  Value *current = last_store ? for_carried(loop, carried) : op_result(guard, 0);
+  int carried = last_store ? for_add_carried(loop, first) : 0;
+  Value *current = last_store ? for_carried(loop, carried) : first;
   VEC_FOR_EACH (access, accesses) {
     if (access->code == OP_LLVM_STORE)
       current = op_operand(access, 0);
@@ -53,7 +48,7 @@ static void promote(Op *loop, Ops accesses) {
   if (!last_store)
     return;
   op_set_operand(op_body(loop, 0)->last, carried, current);
-  b = builder_after(loop);
+  Builder b = builder_after(loop);
   op_move_before(last_store, op_body(scf_if(&b, runs, NO_TYPES), 0)->last);
   op_set_operand(last_store, 0, op_result(loop, carried));
 }
@@ -73,6 +68,7 @@ static void promote_in(Op *loop) {
   }
   VEC_FOR_EACH (group, groups)
     promote(loop, group);
+  carry_stores(loop);
 }
 
 // A sum in an array's element is now a reduction like any other. As gw-parallelize has it, only one

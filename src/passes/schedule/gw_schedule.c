@@ -3,47 +3,11 @@
 // they are not binding: a gang loop with nothing private to the gang also gets workers and lanes,
 // and a perfect nest is shared out as one band, in the order that memory prefers.
 #include "analysis/loops.h"
-#include "analysis/reduction_chain.h"
+#include "passes/schedule/kept_rows.h"
 #include "passes/schedule/routine_calls.h"
 #include "passes/schedule/scheduler.h"
-
-// Whether the op only hands a result of the nest to its reduction variable.
-static bool passes_result_on(const Op *op, const Op *nest) {
-  Value *value = op_operand(op, 0);
-  return value->op == nest && value_has_one_use(value) &&
-         is_identity(for_init(nest, value->index), reduction_of(op));
-}
-
-static bool is_one_nest(Op *region) {
-  Ops loops = outermost_parallel_loops(region);
-  if (loops.count != 1 || op_parent(loops.items[0]) != region || is_routine_region(region) ||
-      has_requested_size(region, LEVEL_GANG_2))
-    return false;
-  Op *nest = loops.items[0];
-  Ops calls = routine_calls_in(nest);
-  VEC_FOR_EACH (call, calls)
-    if (callee_levels(call) & LEVEL_ANY_GANG)
-      return false;
-  bool is_redundant =
-      is_proved(nest) || (named_levels(nest) && !(named_levels(nest) & LEVEL_ANY_GANG));
-  if ((is_redundant && has_requested_size(region, LEVEL_GANG) &&
-       !has_origin(region, "acc.kernels")) ||
-      has_ordered_sum(nest))
-    return false;
-  MemoryAccesses inside = memory_accesses(nest);
-  FOR_EACH_OP (op, nest->block) {
-    if (op == nest || op == op->block->last ||
-        (op->code == OP_GW_ACCUMULATE && (!is_redundant || passes_result_on(op, nest))))
-      continue;
-    MemoryAccesses accesses = memory_accesses(op);
-    VEC_FOR_EACH (access, accesses)
-      if (access.writes || (is_redundant && is_clobbered(access, inside)))
-        return false;
-    if (is_private_memory(op))
-      return false;
-  }
-  return true;
-}
+#include "passes/schedule/sizes.h"
+#include "passes/schedule/versions.h"
 
 // The innermost parallel loops become SIMD loops, if the code generator finds that worthwhile.
 static void schedule_simd(Scheduler *s) {
@@ -65,6 +29,64 @@ static void schedule_simd(Scheduler *s) {
   }
 }
 
+static void forget_schedule(Op *region) {
+  static const char *const attributes[] = {GW_SHARED_BY,   GW_BAND,   GW_UNROLL,
+                                           GW_PATCH_WIDTH, GW_STAGED, GW_LANE_USE};
+  Ops loops = loops_in(region);
+  VEC_FOR_EACH (loop, loops) {
+    if (op_attr(loop, GW_LANE_USE) && !has_lane_use(loop, LANES_SPARE))
+      op_set_attr(loop, GW_SHORT, attr_unit());
+    for (int i = 0; i < COUNT_OF(attributes); i++)
+      op_set_attr(loop, attributes[i], NULL);
+  }
+}
+
+// Whether the inner loops would get so few lanes that sharing them costs more than it gains.
+static Value *are_rows_short(Op *region) {
+  enum { FEW_LANES = 2 };
+  Builder b = builder_before(region);
+  Ops loops = lane_sharers(region);
+  Value *are_short = llvm_int(&b, I1, 1);
+  VEC_FOR_EACH (loop, loops) {
+    Value *trips = expected_trips(region, loop), *few = llvm_i64(&b, FEW_LANES);
+    int64_t known = 0;
+    if (match_int(trips, &known) && known >= SHORT_ROW && !has_lane_use(loop, LANES_SPARE))
+      return llvm_int(&b, I1, 0);
+    are_short = llvm_and(&b, are_short, llvm_icmp(&b, SLE, lanes_for(region, loop, trips), few));
+  }
+  return are_short;
+}
+
+static void add_version_for_short_rows(const Scheduler *usual) {
+  Op *region = usual->region, *last_kept = region->prev;
+  Op *nest = outermost_parallel_loops(region).items[0];
+  if (shared_by(nest) != (LEVEL_GANG | LEVEL_WORKER) || has_private_memory(region) ||
+      routine_calls_in(region).count)
+    return;
+  Value *are_short = are_rows_short(region);
+  if (match_int(are_short, NULL)) {
+    erase_between(last_kept, region);
+    return;
+  }
+  Scheduler s = *usual;
+  s.region = copy_region(region);
+  s.has_short_rows = true;
+  s.gang_loops = (Ops){0};
+  forget_schedule(s.region);
+  schedule_gangs(&s, s.region, 0);
+  diag_remark(nest->loc, "gpu: if the inner loops have little use for lanes, each iteration of "
+                         "this one gets a thread");
+  choose_version(are_short, s.region, region);
+}
+
+static void add_versions(const Scheduler *s) {
+  if (!s->is_gpu || !s->is_one_nest || !s->may_tile || !lane_sharers(s->region).count ||
+      op_attr(s->region, GW_ROW_LANES) || !option_bool(s->options, "versions"))
+    return;
+  add_version_for_short_rows(s);
+  add_version_for_kept_rows(s->region);
+}
+
 void pass_gw_schedule(Op *root, const PassOptions *options) {
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
   VEC_FOR_EACH (region, regions) {
@@ -83,5 +105,6 @@ void pass_gw_schedule(Op *root, const PassOptions *options) {
         schedule_simd(&s);
     }
     report_schedule(region, &s.notes);
+    add_versions(&s);
   }
 }

@@ -6,8 +6,9 @@
 #include "dialect/gw/compute.h"
 #include "passes/pass.h"
 #include "passes/scalar/scalar.h"
-#include "passes/schedule/schedule.h"
+#include "passes/schedule/sizes.h"
 #include "passes/schedule/strides.h"
+#include "passes/schedule/versions.h"
 
 enum {
   LEAST_WORK = 1 << 18,   // iterations; below this, a second launch costs more than it gains
@@ -72,8 +73,8 @@ static bool match_nest(Op *region, Nest *nest) {
 }
 
 static Nest clone_nest(Builder *b, Nest nest) {
-  Op *region = build_clone(b, nest.region, &(Map){0});
-  op_set_attr(region, GW_UNREPORTED, attr_unit());
+  Op *region = copy_region(nest.region);
+  op_move_before(region, b->before);
   Ops loops = loops_in(region);
   return (Nest){region, loops.items[0], loops.items[1]};
 }
@@ -154,7 +155,7 @@ static void combine_parts(Nest nest, const Plan *plan) {
 static Value *plan_parts(Builder *b, Nest nest, Plan *plan) {
   plan->sums = compute_on_host(nest.region, op_operand(nest.outer, FOR_UPPER));
   Value *terms = compute_on_host(nest.region, op_operand(nest.inner, FOR_UPPER));
-  Value *resident = op_result(build(b, OP_LAUNCH_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
+  Value *resident = resident_threads(b);
   Value *one = llvm_i64(b, 1), *sums = llvm_max(b, plan->sums, one);
   Value *threads_each = llvm_binary(b, OP_LLVM_SDIV, resident, sums);
   plan->parts = llvm_min(b, llvm_binary(b, OP_LLVM_SDIV, threads_each, llvm_i64(b, 2)),

@@ -5,8 +5,12 @@
 #define SCHEDULE_PIPELINE                                                                          \
   "gw-bind-threads,"                                                                               \
   "gw-split-nests,"                                                                                \
+  "gw-untile,"                                                                                     \
+  "gw-specialize,"                                                                                 \
   "gw-unroll-short-loops,"                                                                         \
+  "gw-fuse,"                                                                                       \
   "gw-promote-accesses,"                                                                           \
+  "gw-chunk-recurrences,"                                                                          \
   "gw-split-reductions,"                                                                           \
   "gw-schedule"
 

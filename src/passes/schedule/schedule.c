@@ -134,3 +134,69 @@ bool has_ordered_sum(const Op *loop) {
 bool has_private_memory(const Op *op) {
   return ops_with_code(op, OP_LLVM_ALLOCA).count || ops_with_code(op, OP_GW_REDUCTION_COPY).count;
 }
+
+bool is_asserted_loop(const Op *op) {
+  return is_parallel_loop(op) && !op_attr(op, GW_PROVED);
+}
+
+Ops lane_sharers(const Op *region) {
+  Ops ops = ops_preorder(region), sharers = {0};
+  VEC_FOR_EACH (op, ops)
+    if (is_loop(op) ? shared_by(op) == LEVEL_VECTOR : shared_by(op) & LEVEL_VECTOR)
+      vec_push(&sharers, op);
+  return sharers;
+}
+
+bool is_fixed_in(Polynomial p, const Op *loop) {
+  VEC_FOR_EACH (term, p.terms)
+    VEC_FOR_EACH (atom, term.atoms)
+      if (value_is_inside(atom, loop))
+        return false;
+  return !p.is_unknown;
+}
+
+bool match_walk(const Op *access, const Op *loop, Walk *walk) {
+  if (!is_plain_load(access) && !is_plain_store(access))
+    return false;
+  Polynomial offset = polynomial_of_address(accessed_address(access), &walk->base);
+  return !value_is_inside(walk->base, loop) &&
+         polynomial_split(offset, for_index(loop), &walk->step, &walk->rest) &&
+         !polynomial_is_zero(walk->step) && is_fixed_in(walk->step, loop) &&
+         is_fixed_in(walk->rest, loop);
+}
+
+Values inputs_of(const Op *op) {
+  Values inputs = op->regions.count ? op_live_ins(op) : (Values){0};
+  VEC_FOR_EACH (use, op->operands)
+    vec_push(&inputs, use.value);
+  return inputs;
+}
+
+Value *recompute(Builder *b, Value *value, const Op *scope, Map *mapping) {
+  if (!map_get(mapping, value) && value_is_inside(value, scope)) {
+    Values inputs = inputs_of(value->op);
+    VEC_FOR_EACH (input, inputs)
+      recompute(b, input, scope, mapping);
+    build_clone(b, value->op, mapping);
+  }
+  return mapped(mapping, value);
+}
+
+bool has_input_in(const Op *op, const Map *set) {
+  Values inputs = inputs_of(op);
+  VEC_FOR_EACH (input, inputs)
+    if (set_has(set, input))
+      return true;
+  return false;
+}
+
+bool may_conflict(MemoryAccesses first, MemoryAccesses second) {
+  enum { MAX_ALIAS_QUERIES = 1 << 12 };
+  if ((int64_t)first.count * second.count > MAX_ALIAS_QUERIES)
+    return true;
+  VEC_FOR_EACH (a, first)
+    VEC_FOR_EACH (b, second)
+      if ((a.writes || b.writes) && objects_may_alias(a, b))
+        return true;
+  return false;
+}

@@ -4,6 +4,7 @@
 #ifndef GANGWAY_PASSES_SCHEDULE_SCHEDULE_H
 #define GANGWAY_PASSES_SCHEDULE_SCHEDULE_H
 
+#include "analysis/affine.h"
 #include "analysis/alias.h"
 #include "analysis/loops.h"
 #include "dialect/gw/gw.h"
@@ -28,6 +29,15 @@
 #define LANES_COALESCE "coalesce" // neighbouring iterations touch neighbouring memory
 #define LANES_SPARE "spare"       // only if the loops around it leave the device idle
 #define LANES_ORDERED "ordered"   // as coalesce, but sums keep the source's order
+#define LANES_KEPT "kept"         // one tile covers the loop, and its data stays in registers
+// On a load or store in such a loop: which of the thread's copies of a row it uses (i32).
+#define GW_KEPT_ROW "gw.kept_row"
+// On such a load: it fills the copy. On such a store: memory needs the value too (unit).
+#define GW_REACHES_MEMORY "gw.reaches_memory"
+// On a loop that one thread runs: the host has found it to be short (unit).
+#define GW_SHORT "gw.short"
+// On a compute region: its rows have this many lanes, whatever the trip counts are (i32).
+#define GW_ROW_LANES "gw.row_lanes"
 
 // On a compute region: it stands in for another, whose loops -Minfo reports (unit).
 #define GW_UNREPORTED "gw.unreported"
@@ -41,8 +51,13 @@
 // On gw.accumulate and llvm.alloca: no other thread touches the memory (unit).
 #define GW_EXCLUSIVE "gw.exclusive"
 
+// Values for a loop's annotation, which LLVM reads.
+#define NO_UNROLLING "#llvm.loop_annotation<unroll = <disable = true>, mustProgress = true>"
+#define UNROLLING_BY_16 "#llvm.loop_annotation<unroll = <count = 16 : i32>>"
+#define FULL_UNROLLING "#llvm.loop_annotation<unroll = <full = true>, mustProgress = true>"
+
 enum { THREAD_LEVELS = LEVEL_WORKER | LEVEL_VECTOR };
-enum { MAX_BAND_DEPTH = 8, ORDERED_LANES = 4 };
+enum { MAX_BAND_DEPTH = 8, ORDERED_LANES = 4, MAX_KEPT_LANES = 512 };
 
 typedef struct {
   Op *loops[MAX_BAND_DEPTH];
@@ -67,9 +82,16 @@ Values band_clone_body(Builder *b, Band band, Values indices, Values carried);
 static inline unsigned shared_by(const Op *op) {
   return (unsigned)op_int_attr(op, GW_SHARED_BY, 0);
 }
+static inline bool has_lane_use(const Op *loop, const char *use) {
+  return equals(op_text_attr(loop, GW_LANE_USE), use);
+}
+// The loops and routine calls that a row's lanes share.
+Ops lane_sharers(const Op *region);
 bool holds_shared_loop(const Op *op);
 bool has_private_memory(const Op *op);
 bool is_parallel_loop(const Op *op);
+// Whether a directive, and no proof, makes it one.
+bool is_asserted_loop(const Op *op);
 // Whether the op has a GW_THREADS loop inside.
 bool holds_team(const Op *op);
 // Whether num_gangs is the very count of this gang loop.
@@ -81,10 +103,28 @@ bool has_ordered_sum(const Op *loop);
 ReductionKind loop_reduction(const Op *loop, int index);
 Values loop_identities(Builder *b, const Op *loop);
 MemoryAccesses accesses_in_body(const Op *region);
+// Whether one list may write what the other touches.
+bool may_conflict(MemoryAccesses first, MemoryAccesses second);
+
+// Whether all its atoms come from outside the loop.
+bool is_fixed_in(Polynomial p, const Op *loop);
+// Whether the access is at `base + rest + step * index`, with only the loop's index changing in it.
+typedef struct {
+  Value *base;
+  Polynomial step, rest;
+} Walk;
+bool match_walk(const Op *access, const Op *loop, Walk *walk);
+// Repeats the ops in `scope` that lead to the value, but for those whose results `mapping` has.
+Value *recompute(Builder *b, Value *value, const Op *scope, Map *mapping);
+// The op's operands, and the outer values that its regions use.
+Values inputs_of(const Op *op);
+bool has_input_in(const Op *op, const Map *set);
 
 // The size that a clause gives a level, as a host i64; NULL if none does.
 Value *requested_size(Op *region, Level level);
 bool has_requested_size(const Op *region, Level level);
+// Whether the region is one nest, whose result does not depend on how many gangs run it.
+bool is_one_nest(Op *region);
 // Whether num_gangs is the constant 1.
 bool has_one_gang(const Op *region);
 bool is_serial_region(const Op *region);

@@ -108,11 +108,11 @@ void apply_tile(Scheduler *s, Band band, Tile tile) {
       add_note(&s->notes, band.loops[i],
                format("%d iterations a thread (%s)", tile.unroll[i], tile.reason));
   if (tile.is_staged)
-    add_note(
-        &s->notes, band.loops[0],
-        format("%s are staged in shared memory", loops_in(band_innermost(band)).count
-                                                     ? "the inner loop's loads"
-                                                     : "the loads that cross the innermost loop"));
+    add_note(&s->notes, band.loops[0],
+             format("%s are staged in shared memory",
+                    loops_in(band_innermost(band)).count
+                        ? "the inner loop's loads"
+                        : "the accesses that cross the innermost loop"));
   else if (tile.patch_width)
     add_note(&s->notes, band.loops[0],
              format("blocks take patches %d threads wide", tile.patch_width));

@@ -12,7 +12,8 @@ typedef struct {
   bool is_gpu, may_tile;
   // The region is one nest whose result does not depend on how many gangs run it.
   bool is_one_nest;
-  Ops gang_loops; // the outermost ones
+  bool has_short_rows; // so no inner loop gets lanes
+  Ops gang_loops;      // the outermost ones
   Map notes;
 } Scheduler;
 

@@ -90,23 +90,41 @@ static bool follows_from_indices(Band band, const Value *value, int budget) {
   return true;
 }
 
-Ops find_crossing_loads(Band band) {
-  enum { MAX_CROSSING_LOADS = 2, FAR_BYTES = 64 };
+static bool crosses(Band band, MemoryAccess access) {
+  enum { FAR_BYTES = 64 };
+  return access.size && llabs(stride_in(access.address, band_innermost(band))) >= FAR_BYTES &&
+         llabs(stride_in(access.address, band.loops[band.depth - 2])) == access.size;
+}
+
+// A load moves to the start of the iteration, and a store to its end.
+static bool can_move(MemoryAccesses all, int index) {
+  MemoryAccess access = all.items[index];
+  VEC_FOR_EACH (other, all)
+    if ((access.writes ? other_index > index : other_index < index && other.writes) &&
+        accesses_may_alias(access, other))
+      return false;
+  return true;
+}
+
+Ops find_crossing_accesses(Band band) {
+  enum { MAX_CROSSING_ADDRESSES = 2 };
   Op *innermost = band_innermost(band);
-  Ops loads = {0};
-  MemoryAccesses writes = {0};
-  FOR_EACH_OP (op, op_body(innermost, 0)) {
-    MemoryAccesses accesses = memory_accesses(op);
-    VEC_FOR_EACH (access, accesses) {
-      if (access.writes)
-        vec_push(&writes, access);
-      else if (is_plain_load(op) && access.size <= (int64_t)sizeof(double) &&
-               llabs(stride_in(access.address, innermost)) >= FAR_BYTES &&
-               llabs(stride_in(access.address, band.loops[band.depth - 2])) == access.size &&
-               follows_from_indices(band, access.address, MAX_ADDRESS_DEPTH) &&
-               !is_clobbered(access, writes))
-        vec_push(&loads, op);
-    }
+  MemoryAccesses all = memory_accesses(innermost);
+  Ops crossing = {0};
+  Map addresses = {0};
+  VEC_FOR_EACH (access, all) {
+    if (!crosses(band, access))
+      continue;
+    if (!map_get(&addresses, access.address))
+      map_put(&addresses, access.address, access.op);
+    if (op_parent(access.op) != innermost ||
+        !(is_plain_load(access.op) || is_plain_store(access.op)) ||
+        accessed_type(access.op) != accessed_type(map_get(&addresses, access.address)) ||
+        access.size > (int64_t)sizeof(double) || addresses.count > MAX_CROSSING_ADDRESSES ||
+        !follows_from_indices(band, access.address, MAX_ADDRESS_DEPTH) ||
+        !can_move(all, access_index))
+      return (Ops){0};
+    vec_push(&crossing, access.op);
   }
-  return loads.count <= MAX_CROSSING_LOADS ? loads : (Ops){0};
+  return crossing;
 }

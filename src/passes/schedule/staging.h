@@ -1,6 +1,6 @@
 // Finds an inner loop whose loads the threads of a block have in common, as in a matrix product or
 // an all-pairs sum. The block can then fetch those once, into shared memory. It also finds the
-// loads of a transposition, which go the same way.
+// accesses of a transposition, which go the same way.
 #ifndef GANGWAY_PASSES_SCHEDULE_STAGING_H
 #define GANGWAY_PASSES_SCHEDULE_STAGING_H
 
@@ -15,8 +15,8 @@ Along load_direction(Band band, const Op *load);
 // Whether the loop has loads along x and loads along y.
 bool is_two_sided(Band band, const Op *loop);
 
-// The loads that every iteration makes, which are contiguous along the band's second innermost loop
-// and far apart along its innermost. None if there are more than shared memory has room for.
-Ops find_crossing_loads(Band band);
+// The loads and stores that are contiguous along the band's second innermost loop and far apart
+// along its innermost. None unless every iteration makes them all, and shared memory has the room.
+Ops find_crossing_accesses(Band band);
 
 #endif

@@ -104,7 +104,7 @@ int64_t stride_in(Value *value, const Op *loop) {
   return stride_of(&query, value);
 }
 
-static double executions(const Op *op, const Op *scope) {
+double executions(const Op *op, const Op *scope) {
   double count = 1;
   for (op = op_parent(op); op != scope; op = op_parent(op)) {
     int64_t trips = ASSUMED_TRIPS;

@@ -9,6 +9,8 @@
 
 // How far the value moves from one iteration of the scf.for to the next; STRIDE_LARGE if unknown.
 int64_t stride_in(Value *value, const Op *loop);
+// A guess at how often the op runs in one iteration of `scope`.
+double executions(const Op *op, const Op *scope);
 // The memory traffic of the accesses in `scope` if neighbouring threads take neighbouring
 // iterations of `loop`. Only comparisons between loops, for one scope, have meaning.
 double traffic_across(const Op *loop, Op *scope);

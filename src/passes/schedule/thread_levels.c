@@ -36,11 +36,29 @@ static bool is_left_sequential(const Scheduler *s, const Op *inner, Band band) {
          !is_host_computable(s->region, op_operand(inner, FOR_UPPER));
 }
 
+static bool may_get_lanes(const Scheduler *s, Op *loop, const Op *row) {
+  for (; loop != row; loop = op_parent(loop))
+    if (is_parallel_loop(loop) && !has_few_trips(loop) && can_take_lanes(s, loop))
+      return true;
+  return false;
+}
+
+// Whether the lanes would spend much of their time in loops that they cannot share.
+static bool is_mostly_sequential(const Scheduler *s, const Op *row) {
+  double shared = 0, sequential = 0;
+  Ops loops = loops_in(row);
+  VEC_FOR_EACH (loop, loops)
+    if (!loops_in(loop).count)
+      *(may_get_lanes(s, loop, row) ? &shared : &sequential) +=
+          weight_of(loop) * executions(op_body(loop, 0)->last, row);
+  return 2 * sequential > shared;
+}
+
 bool wants_inner_lanes(const Scheduler *s, Band band) {
   Op *innermost = band_innermost(band);
   if (routine_calls_in(innermost).count)
     return true;
-  if (s->may_tile && s->is_one_nest && is_contraction(band))
+  if (s->has_short_rows || (s->may_tile && s->is_one_nest && is_contraction(band)))
     return false;
   bool has_privates = false;
   FOR_EACH_OP (op, op_body(innermost, 0))
@@ -53,6 +71,7 @@ bool wants_inner_lanes(const Scheduler *s, Band band) {
     bool is_worthwhile =
         is_proved(inner)
             ? coalesces_better(inner, innermost) && !has_privates &&
+                  !is_mostly_sequential(s, innermost) &&
                   traffic_across(inner, innermost) < 0.7 * traffic_across(innermost, innermost)
             : named_levels(inner) || !has_privates || coalesces_better(inner, innermost);
     if (is_worthwhile)

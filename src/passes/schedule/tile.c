@@ -38,7 +38,7 @@ static bool can_interleave(Op *loop) {
   return true;
 }
 
-static int weight_of_op(const Op *op) {
+int weight_of_op(const Op *op) {
   if (op->code == OP_LLVM_CALL || is_intrinsic(op, "exp") || is_intrinsic(op, "pow") ||
       is_intrinsic(op, "log") || is_intrinsic(op, "sin") || is_intrinsic(op, "cos"))
     return LIBRARY_CALL;
@@ -103,7 +103,8 @@ bool is_contraction(Band band) {
   Ops loads = ops_with_code(inner.items[0], OP_LLVM_LOAD);
   VEC_FOR_EACH (load, loads)
     for (int i = 0; i < 2; i++)
-      is_reused[i] |= stride_in(op_operand(load, 0), band.loops[band.depth - 1 - i]) == 0;
+      is_reused[i] |= !stride_in(op_operand(load, 0), band.loops[band.depth - 1 - i]) &&
+                      stride_in(op_operand(load, 0), band.loops[band.depth - 2 + i]);
   return is_reused[0] && is_reused[1];
 }
 
@@ -126,14 +127,21 @@ static void make_second_innermost(Band band, int index) {
   band_make_innermost(band, index);
 }
 
-// Only loads can be turned in shared memory, so if the stores cross, the last two loops swap.
-static bool make_loads_cross(Band band) {
-  for (int turn = 0; turn < 2; turn++) {
-    if (find_crossing_loads(band).count)
-      return true;
+static int count_stores(Ops accesses) {
+  int count = 0;
+  VEC_FOR_EACH (op, accesses)
+    count += is_plain_store(op);
+  return count;
+}
+
+// Swaps the last two loops if shared memory can turn the accesses that then cross, or fewer stores.
+static bool make_accesses_cross(Band band) {
+  Ops straight = find_crossing_accesses(band);
+  band_make_innermost(band, band.depth - 2);
+  Ops swapped = find_crossing_accesses(band);
+  if (!swapped.count || (straight.count && count_stores(straight) <= count_stores(swapped)))
     band_make_innermost(band, band.depth - 2);
-  }
-  return false;
+  return straight.count || swapped.count;
 }
 
 static Tile stencil_tile(Band band, int along) {
@@ -181,7 +189,7 @@ Tile choose_device_tile(Band band, bool may_stage) {
     make_second_innermost(band, across);
 
     tile.reason = "arrays are accessed along different loops";
-    if (may_stage && make_loads_cross(band)) {
+    if (may_stage && make_accesses_cross(band)) {
       tile.unroll[y] = limit_unroll(innermost, 8) > 4 ? 8 : 4;
       tile.patch_width = 32;
       tile.is_staged = true;
@@ -201,6 +209,23 @@ Tile choose_device_tile(Band band, bool may_stage) {
   return tile;
 }
 
+// In a small tensor contraction, many loads are the same for all iterations of the outermost loop.
+static int sharing_unroll(Band band) {
+  enum { MOST = 5 };
+  Op *innermost = band_innermost(band);
+  Ops loads = ops_with_code(innermost, OP_LLVM_LOAD);
+  int shared = 0, unroll = MOST;
+  VEC_FOR_EACH (load, loads)
+    shared += !stride_in(accessed_address(load), band.loops[0]);
+  if (!can_interleave(innermost) || !shared || 3 * shared < loads.count)
+    return 1;
+  int64_t trips = 2;
+  match_int(op_operand(band.loops[0], FOR_UPPER), &trips);
+  while (unroll > 1 && (trips % unroll || unroll * weight_of(innermost) > 2 * MAX_UNROLLED_OPS))
+    unroll--;
+  return unroll;
+}
+
 Tile choose_lane_tile(Band band) {
   Tile tile = single_iteration(band);
   Op *loop = band.loops[0];
@@ -211,6 +236,9 @@ Tile choose_lane_tile(Band band) {
     bool is_ragged = outer && stride_in(op_operand(loop, FOR_UPPER), outer) == STRIDE_LARGE;
     tile.unroll[0] = is_ragged && unroll > 4 ? 4 : unroll;
     tile.reason = unroll > 1 ? "their loads are issued together" : NULL;
+  } else if (band.depth > 2) {
+    tile.unroll[0] = sharing_unroll(band);
+    tile.reason = tile.unroll[0] > 1 ? "they share loads" : NULL;
   }
   return tile;
 }

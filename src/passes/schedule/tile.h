@@ -24,7 +24,8 @@ bool is_contraction(Band band);
 Tile parse_tile(Band band, const char *text);
 void record_tile(Band band, Tile tile);
 
-// Roughly how many instructions the loop's body takes.
+// Roughly how many instructions the loop's body takes, and an op without what it holds.
 int weight_of(const Op *loop);
+int weight_of_op(const Op *op);
 
 #endif

@@ -4,9 +4,12 @@
 
 #include "analysis/affine.h"
 #include "analysis/loops.h"
+#include "passes/schedule/strides.h"
 #include "passes/schedule/tile.h"
 
 enum { BATCH_BYTES = 128, MAX_BATCH = 32, SHORT_BATCH = 8, MAX_BATCH_OPS = 480 };
+// A longer body hides its own loads. More loops would each hold registers for their steps.
+enum { MAX_LOOP_OPS = 100, MAX_LOOPS = 4 };
 
 typedef struct {
   Op *op;
@@ -14,30 +17,19 @@ typedef struct {
 } Stream;
 typedef VEC(Stream) Streams;
 
-static bool is_invariant(Polynomial p, const Op *loop) {
-  VEC_FOR_EACH (term, p.terms)
-    VEC_FOR_EACH (atom, term.atoms)
-      if (value_is_inside(atom, loop))
-        return false;
-  return true;
-}
-
 // A load that each iteration makes, at regular steps, of memory that the loop does not write.
 static bool match_stream(Op *load, MemoryAccesses accesses, Stream *stream) {
   Op *loop = op_parent(load);
-  Value *base = NULL;
-  Polynomial offset = polynomial_of_address(accessed_address(load), &base), step, rest;
-  if (value_is_inside(base, loop) || defined_by(base, OP_LLVM_ALLOCA) ||
-      !polynomial_split(offset, for_index(loop), &step, &rest) || polynomial_is_zero(step) ||
-      !is_invariant(step, loop) || !is_invariant(rest, loop))
+  Walk walk;
+  if (!match_walk(load, loop, &walk) || defined_by(walk.base, OP_LLVM_ALLOCA))
     return false;
   MemoryAccess read = memory_accesses(load).items[0];
   VEC_FOR_EACH (access, accesses)
     if (access.writes && objects_may_alias(read, access))
       return false;
   Builder b = builder_before(loop);
-  *stream = (Stream){load, llvm_element(&b, I8, base, build_polynomial(&b, rest, NULL)),
-                     build_polynomial(&b, step, NULL)};
+  *stream = (Stream){load, llvm_element(&b, I8, walk.base, build_polynomial(&b, walk.rest, NULL)),
+                     build_polynomial(&b, walk.step, NULL)};
   return true;
 }
 
@@ -83,10 +75,19 @@ static void batch_loop(Op *loop, Streams streams, int size) {
   op_set_attr(loop, FIELD_loop_annotation, attr_opaque(NO_UNROLLING));
 }
 
-static void consider(Op *loop) {
+// What all threads read alike is in the cache.
+static bool differs_between_threads(Streams streams, Band band) {
+  VEC_FOR_EACH (stream, streams)
+    for (int i = 0; i < band.depth; i++)
+      if (stride_in(accessed_address(stream.op), band.loops[i]))
+        return true;
+  return false;
+}
+
+static void consider(Op *loop, Band band) {
   MemoryAccesses accesses = memory_accesses(loop);
   int weight = weight_of(loop), size = MAX_BATCH;
-  if (2 * weight > MAX_BATCH_OPS)
+  if (weight > MAX_LOOP_OPS)
     return;
   Streams streams = {0};
   int64_t bytes = 0, trips = INT64_MAX;
@@ -95,13 +96,14 @@ static void consider(Op *loop) {
     if (is_plain_load(op) && match_stream(op, accesses, &stream)) {
       vec_push(&streams, stream);
       bytes += llvm_size_of(accessed_type(op));
+      size = match_int(stream.step, NULL) ? size : MAX_BATCH / 2;
     }
   }
   match_int(op_operand(loop, FOR_UPPER), &trips);
   while (size > 1 &&
          (size * bytes > BATCH_BYTES || size * weight > MAX_BATCH_OPS || 2L * size > trips))
     size /= 2;
-  if (!streams.count || size == 1)
+  if (size == 1 || !differs_between_threads(streams, band))
     return;
   batch_loop(loop, streams, size);
   if (size > SHORT_BATCH)
@@ -110,16 +112,38 @@ static void consider(Op *loop) {
     diag_remark(loop->loc, "gpu: the loads of %d iterations are issued together", size);
 }
 
+static int depth_of(const Op *loop, const Op *outer) {
+  int depth = 0;
+  for (; loop != outer; loop = op_parent(loop))
+    depth += is_loop(loop);
+  return depth;
+}
+
+static bool is_as_long_for_all(const Op *loop, Band band) {
+  for (int i = 0; i < band.depth; i++)
+    if (stride_in(op_operand(loop, FOR_UPPER), band.loops[i]) == STRIDE_LARGE)
+      return false;
+  return true;
+}
+
+// Loops that the data bounds, and the innermost of three, are mostly short.
+static void batch_in(Band band) {
+  Ops loops = ops_with_code(band_innermost(band), OP_SCF_FOR), innermost = {0};
+  VEC_FOR_EACH (loop, loops)
+    if (!loops_in(loop).count)
+      vec_push(&innermost, loop);
+  VEC_FOR_EACH (loop, innermost)
+    if (innermost.count <= MAX_LOOPS && !op_attr(loop, GW_SHORT) &&
+        is_as_long_for_all(loop, band) &&
+        op_attr(loop, FIELD_loop_annotation) != attr_opaque(FULL_UNROLLING) &&
+        depth_of(loop, band_innermost(band)) < 3)
+      consider(loop, band);
+}
+
 void batch_loads(Op *region) {
   Ops loops = ops_with_code(region, OP_SCF_FOR);
-  VEC_FOR_EACH (loop, loops) {
-    Op *shared = op_parent(loop);
-    while (shared != region && !shared_by(shared))
-      shared = op_parent(shared);
-    // An interleaved band has its loads in flight already, and a team's loops are mostly short.
-    if ((shared_by(shared) & LEVEL_VECTOR) && !is_threads_loop(shared) &&
-        !op_attr(shared, GW_UNROLL) && !loops_in(loop).count &&
-        op_is_inside(loop, band_innermost(band_of(shared))))
-      consider(loop);
-  }
+  // An interleaved band has its loads in flight already, and a team's loops are mostly short.
+  VEC_FOR_EACH (loop, loops)
+    if ((shared_by(loop) & LEVEL_VECTOR) && !is_threads_loop(loop) && !op_attr(loop, GW_UNROLL))
+      batch_in(band_of(loop));
 }

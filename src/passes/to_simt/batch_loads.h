@@ -4,8 +4,6 @@
 
 #include "ir/op.h"
 
-#define NO_UNROLLING "#llvm.loop_annotation<unroll = <disable = true>, mustProgress = true>"
-
 void batch_loads(Op *region);
 
 #endif

@@ -1,7 +1,7 @@
 // Replaces a band with the loop in which each thread takes its tiles, and combines the threads'
 // parts of its reductions afterwards.
 #include "passes/schedule/staging.h"
-#include "passes/to_simt/batch_loads.h"
+#include "passes/schedule/strides.h"
 #include "passes/to_simt/tile_builder.h"
 
 static Value *index_at(const TileBuilder *t, Builder *b, int loop, Value *place) {
@@ -141,7 +141,7 @@ static Values run_staged_or_plain(const TileBuilder *t, Builder *b, Values total
   if (find_staged_loop(t->band)) {
     scf_set_yield(branch, 0, run_staged(t, &staged, iterations_of(t, &staged), totals));
   } else {
-    transpose_loads(t, &staged);
+    transpose_accesses(t, &staged);
     scf_set_yield(branch, 0, run_whole_or_part(t, &staged, totals));
   }
   return branch->results;
@@ -194,7 +194,37 @@ static Value *run_long_tiles(TileBuilder t, Builder *b, Share share, Values *tot
 }
 
 static bool sums_in_order(const Op *head) {
-  return equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED);
+  return has_lane_use(head, LANES_ORDERED);
+}
+
+// Whether a store's address moves with each of the band's loops.
+static bool has_own_element(Band band, const Op *store) {
+  for (int i = 0; i < band.depth; i++)
+    if (!stride_in(accessed_address(store), band.loops[i]))
+      return false;
+  return !defined_by(pointer_base(accessed_address(store)), OP_LLVM_ALLOCA);
+}
+
+// A launch has room for 2^39 iterations, so there is enough if each has memory of its own.
+static bool has_thread_for_each_tile(const TileBuilder *t) {
+  if (!t->space.is_on_host || !(shared_by(t->band.loops[0]) & LEVEL_GANG) ||
+      !has_unlimited_blocks(t->kernel))
+    return false;
+  Ops stores = ops_with_code(t->band.loops[0], OP_LLVM_STORE);
+  VEC_FOR_EACH (store, stores)
+    if (has_own_element(t->band, store))
+      return true;
+  return false;
+}
+
+// With no loop, nothing is computed ahead for further tiles and held in registers.
+static Values run_own_tile(TileBuilder *t, Builder *b, Value *tile, Values inits) {
+  t->kernel->needs_all_blocks = true;
+  Op *branch = branch_keeping(b, llvm_icmp(b, SLT, tile, t->space.tiles), inits);
+  Builder then = builder_in(branch, 0);
+  t->origin = tile_origin(&then, &t->space, tile);
+  scf_set_yield(branch, 0, run_tile(t, &then, inits, false));
+  return branch->results;
 }
 
 // Returns the thread's parts of the band's reductions.
@@ -203,6 +233,8 @@ static Values run_tiles(Kernel *k, Builder b, Op *head) {
   TileBuilder t = {.kernel = k, .band = band_of(head)};
   t.space = plan_space(k, &b, t.band, share.count);
   Values inits = sums_in_order(head) ? op_group(head, FIELD_initArgs) : loop_identities(&b, head);
+  if (has_thread_for_each_tile(&t))
+    return run_own_tile(&t, &b, share.index, inits);
   if (sums_in_order(head))
     share.index = llvm_add(&b, share.index, run_long_tiles(t, &b, share, &inits));
   Op *loop = scf_for(&b, share.index, t.space.tiles, share.count, inits);
@@ -217,6 +249,8 @@ static Values run_tiles(Kernel *k, Builder b, Op *head) {
 static Values run_band(Kernel *k, Builder *b, Op *head) {
   if (is_threads_loop(head))
     return run_team(k, b, head);
+  if (has_lane_use(head, LANES_KEPT))
+    return run_kept_row(k, b, head);
   if (op_attr(head, RUNS_ONCE))
     return band_clone_body(b, band_of(head), VALUES(k->blocks.index), loop_identities(b, head));
   return run_tiles(k, *b, head);

@@ -187,10 +187,9 @@ Value *broadcast(Kernel *k, Builder *b, Group group, Value *value) {
                                     : NULL);
 }
 
-// A butterfly over runs of `width` threads of the segment, each of which ends with the same result.
-static Value *reduce_runs(Kernel *k, Builder *b, Segment segment, Value *width, ReductionKind kind,
-                          Value *value) {
-  Op *loop = scf_for(b, llvm_i32(b, 0), log2_of(b, width), llvm_i32(b, 1), VALUES(value));
+// A butterfly, after which each thread of the segment has the same result.
+static Value *butterfly(Kernel *k, Builder *b, Segment segment, ReductionKind kind, Value *value) {
+  Op *loop = scf_for(b, llvm_i32(b, 0), log2_of(b, segment.width), llvm_i32(b, 1), VALUES(value));
   Builder body = builder_in(loop, 0);
   Value *distance = llvm_binary(&body, OP_LLVM_SHL, llvm_i32(&body, 1), for_index(loop));
   Value *other = shuffle(k, &body, segment, for_carried(loop, 0),
@@ -214,24 +213,39 @@ static Value *reduce_block(Kernel *k, Builder *b, ReductionKind kind, Value *val
   Segment segment = block_segment(k, b, threads);
   Value *area = build_simt(b, OP_SIMT_EXCHANGE, NO_VALUES);
   Value *own = llvm_binary(b, OP_LLVM_UDIV, k->thread, segment.width);
-  value = reduce_runs(k, b, segment, segment.width, kind, value);
+  value = butterfly(k, b, segment, kind, value);
   store_if(b, llvm_icmp(b, EQ, k->warp_lane, segment.first), value,
            llvm_element(b, type, area, own));
 
+  block_barrier(k, b);
   Value *parts = llvm_binary(b, OP_LLVM_UDIV, threads, segment.width);
-  Value *most = llvm_resize_unsigned(b, llvm_sub(b, llvm_add(b, parts, parts), one), I64);
-  Value *width = llvm_resize(b, power_of_two_within(b, most, 1, MIN_WARP_SIZE), I32);
-  Value *slot = llvm_and(b, k->warp_lane, llvm_sub(b, width, one));
-  Value *part = load_exchanged(k, b, type, llvm_element(b, type, area, slot));
-  part = llvm_select(b, llvm_icmp(b, ULT, slot, parts), part, build_identity(b, kind, type));
-  return reduce_runs(k, b, segment, width, kind, part);
+  Op *loop = scf_for(b, one, parts, one, VALUES(llvm_load(b, type, area)));
+  op_set_attr(loop, FIELD_loop_annotation, attr_opaque(NO_UNROLLING));
+  Builder body = builder_in(loop, 0);
+  Value *part = llvm_load(&body, type, llvm_element(&body, type, area, for_index(loop)));
+  scf_set_yield(loop, 0, VALUES(build_combine(&body, kind, for_carried(loop, 0), part)));
+  block_barrier(k, b);
+  return op_result(loop, 0);
+}
+
+// A whole warp's mask and steps are constants, which makes each shuffle several times cheaper.
+static Value *reduce_segment(Kernel *k, Builder *b, Segment segment, ReductionKind kind,
+                             Value *value) {
+  if (k->rows_fit_warps)
+    return butterfly(k, b, segment, kind, value);
+  Value *width = llvm_max(b, segment.width, llvm_i32(b, k->least_lanes));
+  Op *choice = scf_if(b, llvm_icmp(b, SGE, width, k->warp_size), TYPES(value->type));
+  Builder whole = builder_in(choice, 0), part = builder_in(choice, 1);
+  scf_set_yield(choice, 0,
+                VALUES(butterfly(k, &whole, segment_of(k, &whole, k->warp_size), kind, value)));
+  scf_set_yield(choice, 1, VALUES(butterfly(k, &part, segment, kind, value)));
+  return op_result(choice, 0);
 }
 
 Value *reduce_group(Kernel *k, Builder *b, Group group, ReductionKind kind, Value *value) {
   if (group == ONE_THREAD || k->max_threads == 1)
     return value;
   Widths w = branch_on_width(k, b, group, TYPES(value->type));
-  return join_widths(
-      w, w.wide.block ? reduce_block(k, &w.wide, kind, value) : NULL,
-      w.narrow.block ? reduce_runs(k, &w.narrow, w.segment, w.segment.width, kind, value) : NULL);
+  return join_widths(w, w.wide.block ? reduce_block(k, &w.wide, kind, value) : NULL,
+                     w.narrow.block ? reduce_segment(k, &w.narrow, w.segment, kind, value) : NULL);
 }

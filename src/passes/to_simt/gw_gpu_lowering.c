@@ -2,8 +2,11 @@
 #include "passes/pass.h"
 #include "passes/schedule/atomic_tables.h"
 #include "passes/schedule/reduction_copy.h"
+#include "passes/schedule/versions.h"
 #include "passes/to_simt/batch_loads.h"
+#include "passes/to_simt/division.h"
 #include "passes/to_simt/kernel.h"
+#include "passes/to_simt/thread_loops.h"
 
 enum { SMALL_KERNEL_OPS = 80, MAX_ALIAS_QUERIES = 1 << 16 };
 
@@ -56,7 +59,7 @@ static void place_window(Kernel *k, AtomicTable *table) {
   Builder *b = &k->entry, *host = &k->host;
   table->window = reserve_shared(k, WINDOW_BYTES);
   table->copy_bits = table->own_copy = llvm_i64(b, 0);
-  Value *bytes = table->type == I32 ? NULL : mapped_bytes(k, table->base);
+  Value *bytes = table->type == I32 ? NULL : mapped_bytes(k->region, table->base);
   if (!bytes)
     return;
   Value *fitting = llvm_binary(host, OP_LLVM_SDIV, llvm_i64(host, WINDOW_BYTES),
@@ -84,19 +87,18 @@ void prepare_body(Kernel *k, const PassOptions *options) {
   // What a routine only reads, its caller may have written in the same launch.
   if (option_bool(options, "read-only") && !k->is_routine)
     mark_read_only(k->region);
+  if (option_bool(options, "unroll"))
+    unroll_for_registers(k->region);
   if (option_bool(options, "batch-loads") && !threads_may_meet(k->region))
     batch_loads(k->region);
 }
 
-static void lower_kernel(Op *region, const PassOptions *options) {
+static void lower_kernel(Op *region, const PassOptions *options, bool may_use_tables) {
   Kernel k = {.region = region, .host = builder_before(region), .max_threads = BLOCK_THREADS};
   k.estimator = (Estimator){.host = &k.host, .is_launch = true};
   prepare_body(&k, options);
   Ops finals = detach_final_accumulations(&k);
-  AtomicTables tables = {0};
-  // Staging has first claim on shared memory, and on the block's size.
-  if (option_bool(options, "private-atomics") && !has_staged_band(region))
-    tables = find_atomic_tables(region);
+  AtomicTables tables = may_use_tables ? find_atomic_tables(region) : (AtomicTables){0};
   // Each block adds a whole table at its end, so there should be few, large blocks.
   if (tables.count) {
     k.waves = 1;
@@ -113,11 +115,43 @@ static void lower_kernel(Op *region, const PassOptions *options) {
     redirect_updates(table);
   }
   place_private_memory(&k);
+  declare_kept_rows(&k);
   distribute_bands(&k);
   VEC_FOR_EACH (table, tables)
     clear_and_flush(&k, table);
   finish_reductions(&k, finals);
+  count_down_distances(region);
+  if (option_bool(options, "multiply-to-divide"))
+    multiply_to_divide(region);
   launch_kernel(&k);
+}
+
+// Whether every table is so large that its window would catch few of the updates; a host value.
+static Value *are_tables_large(Op *region) {
+  enum { LARGE_TABLE_BYTES = 8 * WINDOW_BYTES };
+  Builder b = builder_before(region);
+  AtomicTables tables = find_atomic_tables(region);
+  Value *are_large = llvm_int(&b, I1, tables.count > 0);
+  VEC_FOR_EACH (table, tables) {
+    Value *bytes = table->is_scattered ? mapped_bytes(region, table->base) : NULL;
+    if (!bytes)
+      return llvm_int(&b, I1, 0);
+    are_large = llvm_and(&b, are_large, llvm_icmp(&b, SGT, bytes, llvm_i64(&b, LARGE_TABLE_BYTES)));
+  }
+  return are_large;
+}
+
+static void lower_region(Op *region, const PassOptions *options) {
+  // Staging has first claim on shared memory, and on the block's size.
+  bool may_use_tables = option_bool(options, "private-atomics") && !has_staged_band(region);
+  Value *are_large = may_use_tables ? are_tables_large(region) : NULL;
+  if (are_large && !match_int(are_large, NULL)) {
+    Op *direct = copy_region(region);
+    choose_version(are_large, direct, region);
+    lower_kernel(direct, options, false);
+  }
+  lower_kernel(region, options,
+               may_use_tables && (!match_int(are_large, NULL) || is_int(are_large, 0)));
 }
 
 void pass_gw_gpu_lowering(Op *root, const PassOptions *options) {
@@ -125,5 +159,5 @@ void pass_gw_gpu_lowering(Op *root, const PassOptions *options) {
   Ops regions = ops_with_code(root, OP_ACC_COMPUTE_REGION);
   VEC_FOR_EACH (region, regions)
     if (is_for_target(region, "gpu"))
-      lower_kernel(region, options);
+      lower_region(region, options);
 }

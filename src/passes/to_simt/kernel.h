@@ -10,12 +10,12 @@
 #include "dialect/simt/simt.h"
 #include "passes/pass.h"
 #include "passes/schedule/outline.h"
-#include "passes/schedule/schedule.h"
+#include "passes/schedule/sizes.h"
 #include "passes/to_simt/estimate.h"
 
 #include <assert.h>
 
-enum { BLOCK_THREADS = 256, MEMORY_ALIGNMENT = 16 };
+enum { MEMORY_ALIGNMENT = 16 };
 
 // Named by the thread levels that it has yet to share out.
 typedef enum { ONE_THREAD = 0, ONE_ROW = LEVEL_VECTOR, WHOLE_BLOCK = THREAD_LEVELS } Group;
@@ -34,10 +34,11 @@ typedef struct {
   // Host values, all i64. Lanes and rows are powers of two, except in a team's kernel, which has
   // one row. A row that is wider than a warp is its block's only row.
   Value *lanes, *rows, *wanted_blocks, *slab_bytes;
-  int max_threads, max_rows;
+  int max_threads, max_rows, least_lanes;
   bool rows_fit_warps; // never more lanes than a warp has
   bool aligns_rows, widens_accesses;
-  int waves; // the most blocks worth launching, in devices full; 0: no limit
+  bool needs_all_blocks; // a thread takes only one tile of some gang loop
+  int waves;             // the most blocks worth launching, in devices full; 0: no limit
 
   // Device values. The first line is i32.
   Value *lane, *row, *thread, *lane_count, *row_count, *warp_lane, *warp_size;
@@ -48,12 +49,16 @@ typedef struct {
   bool synchronizes, shares_privates, has_team;
   bool has_epilogue; // the whole block has more to do after the region's own code
 
-  // The workspace. Host values: the guessed bytes for each Group, and of those, the block's bytes
-  // that follow `shared_bytes` in shared memory and that are in its slab.
-  Estimator estimator;
-  Value *needs[WHOLE_BLOCK + 1], *shared_workspace, *slab_workspace;
+  // Host values: of the bytes that are placed at launch, those that follow `shared_bytes` in shared
+  // memory and those in the slab.
+  Value *late_shared_bytes, *late_slab_bytes;
   Value *shared_end; // stands for `shared_bytes` on the device, until that is final
+
+  // The workspace. `needs` are the host's guesses of its bytes, for each Group.
+  Estimator estimator;
+  Value *needs[WHOLE_BLOCK + 1];
   VEC(Moved) moved;
+  Map kept_rows; // by GW_KEPT_ROW
   // In a routine: the Group that calls it, and how much deeper its host function may guess.
   Value *calling_group, *guess_depth;
 } Kernel;
@@ -63,15 +68,12 @@ typedef struct {
 void prepare_body(Kernel *k, const PassOptions *options);
 
 // launch.c
-// The largest power of two up to the value, which is first clamped.
-Value *power_of_two_within(Builder *b, Value *value, int64_t low, int64_t high);
 Value *log2_of(Builder *b, Value *power_of_two);
-// Takes a divisor below 1 for 1.
-Value *quotient(Builder *b, Value *dividend, Value *divisor);
-Value *resident_threads(Kernel *k);
 // Sets `entry`, and locates the thread. A kernel begins with the second.
 void begin_body(Kernel *k);
 void begin_kernel(Kernel *k);
+// Whether the launch will have all the blocks that want_parallelism() asks for.
+bool has_unlimited_blocks(Kernel *k);
 // Says that this many threads, rows or blocks, by `levels`, would each have work.
 void want_parallelism(Kernel *k, Value *count, unsigned levels);
 // The most scratch memory that a launch should take, on the host.
@@ -79,8 +81,6 @@ Value *scratch_budget(Kernel *k);
 void launch_kernel(Kernel *k);
 
 // shape.c
-// The size of the array that a pointer is into, on the host; NULL or 0 if that is not known.
-Value *mapped_bytes(Kernel *k, Value *pointer);
 void choose_block_shape(Kernel *k);
 
 // group.c
@@ -139,6 +139,14 @@ void predicate_groups(Kernel *k);
 
 // distribute.c
 void distribute_bands(Kernel *k);
+
+// kept_rows.c
+// The most iterations of a LANES_KEPT loop that a lane takes.
+int kept_trips(const Op *loop);
+// Gives each thread its copies of the rows. Needs place_private_memory().
+void declare_kept_rows(Kernel *k);
+// Has each lane run its iterations, and returns its parts of the loop's reductions.
+Values run_kept_row(Kernel *k, Builder *b, Op *loop);
 
 // team.c
 // On a loop over teams, whose team loops are distributed first: is_one_team_a_block() held (unit).

@@ -6,19 +6,9 @@ enum {
   SCRATCH_HEADER_BYTES = 256,
   SCRATCH_PER_THREAD = 16 << 10, // of those that the device runs at once
   LEAST_SCRATCH_BUDGET = 1 << 28,
-  WORKSPACE_WAVES = 2,
+  LATE_SLAB_WAVES = 2,
   ROUTINE_WAVES = 8,
 };
-
-Value *power_of_two_within(Builder *b, Value *value, int64_t low, int64_t high) {
-  int64_t known = 0;
-  value = llvm_min(b, llvm_max(b, value, llvm_i64(b, low)), llvm_i64(b, high));
-  if (match_int(value, &known))
-    return llvm_i64(b, (int64_t)1 << (63 - __builtin_clzll((uint64_t)known)));
-  Value *zeros = llvm_intrinsic(b, "llvm.intr.ctlz", VALUES(value));
-  op_set_attr(zeros->op, FIELD_is_zero_poison, attr_bool(true));
-  return llvm_binary(b, OP_LLVM_LSHR, llvm_i64(b, INT64_MIN), zeros);
-}
 
 Value *log2_of(Builder *b, Value *power_of_two) {
   int64_t known = 0;
@@ -27,14 +17,6 @@ Value *log2_of(Builder *b, Value *power_of_two) {
   Value *zeros = llvm_intrinsic(b, "llvm.intr.cttz", VALUES(power_of_two));
   op_set_attr(zeros->op, FIELD_is_zero_poison, attr_bool(true));
   return zeros;
-}
-
-Value *quotient(Builder *b, Value *dividend, Value *divisor) {
-  return llvm_binary(b, OP_LLVM_SDIV, dividend, llvm_max(b, divisor, llvm_i64(b, 1)));
-}
-
-Value *resident_threads(Kernel *k) {
-  return op_result(build(&k->host, OP_LAUNCH_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
 }
 
 void begin_body(Kernel *k) {
@@ -50,7 +32,7 @@ void begin_kernel(Kernel *k) {
   k->scratch = region_placeholder(k->region, PTR);
   k->slab_stride = region_placeholder(k->region, I64);
   k->wanted_blocks = llvm_i64(&k->host, 1);
-  k->slab_bytes = k->shared_workspace = k->slab_workspace = llvm_i64(&k->host, 0);
+  k->slab_bytes = k->late_shared_bytes = k->late_slab_bytes = llvm_i64(&k->host, 0);
   Ops calls = routine_calls_in(k->region);
   VEC_FOR_EACH (call, calls)
     if (shared_by(call) & LEVEL_ANY_GANG)
@@ -66,20 +48,24 @@ void want_parallelism(Kernel *k, Value *count, unsigned levels) {
   if (levels & LEVEL_WORKER)
     each = levels & LEVEL_VECTOR ? llvm_mul(b, k->rows, k->lanes) : k->rows;
   Value *blocks = count ? llvm_ceil_div(b, count, each)
-                        : quotient(b, resident_threads(k), llvm_i64(b, BLOCK_THREADS / 4));
+                        : quotient(b, resident_threads(b), llvm_i64(b, BLOCK_THREADS / 4));
   k->wanted_blocks = llvm_max(b, k->wanted_blocks, blocks);
 }
 
 Value *scratch_budget(Kernel *k) {
   Builder *b = &k->host;
-  return llvm_max(b, llvm_mul(b, resident_threads(k), llvm_i64(b, SCRATCH_PER_THREAD)),
+  return llvm_max(b, llvm_mul(b, resident_threads(b), llvm_i64(b, SCRATCH_PER_THREAD)),
                   llvm_i64(b, LEAST_SCRATCH_BUDGET));
 }
 
 static Value *blocks_in_waves(Kernel *k, int waves) {
   Builder *b = &k->host;
   Value *threads = llvm_max(b, llvm_mul(b, k->lanes, k->rows), llvm_i64(b, 2L * MIN_WARP_SIZE));
-  return quotient(b, llvm_mul(b, resident_threads(k), llvm_i64(b, waves)), threads);
+  return quotient(b, llvm_mul(b, resident_threads(b), llvm_i64(b, waves)), threads);
+}
+
+bool has_unlimited_blocks(Kernel *k) {
+  return !k->is_routine && !k->waves && is_int(k->slab_bytes, 0) && !requested_gangs(k->region);
 }
 
 static Value *block_count(Kernel *k) {
@@ -87,14 +73,15 @@ static Value *block_count(Kernel *k) {
   Value *blocks = requested_gangs(k->region);
   if (blocks)
     return llvm_min(b, blocks, llvm_i64(b, INT32_MAX));
-  blocks = llvm_min(b, k->wanted_blocks, llvm_i64(b, INT32_MAX));
+  // The device refuses one block more, which is better than to leave iterations out.
+  blocks = llvm_min(b, k->wanted_blocks, llvm_i64(b, (int64_t)INT32_MAX + k->needs_all_blocks));
   if (is_int(blocks, 1))
     return blocks;
   if (k->waves)
     blocks = llvm_min(b, blocks, blocks_in_waves(k, k->waves));
-  if (!is_int(k->slab_workspace, 0))
-    blocks = llvm_select(b, llvm_icmp(b, EQ, k->slab_workspace, llvm_i64(b, 0)), blocks,
-                         llvm_min(b, blocks, blocks_in_waves(k, WORKSPACE_WAVES)));
+  if (!is_int(k->late_slab_bytes, 0))
+    blocks = llvm_select(b, llvm_icmp(b, EQ, k->late_slab_bytes, llvm_i64(b, 0)), blocks,
+                         llvm_min(b, blocks, blocks_in_waves(k, LATE_SLAB_WAVES)));
   int64_t known = 0;
   if (!(match_int(k->slab_bytes, &known) && k->waves && known <= SCRATCH_HEADER_BYTES) &&
       !is_int(k->slab_bytes, 0))
@@ -121,7 +108,7 @@ void launch_kernel(Kernel *k) {
     Builder there = builder_before(k->shared_end->op);
     op_replace(k->shared_end->op, VALUES(llvm_i64(&there, k->shared_bytes)));
   }
-  Value *shared = llvm_add(b, llvm_i64(b, k->shared_bytes), k->shared_workspace);
+  Value *shared = llvm_add(b, llvm_i64(b, k->shared_bytes), k->late_shared_bytes);
   Values operands = VALUES(blocks, k->lanes, k->rows, shared, scratch);
   Op *function = outline_region(k->region, "gpu", VALUES(k->scratch), &operands);
   op_set_attr(function, GW_KERNEL, attr_unit());

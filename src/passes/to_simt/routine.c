@@ -4,6 +4,7 @@
 // workspace.
 #include "passes/schedule/routine_calls.h"
 #include "passes/to_simt/kernel.h"
+#include "passes/to_simt/thread_loops.h"
 
 enum { GANG, GANGS, CALLING_GROUP, WORKSPACE, WORKSPACE_BYTES };
 
@@ -58,6 +59,7 @@ static void lower_body(Op *routine, Op *needs, Values parameters, const PassOpti
                      compute_pass_in(region, parameters.items[WORKSPACE_BYTES]));
   finish_needs(&k, lane_trips);
   distribute_bands(&k);
+  count_down_distances(region);
   op_erase(k.entry.before);
   dissolve_region(region);
 }

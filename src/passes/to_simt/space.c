@@ -2,16 +2,14 @@
 
 #include "analysis/affine.h"
 #include "analysis/loops.h"
+#include "passes/to_simt/division.h"
 
 enum { WIDTH_BITS = 5, BLOCK_BITS = 8, SECTOR_BYTES = 32, LINE_BYTES = 128, LONG_ROW = 256 };
 
 // For n below 2^63 and l = ceil(log2 d), n / d is (2n * ceil(2^(63+l) / d)) >> (64 + l).
 static Divisor host_divisor(Builder *b, Value *value) {
   const Type *wide = type_int(128);
-  Value *below = llvm_sub(b, value, llvm_i64(b, 1));
-  Value *zeros = llvm_intrinsic(b, "llvm.intr.ctlz", VALUES(below));
-  op_set_attr(zeros->op, FIELD_is_zero_poison, attr_bool(false));
-  Value *shift = llvm_sub(b, llvm_i64(b, 64), zeros);
+  Value *shift = ceil_log2(b, value);
   Value *exponent = llvm_resize_unsigned(b, llvm_add(b, shift, llvm_i64(b, 63)), wide);
   Value *power = llvm_binary(b, OP_LLVM_SHL, llvm_int(b, wide, 1), exponent);
   Value *multiplier = llvm_ceil_div(b, power, llvm_resize_unsigned(b, value, wide));
@@ -21,13 +19,9 @@ static Divisor host_divisor(Builder *b, Value *value) {
 static Value *divide(Builder *b, Value *dividend, Divisor divisor) {
   if (!divisor.multiplier)
     return llvm_binary(b, OP_LLVM_UDIV, dividend, divisor.value);
-  const Type *wide = type_int(128);
-  Value *doubled =
-      llvm_resize_unsigned(b, llvm_binary(b, OP_LLVM_SHL, dividend, llvm_i64(b, 1)), wide);
-  Value *product =
-      llvm_binary(b, OP_LLVM_MUL, doubled, llvm_resize_unsigned(b, divisor.multiplier, wide));
-  Value *high = llvm_binary(b, OP_LLVM_LSHR, product, llvm_int(b, wide, 64));
-  return llvm_binary(b, OP_LLVM_LSHR, llvm_resize_unsigned(b, high, I64), divisor.shift);
+  Value *doubled = llvm_binary(b, OP_LLVM_SHL, dividend, llvm_i64(b, 1));
+  return llvm_binary(b, OP_LLVM_LSHR, multiply_high(b, doubled, divisor.multiplier, false),
+                     divisor.shift);
 }
 
 static Value *shifted(Builder *b, Value *value, Value *bits) {
@@ -49,7 +43,7 @@ static void limit_unroll(Space *space, Builder *b, bool holds_loop) {
   Value *iterations = llvm_i64(b, holds_loop ? 32 : 2);
   for (int i = 0; i < space->depth; i++)
     iterations = llvm_binary(b, OP_LLVM_MUL, iterations, space->extents[i]);
-  Value *resident = op_result(build(b, OP_LAUNCH_RESIDENT_THREADS, NO_VALUES, TYPES(I64)), 0);
+  Value *resident = resident_threads(b);
   Value *is_large =
       llvm_icmp(b, UGE, iterations, llvm_mul(b, resident, llvm_i64(b, tile_size(space))));
   for (int i = 0; i < space->depth; i++) {
@@ -187,6 +181,7 @@ Space plan_space(Kernel *k, Builder *b, Band band, Value *sharers) {
   Space space = {
       .depth = band.depth, .width_bits = llvm_i64(at, 0), .height_bits = llvm_i64(at, 0)};
   space.skew = llvm_i64(at, 0);
+  space.is_on_host = on_host;
   for (int i = 0; i < band.depth; i++) {
     Value *bound = op_operand(band.loops[i], FOR_UPPER);
     space.extents[i] =
@@ -194,14 +189,13 @@ Space plan_space(Kernel *k, Builder *b, Band band, Value *sharers) {
     space.unroll[i] = unroll ? (int)unroll->elements.items[i]->integer : 1;
     space.taken[i] = llvm_i64(at, space.unroll[i]);
   }
-  if (on_host && tile_size(&space) > 1)
+  if (on_host && is_gang && tile_size(&space) > 1)
     limit_unroll(&space, at, loops_in(band_innermost(band)).count > 0);
   if (op_attr(head, GW_PATCH_WIDTH)) {
     choose_patch(&space, at, (int)op_int_attr(head, GW_PATCH_WIDTH, 0), op_attr(head, GW_STAGED));
   } else if (is_gang && space.unroll[band.depth - 1] > 1) {
     space.width_bits = llvm_i64(at, WIDTH_BITS);
-  } else if (!is_gang &&
-             (tile_size(&space) > 1 || equals(op_text_attr(head, GW_LANE_USE), LANES_ORDERED))) {
+  } else if (!is_gang && (space.unroll[band.depth - 1] > 1 || has_lane_use(head, LANES_ORDERED))) {
     space.width_bits = log2_of(at, sharers);
   }
   if (on_host && k->aligns_rows && unroll && is_gang && band.depth > 1 &&

@@ -18,7 +18,8 @@ typedef struct {
   Value *extents[MAX_BAND_DEPTH]; // the trip counts
   Divisor radices[MAX_BAND_DEPTH];
   Value *width_bits, *height_bits, *tiles;
-  Value *skew; // how far before the innermost loop's start the tiles begin
+  bool is_on_host; // so the launch asks for a thread for each tile
+  Value *skew;     // how far before the innermost loop's start the tiles begin
 } Space;
 
 // `sharers` is how many threads share the band.

@@ -2,7 +2,6 @@
 // loop, an iteration past the band's edge does nothing that could be seen or could fault.
 #include "passes/schedule/staging.h"
 #include "passes/schedule/strides.h"
-#include "passes/to_simt/batch_loads.h"
 #include "passes/to_simt/tile_builder.h"
 
 #include <stdlib.h>
@@ -66,15 +65,6 @@ static Value *slot_of(Builder *b, Stage stage, Value *step, Value *place) {
   return llvm_element(b, accessed_type(stage.load), stage.buffer, index);
 }
 
-Value *recompute(Builder *b, Value *value, const Op *head, Map *mapping) {
-  if (!map_get(mapping, value) && value_is_inside(value, head)) {
-    VEC_FOR_EACH (use, value->op->operands)
-      recompute(b, use.value, head, mapping);
-    build_clone(b, value->op, mapping);
-  }
-  return mapped(mapping, value);
-}
-
 // Past an edge, a thread fetches the last element again.
 static void fetch(const Stager *s, Builder *b, Stage stage, Value *start) {
   const TileBuilder *t = s->tile;
@@ -133,9 +123,7 @@ static Values run_step(const Stager *s, Builder *b, Value *start, const Op *step
 static Values run_steps(const Stager *s, Builder *b, Value *start, Value *count, Values carried) {
   Op *steps = scf_for(b, llvm_i64(b, 0), count, llvm_i64(b, 1), carried);
   op_set_attr(steps, FIELD_loop_annotation,
-              attr_opaque(match_int(count, NULL)
-                              ? "#llvm.loop_annotation<unroll = <count = 16 : i32>>"
-                              : NO_UNROLLING));
+              attr_opaque(match_int(count, NULL) ? UNROLLING_BY_16 : NO_UNROLLING));
   Builder body = builder_in(steps, 0);
   scf_set_yield(steps, 0, run_step(s, &body, start, steps));
   return steps->results;

@@ -2,7 +2,7 @@
 // the block's slab of scratch memory, as is a thread's own array that is too large for its stack.
 #include "passes/to_simt/kernel.h"
 
-enum { SHARED_BUDGET = 24 << 10, TEAM_SHARED_BUDGET = 48 << 10, SHARED_WORKSPACE_BYTES = 12 << 10 };
+enum { SHARED_BUDGET = 48 << 10, SHARED_WORKSPACE_BYTES = 12 << 10 };
 enum { MAX_STACK_BYTES = 16 << 10, SLAB_WAVES = 2 };
 
 Value *reserve_shared(Kernel *k, int64_t bytes) {
@@ -76,21 +76,49 @@ static Value *interleave_copies(Kernel *k, Value *start, Ops accesses) {
   return own;
 }
 
-static Value *in_slab(Kernel *k, Op *alloca, Group owner) {
-  Builder *host = &k->host, *b = &k->entry;
-  Value *bytes = array_bytes(host, alloca, compute_on_host(k->region, op_operand(alloca, 0)));
-  Value *copies = owner == WHOLE_BLOCK ? llvm_i64(host, 1)
-                  : owner == ONE_ROW   ? k->rows
-                                       : llvm_mul(host, k->rows, k->lanes);
-  Value *start =
-      slab_address(k, b, k->blocks.index, reserve_slab(k, llvm_mul(host, bytes, copies)));
-  k->waves = k->waves && k->waves < SLAB_WAVES ? k->waves : SLAB_WAVES;
-  Ops accesses = {0};
-  if (owner == ONE_THREAD && collect_uniform_accesses(op_result(alloca, 0), &accesses) &&
-      accesses.count)
-    return interleave_copies(k, start, accesses);
+static Value *host_bytes(Kernel *k, const Op *alloca) {
+  return array_bytes(&k->host, alloca, compute_on_host(k->region, op_operand(alloca, 0)));
+}
+
+static Value *own_copy(Kernel *k, Value *start, Group owner, Value *bytes) {
+  Builder *b = &k->entry;
   return llvm_element(b, I8, start,
                       llvm_mul(b, copy_index(k, owner), compute_pass_in(k->region, bytes)));
+}
+
+static Value *for_each_thread(Kernel *k, Op *alloca) {
+  Builder *host = &k->host;
+  Value *bytes = host_bytes(k, alloca), *threads = llvm_mul(host, k->rows, k->lanes);
+  Value *start =
+      slab_address(k, &k->entry, k->blocks.index, reserve_slab(k, llvm_mul(host, bytes, threads)));
+  k->waves = k->waves && k->waves < SLAB_WAVES ? k->waves : SLAB_WAVES;
+  Ops accesses = {0};
+  if (collect_uniform_accesses(op_result(alloca, 0), &accesses) && accesses.count)
+    return interleave_copies(k, start, accesses);
+  return own_copy(k, start, ONE_THREAD, bytes);
+}
+
+// The host places these bytes at each launch: in shared memory if the block then has no more than
+// `limit` of such, and else in the slab.
+static Value *reserve_at_launch(Kernel *k, Value *bytes, int64_t limit) {
+  Builder *host = &k->host, *b = &k->entry;
+  Value *zero = llvm_i64(host, 0), *before = k->late_shared_bytes;
+  Value *fits = llvm_icmp(host, SLE, llvm_add(host, before, bytes), llvm_i64(host, limit));
+  Value *in_slab = llvm_select(host, fits, zero, bytes);
+  k->late_shared_bytes = llvm_add(host, before, llvm_select(host, fits, bytes, zero));
+  k->late_slab_bytes = llvm_add(host, k->late_slab_bytes, in_slab);
+  if (!k->shared_end)
+    k->shared_end = region_placeholder(k->region, I64);
+  Value *offset = llvm_add(b, k->shared_end, compute_pass_in(k->region, before));
+  Value *shared = llvm_element(b, I8, build_simt(b, OP_SIMT_SHARED, NO_VALUES), offset);
+  Value *slab = slab_address(k, b, k->blocks.index, reserve_slab(k, in_slab));
+  return llvm_select(b, compute_pass_in(k->region, fits), shared, slab);
+}
+
+static Value *for_each_group(Kernel *k, Op *alloca, Group owner) {
+  Value *bytes = host_bytes(k, alloca);
+  Value *all = owner == ONE_ROW ? llvm_mul(&k->host, bytes, k->rows) : bytes;
+  return own_copy(k, reserve_at_launch(k, all, SHARED_BUDGET - k->shared_bytes), owner, bytes);
 }
 
 // A variable that no shared loop can name is used by the group's leader alone, and is its own.
@@ -121,43 +149,43 @@ static bool is_shown_to_team(const Op *alloca) {
   return team && is_stored_outside(op_result(alloca, 0), team) && threads_may_meet(op_parent(team));
 }
 
-static void place(Kernel *k, Op *alloca) {
-  Group owner = owner_of(k, alloca);
+static bool fixed_bytes(const Op *alloca, int64_t *bytes) {
   int64_t count = 0;
   bool is_fixed = match_int(op_operand(alloca, 0), &count);
-  int64_t bytes =
-      (count * llvm_size_of(op_type_attr(alloca, FIELD_elem_type)) + MEMORY_ALIGNMENT - 1) &
-      -MEMORY_ALIGNMENT;
-  if (owner == ONE_THREAD && (is_fixed ? bytes <= MAX_STACK_BYTES && !is_shown_to_team(alloca)
-                                       : !is_host_computable(k->region, op_operand(alloca, 0))))
-    return;
-  int64_t all = bytes * (owner == ONE_ROW ? k->max_rows : 1);
-  Value *address = NULL;
-  // A team's variables are what its CUDA twin declares __shared__.
-  int64_t budget = k->has_team ? TEAM_SHARED_BUDGET : SHARED_BUDGET;
-  if (owner != ONE_THREAD && is_fixed && k->shared_bytes + all <= budget) {
-    Builder *b = &k->entry;
-    address = llvm_element(b, I8, reserve_shared(k, all),
-                           llvm_mul(b, copy_index(k, owner), llvm_i64(b, bytes)));
-  } else {
-    address = in_slab(k, alloca, owner);
-  }
-  op_replace(alloca, VALUES(address));
+  *bytes = (count * llvm_size_of(op_type_attr(alloca, FIELD_elem_type)) + MEMORY_ALIGNMENT - 1) &
+           -MEMORY_ALIGNMENT;
+  return is_fixed;
 }
 
-// A small workspace is in shared memory, and any other in the slab.
+static void place_in_shared_memory(Kernel *k, Op *alloca) {
+  Group owner = owner_of(k, alloca);
+  int64_t bytes = 0;
+  if (owner == ONE_THREAD || !fixed_bytes(alloca, &bytes))
+    return;
+  int64_t all = bytes * (owner == ONE_ROW ? k->max_rows : 1);
+  if (k->shared_bytes + all > SHARED_BUDGET)
+    return;
+  Builder *b = &k->entry;
+  Value *start = reserve_shared(k, all);
+  op_replace(alloca, VALUES(llvm_element(b, I8, start,
+                                         llvm_mul(b, copy_index(k, owner), llvm_i64(b, bytes)))));
+}
+
+static void place_elsewhere(Kernel *k, Op *alloca) {
+  Group owner = owner_of(k, alloca);
+  int64_t bytes = 0;
+  if (owner != ONE_THREAD)
+    op_replace(alloca, VALUES(for_each_group(k, alloca, owner)));
+  else if (fixed_bytes(alloca, &bytes) ? bytes > MAX_STACK_BYTES || is_shown_to_team(alloca)
+                                       : is_host_computable(k->region, op_operand(alloca, 0)))
+    op_replace(alloca, VALUES(for_each_thread(k, alloca)));
+}
+
 static void place_workspace(Kernel *k) {
-  Builder *host = &k->host, *b = &k->entry;
   Value *top = region_placeholder(k->region, PTR), *room = region_placeholder(k->region, I64);
   hand_out_workspace(k, top, room);
-  Value *bytes = llvm_min(host, needs_of_block(k), scratch_budget(k)), *zero = llvm_i64(host, 0);
-  Value *is_small = llvm_icmp(host, SLE, bytes, llvm_i64(host, SHARED_WORKSPACE_BYTES));
-  k->shared_workspace = llvm_select(host, is_small, bytes, zero);
-  k->slab_workspace = llvm_select(host, is_small, zero, bytes);
-  k->shared_end = region_placeholder(k->region, I64);
-  Value *shared = llvm_element(b, I8, build_simt(b, OP_SIMT_SHARED, NO_VALUES), k->shared_end);
-  Value *slab = slab_address(k, b, k->blocks.index, reserve_slab(k, k->slab_workspace));
-  op_replace(top->op, VALUES(llvm_select(b, compute_pass_in(k->region, is_small), shared, slab)));
+  Value *bytes = aligned(&k->host, llvm_min(&k->host, needs_of_block(k), scratch_budget(k)));
+  op_replace(top->op, VALUES(reserve_at_launch(k, bytes, SHARED_WORKSPACE_BYTES)));
   op_replace(room->op, VALUES(compute_pass_in(k->region, bytes)));
 }
 
@@ -166,5 +194,8 @@ void place_private_memory(Kernel *k) {
     place_workspace(k);
   Ops allocas = ops_with_code(k->region, OP_LLVM_ALLOCA);
   VEC_FOR_EACH (alloca, allocas)
-    place(k, alloca);
+    place_in_shared_memory(k, alloca);
+  allocas = ops_with_code(k->region, OP_LLVM_ALLOCA);
+  VEC_FOR_EACH (alloca, allocas)
+    place_elsewhere(k, alloca);
 }

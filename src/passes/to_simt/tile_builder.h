@@ -16,11 +16,9 @@ typedef struct {
 // band's staged loop into shared memory a slice at a time. Returns the new totals.
 Values run_staged(const TileBuilder *t, Builder *b, Iterations iterations, Values totals);
 
-// Repeats the ops of the band that lead to the value, for the indices in `mapping`.
-Value *recompute(Builder *b, Value *value, const Op *head, Map *mapping);
-
-// Has the block fetch the band's crossing loads, and changes the body to read what it fetched.
-void transpose_loads(const TileBuilder *t, Builder *b);
+// Has the block fetch and store for the band's crossing accesses, and changes the body to use the
+// block's copy. Leaves the builder where the body is to run.
+void transpose_accesses(const TileBuilder *t, Builder *b);
 
 // wide_accesses.c
 typedef struct {

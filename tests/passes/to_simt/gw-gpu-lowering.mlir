@@ -55,7 +55,8 @@ llvm.func @between(%A: !llvm.ptr {llvm.noalias}, %B: !llvm.ptr {llvm.noalias}, %
 
 // The leader stores, and the others wait for it before they read.
 // CHECK-LABEL: llvm.func internal @between_{{[0-9]+}}_gpu
-// CHECK: scf.if
+// CHECK: llvm.icmp "eq"
+// CHECK-NEXT: scf.if
 // CHECK-NEXT: llvm.store
 // CHECK: simt.barrier
 // CHECK: scf.for

@@ -162,6 +162,9 @@ void *__gw_device_pointer(GwDirective *directive, void *host, const char *name, 
 void __gw_device_value(GwDirective *directive, void *result, const void *address, int64_t bytes);
 // Whether a directive that copied the memory there would take it from the host.
 int32_t __gw_is_absent(const void *address);
+// The device's address for `base`, if the bytes at that offset from it need no copying; else NULL.
+// Constructs are fused only then, and never under GANGWAY_COMPARE.
+void *__gw_present_address(void *base, int64_t offset, int64_t bytes);
 
 // How many bytes of its allocation follow a device address; 0 if that is not known.
 int64_t __gw_bytes_from(GwDirective *directive, const void *address);
