@@ -17,7 +17,7 @@ option(GANGWAY_SANITIZE "Build the compiler with AddressSanitizer and UBSan" OFF
 # The IR, its dialects and the passes. They need no LLVM library.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      support/*.c ir/*.c dialect/*.c analysis/*.c passes/*.c
-     frontend/fortran/fir/*.c frontend/fortran/passes/*.c)
+     frontend/fortran/fir/*.c frontend/fortran/passes/*.c frontend/fortran/cuda/passes/*.c)
 add_library(gangway-core STATIC ${core_sources} "${generated}/op_codes.stamp")
 target_include_directories(gangway-core PUBLIC . "${generated}"
                            "${PROJECT_SOURCE_DIR}/runtime/include")

@@ -23,7 +23,7 @@ if " " in f"{tests}{build}":
 config.name = "Gangway"
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test-output")
-config.suffixes = [".mlir", ".c", ".cpp", ".f", ".F", ".f90", ".F90", ".ll", ".test"]
+config.suffixes = [".mlir", ".c", ".cpp", ".f", ".F", ".f90", ".F90", ".cuf", ".ll", ".test"]
 config.excludes = ["Inputs", "fuzz", "harness"]
 
 folders = [build / "bin", llvm / "bin", build / "cuda" / "bin"]

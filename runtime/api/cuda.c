@@ -21,8 +21,14 @@ EXPORT void *acc_get_current_cuda_context(void) {
   return device ? (void *)device->context : NULL;
 }
 
+// sim has streams too, for CUDA Fortran.
+static Device *current_with_streams(const char *routine) {
+  Device *device = current_gpu(routine);
+  return device || device_current()->kind != &sim_kind ? device : device_current();
+}
+
 EXPORT void *acc_get_cuda_stream(int async) {
-  Device *device = current_gpu(__func__);
+  Device *device = current_with_streams(__func__);
   if (!device)
     return NULL;
   device_lock(device);
@@ -37,14 +43,17 @@ EXPORT void *acc_get_cuda_stream(int async) {
 }
 
 EXPORT int acc_set_cuda_stream(int async, void *stream) {
-  Device *device = current_gpu(__func__);
+  Device *device = current_with_streams(__func__);
   if (!device)
     return 0;
   device_lock(device);
-  Queue *queue = queue_get(device, queue_resolve(async));
-  queue_drain(queue);
-  queue_share(queue);
-  queue->handle = stream;
+  bool is_stream = !stream || device->kind == &nvidia_kind || queue_with_handle(device, stream);
+  if (is_stream) {
+    Queue *queue = queue_get(device, queue_resolve(async));
+    queue_drain(queue);
+    queue_share(queue);
+    queue->handle = stream;
+  }
   device_unlock(device);
-  return 1;
+  return is_stream;
 }

@@ -46,12 +46,18 @@ typedef struct {
 } Stray;
 enum { MAX_STRAYS = 8 };
 
+// Along the three axes of a hand-written kernel; zeros for any other.
+typedef struct {
+  unsigned grid[3], block[3];
+} Extents;
+
 typedef struct {
   GwKernel *kernel;
   Site site;
   bool synchronizes;
   bool may_start_late; // by the next submit()
   int blocks, lanes, rows;
+  Extents extents;
   size_t shared_bytes;
   void **params;
   const uint16_t *sizes;

@@ -134,6 +134,8 @@ static void compare_clauses(const GwDirective *directive) {
 }
 
 static void enter_clauses(GwDirective *directive) {
+  if (has_device_variables)
+    pass_device_variables(directive);
   if (directive->kind == GW_HOST_DATA)
     clauses_use_device(directive);
   else if (directive->kind == GW_UPDATE)

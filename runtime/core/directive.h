@@ -102,6 +102,11 @@ char *views_address(const GwDirective *directive, const void *host);
 // The part of the span around `anchor` that the host can read.
 Span readable_part(Span span, uintptr_t anchor);
 
+// Whether the program has CUDA Fortran's variables, whose addresses are the device's already. A
+// clause on one then does nothing.
+extern atomic_bool has_device_variables;
+void pass_device_variables(GwDirective *directive);
+
 void clauses_enter(GwDirective *directive);
 void clauses_exit(GwDirective *directive);
 void clauses_update(GwDirective *directive);
@@ -115,6 +120,7 @@ typedef struct {
   int64_t blocks, lanes, rows, shared_bytes, scratch_bytes;
   void **params;
   const uint16_t *sizes;
+  Extents extents;
 } LaunchRequest;
 // Needs no lock.
 void launch_kernel(GwDirective *directive, const LaunchRequest *request);

@@ -17,6 +17,8 @@ typedef struct {
   Range spare; // by size, while a large slab is free
   size_t item_bytes;
   Device *device;
+  HeapKind kind;
+  bool is_variable; // from heap_allocate(), and not kept for reuse
 } Slab;
 
 typedef struct {
@@ -43,8 +45,8 @@ static Slab *slab_of(const void *address) {
 }
 
 bool find_managed(uintptr_t address, Range *extent) {
-  const Slab *slab =
-      &__gw_heap_kind && __gw_heap_kind == MANAGED_HEAP ? slab_of((void *)address) : NULL;
+  const Slab *slab = slab_of((void *)address);
+  slab = slab && slab->kind == MANAGED_HEAP ? slab : NULL;
   if (extent && (slab || is_unified))
     *extent = slab ? (Range){.start = slab->range.start, .size = slab->range.size}
                    : (Range){.size = SIZE_MAX};
@@ -64,18 +66,30 @@ void heap_unify(Device *device) {
 }
 
 // The driver is called without the lock, since its own threads free memory.
-static Slab *create_slab(Device *device, size_t bytes, size_t item_bytes) {
-  void *memory = device->kind->allocate_heap(device, __gw_heap_kind, bytes);
+static Slab *create_slab(Device *device, HeapKind kind, size_t bytes, size_t item_bytes) {
+  void *memory = device->kind->allocate_heap(device, kind, bytes);
   if (!memory)
     return NULL;
   Slab *slab = allocate(sizeof *slab);
-  *slab = (Slab){{.start = (uintptr_t)memory, .size = bytes}, {.start = bytes}, item_bytes, device};
+  *slab = (Slab){{.start = (uintptr_t)memory, .size = bytes},
+                 {.start = bytes},
+                 item_bytes,
+                 device,
+                 kind,
+                 false};
   pthread_mutex_lock(&lock);
   ranges_insert(&slabs, &slab->range);
   lowest = min_size(lowest, slab->range.start);
   highest = max_size(highest, range_end(&slab->range));
   pthread_mutex_unlock(&lock);
   return slab;
+}
+
+void *heap_allocate(Device *device, HeapKind kind, size_t bytes) {
+  Slab *slab = create_slab(device, kind, bytes, bytes);
+  if (slab)
+    slab->is_variable = true;
+  return slab ? (void *)slab->range.start : NULL;
 }
 
 static void *take_large(Device *device, size_t bytes) {
@@ -92,7 +106,7 @@ static void *take_large(Device *device, size_t bytes) {
   }
   pthread_mutex_unlock(&lock);
   if (!slab)
-    slab = create_slab(device, bytes, bytes);
+    slab = create_slab(device, __gw_heap_kind, bytes, bytes);
   return slab ? (void *)slab->range.start : NULL;
 }
 
@@ -106,7 +120,7 @@ static void *take_small(Device *device, int index) {
   pthread_mutex_lock(&lock);
   if (!class->free.count && class->next == class->end) {
     pthread_mutex_unlock(&lock);
-    const Slab *slab = create_slab(device, SLAB_BYTES, bytes);
+    const Slab *slab = create_slab(device, __gw_heap_kind, SLAB_BYTES, bytes);
     if (!slab)
       return NULL;
     pthread_mutex_lock(&lock);
@@ -162,7 +176,7 @@ bool __gw_heap_free(void *address) {
   if (slab->item_bytes < slab->range.size) {
     list_push(&classes[class_of(slab->item_bytes)].free,
               (char *)address - offset_in_item(slab, address));
-  } else if (spare_bytes + slab->range.size <= MAX_SPARE_BYTES) {
+  } else if (!slab->is_variable && spare_bytes + slab->range.size <= MAX_SPARE_BYTES) {
     ranges_insert(&spares, &slab->spare);
     spare_bytes += slab->range.size;
   } else {
@@ -171,7 +185,7 @@ bool __gw_heap_free(void *address) {
   }
   pthread_mutex_unlock(&lock);
   if (!is_kept) {
-    slab->device->kind->release_heap(slab->device, __gw_heap_kind, (void *)slab->range.start);
+    slab->device->kind->release_heap(slab->device, slab->kind, (void *)slab->range.start);
     free(slab);
   }
   return true;

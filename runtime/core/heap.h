@@ -7,6 +7,8 @@
 // Defined by heap/interpose.c, which only such programs are linked with.
 extern const HeapKind __gw_heap_kind __attribute__((weak, visibility("default")));
 
+// Memory of either kind, whatever the program was linked with; or NULL.
+void *heap_allocate(Device *device, HeapKind kind, size_t bytes);
 // 0 if the address is not from this heap.
 EXPORT size_t __gw_heap_size(const void *address);
 // False, and nothing is done, if the address is not from this heap.

@@ -145,6 +145,7 @@ void launch_kernel(GwDirective *directive, const LaunchRequest *request) {
                    .blocks = (int)blocks,
                    .lanes = (int)lanes,
                    .rows = (int)rows,
+                   .extents = request->extents,
                    .shared_bytes = (size_t)request->shared_bytes,
                    .params = request->params,
                    .sizes = request->sizes,

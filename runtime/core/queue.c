@@ -83,6 +83,13 @@ void queue_share(Queue *queue) {
   queue->is_shared = true;
 }
 
+Queue *queue_with_handle(const Device *device, const void *handle) {
+  for (int i = 0; i < device->shared_queues.count; i++)
+    if (device->shared_queues.items[i]->handle == handle)
+      return device->shared_queues.items[i];
+  return NULL;
+}
+
 void queues_note_foreign_work(Device *device) {
   for (int i = 0; i < device->shared_queues.count; i++) {
     Queue *queue = device->shared_queues.items[i];

@@ -33,6 +33,8 @@ Queue *queue_get(Device *device, int64_t id);
 void queues_reopen(Device *device);
 // The program has the queue's stream from now on.
 void queue_share(Queue *queue);
+// The first such queue that has the handle, or NULL.
+Queue *queue_with_handle(const Device *device, const void *handle);
 // Counts what the program has added to the streams of async queues as their work.
 void queues_note_foreign_work(Device *device);
 // Call before adding work.

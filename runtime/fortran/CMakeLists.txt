@@ -8,6 +8,8 @@ endif()
 target_sources(gangway-runtime-objects PRIVATE routines.c)
 target_include_directories(gangway-runtime-objects SYSTEM PRIVATE "${LLVM_ROOT}/include/flang")
 
+add_subdirectory(cuda)
+
 set(header "${GANGWAY_USER_INCLUDE_DIR}/openacc_lib.h")
 set(module "${GANGWAY_USER_INCLUDE_DIR}/openacc.mod")
 set(c_header "${PROJECT_SOURCE_DIR}/runtime/include/openacc.h")
@@ -18,7 +20,7 @@ add_custom_command(
   COMMAND "${GANGWAY_FLANG}" -fsyntax-only -w "-I${GANGWAY_USER_INCLUDE_DIR}"
           "-J${GANGWAY_USER_INCLUDE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/openacc.f90"
   COMMAND ${CMAKE_COMMAND} -E touch "${module}"
-  DEPENDS Interfaces.cmake openacc.f90 "${c_header}"
+  DEPENDS Interfaces.cmake openacc.f90 "${c_header}" gangway-cuda
   VERBATIM)
 set(markers "${GANGWAY_USER_INCLUDE_DIR}/gangway_markers.mod")
 add_custom_command(

@@ -1,13 +1,12 @@
 // The routines of the openacc module that take descriptors. Interfaces.cmake declares them.
+#include "fortran/arguments.h"
+
 #include "core/base.h"
 #include "openacc.h"
 
-#include <ISO_Fortran_binding.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef const CFI_cdesc_t Argument;
 
 static _Noreturn void refuse(const char *routine, const char *cause) {
   fail(acc_error_invalid_data_section, "%s: %s", routine, cause);
@@ -73,8 +72,25 @@ EXPORT void *__gw_fortran_malloc(Argument *bytes) {
   return acc_malloc(count_of(bytes, "acc_malloc"));
 }
 
-EXPORT void __gw_fortran_map_data(Argument *data, void *device, Argument *bytes) {
-  acc_map_data(data->base_addr, device, count_of(bytes, "acc_map_data"));
+EXPORT void __gw_fortran_free_device(Argument *device) {
+  acc_free(address_in(device));
+}
+
+EXPORT void *__gw_fortran_hostptr(Argument *device) {
+  return acc_hostptr(address_in(device));
+}
+
+EXPORT void __gw_fortran_assign_address(void **to, void *from) {
+  *to = from;
+}
+
+// c_devloc
+EXPORT void *__gw_fortran_address(Argument *variable) {
+  return variable->base_addr;
+}
+
+EXPORT void __gw_fortran_map_data(Argument *data, Argument *device, Argument *bytes) {
+  acc_map_data(data->base_addr, address_in(device), count_of(bytes, "acc_map_data"));
 }
 
 EXPORT void __gw_fortran_unmap_data(Argument *data) {
@@ -85,17 +101,18 @@ EXPORT void *__gw_fortran_deviceptr(Argument *data) {
   return acc_deviceptr(data->base_addr);
 }
 
-#define MEMCPY_ROUTINE(name, To, to_address, From, from_address)                                   \
-  EXPORT void __gw_fortran_##name(To *to, From *from, Argument *bytes) {                           \
+#define MEMCPY_ROUTINE(name, to_address, from_address)                                             \
+  EXPORT void __gw_fortran_##name(Argument *to, Argument *from, Argument *bytes) {                 \
     acc_##name(to_address, from_address, count_of(bytes, "acc_" #name));                           \
   }                                                                                                \
-  EXPORT void __gw_fortran_##name##_async(To *to, From *from, Argument *bytes, int async) {        \
+  EXPORT void __gw_fortran_##name##_async(Argument *to, Argument *from, Argument *bytes,           \
+                                          int async) {                                             \
     acc_##name##_async(to_address, from_address, count_of(bytes, "acc_" #name "_async"), async);   \
   }
 
-MEMCPY_ROUTINE(memcpy_to_device, void, to, Argument, from->base_addr)
-MEMCPY_ROUTINE(memcpy_from_device, Argument, to->base_addr, void, from)
-MEMCPY_ROUTINE(memcpy_device, void, to, void, from)
+MEMCPY_ROUTINE(memcpy_to_device, address_in(to), from->base_addr)
+MEMCPY_ROUTINE(memcpy_from_device, to->base_addr, address_in(from))
+MEMCPY_ROUTINE(memcpy_device, address_in(to), address_in(from))
 
 EXPORT void __gw_fortran_memcpy_d2d(Argument *to, Argument *from, Argument *bytes, int to_number,
                                     int from_number) {
@@ -117,16 +134,23 @@ EXPORT void __gw_fortran_get_property_string(int number, int type, int property,
     memcpy(string->base_addr, text, strnlen(text, string->elem_len));
 }
 
-static int from_one(int index) {
+// With a negative `number`, on the current device.
+static int wait_for_any(int count, Argument *handles, int number) {
+  int *queues = allocate((size_t)(count > 0 ? count : 1) * sizeof *queues);
+  for (int i = 0; i < count; i++) // the low bytes of an integer come first
+    memcpy(&queues[i], (char *)handles->base_addr + i * (handles->rank ? handles->dim[0].sm : 0),
+           sizeof *queues);
+  int index = number < 0 ? acc_wait_any(count, queues) : acc_wait_any_device(count, queues, number);
+  free(queues);
   return index < 0 ? index : index + 1;
 }
 
-EXPORT int __gw_fortran_wait_any(int count, int queues[]) {
-  return from_one(acc_wait_any(count, queues));
+EXPORT int __gw_fortran_wait_any(int count, Argument *handles) {
+  return wait_for_any(count, handles, -1);
 }
 
-EXPORT int __gw_fortran_wait_any_device(int count, int queues[], int number) {
-  return from_one(acc_wait_any_device(count, queues, number));
+EXPORT int __gw_fortran_wait_any_device(int count, Argument *handles, int number) {
+  return wait_for_any(count, handles, number);
 }
 
 // ---- What compiled code asks around a construct

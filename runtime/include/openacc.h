@@ -132,7 +132,7 @@ size_t acc_get_free_memory(void) GANGWAY_NOTHROW;
 void acc_clear_freelists(void) GANGWAY_NOTHROW;
 void acc_present_dump(void) GANGWAY_NOTHROW;
 
-/* CUDA. The getters return NULL unless the current device is nvidia. */
+/* CUDA. The getters return NULL unless the current device is nvidia; sim has streams too. */
 void *acc_get_current_cuda_device(void) GANGWAY_NOTHROW;
 void *acc_get_current_cuda_context(void) GANGWAY_NOTHROW;
 void *acc_get_cuda_stream(int) GANGWAY_NOTHROW;

@@ -387,6 +387,7 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
                    .openmp = options->openmp,
                    .openmp_offload = options->openmp_offload,
                    .stdpar = options->stdpar,
+                   .cuda = options->cuda_fortran && input->language == LANGUAGE_FORTRAN,
                    .managed = options->managed,
                    .no_alias = options->no_alias,
                    .checks_bounds = options->checks_bounds,
@@ -422,5 +423,6 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
     return false;
   if (!translation.module && !translation.rest)
     return translation.is_compiled || compile_for_host(options, &source, output);
-  return compile_translation(options, &source, &translation, output);
+  options = source.cuda ? options_for_kernels(options, translation.module) : options;
+  return options && compile_translation(options, &source, &translation, output);
 }

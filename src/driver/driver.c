@@ -43,7 +43,7 @@ static bool ask_llvm(const Options *options) {
 
 static void choose_devices(Options *options) {
   bool named = options->link.devices != 0;
-  if (!named)
+  if (!named && !(options->link.devices = default_cuda_devices(options)))
     options->link.devices = GW_FOR_NVIDIA | GW_FOR_MULTICORE | GW_FOR_HOST;
   bool compiles = false;
   VEC_FOR_EACH (input, options->inputs) {
@@ -178,6 +178,7 @@ static bool run(Options *options) {
     return print_libdevice();
   if (options->prints_version || options->asks_llvm || (options->verbose && !options->inputs.count))
     return ask_llvm(options);
+  settle_cuda_options(options);
   choose_devices(options);
   return check_inputs(options) && build_all(options);
 }

@@ -50,6 +50,14 @@ void warn_of_ignored_directives(const Options *options, const Source *source);
 void warn_of_indented_sentinels(const Source *source);
 void report_misspelt_openmp(const Source *source);
 
+// CUDA's toolkit and CUDA Fortran.
+void settle_cuda_options(Options *options);
+// 0 if the usual ones will do.
+uint32_t default_cuda_devices(const Options *options);
+// The options, less the devices that cannot run the module's hand-written kernels; NULL if all.
+const Options *options_for_kernels(const Options *options, const Op *module);
+void add_cuda_libraries(Command *command, const Options *options);
+
 // Messages: no repeats, and -Minfo's remarks in the order of the source.
 void messages_begin(const Options *options);
 void messages_flush(void);

@@ -124,6 +124,10 @@ static void set_own_warnings(Options *options, const Match *match) {
   options->own_warnings_stay = !match->flag->number;
 }
 
+static void add_cuda_library(Options *options, const Match *match) {
+  vec_push(&options->cuda_libraries, match->value);
+}
+
 static void add_system_folder(Options *options, const Match *match) {
   forward_words(options, TO_C, match->words);
   vec_push(&options->fortran_system_folders, match->value);
@@ -359,6 +363,10 @@ const Flag flags[] = {
   {"-stdpar=sim", "The same, for the device sim alone.", DO(add_stdpar_device, GW_FOR_SIM)},
   {"-nostdpar", "Leave those on the host.", OFF(stdpar)},
   {"-stdpar=multicore", "Run those on the host's cores.", ON(stdpar), .text = "-foffload=disable"},
+  {"-cuda|-Mcuda", "Compile CUDA Fortran, as a .cuf file always is, and add the toolkit's headers and runtime library.", ON(cuda)},
+  {"-Mcuda=<options>|-cuda=<options>", "The same as -cuda -gpu=options.", SAME_AS("-cuda -gpu=%")},
+  {"-cudalib|-Mcudalib|-cudalib=<names>|-Mcudalib=<names>", "Link CUDA's libraries, such as cublas,cufft; with no name, all that are installed and needed.", .action = add_cuda_library, .is_list = true},
+  {"-lnvhpcwrapnvtx", "The same as -cudalib=nvtx.", SAME_AS("-cudalib=nvtx")},
   {"-foffload=disable", "Build for multicore and host only.", .action = without_gpu},
   {"-foffload=nvptx-none|-foffload=default", "With -fopenmp, offload its target regions.", ON(openmp_offload)},
   {"-foffload=nvptx-none=<options>", "The same as -foffload=nvptx-none -foffload-options=options.", SAME_AS("-foffload=nvptx-none -foffload-options=%")},
@@ -592,8 +600,8 @@ const Flag flags[] = {
    "Checks at run time, which are not made. Each compilation warns.", DO(ignore, true)},
   {"-ffpe-summary=<traps>|-fbacktrace|-fno-backtrace|-traceback|-notraceback|-Minform=<level>|-Manno|-Mkeepasm|-Mlist|-Mnolist|-Mdwarf<version>|-Mnodwarf|-Mprof<options>|-Mnorpath|-Mllvm|-Mllvm-fast|-Mnollvm|-fopt-info<kind>|-fno-range-check|-fmax-errors=<N>|--display_error_number|--no_<feature>|--diag_<setting>|--diag_suppress <numbers>",
    "Messages, listings and what the compiler accepts.", .action = ignore},
-  {"-cuda|-Mcuda<options>|-cudalib<names>|-Mcudalib<names>|-foffload=-<option>|-foffload-options=<options>",
-   "CUDA's languages and libraries, and options of GCC's device compiler. Each compilation warns.", DO(ignore, true)},
+  {"-foffload=-<option>|-foffload-options=<options>",
+   "Options of GCC's device compiler. Each compilation warns.", DO(ignore, true)},
   {"-gpu=cuda<version>|-gpu=nordc|-gpu=lto|-gpu=nolto|-gpu=ptxinfo|-gpu=nodebug|-gpu=nolineinfo|-gpu=unroll|-gpu=loadcache:<level>|-gpu=stacklimit:<size>|-gpu=nostacklimit|-gpu=tripcount:<where>|-gpu=autocollapse|-gpu=noautocollapse|-gpu=safecache|-gpu=autocompare|-gpu=redundant|-gpu=keep<what>|-gpu=llvm|-gpu=nollvm|-gpu=time|-gpu=O<level>",
    "Tuning and tools of nvc's GPU compiler.", .action = ignore},
   {"-acc=autopar|-acc=noautopar|-acc=legacy|-acc=strict|-acc=verystrict|-acc=wait|-acc=nowait|-acc=required|-acc=norequired|-acc=routineseq|-acc=noroutineseq",

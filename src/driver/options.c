@@ -44,6 +44,9 @@ static void add_file(Options *options, const char *path) {
     forced = NULL;
   if (!forced && equals(path, "-"))
     forced = options->language == LANGUAGE_FORTRAN ? "f95" : "c";
+  // Flang's driver does not know these.
+  if (!forced && is_cuda_file(path))
+    forced = ends_with(path, ".CUF") ? "f95-cpp-input" : "f95";
   // As g++ does.
   if (!options->forced_language && options->language == LANGUAGE_CXX &&
       (forced || ends_with(path, ".c")))

@@ -68,7 +68,9 @@ typedef struct {
 
   bool openacc, openmp, openmp_offload, stdpar, managed, pinned, no_alias;
   bool declines_openacc, openmp_on_host, names_gpu, separate_memory;
-  TargetOptions link; // its `devices` is 0 until a flag names some
+  bool cuda, cuda_fortran;
+  Strings cuda_libraries, cuda_link_flags; // -cudalib's names, "" for all; and what links them
+  TargetOptions link;                      // its `devices` is 0 until a flag names some
   PipelineOptions pipeline;
 
   bool binds_statically; // the last of -Bstatic and -Bdynamic is the first
@@ -87,7 +89,7 @@ typedef struct {
 bool parse_options(Options *options, int count, char **arguments);
 
 static inline bool offloads(const Options *options) {
-  return options->openacc || options->openmp_offload || options->stdpar;
+  return options->openacc || options->openmp_offload || options->stdpar || options->cuda_fortran;
 }
 
 #endif

@@ -109,6 +109,7 @@ static Command link_command(const Options *options, Strings inputs, const char *
     add_shared_runtime(&command, true);
   command_add_all(&command, inputs);
   if (!options->relocatable) {
+    add_cuda_libraries(&command, options);
     add_runtime(&command, options);
     add_libraries(&command, options);
     if (lends_clang)

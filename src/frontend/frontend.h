@@ -31,6 +31,7 @@ typedef struct {
   bool openmp;          // host OpenMP
   bool openmp_offload;  // -mp=gpu
   bool stdpar;          // -stdpar
+  bool cuda;            // CUDA Fortran
   bool managed;         // -gpu=managed
   bool no_alias;        // -Msafeptr
   bool checks_bounds;   // -Mbounds
@@ -57,6 +58,10 @@ typedef struct {
   Strings internal_names;
   bool is_compiled; // by `plain_command`
 } Translation;
+
+static inline bool is_cuda_file(const char *path) {
+  return ends_with(path, ".cuf") || ends_with(path, ".CUF");
+}
 
 // Returns false when it, or a tool that it ran, has printed an error.
 typedef bool Frontend(const Source *source, Translation *result);

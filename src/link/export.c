@@ -2,6 +2,7 @@
 #include "link/link.h"
 
 #include "dialect/acc/acc.h"
+#include "dialect/gw/gw.h"
 #include "dialect/omp/omp.h"
 #include "passes/acc/summaries.h"
 #include "passes/omp/calls.h"
@@ -41,8 +42,9 @@ static Strings declared_routines(const Op *module) {
 static bool has_constructs(const Op *module) {
   Ops ops = ops_preorder(module);
   VEC_FOR_EACH (op, ops) {
-    if (op_parent(op) != module &&
-        (starts_with(op->name, "acc.") || starts_with(op->name, "omp.target")))
+    if (op_parent(op) == module
+            ? op_attr(op, GW_KERNEL) != NULL
+            : starts_with(op->name, "acc.") || starts_with(op->name, "omp.target"))
       return true;
   }
   return false;

@@ -27,7 +27,7 @@ static const char *file_under(const char *toolkit, const char *relative) {
   return path && file_exists(path) ? path : NULL;
 }
 
-static const char *find_in_toolkit(const char *relative, const char *debian_path) {
+const char *find_in_toolkit(const char *relative, const char *debian_path) {
   // A toolkit named for us is the only one tried, so that a wrong name does not go unnoticed.
   const char *named = getenv("GANGWAY_CUDA");
   if (named && named[0])

@@ -16,6 +16,7 @@ const char *installed_path(const char *relative);
 const char *find_libdevice(void);
 // CUDA's assembler, or NULL.
 const char *find_ptxas(void);
+const char *find_in_toolkit(const char *relative, const char *debian_path);
 
 // Those of this machine's GPUs: 90 for sm_90.
 typedef VEC(int) Capabilities;

@@ -50,6 +50,8 @@ static void detach_variable(LLVMValueRef variable) {
     LLVMDeleteGlobal(variable);
     return;
   }
+  if (is_block_variable(variable))
+    return;
   LLVMSetSection(variable, "");
   LLVMSetComdat(variable, NULL);
   if (LLVMIsGlobalConstant(variable) && !LLVMIsDeclaration(variable)) {

@@ -44,8 +44,11 @@ struct Batches {
 };
 
 void gpu_start(Queue *queue, const GwKernel *kernel, Shape shape, void **params) {
-  CUresult result = cuda.cuLaunchKernel(shape.function, shape.blocks, 1, 1, shape.lanes, shape.rows,
-                                        1, shape.shared_bytes, queue->handle, params, NULL);
+  Extents size = shape.extents ? *shape.extents
+                               : (Extents){{shape.blocks, 1, 1}, {shape.lanes, shape.rows, 1}};
+  CUresult result = cuda.cuLaunchKernel(shape.function, size.grid[0], size.grid[1], size.grid[2],
+                                        size.block[0], size.block[1], size.block[2],
+                                        shape.shared_bytes, queue->handle, params, NULL);
   if (result)
     gpu_check(queue->device, result, phrase("launching kernel %s", kernel->symbol).text);
 }

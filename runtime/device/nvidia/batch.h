@@ -8,6 +8,7 @@
 typedef struct {
   CUfunction function;
   unsigned blocks, lanes, rows, shared_bytes;
+  const Extents *extents; // NULL unless the kernel is hand-written, which is never held
 } Shape;
 
 void gpu_start(Queue *queue, const GwKernel *kernel, Shape shape, void **params);

@@ -175,8 +175,12 @@ static void remember_for_faults(const Device *device, const Function *function,
 }
 
 static Shape shape_of(const Function *function, const Launch *launch) {
-  return (Shape){function->handle, (unsigned)launch->blocks, (unsigned)launch->lanes,
-                 (unsigned)launch->rows, (unsigned)launch->shared_bytes};
+  return (Shape){function->handle,
+                 (unsigned)launch->blocks,
+                 (unsigned)launch->lanes,
+                 (unsigned)launch->rows,
+                 (unsigned)launch->shared_bytes,
+                 launch->extents.grid[0] ? &launch->extents : NULL};
 }
 
 static Block *pack_parameters(Queue *queue, const GwPtxKernel *needs, void **params) {

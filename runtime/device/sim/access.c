@@ -88,6 +88,8 @@ static void check_slowly(uintptr_t address, size_t bytes, AccessKind kind, const
   Range range = region ? region->range : running.shared;
   if (region)
     check_alignment(region, address, bytes, where);
+  else if (holds(range.start, range.size, address, bytes))
+    region = running.checked_shared;
   if (region && region->shadow) {
     check_access(region, (const char *)address, bytes, kind, where);
     return;

@@ -31,7 +31,9 @@ struct Shadow {
 bool is_checking;
 
 // Time moves on at each kernel and barrier.
-static uint32_t now, kernel_start, block_barrier;
+static uint32_t now, kernel_start, block_start, block_barrier;
+// In a hand-written kernel, an atomic shows its block what came before the last fence.
+static uint32_t last_fence, acquired;
 static uint32_t warp_barriers[MAX_BLOCK_THREADS], fences[MAX_BLOCK_THREADS];
 
 // A store that conflicts if it turns out to change the memory.
@@ -89,6 +91,8 @@ void check_transfer(Region *region, const char *address, size_t bytes, const voi
 
 static _Noreturn void report(const Region *region, const char *address, const char *where,
                              const char *action, const char *problem) {
+  if (region == running.checked_shared)
+    fail_in_kernel(where, phrase("it %s shared memory, which %s", action, problem).text);
   fail_in_kernel(where, phrase("it %s offset %zu of %s, which %s", action,
                                offset_in(region, address), region_phrase(region).text, problem)
                             .text);
@@ -96,9 +100,11 @@ static _Noreturn void report(const Region *region, const char *address, const ch
 
 static _Noreturn void report_conflict(const Region *region, const char *address, const char *where,
                                       bool writes, Access other, bool other_wrote) {
+  bool has_threads = is_hand_written(running.launch);
   report(region, address, where, writes ? "writes" : "reads",
-         phrase("another iteration %s at %s, so the loop is not independent",
-                other_wrote ? "writes" : "reads", other.where ? other.where : "an unknown line")
+         phrase("another %s %s at %s, %s", has_threads ? "thread" : "iteration",
+                other_wrote ? "writes" : "reads", other.where ? other.where : "an unknown line",
+                has_threads ? "with no barrier between them" : "so the loop is not independent")
              .text);
 }
 
@@ -109,9 +115,10 @@ static void judge_watched(void) {
   watched.region = NULL;
 }
 
-static bool conflicts(Access earlier, Access access) {
-  if (earlier.time < kernel_start || earlier.thread == access.thread ||
-      earlier.byte != access.byte || earlier.time < fences[running.thread])
+static bool conflicts(const Region *region, Access earlier, Access access) {
+  if (earlier.time < (region == running.checked_shared ? block_start : kernel_start) ||
+      earlier.time < acquired || earlier.thread == access.thread || earlier.byte != access.byte ||
+      earlier.time < fences[running.thread])
     return false;
   if (earlier.thread / MAX_BLOCK_THREADS != access.thread / MAX_BLOCK_THREADS)
     return true;
@@ -126,10 +133,10 @@ static void check_conflicts(Region *region, const char *address, size_t bytes, b
   Word *word = &region->shadow->words[offset / WORD];
   Access access = {now, (uint32_t)running.block * MAX_BLOCK_THREADS + (uint32_t)running.thread,
                    offset % WORD, where};
-  bool after_write = conflicts(word->write, access);
+  bool after_write = conflicts(region, word->write, access);
   if (!writes && after_write)
     report_conflict(region, address, where, false, word->write, true);
-  if (writes && (after_write || conflicts(word->read, access))) {
+  if (writes && (after_write || conflicts(region, word->read, access))) {
     watched = (__typeof__(watched)){region,     address,
                                     where,      min_size(bytes, MAX_WATCHED),
                                     {0},        after_write ? word->write : word->read,
@@ -139,7 +146,7 @@ static void check_conflicts(Region *region, const char *address, size_t bytes, b
   // Another thread's read is kept in preference, since this one may write next.
   if (writes)
     word->write = access;
-  else if (!conflicts(word->read, access))
+  else if (!conflicts(region, word->read, access))
     word->read = access;
 }
 
@@ -167,10 +174,26 @@ void check_access(Region *region, const char *address, size_t bytes, AccessKind 
     memset(region->shadow->origins + offset_in(region, address), DEVICES_OWN, bytes);
   if (kind != ATOMIC)
     check_conflicts(region, address, bytes, kind == STORE, where);
+  else if (is_hand_written(running.launch))
+    acquired = last_fence;
 }
 
 void check_begin_kernel(void) {
+  const Region *shared = running.checked_shared;
   kernel_start = ++now;
+  if (shared)
+    memset(shared->shadow->origins, NEVER_WRITTEN, shared->range.size);
+}
+
+void check_begin_block(void) {
+  const Region *shared = running.checked_shared;
+  if (!shared)
+    return;
+  judge_watched();
+  block_start = ++now;
+  acquired = 0;
+  memset(shared->shadow->origins + offset_in(shared, (const char *)running.shared.start),
+         NEVER_WRITTEN, running.shared.size);
 }
 
 void check_end_kernel(void) {
@@ -186,5 +209,5 @@ void check_warp_barrier(int thread) {
 }
 
 void check_fence(void) {
-  fences[running.thread] = ++now;
+  last_fence = fences[running.thread] = ++now;
 }

@@ -60,32 +60,54 @@ static void open_device(Device *device) {
   device->resident_threads = RESIDENT_THREADS;
 }
 
-// The gap after each region keeps an access just past its end out of the next.
-void *region_create(Device *device, Request request, Site site) {
+static Region *add_region(Device *device, const char *start, Request request, Site site) {
   SimMemory *memory = device->state;
-  if (request.bytes > device->memory - memory->used_bytes)
-    return NULL;
-  char *start = memalign(ALIGNMENT, round_up(request.skip + request.bytes, ALIGNMENT) + ALIGNMENT);
-  if (!start)
-    return NULL;
   Region *region = allocate(sizeof *region);
-  *region = (Region){
-      {.start = (uintptr_t)start + request.skip, .size = request.bytes}, request, site, NULL};
+  *region = (Region){{.start = (uintptr_t)start, .size = request.bytes}, request, site, NULL};
   if (is_checking && !request.is_scratch)
     check_create(region);
   ranges_insert(&memory->regions, &region->range);
   memory->used_bytes += request.bytes;
+  return region;
+}
+
+static void remove_region(Device *device, Region *region) {
+  SimMemory *memory = device->state;
+  ranges_remove(&memory->regions, &region->range);
+  memory->used_bytes -= region->range.size;
+  check_destroy(region);
+  free(region);
+}
+
+// The gap after each region keeps an access just past its end out of the next.
+void *region_create(Device *device, Request request, Site site) {
+  const SimMemory *memory = device->state;
+  if (memory->used_bytes > device->memory || request.bytes > device->memory - memory->used_bytes)
+    return NULL;
+  char *start = memalign(ALIGNMENT, round_up(request.skip + request.bytes, ALIGNMENT) + ALIGNMENT);
+  if (start)
+    add_region(device, start + request.skip, request, site);
   return start;
 }
 
 void region_destroy(Device *device, void *start) {
   SimMemory *memory = device->state;
-  Region *region = (Region *)ranges_ceiling(&memory->regions, (uintptr_t)start);
-  ranges_remove(&memory->regions, &region->range);
-  memory->used_bytes -= region->range.size;
-  check_destroy(region);
-  free(region);
+  remove_region(device, (Region *)ranges_ceiling(&memory->regions, (uintptr_t)start));
   free(start);
+}
+
+void region_watch(Device *device, void *start, Request request) {
+  device_lock(device);
+  check_transfer(add_region(device, start, request, here), start, request.bytes, NULL, false);
+  device_unlock(device);
+}
+
+void region_unwatch(Device *device, void *start) {
+  device_lock(device);
+  Region *region = region_find(device, (uintptr_t)start, 1);
+  if (region)
+    remove_region(device, region);
+  device_unlock(device);
 }
 
 Region *region_find(const Device *device, uintptr_t address, size_t bytes) {
@@ -136,6 +158,11 @@ static void run_copy(const Device *device, const Task *task) {
   }
 }
 
+// Queues that have been given the same stream share its tasks.
+static Tasks *tasks_of(const Queue *queue) {
+  return queue->handle ? queue->handle : queue->device->sync_queue->state;
+}
+
 static void run_until(Queue *queue, uint64_t clock);
 
 // As on a GPU, what it prints is written out before the host's Fortran can print more.
@@ -156,7 +183,7 @@ static void run_task(Device *device, const Task *task) {
 }
 
 static void run_until(Queue *queue, uint64_t clock) {
-  Tasks *tasks = queue->state;
+  Tasks *tasks = tasks_of(queue);
   while (tasks->first && tasks->first->clock <= clock) {
     Task *task = tasks->first;
     tasks->first = task->next;
@@ -212,7 +239,7 @@ static void snapshot_launch(Task *task) {
 
 // The checks compare device and host as they are when the program asks for the work.
 static void submit(Queue *queue, Task task) {
-  Tasks *tasks = queue->state;
+  Tasks *tasks = tasks_of(queue);
   task.clock = queue->last_work;
   if (queue->id == acc_async_sync || is_checking) {
     run_task(queue->device, &task);
@@ -235,6 +262,7 @@ static void submit(Queue *queue, Task task) {
 
 static void open_queue(Queue *queue) {
   queue->state = allocate(sizeof(Tasks));
+  queue->handle = queue->id == acc_async_sync ? NULL : queue->state;
 }
 
 static void require_device_memory(const Device *device, const void *address, size_t bytes) {

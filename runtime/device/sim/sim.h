@@ -23,6 +23,9 @@ typedef struct {
 // Returns the start of the memory, which the request's `skip` bytes precede the region in; or NULL.
 void *region_create(Device *device, Request request, Site site);
 void region_destroy(Device *device, void *start);
+// The same for managed memory, which the host may have written. These take the lock.
+void region_watch(Device *device, void *start, Request request);
+void region_unwatch(Device *device, void *start);
 Region *region_find(const Device *device, uintptr_t address, size_t bytes);
 // Its name and where it was made.
 Phrase region_phrase(const Region *region);
@@ -34,8 +37,13 @@ typedef struct {
   Range stack, shared;
   int block, thread;
   int warp_size;
+  Region *checked_shared; // all shared memory, if races there are looked for
 } Running;
 extern Running running;
+
+static inline bool is_hand_written(const Launch *launch) {
+  return launch->extents.grid[0] != 0;
+}
 
 void simt_run(Device *device, const Launch *launch);
 // Forgets the ranges that accesses were found to lie in.
@@ -54,6 +62,8 @@ void check_transfer(Region *region, const char *address, size_t bytes, const voi
 void check_access(Region *region, const char *address, size_t bytes, AccessKind kind,
                   const char *where);
 void check_begin_kernel(void);
+// Forgets the values in `checked_shared`.
+void check_begin_block(void);
 void check_end_kernel(void);
 // What threads have done so far is now visible to the whole block, to that thread within its warp,
 // or to the running thread from anywhere.

@@ -5,17 +5,19 @@
 #include "device/sim/sim.h"
 
 #include "device/sim/fiber.h"
+#include "gangway/abi/cuda.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 // A GPU thread's stack holds at most 512 KiB, but the host's frames are larger.
 enum { STACK_BYTES = 4 * MIB, GUARD_BYTES = 64 * KIB, MAX_SHARED_BYTES = 227 * KIB, POISON = 0xcd };
 enum { NARROW_WARP = 32, WIDE_WARP = 64, MAX_WARPS = MAX_BLOCK_THREADS / NARROW_WARP };
 enum { POLLS_IN_A_TURN = 32 };
-enum { MAX_VARIABLES = 32, VARIABLE_BYTES = 64 * KIB, SHARED_ALIGNMENT = 16 };
+enum { MAX_VARIABLES = 256, VARIABLE_BYTES = 64 * KIB, SHARED_ALIGNMENT = 16 };
 
 typedef struct {
   void *context;
@@ -24,6 +26,7 @@ typedef struct {
   uint64_t mask;       // of the warp barrier that it waits at
   int32_t value, from; // of its shuffle
   int32_t result;
+  uint64_t ballot; // the threads of that shuffle whose value was not zero
 } Thread;
 
 typedef struct {
@@ -40,10 +43,10 @@ static struct {
   int ready[MAX_BLOCK_THREADS], ready_count; // a stack
   int at_barrier[MAX_BLOCK_THREADS], barrier_count;
   int polling[MAX_BLOCK_THREADS], first_polling, polling_count; // a ring
-  bool votes, verdict; // of the barrier that is filling, and of the last one
+  int votes, verdict; // of the barrier that is filling, and of the last one
 } block;
 
-// The device library's variables lie below the memory that a launch asks for.
+// The variables of fixed size lie below the memory that a launch asks for.
 static struct {
   _Alignas(SHARED_ALIGNMENT) char variables[VARIABLE_BYTES];
   char dynamic[MAX_SHARED_BYTES];
@@ -123,7 +126,7 @@ static bool release_barrier(int arriving) {
     block.ready[block.ready_count++] = block.at_barrier[i];
   block.barrier_count = 0;
   block.verdict = block.votes;
-  block.votes = false;
+  block.votes = 0;
   if (is_checking)
     check_barrier();
   return true;
@@ -140,11 +143,15 @@ static bool release_warp(int index, uint64_t mask) {
     if (threads[__builtin_ctzll(rest)].mask != mask)
       return false;
   warp->waiting &= ~members;
+  uint64_t ballot = 0;
+  for (uint64_t rest = members; rest; rest &= rest - 1)
+    ballot |= threads[__builtin_ctzll(rest)].value ? rest & -rest : 0;
   for (uint64_t rest = members; rest; rest &= rest - 1) {
     Thread *thread = &threads[__builtin_ctzll(rest)];
     // A GPU gives any value for a thread that takes no part.
     thread->result =
         members >> thread->from & 1 ? threads[thread->from].value : (int32_t)0xcdcdcdcd;
+    thread->ballot = ballot;
     if (thread != self)
       block.ready[block.ready_count++] = (int)(thread - block.threads);
     if (is_checking)
@@ -184,6 +191,7 @@ static void run_block(int index) {
   memset(block.warps, 0, sizeof block.warps);
   if (block.count % running.warp_size)
     block.warps[block.count / running.warp_size].exited = ~0ull << block.count % running.warp_size;
+  check_begin_block();
   memset((void *)running.shared.start, POISON, running.shared.size);
   switch_away(&host_context);
 }
@@ -198,6 +206,15 @@ static int chosen_warp_size(void) {
   return size;
 }
 
+static Region *shared_region(void) {
+  static Region region;
+  if (!region.shadow) {
+    region.range = (Range){.start = (uintptr_t)&shared, .size = sizeof shared};
+    check_create(&region);
+  }
+  return &region;
+}
+
 void simt_run(Device *device, const Launch *launch) {
   Site site = here;
   here = launch->site;
@@ -206,10 +223,12 @@ void simt_run(Device *device, const Launch *launch) {
          launch->kernel->symbol, launch->shared_bytes, sizeof shared.dynamic);
 
   pthread_mutex_lock(&lock);
-  running = (Running){.device = device,
-                      .launch = launch,
-                      .shared = {.start = (uintptr_t)shared.dynamic, .size = launch->shared_bytes},
-                      .warp_size = chosen_warp_size()};
+  running =
+      (Running){.device = device,
+                .launch = launch,
+                .shared = {.start = (uintptr_t)shared.dynamic, .size = launch->shared_bytes},
+                .warp_size = is_hand_written(launch) ? NARROW_WARP : chosen_warp_size(),
+                .checked_shared = is_checking && is_hand_written(launch) ? shared_region() : NULL};
   variables.count = 0;
   for (int i = 0; i < launch->bindings.count; i++)
     *(void **)launch->bindings.items[i].global->code[GW_CODE_SIM] =
@@ -259,10 +278,14 @@ EXPORT void __gw_barrier(void) {
   suspend();
 }
 
-EXPORT int32_t __gw_barrier_any(int32_t vote) {
-  block.votes |= vote != 0;
+EXPORT int32_t __gw_barrier_count(int32_t vote) {
+  block.votes += vote != 0;
   __gw_barrier();
   return block.verdict;
+}
+
+EXPORT int32_t __gw_barrier_any(int32_t vote) {
+  return __gw_barrier_count(vote) != 0;
 }
 
 EXPORT int32_t __gw_warp_size(void) {
@@ -297,7 +320,7 @@ EXPORT void *__gw_sim_block_variable(const char *name, uint64_t bytes) {
       return variables.items[i].address;
   bytes = round_up(bytes, SHARED_ALIGNMENT);
   if (variables.count == MAX_VARIABLES || bytes > running.shared.start - (uintptr_t)&shared)
-    fail_in_kernel(NULL, "the device library's variables do not fit in shared memory");
+    fail_in_kernel(NULL, "its variables do not fit in shared memory");
   running.shared.start -= bytes;
   running.shared.size += bytes;
   variables.items[variables.count].name = name;
@@ -327,4 +350,72 @@ EXPORT void __gw_fence(void) {
 
 int sim_running_number(void) {
   return running.device->number;
+}
+
+// ---- For hand-written kernels
+
+static int32_t coordinate(int number, const unsigned extents[3], int32_t axis) {
+  for (int k = 0; k < axis; k++)
+    number /= (int)extents[k];
+  return number % (int)extents[axis];
+}
+
+// A device procedure may also be called from a directive's kernel.
+static Extents extents(void) {
+  const Launch *launch = running.launch;
+  if (!running_on || !launch)
+    fail(acc_error_wrong_device_type, "only a kernel on a GPU or on sim has threads and blocks");
+  return is_hand_written(launch) ? launch->extents
+                                 : (Extents){{(unsigned)launch->blocks, 1, 1},
+                                             {(unsigned)launch->lanes, (unsigned)launch->rows, 1}};
+}
+
+EXPORT int32_t __gw_thread_index(int32_t axis) {
+  return coordinate(running.thread, extents().block, axis);
+}
+
+EXPORT int32_t __gw_block_index(int32_t axis) {
+  return coordinate(running.block, extents().grid, axis);
+}
+
+EXPORT int32_t __gw_block_extent(int32_t axis) {
+  return (int32_t)extents().block[axis];
+}
+
+EXPORT int32_t __gw_grid_extent(int32_t axis) {
+  return (int32_t)extents().grid[axis];
+}
+
+EXPORT int32_t __gw_warp_lane(void) {
+  return running.thread % NARROW_WARP;
+}
+
+EXPORT void __gw_cuda_syncthreads(void) {
+  __gw_barrier();
+}
+
+EXPORT uint32_t __gw_ballot(uint32_t mask, int32_t vote) {
+  __gw_shuffle(mask, vote, 0);
+  return (uint32_t)self->ballot;
+}
+
+// All that the warp has. If they are not all on this path, a wait for them is reported.
+EXPORT uint32_t __gw_cuda_activemask(void) {
+  int rest = block.count - (running.thread - __gw_warp_lane());
+  return rest < NARROW_WARP ? (1U << rest) - 1 : UINT32_MAX;
+}
+
+EXPORT void __gw_cuda_threadfence_block(void) {
+  __gw_fence();
+}
+
+EXPORT void __gw_cuda_threadfence_system(void) {
+  __gw_fence();
+}
+
+// The device claims a clock of 1 GHz.
+EXPORT int64_t __gw_cuda_clock64(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
 }

@@ -1,5 +1,6 @@
 // Fortran source to the entry form. Flang lowers the language in three stages, and between them the
 // steps of passes/passes.h lower what concerns the directives. docs/fortran.md has the outline.
+#include "frontend/fortran/cuda/cuda.h"
 #include "frontend/fortran/dialect/dialect.h"
 #include "frontend/fortran/directives/markers.h"
 #include "frontend/fortran/fir/fir.h"
@@ -85,6 +86,10 @@ static void run(const Flang *flang, Op *module, const char *pass) {
 static void change_hlfir(const Flang *flang, Op *module, const SourceDirectives *directives) {
   if (flang->source->stdpar)
     run(flang, module, "fortran-offload-concurrent-loops");
+  if (flang->source->cuda) {
+    read_cuda_notes(module, flang_module_folders(flang));
+    run(flang, module, "cuda-prepare-device-code,cuda-place-variables,cuda-transfer-data");
+  }
   import_intents(module, flang_module_folders(flang));
   run(flang, module, "fortran-inline-spreads");
   run(flang, module, "fortran-raise-unstructured-loops");
@@ -142,6 +147,8 @@ static Op *lower(Flang *flang, Op *module, const SourceDirectives *directives) {
   if (diag_error_count() != errors || !(module = flang_to_llvm(flang, module)))
     return NULL;
   run(flang, module, "fortran-finish-entry-form");
+  if (flang->source->cuda)
+    run(flang, module, "cuda-build-kernels");
   declare_subscript_check(module);
   if (flang->source->openmp_offload) {
     replace_carriers(module, directives->openmp, flang->source);
@@ -256,9 +263,10 @@ bool translate_fortran(const Source *source, Translation *result) {
   Modules modules = {0};
   const SourceDirectives *directives = NULL;
   fir_types_reset();
-  if (!flang_prepare(&flang, source) || !adapt_source(&flang, &modules) ||
-      !take_directives(&flang, &directives))
+  if (!flang_prepare(&flang, source) || (source->cuda && !adapt_cuda_source(&flang)) ||
+      !adapt_source(&flang, &modules) || !take_directives(&flang, &directives))
     return false;
+  source = flang.source;
   // Most files need nothing of us. If Flang refuses one, the longer way finds out why.
   bool is_plain = source->plain_command.count && !modules.link_names.count && !flang.original &&
                   (!offloads(source) || is_plain_fortran(directives, flang_module_folders(&flang)));

@@ -83,7 +83,8 @@ static void set_arithmetic(LLVMValueRef instruction, const TargetOptions *option
 // The most that each thread may have if the kernel's largest block is to start.
 static int register_limit(LLVMValueRef kernel) {
   enum { REGISTERS = 64 * 1024, MOST_FOR_ONE = 255, THREAD_STEP = 128, REGISTER_STEP = 8 };
-  long threads = strtol(string_attribute(kernel, "nvvm.maxntid"), NULL, 10);
+  const char *most = string_attribute(kernel, "nvvm.maxntid");
+  long threads = most ? strtol(most, NULL, 10) : 1;
   // Each quarter of a multiprocessor has its own registers, for whole warps.
   threads = (threads + THREAD_STEP - 1) / THREAD_STEP * THREAD_STEP;
   long share = REGISTERS / threads / REGISTER_STEP * REGISTER_STEP;
@@ -94,7 +95,9 @@ static void configure_kernel(LLVMValueRef kernel, const TargetOptions *options) 
   LLVMSetFunctionCallConv(kernel, LLVMPTXKernelCallConv);
   const char *threads = string_attribute(kernel, "gw-max-threads");
   const char *blocks = string_attribute(kernel, "gw-min-blocks");
-  set_string_attribute(kernel, "nvvm.maxntid", threads ? threads : "1024");
+  // A hand-written kernel need not say, and then gets the registers that it wants.
+  if (!threads || !equals(threads, "0"))
+    set_string_attribute(kernel, "nvvm.maxntid", threads ? threads : "1024");
   if (blocks)
     set_string_attribute(kernel, "nvvm.minctasm", blocks);
   // The assembler would let this overrule the block's size.

@@ -29,7 +29,7 @@ static bool is_continued(const char *line, const char *next) {
 const char *conditional_code(const char *line) {
   if (starts_with(line, "!$") && !isalpha((unsigned char)line[2]))
     return line + 2;
-  return strncasecmp(line, "!@acc", SENTINEL_LENGTH) ? NULL : line + SENTINEL_LENGTH;
+  return starts_with(line, "!@") ? line + SENTINEL_LENGTH : NULL;
 }
 
 // Flang leaves such lines continued as the source has them.

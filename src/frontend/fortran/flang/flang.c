@@ -131,7 +131,8 @@ bool flang_replace_source(Flang *flang, const char *text) {
   flang->command = flang->input = (Strings){0};
   strings_append(&flang->command, flang->original->command);
   strings_append(&flang->input, flang->original->input);
-  vec_last(&flang->input) = temp_path(path_base(flang->source->path));
+  const char *name = path_base(flang->source->path);
+  vec_last(&flang->input) = temp_path(is_cuda_file(name) ? format("%s.f90", name) : name);
   flang->preprocessed = NULL;
   for (int i = 0; i < COUNT_OF(FLAGS_FOR_COPY); i++)
     vec_push(&flang->command, FLAGS_FOR_COPY[i]);

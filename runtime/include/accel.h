@@ -1,0 +1,2 @@
+/* The name that PGI's compilers had for openacc.h. */
+#include "openacc.h"
