@@ -31,7 +31,10 @@ static const char OPTIMISATION[] =
 
 static void initialise_llvm(void) {
   // To convert a wider integer to or from a real, LLVM would call a library that the GPU lacks.
-  static const char *const options[] = {"gangway", "-expand-fp-convert-bits=64"};
+  // Sinking moves arithmetic and loads past libdevice's branches, to where their results are used,
+  // and their operands then hold registers all the way.
+  static const char *const options[] = {"gangway", "-expand-fp-convert-bits=64",
+                                        "-instcombine-code-sinking=false", "-disable-machine-sink"};
   static bool is_done;
   if (is_done)
     return;
