@@ -7,6 +7,7 @@
 #include "frontend/fortran/includes.h"
 #include "frontend/mlir/rest.h"
 #include "ir/verify.h"
+#include "passes/debug/notes.h"
 #include "support/files.h"
 #include "llvm/bridge.h"
 
@@ -241,6 +242,8 @@ static LLVMModuleRef lower(const Options *options, const Source *source,
   Map files = options->file_maps.count ? source_files(translation->module) : (Map){0};
   if (translation->module) {
     expect_export();
+    if (source->keeps_variables)
+      op_set_attr(translation->module, DEBUG_KEEPS_VARIABLES, attr_unit());
     if (!run_passes(translation->module, options))
       return NULL;
   }

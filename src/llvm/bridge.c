@@ -5,6 +5,7 @@
 #include "ir/print.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "llvm/llvm.h"
 #include "llvm/toolchain.h"
 
 #include <llvm-c/BitWriter.h>
@@ -56,7 +57,17 @@ static const char *translate(Direction *direction, const char *bytes, size_t siz
   return status == 0 ? direction->command.output : NULL;
 }
 
+// MLIR loses the debug records that stand before an intrinsic. An idle instruction takes them over.
+static void shield_debug_records(LLVMModuleRef module) {
+  LlvmValues instructions = all_instructions(module);
+  LLVMValueRef no = LLVMConstNull(LLVMInt1TypeInContext(LLVMGetModuleContext(module)));
+  VEC_FOR_EACH (instruction, instructions)
+    if (LLVMIsAIntrinsicInst(instruction) && LLVMGetFirstDbgRecord(instruction))
+      LLVMBuildFreeze(llvm_builder_before(instruction), no, "");
+}
+
 Op *import_from_llvm(LLVMModuleRef module, const char *source) {
+  shield_debug_records(module);
   LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
   const char *path =
       translate(&importer, LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode), source);

@@ -121,6 +121,7 @@ LLVMModuleRef export_module(Op *module, LLVMContextRef context, const char *sour
     if (!keeps_debug_info && can_export_function(&e, op))
       vec_push(&bodies, set_aside(op));
   repair_debug_scopes(module);
+  describe_variables(module);
   e.module = export_to_llvm(module, context, source);
   if (!e.module || !bodies.count)
     return e.module;

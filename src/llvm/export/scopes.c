@@ -5,6 +5,7 @@
 
 #include "ir/parse.h"
 #include "ir/print.h"
+#include "passes/debug/notes.h"
 #include "support/files.h"
 
 #include <string.h>
@@ -34,12 +35,6 @@ static const char *file_text(const char *name) {
 
 static const char *place_text(Loc loc) {
   return format("%s:%u:%u", quoted(loc.file), loc.line, loc.column);
-}
-
-static const Attr *subprogram_of(const Attr *scope) {
-  while (scope && scope->kind == ATTR_OPAQUE && !starts_with(scope->text, "#llvm.di_subprogram"))
-    scope = opaque_field(scope, "scope");
-  return scope;
 }
 
 static bool describes(const Attr *subprogram, const char *symbol) {
@@ -207,8 +202,18 @@ static void repair_function(Repair *repair, Op *function) {
     repair_op(repair, op);
 }
 
+// The source's own unit names its language, in which a debugger reads subscripts.
+static const char *first_unit(const Op *module) {
+  FOR_EACH_OP (op, op_body(module, 0)) {
+    const Attr *unit = opaque_field(subprogram_of(loc_scope(op->loc)), "compileUnit");
+    if (unit)
+      return unit->text;
+  }
+  return NULL;
+}
+
 void repair_debug_scopes(Op *module) {
-  Repair repair = {.next_id = FIRST_DISTINCT_ID};
+  Repair repair = {.next_id = FIRST_DISTINCT_ID, .unit = first_unit(module)};
   FOR_EACH_OP (op, op_body(module, 0)) {
     if (op->code != OP_LLVM_FUNC)
       continue;

@@ -6,6 +6,9 @@
 // Gives every function a debug scope of its own, and places each of its ops in that scope.
 void repair_debug_scopes(Op *module);
 
+// After that, replaces the notes of passes/debug/notes.h.
+void describe_variables(Op *module);
+
 // The fields of a loop's annotation other than its places, up to a NULL.
 extern const char *const loop_hints[];
 

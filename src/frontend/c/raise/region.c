@@ -5,6 +5,7 @@
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "frontend/c/raise/address.h"
+#include "passes/debug/notes.h"
 
 static bool is_host_variable(const Op *global) {
   return global && global->code == OP_LLVM_GLOBAL &&
@@ -68,10 +69,11 @@ static void pass_captures(Op *op, Value *context, Value *parameter) {
   value_replace(parameter, context);
 }
 
-static void adopt_body_op(Op *op, Op *construct, OpCode terminator) {
+static void adopt_body_op(Op *op, Op *construct, OpCode terminator, const Op *debugged) {
   if (!op->loc.line)
     op->loc = construct->loc;
-  if (is_marker(op, MARK_BODY) || starts_with(op->name, "llvm.intr.dbg.")) {
+  bool is_shown = debugged && describes_own_variable(op, debugged);
+  if (is_marker(op, MARK_BODY) || (starts_with(op->name, "llvm.intr.dbg.") && !is_shown)) {
     op_erase(op);
   } else if (op->code == OP_LLVM_RETURN) {
     Builder b = builder_before(op);
@@ -105,15 +107,15 @@ void fill_from_body(const Site *site, Op *op, OpCode terminator) {
     return;
   }
   op_move_before(op, call);
-  region_clone(op_region(symbol_lookup(site->raiser->module, llvm_callee(call)), 0),
-               op_region(op, 0), &(Map){0});
+  const Op *function = symbol_lookup(site->raiser->module, llvm_callee(call));
+  region_clone(op_region(function, 0), op_region(op, 0), &(Map){0});
   Block *body = op_body(op, 0);
   pass_captures(op, op_operand(call, 0), block_arg(body, 0));
   block_erase_arg(body, 0);
   op_erase(call);
   Ops ops = ops_preorder(op);
   VEC_FOR_EACH (inner, ops)
-    adopt_body_op(inner, op, terminator);
+    adopt_body_op(inner, op, terminator, site->raiser->import->source->keeps_variables ? function : NULL);
   share_addresses(site->raiser, op);
 }
 
