@@ -4,6 +4,8 @@
 #include "core/threads.h"
 
 #include "core/base.h"
+#include "core/processor.h"
+#include "core/sanitizer.h"
 #include "device/host/libomp.h"
 
 #include <errno.h>
@@ -80,7 +82,7 @@ static void signal_await(Signal *signal, unsigned value) {
     if (signal->value == value)
       return;
     if (spin % SPINS_PER_YIELD)
-      __builtin_ia32_pause();
+      processor_pause();
     else
       sched_yield();
   }
@@ -94,7 +96,9 @@ static void *work(void *argument) {
   Worker *worker = argument;
   for (unsigned job = 1;; job++) {
     signal_await(&worker->started, job);
+    sanitizer_acquire(&worker->started);
     worker->job.function(worker->member, worker->job.members, &worker->job.context);
+    sanitizer_release(&worker->finished);
     worker->finished.value = job;
     wake(&worker->finished);
   }
@@ -141,31 +145,40 @@ static void run_on_pool(Job job) {
   for (int i = 0; i < job.members - 1; i++) {
     Worker *worker = workers.items[i];
     worker->job = job;
+    sanitizer_release(&worker->started);
     atomic_store_explicit(&worker->started.value, worker->started.value + 1, memory_order_release);
   }
   atomic_thread_fence(memory_order_seq_cst);
   for (int i = 0; i < job.members - 1; i++)
     wake(&workers.items[i]->started);
   job.function(0, job.members, &job.context);
-  for (int i = 0; i < job.members - 1; i++)
+  for (int i = 0; i < job.members - 1; i++) {
     signal_await(&workers.items[i]->finished, workers.items[i]->started.value);
+    sanitizer_acquire(&workers.items[i]->finished);
+  }
 }
 
 // ---- libomp's pool
 
 OmpLocation omp_location = {.flags = 2, .source = ";gangway;gangway;0;0;;"};
 
+static char omp_started, omp_finished; // for ThreadSanitizer
+
 static void run_omp_member(const int32_t *thread, const int32_t *member, uintptr_t function,
                            uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
   (void)thread;
+  sanitizer_acquire(&omp_started);
   ((TeamFunction *)function)(*member, __kmpc_bound_num_threads(&omp_location),
                              &(TeamContext){{a, b, c, d}});
+  sanitizer_release(&omp_finished);
 }
 
 void team_run_on_libomp(TeamFunction *function, TeamContext context, int members) {
   __kmpc_push_num_threads(&omp_location, __kmpc_global_thread_num(&omp_location), members);
+  sanitizer_release(&omp_started);
   __kmpc_fork_call(&omp_location, 1 + COUNT_OF(context.words), run_omp_member, (uintptr_t)function,
                    context.words[0], context.words[1], context.words[2], context.words[3]);
+  sanitizer_acquire(&omp_finished);
 }
 
 // Inside a parallel region, libomp would give the team one thread.

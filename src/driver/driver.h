@@ -19,6 +19,7 @@ bool finish_backend(Command *command, LLVMModuleRef module);
 // host_code.c. Whether even a file without directives must be made an LLVM module of ours.
 bool changes_module(const Options *options, Language language);
 bool is_strict(const Options *options);
+bool sanitizes(const Options *options, const char *kind);
 bool is_instrumented(const Options *options);
 // The absolute path, less an extension, of gcov's files for the source.
 const char *auxiliary_base(const Options *options, const char *source);

@@ -10,6 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+// From these releases on, libmvec has all that LLVM would call. It has `tan` from 2.35 on x86-64.
+#ifdef __x86_64__
+enum { HAS_VECTOR_LIBM = __GLIBC_PREREQ(2, 35) };
+#else
+enum { HAS_VECTOR_LIBM = __GLIBC_PREREQ(2, 41) };
+#endif
+
 enum { TO_C = 1, TO_FORTRAN = 2, TO_BACKEND = 4, TO_LINK = 8 };
 enum { TO_SOURCES = TO_C | TO_FORTRAN, TO_ALL = TO_SOURCES | TO_BACKEND };
 
@@ -262,7 +269,8 @@ static void set_optimisation(Options *options, const Match *match) {
 }
 
 static void set_fast_math(Options *options, const Match *match) {
-  options->link.fast_math = options->vector_libm = match->flag->number;
+  options->link.fast_math = match->flag->number;
+  options->vector_libm = match->flag->number && HAS_VECTOR_LIBM;
   forward_words(options, TO_ALL, match->words);
 }
 
@@ -435,7 +443,7 @@ const Flag flags[] = {
   {"-O4", "The same as -O3.", SAME_AS("-O3")},
   {"-fast|-fastsse", "The same as -O3 -fno-math-errno.", SAME_AS("-O3 -fno-math-errno")},
   {"-Ofast", "The same as -O3 -ffast-math.", SAME_AS("-O3 -ffast-math")},
-  {"-ffast-math", "Relax floating-point rules on every device, and vectorise libm calls with libmvec.", DO(set_fast_math, true)},
+  {"-ffast-math", "Relax floating-point rules on every device, and vectorise libm calls with libmvec where glibc is recent enough.", DO(set_fast_math, true)},
   {"-Mfprelaxed|-Mfpapprox", "The same as -freciprocal-math -fapprox-func. NaN, infinities and the order of sums are kept.", SAME_AS("-freciprocal-math -fapprox-func")},
   {"-Mfprelaxed=<kinds>", "Relax only these, separated by commas.", .action = unknown, .is_list = true},
   {"-Mfpapprox=<kinds>", "The same as -Mfprelaxed=kinds.", SAME_AS("-Mfprelaxed=%")},

@@ -18,7 +18,7 @@ bool is_strict(const Options *options) {
   return options->rounding_math || options->trapping_math || options->traps;
 }
 
-static bool sanitizes(const Options *options, const char *kind) {
+bool sanitizes(const Options *options, const char *kind) {
   bool is_on = false;
   VEC_FOR_EACH (flag, options->backend_flags) {
     bool turns_on = starts_with(flag, "-fsanitize=");

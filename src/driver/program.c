@@ -69,6 +69,8 @@ static void add_runtime(Command *command, const Options *options) {
     add_shared_runtime(command, false);
   if (holds_runtime(options) && options->openmp_offload)
     take_over_device_routines(command);
+  if (holds_runtime(options) && options->openmp && sanitizes(options, "thread"))
+    command_add(command, "-Wl,--defsym=__tsan_default_suppressions=__gw_tsan_suppressions");
 }
 
 static bool links_statically(const Options *options) {

@@ -27,6 +27,7 @@ static const struct {
     {"llvm.threadlocal", "device code cannot use a thread-local variable"},
     {"llvm.x86.", "device code cannot use the host processor's intrinsics"},
     {"llvm.aarch64.", "device code cannot use the host processor's intrinsics"},
+    {"llvm.aarch64.", "device code cannot use the host processor's intrinsics"},
 };
 
 static const char *call_problem(const Checker *checker, LLVMValueRef callee) {

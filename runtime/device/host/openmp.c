@@ -2,6 +2,7 @@
 #include "device/host/openmp.h"
 
 #include "core/device.h"
+#include "core/sanitizer.h"
 #include "core/threads.h"
 #include "device/host/libomp.h"
 #include "gangway_omp.h"
@@ -88,8 +89,11 @@ EXPORT void __gw_omp_fork(GwOmpThreadFunction *function, int32_t threads, void *
 }
 
 EXPORT void __gw_omp_barrier(int32_t threads) {
-  if (threads > 1)
-    __kmpc_barrier(&omp_location, __kmpc_global_thread_num(&omp_location));
+  if (threads <= 1)
+    return;
+  sanitizer_release(&omp_location);
+  __kmpc_barrier(&omp_location, __kmpc_global_thread_num(&omp_location));
+  sanitizer_acquire(&omp_location);
 }
 
 EXPORT int32_t __gw_omp_chunk(int32_t is_runtime) {
@@ -105,10 +109,12 @@ EXPORT void __gw_omp_enter_critical(GwOmpTicketLock *own, void *libomps) {
   if (!HAS_LIBOMP)
     fail(acc_error_system, "'critical' needs libomp, but the program was linked without -mp");
   __kmpc_critical(&omp_location, __kmpc_global_thread_num(&omp_location), libomps);
+  sanitizer_acquire(libomps);
 }
 
 EXPORT void __gw_omp_leave_critical(GwOmpTicketLock *own, void *libomps) {
   (void)own;
+  sanitizer_release(libomps);
   __kmpc_end_critical(&omp_location, __kmpc_global_thread_num(&omp_location), libomps);
 }
 
