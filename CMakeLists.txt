@@ -21,10 +21,10 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(GANGWAY_USER_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include/gangway")
 
 # Other compilers and versions warn of other things, so only CI turns this on.
-option(GANGWAY_WERROR "Make errors of the C compiler's warnings" ON)
-set(warning_flags -Wall -Wextra)
+option(GANGWAY_WERROR "Add -Wextra, and make errors of warnings" OFF)
+set(warning_flags -Wall)
 if(GANGWAY_WERROR)
-  list(APPEND warning_flags -Werror)
+  list(APPEND warning_flags -Wextra -Werror)
 endif()
 add_compile_options(${warning_flags})
 add_compile_definitions(_GNU_SOURCE)

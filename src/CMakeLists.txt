@@ -29,7 +29,8 @@ if(GANGWAY_SANITIZE)
 endif()
 
 # The rest of the compiler, which calls LLVM's C API.
-find_library(LLVM_LIBRARY LLVM-22 HINTS "${LLVM_ROOT}/lib" REQUIRED)
+find_library(LLVM_LIBRARY LLVM-22 PATHS "${LLVM_ROOT}/lib" "${LLVM_ROOT}/lib64" NO_DEFAULT_PATH
+             NO_CACHE REQUIRED)
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS llvm/*.c frontend/*.c target/*.c link/*.c
      driver/*.c)
 list(REMOVE_ITEM compiler_sources ${core_sources})
@@ -38,7 +39,8 @@ target_include_directories(gangway-compiler SYSTEM PUBLIC "${LLVM_ROOT}/include"
 target_compile_definitions(gangway-compiler PRIVATE "GANGWAY_LLVM_ROOT=\"${LLVM_ROOT}\"")
 target_compile_definitions(gangway-core PUBLIC "GANGWAY_VERSION=\"${PROJECT_VERSION}\"")
 # libstdc++ demangles names for messages.
-target_link_libraries(gangway-compiler PUBLIC gangway-core "${LLVM_LIBRARY}" -l:libstdc++.so.6)
+target_link_libraries(gangway-compiler PUBLIC gangway-core "${LLVM_LIBRARY}" -l:libstdc++.so.6
+                      ${CMAKE_DL_LIBS})
 
 # Each file of tools/ is a program. Those named gangway-* stay free of LLVM, to start at once.
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.c)

@@ -1,7 +1,8 @@
 # Builds tests/unit/NAME.c (cmocka) as unit/NAME. Those named runtime* link the runtime, and the
 # others the compiler's core. lit runs them.
 find_library(CMOCKA_LIBRARY cmocka)
-if(NOT CMOCKA_LIBRARY)
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+if(NOT CMOCKA_LIBRARY OR NOT CMOCKA_INCLUDE_DIR)
   message(STATUS "cmocka is missing, so the tests are not built")
   return()
 endif()
@@ -19,5 +20,6 @@ foreach(source IN LISTS sources)
   else()
     target_link_libraries(${target} PRIVATE gangway-core)
   endif()
+  target_include_directories(${target} SYSTEM PRIVATE "${CMOCKA_INCLUDE_DIR}")
   target_link_libraries(${target} PRIVATE "${CMOCKA_LIBRARY}")
 endforeach()

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 // In order of preference.
@@ -171,7 +172,7 @@ Device *device_get(const DeviceKind *kind, int number) {
 }
 
 static bool is_main_thread(void) {
-  return gettid() == getpid();
+  return syscall(SYS_gettid) == getpid();
 }
 
 static void choose(Device *device) {

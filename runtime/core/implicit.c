@@ -6,6 +6,7 @@
 #include "core/compare.h"
 #include "core/heap.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static Span span_of(const Mapping *mapping) {
@@ -236,7 +237,7 @@ static void check_touched(GwDirective *directive, const Clause *check) {
 // Once another thread than the first copies data unasked, the threads may be sharing its arrays.
 static bool may_race(void) {
   static atomic_bool has_other_threads;
-  if (!has_other_threads && gettid() != getpid())
+  if (!has_other_threads && syscall(SYS_gettid) != getpid())
     has_other_threads = true;
   return has_other_threads;
 }

@@ -30,11 +30,8 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E touch "${markers}"
   DEPENDS gangway_markers.f90
   VERBATIM)
-# Flang has this beside its modules, where it does not look for included files.
-set(omp_header "${GANGWAY_USER_INCLUDE_DIR}/omp_lib.h")
-file(CONFIGURE OUTPUT "${omp_header}" CONTENT "#include \"${LLVM_ROOT}/include/flang/omp_lib.h\"\n")
 add_custom_target(gangway-fortran-modules ALL DEPENDS "${header}" "${module}" "${markers}")
-install(FILES "${header}" "${omp_header}" "${module}" "${markers}" DESTINATION include/gangway)
+install(FILES "${header}" "${module}" "${markers}" DESTINATION include/gangway)
 
 # What every Fortran program links ahead of Flang's library.
 set(kinds "${CMAKE_CURRENT_BINARY_DIR}/real_kinds.o")

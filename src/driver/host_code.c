@@ -100,9 +100,9 @@ LLVMModuleRef remap_paths(LLVMModuleRef module, const Options *options, const Ma
 
 // As with other compilers, it is the main program's flag that counts.
 static void start_traps(LLVMModuleRef module, int traps) {
-  LLVMValueRef main = LLVMGetNamedFunction(module, "main");
-  if (main && !LLVMIsDeclaration(main))
-    build_call_named(llvm_builder_before(gather_fixed_allocas(main)), START_TRAPS, NULL,
+  LLVMValueRef start = LLVMGetNamedFunction(module, "main");
+  if (start && !LLVMIsDeclaration(start))
+    build_call_named(llvm_builder_before(gather_fixed_allocas(start)), START_TRAPS, NULL,
                      LLVM_VALUES(const_i32(module, (uint64_t)traps)));
 }
 
@@ -127,10 +127,16 @@ static bool link_checks(LLVMModuleRef module) {
 // Clang marks its own functions, and leaves out those that the source exempts.
 static void mark_for_sanitizer(LLVMModuleRef module, const char *kind, Language language) {
   LlvmValues functions = functions_of(module);
-  VEC_FOR_EACH (function, functions)
-    if (!LLVMIsDeclaration(function) &&
-        (language == LANGUAGE_FORTRAN || string_attribute(function, REGION_MARK)))
-      add_attribute(function, format("sanitize_%s", kind));
+  const char *mark = format("sanitize_%s", kind);
+  VEC_FOR_EACH (function, functions) {
+    bool is_region = string_attribute(function, REGION_MARK);
+    if (!LLVMIsDeclaration(function) && (language == LANGUAGE_FORTRAN || is_region))
+      add_attribute(function, mark);
+    // It is inlined into the function that unpacks its arguments.
+    LlvmValues calls = is_region ? calls_of(function) : (LlvmValues){0};
+    VEC_FOR_EACH (call, calls)
+      add_attribute(function_holding(call), mark);
+  }
 }
 
 LLVMModuleRef finish_host_code(LLVMModuleRef module, const Options *options, const Source *source) {

@@ -86,6 +86,8 @@ static void add_libraries(Command *command, const Options *options) {
     command_add(command, "-Wl,--wrap=_FortranASelectedRealKind",
                 installed_path("lib/libgangway-fortran.a"));
   command_add(command, "-Wl,--push-state,--as-needed", "-lm");
+  if (holds_runtime(options)) // parts of the C library since glibc 2.34
+    command_add(command, "-lpthread", "-ldl");
   if (linking_language(options) == LANGUAGE_FORTRAN && options->language == LANGUAGE_CXX)
     command_add(command, "-lstdc++");
   const char *folder = format("%s/lib", path_directory(path_directory(llvm_tool("clang"))));
