@@ -2,6 +2,7 @@
 // their order never matters: one variable may appear twice, or a struct beside its members.
 #include "core/directive.h"
 
+#include "core/adjoining.h"
 #include "core/heap.h"
 #include "core/queue.h"
 
@@ -230,14 +231,14 @@ static void attach_pointer(GwDirective *directive, Clause *clause) {
     clause->is_attached = attach(directive->queue, clause->pointer, clause->pointer_bytes, target);
 }
 
-static void copy_in(GwDirective *directive, Clause *clause) {
+static void copy_in(GwDirective *directive, Clause *clause, RowRun *rows) {
   if (clause->initial_value && is_new(directive, clause))
     queue_copy_bytes(directive->queue, TO_DEVICE, clause->address, clause->initial_value,
                      clause->bytes, clause->name);
   else if ((clause->is_counted && clause->flags & GW_ALWAYS_TO) ||
            (clause->flags & GW_TO && is_new(directive, clause) &&
             !repeats_copy(directive, clause, GW_TO)))
-    section_copy(directive, clause, TO_DEVICE);
+    copy_row(rows, clause, TO_DEVICE);
   if (clause->flags & GW_FIRSTPRIVATE && clause->bytes)
     make_private_copy(directive, clause);
 }
@@ -254,11 +255,15 @@ void clauses_enter(GwDirective *directive) {
       queue_zero(directive->queue, device_address(clause->mapping, (void *)clause->start),
                  clause->bytes);
   }
+  RowRun rows = {.directive = directive};
   FOR_EACH_CLAUSE (clause, directive)
-    copy_in(directive, clause);
+    copy_in(directive, clause, &rows);
+  finish_rows(&rows);
+  begin_pointers();
   FOR_EACH_CLAUSE (clause, directive)
     if (clause->pointer)
       attach_pointer(directive, clause);
+  finish_pointers();
   if (directive->has_kernels) {
     implicit_resolve(directive);
     views_enter(directive);
@@ -361,11 +366,13 @@ void clauses_exit(GwDirective *directive) {
   FOR_EACH_CLAUSE (clause, directive)
     if (clause->is_attached)
       detach(directive->queue, clause->pointer, clause->flags & GW_FINALIZE);
+  RowRun rows = {.directive = directive};
   FOR_EACH_CLAUSE (clause, directive)
     if (copies_out(directive, clause)) {
-      section_copy(directive, clause, TO_HOST);
+      copy_row(&rows, clause, TO_HOST);
       directive->must_drain |= (clause->flags & GW_IMPLICIT) != 0;
     }
+  finish_rows(&rows);
   remove_unheld(directive);
 }
 
@@ -373,16 +380,18 @@ void clauses_exit(GwDirective *directive) {
 
 void clauses_update(GwDirective *directive) {
   find_named_sections(directive);
+  RowRun rows = {.directive = directive};
   FOR_EACH_CLAUSE (clause, directive) {
     wait_if_managed(directive, clause);
     if (!needs_mapping(clause) || !(clause->flags & (GW_TO | GW_FROM)))
       continue;
     clause->mapping = find_section(directive, clause);
     if (clause->mapping)
-      section_copy(directive, clause, clause->flags & GW_TO ? TO_DEVICE : TO_HOST);
+      copy_row(&rows, clause, clause->flags & GW_TO ? TO_DEVICE : TO_HOST);
     else if (!(clause->flags & GW_IF_PRESENT))
       fail_absent(clause);
   }
+  finish_rows(&rows);
 }
 
 void clauses_use_device(GwDirective *directive) {

@@ -1,6 +1,7 @@
 // Device memory for the absent sections of a directive. Sections that overlap get one mapping
 // between them. Mappings of one object get one block, in which they lie as they do on the host, so
 // that one address reaches them all.
+#include "core/adjoining.h"
 #include "core/directive.h"
 
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static Group overlapping(Clause **first, Clause **end) {
 // Members that are far apart are not worth the memory between them until a kernel needs it.
 static bool joins_block(const Group *block, const Clause *next) {
   enum { SMALL_GAP = 64 * KIB };
-  if (next->start < block->span.end)
+  if (next->start < block->span.end || is_next_row(block->end[-1], next))
     return true;
   size_t gap = next->start - block->span.end;
   return next->origin == block->end[-1]->origin &&

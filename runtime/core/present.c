@@ -1,6 +1,7 @@
 // Mappings and attachments. Reference counting is in clauses.c.
 #include "core/present.h"
 
+#include "core/adjoining.h"
 #include "core/events.h"
 #include "core/image.h"
 #include "core/queue.h"
@@ -325,8 +326,7 @@ bool attach(Queue *queue, void *const *pointer, size_t bytes, Mapping *target) {
 
   bool is_same = old && old->bytes >= bytes && !memcmp(old->value, fresh->value, bytes);
   if (!is_same)
-    queue_copy_bytes(queue, TO_DEVICE, device_address(parent, (const void *)pointer), fresh->value,
-                     bytes, parent->name);
+    upload_pointer(queue, parent, pointer, fresh->value, bytes);
   if (old && !memcmp(old->value, fresh->value, sizeof value))
     fresh->count += old->count;
   if (old)

@@ -12,8 +12,9 @@
 #include <time.h>
 #include <unistd.h>
 
-// Copies are worth a note when they repeat this often, and add up to this much.
-enum { MANY_REPEATS = 8, MANY_BYTES = MIB };
+// Copies are worth a note when they repeat this often, add up to this much, and move each byte this
+// many times.
+enum { MANY_REPEATS = 8, MANY_BYTES = MIB, MANY_TIMES = 4, MOST_ADDRESSES = 1 << 16 };
 
 typedef enum { KERNEL, UPLOAD, DOWNLOAD } Activity;
 static const char *const activity_names[] = {"kernel", "upload", "download"};
@@ -24,8 +25,8 @@ typedef struct {
   char *file, *name;
   int line;
   uint64_t count, bytes, nanoseconds;
-  const void *last_host;
-  uint64_t repeats; // of a copy from the same host address
+  Ranges addresses; // of the host's, that have been copied
+  uint64_t repeats, new_addresses, new_bytes;
 } Total;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -88,6 +89,20 @@ static void write_event(const Total *total, const acc_callback_info *general, si
   fprintf(trace, ":%d\",\"bytes\":%zu,\"async\":%td}}", total->line, bytes, general->async);
 }
 
+// A line may copy many rows, or two arrays by turns.
+static void note_address(Total *total, uintptr_t address, size_t bytes) {
+  if (ranges_overlap(&total->addresses, address, 1)) {
+    total->repeats++;
+    return;
+  }
+  total->new_bytes += bytes;
+  if (total->new_addresses++ >= MOST_ADDRESSES)
+    return;
+  Range *seen = allocate(sizeof *seen);
+  *seen = (Range){.start = address, .size = 1};
+  ranges_insert(&total->addresses, seen);
+}
+
 // These events come while the thread holds the device's lock.
 static void drain(const acc_callback_info *general) {
   if (general->device_type != acc_device_nvidia && general->device_type != acc_device_sim)
@@ -119,11 +134,8 @@ static void on_end(acc_callback_info *general, acc_event_info *info, acc_api_inf
   total->count++;
   total->bytes += bytes;
   total->nanoseconds += end - started_at;
-  if (activity != KERNEL) {
-    total->repeats += total->last_host == info->data_event.host_ptr &&
-                      info->data_event.parent_construct != acc_construct_update;
-    total->last_host = info->data_event.host_ptr;
-  }
+  if (activity != KERNEL && info->data_event.parent_construct != acc_construct_update)
+    note_address(total, (uintptr_t)info->data_event.host_ptr, bytes);
   if (trace)
     write_event(total, general, bytes, end);
   pthread_mutex_unlock(&lock);
@@ -159,7 +171,8 @@ static void print_table(void) {
   }
   for (int i = 0; i < totals.count; i++) {
     const Total *total = totals.items[i];
-    if (total->repeats >= MANY_REPEATS && total->bytes >= MANY_BYTES)
+    if (total->repeats >= MANY_REPEATS && total->bytes >= MANY_BYTES &&
+        total->bytes >= MANY_TIMES * total->new_bytes)
       fprintf(
           stderr,
           "%s: note: %s is copied to the %s again and again (%" PRIu64 " times, %.1f MB); a data "

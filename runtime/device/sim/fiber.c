@@ -53,7 +53,8 @@ FUNCTION("fiber_start", "  mov x16, x19; mov x30, 0\n"
                         "  br x16\n");
 
 void *fiber_create(char *top, void (*function)(void)) {
-  void *frame[SAVED_REGISTERS] = {[SAVED_X19] = (void *)function, [SAVED_X30] = (void *)fiber_start};
+  void *frame[SAVED_REGISTERS] = {[SAVED_X19] = (void *)function,
+                                  [SAVED_X30] = (void *)fiber_start};
   return memcpy(top - sizeof frame, (const void *)frame, sizeof frame);
 }
 

@@ -40,7 +40,8 @@ static const char *own_type(const Frame *frame, const Attr *type) {
     size_t length = *at == '#';
     while (length && (isalnum((unsigned char)at[length]) || at[length] == '_'))
       length++;
-    const Attr *named = length && at[length] != '.' ? attr_from_text(arena_string(at, length)) : NULL;
+    const Attr *named =
+        length && at[length] != '.' ? attr_from_text(arena_string(at, length)) : NULL;
     const char *own = named && named->kind == ATTR_OPAQUE ? own_type(frame, named) : NULL;
     length += !length;
     text_add(&text, own && !equals(own, named->text) ? own : arena_string(at, length));
@@ -69,8 +70,9 @@ static Value *add_slot(Frame *frame, const Attr *variable, const char *steps) {
   Value *slot = llvm_alloca(&b, I64, NULL);
   Op *declare = build_named(&b, "llvm.intr.dbg.declare", VALUES(slot), NO_TYPES);
   op_set_attr(declare, FIELD_varInfo, attr_opaque(own_variable(frame, variable)));
-  op_set_attr(declare, FIELD_locationExpr,
-              attr_opaque(*steps ? format("#llvm.di_expression<[%s]>", steps) : "#llvm.di_expression<>"));
+  op_set_attr(
+      declare, FIELD_locationExpr,
+      attr_opaque(*steps ? format("#llvm.di_expression<[%s]>", steps) : "#llvm.di_expression<>"));
   map_put(&frame->slots, intern(opaque_field(variable, "name")->text), slot);
   return slot;
 }
@@ -89,7 +91,8 @@ static const char *publish(const Frame *frame, Op *description) {
     return name;
   Op *module = op_root(description);
   name = symbol_unique_name(module, format("gw.seen.%zu", frame->published->count));
-  op_set_attr(llvm_define_locks(module, name, 2), FIELD_linkage, attr_opaque("#llvm.linkage<internal>"));
+  op_set_attr(llvm_define_locks(module, name, 2), FIELD_linkage,
+              attr_opaque("#llvm.linkage<internal>"));
   op_set_attr(symbol_lookup(module, name), FIELD_alignment, attr_int(I64, sizeof(int64_t)));
   make_atomic(llvm_store(&b, bits, llvm_address_of(&b, name)));
   map_put(frame->published, description, (void *)name);

@@ -56,9 +56,11 @@ Map visible_variables(const Op *function, uint32_t line, const Attr *scope) {
   Ops ops = ops_preorder(function);
   VEC_FOR_EACH (op, ops) {
     const Attr *variable = is_description(op) ? op_attr(op, FIELD_varInfo) : NULL;
-    const char *name = variable && !op_enclosing(op, OP_ACC_COMPUTE_REGION) ? name_of(variable) : NULL;
+    const char *name =
+        variable && !op_enclosing(op, OP_ACC_COMPUTE_REGION) ? name_of(variable) : NULL;
     // Fortran has no scopes, and dates a variable that is not declared from its first use.
-    if (!name || (scope && line_of(variable) > line) || !is_within(scope, opaque_field(variable, "scope")))
+    if (!name || (scope && line_of(variable) > line) ||
+        !is_within(scope, opaque_field(variable, "scope")))
       continue;
     const Op *hidden = map_get(&visible, name);
     if (!hidden || line_of(op_attr(hidden, FIELD_varInfo)) <= line_of(variable))
@@ -224,8 +226,8 @@ static void note_variables(Op *region) {
 
 void pass_gw_note_variables(Op *root, const PassOptions *options) {
   (void)options;
-  Ops regions = op_attr(root, DEBUG_KEEPS_VARIABLES) ? ops_with_code(root, OP_ACC_COMPUTE_REGION)
-                                                     : (Ops){0};
+  Ops regions =
+      op_attr(root, DEBUG_KEEPS_VARIABLES) ? ops_with_code(root, OP_ACC_COMPUTE_REGION) : (Ops){0};
   VEC_FOR_EACH (region, regions)
     if (is_for_target(region, "cpu"))
       note_variables(region);

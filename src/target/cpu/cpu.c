@@ -205,7 +205,8 @@ static void adjust_host(TargetCode *code, LLVMModuleRef host) {
 static bool uses_processor_intrinsics(LLVMModuleRef module) {
   LlvmValues functions = functions_of(module);
   VEC_FOR_EACH (function, functions)
-    if (starts_with(llvm_name(function), "llvm.x86.") || starts_with(llvm_name(function), "llvm.aarch64."))
+    if (starts_with(llvm_name(function), "llvm.x86.") ||
+        starts_with(llvm_name(function), "llvm.aarch64."))
       return true;
   return false;
 }

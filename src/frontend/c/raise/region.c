@@ -115,7 +115,8 @@ void fill_from_body(const Site *site, Op *op, OpCode terminator) {
   op_erase(call);
   Ops ops = ops_preorder(op);
   VEC_FOR_EACH (inner, ops)
-    adopt_body_op(inner, op, terminator, site->raiser->import->source->keeps_variables ? function : NULL);
+    adopt_body_op(inner, op, terminator,
+                  site->raiser->import->source->keeps_variables ? function : NULL);
   share_addresses(site->raiser, op);
 }
 
