@@ -23,6 +23,15 @@ struct Queue {
   Block *scratch;
 };
 
+// OpenMP's queues have numbers beyond those of any async argument that is an int.
+#define FIRST_INTEROP_QUEUE (INT64_C(1) << 32)
+#define FIRST_TASK_QUEUE (INT64_C(2) << 32)
+
+// Nothing orders the tasks of such queues, though they may map the same data.
+static inline bool serves_tasks(const Queue *queue) {
+  return queue->id >= FIRST_TASK_QUEUE;
+}
+
 // Checks an async argument, and replaces those that stand for the default queue. Needs no lock.
 int64_t queue_resolve(int64_t async);
 int64_t queue_default(void);

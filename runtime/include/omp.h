@@ -24,6 +24,15 @@
 #define omp_target_memcpy_rect __gw_omp_target_memcpy_rect
 #define omp_target_associate_ptr __gw_omp_target_associate_ptr
 #define omp_target_disassociate_ptr __gw_omp_target_disassociate_ptr
+#define omp_target_memcpy_async __gw_omp_target_memcpy_async
+#define omp_target_memcpy_rect_async __gw_omp_target_memcpy_rect_async
+#define omp_get_num_interop_properties __gw_omp_get_num_interop_properties
+#define omp_get_interop_int __gw_omp_get_interop_int
+#define omp_get_interop_ptr __gw_omp_get_interop_ptr
+#define omp_get_interop_str __gw_omp_get_interop_str
+#define omp_get_interop_name __gw_omp_get_interop_name
+#define omp_get_interop_type_desc __gw_omp_get_interop_type_desc
+#define omp_get_interop_rc_desc __gw_omp_get_interop_rc_desc
 #endif
 
 #endif

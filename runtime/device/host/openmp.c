@@ -7,6 +7,10 @@
 #include "device/host/libomp.h"
 #include "gangway_omp.h"
 
+#include <sched.h>
+#include <string.h>
+#include <time.h>
+
 _Thread_local OmpPlace omp_place;
 _Thread_local int omp_constructs;
 
@@ -120,3 +124,51 @@ EXPORT void __gw_omp_leave_critical(GwOmpTicketLock *own, void *libomps) {
 
 // The system shares the processors among the host's threads by itself.
 EXPORT void __gw_omp_yield(void) {}
+
+typedef struct {
+  void *data;
+  size_t bytes;
+} Message;
+
+static void copy_message(void *to, void *from) {
+  const Message *source = from;
+  memcpy(((Message *)to)->data, source->data, source->bytes);
+}
+
+EXPORT void __gw_omp_broadcast(void *data, uint64_t bytes, int32_t is_source, int32_t threads) {
+  Message own = {data, bytes};
+  if (threads > 1)
+    __kmpc_copyprivate(&omp_location, __kmpc_global_thread_num(&omp_location), sizeof own, &own,
+                       copy_message, is_source);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the other threads write it
+EXPORT void __gw_omp_await_turn(int64_t *next, int64_t iteration) {
+  while (__atomic_load_n(next, __ATOMIC_ACQUIRE) < iteration)
+    sched_yield();
+}
+
+EXPORT void __gw_omp_pass_turn(int64_t *next, int64_t iteration) {
+  __gw_omp_await_turn(next, iteration);
+  if (__atomic_load_n(next, __ATOMIC_RELAXED) == iteration)
+    __atomic_store_n(next, iteration + 1, __ATOMIC_RELEASE);
+}
+
+// ---- For devices
+
+EXPORT uintptr_t __gw_omp_begin_allocator(int32_t offloads, uintptr_t space, int32_t count,
+                                          const void *traits) {
+  return offloads ? gw_omp_allocator(count, traits) : omp_init_allocator(space, count, traits);
+}
+
+EXPORT void __gw_omp_end_allocator(uintptr_t allocator) {
+  if (!(GwOmpAllocator){.handle = allocator}.traits.is_own)
+    omp_destroy_allocator(allocator);
+}
+
+// sim's clock.
+EXPORT uint64_t __gw_omp_nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}

@@ -1,4 +1,4 @@
-// OpenMP's `critical` and lock routines. Every lock holds among all the threads of the device.
+// OpenMP's `critical`, `ordered` and lock routines. Every lock holds among all the threads of the device.
 #include "devlib.h"
 
 #include <stdbool.h>
@@ -52,6 +52,21 @@ void __kmpc_flush(void *location) {
   (void)location;
   __gw_fence();
   __gw_omp_yield();
+}
+
+// ---- ordered
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the other threads write it
+void __gw_omp_await_turn(int64_t *next, int64_t iteration) {
+  while (__atomic_load_n(next, __ATOMIC_RELAXED) < iteration)
+    wait_turns(0);
+  __gw_fence();
+}
+
+void __gw_omp_pass_turn(int64_t *next, int64_t iteration) {
+  __gw_omp_await_turn(next, iteration);
+  if (__atomic_load_n(next, __ATOMIC_RELAXED) == iteration)
+    __atomic_store_n(next, iteration + 1, __ATOMIC_RELAXED);
 }
 
 // ---- Locks
@@ -140,6 +155,14 @@ static void init_nest_lock(NestLock *lock) {
     return function(lock);                                                                         \
   }
 
+#define WITH_HINT(name, function)                                                                  \
+  void name(void *lock, int32_t hint) {                                                            \
+    (void)hint;                                                                                    \
+    function(lock);                                                                                \
+  }
+
+WITH_HINT(omp_init_lock_with_hint, init_lock)
+WITH_HINT(omp_init_nest_lock_with_hint, init_nest_lock)
 PROCEDURE(omp_init_lock, init_lock)
 PROCEDURE(omp_destroy_lock, init_lock)
 PROCEDURE(omp_set_lock, set_lock)

@@ -69,19 +69,23 @@ INLINED int32_t __gw_omp_chunk(int32_t is_runtime) {
   return 1;
 }
 
-// ---- Settings that are the same for every thread
+enum { MESSAGE_BYTES = 128 };
+GW_SHARED char __gw_omp_message[MESSAGE_BYTES];
 
-#define CONSTANT(routine, value)                                                                   \
-  INLINED int routine(void) {                                                                      \
-    return value;                                                                                  \
-  }                                                                                                \
-  INLINED int routine##_(void) {                                                                   \
-    return value;                                                                                  \
+void __gw_omp_broadcast(void *data, uint64_t bytes, int32_t is_source, int32_t threads) {
+  for (uint64_t done = 0; threads > 1 && done < bytes; done += MESSAGE_BYTES) {
+    uint64_t part = bytes - done < MESSAGE_BYTES ? bytes - done : MESSAGE_BYTES;
+    if (is_source)
+      __builtin_memcpy(__gw_omp_message, (char *)data + done, part);
+    __gw_omp_barrier(threads);
+    if (!is_source)
+      __builtin_memcpy((char *)data + done, __gw_omp_message, part);
+    __gw_omp_barrier(threads);
   }
+}
 
-CONSTANT(omp_get_num_procs, GW_OMP_MAX_THREADS)
-CONSTANT(omp_get_dynamic, 1)
-CONSTANT(omp_get_nested, 0)
-CONSTANT(omp_get_max_active_levels, 1)
-CONSTANT(omp_get_supported_active_levels, 1)
-CONSTANT(omp_get_cancellation, 0)
+INLINED void __gw_omp_taskwait(void) {}
+
+INLINED void __gw_omp_taskgroup(int32_t begins) {
+  (void)begins;
+}

@@ -17,4 +17,4 @@ Function *const __gw_supplied[] = {F(__gw_lane),      F(__gw_lanes),
                                    F(__gw_fence),     F(printf),
                                    F(malloc),         F(free),
                                    F(abort),          F(__assert_fail),
-                                   F(__gw_warp_size), F(__gw_barrier_any)};
+                                   F(__gw_warp_size), F(__gw_barrier_any), F(__gw_omp_nanoseconds)};
