@@ -28,7 +28,7 @@ enum {
   OTHER = -6,
 };
 // The vendor is the compiler's, and Gangway has no number.
-enum { CUDA_DRIVER = 2, UNKNOWN_VENDOR = 0 };
+enum { UNKNOWN_VENDOR = 0 };
 
 static const struct {
   const char *name, *c_type;
@@ -87,7 +87,7 @@ EXPORT void *__gw_omp_interop_init(int32_t number, int32_t wants_stream, int32_t
   Interop *object = wants_stream ? take_idle(device) : NULL;
   object = object ? object : allocate(sizeof *object);
   object->device = device;
-  object->runtime = runtime == CUDA_DRIVER ? CUDA_DRIVER : GW_OMP_CUDA;
+  object->runtime = runtime == GW_OMP_CUDA_DRIVER ? runtime : GW_OMP_CUDA;
   if (device->kind->bind_thread)
     device->kind->bind_thread(device);
   if (wants_stream)
@@ -134,7 +134,7 @@ static int look_up(const Interop *object, int property, int type, intptr_t *valu
     return NO_VALUE;
   const intptr_t values[] = {
       [-RUNTIME_ID] = object->runtime,
-      [-RUNTIME_NAME] = (intptr_t)(object->runtime == CUDA_DRIVER ? "cuda_driver" : "cuda"),
+      [-RUNTIME_NAME] = (intptr_t)(object->runtime == GW_OMP_CUDA_DRIVER ? "cuda_driver" : "cuda"),
       [-VENDOR] = UNKNOWN_VENDOR,
       [-VENDOR_NAME] = (intptr_t)"unknown",
       [-DEVICE_NUMBER] = device->number,

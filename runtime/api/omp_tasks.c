@@ -118,3 +118,8 @@ EXPORT int64_t __gw_omp_task_queue(void) {
     queue = FIRST_TASK_QUEUE + threads++;
   return queue;
 }
+
+EXPORT void __gw_omp_end_task(int32_t number) {
+  if (__gw_omp_offloads(number))
+    queues_wait(device_numbered(number), __gw_omp_task_queue(), NULL, acc_async_sync);
+}

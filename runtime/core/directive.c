@@ -166,6 +166,9 @@ void directive_enter(GwDirective *directive, GwKernel *const *kernels, int kerne
     globals_add_clauses(directive, kernels[i]);
   if (directive->clauses.count)
     enter_clauses(directive);
+  // What another task finds present must have arrived.
+  if (serves_tasks(directive->queue) && directive->queue->is_copying)
+    queue_drain(directive->queue);
   if (!directive->is_exclusive)
     device_unlock(directive->device);
 }
@@ -191,6 +194,9 @@ static Queue *end_on_device(GwDirective *directive, bool is_awaited) {
   here = directive->site;
   if (!directive->is_exclusive)
     device_lock(directive->device);
+  // The task that lets go of shared data last copies it back, with what this kernel wrote.
+  if (serves_tasks(queue) && queue->busy_since)
+    (directive->is_exclusive ? queue_drain : queue_await)(queue);
   bool ends_early = !is_awaited && may_end_early(directive);
   if (is_comparing)
     compare_output(directive);

@@ -23,6 +23,12 @@
 // On the compute construct and region of a target: it holds `critical` or takes a lock, so what its
 // iterations do to shared variables need not be a race (unit).
 #define OMP_TAKES_LOCKS "gw.takes_locks"
+// On a loop's outermost wrapper: one thread must run all its iterations, in order (unit).
+#define OMP_IN_ORDER "gw.in_order"
+// On a construct: the `align` modifier for each of its `allocate_vars`, or 1.
+#define OMP_ALIGNMENTS "gw.alignments"
+// On an omp.target: it runs only where no device is selected (unit).
+#define OMP_HOST_ONLY "gw.host_only"
 
 const Type *omp_bounds_type(void);
 

@@ -11,6 +11,7 @@ typedef struct {
   Map uncounted_loops;   // pragmas: the body changes the loop's index or bounds
   Map device_constructs; // OpenMP's pragmas outside any target region that device code reaches
   Map lengths;           // the first tokens of variables such as `p[n]` that mean `p[0:n]`
+  Map implicit_clauses;  // OpenMP's pragmas -> the text of the clauses that their bodies call for
   Map unanswered;        // questions that clang refuses; see scan/unit.h
   bool has_news;         // since this attempt began
 } Findings;

@@ -33,6 +33,13 @@
 #define MARK_VARIABLE "__gw_variable"
 // (construct): stands before that one of the unit's host constructs.
 #define MARK_HOST_CONSTRUCT "__gw_host_construct"
+// (DispatchMode, name) and (): enclose the statement of a `dispatch`, which calls that function.
+#define MARK_DISPATCH "__gw_dispatch"
+#define MARK_DISPATCHED "__gw_dispatched"
+// (position): whether the variant that is chosen there needs a device pointer for that argument.
+#define MARK_ADJUSTS "__gw_adjusts"
+// (number): that address among those that a mapper or a declared reduction works on.
+#define MARK_ARGUMENT "__gw_argument"
 // (address, bytes, type): a parameter, and the size and element of the array that it is declared
 // as.
 #define MARK_PARAMETER "__gw_parameter"
@@ -42,7 +49,8 @@
 #define MARK_STATIC "__gw_static"
 // The prefix of the annotation on a variable that holds the address of one of the unit's names.
 #define MARK_NAMED "__gw_named_"
-// The prefix of the annotation on a function that has one of the unit's variants.
+// The prefix of the annotation on a function that has one of the unit's variants, or on a variable
+// that holds its address. The arguments are the variant, and its condition: a function or a number.
 #define MARK_VARIANT "__gw_variant_"
 // The file that a question to clang counts as standing in. Its line is the question's number.
 #define QUESTION_FILE "__gw_question"
@@ -53,6 +61,12 @@
 
 // An error of clang's that holds this is one of ours, from there on.
 #define STATIC_ERROR "gangway: "
+
+typedef enum { DISPATCH_IN_CONTEXT, DISPATCH_NO_CONTEXT, DISPATCH_NO_VARIANTS } DispatchMode;
+
+// The body of a declared reduction does one of these, by its MARK_INDEX. Its first argument is the
+// copy; the second is the original, or what is combined into the copy.
+typedef enum { REDUCTION_STARTS, REDUCTION_COMBINES, REDUCTION_ENDS } ReductionStep;
 
 // A combined construct has a marker for each part.
 typedef enum { PART_CONSTRUCT, PART_LOOP } Part;
@@ -71,12 +85,12 @@ enum {
 // A private variable's further values, from its extra slot on. The functions take the copy's
 // address and the original's, and are null where bytes will do; only OpenMP in C++ has them.
 enum {
-  PRIVATE_ELEMENT, // the address of `a[i]`, or null
+  PRIVATE_ELEMENT, // the address of `a[i]`, or null; for `linear`, the size of a pointee
   PRIVATE_CONSTRUCT,
   PRIVATE_ASSIGN, // to the original
   PRIVATE_DESTROY,
 };
-enum { SUBSCRIPT_OF, SUBSCRIPT_LOWER, SUBSCRIPT_LENGTH, SUBSCRIPT_STRIDE, SUBSCRIPT_VALUES };
+enum { SUBSCRIPT_OF, SUBSCRIPT_LOWER, SUBSCRIPT_LENGTH, SUBSCRIPT_STRIDE, SUBSCRIPT_STEP, SUBSCRIPT_VALUES };
 // What is subscripted.
 typedef enum { OF_ARRAY, OF_POINTER, OF_CLASS } Subscripted;
 

@@ -1,11 +1,13 @@
 // C and C++ to the entry form. Clang cannot compile the directives, so they pass through it in
 // disguise:
 //
-//   preprocess -> parse the directives -> rewrite them as marker calls and outlined bodies
+//   preprocess -> expand OpenMP's shorthands -> parse the directives
+//     -> rewrite them as marker calls and outlined bodies
 //     -> clang -> inline and simplify device code -> import -> raise the markers to ops
 //
 // findings.h says when these steps are taken more than once.
 #include "frontend/c/clang.h"
+#include "frontend/c/expand/expand.h"
 #include "frontend/c/if_target.h"
 #include "frontend/c/raise/raise.h"
 #include "frontend/c/rewrite/rewrite.h"
@@ -24,6 +26,7 @@ static bool has_lambdas(const Lexed *lexed) {
 typedef struct {
   Clang clang;
   Lexed lexed;
+  bool is_expanded;
   Pragmas acc;
   Findings findings;
   bool has_if_target;
@@ -51,6 +54,8 @@ static bool attempt(File *file, Translation *result) {
   const Source *source = file->clang.source;
   Unit unit = {.source = file->lexed.tokens,
                .is_cxx = source->language == LANGUAGE_CXX,
+               .compilation = describe_compilation(&file->lexed),
+               .offloads = file->is_expanded,
                .findings = &file->findings};
   if (!scan(file, &unit))
     return false;
@@ -92,7 +97,11 @@ bool translate_c(const Source *source, Translation *result) {
   char *plain = source->language == LANGUAGE_CXX ? rewrite_if_target(text, source->path) : NULL;
   // Clang cannot check such a file as it is written.
   file.has_if_target = file.clang.is_checked = plain;
-  file.lexed = lex_source(plain ? plain : text, source->path);
+  text = plain ? plain : text;
+  if (!source->openmp_offload)
+    file.lexed = lex_source(text, source->path);
+  else if (!lex_expanded(text, source->path, &file.lexed, &file.is_expanded))
+    return false;
   if (!check_for_slips(&file.clang, file.lexed.tokens))
     return false;
   file.acc = wanted_pragmas(source, file.lexed.tokens);

@@ -155,10 +155,15 @@ static bool queues(const Directive *directive, Clause *clause, Tokens tokens) {
 
 static Subscript subscript(Token *open) {
   Tokens tokens = inside(open);
+  if (is(tokens.begin, "::") && tokens.begin[1].kind == TOKEN_NUMBER)
+    return (Subscript){.stride = {tokens.begin + 1, tokens.end}};
   Token *colon = find_outer(tokens, ":");
   if (!colon)
     return (Subscript){.lower = tokens, .is_element = true};
-  return (Subscript){.lower = {tokens.begin, colon}, .length = {colon + 1, tokens.end}};
+  Token *second = find_outer((Tokens){colon + 1, tokens.end}, ":");
+  return (Subscript){.lower = {tokens.begin, colon},
+                     .length = {colon + 1, second ? second : tokens.end},
+                     .stride = {second ? second + 1 : tokens.end, tokens.end}};
 }
 
 // The subscripts at the end. Those before the first section only choose the array, unless the
@@ -174,6 +179,9 @@ static Token *first_subscript(const Clause *clause, Tokens tokens) {
 }
 
 static bool is_variable(Tokens base) {
+  const Token *choice = split_binary(base).symbol;
+  if (choice && is(choice, "?"))
+    return true;
   if (is_empty(base) || (base.begin->kind != TOKEN_WORD && !is_any(base.begin, "( * ::")) ||
       find_outer(base, ": ;") || split_binary(base).precedence < BINDS_SUM)
     return false;
@@ -196,7 +204,9 @@ static bool variable(const Directive *directive, Clause *clause, Tokens tokens) 
                              spell_compact(tokens));
   for (Token *at = variable->base.end; at < tokens.end; at = skip(at)) {
     Subscript next = subscript(at);
-    if ((next.is_element && is_empty(next.lower)) || find_outer(next.length, ":") ||
+    bool may_skip = clause->kind == CLAUSE_OMP_MAP && !is(clause->name, "map");
+    if ((next.is_element && is_empty(next.lower)) || find_outer(next.stride, ":") ||
+        (!is_empty(next.stride) && !may_skip) ||
         variable->subscripts.count == MAX_SUBSCRIPTS)
       return expected(directive, clause, "a section of the form [start:length]");
     vec_push(&variable->subscripts, next);
@@ -220,7 +230,7 @@ static bool modifiers(const Directive *directive, Clause *clause, Tokens *tokens
   return true;
 }
 
-static bool variables(const Directive *directive, Clause *clause, Tokens tokens) {
+bool clause_variables(const Directive *directive, Clause *clause, Tokens tokens) {
   if (!modifiers(directive, clause, &tokens))
     return false;
   if (is_empty(tokens))
@@ -240,7 +250,7 @@ static bool reduction(const Directive *directive, Clause *clause, Tokens tokens)
     clause->reduction++;
   if (clause->reduction == REDUCE_NONE || !is(tokens.begin + 1, ":"))
     return expected(directive, clause, "one of + * max min & | ^ && ||, then a colon,");
-  return variables(directive, clause, (Tokens){tokens.begin + 2, tokens.end});
+  return clause_variables(directive, clause, (Tokens){tokens.begin + 2, tokens.end});
 }
 
 static int64_t device_type(const Token *name) {
@@ -286,7 +296,7 @@ bool clause_arguments(const Directive *directive, Clause *clause, Tokens tokens)
   case TAKES_QUEUES:
     return queues(directive, clause, tokens);
   case TAKES_VARIABLES:
-    return variables(directive, clause, tokens);
+    return clause_variables(directive, clause, tokens);
   case TAKES_REDUCTION:
     return reduction(directive, clause, tokens);
   case TAKES_DEVICES:

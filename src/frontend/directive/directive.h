@@ -62,6 +62,7 @@ typedef enum {
   MEANS_POINTEE = 1 << 4, // a pointer without a section stands for what it points to
   REBINDS = 1 << 5,       // in the region, the variable means other storage
   PRIVATIZES = 1 << 6,
+  ONLY_NAMES = 1 << 7, // nothing is done with its variables
 } ClauseTrait;
 
 typedef struct {
@@ -78,7 +79,7 @@ typedef struct {
 extern const ClauseInfo clause_table[];
 
 typedef struct {
-  Tokens lower, length; // either may be empty
+  Tokens lower, length, stride; // any may be empty
   bool is_element;      // there is no colon
 } Subscript;
 
@@ -100,6 +101,7 @@ typedef struct {
   // A set of `1 << AccDeviceType`: those that it applies to, or that device_type lists.
   unsigned devices;
   const char *keyword; // the modifier, or NULL
+  Tokens declared;     // OpenMP: the name of its mapper or of its reduction's operator
   int modifiers;       // of a data clause: a set of AccModifier
   VEC(Variable *) variables;
   VEC(Argument *) arguments;
@@ -122,6 +124,8 @@ typedef struct Directive {
   VEC(Clause *) clauses;
   Tokens routine_name;
   unsigned leaves; // OpenMP: a set of Leaf; see omp.h
+  Tokens mapper_name, declaration; // of `declare mapper`; the first is empty for the default one
+  const Variable *subject; // of a declared reduction's definition: what it is for
   BlockEdge block; // of `declare target`
 
   // What the rewriter finds in the code around it.
@@ -143,6 +147,7 @@ Directive *parse_directive(Token *pragma, Tokens tokens);
 Token *match_name(Token *at, const char *name);
 bool is_well_formed(const Directive *directive, Tokens tokens);
 bool clause_arguments(const Directive *directive, Clause *clause, Tokens tokens);
+bool clause_variables(const Directive *directive, Clause *clause, Tokens tokens);
 // Applies the standard's restrictions, and mends what real code gets away with elsewhere.
 bool check_directive(Directive *directive);
 

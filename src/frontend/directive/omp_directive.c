@@ -28,7 +28,8 @@ static Token *match_row(Directive *directive, Token *at, unsigned first_leaves) 
 }
 
 static Token *directive_name(Directive *directive, Token *at) {
-  at = match_row(directive, at, ~0U);
+  bool is_doacross = is(at, "ordered") && is_any(at + 1, "depend doacross");
+  at = match_row(directive, at, is_doacross ? LEAF_DOACROSS : ~0U);
   if (directive->leaves != LEAF_TARGET)
     return at;
   DirectiveInfo *combined = arena_copy(directive->info, sizeof *combined);
@@ -41,8 +42,23 @@ static Token *directive_name(Directive *directive, Token *at) {
   return rest ? rest : at;
 }
 
+// `(name : type variable)`
+static Token *mapper_specifier(Directive *directive, Token *open) {
+  Tokens all = opens(open, "(") ? inside(open) : (Tokens){open, open};
+  Token *colon = find_outer(all, ":");
+  if (colon && !is(all.begin, "default"))
+    directive->mapper_name = (Tokens){all.begin, colon};
+  directive->declaration = (Tokens){colon ? colon + 1 : all.begin, all.end};
+  if (all.end - directive->declaration.begin >= 2 && all.end[-1].kind == TOKEN_WORD)
+    return skip(open);
+  directive_error(directive, "expected a type and a variable after 'declare mapper'");
+  return NULL;
+}
+
 // `critical (name)` and `flush (list)`. A flush of everything is a flush of the list.
 static Token *directive_argument(Directive *directive, Token *at) {
+  if (directive->leaves == LEAF_MAPPER)
+    return mapper_specifier(directive, at);
   if (!(directive->leaves & (LEAF_CRITICAL | LEAF_FLUSH)) || !opens(at, "("))
     return at;
   add_clause(directive, CLAUSE_OMP_WORD, at - 1)->keyword = spell_compact(inside(at));
@@ -65,6 +81,20 @@ Directive *empty_openmp(Token *pragma) {
   return directive;
 }
 
+Directive *openmp_definition(Token *pragma) {
+  static const DirectiveInfo info = {DIRECTIVE_OPENMP, "omp", "declare", FORM_LOOP, ""};
+  Directive *directive = new_directive(pragma);
+  directive->info = &info;
+  directive->leaves = LEAF_DEFINITION;
+  return directive;
+}
+
+bool openmp_stands_alone(Token *name) {
+  Directive directive = {0};
+  return directive_name(&directive, name) ? directive.info->form == FORM_EXECUTABLE
+                                          : is_any(name, "interop error declare threadprivate");
+}
+
 static bool has_items(const Directive *directive) {
   VEC_FOR_EACH (clause, directive->clauses)
     if (clause->variables.count && clause->kind != CLAUSE_OMP_DEPEND)
@@ -78,13 +108,17 @@ Directive *parse_openmp(Token *pragma, Tokens tokens) {
   if (!is_well_formed(directive, tokens))
     return NULL;
   Token *at = directive_name(directive, tokens.begin + 1);
-  if (!at || is(at, "taskloop")) {
+  if (!at) {
     directive_error(directive, "'#pragma omp %s' is not supported in a target region",
-                    token_text(at ? at : tokens.begin + 1));
+                    token_text(tokens.begin + 1));
     return NULL;
   }
+  if (directive->leaves == LEAF_NOTHING)
+    return directive;
+  if (directive->leaves == LEAF_ALLOCATE)
+    return parse_allocated(directive, at) ? directive : NULL;
   if (!parse_omp_clauses(directive, directive_argument(directive, at)) ||
-      (directive->leaves & (LEAF_DATA | MOTION_LEAVES) && !has_items(directive)))
+      (directive->leaves & (LEAF_DATA | MOTION_LEAVES | LEAF_MAPPER) && !has_items(directive)))
     return NULL;
   add_implied_clauses(directive);
   return directive;
@@ -94,6 +128,13 @@ const Clause *omp_clause(const Directive *directive, const char *name, Leaf leaf
   VEC_FOR_EACH (clause, directive->clauses)
     if (clause->leaves & leaf && is(clause->name, name))
       return clause;
+  return NULL;
+}
+
+const Argument *omp_argument(const Clause *clause, const char *keyword) {
+  VEC_FOR_EACH (argument, clause->arguments)
+    if (argument->keyword && equals(argument->keyword, keyword))
+      return argument;
   return NULL;
 }
 

@@ -38,8 +38,7 @@ Value *build_map(Builder *b, AccData data, int flags, OmpCapture capture) {
   return op_result(op, 0);
 }
 
-// Returns NULL if the module has it already.
-static Op *declare(const Op *user, OpCode code, const char *name, const Type *type) {
+Op *declare_recipe(const Op *user, OpCode code, const char *name, const Type *type) {
   Op *module = op_enclosing(user, OP_BUILTIN_MODULE);
   if (symbol_lookup(module, name))
     return NULL;
@@ -51,7 +50,7 @@ static Op *declare(const Op *user, OpCode code, const char *name, const Type *ty
   return op;
 }
 
-static Builder open_region(Op *op, int region, Types args) {
+Builder open_region(Op *op, int region, Types args) {
   Builder b = builder_at_end(region_add_block(op_region(op, region)), op->loc);
   VEC_FOR_EACH (type, args)
     block_add_arg(b.block, type);
@@ -93,15 +92,30 @@ static void fill_privatizer(Op *op, const Type *type, bool is_first, Life life) 
 const Attr *privatizer_for(const Op *user, const Type *type, bool is_first, Life life) {
   const char *name = intern(format("%s %s", is_first ? "firstprivate" : "private",
                                    life.construct ? life.construct : type_to_text(type)));
-  Op *op = declare(user, OP_OMP_PRIVATE, name, type);
+  Op *op = declare_recipe(user, OP_OMP_PRIVATE, name, type);
   if (op)
     fill_privatizer(op, type, is_first, life);
   return attr_symbol(name);
 }
 
+const Attr *assigner_for(const Op *user, const Type *type, const char *assign) {
+  const char *name = intern(format("assign %s", assign ? assign : type_to_text(type)));
+  Op *module = op_enclosing(user, OP_BUILTIN_MODULE);
+  if (symbol_lookup(module, name))
+    return attr_symbol(name);
+  Block *body = op_body(llvm_define(module, NO_LOC, name, llvm_function_type(NULL, TYPES(PTR, PTR)), true), 0);
+  Builder b = builder_at_end(body, NO_LOC);
+  if (assign)
+    llvm_call(&b, assign, NULL, VALUES(block_arg(body, 1), block_arg(body, 0)));
+  else
+    build_copy(&b, type, block_arg(body, 0), block_arg(body, 1));
+  build(&b, OP_LLVM_RETURN, NO_VALUES, NO_TYPES);
+  return attr_symbol(name);
+}
+
 Value *pass_by_value(Op *target, Value *value) {
   const char *name = intern(format("value %s", type_to_text(value->type)));
-  Op *op = declare(target, OP_OMP_PRIVATE, name, value->type);
+  Op *op = declare_recipe(target, OP_OMP_PRIVATE, name, value->type);
   if (op) {
     op_set_attr(op, FIELD_data_sharing_type, enum_attr(&omp_sharings, OMP_SHARING_FIRSTPRIVATE));
     op_set_attr(op, OMP_BY_VALUE, attr_unit());
@@ -114,7 +128,7 @@ Value *pass_by_value(Op *target, Value *value) {
 
 const Attr *reduction_declaration_for(const Op *user, const Type *type, ReductionKind kind) {
   const char *name = intern(format("%s %s", reduction_attr(kind)->text, type_to_text(type)));
-  Op *op = declare(user, OP_OMP_DECLARE_REDUCTION, name, type);
+  Op *op = declare_recipe(user, OP_OMP_DECLARE_REDUCTION, name, type);
   if (op) {
     op_set_attr(op, OMP_REDUCTION_KIND, reduction_attr(kind));
     Builder b = open_region(op, INITIALIZER_REGION, TYPES(type));

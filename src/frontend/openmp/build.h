@@ -21,6 +21,11 @@ typedef struct {
 // The symbol of a declaration in the user's module.
 const Attr *privatizer_for(const Op *user, const Type *type, bool is_first, Life life);
 const Attr *reduction_declaration_for(const Op *user, const Type *type, ReductionKind kind);
+// A function that assigns its second argument to its first. `assign` is as an OmpVariable's.
+const Attr *assigner_for(const Op *user, const Type *type, const char *assign);
+// Returns NULL if the module has a symbol of that name already.
+Op *declare_recipe(const Op *user, OpCode code, const char *name, const Type *type);
+Builder open_region(Op *op, int region, Types args);
 // Passes a value into an omp.target as it is, and returns the region's argument.
 Value *pass_by_value(Op *target, Value *value);
 

@@ -27,6 +27,7 @@ static void add_map(LeafOp *leaf, const OmpVariable *variable) {
 static void bind(LeafOp *leaf, const OmpVariable *variable, const char *group, Value *operand) {
   vec_push(&leaf->bindings, (Binding){*variable, omp_add_clause_operand(leaf->op, group, operand)});
   vec_last(&leaf->bindings).variable.item = defined_by(operand, OP_OMP_MAP_INFO);
+  add_allocation(leaf, variable, operand);
 }
 
 void rebind_all(const LeafOp *leaf) {
@@ -42,8 +43,8 @@ static void add_use_device(LeafOp *leaf, const OmpVariable *variable) {
   bind(leaf, variable, is_pointer ? "use_device_ptr_vars" : "use_device_addr_vars", map);
 }
 
-// Tasks know a section by the address of its first element.
-static void add_dependence(LeafOp *leaf, const OmpVariable *variable) {
+// Tasks know a section by this.
+static Value *first_element(const LeafOp *leaf, const OmpVariable *variable) {
   Builder *b = leaf->site->b;
   Value *address = variable->data.var;
   VEC_FOR_EACH (dimension, variable->data.bounds) {
@@ -51,8 +52,18 @@ static void add_dependence(LeafOp *leaf, const OmpVariable *variable) {
     address = llvm_element(b, I8, address, llvm_mul(b, bounds.lower, bounds.stride));
     op_erase(dimension->op);
   }
+  return address;
+}
+
+static void add_dependence(const LeafOp *leaf, const Clause *clause, Value *address) {
   op_add_to_group(leaf->op, FIELD_depend_vars, address);
-  omp_append_attr(leaf->op, "depend_kinds", enum_attr(&omp_depends, variable->clause->constant));
+  omp_append_attr(leaf->op, "depend_kinds", enum_attr(&omp_depends, clause->constant));
+}
+
+// libomp knows omp_all_memory by this address.
+static void depend_on_all_memory(const LeafOp *leaf, const Clause *clause) {
+  Builder *b = leaf->site->b;
+  add_dependence(leaf, clause, llvm_cast(b, OP_LLVM_INTTOPTR, llvm_i64(b, -1), PTR));
 }
 
 // ---- Private copies and reductions
@@ -77,28 +88,43 @@ void add_private(LeafOp *leaf, const OmpVariable *variable, bool is_first) {
   bind(leaf, variable, "private_vars", operand_for(leaf, variable, false));
 }
 
-static void add_reduction(LeafOp *leaf, const OmpVariable *variable) {
-  ReductionKind kind = variable->reduction;
-  const Type *element = variable->data.var_type;
-  if (kind == REDUCE_NONE) {
+// NULL after an error.
+static const Attr *declaration_for(const LeafOp *leaf, const OmpVariable *variable,
+                                   const Type *element) {
+  const Clause *clause = variable->clause;
+  if (variable->declared_reduction)
+    return variable->declared_reduction;
+  if (clause->reduction == REDUCE_NONE || (is_llvm_struct(element) && !variable->is_complex))
+    directive_error(leaf->site->directive, "no reduction '%s' is declared for the type of '%s'",
+                    spell_compact(clause->declared), variable->data.name);
+  else if (variable->reduction == REDUCE_NONE)
     directive_error(leaf->site->directive,
                     "reduction operator '%s' cannot apply to the type of '%s'",
-                    reduction_spelling(variable->clause->reduction), variable->data.name);
-    return;
-  }
+                    reduction_spelling(clause->reduction), variable->data.name);
+  else
+    return reduction_declaration_for(leaf->op, element, variable->reduction);
+  return NULL;
+}
+
+static void add_reduction(LeafOp *leaf, const OmpVariable *variable) {
+  const Type *element = variable->data.var_type;
   while (is_llvm_array(element))
     element = llvm_member_type(element, 0);
-  if (is_llvm_struct(element) && !variable->is_complex)
-    directive_error(leaf->site->directive,
-                    "the reduction of '%s' is user-defined, which is not supported in device code",
-                    variable->data.name);
-  omp_append_attr(leaf->op, "reduction_syms", reduction_declaration_for(leaf->op, element, kind));
+  const Attr *symbol = declaration_for(leaf, variable, element);
+  if (!symbol)
+    return;
+  omp_append_attr(leaf->op, "reduction_syms", symbol);
   bind(leaf, variable, "reduction_vars",
        operand_for(leaf, variable, element != variable->data.var_type));
+  const Attr *earlier = op_attr(leaf->op, FIELD_reduction_byref);
   Attr by_reference = {.kind = ATTR_DENSE_ARRAY, .type = I1};
-  while (by_reference.elements.count < op_group_span(leaf->op, FIELD_reduction_vars).count)
-    vec_push(&by_reference.elements, attr_bool(false));
+  for (int i = 0; earlier && i < earlier->elements.count; i++)
+    vec_push(&by_reference.elements, earlier->elements.items[i]);
+  vec_push(&by_reference.elements, attr_bool(variable->declared_reduction != NULL));
   op_set_attr(leaf->op, FIELD_reduction_byref, attr_get(by_reference));
+  if (variable->clause->keyword && equals(variable->clause->keyword, "inscan"))
+    op_set_attr(leaf->op, FIELD_reduction_mod,
+                enum_attr(&omp_reduction_modifiers, OMP_REDUCTION_INSCAN));
 }
 
 void add_variable(LeafOp *leaf, const OmpVariable *variable) {
@@ -107,7 +133,17 @@ void add_variable(LeafOp *leaf, const OmpVariable *variable) {
     add_map(leaf, variable);
     break;
   case CLAUSE_OMP_DEPEND:
-    add_dependence(leaf, variable);
+    add_dependence(leaf, variable->clause, first_element(leaf, variable));
+    break;
+  case CLAUSE_OMP_SCAN:
+    op_add_to_group(leaf->op, is(variable->clause->name, "inclusive") ? FIELD_inclusive_vars : FIELD_exclusive_vars, first_element(leaf, variable));
+    break;
+  case CLAUSE_OMP_COPYPRIVATE:
+    op_add_to_group(leaf->op, FIELD_copyprivate_vars, first_element(leaf, variable));
+    omp_append_attr(leaf->op, FIELD_copyprivate_syms, assigner_for(leaf->op, variable->data.var_type, variable->assign));
+    break;
+  case CLAUSE_OMP_ALLOCATE:
+    add_allocated(leaf, variable);
     break;
   case CLAUSE_OMP_IS_DEVICE_PTR:
     op_add_to_group(leaf->op, FIELD_is_device_ptr_vars, variable->data.var);
@@ -138,6 +174,7 @@ static void add_values(LeafOp *leaf) {
                 {"thread_limit", "thread_limit"},
                 {"num_threads", "num_threads"},
                 {"filter", "filtered_thread_id"},
+                {"grainsize", "grainsize"}, {"num_tasks", "num_tasks"},
                 {"schedule", "schedule_chunk"},
                 {"dist_schedule", "dist_schedule_chunk_size"}};
   Builder *b = leaf->site->b;
@@ -151,6 +188,22 @@ static void add_values(LeafOp *leaf) {
   const Clause *test = omp_clause(leaf->site->directive, "if", leaf->leaf);
   if (test && test->kind == CLAUSE_OMP_IF)
     set_optional(leaf->op, "if_expr", llvm_icmp(b, NE, clause_value(leaf, "if"), llvm_i64(b, 0)));
+  if (clause_value(leaf, "final"))
+    set_optional(leaf->op, FIELD_final, llvm_icmp(b, NE, clause_value(leaf, "final"), llvm_i64(b, 0)));
+}
+
+static void add_flags(const LeafOp *leaf) {
+  static const struct {
+    const char *clause, *attribute;
+  } flags[] = {{"dist_schedule", FIELD_dist_schedule_static},
+               {"nowait", FIELD_nowait},
+               {"simd", FIELD_par_level_simd},
+               {ON_HOST_CLAUSE, OMP_HOST_ONLY}};
+  for (int i = 0; i < COUNT_OF(flags); i++) {
+    const Clause *clause = omp_clause(leaf->site->directive, flags[i].clause, leaf->leaf);
+    if (clause && !has_trait(clause, PRIVATIZES))
+      op_set_attr(leaf->op, flags[i].attribute, attr_unit());
+  }
 }
 
 static void add_words(const LeafOp *leaf) {
@@ -166,23 +219,31 @@ static void add_words(const LeafOp *leaf) {
                 enum_attr(&omp_bindings, enum_named(&omp_bindings, binding->keyword)));
   if (length)
     op_set_attr(leaf->op, FIELD_safelen, attr_int(I64, length->constant));
-  if (omp_clause(directive, "dist_schedule", leaf->leaf))
-    op_set_attr(leaf->op, FIELD_dist_schedule_static, attr_unit());
-  if (omp_clause(directive, "nowait", leaf->leaf))
-    op_set_attr(leaf->op, FIELD_nowait, attr_unit());
+  const Clause *ordered = omp_clause(directive, "ordered", leaf->leaf),
+               *grain = omp_clause(directive, "grainsize", leaf->leaf);
+  if (ordered)
+    op_set_attr(leaf->op, FIELD_ordered, attr_int(I64, ordered->constant));
+  if (grain && grain->keyword)
+    op_set_attr(leaf->op, FIELD_grainsize_mod,
+                enum_attr(&omp_grainsize_modifiers, OMP_GRAINSIZE_STRICT));
 }
 
 // A loop's last iteration sees to lastprivate and linear.
 static bool applies(const LeafOp *leaf, const Clause *clause) {
-  if (clause->kind == CLAUSE_OMP_LASTPRIVATE || clause->kind == CLAUSE_OMP_LINEAR)
+  if (clause->kind == CLAUSE_OMP_LASTPRIVATE || clause->kind == CLAUSE_OMP_LINEAR || has_trait(clause, ONLY_NAMES) ||
+ (clause->kind == CLAUSE_OMP_ALLOCATE && leaf->leaf != LEAF_ALLOCATE))
     return false;
   return clause->leaves & leaf->leaf;
 }
 
 void add_clauses(LeafOp *leaf) {
   add_values(leaf);
+  add_flags(leaf);
   add_words(leaf);
   const Directive *directive = leaf->site->directive;
+  VEC_FOR_EACH (clause, directive->clauses)
+    if (clause->kind == CLAUSE_OMP_DEPEND && clause->keyword && applies(leaf, clause))
+      depend_on_all_memory(leaf, clause);
   VEC_FOR_EACH (clause, directive->clauses)
     for (int i = 0; applies(leaf, clause) && i < clause->variables.count; i++) {
       const Variable *variable = clause->variables.items[i];

@@ -2,30 +2,20 @@
 // filled by the front end, and each further leaf is put around what there is so far.
 #include "frontend/openmp/leaves.h"
 
+#include "dialect/acc/recipes.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 
 static OpCode op_code_of(Leaf leaf) {
-  static const OpCode codes[] = {OP_OMP_TARGET,
-                                 OP_OMP_TEAMS,
-                                 OP_OMP_PARALLEL,
-                                 OP_OMP_DISTRIBUTE,
-                                 OP_OMP_WSLOOP,
-                                 OP_OMP_WSLOOP,
-                                 OP_OMP_LOOP,
-                                 OP_OMP_SIMD,
-                                 OP_OMP_SINGLE,
-                                 OP_OMP_MASKED,
-                                 OP_OMP_CRITICAL,
-                                 OP_OMP_BARRIER,
-                                 OP_UNKNOWN,
-                                 OP_UNKNOWN,
-                                 OP_OMP_TARGET_DATA,
-                                 OP_OMP_TARGET_ENTER_DATA,
-                                 OP_OMP_TARGET_EXIT_DATA,
-                                 OP_OMP_TARGET_UPDATE};
-  return codes[__builtin_ctz(leaf)];
+  static const struct {
+    Leaf leaf;
+    OpCode code;
+  } codes[] = {{LEAF_TARGET, OP_OMP_TARGET}, {LEAF_TEAMS, OP_OMP_TEAMS}, {LEAF_PARALLEL, OP_OMP_PARALLEL}, {LEAF_MASKED, OP_OMP_MASKED}, {LEAF_DISTRIBUTE, OP_OMP_DISTRIBUTE}, {LEAF_FOR, OP_OMP_WSLOOP}, {LEAF_SECTIONS, OP_OMP_WSLOOP}, {LEAF_LOOP, OP_OMP_LOOP}, {LEAF_TASKLOOP, OP_OMP_TASKLOOP}, {LEAF_SIMD, OP_OMP_SIMD}, {LEAF_SINGLE, OP_OMP_SINGLE}, {LEAF_CRITICAL, OP_OMP_CRITICAL}, {LEAF_TASK, OP_OMP_TASK}, {LEAF_TASKGROUP, OP_OMP_TASKGROUP}, {LEAF_ORDERED, OP_OMP_ORDERED_REGION}, {LEAF_SCOPE, OP_OMP_SCOPE}, {LEAF_BARRIER, OP_OMP_BARRIER}, {LEAF_TASKWAIT, OP_OMP_TASKWAIT}, {LEAF_DOACROSS, OP_OMP_ORDERED}, {LEAF_SCAN, OP_OMP_SCAN}, {LEAF_ALLOCATE, OP_OMP_ALLOCATE_DIR}, {LEAF_DATA, OP_OMP_TARGET_DATA}, {LEAF_ENTER_DATA, OP_OMP_TARGET_ENTER_DATA}, {LEAF_EXIT_DATA, OP_OMP_TARGET_EXIT_DATA}, {LEAF_UPDATE, OP_OMP_TARGET_UPDATE}, {LEAF_MAPPER, OP_OMP_DECLARE_MAPPER_INFO},};
+  for (int i = 0; i < COUNT_OF(codes); i++)
+    if (codes[i].leaf == leaf)
+      return codes[i].code;
+  return OP_UNKNOWN;
 }
 
 LeafOp begin_leaf(const OmpSite *site, Leaf leaf) {
@@ -92,9 +82,10 @@ static Ops last_iteration(Results *results) {
   return results->in_last_iteration;
 }
 
-static bool is_integer(const LeafOp *leaf, const OmpVariable *variable) {
-  return (variable->data.var_type->kind == TYPE_INTEGER && !variable->data.bounds.count) ||
-         directive_error(leaf->site->directive, "'%s' must be an integer to be linear",
+static bool can_be_linear(const LeafOp *leaf, const OmpVariable *variable) {
+  const Type *type = variable->data.var_type;
+  return ((type->kind == TYPE_INTEGER || (is_llvm_ptr(type) && variable->pointee_bytes)) && !variable->data.bounds.count) ||
+         directive_error(leaf->site->directive, "'%s' must be an integer or a pointer to be linear",
                          variable->data.name);
 }
 
@@ -134,19 +125,28 @@ static void start_linear(const Results *results, const OmpVariable *variable, Va
                          iteration_of(&b, results, loop_index));
   Value *distance = llvm_mul(
       &b, iteration, site->language->value(site, variable->clause->arguments.items[0]->slot));
-  llvm_store(&b, llvm_binary(&b, OP_LLVM_ADD, start, llvm_resize(&b, distance, type)), copy);
+  llvm_store(&b,
+             is_llvm_ptr(type)
+                 ? llvm_element(&b, I8, start, llvm_mul(&b, distance, variable->pointee_bytes))
+                 : llvm_binary(&b, OP_LLVM_ADD, start, llvm_resize(&b, distance, type)),
+             copy);
+}
+
+// Of an array whose type does not give its size; else NULL.
+static Value *bytes_of_whole(Builder *b, const OmpVariable *variable) {
+  if (!variable->data.bounds.count)
+    return NULL;
+  Span span = build_span(b, variable->data.var_type, variable->data.bounds);
+  return llvm_mul(b, llvm_add(b, span.first, span.count),
+                  llvm_i64(b, llvm_size_of(variable->data.var_type)));
 }
 
 static void hand_back_copy(Results *results, const OmpVariable *variable, bool is_first) {
   LeafOp *wrapper = results->wrapper;
   bool is_linear = variable->clause->kind == CLAUSE_OMP_LINEAR;
-  if (is_linear && !is_integer(wrapper, variable))
+  if (is_linear && !can_be_linear(wrapper, variable))
     return;
-  if (variable->data.bounds.count) {
-    directive_error(wrapper->site->directive, "lastprivate '%s' must have a fixed size",
-                    variable->data.name);
-    return;
-  }
+  Value *bytes = bytes_of_whole(wrapper->site->b, variable);
   add_private(wrapper, variable, is_first);
   Value *copy = vec_pop(&wrapper->bindings).storage;
   wrapper->site->language->rebind(wrapper->site, results->nest, variable, copy);
@@ -157,7 +157,10 @@ static void hand_back_copy(Results *results, const OmpVariable *variable, bool i
   Ops branches = last_iteration(results);
   VEC_FOR_EACH (branch, branches) {
     Builder b = builder_in(branch, 0);
-    build_assignment(&b, variable, copy);
+    if (bytes)
+      llvm_memcpy(&b, variable->data.var, copy, bytes);
+    else
+      build_assignment(&b, variable, copy);
   }
 }
 
@@ -172,11 +175,17 @@ static void hand_back(Results *results) {
       int depth = site->language->index_depth(site, variable);
       if (!site->language->raise(site, results->wrapper->op, clause, variable, &raised))
         continue;
+      bool is_conditional = clause->keyword && equals(clause->keyword, "conditional");
       if (depth >= 0)
         hand_back_index(results, &raised, depth);
+      else if (variable->subscripts.count)
+        directive_error(site->directive, "'%s' must be a whole variable to be %s",
+                        raised.data.name, token_text(clause->name));
       else
         hand_back_copy(results, &raised,
-                       clause_naming(site->directive, CLAUSE_FIRSTPRIVATE, variable));
+                       is_conditional || clause_naming(site->directive, CLAUSE_FIRSTPRIVATE, variable));
+      if (depth < 0 && clause->keyword)
+        op_set_attr(results->wrapper->op, OMP_IN_ORDER, attr_unit());
     }
   }
 }
@@ -211,7 +220,7 @@ static void tag(const LeafOp *leaf) {
   unsigned leaves = leaf->site->directive->leaves;
   if (leaf->leaf == LEAF_PARALLEL && leaves & LEAF_DISTRIBUTE)
     op_set_attr(leaf->op, OMP_COMPOSITE, attr_unit());
-  else if (leaf->leaf != LEAF_CRITICAL && has_next_leaf(leaf->site, leaf->leaf))
+  else if (leaf->leaf < LEAF_CRITICAL && has_next_leaf(leaf->site, leaf->leaf))
     op_set_attr(leaf->op, OMP_COMBINED, attr_unit());
 }
 
@@ -287,8 +296,28 @@ static void split_update(const OmpSite *site, Op *update) {
   op_set_group(update, FIELD_map_vars, from);
 }
 
+// The loop's wrapper is built later, from the same clause.
+static void describe_doacross(const OmpSite *site, Op *op) {
+  const Directive *loop = site->directive->outer;
+  while (loop && !(loop->leaves & LEAF_FOR))
+    loop = loop->outer;
+  const Clause *ordered = loop ? omp_clause(loop, "ordered", LEAF_FOR) : NULL;
+  if (!ordered || !ordered->constant) {
+    directive_error(site->directive, "this 'ordered' must stand in a loop that has 'ordered(n)'");
+    return;
+  }
+  bool is_sink = equals(site->directive->clauses.items[0]->keyword, "sink");
+  op_set_attr(op, FIELD_doacross_num_loops, attr_int(I64, ordered->constant));
+  op_set_attr(op, FIELD_doacross_depend_type,
+              enum_attr(&omp_doacross_kinds, is_sink ? OMP_DOACROSS_SINK : OMP_DOACROSS_SOURCE));
+}
+
 void build_standalone(const OmpSite *site) {
+  if (site->directive->leaves == LEAF_NOTHING)
+    return;
   LeafOp leaf = begin_leaf(site, (Leaf)site->directive->leaves);
+  if (leaf.leaf == LEAF_DOACROSS)
+    describe_doacross(site, leaf.op);
   add_clauses(&leaf);
   if (leaf.leaf == LEAF_UPDATE)
     split_update(site, leaf.op);

@@ -11,6 +11,7 @@
 // A variable of a clause.
 typedef struct {
   const Clause *clause;
+  const Variable *written;
   AccData data;
   ReductionKind reduction; // for its type; REDUCE_NONE if the clause's operator cannot apply to it
   bool is_complex;
@@ -18,6 +19,8 @@ typedef struct {
   const char *assign; // the function that assigns a private copy to its original, or NULL
   const Attr *mapper; // its symbol, or NULL
   const Op *marks;    // a data op that says more of it, for omp_copy_data_marks(); or NULL
+  const Attr *declared_reduction; // likewise; it works by reference
+  Value *pointee_bytes; // of a linear pointer
   Op *item;           // the omp.map.info that has been built for it, or NULL
   void *origin;       // the front end's own record
 } OmpVariable;
@@ -92,6 +95,13 @@ void add_private(LeafOp *leaf, const OmpVariable *variable, bool is_first);
 // Assigns a private copy to its original.
 void build_assignment(Builder *b, const OmpVariable *variable, Value *copy);
 void rebind_all(const LeafOp *leaf);
+
+// ---- allocations.c
+
+// Notes what an `allocate` clause says of the private copy that the leaf has just been given.
+void add_allocation(const LeafOp *leaf, const OmpVariable *variable, Value *operand);
+// Adds a variable to an omp.allocate_dir.
+void add_allocated(const LeafOp *leaf, const OmpVariable *variable);
 
 // ---- target.c
 

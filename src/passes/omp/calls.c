@@ -54,7 +54,7 @@ static bool is_math_function(const char *name) {
 static bool is_library_function(const char *name) {
   static const char *const prefixes[] = {
       "__",       "_Fortran", "_ZSt",      "_Znw",         "_Zna",       "_Zdl",      "_Zda",
-      "omp_get_", "omp_set_", "omp_init_", "omp_destroy_", "omp_unset_", "omp_test_", "omp_is_"};
+      "omp_get_", "omp_set_", "omp_init_", "omp_destroy_", "omp_unset_", "omp_test_", "omp_is_", "omp_alloc", "omp_aligned_", "omp_calloc", "omp_realloc", "omp_free"};
   for (int i = 0; i < COUNT_OF(prefixes); i++)
     if (starts_with(name, prefixes[i]))
       return true;
@@ -80,6 +80,8 @@ static unsigned behaviour_of_call(const Op *call) {
     return USES_OPENMP | NEEDS_HOST;
   if (is_place_query(call) || equals(name, "__gw_omp_ask"))
     return USES_OPENMP;
+  if (asks_for_setting(call))
+    return NEEDS_REGION;
   if (is_lock_routine(name))
     return TAKES_LOCKS | MAY_WAIT;
   return function_named_by(call) || is_library_function(name) || is_pure(call) ? 0 : CALLS_UNKNOWN;
@@ -97,11 +99,13 @@ unsigned behaviour_of_directive(const Op *op) {
     return uses;
   case OP_OMP_SIMD:
   case OP_OMP_LOOP_NEST:
-    return HOLDS_SIMD;
+    return NEEDS_REGION;
   case OP_OMP_FLUSH:
     return USES_OPENMP | POLLS;
   case OP_OMP_CRITICAL:
     return USES_OPENMP | POLLS | TAKES_LOCKS;
+  case OP_OMP_TASK:
+    return op_value(op, FIELD_event_handle) ? USES_OPENMP | NEEDS_HOST : USES_OPENMP;
   case OP_OMP_PARALLEL:
   case OP_OMP_DISTRIBUTE:
   case OP_OMP_WSLOOP:
@@ -112,6 +116,20 @@ unsigned behaviour_of_directive(const Op *op) {
   case OP_OMP_MASTER:
   case OP_OMP_MASKED:
   case OP_OMP_BARRIER:
+  case OP_OMP_SCOPE:
+  case OP_OMP_SCAN:
+  case OP_OMP_ORDERED:
+  case OP_OMP_ORDERED_REGION:
+  case OP_OMP_TASKLOOP:
+  case OP_OMP_TASKLOOP_CONTEXT:
+  case OP_OMP_TASKLOOP_WRAPPER:
+  case OP_OMP_TASKGROUP:
+  case OP_OMP_TASKWAIT:
+  case OP_OMP_TASKYIELD:
+  case OP_OMP_CANCEL:
+  case OP_OMP_CANCELLATION_POINT:
+  case OP_OMP_ALLOCATE_DIR:
+  case OP_OMP_ALLOCATE_FREE:
   case OP_OMP_MAP_INFO:
   case OP_OMP_MAP_BOUNDS:
     return USES_OPENMP;
@@ -291,7 +309,7 @@ static bool takes_target_variable(const Op *call) {
 // Only if the target sees the atomic on a firstprivate variable do its teams share one copy.
 static bool is_worth_inlining(Map *facts, const Op *call, const Op *function) {
   unsigned behaviour = behaviour_of_function(facts, function);
-  return behaviour & (USES_OPENMP | HOLDS_SIMD) ||
+  return behaviour & (USES_OPENMP | NEEDS_REGION) ||
          (behaviour & POLLS && takes_target_variable(call));
 }
 

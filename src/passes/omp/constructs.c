@@ -3,6 +3,8 @@
 
 #include "dialect/scf/build.h"
 
+#include "passes/acc/variables.h"
+
 #include <string.h>
 
 void move_into(Op *construct, Op *holder) {
@@ -10,8 +12,6 @@ void move_into(Op *construct, Op *holder) {
   SharedList privates = privates_of(construct);
   VEC_FOR_EACH (variable, privates)
     privatize(variable, construct, construct->next);
-  if (op_has_group(construct, FIELD_allocate_vars) && op_value(construct, FIELD_allocate_vars))
-    diag_error(construct->loc, "the 'allocate' clause is not supported in a target region");
 }
 
 void dissolve_construct(Op *construct) {
@@ -29,16 +29,42 @@ static Op *if_thread_is(Builder *b, Place place, Value *thread) {
 
 static void end_with_barrier(Place place, Op *construct) {
   Builder b = builder_after(construct);
-  if (place.threads && !op_attr(construct, FIELD_nowait))
-    build(&b, OP_OMP_BARRIER, NO_VALUES, NO_TYPES);
+  if (!op_attr(construct, FIELD_nowait))
+    build_team_barrier(&b, place);
+}
+
+// The other threads get the bytes of the first one's variable, and assign those to their own.
+static void broadcast(Place place, Op *single, Value *address, const Attr *assign) {
+  Variable variable = variable_at(address);
+  if (!variable.type) {
+    diag_error(single->loc, "in device code, 'copyprivate' must name a variable of this function");
+    return;
+  }
+  Builder b = builder_after(single);
+  Value *message = llvm_alloca(&b, variable.type, variable.count);
+  op_set_attr(message->op, FIELD_alignment, attr_int(I64, USUAL_ALIGNMENT));
+  Value *bytes =
+      llvm_mul(&b, or_else(&b, variable.count, 1), llvm_i64(&b, llvm_size_of(variable.type)));
+  Value *is_source = llvm_icmp(&b, EQ, place.thread, llvm_i64(&b, 0));
+  llvm_call(&b, "__gw_omp_broadcast", NULL,
+            VALUES(llvm_select(&b, is_source, address, message), bytes,
+                   llvm_resize_unsigned(&b, is_source, I32), llvm_resize(&b, place.threads, I32)));
+  b = builder_in(scf_if(&b, is_source, NO_TYPES), 1);
+  if (variable.count)
+    llvm_memcpy(&b, address, message, bytes);
+  else
+    llvm_call(&b, assign->text, NULL, VALUES(address, message));
 }
 
 static void lower_one_thread(Place place, Op *op) {
   Builder b = builder_before(op);
-  if (op->code == OP_OMP_SINGLE && op_value(op, FIELD_copyprivate_vars))
-    diag_error(op->loc, "the 'copyprivate' clause is not supported in a target region");
-  if (op->code == OP_OMP_SINGLE)
+  if (op->code == OP_OMP_SINGLE) {
     end_with_barrier(place, op);
+    Values copied = place.threads ? op_group(op, FIELD_copyprivate_vars) : NO_VALUES;
+    VEC_FOR_EACH (address, copied)
+      broadcast(place, op, address,
+                op_attr(op, FIELD_copyprivate_syms)->elements.items[address_index]);
+  }
   Value *filter = op->code == OP_OMP_MASKED ? op_value(op, FIELD_filtered_thread_id) : NULL;
   move_into(op, if_thread_is(&b, place, or_else(&b, filter, 0)));
   lower_nested(place, op);
@@ -65,15 +91,37 @@ static void lower_sections(Place place, Op *sections) {
   VEC_FOR_EACH (variable, privates)
     privatize(variable, once, sections);
   b = builder_before(once);
-  if (place.threads && op_attr(sections, FIELD_private_needs_barrier))
-    build(&b, OP_OMP_BARRIER, NO_VALUES, NO_TYPES);
+  if (op_attr(sections, FIELD_private_needs_barrier))
+    build_team_barrier(&b, place);
   SharedList reductions = reductions_of(sections);
   VEC_FOR_EACH (variable, reductions)
-    reduce_share(place, variable, once);
+    reduce_share(place, variable, OMP_BIND_PARALLEL, once);
   lower_nested(place, once);
   Values operands = op_operands(sections);
   op_erase(sections);
   erase_dead_maps(operands);
+}
+
+static void lower_scope(Place place, Op *scope) {
+  end_with_barrier(place, scope);
+  SharedList privates = privates_of(scope), reductions = reductions_of(scope);
+  VEC_FOR_EACH (variable, privates)
+    privatize(variable, scope, scope->next);
+  VEC_FOR_EACH (variable, reductions)
+    if (is_declared_reduction(variable) || !place.threads)
+      reduce_as_declared(place, variable, OMP_BIND_PARALLEL, scope, scope->next);
+    else
+      reduce_by_hand(place, variable, scope, scope->next);
+  lower_nested(place, scope);
+  dissolve_construct(scope);
+}
+
+// Its loop has seen to any that orders threads. A function that is not inlined cannot know its loop.
+static void lower_ordered_region(Place place, Op *region) {
+  if (place.home == IN_FUNCTION && !op_attr(region, FIELD_par_level_simd))
+    diag_error(region->loc, "in a function that a device may call, 'ordered' must stand in its loop");
+  lower_nested(place, region);
+  dissolve_construct(region);
 }
 
 // ---- Atomics
@@ -124,6 +172,7 @@ static void lower_atomic(Op *op) {
 // ---- The walk
 
 static void lower_loop_or_region(Place place, Op *op) {
+  join_task_reductions(op);
   const char *reason = why_not_one_loop(place, op);
   Op *versions = reason ? separate_single_thread(place, op) : NULL;
   if (versions)
@@ -147,6 +196,12 @@ static void lower_construct(Place place, Op *op) {
     lower_one_thread(place, op);
   } else if (op->code == OP_OMP_SECTIONS) {
     lower_sections(place, op);
+  } else if (op->code == OP_OMP_SCOPE) {
+    lower_scope(place, op);
+  } else if (op->code == OP_OMP_ORDERED_REGION) {
+    lower_ordered_region(place, op);
+  } else if (op->code == OP_OMP_ALLOCATE_DIR || op->code == OP_OMP_ALLOCATE_FREE) {
+    lower_allocate_directive(op);
   } else if (op->code == OP_OMP_CRITICAL) {
     guard_critical(op);
     lower_nested(place, op);
@@ -159,7 +214,7 @@ static void lower_construct(Place place, Op *op) {
   } else if (op->code == OP_OMP_BARRIER) {
     if (!place.threads)
       op_erase(op);
-  } else if (op->code != OP_OMP_MAP_INFO && op->code != OP_OMP_MAP_BOUNDS &&
+  } else if (!lower_tasking(place, op) && op->code != OP_OMP_MAP_INFO && op->code != OP_OMP_MAP_BOUNDS &&
              !op_has_trait(op, TERMINATOR)) {
     diag_error(op->loc, "'%s' is not supported in a target region", op->name + sizeof "omp");
   }

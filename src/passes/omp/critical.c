@@ -20,19 +20,18 @@ static Op *lock_variable(Op *module, const char *symbol, int64_t words) {
   return symbol_lookup(module, symbol);
 }
 
-static const char *own_lock_name(const Op *critical) {
-  return intern(format("__gw_omp_critical.%s", name_of_critical(critical)));
+static const char *own_lock_name(const char *name) {
+  return intern(format("__gw_omp_critical.%s", name));
 }
 
 // A function of its own names the locks, so that no region takes them for variables to copy.
-static const char *lock_function(const Op *critical, const char *routine) {
-  Op *module = op_root(critical);
-  const char *name = name_of_critical(critical), *symbol = intern(format("%s.%s", routine, name));
+static const char *lock_function(Op *module, const char *name, const char *routine) {
+  const char *symbol = intern(format("%s.%s", routine, name));
   if (symbol_lookup(module, symbol))
     return symbol;
   Op *function = llvm_define(module, NO_LOC, symbol, llvm_function_type(NULL, NO_TYPES), true);
   Builder b = builder_at_end(op_body(function, 0), NO_LOC);
-  const char *own = own_lock_name(critical),
+  const char *own = own_lock_name(name),
              *libomps = intern(format(".gomp_critical_user_%s.var", name));
   // No construct may copy either: the first stays on each device, and the second on the host.
   op_set_attr(lock_variable(module, own, (int64_t)sizeof(GwOmpTicketLock) / llvm_size_of(I32)),
@@ -45,17 +44,28 @@ static const char *lock_function(const Op *critical, const char *routine) {
   return symbol;
 }
 
+static void call_lock(Builder *b, const char *name, bool takes) {
+  const char *routine = takes ? "__gw_omp_enter_critical" : "__gw_omp_leave_critical";
+  llvm_call(b, lock_function(op_root(b->block->region->op), name, routine), NULL, NO_VALUES);
+}
+
 void guard_critical(Op *critical) {
   Builder before = builder_before(critical), after = builder_after(critical);
-  llvm_call(&before, lock_function(critical, "__gw_omp_enter_critical"), NULL, NO_VALUES);
-  llvm_call(&after, lock_function(critical, "__gw_omp_leave_critical"), NULL, NO_VALUES);
+  call_lock(&before, name_of_critical(critical), true);
+  call_lock(&after, name_of_critical(critical), false);
+}
+
+void build_reduction_lock(Builder *b, Place place, bool takes) {
+  if (place.compute)
+    op_set_attr(place.compute, OMP_TAKES_LOCKS, attr_unit());
+  call_lock(b, "gw.reduction", takes);
 }
 
 // LLVM would give them a second variable, since ours has the name that it wants.
 void share_critical_locks(Op *module) {
   Ops criticals = ops_with_code(module, OP_OMP_CRITICAL);
   VEC_FOR_EACH (critical, criticals)
-    if (symbol_lookup(module, own_lock_name(critical))) {
+    if (symbol_lookup(module, own_lock_name(name_of_critical(critical)))) {
       guard_critical(critical);
       dissolve_construct(critical);
     }

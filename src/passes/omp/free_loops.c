@@ -50,7 +50,7 @@ static bool carries_state(const Op *leaf, const Op *nest) {
   SharedList privates = privates_of(leaf);
   VEC_FOR_EACH (variable, privates)
     if (is_firstprivate(variable)
-            ? is_written_in(variable.copy, leaf) || !has_simple_copy(variable)
+            ? is_written_in(variable.copy, leaf) || !has_simple_copy(variable) || has_special_storage(variable)
             : !is_used_only_in(variable.copy, nest) && is_written_in(variable.copy, nest))
       return true;
   Ops allocas = allocas_of(leaf);
@@ -186,14 +186,26 @@ static const char *why_place_matters(Place place, Chain chain) {
   return schedule_matters(place, chain) ? "the program may rely on its schedule" : NULL;
 }
 
+static bool has_declared_reduction(const Op *leaf) {
+  SharedList reductions = reductions_of(leaf);
+  VEC_FOR_EACH (variable, reductions)
+    if (is_declared_reduction(variable))
+      return true;
+  return false;
+}
+
 const char *why_not_one_loop(Place place, Op *construct) {
   Chain chain = chain_of(construct);
   const char *reason = chain.nest ? why_shape_matters(place, chain) : "it is more than one loop";
+  if (chain.nest && why_ordered(chain))
+    return why_ordered(chain);
   if (!reason)
     reason = why_place_matters(place, chain);
   VEC_FOR_EACH (leaf, chain.leaves)
     if (!reason && carries_state(leaf, chain.nest))
       reason = "a private variable lives from one iteration to the next";
+    else if (!reason && has_declared_reduction(leaf))
+      reason = "it has a reduction that the program declares";
   return reason;
 }
 
@@ -219,6 +231,7 @@ Op *separate_single_thread(Place place, Op *construct) {
   op_move_before(several, op_body(branch, 0)->last);
   op_move_before(construct, op_body(branch, 1)->last);
   op_set_group(construct, FIELD_if_expr, NO_VALUES);
+  op_set_attr(construct, SPARE_VERSION, attr_unit());
   return branch;
 }
 
@@ -273,6 +286,7 @@ static Place choose_levels(Place place, Chain chain, Op *loop) {
     place.threading = THREADS_IN_TURN;
   if (parallel)
     place.thread = place.threads = NULL;
+  place.team_loop = parallel ? NULL : place.team_loop;
   place.is_in_teams |= teams != NULL;
   place.has_num_teams |= teams && op_value(teams, FIELD_num_teams_upper);
   place.is_in_lanes |= !is_only_teams;

@@ -58,15 +58,8 @@ Op *build_loop_like(Builder *b, const Op *nest, AccClause mode) {
 }
 
 void check_wrapper(const Op *op) {
-  const char *clause = op_attr(op, FIELD_ordered) ? "ordered"
-                       : op_has_group(op, FIELD_allocate_vars) && op_value(op, FIELD_allocate_vars)
-                           ? "allocate"
-                           : NULL;
-  if (op->code == OP_OMP_TASKLOOP || op->code == OP_OMP_TASKLOOP_WRAPPER ||
-      op->code == OP_OMP_WORKSHARE_LOOP_WRAPPER)
+  if (op->code == OP_OMP_WORKSHARE_LOOP_WRAPPER)
     diag_error(op->loc, "'%s' is not supported in a target region", op->name + sizeof "omp");
-  else if (clause)
-    diag_error(op->loc, "the '%s' clause is not supported in a target region", clause);
 }
 
 void dissolve_chain(Chain chain) {

@@ -9,12 +9,14 @@
 
 #include "dialect/acc/acc.h"
 #include "dialect/gw/gw.h"
+#include "dialect/gw/reduction.h"
 #include "dialect/llvm/build.h"
 #include "dialect/omp/omp.h"
 #include "gangway/abi/openmp.h"
 #include "passes/acc/ranges.h"
 #include "passes/acc/rewrite.h"
 #include "passes/omp/calls.h"
+#include "passes/omp/writes.h"
 
 // A target region is lowered once for each target. A function that is called rather than inlined
 // has one body for every device and the host.
@@ -43,6 +45,8 @@ typedef struct {
   Value *active_level;   // NULL for 0
   Value *const *callers; // in a function, its caller's place, by GwOmpPart
   int level;             // how many parallel regions of this region or function are around
+  Op *team_loop;         // over the threads of the innermost team; NULL if that is not in this code
+  int64_t most_threads;  // in that team, unless they are forked
   bool is_in_teams;
   bool has_num_teams;
   bool is_in_lanes;     // a loop around it is shared among threads already
@@ -56,7 +60,7 @@ typedef struct {
 // What code may do, itself or in the functions that it calls.
 typedef enum {
   USES_OPENMP = 1 << 0, // it holds a directive that needs threads, or asks for its place
-  HOLDS_SIMD = 1 << 1,
+  NEEDS_REGION = 1 << 1, // a `simd` loop, or a routine that only a region can answer
   CALLS_UNKNOWN = 1 << 2, // a function of the program's whose body is not here
   TAKES_LOCKS = 1 << 3,
   MAY_WAIT = 1 << 4,   // for another thread, other than at a barrier
@@ -100,8 +104,18 @@ void begin_telling(Place *place, Op *first);
 void need_telling(Place place);
 void end_telling(Place place, Op *construct);
 
+// ---- settings.c
+
+bool asks_for_setting(const Op *call);
+// Answers those calls in a target that stands in its compute construct.
+void answer_settings(Place place, Op *target);
+
 // ---- teams.c
 
+// Storage that the threads of the place's team share. The place must have a team_loop.
+Value *team_variable(Place place, const Type *type, int64_t count);
+// Does nothing where the team is sure to have one thread.
+void build_team_barrier(Builder *b, Place place);
 bool holds(const Op *scope, OpCode code);
 // Sets the number of gangs, unless the value is known only on the device.
 void ask_for_gangs(Op *compute, Value *count);
@@ -127,6 +141,8 @@ void dissolve_construct(Op *construct);
 
 // ---- critical.c
 
+// Takes and releases the lock that reductions share.
+void build_reduction_lock(Builder *b, Place place, bool takes);
 // Puts the calls that take and release its lock around the omp.critical.
 void guard_critical(Op *critical);
 // The host's `critical` constructs take the same locks as those that were lowered.
@@ -170,6 +186,9 @@ Value *iteration_number(Builder *b, Ranges ranges, Values indices);
 
 // ---- free_loops.c
 
+// On the copy that separate_single_thread() makes for one thread, which needs no remark (unit).
+#define SPARE_VERSION "gw.spare_version"
+
 // Call it before inlining.
 void mark_concurrent_loops(Op *target);
 // Why the construct cannot become one independent loop, or NULL if it can.
@@ -196,14 +215,14 @@ typedef struct {
   Value *original, *copy; // the operand and the region's argument
   Op *recipe;             // the omp.private or omp.declare_reduction
   bool is_by_reference;
+  Value *allocator; // NULL unless the program made it
+  int64_t alignment; // that an `allocate` clause asks for, or 0
 } Shared;
 typedef VEC(Shared) SharedList;
 
 SharedList privates_of(const Op *construct);
 SharedList reductions_of(const Op *construct);
 bool is_firstprivate(Shared variable);
-// Whether the memory behind the address may change, through uses nested in `scope`.
-bool is_written_in(const Value *address, const Op *scope);
 // Makes the copy before `start` and destroys it before `end`.
 void privatize(Shared variable, Op *start, Op *end);
 // Moves a copy of the region's code before `anchor`, and returns what it yields.
@@ -232,8 +251,62 @@ void reduce_by_hand(Place place, Shared variable, Op *start, Op *end);
 // Whether code at the place needs that, or may leave its reduction to an acc.loop.
 bool is_reduced_by_hand(Place place, Shared variable);
 // The reduction of a loop that each of the place's threads runs for itself.
-void reduce_share(Place place, Shared variable, Op *loop);
+void reduce_share(Place place, Shared variable, OmpBinding sharers, Op *loop);
+// REDUCE_NONE if it is not one of the language's own.
+ReductionKind kind_of(Shared variable);
+// Moves the builder into a loop over the elements, if there are several, and returns the index.
+Value *each_element(Builder *b, Value *count);
 bool is_scalar_reduction(Shared variable);
+
+// ---- tasks.c
+
+// Lowers the op if it is a task or deals with tasks, and returns whether it is.
+bool lower_tasking(Place place, Op *op);
+// Makes a construct's tasks work on the variables of their `in_reduction` clauses themselves.
+void join_task_reductions(Op *construct);
+
+// ---- ordering.c
+
+// Why the iterations of the loop cannot run in any order, or NULL.
+const char *why_ordered(Chain chain);
+// Expands `ordered` and `scan` in the loop. Returns the test of whether this thread runs the whole
+// loop, or NULL if it is shared as usual.
+Value *order_iterations(Place place, Chain chain);
+
+// ---- allocators.c
+
+// What Clang assumes of an array.
+enum { USUAL_ALIGNMENT = 16 };
+
+// Storage for the copy that a clause asks for, from before `start` to before `end`.
+Value *allocate_copy(Shared variable, const Type *type, Value *count, Op *start, Op *end);
+// Fills in what the construct's `allocate` clause says of the variable.
+void find_allocation(const Op *construct, Shared *variable);
+bool has_special_storage(Shared variable);
+void lower_allocate_directive(Op *op);
+
+// ---- declared_reductions.c
+
+// Whether only the regions of its declaration say what the reduction does.
+bool is_declared_reduction(Shared variable);
+// Like reduce_by_hand(), for such a one. `sharers` says who else has the same original.
+void reduce_as_declared(Place place, Shared variable, OmpBinding sharers, Op *start, Op *end);
+
+// The elements that a reduction's declaration applies to.
+typedef struct {
+  Shared variable;
+  const Type *type;
+  Value *original, *count;
+  Value *shift; // the bytes from the address that the body uses to the first element
+} Elements;
+
+Elements elements_of(Builder *b, Shared variable);
+// These take the addresses of first elements, and put their code before `anchor`.
+void initialize_elements(Elements elements, Value *copy, Op *anchor);
+void combine_elements(Elements elements, Value *into, Value *from, Op *anchor);
+void destroy_elements(Elements elements, Value *copy, Op *anchor);
+// Makes a copy, which is not initialised, the one that the construct's body uses.
+Value *give_copy(Builder *b, Elements elements);
 
 // ---- maps.c
 
@@ -268,13 +341,15 @@ typedef struct {
 } Selection;
 Selection select_device(Builder *b, const Op *construct);
 void restore_device(Builder *b, Selection selection);
-// Makes tasks of the `nowait` constructs that may depend on a detached task.
-void defer_behind_events(Op *module, Ops constructs);
-// Decides which `nowait` constructs run asynchronously, and where the host waits for them.
-void place_waits(Op *module);
-// Waits for the host's tasks that the construct depends on.
-void wait_for_dependences(Builder *b, const Op *construct);
-// Puts the acc op on the queue of `nowait` constructs if place_waits() said so.
+// As an i32, which may be GW_OMP_DEFAULT_DEVICE.
+Value *device_number(Builder *b, const Op *construct);
+
+// ---- target_tasks.c
+
+void defer_constructs(Ops constructs);
+// Waits for the tasks that the construct depends on, and takes the clause away.
+void wait_for_dependences(Builder *b, Op *construct);
+// Puts the acc op on its task's queue if the construct is deferred.
 void copy_nowait(Builder *b, const Op *construct, Op *op);
 
 #endif

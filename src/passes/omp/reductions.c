@@ -8,8 +8,6 @@
 
 // A Fortran descriptor ends in an array of dimensions: a lower bound, an extent and a stride.
 enum { DESCRIPTOR_DIMENSIONS = 7, EXTENT_OFFSET = 8 };
-// What Clang assumes of an array.
-enum { COPY_ALIGNMENT = 16 };
 
 static const Type *reduced_type(Shared variable) {
   return op_type_attr(variable.recipe,
@@ -23,7 +21,7 @@ static const Type *scalar_of(const Type *type) {
 }
 
 // Flang says which operator it is only in the declaration's name.
-static ReductionKind kind_of(Shared variable) {
+ReductionKind kind_of(Shared variable) {
   static const struct {
     const char *prefix;
     ReductionKind kind;
@@ -80,12 +78,6 @@ static ClauseVariable described_array(Builder *b, Shared variable, const Type *d
   return array;
 }
 
-static bool check_kind(Shared variable, Loc loc) {
-  if (kind_of(variable) == REDUCE_NONE)
-    diag_error(loc, "user-defined reductions are not supported in a target region");
-  return kind_of(variable) != REDUCE_NONE;
-}
-
 static ClauseVariable reduced_data(Builder *b, Shared variable) {
   if (descriptor_type(variable))
     return described_array(b, variable, descriptor_type(variable));
@@ -111,11 +103,9 @@ static Value *seen_as(Builder *b, Shared variable, Value *data) {
 void reduce_over(Shared variable, Op *loop) {
   Builder b = builder_before(loop);
   ClauseVariable data = reduced_data(&b, variable);
-  if (check_kind(variable, loop->loc)) {
-    Value *copy = op_result(acc_add_reduction(loop, data, kind_of(variable)), 0);
-    b = builder_at_start(op_body(loop, 0), loop->loc);
-    value_replace_inside(variable.copy, seen_as(&b, variable, copy), loop);
-  }
+  Value *copy = op_result(acc_add_reduction(loop, data, kind_of(variable)), 0);
+  b = builder_at_start(op_body(loop, 0), loop->loc);
+  value_replace_inside(variable.copy, seen_as(&b, variable, copy), loop);
   value_replace(variable.copy, descriptor_type(variable) ? variable.original : data.address);
 }
 
@@ -124,8 +114,7 @@ bool is_scalar_reduction(Shared variable) {
          reduced_type(variable) && is_scalar_type(reduced_type(variable));
 }
 
-// Moves the builder into a loop over the elements, if there are several, and returns the index.
-static Value *each_element(Builder *b, Value *count) {
+Value *each_element(Builder *b, Value *count) {
   if (is_int(count, 1))
     return llvm_i64(b, 0);
   Op *loop = build_counted_loop(b, llvm_i64(b, 0), count, llvm_i64(b, 1), ACC_CLAUSE_SEQ);
@@ -175,10 +164,6 @@ static void combine_into(Builder b, Place place, ReductionKind kind, Value *part
 void reduce_by_hand(Place place, Shared variable, Op *start, Op *end) {
   Builder b = builder_before(start);
   ClauseVariable data = reduced_data(&b, variable);
-  if (!check_kind(variable, start->loc)) {
-    value_replace(variable.copy, data.address);
-    return;
-  }
   const Type *element = scalar_of(data.type);
   Span span = build_span(&b, data.type, data.bounds);
   VEC_FOR_EACH (bounds, data.bounds)
@@ -188,7 +173,7 @@ void reduce_by_hand(Place place, Shared variable, Op *start, Op *end) {
   Value *copy = llvm_alloca(&b, element, count),
         *target = llvm_element(&b, data.type, data.address, span.first);
   op_set_attr(copy->op, GW_NAME, attr_string(data.name ? data.name : "reduction"));
-  op_set_attr(copy->op, FIELD_alignment, attr_int(I64, COPY_ALIGNMENT));
+  op_set_attr(copy->op, FIELD_alignment, attr_int(I64, USUAL_ALIGNMENT));
   Value *origin = llvm_element(&b, data.type, copy, llvm_sub(&b, llvm_i64(&b, 0), span.first));
   value_replace(variable.copy, seen_as(&b, variable, origin));
   Value *index = each_element(&b, count);
@@ -212,8 +197,12 @@ bool is_reduced_by_hand(Place place, Shared variable) {
   return is_scalar_reduction(variable) || !place.is_one_loop;
 }
 
-void reduce_share(Place place, Shared variable, Op *loop) {
-  if (place.threads && is_reduced_by_hand(place, variable))
+void reduce_share(Place place, Shared variable, OmpBinding sharers, Op *loop) {
+  if (is_declared_reduction(variable))
+    reduce_as_declared(place, variable, sharers, loop, loop->next);
+  else if (sharers == OMP_BIND_THREAD)
+    reduce_over(variable, loop);
+  else if (place.threads && is_reduced_by_hand(place, variable))
     reduce_by_hand(place, variable, loop, loop->next);
   else
     reduce_over(variable, loop);

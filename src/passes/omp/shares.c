@@ -112,12 +112,18 @@ static Values walk_rows(Builder *b, Ranges ranges, Share share, Op **outermost) 
   return indices;
 }
 
-static Op *build_share_loops(Place place, Chain chain, Op *anchor) {
-  Builder b = builder_before(anchor);
+// `runs_all` is NULL, or says whether this thread has every iteration rather than none.
+static Op *build_share_loops(Place place, Chain chain, Value *runs_all, const Split *task) {
+  Builder b = builder_before(chain.leaves.items[0]);
   Share share = {llvm_i64(&b, 0), NULL, llvm_i64(&b, 1)};
   Ranges ranges = ranges_of_nest(&b, chain.nest, &share.end);
   Op *outermost = NULL;
-  VEC_FOR_EACH (leaf, chain.leaves) {
+  if (runs_all)
+    share.end = llvm_select(&b, runs_all, share.end, share.first);
+  else if (task)
+    share = take_share(&b, share, *task, &outermost);
+  for (int i = 0; !runs_all && i < chain.leaves.count; i++) {
+    const Op *leaf = chain.leaves.items[i];
     if (place.teams && binding_of(leaf) == OMP_BIND_TEAMS) {
       share = take_share(&b, share, split_among_teams(&b, place, chain, leaf), &outermost);
     } else if (place.threads && binding_of(leaf) == OMP_BIND_PARALLEL) {
@@ -133,8 +139,38 @@ static Op *build_share_loops(Place place, Chain chain, Op *anchor) {
   return outermost;
 }
 
+// Moves a taskloop into a loop over its tasks, each of which has private copies of its own. Returns
+// NULL if one task will do.
+static Split *split_into_tasks(Chain chain) {
+  Op *taskloop = leaf_of(chain, OP_OMP_TASKLOOP);
+  Value *grain = taskloop ? op_value(taskloop, FIELD_grainsize) : NULL,
+        *asked = taskloop ? op_value(taskloop, FIELD_num_tasks) : NULL, *trips = NULL;
+  if (!grain && !asked)
+    return NULL;
+  Builder b = builder_before(taskloop);
+  ranges_of_nest(&b, chain.nest, &trips);
+  Value *zero = llvm_i64(&b, 0), *one = llvm_i64(&b, 1);
+  Value *size = llvm_max(&b, llvm_resize(&b, grain ? grain : asked, I64), one);
+  bool is_strict = grain && op_attr(taskloop, FIELD_grainsize_mod);
+  Value *tasks = asked       ? llvm_min(&b, size, trips)
+                 : is_strict ? llvm_ceil_div(&b, trips, size)
+                             : llvm_max(&b, llvm_binary(&b, OP_LLVM_UDIV, trips, size), one);
+  Op *loop = build_counted_loop(&b, zero, tasks, one, ACC_CLAUSE_SEQ);
+  op_move_before(taskloop, op_body(loop, 0)->last);
+  Split split = {for_index(loop), tasks, is_strict ? size : zero, one, true};
+  return arena_copy(&split, sizeof split);
+}
+
+static OmpBinding sharers_of(Chain chain) {
+  if (binds_to(chain, OMP_BIND_PARALLEL))
+    return OMP_BIND_PARALLEL;
+  return leaf_of(chain, OP_OMP_LOOP) && binds_to(chain, OMP_BIND_TEAMS) ? OMP_BIND_TEAMS
+                                                                        : OMP_BIND_THREAD;
+}
+
 void lower_as_shares(Place place, Op *wrapper) {
   Chain chain = chain_of(wrapper);
+  Split *task = why_ordered(chain) ? NULL : split_into_tasks(chain);
   Builder before = builder_before(wrapper), after = builder_after(wrapper);
   bool waits_for_copies = false, waits = false;
   VEC_FOR_EACH (leaf, chain.leaves) {
@@ -145,14 +181,15 @@ void lower_as_shares(Place place, Op *wrapper) {
     waits_for_copies |= op_attr(leaf, FIELD_private_needs_barrier) != NULL;
     waits |= binding_of(leaf) == OMP_BIND_PARALLEL && !op_attr(leaf, FIELD_nowait);
   }
-  if (waits_for_copies && place.threads)
-    build(&before, OP_OMP_BARRIER, NO_VALUES, NO_TYPES);
-  if (waits && place.threads)
-    build(&after, OP_OMP_BARRIER, NO_VALUES, NO_TYPES);
-  Op *loop = build_share_loops(place, chain, wrapper);
+  if (waits_for_copies && binds_to(chain, OMP_BIND_PARALLEL))
+    build_team_barrier(&before, place);
+  if (waits)
+    build_team_barrier(&after, place);
+  Op *loop = build_share_loops(place, chain, order_iterations(place, chain), task);
   SharedList reductions = merged_reductions(chain);
   VEC_FOR_EACH (variable, reductions)
-    reduce_share(place, variable, loop);
+    if (variable.copy->uses)
+      reduce_share(place, variable, sharers_of(chain), loop);
   lower_nested(place, loop);
   dissolve_chain(chain);
 }

@@ -16,10 +16,11 @@ static SharedList clause_of(const Op *construct, const char *clause, OpCode reci
              *by_reference = op_attr(construct, format("%s_byref", clause));
   VEC_FOR_EACH (copy, copies) {
     bool has_symbol = symbols && copy_index < symbols->elements.count;
-    Shared variable = {op_group(construct, group).items[copy_index], copy,
-                       has_symbol ? symbol_resolve(construct, symbols->elements.items[copy_index])
+    Shared variable = {.original = op_group(construct, group).items[copy_index], .copy = copy,
+                       .recipe = has_symbol ? symbol_resolve(construct, symbols->elements.items[copy_index])
                                   : NULL,
-                       by_reference && by_reference->elements.items[copy_index]->integer};
+.is_by_reference = by_reference && by_reference->elements.items[copy_index]->integer};
+    find_allocation(construct, &variable);
     if (variable.recipe && variable.recipe->code == recipe)
       vec_push(&list, variable);
     else
@@ -33,15 +34,18 @@ SharedList privates_of(const Op *construct) {
 }
 
 SharedList reductions_of(const Op *construct) {
-  if (enum_value(&omp_reduction_modifiers, op_attr(construct, FIELD_reduction_mod),
-                 OMP_REDUCTION_DEFAULTMOD))
-    diag_error(construct->loc, "reduction modifiers are not supported in a target region");
   return clause_of(construct, "reduction", OP_OMP_DECLARE_REDUCTION);
 }
 
 bool is_firstprivate(Shared variable) {
   return enum_value(&omp_sharings, op_attr(variable.recipe, FIELD_data_sharing_type), 0) ==
          OMP_SHARING_FIRSTPRIVATE;
+}
+
+static bool is_in_group(const Use *use, const char *group) {
+  OperandSpan span =
+      op_has_group(use->user, group) ? op_group_span(use->user, group) : (OperandSpan){0};
+  return use_index(use) >= span.start && use_index(use) < span.start + span.count;
 }
 
 static bool only_reads(const Use *use, const Op *scope) {
@@ -53,10 +57,7 @@ static bool only_reads(const Use *use, const Op *scope) {
     return true;
   if (starts_with(user->name, "llvm.intr.mem"))
     return use_index(use) == 1;
-  OperandSpan privates = op_has_group(user, FIELD_private_vars)
-                             ? op_group_span(user, FIELD_private_vars)
-                             : (OperandSpan){0};
-  return use_index(use) >= privates.start && use_index(use) < privates.start + privates.count;
+  return is_in_group(use, FIELD_private_vars) || is_in_group(use, FIELD_allocate_vars);
 }
 
 bool is_written_in(const Value *address, const Op *scope) {
@@ -88,13 +89,14 @@ Values inline_copy(const Region *region, Values args, Op *anchor) {
 // ---- Private copies
 
 static void name_like(Value *copy, const char *name) {
-  op_set_attr(copy->op, GW_NAME, attr_string(name ? name : "private"));
+  if (defined_by(copy, OP_LLVM_ALLOCA))
+    op_set_attr(copy->op, GW_NAME, attr_string(name ? name : "private"));
 }
 
-static Value *private_section(Builder *b, Shared variable) {
+static Value *private_section(Builder *b, Shared variable, Op *end) {
   AccData data = data_of_map(b, variable.original->op);
   Span span = build_span(b, data.var_type, data.bounds);
-  Value *copy = llvm_alloca(b, data.var_type, span.count);
+  Value *copy = allocate_copy(variable, data.var_type, span.count, b->before, end);
   name_like(copy, data.name);
   if (is_firstprivate(variable)) {
     Value *bytes = llvm_mul(b, span.count, llvm_i64(b, llvm_size_of(data.var_type)));
@@ -156,10 +158,12 @@ void privatize(Shared variable, Op *start, Op *end) {
     return;
   Builder b = builder_before(start);
   if (defined_by(variable.original, OP_OMP_MAP_INFO)) {
-    value_replace(variable.copy, private_section(&b, variable));
+    value_replace(variable.copy, private_section(&b, variable, end));
     return;
   }
-  Value *copy = llvm_alloca(&b, op_type_attr(variable.recipe, FIELD_type), NULL);
+  Op *last = end->prev;
+  Value *copy = allocate_copy(variable, op_type_attr(variable.recipe, FIELD_type), NULL, start, end);
+  end = variable.allocator ? last->next : end;
   name_like(copy, name_of(variable.original));
   // Both regions yield the storage that they were given.
   run_region(variable, INIT_REGION, VALUES(variable.original, copy), start);

@@ -84,12 +84,19 @@ static bool check_clauses(Op *target) {
                "a number of teams or threads must have one dimension in a target region");
     return false;
   }
-  const char *clause = op_value(target, FIELD_in_reduction_vars) ? "in_reduction"
-                       : op_value(target, FIELD_allocate_vars)   ? "allocate"
-                                                                 : NULL;
-  if (clause)
-    diag_error(target->loc, "the '%s' clause is not supported on 'target'", clause);
-  return !clause;
+  if (op_value(target, FIELD_in_reduction_vars))
+  {
+    diag_error(target->loc, "the 'in_reduction' clause is not supported on 'target'");
+    return false;
+  }
+  SharedList privates = privates_of(target);
+  VEC_FOR_EACH (variable, privates)
+    if (is_firstprivate(variable) && variable.alignment > USUAL_ALIGNMENT) {
+      diag_error(target->loc, "a firstprivate copy of 'target' can be aligned to at most %d bytes",
+                 USUAL_ALIGNMENT);
+      return false;
+    }
+  return true;
 }
 
 typedef struct {
@@ -118,6 +125,7 @@ static void lower_version(Lowering *lowering, Op *target, Home home) {
   pass_host_values(target);
   if (behaviour_of(place.facts, target) & TAKES_LOCKS)
     op_set_attr(compute, OMP_TAKES_LOCKS, attr_unit());
+  answer_settings(place, target);
   Op *first = op_body(target, 0)->first;
   track_chosen_threads(&place, target, first);
   begin_telling(&place, first);
@@ -147,7 +155,7 @@ static void lower_target(Lowering *lowering, Op *target) {
   Builder b = builder_before(target), after = builder_after(target);
   wait_for_dependences(&b, target);
   restore_device(&after, select_device(&b, target));
-  if (lowering->has_gpu) {
+  if (lowering->has_gpu && !op_attr(target, OMP_HOST_ONLY)) {
     Op *choice = scf_if(&b, build_is_target(&b, "gpu"), NO_TYPES);
     op_move_before(target, op_body(choice, 1)->last);
     b = builder_in(choice, 0);
@@ -188,7 +196,6 @@ static void lower_constructs(Lowering *lowering, Op *root, Ops constructs) {
   int errors = diag_error_count();
   expand_mappers(root, constructs);
   constructs = ops_where(root, is_device_construct);
-  place_waits(root);
   VEC_FOR_EACH (op, constructs) {
     if (!is_llvm_code(op))
       diag_error(op->loc, "'%s' can be lowered only in an llvm.func", op->name);
@@ -207,7 +214,7 @@ void pass_omp_target_lowering(Op *root, const PassOptions *options) {
   lower_declare_target(root);
   Lowering lowering = {.has_gpu = has_word("gpu gpu,cpu cpu,gpu", option_text(options, "targets"))};
   Ops constructs = ops_where(root, is_device_construct);
-  defer_behind_events(root, constructs);
+  defer_constructs(constructs);
   if (constructs.count)
     lower_constructs(&lowering, root, constructs);
   if (diag_error_count() != errors)

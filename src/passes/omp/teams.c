@@ -10,6 +10,19 @@ bool holds(const Op *scope, OpCode code) {
   return ops_with_code(scope, code).count > 0;
 }
 
+Value *team_variable(Place place, const Type *type, int64_t count) {
+  Builder b = builder_before(place.team_loop);
+  Value *variable = llvm_alloca(&b, llvm_array_type(type, count), NULL);
+  op_set_attr(variable->op, GW_NAME, attr_string("team"));
+  op_set_attr(variable->op, FIELD_alignment, attr_int(I64, USUAL_ALIGNMENT));
+  return variable;
+}
+
+void build_team_barrier(Builder *b, Place place) {
+  if (place.threads)
+    build(b, OP_OMP_BARRIER, NO_VALUES, NO_TYPES);
+}
+
 // ---- The launch
 
 // The value as the host knows it, or NULL.
@@ -60,7 +73,7 @@ static Op *loop_over(Builder *b, Value *count, bool is_concurrent, AccClause lev
 }
 
 static void report(Place place, const Op *construct, const char *what, const char *reason) {
-  if (place.home != IN_FUNCTION)
+  if (place.home != IN_FUNCTION && !op_attr(construct, SPARE_VERSION))
     diag_remark(construct->loc, "%s: %s: %s", place.home == ON_GPU ? "gpu" : "cpu", what, reason);
 }
 
@@ -68,6 +81,12 @@ static void report(Place place, const Op *construct, const char *what, const cha
 static void fill_loop(Place place, Op *construct, Op *loop) {
   begin_telling(&place, op_body(loop, 0)->last);
   move_into(construct, loop);
+  SharedList reductions = reductions_of(construct);
+  VEC_FOR_EACH (variable, reductions)
+    if (is_declared_reduction(variable))
+      reduce_as_declared(place, variable,
+                         construct->code == OP_OMP_TEAMS ? OMP_BIND_TEAMS : OMP_BIND_PARALLEL,
+                         construct, construct->next);
   lower_nested(place, construct);
   end_telling(place, loop);
 }
@@ -75,11 +94,14 @@ static void fill_loop(Place place, Op *construct, Op *loop) {
 // The block's threads are combined as their loop ends.
 static void reduce_all(Place place, Op *construct, Op *loop) {
   SharedList reductions = reductions_of(construct);
-  VEC_FOR_EACH (variable, reductions)
+  VEC_FOR_EACH (variable, reductions) {
+    if (is_declared_reduction(variable))
+      continue;
     if (!op_attr(loop, GW_THREADS) && is_reduced_by_hand(place, variable))
       reduce_by_hand(place, variable, construct, construct->next);
     else
       reduce_over(variable, loop);
+  }
 }
 
 // ---- What the CPU does for threads
@@ -108,7 +130,11 @@ static bool has_variable_copies(const Op *construct) {
 
 static bool may_end_in_barrier(const Op *op) {
   return op->code == OP_OMP_BARRIER || op->code == OP_OMP_WSLOOP || op->code == OP_OMP_LOOP ||
-         op->code == OP_OMP_SINGLE || op->code == OP_OMP_SECTIONS;
+         op->code == OP_OMP_SINGLE || op->code == OP_OMP_SECTIONS || op->code == OP_OMP_SCOPE;
+}
+
+static bool broadcasts(const Op *op) {
+  return op->code == OP_OMP_SINGLE && op_value(op, FIELD_copyprivate_vars);
 }
 
 // Threads that take turns keep their variables over a barrier in arrays of a fixed size.
@@ -123,7 +149,7 @@ static bool can_take_turns(Place place, Op *parallel) {
   bool may_wait = behaviour_of(place.facts, parallel) & MAY_WAIT;
   if (is_one_shared_loop(parallel))
     return !may_wait || !op_value(parallel, FIELD_num_threads);
-  return !may_wait && !holds_asking_call(place.facts, parallel) &&
+  return !may_wait && !ops_where(parallel, broadcasts).count && !holds_asking_call(place.facts, parallel) &&
          can_take_turns_at_barriers(parallel);
 }
 
@@ -224,6 +250,7 @@ static Place enter_team(Place place, Op *loop, Value *threads) {
   place.active_level = llvm_add(&b, or_else(&b, place.active_level, 0), is_active);
   place.thread = place.outer_thread = for_index(loop);
   place.threads = place.outer_threads = threads;
+  place.team_loop = loop;
   place.is_in_lanes = place.is_in_team_loop = true;
   place.level++;
   return place;
@@ -290,6 +317,7 @@ static void run_alone(Place place, Op *parallel) {
   Builder b = builder_before(parallel);
   Op *once = loop_over(&b, llvm_i64(&b, 1), false, ACC_CLAUSE_SEQ);
   place.thread = place.threads = NULL;
+  place.team_loop = NULL;
   place.level++;
   fill_loop(place, parallel, once);
   reduce_all(place, parallel, once);
@@ -298,7 +326,8 @@ static void run_alone(Place place, Op *parallel) {
 
 static void run_in_block(Place place, Op *parallel, Value *count) {
   Builder b = builder_before(parallel);
-  make_room_for(place.compute, most_threads(place, parallel));
+  place.most_threads = most_threads(place, parallel);
+  make_room_for(place.compute, place.most_threads);
   Op *loop = loop_over(&b, count, true, ACC_CLAUSE_VECTOR);
   op_set_attr(loop, GW_THREADS, attr_unit());
   place = enter_team(place, loop, count);

@@ -18,12 +18,12 @@ static bool is_constant(const Value *value) {
   return op_has_trait(value->op, PURE) && !value->op->operands.count;
 }
 
-static Op *define_thread_function(Op *loop) {
+Op *define_outlined(Op *loop, const char *role, Types parameters) {
   Op *module = op_root(loop), *host = op_enclosing(loop, OP_LLVM_FUNC);
-  const char *name = format("%s_%u_threads", op_text_attr(host, FIELD_sym_name), loop->loc.line);
+  const char *name = format("%s_%u_%s", op_text_attr(host, FIELD_sym_name), loop->loc.line, role);
   Op *function = llvm_define(module, (Loc){loop->loc.file, loop->loc.line, loop->loc.column, NULL},
                              symbol_unique_name(module, name),
-                             llvm_function_type(NULL, TYPES(I32, I32, PTR)), true);
+                             llvm_function_type(NULL, parameters), true);
   inherit_host_attributes(function, loop);
   op_set_attr(function, FIELD_personality, op_attr(host, FIELD_personality));
   op_set_attr(function, FIELD_no_unwind, attr_unit());
@@ -32,8 +32,7 @@ static Op *define_thread_function(Op *loop) {
   return function;
 }
 
-// A debug scope belongs to one function.
-static void drop_debug_scopes(const Op *function) {
+void drop_debug_scopes(const Op *function) {
   Ops ops = ops_preorder(function);
   VEC_FOR_EACH (op, ops) {
     op->loc.full = NULL;
@@ -42,8 +41,7 @@ static void drop_debug_scopes(const Op *function) {
   }
 }
 
-// Stores what the body uses from outside in a record, which the body reads as it starts.
-static Value *pass_live_ins(Op *loop, Builder *inside, Value *arguments) {
+Value *pass_live_ins(Op *loop, Builder *inside, Value *arguments) {
   sink_live_ins(loop, is_constant);
   Values live_ins = op_live_ins(loop);
   Builder b = builder_before(loop);
@@ -92,7 +90,7 @@ static void move_large_arrays_to_heap(Op *function) {
 }
 
 void fork_threads(Op *loop, Value *threads) {
-  Op *function = define_thread_function(loop);
+  Op *function = define_outlined(loop, "threads", TYPES(I32, I32, PTR));
   Block *entry = op_body(function, 0);
   Builder inside = builder_at_end(entry, loop->loc), b = builder_before(loop);
   Op *end = build(&inside, OP_LLVM_RETURN, NO_VALUES, NO_TYPES);

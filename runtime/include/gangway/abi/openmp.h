@@ -30,11 +30,12 @@ void __gw_omp_await_dependences(void);
 // Makes a task for that device, which calls the function with a copy of the record.
 typedef void GwOmpTaskFunction(void *record);
 void __gw_omp_defer(GwOmpTaskFunction *function, void *record, uint64_t bytes, int32_t number);
-// The queue for the tasks that the calling thread runs.
+// The queue for the tasks that the calling thread runs, and the wait for it that ends each.
 int64_t __gw_omp_task_queue(void);
+void __gw_omp_end_task(int32_t number);
 
 // `runtime` is the omp_interop_fr_t that the program prefers. The host has no object: it gets NULL.
-enum { GW_OMP_CUDA = 1 };
+enum { GW_OMP_CUDA = 1, GW_OMP_CUDA_DRIVER = 2 };
 void *__gw_omp_interop_init(int32_t number, int32_t wants_stream, int32_t runtime);
 void __gw_omp_interop_use(void *object);
 void __gw_omp_interop_destroy(void *object);

@@ -17,7 +17,7 @@ static Annotation read_row(LLVMValueRef row) {
   LLVMValueRef arguments = LLVMIsAGlobalVariable(LLVMGetOperand(row, ARGUMENTS));
   return (Annotation){LLVMGetOperand(row, SYMBOL), string_at(LLVMGetOperand(row, TEXT)),
                       string_at(LLVMGetOperand(row, FILE_NAME)),
-                      arguments ? LLVMGetAggregateElement(LLVMGetInitializer(arguments), 0) : NULL};
+                      arguments ? LLVMGetInitializer(arguments) : NULL};
 }
 
 // They never reach an object file, but would keep their functions alive.

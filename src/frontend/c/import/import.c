@@ -259,7 +259,7 @@ static bool read_declarations(Import *import, LLVMModuleRef module) {
   VEC_FOR_EACH (marker, markers)
     set_add(&import->bodies, llvm_name(function_holding(marker)));
   Annotations annotations = take_annotations(module);
-  choose_variants(import, module, annotations);
+  find_choices(import, module, annotations);
   find_declared(import, module, annotations);
   follow_device_calls(import, module);
   erase_spent_markers(module);

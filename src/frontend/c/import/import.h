@@ -65,7 +65,7 @@ typedef struct {
   VEC(Routine *) routines;
   Map routine_of;               // symbol -> Routine
   Map device_variables;         // symbol -> DeviceVariable
-  Map target_variants;          // a function -> its Variant for `target` alone
+  struct Choices *choices;      // among the variants of functions
   Map user_files, system_files; // see is_user_file()
   Map bodies;                   // the symbols of outlined bodies
   Map users_places;             // a function of the parallel algorithms -> the Loc that it serves
@@ -81,7 +81,7 @@ bool import_module(Import *import, LLVMModuleRef module, Translation *result);
 typedef struct {
   LLVMValueRef symbol;
   const char *text, *file;
-  LLVMValueRef argument; // or NULL
+  LLVMValueRef arguments; // a constant struct, or NULL
 } Annotation;
 typedef VEC(Annotation) Annotations;
 
@@ -105,8 +105,9 @@ void add_routine(Import *import, LLVMValueRef function, const Directive *directi
 // Of a call of MARK_DIRECTIVE or MARK_BODY.
 const Directive *marked_directive(const Import *import, LLVMValueRef marker);
 Part marked_part(LLVMValueRef marker);
-// Makes the calls in OpenMP's constructs call the variants that suit them.
-void choose_variants(Import *import, LLVMModuleRef module, Annotations annotations);
+void find_choices(Import *import, LLVMModuleRef module, Annotations annotations);
+// Makes the function's calls call the variants that suit them, unless that has been done.
+void choose_variants(const Import *import, LLVMValueRef function, bool may_run_on_gpu);
 // Follows the calls of OpenMP's device code, and notes the host constructs that they reach.
 void follow_device_calls(Import *import, LLVMModuleRef module);
 

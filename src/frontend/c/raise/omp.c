@@ -22,11 +22,16 @@ static bool raise_for_leaf(const OmpSite *omp, const Op *leaf, const Clause *cla
     return false;
   if (clause->kind != CLAUSE_OMP_LASTPRIVATE && clause->kind != CLAUSE_OMP_LINEAR)
     separate_element(site, leaf, raised);
-  *out = (OmpVariable){.clause = clause, .data = raised->data, .origin = raised};
+  *out = (OmpVariable){.clause = clause, .written = variable, .data = raised->data, .origin = raised};
+  if (clause->kind == CLAUSE_OMP_MAP)
+    out->mapper = named_mapper(site, clause, &raised->data);
+  if (clause->kind == CLAUSE_OMP_LINEAR)
+    out->pointee_bytes = site_value(site, variable->extra_slot + PRIVATE_ELEMENT);
   if (clause->kind == CLAUSE_REDUCTION) {
+    out->declared_reduction = map_get(&site->raiser->reductions, variable);
     out->reduction = reduction_for(raised);
     out->is_complex = raised->numbers == NUMBER_COMPLEX;
-  } else if (has_trait(clause, PRIVATIZES)) {
+  } else if (has_trait(clause, PRIVATIZES) || clause->kind == CLAUSE_OMP_COPYPRIVATE) {
     out->life = (Life){function_at(site, raised, PRIVATE_CONSTRUCT),
                        function_at(site, raised, PRIVATE_DESTROY)};
     if (clause->kind != CLAUSE_PRIVATE && clause->kind != CLAUSE_FIRSTPRIVATE)
@@ -64,7 +69,9 @@ static void raise_leaves(Site *site, const OmpSite *omp) {
   if (!op_body(leaf.op, 0))
     return;
   bind_indices(leaf.op, &bounds);
+  site->region = leaf.op;
   raise_nested(site->raiser, leaf.op);
+  note_implicit_clauses(site);
   finish_leaves(leaf, &bounds);
   check_counted(site, leaf.op, &bounds);
 }
@@ -77,6 +84,7 @@ static void raise_target_data(Site *site, const OmpSite *omp) {
   build(&b, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES);
   op_erase(end);
   add_clauses(&leaf);
+  add_default_mappers(site, leaf.op);
   raise_nested(site->raiser, leaf.op);
   rebind_all(&leaf);
 }
@@ -88,9 +96,19 @@ static void raise_target(Site *site, OmpSite *omp) {
   if (!op_body(leaf.op, 0))
     return;
   build_before(omp, leaf.op);
+  site->region = leaf.op;
   raise_nested(site->raiser, leaf.op);
   open_closures(site->raiser, leaf.op);
   finish_target(&leaf);
+  add_default_mappers(site, leaf.op);
+}
+
+static void raise_standalone(const Site *site, const OmpSite *omp) {
+  const Op *before = site->call->prev;
+  build_standalone(omp);
+  for (Op *op = site->call->prev; op != before; op = op->prev)
+    if (op_has_group(op, FIELD_map_vars))
+      add_default_mappers(site, op);
 }
 
 void raise_omp_directive(Site *site) {
@@ -101,8 +119,10 @@ void raise_omp_directive(Site *site) {
                  .directive = site->directive,
                  .b = &site->b};
   unsigned leaves = site->directive->leaves;
-  if (leaves & (LEAF_BARRIER | MOTION_LEAVES)) {
-    build_standalone(&omp);
+  if (leaves & (POINT_LEAVES | MOTION_LEAVES | LEAF_MAPPER)) {
+    raise_standalone(site, &omp);
+  } else if (leaves == LEAF_DEFINITION) {
+    raise_definition(site);
   } else if (leaves == LEAF_DATA) {
     raise_target_data(site, &omp);
   } else {

@@ -69,6 +69,7 @@ static void raise_on_device(Op *call) {
 
 static void raise_directive(Raiser *raiser, Op *call) {
   Site site = {.raiser = raiser,
+               .outer = raiser->site,
                .directive =
                    raiser->import->unit->directives.items[constant_operand(call, MARKER_NUMBER)],
                .part = (Part)constant_operand(call, MARKER_PART),
@@ -76,10 +77,12 @@ static void raise_directive(Raiser *raiser, Op *call) {
                .b = builder_before(call)};
   // The marker stands at the directive's line already, and has the debug scope.
   site.b.loc.column = site.directive->loc.column;
+  raiser->site = &site;
   if (site.directive->leaves && site.directive->info->form != FORM_ATOMIC)
     raise_omp_directive(&site);
   else
     raise_acc_directive(&site);
+  raiser->site = site.outer;
   op_erase(call);
 }
 
@@ -161,12 +164,15 @@ static bool is_outlined(const Import *import, const Op *op) {
   return op->code == OP_LLVM_FUNC && set_has(&import->bodies, symbol_of(op));
 }
 
-// A `declare` outside any function has left its function empty. omp.h renames some routines.
+static bool is_runtime_routine(const char *name) {
+  return starts_with(name, MARKER_PREFIX "omp_") || starts_with(name, LIBRARY_PREFIX) ||
+         has_word("__gw_begin_gathering __gw_end_gathering", name);
+}
+
+// A `declare` outside any function has left its function empty.
 static bool is_scaffolding(const Import *import, const Op *op) {
   return op->code == OP_LLVM_FUNC &&
-         (is_outlined(import, op) || (starts_with(symbol_of(op), MARKER_PREFIX) &&
-                                      !starts_with(symbol_of(op), LIBRARY_PREFIX) &&
-                                      !starts_with(symbol_of(op), MARKER_PREFIX "omp_")));
+(is_outlined(import, op) || (starts_with(symbol_of(op), MARKER_PREFIX) && !is_runtime_routine(symbol_of(op))));
 }
 
 static void mark_device_variable(const Import *import, Op *global) {
@@ -181,7 +187,7 @@ static void mark_device_variable(const Import *import, Op *global) {
 
 bool raise_module(const Import *import, Op *module) {
   int errors = diag_error_count();
-  Raiser raiser = {.import = import, .module = module, .lengths = begin_lengths(import->unit)};
+  Raiser raiser = {.import = import, .module = module, .lengths = begin_lengths(import->unit), .mappers = find_mappers(import, module)};
   FOR_EACH_OP (op, op_body(module, 0)) {
     const Declared *declared =
         op->code == OP_LLVM_GLOBAL ? map_get(&import->globals, symbol_of(op)) : NULL;
@@ -198,7 +204,7 @@ bool raise_module(const Import *import, Op *module) {
     if (!op_body(function, 0) || is_outlined(import, function))
       continue;
     raiser.function = function;
-    raiser.addresses = (Map){0};
+    raiser.addresses = raiser.reductions = (Map){0};
     share_addresses(&raiser, function);
     find_mapped_pointers(&raiser);
     raise_nested(&raiser, function);
@@ -208,7 +214,7 @@ bool raise_module(const Import *import, Op *module) {
     move_to_users_place(import, function);
   }
   FOR_EACH_OP (op, op_body(module, 0))
-    if (op->code == OP_ACC_GLOBAL_CTOR || op->code == OP_ACC_GLOBAL_DTOR)
+    if (op->code == OP_ACC_GLOBAL_CTOR || op->code == OP_ACC_GLOBAL_DTOR || op->code == OP_OMP_DECLARE_MAPPER || op->code == OP_OMP_DECLARE_REDUCTION)
       erase_leftovers(op);
   settle_remaining_lengths(&raiser);
   VEC_FOR_EACH (routine, import->routines)

@@ -29,12 +29,17 @@ typedef struct {
   Map mapped_pointers; // the local pointer variables that may be on the device themselves
   Map elements;        // the op of a private clause that names an element -> that element's address
   struct Lengths *lengths;
+  struct Mappers *mappers;
+  Map reductions; // a Variable of `function` -> the symbol of its declared reduction
+  const struct Site *site; // the innermost whose region is being raised, or NULL
   VEC(OuterIndex) outer_indices; // in `function`
 } Raiser;
 
 // A marker that is being raised.
-typedef struct {
+typedef struct Site {
   Raiser *raiser;
+  const struct Site *outer;
+  Op *region; // the op that has OpenMP's body, once there is one
   const Directive *directive;
   Part part;
   Op *call;
@@ -120,6 +125,21 @@ void note_subscripts(const Site *site, Op *construct, Op *entry, const RaisedVar
 // After each function, and after the last.
 void settle_lengths(Raiser *raiser);
 void settle_remaining_lengths(Raiser *raiser);
+
+// ---- definitions.c
+
+// Before any function is raised.
+struct Mappers *find_mappers(const Import *import, const Op *module);
+void raise_definition(Site *site);
+// The symbol of the mapper that the clause names for that type; NULL if it names none.
+const Attr *named_mapper(const Site *site, const Clause *clause, const AccData *data);
+// Gives the construct's other items the default mappers of their types.
+void add_default_mappers(const Site *site, Op *construct);
+
+// ---- implicit_sharing.c
+
+// Notes the clauses that `default`, or the rules for tasks, call for in the site's region.
+void note_implicit_clauses(const Site *site);
 
 // The operator for the variable's type; REDUCE_NONE if the clause's cannot apply to it.
 ReductionKind reduction_for(const RaisedVariable *variable);

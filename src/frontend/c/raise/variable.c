@@ -10,6 +10,7 @@ typedef struct {
   Subscripted of;
   Value *lower, *length, *stride;
   bool is_element;
+  Value *step; // in elements
 } Dimension;
 
 static Value *divide(Builder *b, Value *dividend, Value *divisor) {
@@ -46,7 +47,7 @@ static bool read_dimension(Site *site, const Variable *variable, int depth, Dime
   match_int(site_value(site, slot + SUBSCRIPT_OF), &of);
   *out = (Dimension){(Subscripted)of, site_value(site, slot + SUBSCRIPT_LOWER),
                      site_value(site, slot + SUBSCRIPT_LENGTH),
-                     site_value(site, slot + SUBSCRIPT_STRIDE), subscript->is_element};
+                     site_value(site, slot + SUBSCRIPT_STRIDE), subscript->is_element, site_value(site, slot + SUBSCRIPT_STEP)};
   if (depth > 0 && of == OF_CLASS)
     return directive_error(site->directive, "in '%s', only the first subscript may call operator[]",
                            name);
@@ -64,7 +65,7 @@ static bool read_dimension(Site *site, const Variable *variable, int depth, Dime
   if (subscript->is_element)
     widen_declarator(site, out, extent, name);
   else
-    out->length = llvm_sub(&site->b, extent, out->lower);
+    out->length = llvm_ceil_div(&site->b, llvm_sub(&site->b, extent, out->lower), out->step);
   return true;
 }
 
@@ -119,6 +120,21 @@ static Value *attach_point(const Site *site, Value *pointer_address) {
                                                                                : pointer_address;
 }
 
+// Bounds count strides, so a dimension that skips elements must start at its first one.
+static bool take_steps(Site *site, Dimension *dimensions, int first, int depth, RaisedVariable *out) {
+  for (int i = first + 1; i <= depth; i++)
+    if (dimensions[i].of == OF_POINTER)
+      return directive_error(site->directive, "in '%s', a stride cannot follow a section of pointers",
+                             out->data.name);
+  Builder *b = &site->b;
+  Dimension *dimension = &dimensions[depth];
+  out->data.var = llvm_element(b, I8, out->data.var, llvm_mul(b, dimension->lower, dimension->stride));
+  out->is_pointee = false;
+  dimension->lower = llvm_i64(b, 0);
+  dimension->stride = llvm_mul(b, dimension->stride, dimension->step);
+  return true;
+}
+
 static bool raise_section(Site *site, const Variable *variable, RaisedVariable *out) {
   Builder *b = &site->b;
   int count = variable->subscripts.count, first = 0;
@@ -143,6 +159,9 @@ static bool raise_section(Site *site, const Variable *variable, RaisedVariable *
     out->data.var = llvm_load(b, PTR, out->object);
     out->is_pointee = true;
   }
+  for (int i = first; i < count; i++)
+    if (!is_int(dimensions[i].step, 1) && !take_steps(site, dimensions, first, i, out))
+      return false;
   for (int i = count - 1; i >= first; i--) {
     Value *bounds = build_dimension(b, dimensions[i]);
     vec_push(&out->data.bounds, bounds);

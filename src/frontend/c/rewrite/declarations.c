@@ -80,12 +80,30 @@ static void ask_for_address(Rewriter *r, Named named, int number) {
   add_code(&r->sequels, named.place, question(r, named.place, named.name, code));
 }
 
-static void mark_variant(Rewriter *r, Variant variant, int number) {
-  Token *place = attribute_place(variant.pragma + 1);
-  if (place)
-    add_code(&r->insertions, place,
-             format("__attribute__((__annotate__(\"" MARK_VARIANT "%d\", &%s)))", number,
-                    spell(variant.function)));
+// A template's condition may depend on its parameters, and must be a constant.
+static const char *condition_argument(Rewriter *r, const Variant *variant, int number) {
+  const char *condition = condition_of(&variant->selector);
+  if (!condition || is(skip_foreign_pragmas(variant->pragma), "template"))
+    return format("(int)(%s)", condition ? condition : "1");
+  const char *name = format(MARKER_PREFIX "omp_condition_%d", number);
+  Token *first = variant->pragma;
+  while (variant->place && first[-1].kind == TOKEN_PRAGMA && !first[-1].directive)
+    first--;
+  add_code(&r->insertions, first, format("static int %s(void) { return %s; }", name, condition));
+  return format("&%s", name);
+}
+
+static void mark_variant(Rewriter *r, const Variant *variant, int number) {
+  const char *function = spell(variant->function);
+  const char *note = format("__attribute__((__annotate__(\"" MARK_VARIANT "%d\", &%s, %s)))", number,
+                            function, condition_argument(r, variant, number));
+  map_put(&r->replacements, variant->pragma,
+          variant->place ? " "
+                         : format("__attribute__((__used__)) %s static __typeof__(%s) *const " MARK_VARIANT
+                                  "%d = %s;",
+                                  note, function, number, spell(variant->base)));
+  if (variant->place)
+    add_code(&r->insertions, variant->place, note);
 }
 
 void emit_block_edge(Rewriter *r, const Directive *directive) {
@@ -243,7 +261,8 @@ void mark_declarations(Rewriter *r) {
   VEC_FOR_EACH (block, unit->member_blocks)
     mark_members(r, block);
   VEC_FOR_EACH (variant, unit->variants)
-    mark_variant(r, variant, variant_index);
+    mark_variant(r, &variant, variant_index);
+  mark_reductions(r);
   VEC_FOR_EACH (directive, unit->directives) {
     if (directive->info->form == FORM_ROUTINE)
       mark_routine(r, directive);

@@ -14,6 +14,7 @@ static int nest_depth(const Directive *directive) {
   int64_t depth = 1;
   VEC_FOR_EACH (clause, directive->clauses) {
     int64_t count = clause->kind == CLAUSE_COLLAPSE ? clause->constant
+                    : is(clause->name, "ordered") ? clause->constant
                     : clause->kind == CLAUSE_TILE   ? clause->arguments.count
                                                     : 1;
     depth = count > depth ? count : depth;
@@ -155,18 +156,21 @@ static bool names_only_indices(const Directive *directive, const Clause *clause)
 static bool keep_rectangular_part(Directive *directive, const Nest *nest) {
   const Token *inner = nest->loops.items[nest->rectangular].keyword;
   VEC_FOR_EACH (clause, directive->clauses) {
-    if (clause->kind == CLAUSE_COLLAPSE && clause->constant > nest->rectangular)
+    if (clause->kind == CLAUSE_COLLAPSE && clause->constant > nest->rectangular) {
       clause->constant = nest->rectangular;
+      directive->uncollapsed = inner;
+    }
     if ((clause->kind == CLAUSE_TILE && clause->arguments.count > nest->rectangular) ||
-        (clause->kind == CLAUSE_OMP_LASTPRIVATE && !names_only_indices(directive, clause)) ||
         clause->kind == CLAUSE_OMP_LINEAR)
       return check_problem(
           (Problem){format("with '%s', a loop's bounds cannot depend on a loop of the same nest",
                            token_text(clause->name)),
                     inner});
+    if (clause->kind == CLAUSE_OMP_LASTPRIVATE && !clause->keyword &&
+        !names_only_indices(directive, clause))
+      clause->keyword = "in order";
   }
   directive->loops.count = nest->rectangular;
-  directive->uncollapsed = inner;
   return true;
 }
 
@@ -228,6 +232,11 @@ Token *rewrite_loop(Rewriter *r, Directive *directive) {
   if (is_sequential(r, directive))
     return rewrite_as_written(r, directive);
   Nest nest = scan_nest(directive, nest_depth(directive));
+  // The further loops that `ordered` covers are not shared out.
+  const Clause *collapse = find_clause(directive, CLAUSE_COLLAPSE);
+  int shared = collapse ? (int)collapse->constant : 1;
+  if (omp_clause(directive, "ordered", LEAF_FOR) && nest.rectangular > shared)
+    nest.rectangular = shared;
   directive->may_be_sequential = may_be_sequential(r, directive);
   directive->is_uncounted =
       directive->may_be_sequential &&

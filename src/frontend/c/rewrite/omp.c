@@ -81,7 +81,7 @@ static void keep_indices(const Rewriter *r, Directive *directive) {
       keep_index(directive, loop.index);
 }
 
-static Token *rewrite_inner_leaves(Rewriter *r, Directive *directive) {
+static Token *rewrite_leaves(Rewriter *r, Directive *directive) {
   if (directive->leaves & LEAF_SECTIONS)
     return rewrite_sections(r, directive);
   if (directive->leaves & LOOP_LEAVES) {
@@ -99,12 +99,20 @@ static Token *rewrite_inner_leaves(Rewriter *r, Directive *directive) {
   return body.end;
 }
 
+static Token *rewrite_inner_leaves(Rewriter *r, Directive *directive) {
+  emit_at(r, directive->pragma, "{");
+  define_reductions(r, directive);
+  Token *end = rewrite_leaves(r, directive);
+  emit_at(r, end - 1, "}");
+  return end;
+}
+
 // The host evaluates the expressions of all the leaves' clauses, and an `if` of several only once.
 static void evaluate_on_host(Rewriter *r, Directive *directive) {
   Map names = {0};
   VEC_FOR_EACH (clause, directive->clauses)
     VEC_FOR_EACH (argument, clause->arguments) {
-      if (evaluate_constant(argument->value, &(int64_t){0}))
+      if (evaluate_constant(argument->value, &(int64_t){0}) || clause->kind == CLAUSE_OMP_ALLOCATE)
         continue;
       const char *name = map_get(&names, argument->value.begin);
       if (!name) {
@@ -139,7 +147,8 @@ static Token *rewrite_target(Rewriter *r, Directive *directive) {
 }
 
 static Token *rewrite_ordered_atomic(Rewriter *r, Directive *directive) {
-  const char *fence = "";
+  bool is_relaxed = omp_clause(directive, "relaxed", LEAF_ATOMIC);
+  const char *fence = r->unit->orders_atomics && !is_relaxed ? FENCE : "";
   VEC_FOR_EACH (clause, directive->clauses)
     if (is_any(clause->name, "seq_cst acq_rel acquire release"))
       fence = FENCE;
@@ -155,7 +164,7 @@ static bool check_place(const Rewriter *r, const Directive *directive) {
     return directive_error(directive, "constructs may nest at most %d deep", MAX_STATEMENT_DEPTH);
   if (is_section(directive->pragma))
     return directive_error(directive, "'section' must stand directly in the block of 'sections'");
-  if (directive->is_global && directive->leaves != LEAF_NOTHING)
+  if (directive->is_global && !(directive->leaves & (LEAF_NOTHING | LEAF_MAPPER)))
     return directive_error(directive, "'%s' must be inside a function", name);
   if (r->compute && directive->leaves & LEAF_TARGET)
     return directive_error(directive, "'%s' is not allowed inside the '%s' construct of line %u",
@@ -176,7 +185,9 @@ static Token *rewrite_by_leaves(Rewriter *r, Directive *directive) {
     emit_block_edge(r, directive);
   else if (directive->leaves == LEAF_FLUSH)
     emit_at(r, directive->pragma, "%s", FENCE);
-  else if (directive->leaves == LEAF_BARRIER)
+  else if (directive->leaves == LEAF_MAPPER)
+    rewrite_mapper(r, directive);
+  else if (directive->leaves & POINT_LEAVES)
     emit_marker(r, &(Marker){.directive = directive, .part = PART_LOOP});
   else
     return rewrite_inner_leaves(r, directive);

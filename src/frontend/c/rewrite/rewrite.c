@@ -16,7 +16,22 @@ static const char *const marker_declarations =
     "void " MARK_UPDATED "(void) __attribute__((__nothrow__));"
     "long " MARK_INDEX "(int) __attribute__((__nothrow__));"
     "void " MARK_WATCH "(int, int, long) __attribute__((__nothrow__));"
-    "void *" MARK_ANY "(void) __attribute__((__nothrow__));";
+    "void *" MARK_ANY "(void) __attribute__((__nothrow__));"
+    "void *" MARK_ARGUMENT "(int) __attribute__((__nothrow__));"
+    "void " MARK_DISPATCH "(int, const char *) __attribute__((__nothrow__));"
+    "void " MARK_DISPATCHED "(void) __attribute__((__nothrow__));"
+    "int " MARK_ADJUSTS "(int) __attribute__((__nothrow__));";
+
+// What expanded directives call; see gangway/abi.
+static const char *const runtime_declarations =
+    "__attribute__((__nothrow__)) int __gw_omp_offloads(int), __gw_omp_is_initial_device(void),"
+    "  __gw_omp_get_default_device(void);"
+    "__attribute__((__nothrow__)) void __gw_omp_set_default_device(int),"
+    "  *__gw_omp_device_address(const volatile void *), *__gw_omp_interop_init(int, int, int),"
+    "  __gw_omp_interop_use(void *), __gw_omp_interop_destroy(void *),"
+    "  __gw_omp_end_allocator(unsigned long), __gw_begin_gathering(void), __gw_end_gathering(void);"
+    "__attribute__((__nothrow__)) unsigned long"
+    "  __gw_omp_begin_allocator(int, unsigned long, int, const void *);";
 
 void emit_at(Rewriter *r, const Token *place, const char *pattern, ...) {
   va_list args;
@@ -55,13 +70,17 @@ static void give_number(Rewriter *r, const Directive *directive, int number) {
   map_put(&r->numbers, directive, arena_copy(&number, sizeof number));
 }
 
+Directive *add_directive(Rewriter *r, Directive *directive) {
+  give_number(r, directive, r->unit->directives.count);
+  vec_push(&r->unit->directives, directive);
+  return directive;
+}
+
 Directive *parse_again(Rewriter *r, const Directive *directive) {
   Directive *twin =
       (directive->leaves ? parse_openmp : parse_directive)(directive->pragma, directive->tokens);
   assert(twin);
-  give_number(r, twin, r->unit->directives.count);
-  vec_push(&r->unit->directives, twin);
-  apply_findings(r->unit, twin);
+  apply_findings(r->unit, add_directive(r, twin));
   return twin;
 }
 
@@ -91,7 +110,7 @@ const char *type_probe(const char *object) {
 }
 
 void begin_outlined(Rewriter *r, const Directive *directive, Part part) {
-  if (!r->bodies++)
+  if (!r->bodies++ && directive->leaves != LEAF_DEFINITION)
     mark_outermost_body(r, directive);
   if (r->is_cxx) {
     emit_at(r, directive->pragma, "[&]() __attribute__((__noinline__)) noexcept");
@@ -256,11 +275,13 @@ static void emit_noted(Rewriter *r, const Map *places, const Token *place) {
     emit_at(r, place, "%s", (const char *)map_get(places, place));
 }
 
+// A directive that stands alone is in a block already, and `allocate` must stay in that one.
 static Token *rewrite_host_construct(Rewriter *r, const Tokens *construct) {
-  emit_at(r, construct->begin, "{ " MARK_HOST_CONSTRUCT "(%d);",
+  bool has_statement = construct->end > construct->begin + 1;
+  emit_at(r, construct->begin, "%s " MARK_HOST_CONSTRUCT "(%d);", has_statement ? "{" : "",
           (int)(construct - r->unit->host_constructs.items));
   copy(r, *construct);
-  emit_at(r, construct->end - 1, "}");
+  emit_at(r, construct->end - 1, "%s", has_statement ? "}" : "");
   return construct->end;
 }
 
@@ -327,10 +348,10 @@ Rewritten rewrite_source(Unit *unit) {
   // The first line marker names the translation unit.
   text_format(&r.out, "# 1 %s", source.end->file->spelling);
   if (r.is_cxx)
-    emit_at(&r, source.end, "extern \"C\" { %s } %s %s", marker_declarations, cxx_loop_helpers,
+    emit_at(&r, source.end, "extern \"C\" { %s %s } %s %s", marker_declarations, runtime_declarations, cxx_loop_helpers,
             cxx_object_helpers);
   else
-    emit_at(&r, source.end, "%s", marker_declarations);
+    emit_at(&r, source.end, "%s %s", marker_declarations, runtime_declarations);
   rewrite_range(&r, source);
   text_add_char(&r.out, '\n');
   return (Rewritten){diag_error_count() == errors ? text_string(&r.out) : NULL, r.questions};

@@ -91,6 +91,8 @@ int add_constant_bounds(Marker *marker, int count);
 // Takes loop indices out of `private`, where they must not lose their values.
 void mend_private_indices(Directive *directive);
 
+// Gives a directive that the source does not have a number.
+Directive *add_directive(Rewriter *r, Directive *directive);
 // A twin of the directive, for another way to rewrite it.
 Directive *parse_again(Rewriter *r, const Directive *directive);
 // A `collapse` whose count only clang can evaluate, or NULL.
@@ -113,6 +115,14 @@ void mark_declarations(Rewriter *r);
 void emit_block_edge(Rewriter *r, const Directive *directive);
 // Notes what must change in the code of a construct that no other outlined body holds.
 void mark_outermost_body(Rewriter *r, const Directive *directive);
+
+// ---- definitions.c
+
+void rewrite_mapper(Rewriter *r, Directive *directive);
+// Notes what must be added where reductions are declared.
+void mark_reductions(Rewriter *r);
+// Writes the code of the declared reductions that the directive's variables have.
+void define_reductions(Rewriter *r, const Directive *directive);
 
 // ---- objects.c
 

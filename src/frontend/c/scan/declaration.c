@@ -109,6 +109,21 @@ Token *attribute_place(Token *at) {
   return NULL;
 }
 
+Token *function_name(Token *place) {
+  for (Token *at = place; at->kind != TOKEN_END && !is_any(at, "; { }"); at = skip(at))
+    if (at->kind == TOKEN_WORD && !is_decoration(at) && opens(at + 1, "("))
+      return at;
+  return NULL;
+}
+
+int parameter_position(const Token *function, const Token *name) {
+  TokenLists parameters = split_list(inside((Token *)function + 1), ",");
+  VEC_FOR_EACH (parameter, parameters)
+    if (declared_name(parameter) && same_token(declared_name(parameter), name))
+      return parameter_index;
+  return -1;
+}
+
 Token *visible_lambda(Token *place, const Token *name) {
   for (Token *at = previous(place); at->kind != TOKEN_END; at = previous(at))
     if (same_token(at, name) && lambda_attribute_place(at + 1))
@@ -131,13 +146,23 @@ Token *inner_function_scope(Token *at) {
   return NULL;
 }
 
-static void add_scope_names(Token *brace, Strings *names) {
+// The keyword of the namespace or class that the brace begins, or NULL.
+static Token *scope_key(Token *brace) {
   Token *key = NULL;
   for (Token *at = head_of(brace); at < brace && !is(at, ":"); at = skip(at))
     if (is_any(at, "namespace struct class union"))
       key = at;
     else if (opens(at, "(") && !is_decoration(at - 1))
-      return;
+      return NULL;
+  return key;
+}
+
+bool opens_class(Token *brace) {
+  return scope_key(brace) && !is(scope_key(brace), "namespace");
+}
+
+static void add_scope_names(Token *brace, Strings *names) {
+  Token *key = scope_key(brace);
   for (Token *at = key ? key + 1 : brace; at < brace && !is_any(at, ": < final"); at = skip(at))
     if (at->kind == TOKEN_WORD && !is_decoration(at))
       vec_push(names, format("%s::", token_text(at)));

@@ -18,7 +18,13 @@ Parameter find_parameter(Token *place, const Token *name);
 
 // Where attributes go in the function's declaration that begins there, or NULL if it is none.
 Token *attribute_place(Token *at);
-// Likewise in the lambda that `= [` begins.
+// The name before the parameters of that declaration, or NULL.
+Token *function_name(Token *place);
+// Among the parameters that follow the function's name; -1 if none has that name.
+int parameter_position(const Token *function, const Token *name);
+// Whether the `{` begins the members of a class.
+bool opens_class(Token *brace);
+// Where attributes go in the lambda that `= [` begins.
 Token *lambda_attribute_place(Token *equals_sign);
 // The same for the nearest variable of that name before `place` and in a scope around it.
 Token *visible_lambda(Token *place, const Token *name);

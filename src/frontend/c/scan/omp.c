@@ -2,6 +2,7 @@
 // `declare target`, and the constructs that an earlier attempt found device code to reach.
 #include "frontend/directive/omp.h"
 
+#include "frontend/c/markers.h"
 #include "frontend/c/scan/declaration.h"
 #include "frontend/c/scan/unit.h"
 
@@ -12,9 +13,7 @@ typedef struct {
 } Finder;
 
 static Tokens openmp_words(const Token *token) {
-  Tokens line =
-      token->kind == TOKEN_PRAGMA && !token->directive ? pragma_tokens(token) : (Tokens){0};
-  return line.begin && is(line.begin, "omp") ? line : (Tokens){0};
+  return token->directive ? (Tokens){0} : openmp_line(token);
 }
 
 static Directive *adopt(Finder *f, Token *pragma, Directive *directive) {
@@ -24,6 +23,13 @@ static Directive *adopt(Finder *f, Token *pragma, Directive *directive) {
     f->unit->offloads |= directive->leaves & HOST_LEAVES || !pragma->file->is_system;
   }
   return directive;
+}
+
+static Directive *adopt_line(Finder *f, Token *pragma, Tokens line) {
+  const char *implicit = map_get(&f->unit->findings->implicit_clauses, pragma);
+  return adopt(f, pragma,
+               parse_openmp(pragma, implicit ? lex_line(format("%s %s", spell(line), implicit), pragma)
+                                             : line));
 }
 
 // ---- declare target
@@ -97,56 +103,54 @@ static void end_block(Finder *f, Token *pragma) {
     add_externs(f, directive, (Tokens){begin + 1, pragma});
 }
 
-// ---- Variants
+// ---- Variants and reductions
 
-static bool mentions_any(Tokens line, const char *words) {
-  for (const Token *at = line.begin; at < line.end; at++)
-    if (is_any(at, words))
-      return true;
-  return false;
-}
-
-static unsigned selected_construct(Tokens selector) {
-  static const struct {
-    const char *name;
-    Leaf leaf;
-  } constructs[] = {{"target", LEAF_TARGET},
-                    {"teams", LEAF_TEAMS},
-                    {"parallel", LEAF_PARALLEL},
-                    {"for", LEAF_FOR},
-                    {"simd", LEAF_SIMD}};
-  for (int i = 0; i < COUNT_OF(constructs); i++)
-    if (selector.end == selector.begin + 1 && is(selector.begin, constructs[i].name))
-      return constructs[i].leaf;
-  return 0;
-}
-
-// `(function) match(construct = {name, ...})`. Returns false for any other form.
-static bool add_variant(Finder *f, Token *pragma, Token *at) {
-  Token *set = opens(at, "(") ? match_name(skip(at), "match ( construct =") : NULL;
-  if (!set || !opens(set, "{") || !is(skip(set), ")") || skip(set)[1].kind != TOKEN_END)
-    return false;
-  Variant variant = {.pragma = pragma, .function = inside(at)};
-  TokenLists selectors = split_list(inside(set), ",");
-  VEC_FOR_EACH (selector, selectors) {
-    vec_push(&variant.constructs, selected_construct(selector));
-    if (!vec_last(&variant.constructs))
+static bool is_left_alone(const Variant *variant, Variants all) {
+  VEC_FOR_EACH (other, all)
+    if (same_token(other.name, variant->name) && (!is_neutral(&other.selector) || !other.place))
       return false;
-  }
-  vec_push(&f->unit->variants, variant);
   return true;
 }
 
-// Clang sees neither a device nor our constructs, so the device's code would silently lack these.
-static bool is_beyond_us(Finder *f, Token *pragma, Tokens line) {
-  Token *name = line.begin + 1 + is(line.begin + 1, "begin");
-  Token *variant = match_name(name, "declare variant");
-  if (pragma->file->is_system || (variant && add_variant(f, pragma, variant)))
-    return false;
-  bool names_device = mentions_any(line, "target target_device host nohost cpu gpu arch isa teams");
-  if (variant)
-    return names_device || mentions_any(line, "parallel for simd");
-  return match_name(name, "declare mapper") || (names_device && is(name, "metadirective"));
+// Clang sees neither a device nor our constructs.
+static void take_variants(Finder *f) {
+  Unit *unit = f->unit;
+  Variants all = find_variants(&unit->compilation, unit->source);
+  bool dispatches = all.count && find_word(unit->source, MARK_DISPATCH);
+  VEC_FOR_EACH (variant, all)
+    if (dispatches || !is_left_alone(&variant, all))
+      vec_push(&unit->variants, variant);
+  if (unit->variants.count)
+    unit->contexts = find_contexts(unit->source);
+}
+
+// Unlike an expression's, a type's angle brackets always pair.
+static TokenLists split_types(Tokens list) {
+  TokenLists types = {0};
+  int depth = 0;
+  for (Token *at = list.begin; at <= list.end; at = skip(at)) {
+    depth += is(at, "<") - is(at, ">") - 2 * is(at, ">>");
+    if (at == list.end || (!depth && is(at, ","))) {
+      vec_push(&types, (Tokens){list.begin, at});
+      list.begin = at + 1;
+    }
+  }
+  return types;
+}
+
+// `(name : types : combiner) initializer(...)`. Clang reports any other form.
+static void note_reduction(Finder *f, Token *pragma, Token *open) {
+  Tokens all = opens(open, "(") ? inside(open) : (Tokens){open, open};
+  Token *first = find_outer(all, ":"), *rest = skip(open);
+  Token *second = first ? find_outer((Tokens){first + 1, all.end}, ":") : NULL;
+  if (!second)
+    return;
+  bool has_initializer = is(rest, "initializer") && opens(rest + 1, "(");
+  vec_push(&f->unit->reductions, (DeclaredReduction){pragma,
+                                                     {all.begin, first},
+                                                     split_types((Tokens){first + 1, second}),
+                                                     {second + 1, all.end},
+                                                     has_initializer ? inside(rest + 1) : (Tokens){0}});
 }
 
 // ---- The rest
@@ -155,11 +159,14 @@ static void note_requirements(Finder *f, Token *at) {
   for (; at->kind != TOKEN_END; at = skip(at))
     if (enum_named(&omp_requirements, token_text(at)) != ENUM_INVALID)
       f->unit->requirements |= (int)enum_named(&omp_requirements, token_text(at));
+    else if (is(at, "atomic_default_mem_order") && opens(at + 1, "("))
+      f->unit->orders_atomics = !is(at + 2, "relaxed");
 }
 
-// Clang makes plain instructions of the atomics that we do not know.
+// Clang makes plain code of these, or none.
 static bool is_left_to_clang(Tokens line) {
-  return is(line.begin + 1, "atomic") && find_outer(line, "compare");
+  return (is(line.begin + 1, "atomic") && find_outer(line, "compare")) ||
+         is_any(line.begin + 1, "tile unroll assume error declare");
 }
 
 static void visit(Finder *f, Token *pragma, Tokens line) {
@@ -169,13 +176,14 @@ static void visit(Finder *f, Token *pragma, Tokens line) {
     begin_or_list(f, pragma, rest);
   } else if (match_name(name, "end declare target")) {
     end_block(f, pragma);
-  } else if (is_beyond_us(f, pragma, line)) {
-    diag_error(token_loc(pragma), "'#pragma omp %s' is not supported with offloading",
-               spell((Tokens){name, name + 1 + is(name, "declare")}));
+  } else if (match_name(name, "declare reduction")) {
+    note_reduction(f, pragma, name + 2);
+  } else if (match_name(name, "declare mapper")) {
+    adopt_line(f, pragma, line);
   } else if (is(name, "requires")) {
     note_requirements(f, name + 1);
   } else if (is(name, "target") || (pragma < f->target_end && !is_left_to_clang(line))) {
-    adopt(f, pragma, parse_openmp(pragma, line));
+    adopt_line(f, pragma, line);
     if (pragma->directive && pragma->directive->leaves & LEAF_TARGET && pragma >= f->target_end)
       f->target_end = scan_statement(pragma + 1).tokens.end;
   }
@@ -185,38 +193,45 @@ static void visit(Finder *f, Token *pragma, Tokens line) {
 
 static bool suits_device(Tokens line) {
   return is_any(line.begin + 1, "parallel for distribute loop simd sections section single master "
-                                "masked critical barrier flush atomic");
+                                "masked critical barrier flush atomic task taskloop taskgroup "
+                                "taskwait taskyield ordered scan scope allocate cancel "
+                                "cancellation depobj nothing") ||
+         is_left_to_clang(line);
 }
 
 // Clang makes code of these that a device can run as it is.
 static bool needs_no_runtime(Tokens line) {
-  return is(line.begin + 1, "simd") || is_left_to_clang(line) ||
-         (is(line.begin + 1, "atomic") && !mentions_any(line, "seq_cst acq_rel acquire release"));
-}
-
-static bool stands_alone_in_clang(Tokens line) {
-  return is_any(line.begin + 1, "barrier flush");
+  return is(line.begin + 1, "simd") || is_left_to_clang(line) || is(line.begin + 1, "nothing") ||
+         (is(line.begin + 1, "atomic") && !find_outer(line, "seq_cst acq_rel acquire release"));
 }
 
 // The statement scanner takes a pragma that is not ours to govern what follows.
 static Tokens construct_at(Token *pragma, Tokens line) {
-  return stands_alone_in_clang(line) ? (Tokens){pragma, pragma + 1} : scan_statement(pragma).tokens;
+  return openmp_stands_alone(line.begin + 1) ? (Tokens){pragma, pragma + 1} : scan_statement(pragma).tokens;
 }
 
+// The host's threads may share the variable of a task reduction that begins elsewhere.
 static bool can_adopt(Tokens construct) {
+  bool has_reduction = false;
   for (Token *at = construct.begin; at < construct.end; at++) {
     Tokens line = openmp_words(at);
     if (at->directive || (line.begin && !suits_device(line)))
+      return false;
+    has_reduction |= line.begin && find_outer(line, "reduction task_reduction");
+    if (line.begin && find_outer(line, has_reduction ? "detach" : "detach in_reduction"))
       return false;
   }
   return true;
 }
 
+// What stands in a `simd` loop goes with that.
 static void adopt_construct(Finder *f, Tokens construct) {
   for (Token *at = construct.begin; at < construct.end; at++) {
     Tokens line = openmp_words(at);
-    if (line.begin && !needs_no_runtime(line))
-      adopt(f, at, parse_openmp(at, line));
+    if (line.begin && is(line.begin + 1, "simd") && find_word(line, "inscan"))
+      at = construct_at(at, line).end - 1;
+    else if (line.begin && !needs_no_runtime(line))
+      adopt_line(f, at, line);
   }
 }
 
@@ -245,7 +260,9 @@ bool scan_openmp(Unit *unit) {
   }
   VEC_FOR_EACH (pragma, f.blocks)
     diag_error(token_loc(pragma), "'declare target' has no 'end declare target' after it");
-  if (unit->offloads && diag_error_count() == errors)
+  if (unit->offloads && diag_error_count() == errors) {
+    take_variants(&f);
     find_orphans(&f);
+  }
   return diag_error_count() == errors;
 }

@@ -1,8 +1,17 @@
 // Adds OpenACC's directives to a unit.
 #include "frontend/c/scan/unit.h"
 
+#include "frontend/c/scan/declaration.h"
+
 const char *question_key(const Token *place, Tokens name) {
   return intern(format("%s:%u:%u %s", place->file->name, place->line, place->column, spell(name)));
+}
+
+bool is_visible(Token *pragma, Token *place) {
+  Token *brace = enclosing_brace(pragma);
+  if (brace && opens_class(brace))
+    return brace < place;
+  return pragma < place && (!brace || opens_namespace(brace) || place < skip(brace));
 }
 
 static void take_as_lengths(const Directive *directive, Variable *variable) {

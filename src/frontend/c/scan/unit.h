@@ -4,6 +4,7 @@
 #define GANGWAY_FRONTEND_C_SCAN_UNIT_H
 
 #include "frontend/c/findings.h"
+#include "frontend/c/scan/context.h"
 #include "frontend/c/scan/loop.h"
 
 typedef enum {
@@ -22,12 +23,13 @@ typedef struct {
   Token *place; // the pragma or `;` after which the name means what it should
 } Named;
 
-// `declare variant`, chosen by the constructs around a call.
+// `declare reduction`. Clang keeps it too, for the host's constructs.
 typedef struct {
   Token *pragma;
-  Tokens function;
-  VEC(unsigned) constructs; // each a Leaf, from the outermost
-} Variant;
+  Tokens name;
+  TokenLists types;
+  Tokens combiner, initializer; // the second may be empty
+} DeclaredReduction;
 
 typedef struct {
   Tokens source;
@@ -36,12 +38,16 @@ typedef struct {
 
   Directives directives; // each is linked to its pragma
   VEC(Named) names;
-  VEC(Variant) variants;
+  Compilation compilation;
+  Variants variants; // those that clang is not left to choose
+  Contexts contexts; // if there are any
+  VEC(DeclaredReduction) reductions;
   VEC(Tokens) member_blocks; // of `declare target`, within a class
   // OpenMP's constructs that stay with clang unless device code turns out to reach them.
   VEC(Tokens) host_constructs;
   bool offloads;    // it has a directive that needs the passes
   int requirements; // a set of OmpRequirement
+  bool orders_atomics; // unless they say `relaxed`
 } Unit;
 
 // Parses the OpenMP directives that are ours. Clang keeps the others.
@@ -50,6 +56,9 @@ bool scan_openmp(Unit *unit);
 bool scan_openacc(Unit *unit, Token *pragma, Tokens line);
 // Gives a directive that is just parsed the meaning that earlier attempts found.
 void apply_findings(const Unit *unit, const Directive *directive);
+
+// Whether what the pragma declares may apply at the place. A namespace's may be found from outside.
+bool is_visible(Token *pragma, Token *place);
 
 // Tells a question from all others in every attempt.
 const char *question_key(const Token *place, Tokens name);
