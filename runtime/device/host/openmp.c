@@ -158,6 +158,9 @@ EXPORT void __gw_omp_pass_turn(int64_t *next, int64_t iteration) {
 
 EXPORT uintptr_t __gw_omp_begin_allocator(int32_t offloads, uintptr_t space, int32_t count,
                                           const void *traits) {
+  // libomp's versions number the default space differently. On the host it is this one too.
+  enum { LOW_LATENCY_SPACE = 4, NEWER_DEFAULT_SPACE = 99 };
+  space = !space || space == NEWER_DEFAULT_SPACE ? LOW_LATENCY_SPACE : space;
   return offloads ? gw_omp_allocator(count, traits) : omp_init_allocator(space, count, traits);
 }
 

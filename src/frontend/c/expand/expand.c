@@ -137,8 +137,10 @@ static Token *expand_directive(Expansion *e) {
                {"target", split_target},
                {"target", expand_allocators}};
   Token *end = NULL;
-  for (int i = 0; e->name && !end && i < COUNT_OF(table); i++)
+  for (int i = 0; e->name && !end && i < COUNT_OF(table); i++) {
+    e->x->out = (Text){0};
     end = match_name(e->name, table[i].name) ? table[i].expand(e) : NULL;
+  }
   return end;
 }
 
@@ -148,7 +150,6 @@ static char *expand_outermost(Expander *x, bool *is_changed) {
   Text all = {0};
   for (Token *at = x->source.begin; at < x->source.end; at++) {
     Expansion e = expansion_at(x, at);
-    x->out = (Text){0};
     Token *end = expand_directive(&e);
     if (!end)
       continue;

@@ -80,16 +80,31 @@ static void ask_for_address(Rewriter *r, Named named, int number) {
   add_code(&r->sequels, named.place, question(r, named.place, named.name, code));
 }
 
+// Clang writes annotations last, too late to give a body to an inline function that only they name.
+// A template has no address, so this is a question.
+static void keep_function(Rewriter *r, Token *place, Tokens function, int number) {
+  const char *code = format("__attribute__((__used__)) static %s " MARKER_PREFIX "kept_%d_%d = &%s;",
+                            r->is_cxx ? "constexpr auto" : "const __auto_type", number,
+                            r->questions.count, spell(function));
+  add_code(&r->insertions, place, question(r, place, function, code));
+}
+
+static Token *before_pragmas(const Variant *variant) {
+  Token *first = variant->pragma;
+  while (variant->place && first[-1].kind == TOKEN_PRAGMA && !first[-1].directive)
+    first--;
+  return first;
+}
+
 // A template's condition may depend on its parameters, and must be a constant.
 static const char *condition_argument(Rewriter *r, const Variant *variant, int number) {
   const char *condition = condition_of(&variant->selector);
   if (!condition || is(skip_foreign_pragmas(variant->pragma), "template"))
     return format("(int)(%s)", condition ? condition : "1");
   const char *name = format(MARKER_PREFIX "omp_condition_%d", number);
-  Token *first = variant->pragma;
-  while (variant->place && first[-1].kind == TOKEN_PRAGMA && !first[-1].directive)
-    first--;
-  add_code(&r->insertions, first, format("static int %s(void) { return %s; }", name, condition));
+  add_code(&r->insertions, before_pragmas(variant),
+           format("\n# %u %s 3\n__attribute__((__used__)) static int %s(void) { return %s; }",
+                  variant->pragma->line, variant->pragma->file->spelling, name, condition));
   return format("&%s", name);
 }
 
@@ -97,6 +112,7 @@ static void mark_variant(Rewriter *r, const Variant *variant, int number) {
   const char *function = spell(variant->function);
   const char *note = format("__attribute__((__annotate__(\"" MARK_VARIANT "%d\", &%s, %s)))", number,
                             function, condition_argument(r, variant, number));
+  keep_function(r, before_pragmas(variant), variant->function, number);
   map_put(&r->replacements, variant->pragma,
           variant->place ? " "
                          : format("__attribute__((__used__)) %s static __typeof__(%s) *const " MARK_VARIANT
