@@ -184,14 +184,11 @@ EXPORT const char *__gw_omp_get_interop_type_desc(void *object, int property) {
 }
 
 EXPORT const char *__gw_omp_get_interop_rc_desc(void *object, int code) {
-  static const char *const meanings[] = {"no meaningful value is available",
-                                         "success",
-                                         "the object is omp_interop_none",
-                                         "there is no such property",
-                                         "the property is an integer",
-                                         "the property is a pointer",
-                                         "the property is a string",
-                                         "another error"};
+  static const char *const meanings[] = {
+      "no meaningful value is available", "success",
+      "the object is omp_interop_none",   "there is no such property",
+      "the property is an integer",       "the property is a pointer",
+      "the property is a string",         "another error"};
   (void)object;
   return code <= NO_VALUE && code >= OTHER ? meanings[NO_VALUE - code] : NULL;
 }

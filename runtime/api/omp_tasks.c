@@ -1,5 +1,5 @@
-// Target tasks, which are libomp's. One that a GPU runs goes to a helper thread, which puts the work
-// on a queue of its own and waits for it there.
+// Target tasks, which are libomp's. One that a GPU runs goes to a helper thread, which puts the
+// work on a queue of its own and waits for it there.
 #include "api/omp_devices.h"
 
 #include "core/queue.h"

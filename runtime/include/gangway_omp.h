@@ -32,8 +32,11 @@ __attribute__((__nothrow__)) int __gw_omp_target_associate_ptr(const void *, con
 __attribute__((__nothrow__)) int __gw_omp_target_disassociate_ptr(const void *, int);
 __attribute__((__nothrow__)) int __gw_omp_target_memcpy_async(void *, const void *, size_t, size_t,
                                                               size_t, int, int, int, void **);
-__attribute__((__nothrow__)) int __gw_omp_target_memcpy_rect_async(void *, const void *, size_t, int,
-    const size_t *, const size_t *, const size_t *, const size_t *, const size_t *, int, int, int, void **);
+__attribute__((__nothrow__)) int __gw_omp_target_memcpy_rect_async(void *, const void *, size_t,
+                                                                   int, const size_t *,
+                                                                   const size_t *, const size_t *,
+                                                                   const size_t *, const size_t *,
+                                                                   int, int, int, void **);
 __attribute__((__nothrow__)) int __gw_omp_get_num_interop_properties(void *);
 __attribute__((__nothrow__)) intptr_t __gw_omp_get_interop_int(void *, int, int *);
 __attribute__((__nothrow__)) void *__gw_omp_get_interop_ptr(void *, int, int *);

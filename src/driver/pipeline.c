@@ -22,7 +22,8 @@ static const PassGroup groups[] = {
     {"gw-note-variables," ANALYSIS_PIPELINE, COMPUTE_FORM, LOOP_FORM},
     {SCHEDULE_PIPELINE, LOOP_FORM, SCHEDULED_FORM},
     {KERNEL_PIPELINE, ANY_FORM, KERNEL_FORM},
-    {OMP_TASK_PIPELINE ",simt-to-calls," LAUNCH_PIPELINE "," EXPORT_PIPELINE, KERNEL_FORM, LLVM_FORM},
+    {OMP_TASK_PIPELINE ",simt-to-calls," LAUNCH_PIPELINE "," EXPORT_PIPELINE, KERNEL_FORM,
+     LLVM_FORM},
 };
 
 bool run_passes(Op *module, const Options *options) {

@@ -38,8 +38,9 @@ void *omp_aligned_alloc(size_t alignment, size_t bytes, uintptr_t handle) {
   alignment = alignment > least ? alignment : least;
   int is_refused = allocator.traits.pool_bytes && bytes > allocator.traits.pool_bytes &&
                    (allocator.traits.gives_null || allocator.traits.aborts);
-  char *block =
-      !bytes || is_refused || __builtin_add_overflow(bytes, alignment, &total) ? NULL : malloc(total);
+  char *block = !bytes || is_refused || __builtin_add_overflow(bytes, alignment, &total)
+                    ? NULL
+                    : malloc(total);
   if (!block && bytes && allocator.traits.aborts)
     abort();
   if (!block)

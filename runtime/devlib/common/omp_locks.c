@@ -1,4 +1,5 @@
-// OpenMP's `critical`, `ordered` and lock routines. Every lock holds among all the threads of the device.
+// OpenMP's `critical`, `ordered` and lock routines. Every lock holds among all the threads of the
+// device.
 #include "devlib.h"
 
 #include <stdbool.h>

@@ -9,12 +9,22 @@
 typedef void Function(void);
 #define F(name) ((Function *)(name))
 
-Function *const __gw_supplied[] = {F(__gw_lane),      F(__gw_lanes),
-                                   F(__gw_row),       F(__gw_rows),
-                                   F(__gw_block),     F(__gw_blocks),
-                                   F(__gw_barrier),   F(__gw_warp_barrier),
-                                   F(__gw_shuffle),   F(__gw_shared),
-                                   F(__gw_fence),     F(printf),
-                                   F(malloc),         F(free),
-                                   F(abort),          F(__assert_fail),
-                                   F(__gw_warp_size), F(__gw_barrier_any), F(__gw_omp_nanoseconds)};
+Function *const __gw_supplied[] = {F(__gw_lane),
+                                   F(__gw_lanes),
+                                   F(__gw_row),
+                                   F(__gw_rows),
+                                   F(__gw_block),
+                                   F(__gw_blocks),
+                                   F(__gw_barrier),
+                                   F(__gw_warp_barrier),
+                                   F(__gw_shuffle),
+                                   F(__gw_shared),
+                                   F(__gw_fence),
+                                   F(printf),
+                                   F(malloc),
+                                   F(free),
+                                   F(abort),
+                                   F(__assert_fail),
+                                   F(__gw_warp_size),
+                                   F(__gw_barrier_any),
+                                   F(__gw_omp_nanoseconds)};

@@ -57,7 +57,7 @@ extern const EnumDef omp_sharings;
   X(OMP_DEPEND_OUT, "taskdependout", 1)                                                            \
   X(OMP_DEPEND_INOUT, "taskdependinout", 2)                                                        \
   X(OMP_DEPEND_MUTEXINOUTSET, "taskdependmutexinoutset", 3)                                        \
-  X(OMP_DEPEND_INOUTSET, "taskdependinoutset", 4) \
+  X(OMP_DEPEND_INOUTSET, "taskdependinoutset", 4)                                                  \
   X(OMP_DEPEND_OBJECT, "taskdependdepobj", 5) /* ours: of the omp_depend_t at the address */
 typedef enum { OMP_DEPENDS(ENUMERATOR) } OmpDepend;
 extern const EnumDef omp_depends;

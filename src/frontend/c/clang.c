@@ -53,6 +53,13 @@ bool clang_check_original(const Clang *clang) {
   return command_run(&command) == 0;
 }
 
+static bool can_judge_original(const Clang *clang) {
+  Command command = clang_command(clang, false);
+  command_add(&command, "-fsyntax-only");
+  add_original(clang, &command);
+  return !clang->may_be_refused || run_quietly(&command, &(const char *){0}) == 0;
+}
+
 char *clang_preprocess(Clang *clang) {
   const char *output = temp_path("source.i"), *messages;
   Command command = clang_command(clang, false);
@@ -222,7 +229,7 @@ LLVMModuleRef clang_compile(Clang *clang, const char *rewritten, Strings questio
     return NULL;
   if ((status > 0 || *messages || clang->has_warnings) && !clang->is_checked) {
     clang->is_checked = true;
-    if (!clang_check_original(clang))
+    if (can_judge_original(clang) && !clang_check_original(clang))
       return NULL;
   }
   if (status > 0) {

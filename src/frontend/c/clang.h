@@ -8,8 +8,9 @@
 
 typedef struct {
   const Source *source;
-  bool has_warnings; // in a run so far; they are held back
-  bool is_checked;   // the user has heard them
+  bool has_warnings;   // in a run so far; they are held back
+  bool may_be_refused; // the original has directives that are newer than clang
+  bool is_checked;     // the user has heard them
 } Clang;
 
 // The preprocessed source, with its macro definitions.

@@ -102,6 +102,8 @@ bool translate_c(const Source *source, Translation *result) {
     file.lexed = lex_source(text, source->path);
   else if (!lex_expanded(text, source->path, &file.lexed, &file.is_expanded))
     return false;
+  file.clang.may_be_refused =
+      source->openmp_offload && (file.is_expanded || has_newer_openmp(file.lexed.tokens));
   if (!check_for_slips(&file.clang, file.lexed.tokens))
     return false;
   file.acc = wanted_pragmas(source, file.lexed.tokens);

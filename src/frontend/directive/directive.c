@@ -206,8 +206,7 @@ static bool variable(const Directive *directive, Clause *clause, Tokens tokens) 
     Subscript next = subscript(at);
     bool may_skip = clause->kind == CLAUSE_OMP_MAP && !is(clause->name, "map");
     if ((next.is_element && is_empty(next.lower)) || find_outer(next.stride, ":") ||
-        (!is_empty(next.stride) && !may_skip) ||
-        variable->subscripts.count == MAX_SUBSCRIPTS)
+        (!is_empty(next.stride) && !may_skip) || variable->subscripts.count == MAX_SUBSCRIPTS)
       return expected(directive, clause, "a section of the form [start:length]");
     vec_push(&variable->subscripts, next);
   }

@@ -80,7 +80,7 @@ extern const ClauseInfo clause_table[];
 
 typedef struct {
   Tokens lower, length, stride; // any may be empty
-  bool is_element;      // there is no colon
+  bool is_element;              // there is no colon
 } Subscript;
 
 typedef struct {
@@ -123,10 +123,10 @@ typedef struct Directive {
   Loc loc;
   VEC(Clause *) clauses;
   Tokens routine_name;
-  unsigned leaves; // OpenMP: a set of Leaf; see omp.h
+  unsigned leaves;                 // OpenMP: a set of Leaf; see omp.h
   Tokens mapper_name, declaration; // of `declare mapper`; the first is empty for the default one
-  const Variable *subject; // of a declared reduction's definition: what it is for
-  BlockEdge block; // of `declare target`
+  const Variable *subject;         // of a declared reduction's definition: what it is for
+  BlockEdge block;                 // of `declare target`
 
   // What the rewriter finds in the code around it.
   VEC(struct ForLoop) loops; // none for a loop that stays as it is written

@@ -39,7 +39,8 @@ typedef enum {
   LEAF_EXIT_DATA = 1 << 25,
   LEAF_UPDATE = 1 << 26,
   LEAF_MAPPER = 1 << 27,
-  LEAF_DEFINITION = 1 << 28, // the code of a mapper or a declared reduction, which never runs where it stands
+  LEAF_DEFINITION =
+      1 << 28, // the code of a mapper or a declared reduction, which never runs where it stands
   LEAF_NOTHING = 1 << 29, // it is only taken out of the source
 
   LOOP_LEAVES = LEAF_DISTRIBUTE | LEAF_FOR | LEAF_LOOP | LEAF_TASKLOOP | LEAF_SIMD,

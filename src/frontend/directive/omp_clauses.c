@@ -78,10 +78,9 @@ static bool condition(Directive *directive, Clause *clause, Tokens tokens) {
   static const struct {
     const char *name;
     unsigned leaves;
-  } modifiers[] = {{"target", HOST_LEAVES},
-                   {"parallel", LEAF_PARALLEL},
-                   {"teams", LEAF_TEAMS},
-                   {"simd", LEAF_SIMD}, {"task", LEAF_TASK}, {"taskloop", LEAF_TASKLOOP}};
+  } modifiers[] = {{"target", HOST_LEAVES}, {"parallel", LEAF_PARALLEL},
+                   {"teams", LEAF_TEAMS},   {"simd", LEAF_SIMD},
+                   {"task", LEAF_TASK},     {"taskloop", LEAF_TASKLOOP}};
   Tokens prefix = take_prefix(&tokens);
   unsigned named = is_empty(prefix) ? ~(unsigned)LEAF_TEAMS : 0;
   for (int i = 0; i < COUNT_OF(modifiers) && !named; i++)
@@ -208,8 +207,8 @@ static bool reduction(Directive *directive, Clause *clause, Tokens tokens) {
   }
   Tokens list = tokens;
   clause->declared = take_prefix(&list);
-  if (is_empty(clause->declared) ||
-      (clause->declared.end == tokens.begin + 1 && is_any(tokens.begin, "+ - * max min & | ^ && ||")))
+  if (is_empty(clause->declared) || (clause->declared.end == tokens.begin + 1 &&
+                                     is_any(tokens.begin, "+ - * max min & | ^ && ||")))
     return clause_arguments(directive, clause, tokens);
   clause->reduction = REDUCE_NONE;
   return clause_variables(directive, clause, list);
@@ -245,7 +244,8 @@ static bool linear(Directive *directive, Clause *clause, Tokens tokens) {
 static bool allocation(Directive *directive, Clause *clause, Tokens tokens) {
   Tokens prefix = take_prefix(&tokens);
   Tokens allocator = modifier(prefix, "allocator"), alignment = modifier(prefix, "align");
-  add_argument(clause, "allocator", is_empty(allocator) && is_empty(alignment) ? prefix : allocator);
+  add_argument(clause, "allocator",
+               is_empty(allocator) && is_empty(alignment) ? prefix : allocator);
   add_argument(clause, "align", alignment);
   return clause_arguments(directive, clause, tokens);
 }
@@ -259,7 +259,8 @@ bool parse_allocated(Directive *directive, Token *open) {
   clause->is_on_loop = true;
   for (Token *at = clauses.begin; at < clauses.end; at = skip(at))
     if (!is_any(at, "allocator align ( ,"))
-      return directive_error(directive, "clause '%s' is not supported on 'allocate'", token_text(at));
+      return directive_error(directive, "clause '%s' is not supported on 'allocate'",
+                             token_text(at));
   add_argument(clause, "allocator", modifier(clauses, "allocator"));
   add_argument(clause, "align", modifier(clauses, "align"));
   return clause_arguments(directive, clause, inside(open));
@@ -296,7 +297,8 @@ static bool length(Directive *directive, Clause *clause, Tokens tokens) {
 }
 
 enum {
-  OWNING_LEAVES = LEAF_TARGET | LEAF_TEAMS | LEAF_PARALLEL | WRAPPER_LEAVES | LEAF_SINGLE | LEAF_TASK | LEAF_SCOPE,
+  OWNING_LEAVES = LEAF_TARGET | LEAF_TEAMS | LEAF_PARALLEL | WRAPPER_LEAVES | LEAF_SINGLE |
+                  LEAF_TASK | LEAF_SCOPE,
   REDUCING_LEAVES = LEAF_TEAMS | LEAF_PARALLEL | (WRAPPER_LEAVES & ~LEAF_DISTRIBUTE) | LEAF_SCOPE,
   SHARING_LEAVES = LEAF_TEAMS | LEAF_PARALLEL | TASK_LEAVES,
 };
@@ -311,7 +313,8 @@ static const struct {
   bool (*parse)(Directive *directive, Clause *clause, Tokens tokens); // NULL if it has no argument
   Placement placement;
 } omp_clause_table[] = {
-    {"if", CLAUSE_OMP_IF, HOST_LEAVES | LEAF_TEAMS | LEAF_PARALLEL | LEAF_SIMD | TASK_LEAVES, condition, ON_ALL},
+    {"if", CLAUSE_OMP_IF, HOST_LEAVES | LEAF_TEAMS | LEAF_PARALLEL | LEAF_SIMD | TASK_LEAVES,
+     condition, ON_ALL},
     {"device", CLAUSE_OMP_VALUE, HOST_LEAVES, plain, ON_ALL},
     {"map", CLAUSE_OMP_MAP, (HOST_LEAVES & ~LEAF_UPDATE) | LEAF_MAPPER, map, ON_ALL},
     {"to", CLAUSE_OMP_MAP, LEAF_UPDATE, motion, ON_ALL},
@@ -331,7 +334,8 @@ static const struct {
     {ON_HOST_CLAUSE, CLAUSE_OMP_WORD, LEAF_TARGET, NULL, ON_ALL},
     {ON_GPU_CLAUSE, CLAUSE_OMP_WORD, LEAF_TARGET, NULL, ON_ALL},
     {"nowait", CLAUSE_OMP_WORD,
-     LEAF_TARGET | MOTION_LEAVES | LEAF_FOR | LEAF_SECTIONS | LEAF_SINGLE | LEAF_SCOPE, NULL, ON_OUTERMOST},
+     LEAF_TARGET | MOTION_LEAVES | LEAF_FOR | LEAF_SECTIONS | LEAF_SINGLE | LEAF_SCOPE, NULL,
+     ON_OUTERMOST},
     {"ompx_bare", CLAUSE_OMP_WORD, LEAF_TARGET, NULL, ON_ALL},
     {"num_teams", CLAUSE_OMP_VALUE, LEAF_TEAMS, team_count, ON_ALL},
     {"thread_limit", CLAUSE_OMP_VALUE, LEAF_TARGET | LEAF_TEAMS, plain, ON_INNERMOST},
@@ -397,7 +401,8 @@ static unsigned place(unsigned leaves, Placement placement) {
 static unsigned reducing_leaves(unsigned leaves) {
   unsigned wrapper = outermost(leaves & WRAPPER_LEAVES);
   bool has_many_sharers = wrapper && wrapper != LEAF_SIMD;
-  return (leaves & LEAF_TEAMS) | wrapper | (leaves & LEAF_SCOPE) | (has_many_sharers ? 0 : leaves & LEAF_PARALLEL);
+  return (leaves & LEAF_TEAMS) | wrapper | (leaves & LEAF_SCOPE) |
+         (has_many_sharers ? 0 : leaves & LEAF_PARALLEL);
 }
 
 static Clause *copy_clause(Directive *directive, const Clause *clause, unsigned leaves) {
@@ -427,7 +432,8 @@ static Token *clause(Directive *directive, Token *name) {
       place(directive->leaves & omp_clause_table[row].leaves, omp_clause_table[row].placement);
   if (clause->kind == CLAUSE_REDUCTION)
     clause->leaves = reducing_leaves(clause->leaves);
-  bool has_argument = is(name, "ordered") ? opens(name + 1, "(") : omp_clause_table[row].parse != NULL;
+  bool has_argument =
+      is(name, "ordered") ? opens(name + 1, "(") : omp_clause_table[row].parse != NULL;
   if (has_argument != opens(name + 1, "(") || (has_argument && is_empty(inside(name + 1)))) {
     directive_error(directive,
                     has_argument ? "expected an argument in '%s'" : "'%s' takes no argument",

@@ -241,7 +241,8 @@ static int best_of(Selectors selectors, const uint64_t *scores) {
     if (!scores[selector_index])
       continue;
     if (best < 0 || is_strict_subset(selectors.items[best], selector) ||
-        (scores[selector_index] > scores[best] && !is_strict_subset(selector, selectors.items[best])))
+        (scores[selector_index] > scores[best] &&
+         !is_strict_subset(selector, selectors.items[best])))
       best = selector_index;
   }
   return best;

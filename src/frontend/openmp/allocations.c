@@ -21,7 +21,8 @@ static const Attr *alignment_of(const LeafOp *leaf, const Clause *clause) {
 static const Clause *allocate_clause_for(const LeafOp *leaf, const Variable *variable) {
   VEC_FOR_EACH (clause, leaf->site->directive->clauses)
     for (int i = 0; clause->kind == CLAUSE_OMP_ALLOCATE && i < clause->variables.count; i++)
-      if (clause->leaves & leaf->leaf && same_tokens(clause->variables.items[i]->base, variable->base))
+      if (clause->leaves & leaf->leaf &&
+          same_tokens(clause->variables.items[i]->base, variable->base))
         return clause;
   return NULL;
 }

@@ -103,7 +103,8 @@ const Attr *assigner_for(const Op *user, const Type *type, const char *assign) {
   Op *module = op_enclosing(user, OP_BUILTIN_MODULE);
   if (symbol_lookup(module, name))
     return attr_symbol(name);
-  Block *body = op_body(llvm_define(module, NO_LOC, name, llvm_function_type(NULL, TYPES(PTR, PTR)), true), 0);
+  Block *body = op_body(
+      llvm_define(module, NO_LOC, name, llvm_function_type(NULL, TYPES(PTR, PTR)), true), 0);
   Builder b = builder_at_end(body, NO_LOC);
   if (assign)
     llvm_call(&b, assign, NULL, VALUES(block_arg(body, 1), block_arg(body, 0)));

@@ -136,11 +136,15 @@ void add_variable(LeafOp *leaf, const OmpVariable *variable) {
     add_dependence(leaf, variable->clause, first_element(leaf, variable));
     break;
   case CLAUSE_OMP_SCAN:
-    op_add_to_group(leaf->op, is(variable->clause->name, "inclusive") ? FIELD_inclusive_vars : FIELD_exclusive_vars, first_element(leaf, variable));
+    op_add_to_group(leaf->op,
+                    is(variable->clause->name, "inclusive") ? FIELD_inclusive_vars
+                                                            : FIELD_exclusive_vars,
+                    first_element(leaf, variable));
     break;
   case CLAUSE_OMP_COPYPRIVATE:
     op_add_to_group(leaf->op, FIELD_copyprivate_vars, first_element(leaf, variable));
-    omp_append_attr(leaf->op, FIELD_copyprivate_syms, assigner_for(leaf->op, variable->data.var_type, variable->assign));
+    omp_append_attr(leaf->op, FIELD_copyprivate_syms,
+                    assigner_for(leaf->op, variable->data.var_type, variable->assign));
     break;
   case CLAUSE_OMP_ALLOCATE:
     add_allocated(leaf, variable);
@@ -174,7 +178,8 @@ static void add_values(LeafOp *leaf) {
                 {"thread_limit", "thread_limit"},
                 {"num_threads", "num_threads"},
                 {"filter", "filtered_thread_id"},
-                {"grainsize", "grainsize"}, {"num_tasks", "num_tasks"},
+                {"grainsize", "grainsize"},
+                {"num_tasks", "num_tasks"},
                 {"schedule", "schedule_chunk"},
                 {"dist_schedule", "dist_schedule_chunk_size"}};
   Builder *b = leaf->site->b;
@@ -189,7 +194,8 @@ static void add_values(LeafOp *leaf) {
   if (test && test->kind == CLAUSE_OMP_IF)
     set_optional(leaf->op, "if_expr", llvm_icmp(b, NE, clause_value(leaf, "if"), llvm_i64(b, 0)));
   if (clause_value(leaf, "final"))
-    set_optional(leaf->op, FIELD_final, llvm_icmp(b, NE, clause_value(leaf, "final"), llvm_i64(b, 0)));
+    set_optional(leaf->op, FIELD_final,
+                 llvm_icmp(b, NE, clause_value(leaf, "final"), llvm_i64(b, 0)));
 }
 
 static void add_flags(const LeafOp *leaf) {
@@ -230,8 +236,9 @@ static void add_words(const LeafOp *leaf) {
 
 // A loop's last iteration sees to lastprivate and linear.
 static bool applies(const LeafOp *leaf, const Clause *clause) {
-  if (clause->kind == CLAUSE_OMP_LASTPRIVATE || clause->kind == CLAUSE_OMP_LINEAR || has_trait(clause, ONLY_NAMES) ||
- (clause->kind == CLAUSE_OMP_ALLOCATE && leaf->leaf != LEAF_ALLOCATE))
+  if (clause->kind == CLAUSE_OMP_LASTPRIVATE || clause->kind == CLAUSE_OMP_LINEAR ||
+      has_trait(clause, ONLY_NAMES) ||
+      (clause->kind == CLAUSE_OMP_ALLOCATE && leaf->leaf != LEAF_ALLOCATE))
     return false;
   return clause->leaves & leaf->leaf;
 }

@@ -11,7 +11,34 @@ static OpCode op_code_of(Leaf leaf) {
   static const struct {
     Leaf leaf;
     OpCode code;
-  } codes[] = {{LEAF_TARGET, OP_OMP_TARGET}, {LEAF_TEAMS, OP_OMP_TEAMS}, {LEAF_PARALLEL, OP_OMP_PARALLEL}, {LEAF_MASKED, OP_OMP_MASKED}, {LEAF_DISTRIBUTE, OP_OMP_DISTRIBUTE}, {LEAF_FOR, OP_OMP_WSLOOP}, {LEAF_SECTIONS, OP_OMP_WSLOOP}, {LEAF_LOOP, OP_OMP_LOOP}, {LEAF_TASKLOOP, OP_OMP_TASKLOOP}, {LEAF_SIMD, OP_OMP_SIMD}, {LEAF_SINGLE, OP_OMP_SINGLE}, {LEAF_CRITICAL, OP_OMP_CRITICAL}, {LEAF_TASK, OP_OMP_TASK}, {LEAF_TASKGROUP, OP_OMP_TASKGROUP}, {LEAF_ORDERED, OP_OMP_ORDERED_REGION}, {LEAF_SCOPE, OP_OMP_SCOPE}, {LEAF_BARRIER, OP_OMP_BARRIER}, {LEAF_TASKWAIT, OP_OMP_TASKWAIT}, {LEAF_DOACROSS, OP_OMP_ORDERED}, {LEAF_SCAN, OP_OMP_SCAN}, {LEAF_ALLOCATE, OP_OMP_ALLOCATE_DIR}, {LEAF_DATA, OP_OMP_TARGET_DATA}, {LEAF_ENTER_DATA, OP_OMP_TARGET_ENTER_DATA}, {LEAF_EXIT_DATA, OP_OMP_TARGET_EXIT_DATA}, {LEAF_UPDATE, OP_OMP_TARGET_UPDATE}, {LEAF_MAPPER, OP_OMP_DECLARE_MAPPER_INFO},};
+  } codes[] = {
+      {LEAF_TARGET, OP_OMP_TARGET},
+      {LEAF_TEAMS, OP_OMP_TEAMS},
+      {LEAF_PARALLEL, OP_OMP_PARALLEL},
+      {LEAF_MASKED, OP_OMP_MASKED},
+      {LEAF_DISTRIBUTE, OP_OMP_DISTRIBUTE},
+      {LEAF_FOR, OP_OMP_WSLOOP},
+      {LEAF_SECTIONS, OP_OMP_WSLOOP},
+      {LEAF_LOOP, OP_OMP_LOOP},
+      {LEAF_TASKLOOP, OP_OMP_TASKLOOP},
+      {LEAF_SIMD, OP_OMP_SIMD},
+      {LEAF_SINGLE, OP_OMP_SINGLE},
+      {LEAF_CRITICAL, OP_OMP_CRITICAL},
+      {LEAF_TASK, OP_OMP_TASK},
+      {LEAF_TASKGROUP, OP_OMP_TASKGROUP},
+      {LEAF_ORDERED, OP_OMP_ORDERED_REGION},
+      {LEAF_SCOPE, OP_OMP_SCOPE},
+      {LEAF_BARRIER, OP_OMP_BARRIER},
+      {LEAF_TASKWAIT, OP_OMP_TASKWAIT},
+      {LEAF_DOACROSS, OP_OMP_ORDERED},
+      {LEAF_SCAN, OP_OMP_SCAN},
+      {LEAF_ALLOCATE, OP_OMP_ALLOCATE_DIR},
+      {LEAF_DATA, OP_OMP_TARGET_DATA},
+      {LEAF_ENTER_DATA, OP_OMP_TARGET_ENTER_DATA},
+      {LEAF_EXIT_DATA, OP_OMP_TARGET_EXIT_DATA},
+      {LEAF_UPDATE, OP_OMP_TARGET_UPDATE},
+      {LEAF_MAPPER, OP_OMP_DECLARE_MAPPER_INFO},
+  };
   for (int i = 0; i < COUNT_OF(codes); i++)
     if (codes[i].leaf == leaf)
       return codes[i].code;
@@ -84,7 +111,8 @@ static Ops last_iteration(Results *results) {
 
 static bool can_be_linear(const LeafOp *leaf, const OmpVariable *variable) {
   const Type *type = variable->data.var_type;
-  return ((type->kind == TYPE_INTEGER || (is_llvm_ptr(type) && variable->pointee_bytes)) && !variable->data.bounds.count) ||
+  return ((type->kind == TYPE_INTEGER || (is_llvm_ptr(type) && variable->pointee_bytes)) &&
+          !variable->data.bounds.count) ||
          directive_error(leaf->site->directive, "'%s' must be an integer or a pointer to be linear",
                          variable->data.name);
 }
@@ -179,11 +207,12 @@ static void hand_back(Results *results) {
       if (depth >= 0)
         hand_back_index(results, &raised, depth);
       else if (variable->subscripts.count)
-        directive_error(site->directive, "'%s' must be a whole variable to be %s",
-                        raised.data.name, token_text(clause->name));
+        directive_error(site->directive, "'%s' must be a whole variable to be %s", raised.data.name,
+                        token_text(clause->name));
       else
         hand_back_copy(results, &raised,
-                       is_conditional || clause_naming(site->directive, CLAUSE_FIRSTPRIVATE, variable));
+                       is_conditional ||
+                           clause_naming(site->directive, CLAUSE_FIRSTPRIVATE, variable));
       if (depth < 0 && clause->keyword)
         op_set_attr(results->wrapper->op, OMP_IN_ORDER, attr_unit());
     }

@@ -20,9 +20,9 @@ typedef struct {
   const Attr *mapper; // its symbol, or NULL
   const Op *marks;    // a data op that says more of it, for omp_copy_data_marks(); or NULL
   const Attr *declared_reduction; // likewise; it works by reference
-  Value *pointee_bytes; // of a linear pointer
-  Op *item;           // the omp.map.info that has been built for it, or NULL
-  void *origin;       // the front end's own record
+  Value *pointee_bytes;           // of a linear pointer
+  Op *item;                       // the omp.map.info that has been built for it, or NULL
+  void *origin;                   // the front end's own record
 } OmpVariable;
 
 typedef struct OmpSite OmpSite;

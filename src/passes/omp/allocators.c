@@ -1,6 +1,6 @@
-// The `allocate` clause and directive. A team's variables are in shared memory and a thread's are in
-// registers whichever predefined allocator is named, so those only leave the alignment to see to.
-// An allocator that the program made is called.
+// The `allocate` clause and directive. A team's variables are in shared memory and a thread's are
+// in registers whichever predefined allocator is named, so those only leave the alignment to see
+// to. An allocator that the program made is called.
 #include "passes/omp/lowering.h"
 
 #include "ir/dominance.h"

@@ -53,8 +53,10 @@ static bool is_math_function(const char *name) {
 // which those of `std`, `new` and `delete` are reserved.
 static bool is_library_function(const char *name) {
   static const char *const prefixes[] = {
-      "__",       "_Fortran", "_ZSt",      "_Znw",         "_Zna",       "_Zdl",      "_Zda",
-      "omp_get_", "omp_set_", "omp_init_", "omp_destroy_", "omp_unset_", "omp_test_", "omp_is_", "omp_alloc", "omp_aligned_", "omp_calloc", "omp_realloc", "omp_free"};
+      "__",           "_Fortran",   "_ZSt",        "_Znw",     "_Zna",
+      "_Zdl",         "_Zda",       "omp_get_",    "omp_set_", "omp_init_",
+      "omp_destroy_", "omp_unset_", "omp_test_",   "omp_is_",  "omp_alloc",
+      "omp_aligned_", "omp_calloc", "omp_realloc", "omp_free"};
   for (int i = 0; i < COUNT_OF(prefixes); i++)
     if (starts_with(name, prefixes[i]))
       return true;

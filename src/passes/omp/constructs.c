@@ -116,10 +116,12 @@ static void lower_scope(Place place, Op *scope) {
   dissolve_construct(scope);
 }
 
-// Its loop has seen to any that orders threads. A function that is not inlined cannot know its loop.
+// Its loop has seen to any that orders threads. A function that is not inlined cannot know its
+// loop.
 static void lower_ordered_region(Place place, Op *region) {
   if (place.home == IN_FUNCTION && !op_attr(region, FIELD_par_level_simd))
-    diag_error(region->loc, "in a function that a device may call, 'ordered' must stand in its loop");
+    diag_error(region->loc,
+               "in a function that a device may call, 'ordered' must stand in its loop");
   lower_nested(place, region);
   dissolve_construct(region);
 }
@@ -214,8 +216,8 @@ static void lower_construct(Place place, Op *op) {
   } else if (op->code == OP_OMP_BARRIER) {
     if (!place.threads)
       op_erase(op);
-  } else if (!lower_tasking(place, op) && op->code != OP_OMP_MAP_INFO && op->code != OP_OMP_MAP_BOUNDS &&
-             !op_has_trait(op, TERMINATOR)) {
+  } else if (!lower_tasking(place, op) && op->code != OP_OMP_MAP_INFO &&
+             op->code != OP_OMP_MAP_BOUNDS && !op_has_trait(op, TERMINATOR)) {
     diag_error(op->loc, "'%s' is not supported in a target region", op->name + sizeof "omp");
   }
 }

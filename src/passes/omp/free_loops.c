@@ -50,7 +50,8 @@ static bool carries_state(const Op *leaf, const Op *nest) {
   SharedList privates = privates_of(leaf);
   VEC_FOR_EACH (variable, privates)
     if (is_firstprivate(variable)
-            ? is_written_in(variable.copy, leaf) || !has_simple_copy(variable) || has_special_storage(variable)
+            ? is_written_in(variable.copy, leaf) || !has_simple_copy(variable) ||
+                  has_special_storage(variable)
             : !is_used_only_in(variable.copy, nest) && is_written_in(variable.copy, nest))
       return true;
   Ops allocas = allocas_of(leaf);

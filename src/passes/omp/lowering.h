@@ -59,8 +59,8 @@ typedef struct {
 
 // What code may do, itself or in the functions that it calls.
 typedef enum {
-  USES_OPENMP = 1 << 0, // it holds a directive that needs threads, or asks for its place
-  NEEDS_REGION = 1 << 1, // a `simd` loop, or a routine that only a region can answer
+  USES_OPENMP = 1 << 0,   // it holds a directive that needs threads, or asks for its place
+  NEEDS_REGION = 1 << 1,  // a `simd` loop, or a routine that only a region can answer
   CALLS_UNKNOWN = 1 << 2, // a function of the program's whose body is not here
   TAKES_LOCKS = 1 << 3,
   MAY_WAIT = 1 << 4,   // for another thread, other than at a barrier
@@ -215,7 +215,7 @@ typedef struct {
   Value *original, *copy; // the operand and the region's argument
   Op *recipe;             // the omp.private or omp.declare_reduction
   bool is_by_reference;
-  Value *allocator; // NULL unless the program made it
+  Value *allocator;  // NULL unless the program made it
   int64_t alignment; // that an `allocate` clause asks for, or 0
 } Shared;
 typedef VEC(Shared) SharedList;

@@ -111,7 +111,8 @@ AccData data_of_map(Builder *b, const Op *map) {
                   .var_type = op_type_attr(map, FIELD_var_type),
                   .var_ptr_ptr = op_value(map, FIELD_var_ptr_ptr),
                   .name = name_of_map(map)};
-  if (data.var_ptr_ptr && !op_attr(map, GW_DESCRIPTOR_BYTES) && loaded_from(data.var) != data.var_ptr_ptr)
+  if (data.var_ptr_ptr && !op_attr(map, GW_DESCRIPTOR_BYTES) &&
+      loaded_from(data.var) != data.var_ptr_ptr)
     data.var = llvm_load(b, PTR, data.var_ptr_ptr);
   Values values = op_group(map, FIELD_bounds);
   Ops bounds = {0};

@@ -17,10 +17,15 @@ typedef enum {
   NO_QUESTION
 } Question;
 
-static const char *const routines[] = {
-    "omp_get_max_teams",           "omp_get_teams_thread_limit",  "__gw_omp_get_num_devices",
-    "__gw_omp_get_initial_device", "__gw_omp_get_default_device", "omp_in_final",
-    "omp_in_explicit_task",        "omp_get_schedule",            "omp_set_schedule"};
+static const char *const routines[] = {"omp_get_max_teams",
+                                       "omp_get_teams_thread_limit",
+                                       "__gw_omp_get_num_devices",
+                                       "__gw_omp_get_initial_device",
+                                       "__gw_omp_get_default_device",
+                                       "omp_in_final",
+                                       "omp_in_explicit_task",
+                                       "omp_get_schedule",
+                                       "omp_set_schedule"};
 
 // Fortran's names may end in an underscore.
 static Question question_of(const Op *op) {

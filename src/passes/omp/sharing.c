@@ -16,10 +16,12 @@ static SharedList clause_of(const Op *construct, const char *clause, OpCode reci
              *by_reference = op_attr(construct, format("%s_byref", clause));
   VEC_FOR_EACH (copy, copies) {
     bool has_symbol = symbols && copy_index < symbols->elements.count;
-    Shared variable = {.original = op_group(construct, group).items[copy_index], .copy = copy,
-                       .recipe = has_symbol ? symbol_resolve(construct, symbols->elements.items[copy_index])
-                                  : NULL,
-.is_by_reference = by_reference && by_reference->elements.items[copy_index]->integer};
+    Shared variable = {
+        .original = op_group(construct, group).items[copy_index],
+        .copy = copy,
+        .recipe =
+            has_symbol ? symbol_resolve(construct, symbols->elements.items[copy_index]) : NULL,
+        .is_by_reference = by_reference && by_reference->elements.items[copy_index]->integer};
     find_allocation(construct, &variable);
     if (variable.recipe && variable.recipe->code == recipe)
       vec_push(&list, variable);
@@ -162,7 +164,8 @@ void privatize(Shared variable, Op *start, Op *end) {
     return;
   }
   Op *last = end->prev;
-  Value *copy = allocate_copy(variable, op_type_attr(variable.recipe, FIELD_type), NULL, start, end);
+  Value *copy =
+      allocate_copy(variable, op_type_attr(variable.recipe, FIELD_type), NULL, start, end);
   end = variable.allocator ? last->next : end;
   name_like(copy, name_of(variable.original));
   // Both regions yield the storage that they were given.

@@ -84,8 +84,7 @@ static bool check_clauses(Op *target) {
                "a number of teams or threads must have one dimension in a target region");
     return false;
   }
-  if (op_value(target, FIELD_in_reduction_vars))
-  {
+  if (op_value(target, FIELD_in_reduction_vars)) {
     diag_error(target->loc, "the 'in_reduction' clause is not supported on 'target'");
     return false;
   }

@@ -29,8 +29,9 @@ static bool announce_dependences(Builder *b, Op *construct) {
   Values addresses = op_group(construct, FIELD_depend_vars);
   VEC_FOR_EACH (address, addresses) {
     const Attr *kind = op_attr(construct, FIELD_depend_kinds)->elements.items[address_index];
-    llvm_call(b, "__gw_omp_depend", NULL,
-              VALUES(address, llvm_i32(b, kinds[enum_value(&omp_depends, kind, OMP_DEPEND_INOUT)])));
+    llvm_call(
+        b, "__gw_omp_depend", NULL,
+        VALUES(address, llvm_i32(b, kinds[enum_value(&omp_depends, kind, OMP_DEPEND_INOUT)])));
   }
   op_set_group(construct, FIELD_depend_vars, NO_VALUES);
   op_set_attr(construct, FIELD_depend_kinds, NULL);
@@ -213,8 +214,9 @@ static void outline_task(Op *task) {
   inline_region(op_region(task, 0), NO_VALUES, inside.before);
   drop_debug_scopes(function);
   llvm_call(&b, "__gw_omp_defer", NULL,
-            VALUES(llvm_address_of(&b, op_text_attr(function, FIELD_sym_name)), op_result(record, 0),
-                   llvm_i64(&b, llvm_size_of(type)), op_value(task, FIELD_priority)));
+            VALUES(llvm_address_of(&b, op_text_attr(function, FIELD_sym_name)),
+                   op_result(record, 0), llvm_i64(&b, llvm_size_of(type)),
+                   op_value(task, FIELD_priority)));
   op_replace(record, VALUES(host_temporary(task, type)));
   op_erase(task);
 }

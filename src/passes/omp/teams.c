@@ -149,8 +149,8 @@ static bool can_take_turns(Place place, Op *parallel) {
   bool may_wait = behaviour_of(place.facts, parallel) & MAY_WAIT;
   if (is_one_shared_loop(parallel))
     return !may_wait || !op_value(parallel, FIELD_num_threads);
-  return !may_wait && !ops_where(parallel, broadcasts).count && !holds_asking_call(place.facts, parallel) &&
-         can_take_turns_at_barriers(parallel);
+  return !may_wait && !ops_where(parallel, broadcasts).count &&
+         !holds_asking_call(place.facts, parallel) && can_take_turns_at_barriers(parallel);
 }
 
 bool needs_real_threads(Place place, Op *scope) {

@@ -21,9 +21,9 @@ static bool is_constant(const Value *value) {
 Op *define_outlined(Op *loop, const char *role, Types parameters) {
   Op *module = op_root(loop), *host = op_enclosing(loop, OP_LLVM_FUNC);
   const char *name = format("%s_%u_%s", op_text_attr(host, FIELD_sym_name), loop->loc.line, role);
-  Op *function = llvm_define(module, (Loc){loop->loc.file, loop->loc.line, loop->loc.column, NULL},
-                             symbol_unique_name(module, name),
-                             llvm_function_type(NULL, parameters), true);
+  Op *function =
+      llvm_define(module, (Loc){loop->loc.file, loop->loc.line, loop->loc.column, NULL},
+                  symbol_unique_name(module, name), llvm_function_type(NULL, parameters), true);
   inherit_host_attributes(function, loop);
   op_set_attr(function, FIELD_personality, op_attr(host, FIELD_personality));
   op_set_attr(function, FIELD_no_unwind, attr_unit());

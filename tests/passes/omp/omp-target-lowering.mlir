@@ -82,11 +82,12 @@ llvm.func @phases(%x: !llvm.ptr) {
   llvm.return
 }
 
-// `delete` needs a directive of its own. The host waits for `nowait` before its next call.
+// `delete` needs a directive of its own. `nowait` makes a task, with a queue of its own.
 // CHECK-LABEL: @data
+// CHECK: omp.task
 // CHECK: acc.copyin {{.*}}alwaysin>, structured = false
 // CHECK: acc.enter_data if(%{{.*}}) async(
-// CHECK: acc.wait(
+// CHECK: llvm.call @__gw_omp_end_task
 // CHECK: llvm.call @other
 // CHECK: acc.exit_data
 // CHECK-NEXT: acc.copyout

@@ -65,9 +65,9 @@ typedef enum {
   GW_OMP_TEAMS_THREAD_LIMIT, // on the threads of each team
   GW_OMP_HOST_THREADS,
   GW_OMP_HOST_THREAD_LIMIT,
-  GW_OMP_IS_OFFLOADED,          // 0 if the construct fell back to the host
-  GW_OMP_HOST_IS_UNCONSTRAINED, // 1 if it did not, and the program set no number of threads
-  GW_OMP_DEVICES,               // how many there are
+  GW_OMP_IS_OFFLOADED,             // 0 if the construct fell back to the host
+  GW_OMP_HOST_IS_UNCONSTRAINED,    // 1 if it did not, and the program set no number of threads
+  GW_OMP_DEVICES,                  // how many there are
   GW_OMP_ASKED_TEAMS_THREAD_LIMIT, // by the routine or the variable; else 0
 } GwOmpSetting;
 int32_t __gw_omp_setting(int32_t setting);

@@ -100,7 +100,8 @@ const char *fix_device(const Expansion *e) {
   Word *device = find_clause_word(e, "device");
   const char *number = device ? fix_value(e, device, "(int)") : format("%d", GW_OMP_DEFAULT_DEVICE);
   VEC_FOR_EACH (word, e->words)
-    if (is(word.name, "if") && (!find_outer(word.argument, ":") || is(word.argument.begin, "target")))
+    if (is(word.name, "if") &&
+        (!find_outer(word.argument, ":") || is(word.argument.begin, "target")))
       return format("(%s ? %s : -1)", fix_value(e, &e->words.items[word_index], "!!"), number);
   return number;
 }

@@ -6,7 +6,8 @@
 // ---- `([rows][columns])pointer`
 
 static bool is_shape(Token *open) {
-  if (!opens(open, "(") || !is(open + 1, "[") || !(open[open->partner + 1].kind == TOKEN_WORD || opens(skip(open), "(")))
+  if (!opens(open, "(") || !is(open + 1, "[") ||
+      !(open[open->partner + 1].kind == TOKEN_WORD || opens(skip(open), "(")))
     return false;
   for (Token *at = open + 1; at < open + open->partner; at = skip(at))
     if (!opens(at, "["))
@@ -56,7 +57,8 @@ static IteratedClauses iterated_clauses(const Expansion *e, const char *names) {
     Token *colon = is_any(word.name, names) ? find_outer(word.argument, ":") : NULL;
     if (!colon)
       continue;
-    Iterated clause = {.word = &e->words.items[word_index], .items = {colon + 1, word.argument.end}};
+    Iterated clause = {.word = &e->words.items[word_index],
+                       .items = {colon + 1, word.argument.end}};
     for (Token *at = word.argument.begin, *end; at < colon; at = end) {
       end = opens(at + 1, "(") ? skip(at + 1) : at + 1;
       if (is(at, "iterator") && end > at + 1)
@@ -76,8 +78,11 @@ static bool parse_iterator(const Expansion *e, Tokens definition, Iterator *out)
       equals_sign ? split_list((Tokens){equals_sign + 1, definition.end}, ":") : (TokenLists){0};
   if (range.count < 2 || range.count > 3 || equals_sign == definition.begin)
     return !refuse(e, "expected an iterator of the form 'name = first : end : step'");
-  *out = (Iterator){{definition.begin, equals_sign - 1}, range.items[0], range.items[1],
-                    range.count == 3 ? range.items[2] : (Tokens){0}, equals_sign - 1};
+  *out = (Iterator){{definition.begin, equals_sign - 1},
+                    range.items[0],
+                    range.items[1],
+                    range.count == 3 ? range.items[2] : (Tokens){0},
+                    equals_sign - 1};
   return true;
 }
 
@@ -148,18 +153,20 @@ static const char *modifiers_for(const Iterated *clause, Phase phase) {
     return spell_modifiers(clause, NULL);
   const char *type = phase == ENTERING ? (has_modifier(clause, "alloc from") ? "alloc" : "to")
                                        : (has_modifier(clause, "alloc to") ? "release" : "from");
-  return format("%s%s",
-                spell_modifiers(clause, phase == ENTERING ? "always close present mapper" : "always mapper"),
-                type);
+  return format(
+      "%s%s",
+      spell_modifiers(clause, phase == ENTERING ? "always close present mapper" : "always mapper"),
+      type);
 }
 
 static void write_motion(const Expansion *e, IteratedClauses clauses, Phase phase,
                          const char *device) {
-  const char *name = phase == ENTERING   ? "target enter data"
+  const char *name = phase == ENTERING  ? "target enter data"
                      : phase == LEAVING ? "target exit data"
                                         : spell_words(e, "target enter exit data update");
   write_code(e, "__gw_begin_gathering();");
-  if (phase == AS_WRITTEN && (find_clause_word(e, "map") || find_clause_word(e, "to") || find_clause_word(e, "from")))
+  if (phase == AS_WRITTEN &&
+      (find_clause_word(e, "map") || find_clause_word(e, "to") || find_clause_word(e, "from")))
     write_directive(e, "%s %s device(%s)", name, spell_words(e, "map to from"), device);
   VEC_FOR_EACH (clause, clauses) {
     const char *modifiers = modifiers_for(&clause, phase);

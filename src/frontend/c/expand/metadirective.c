@@ -63,8 +63,8 @@ static bool parse(Expansion e, Metadirective *m) {
     if (is_any(word.name, "default otherwise"))
       m->otherwise = unless_nothing(word.argument);
     else if (!is_any(word.name, "begin metadirective when"))
-      return !refuse(&e, format("clause '%s' is not supported on 'metadirective'",
-                                token_text(word.name)));
+      return !refuse(
+          &e, format("clause '%s' is not supported on 'metadirective'", token_text(word.name)));
     else if (is(word.name, "when") && !add_when(m, word.argument))
       return false;
   return find_statement(m);

@@ -69,17 +69,19 @@ static void add_allocators(Allocators *found, Tokens argument) {
     Tokens name = {item.begin, item.begin + 1};
     if (!is_predefined_allocator(name))
       vec_push(found, (Allocator){name, argument_of(modifiers, "memspace"),
-                                  opens(name.end, "(") ? inside(name.end) : argument_of(modifiers, "traits")});
+                                  opens(name.end, "(") ? inside(name.end)
+                                                       : argument_of(modifiers, "traits")});
   }
 }
 
 static void write_allocator(const Expansion *e, Allocator allocator, const char *device) {
   const char *name = spell(allocator.name), *traits = spell(allocator.traits);
-  write_code(e,
-             "omp_allocator_handle_t %s = (omp_allocator_handle_t)__gw_omp_begin_allocator("
-             "__gw_omp_offloads(%s), %s, %s);",
-             name, device, is_empty(allocator.space) ? "omp_default_mem_space" : spell(allocator.space),
-             *traits ? format("(int)(sizeof(%s) / sizeof *(%s)), %s", traits, traits, traits) : "0, 0");
+  write_code(
+      e,
+      "omp_allocator_handle_t %s = (omp_allocator_handle_t)__gw_omp_begin_allocator("
+      "__gw_omp_offloads(%s), %s, %s);",
+      name, device, is_empty(allocator.space) ? "omp_default_mem_space" : spell(allocator.space),
+      *traits ? format("(int)(sizeof(%s) / sizeof *(%s)), %s", traits, traits, traits) : "0, 0");
 }
 
 // The construct runs at once, so that its allocators can end after it.

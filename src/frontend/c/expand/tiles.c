@@ -32,8 +32,8 @@ static const char *step_of(const ForLoop *loop) {
 static const char *count_of(const ForLoop *loop) {
   const char *step = step_of(loop);
   bool is_inclusive = is_any(loop->test, "<= >=");
-  return format("(((long)(%s) - (long)(%s) + %s - %s) / %s)", spell(loop->limit), first_of(loop), step,
-                is_inclusive ? "0" : format("(%s > 0 ? 1 : -1)", step), step);
+  return format("(((long)(%s) - (long)(%s) + %s - %s) / %s)", spell(loop->limit), first_of(loop),
+                step, is_inclusive ? "0" : format("(%s > 0 ? 1 : -1)", step), step);
 }
 
 static bool can_tile(const ForLoop *loop) {
@@ -60,8 +60,9 @@ static void write_tiles(const Expansion *e, Nest nest, TokenLists sizes) {
   write_code(e, "{");
   VEC_FOR_EACH (loop, nest.loops) {
     const char *name = token_text(loop.index);
-    const char *type = is_empty(loop.declaration) ? format("__typeof__(%s)", name)
-                                                  : spell((Tokens){loop.declaration.begin, loop.index});
+    const char *type = is_empty(loop.declaration)
+                           ? format("__typeof__(%s)", name)
+                           : spell((Tokens){loop.declaration.begin, loop.index});
     write_code(e, "%s %s = (%s) + %s * %s;", type, name, first_of(&loop), indices.items[loop_index],
                step_of(&loop));
   }
@@ -82,8 +83,9 @@ Token *expand_tiles(Expansion *e) {
     return e->pragma + 1;
   VEC_FOR_EACH (loop, nest.loops)
     if (!can_tile(&loop) || nest.rectangular < sizes.count)
-      return refuse(e, format("in a target region, '%s' needs a rectangular nest of loops over integers",
-                              info.name));
+      return refuse(
+          e, format("in a target region, '%s' needs a rectangular nest of loops over integers",
+                    info.name));
   write_tiles(e, nest, sizes);
   return scan_statement(e->pragma + 1).tokens.end;
 }

@@ -54,7 +54,8 @@ static void write_function(const Expansion *e, const char *selector, Tokens defi
   write_source(e, (Tokens){definition.begin, name});
   write_code(&here, "%s", own_name);
   write_source(e, (Tokens){name + 1, definition.end});
-  write_directive(&here, "declare variant(%s : %s) match(%s)", token_text(name), own_name, selector);
+  write_directive(&here, "declare variant(%s : %s) match(%s)", token_text(name), own_name,
+                  selector);
 }
 
 // An inner block has the outer one's selector too.
@@ -113,7 +114,8 @@ typedef struct {
 
 static bool is_device_pointer(const Expansion *e, Tokens argument) {
   VEC_FOR_EACH (word, e->words) {
-    TokenLists names = is(word.name, "is_device_ptr") ? split_list(word.argument, ",") : (TokenLists){0};
+    TokenLists names =
+        is(word.name, "is_device_ptr") ? split_list(word.argument, ",") : (TokenLists){0};
     VEC_FOR_EACH (name, names)
       if (same_expression(name, argument))
         return true;

@@ -78,7 +78,8 @@ void serve_library(Import *import, LLVMModuleRef module, Annotations annotations
   VEC_FOR_EACH (annotation, annotations)
     if (equals(annotation.text, MARK_INLINE_LATE))
       set_string_attribute(annotation.symbol, INLINE_LATE,
-                           format("%lld", LLVMConstIntGetSExtValue(LLVMGetAggregateElement(annotation.arguments, 0))));
+                           format("%lld", LLVMConstIntGetSExtValue(
+                                              LLVMGetAggregateElement(annotation.arguments, 0))));
   ask_for_device(module);
   find_users_places(import, module);
   print_remarks(module);

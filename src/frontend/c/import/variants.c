@@ -7,7 +7,7 @@
 
 typedef struct {
   const Variant *variant;
-  Selector selector;      // less a condition that has turned out to be a constant
+  Selector selector; // less a condition that has turned out to be a constant
   LLVMValueRef function;
   LLVMValueRef condition; // a function, or NULL
 } Candidate;
@@ -23,12 +23,14 @@ typedef struct Choices {
 // ---- What there is
 
 static void add_candidate(Choices *choices, const Variant *variant, Annotation annotation) {
-  LLVMValueRef base = annotation.symbol, condition = LLVMGetAggregateElement(annotation.arguments, 1);
+  LLVMValueRef base = annotation.symbol,
+               condition = LLVMGetAggregateElement(annotation.arguments, 1);
   if (LLVMIsAGlobalVariable(base)) {
     base = LLVMGetInitializer(base);
     LLVMSetInitializer(annotation.symbol, LLVMConstNull(LLVMTypeOf(base)));
   }
-  Candidate candidate = {variant, variant->selector, LLVMGetAggregateElement(annotation.arguments, 0),
+  Candidate candidate = {variant, variant->selector,
+                         LLVMGetAggregateElement(annotation.arguments, 0),
                          LLVMIsAFunction(condition)};
   if (!LLVMIsAFunction(candidate.function)) {
     diag_error(token_loc(variant->pragma), "a variant must be a function that is not a member");
@@ -48,7 +50,8 @@ void find_choices(Import *import, LLVMModuleRef module, Annotations annotations)
   Choices *choices = import->choices = NEW(Choices);
   VEC_FOR_EACH (annotation, annotations)
     if (annotation_number(annotation, MARK_VARIANT) >= 0)
-      add_candidate(choices, &import->unit->variants.items[annotation_number(annotation, MARK_VARIANT)],
+      add_candidate(choices,
+                    &import->unit->variants.items[annotation_number(annotation, MARK_VARIANT)],
                     annotation);
   LlvmValues markers = calls_of(LLVMGetNamedFunction(module, MARK_BODY));
   VEC_FOR_EACH (marker, markers)
@@ -67,7 +70,8 @@ static bool is_callable(const Candidate *candidate, LLVMValueRef base) {
   return false;
 }
 
-static Candidates ranked(Candidates all, LLVMValueRef base, Strings constructs, Processor processor) {
+static Candidates ranked(Candidates all, LLVMValueRef base, Strings constructs,
+                         Processor processor) {
   Selectors selectors = {0};
   Candidates callable = {0}, best = {0};
   VEC_FOR_EACH (candidate, all)
@@ -91,10 +95,11 @@ typedef struct {
 
 static LLVMValueRef begin_interop(const Chooser *c, Tokens types) {
   LLVMContextRef context = LLVMGetTypeContext(c->number);
-  return build_call_named(c->builder, "__gw_omp_interop_init", LLVMPointerTypeInContext(context, 0),
-                          LLVM_VALUES(LLVMConstInt(c->number, (unsigned)GW_OMP_DEFAULT_DEVICE, false),
-                                      LLVMConstInt(c->number, find_outer(types, "targetsync") != NULL, false),
-                                      LLVMConstInt(c->number, GW_OMP_CUDA, false)));
+  return build_call_named(
+      c->builder, "__gw_omp_interop_init", LLVMPointerTypeInContext(context, 0),
+      LLVM_VALUES(LLVMConstInt(c->number, (unsigned)GW_OMP_DEFAULT_DEVICE, false),
+                  LLVMConstInt(c->number, find_outer(types, "targetsync") != NULL, false),
+                  LLVMConstInt(c->number, GW_OMP_CUDA, false)));
 }
 
 // Without a candidate it calls the base.
@@ -128,7 +133,8 @@ static LLVMBasicBlockRef branch_on(const Chooser *c, LLVMValueRef number) {
 static void try_in_turn(const Chooser *c, Candidates candidates) {
   VEC_FOR_EACH (candidate, candidates) {
     LLVMBasicBlockRef next =
-        candidate->condition ? branch_on(c, build_call_to(c->builder, candidate->condition, NULL)) : NULL;
+        candidate->condition ? branch_on(c, build_call_to(c->builder, candidate->condition, NULL))
+                             : NULL;
     call_and_return(c, candidate);
     if (!next)
       return;
@@ -147,8 +153,8 @@ static const char *key_of(Candidates candidates) {
 static LLVMValueRef build_chooser(LLVMValueRef base, Candidates host, Candidates gpu) {
   LLVMModuleRef module = LLVMGetGlobalParent(base);
   LLVMContextRef context = LLVMGetModuleContext(module);
-  Chooser c = {LLVMAddFunction(module, MARKER_PREFIX "omp_choose", LLVMGlobalGetValueType(base)), base,
-               LLVMCreateBuilderInContext(context), LLVMInt32TypeInContext(context)};
+  Chooser c = {LLVMAddFunction(module, MARKER_PREFIX "omp_choose", LLVMGlobalGetValueType(base)),
+               base, LLVMCreateBuilderInContext(context), LLVMInt32TypeInContext(context)};
   make_internal(c.function);
   for (unsigned i = 0; i <= LLVMCountParams(base); i++)
     copy_attributes(base, c.function, i);
@@ -221,7 +227,8 @@ static Candidates redirect(const Caller *caller, LLVMValueRef call, bool is_disp
     vec_push(&constructs, "dispatch");
   Candidates host = ranked(*all, base, constructs, RUNS_ON_HOST),
              gpu = caller->may_run_on_gpu ? ranked(*all, base, constructs, RUNS_ON_GPU) : host;
-  LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, function_for(choices, base, host, gpu));
+  LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1,
+                 function_for(choices, base, host, gpu));
   return host;
 }
 
@@ -246,9 +253,9 @@ static void end_dispatch(Caller *caller) {
 
 static void begin_dispatch(Caller *caller, LLVMValueRef marker) {
   size_t length;
-  caller->dispatch = (Dispatch){
-      .mode = (DispatchMode)LLVMConstIntGetZExtValue(LLVMGetOperand(marker, 0)),
-      .name = LLVMGetAsString(LLVMGetInitializer(LLVMGetOperand(marker, 1)), &length)};
+  caller->dispatch =
+      (Dispatch){.mode = (DispatchMode)LLVMConstIntGetZExtValue(LLVMGetOperand(marker, 0)),
+                 .name = LLVMGetAsString(LLVMGetInitializer(LLVMGetOperand(marker, 1)), &length)};
 }
 
 // The dispatched call is the last of that name; any before it is among its arguments.

@@ -26,12 +26,14 @@ Mappers *find_mappers(const Import *import, const Op *module) {
   Mappers *mappers = NEW(Mappers);
   Ops calls = ops_with_code(module, OP_LLVM_CALL);
   VEC_FOR_EACH (call, calls) {
-    const Directive *directive = is_marker(call, MARK_DIRECTIVE)
+    const Directive *directive =
+        is_marker(call, MARK_DIRECTIVE)
             ? import->unit->directives.items[constant_operand(call, MARKER_NUMBER)]
             : NULL;
     if (directive && directive->leaves == LEAF_DEFINITION && !directive->subject)
-      vec_push(&mappers->declared, (Mapper){directive->outer, defined_type(call),
-                                            intern(format("omp.mapper.%d", mappers->declared.count))});
+      vec_push(&mappers->declared,
+               (Mapper){directive->outer, defined_type(call),
+                        intern(format("omp.mapper.%d", mappers->declared.count))});
   }
   return mappers;
 }
@@ -68,7 +70,8 @@ static void define_mapper(Site *site, Op *holder) {
   const Mappers *mappers = site->raiser->mappers;
   Op *mapper = NULL;
   VEC_FOR_EACH (declared, mappers->declared)
-    if (!mapper && declared.directive == site->directive->outer && declared.type == defined_type(site->call))
+    if (!mapper && declared.directive == site->directive->outer &&
+        declared.type == defined_type(site->call))
       mapper = declare_recipe(holder, OP_OMP_DECLARE_MAPPER, declared.symbol, declared.type);
   Ops items = ops_with_code(holder, OP_OMP_DECLARE_MAPPER_INFO);
   if (!mapper || !items.count)
@@ -82,7 +85,8 @@ static void define_mapper(Site *site, Op *holder) {
 enum { ALLOC_REGION, INITIALIZER_REGION, COMBINER_REGION, CLEANUP_REGION = 4 };
 
 // `order` has the region's argument for each of the body's.
-static void fill_step(Op *reduction, int region, const Op *holder, ReductionStep step, const int *order) {
+static void fill_step(Op *reduction, int region, const Op *holder, ReductionStep step,
+                      const int *order) {
   Builder b = open_region(reduction, region, step == REDUCTION_ENDS ? TYPES(PTR) : TYPES(PTR, PTR));
   Value *copy = block_arg(b.block, order[0]), *number = llvm_i64(&b, step);
   Op *body = build_clone(&b, holder, &(Map){0});
@@ -128,7 +132,8 @@ static const Type *element_of(const Type *type) {
 
 static bool is_named(const Directive *mapper, Tokens name) {
   return is_empty(name) ? is_empty(mapper->mapper_name)
-                        : !is_empty(mapper->mapper_name) && same_token(mapper->mapper_name.begin, name.end - 1);
+                        : !is_empty(mapper->mapper_name) &&
+                              same_token(mapper->mapper_name.begin, name.end - 1);
 }
 
 // A mapper can see itself, for the members that point to its own type.
@@ -162,9 +167,11 @@ static void add_item(Builder *b, Op *list, Value *address, const Type *type, con
   op_add_to_group(list, FIELD_map_vars, item);
 }
 
-static const Attr *define_for_members(const Site *site, const Type *type, const Attr *const *symbols) {
+static const Attr *define_for_members(const Site *site, const Type *type,
+                                      const Attr *const *symbols) {
   const char *name = symbol_unique_name(site->raiser->module, "omp.members");
-  Builder b = open_region(declare_recipe(site->call, OP_OMP_DECLARE_MAPPER, name, type), 0, TYPES(PTR));
+  Builder b =
+      open_region(declare_recipe(site->call, OP_OMP_DECLARE_MAPPER, name, type), 0, TYPES(PTR));
   Op *list = b.before = build(&b, OP_OMP_DECLARE_MAPPER_INFO, NO_VALUES, NO_TYPES);
   Value *whole = block_arg(b.block, 0);
   add_item(&b, list, whole, type, NULL);
@@ -202,8 +209,10 @@ static const Attr *default_mapper(const Site *site, const Type *type) {
 // Of a C++ reference only the size is known, but the region's use of its members shows its class.
 static const Type *mapped_type(const Op *map, const Value *arg) {
   const Type *type = op_type_attr(map, FIELD_var_type);
-  for (const Use *use = arg ? arg->uses : NULL; use && !is_llvm_struct(element_of(type)); use = use->next) {
-    const Type *seen = use->user->code == OP_LLVM_GETELEMENTPTR ? op_type_attr(use->user, FIELD_elem_type) : NULL;
+  for (const Use *use = arg ? arg->uses : NULL; use && !is_llvm_struct(element_of(type));
+       use = use->next) {
+    const Type *seen =
+        use->user->code == OP_LLVM_GETELEMENTPTR ? op_type_attr(use->user, FIELD_elem_type) : NULL;
     if (seen && is_llvm_struct(seen) && llvm_size_of(seen) == llvm_size_of(type))
       return seen;
   }
@@ -212,16 +221,20 @@ static const Type *mapped_type(const Op *map, const Value *arg) {
 
 static bool is_own_variable(const Site *site, const Op *map, const Type *type) {
   const Value *base = split_address(op_value(map, FIELD_var_ptr)).base;
-  return site->directive->leaves == LEAF_MAPPER && !base->op && type == defined_type(site->outer->call);
+  return site->directive->leaves == LEAF_MAPPER && !base->op &&
+         type == defined_type(site->outer->call);
 }
 
 void add_default_mappers(const Site *site, Op *construct) {
-  Values maps = site->raiser->mappers->declared.count ? op_group(construct, FIELD_map_vars) : NO_VALUES;
-  Values args = construct->code == OP_OMP_TARGET ? omp_clause_args(construct, FIELD_map_vars) : NO_VALUES;
+  Values maps =
+      site->raiser->mappers->declared.count ? op_group(construct, FIELD_map_vars) : NO_VALUES;
+  Values args =
+      construct->code == OP_OMP_TARGET ? omp_clause_args(construct, FIELD_map_vars) : NO_VALUES;
   VEC_FOR_EACH (map, maps) {
     const Type *type = mapped_type(map->op, args.count ? args.items[map_index] : NULL);
     if (!op_attr(map->op, FIELD_mapper_id) && !omp_is_by_copy(map->op))
-      op_set_attr(map->op, FIELD_mapper_id,
-                  (is_own_variable(site, map->op, type) ? mapper_for_members : default_mapper)(site, type));
+      op_set_attr(
+          map->op, FIELD_mapper_id,
+          (is_own_variable(site, map->op, type) ? mapper_for_members : default_mapper)(site, type));
   }
 }

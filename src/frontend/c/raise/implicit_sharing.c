@@ -69,27 +69,33 @@ static const char *implicit_clause(const Site *site, const Value *address, const
     return NULL;
   if (choice)
     return has_word("private firstprivate", choice->keyword) ? choice->keyword : NULL;
-  return directive->leaves & LEAF_PARALLEL || is_shared_around(site, address, name) ? NULL : "firstprivate";
+  return directive->leaves & LEAF_PARALLEL || is_shared_around(site, address, name)
+             ? NULL
+             : "firstprivate";
 }
 
 void note_implicit_clauses(const Site *site) {
   const Directive *directive = site->directive;
-  if (!(directive->leaves & TASK_LEAVES) && !omp_clause(directive, "default", (Leaf)directive->leaves))
+  if (!(directive->leaves & TASK_LEAVES) &&
+      !omp_clause(directive, "default", (Leaf)directive->leaves))
     return;
   Findings *findings = site->raiser->import->unit->findings;
   Tokens body = scan_statement(directive->pragma + 1).tokens;
   Values live_ins = op_live_ins(site->region);
   VEC_FOR_EACH (value, live_ins) {
     const Op *definition = definition_of(site, value);
-    const Token *name = definition ? lex_line(op_text_attr(definition, GW_NAME), directive->pragma).begin : NULL;
-    const char *clause = name && !is(name, "this") && mentions(body, name) && is_written_in(value, site->region)
-                             ? implicit_clause(site, value, name)
-                             : NULL;
+    const Token *name =
+        definition ? lex_line(op_text_attr(definition, GW_NAME), directive->pragma).begin : NULL;
+    const char *clause =
+        name && !is(name, "this") && mentions(body, name) && is_written_in(value, site->region)
+            ? implicit_clause(site, value, name)
+            : NULL;
     const char *earlier = map_get(&findings->implicit_clauses, directive->pragma);
     const char *added = clause ? format(" %s(%s)", clause, token_text(name)) : NULL;
     if (!added || (earlier && has_word(earlier, added + 1)))
       continue;
-    map_put(&findings->implicit_clauses, directive->pragma, format("%s%s", earlier ? earlier : "", added));
+    map_put(&findings->implicit_clauses, directive->pragma,
+            format("%s%s", earlier ? earlier : "", added));
     findings->has_news = true;
   }
 }

@@ -22,7 +22,8 @@ static bool raise_for_leaf(const OmpSite *omp, const Op *leaf, const Clause *cla
     return false;
   if (clause->kind != CLAUSE_OMP_LASTPRIVATE && clause->kind != CLAUSE_OMP_LINEAR)
     separate_element(site, leaf, raised);
-  *out = (OmpVariable){.clause = clause, .written = variable, .data = raised->data, .origin = raised};
+  *out =
+      (OmpVariable){.clause = clause, .written = variable, .data = raised->data, .origin = raised};
   if (clause->kind == CLAUSE_OMP_MAP)
     out->mapper = named_mapper(site, clause, &raised->data);
   if (clause->kind == CLAUSE_OMP_LINEAR)

@@ -172,7 +172,8 @@ static bool is_runtime_routine(const char *name) {
 // A `declare` outside any function has left its function empty.
 static bool is_scaffolding(const Import *import, const Op *op) {
   return op->code == OP_LLVM_FUNC &&
-(is_outlined(import, op) || (starts_with(symbol_of(op), MARKER_PREFIX) && !is_runtime_routine(symbol_of(op))));
+         (is_outlined(import, op) ||
+          (starts_with(symbol_of(op), MARKER_PREFIX) && !is_runtime_routine(symbol_of(op))));
 }
 
 static void mark_device_variable(const Import *import, Op *global) {
@@ -187,7 +188,10 @@ static void mark_device_variable(const Import *import, Op *global) {
 
 bool raise_module(const Import *import, Op *module) {
   int errors = diag_error_count();
-  Raiser raiser = {.import = import, .module = module, .lengths = begin_lengths(import->unit), .mappers = find_mappers(import, module)};
+  Raiser raiser = {.import = import,
+                   .module = module,
+                   .lengths = begin_lengths(import->unit),
+                   .mappers = find_mappers(import, module)};
   FOR_EACH_OP (op, op_body(module, 0)) {
     const Declared *declared =
         op->code == OP_LLVM_GLOBAL ? map_get(&import->globals, symbol_of(op)) : NULL;
@@ -214,7 +218,8 @@ bool raise_module(const Import *import, Op *module) {
     move_to_users_place(import, function);
   }
   FOR_EACH_OP (op, op_body(module, 0))
-    if (op->code == OP_ACC_GLOBAL_CTOR || op->code == OP_ACC_GLOBAL_DTOR || op->code == OP_OMP_DECLARE_MAPPER || op->code == OP_OMP_DECLARE_REDUCTION)
+    if (op->code == OP_ACC_GLOBAL_CTOR || op->code == OP_ACC_GLOBAL_DTOR ||
+        op->code == OP_OMP_DECLARE_MAPPER || op->code == OP_OMP_DECLARE_REDUCTION)
       erase_leftovers(op);
   settle_remaining_lengths(&raiser);
   VEC_FOR_EACH (routine, import->routines)

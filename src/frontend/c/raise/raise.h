@@ -30,8 +30,8 @@ typedef struct {
   Map elements;        // the op of a private clause that names an element -> that element's address
   struct Lengths *lengths;
   struct Mappers *mappers;
-  Map reductions; // a Variable of `function` -> the symbol of its declared reduction
-  const struct Site *site; // the innermost whose region is being raised, or NULL
+  Map reductions;                // a Variable of `function` -> the symbol of its declared reduction
+  const struct Site *site;       // the innermost whose region is being raised, or NULL
   VEC(OuterIndex) outer_indices; // in `function`
 } Raiser;
 

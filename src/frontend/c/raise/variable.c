@@ -45,9 +45,12 @@ static bool read_dimension(Site *site, const Variable *variable, int depth, Dime
   int slot = variable->slot + VARIABLE_VALUES + depth * SUBSCRIPT_VALUES;
   int64_t of = OF_ARRAY;
   match_int(site_value(site, slot + SUBSCRIPT_OF), &of);
-  *out = (Dimension){(Subscripted)of, site_value(site, slot + SUBSCRIPT_LOWER),
+  *out = (Dimension){(Subscripted)of,
+                     site_value(site, slot + SUBSCRIPT_LOWER),
                      site_value(site, slot + SUBSCRIPT_LENGTH),
-                     site_value(site, slot + SUBSCRIPT_STRIDE), subscript->is_element, site_value(site, slot + SUBSCRIPT_STEP)};
+                     site_value(site, slot + SUBSCRIPT_STRIDE),
+                     subscript->is_element,
+                     site_value(site, slot + SUBSCRIPT_STEP)};
   if (depth > 0 && of == OF_CLASS)
     return directive_error(site->directive, "in '%s', only the first subscript may call operator[]",
                            name);
@@ -121,14 +124,16 @@ static Value *attach_point(const Site *site, Value *pointer_address) {
 }
 
 // Bounds count strides, so a dimension that skips elements must start at its first one.
-static bool take_steps(Site *site, Dimension *dimensions, int first, int depth, RaisedVariable *out) {
+static bool take_steps(Site *site, Dimension *dimensions, int first, int depth,
+                       RaisedVariable *out) {
   for (int i = first + 1; i <= depth; i++)
     if (dimensions[i].of == OF_POINTER)
-      return directive_error(site->directive, "in '%s', a stride cannot follow a section of pointers",
-                             out->data.name);
+      return directive_error(
+          site->directive, "in '%s', a stride cannot follow a section of pointers", out->data.name);
   Builder *b = &site->b;
   Dimension *dimension = &dimensions[depth];
-  out->data.var = llvm_element(b, I8, out->data.var, llvm_mul(b, dimension->lower, dimension->stride));
+  out->data.var =
+      llvm_element(b, I8, out->data.var, llvm_mul(b, dimension->lower, dimension->stride));
   out->is_pointee = false;
   dimension->lower = llvm_i64(b, 0);
   dimension->stride = llvm_mul(b, dimension->stride, dimension->step);

@@ -83,9 +83,10 @@ static void ask_for_address(Rewriter *r, Named named, int number) {
 // Clang writes annotations last, too late to give a body to an inline function that only they name.
 // A template has no address, so this is a question.
 static void keep_function(Rewriter *r, Token *place, Tokens function, int number) {
-  const char *code = format("__attribute__((__used__)) static %s " MARKER_PREFIX "kept_%d_%d = &%s;",
-                            r->is_cxx ? "constexpr auto" : "const __auto_type", number,
-                            r->questions.count, spell(function));
+  const char *code =
+      format("__attribute__((__used__)) static %s " MARKER_PREFIX "kept_%d_%d = &%s;",
+             r->is_cxx ? "constexpr auto" : "const __auto_type", number, r->questions.count,
+             spell(function));
   add_code(&r->insertions, place, question(r, place, function, code));
 }
 
@@ -110,14 +111,15 @@ static const char *condition_argument(Rewriter *r, const Variant *variant, int n
 
 static void mark_variant(Rewriter *r, const Variant *variant, int number) {
   const char *function = spell(variant->function);
-  const char *note = format("__attribute__((__annotate__(\"" MARK_VARIANT "%d\", &%s, %s)))", number,
-                            function, condition_argument(r, variant, number));
+  const char *note = format("__attribute__((__annotate__(\"" MARK_VARIANT "%d\", &%s, %s)))",
+                            number, function, condition_argument(r, variant, number));
   keep_function(r, before_pragmas(variant), variant->function, number);
   map_put(&r->replacements, variant->pragma,
-          variant->place ? " "
-                         : format("__attribute__((__used__)) %s static __typeof__(%s) *const " MARK_VARIANT
-                                  "%d = %s;",
-                                  note, function, number, spell(variant->base)));
+          variant->place
+              ? " "
+              : format("__attribute__((__used__)) %s static __typeof__(%s) *const " MARK_VARIANT
+                       "%d = %s;",
+                       note, function, number, spell(variant->base)));
   if (variant->place)
     add_code(&r->insertions, variant->place, note);
 }

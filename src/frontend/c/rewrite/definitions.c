@@ -1,5 +1,5 @@
-// Mappers and declared reductions. The code of each becomes an outlined body that takes its operands
-// from MARK_ARGUMENT, and raising moves that into a declaration of the omp dialect.
+// Mappers and declared reductions. The code of each becomes an outlined body that takes its
+// operands from MARK_ARGUMENT, and raising moves that into a declaration of the omp dialect.
 #include "frontend/c/rewrite/rewrite.h"
 
 #include "frontend/c/scan/declaration.h"
@@ -27,7 +27,8 @@ static void begin_definition(Rewriter *r, Directive *definition, const char *typ
 void rewrite_mapper(Rewriter *r, Directive *directive) {
   Token *pragma = directive->pragma, *brace = enclosing_brace(pragma);
   Tokens declaration = directive->declaration;
-  const char *type = format("__typeof__(%s)", spell((Tokens){declaration.begin, declaration.end - 1}));
+  const char *type =
+      format("__typeof__(%s)", spell((Tokens){declaration.begin, declaration.end - 1}));
   replace_name(r, directive->tokens, token_text(declaration.end - 1), argument(type, 0));
   if (directive->is_global || opens_class(brace))
     emit_at(r, pragma, "__attribute__((__used__)) static void " MARKER_PREFIX "omp_mapper_%d(void)",
@@ -77,9 +78,11 @@ static const char *class_name(int number, int type) {
 static const char *cxx_initializer(const DeclaredReduction *declared) {
   Tokens value = initial_value(declared);
   if (!value.begin)
-    return format("Type &omp_priv = *::new (__gw_place{at}) Type(); %s;", spell(declared->initializer));
+    return format("Type &omp_priv = *::new (__gw_place{at}) Type(); %s;",
+                  spell(declared->initializer));
   bool needs_parentheses = is(value.begin - 1, "=") && !is(value.begin, "{");
-  return format(needs_parentheses ? "::new (__gw_place{at}) Type(%s);" : "::new (__gw_place{at}) Type %s;",
+  return format(needs_parentheses ? "::new (__gw_place{at}) Type(%s);"
+                                  : "::new (__gw_place{at}) Type %s;",
                 spell(value));
 }
 
@@ -112,10 +115,12 @@ static const char *step_of(ReductionStep step, const char *code) {
 
 static const char *cxx_steps(const char *holder, const char *type) {
   const char *copy = argument(type, 0), *other = argument(type, 1);
-  return format("%s %s %s",
-                step_of(REDUCTION_STARTS, format("%s::__gw_start((%s *)" MARK_ARGUMENT "(0), %s)", holder, type, other)),
-                step_of(REDUCTION_COMBINES, format("%s::__gw_combine(%s, %s)", holder, copy, other)),
-                step_of(REDUCTION_ENDS, format("%s::__gw_end(%s)", holder, copy)));
+  return format(
+      "%s %s %s",
+      step_of(REDUCTION_STARTS,
+              format("%s::__gw_start((%s *)" MARK_ARGUMENT "(0), %s)", holder, type, other)),
+      step_of(REDUCTION_COMBINES, format("%s::__gw_combine(%s, %s)", holder, copy, other)),
+      step_of(REDUCTION_ENDS, format("%s::__gw_end(%s)", holder, copy)));
 }
 
 static const char *c_steps(Rewriter *r, const DeclaredReduction *declared, const char *type) {
@@ -125,9 +130,10 @@ static const char *c_steps(Rewriter *r, const DeclaredReduction *declared, const
   replace_name(r, declared->combiner, "omp_out", copy);
   replace_name(r, declared->combiner, "omp_in", other);
   Tokens value = initial_value(declared);
-  const char *start = value.begin ? format("%s __gw_first = %s; %s = __gw_first", type, respell(r, value), copy)
-                                  : format("__builtin_memset(&%s, 0, sizeof(%s)); %s", copy, type,
-                                           respell(r, declared->initializer));
+  const char *start =
+      value.begin ? format("%s __gw_first = %s; %s = __gw_first", type, respell(r, value), copy)
+                  : format("__builtin_memset(&%s, 0, sizeof(%s)); %s", copy, type,
+                           respell(r, declared->initializer));
   return format("%s %s", step_of(REDUCTION_STARTS, start),
                 step_of(REDUCTION_COMBINES, respell(r, declared->combiner)));
 }
@@ -137,7 +143,8 @@ static const char *has_elements_of(const Rewriter *r, const Variable *variable, 
   for (int i = 0; i < variable->subscripts.count; i++)
     element = format("%s[0]", element);
   if (r->is_cxx)
-    return format("__is_same(__remove_cv(__remove_all_extents(__typeof__(%s))), %s)", element, type);
+    return format("__is_same(__remove_cv(__remove_all_extents(__typeof__(%s))), %s)", element,
+                  type);
   return format("__builtin_types_compatible_p(__typeof__(%s), %s) || "
                 "__builtin_types_compatible_p(__typeof__(%s), %s[])",
                 element, type, element, type);
@@ -148,13 +155,15 @@ static void define_for_type(Rewriter *r, const Directive *directive, const Varia
   const DeclaredReduction *declared = &r->unit->reductions.items[number];
   const char *holder =
       format("%s%s", scope_from(declared, directive->pragma), class_name(number, type_number));
-  const char *type = r->is_cxx ? format("typename %s::Type", holder)
-                               : format("__typeof__(%s)", spell(declared->types.items[type_number]));
+  const char *type = r->is_cxx
+                         ? format("typename %s::Type", holder)
+                         : format("__typeof__(%s)", spell(declared->types.items[type_number]));
   Directive *definition = openmp_definition(directive->pragma);
   definition->subject = variable;
   emit_at(r, directive->pragma, "if (%s) {", has_elements_of(r, variable, type));
   begin_definition(r, definition, type);
-  emit_at(r, declared->pragma, "%s", r->is_cxx ? cxx_steps(holder, type) : c_steps(r, declared, type));
+  emit_at(r, declared->pragma, "%s",
+          r->is_cxx ? cxx_steps(holder, type) : c_steps(r, declared, type));
   end_outlined(r, directive->pragma);
   emit_at(r, directive->pragma, "} else");
 }

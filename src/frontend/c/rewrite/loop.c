@@ -14,7 +14,7 @@ static int nest_depth(const Directive *directive) {
   int64_t depth = 1;
   VEC_FOR_EACH (clause, directive->clauses) {
     int64_t count = clause->kind == CLAUSE_COLLAPSE ? clause->constant
-                    : is(clause->name, "ordered") ? clause->constant
+                    : is(clause->name, "ordered")   ? clause->constant
                     : clause->kind == CLAUSE_TILE   ? clause->arguments.count
                                                     : 1;
     depth = count > depth ? count : depth;

@@ -86,8 +86,9 @@ static void add_private_values(const Rewriter *r, Marker *marker, const Clause *
                                Variable *variable) {
   const char *base = spell(variable->base);
   variable->extra_slot =
-      clause->kind == CLAUSE_OMP_LINEAR ? marker_add(marker, "(long)((__typeof__(%s))%d + 1) - %d", base, SOME_ADDRESS, SOME_ADDRESS) :
-      names_element(variable)
+      clause->kind == CLAUSE_OMP_LINEAR ? marker_add(marker, "(long)((__typeof__(%s))%d + 1) - %d",
+                                                     base, SOME_ADDRESS, SOME_ADDRESS)
+      : names_element(variable)
           ? marker_add(marker, "((void)" MARK_ANY "(), %s)", address_of(r, spell(variable->tokens)))
           : marker_add(marker, "%s", NO_ADDRESS);
   if (r->is_cxx && marker->directive->leaves && clause->kind != CLAUSE_REDUCTION)
@@ -107,7 +108,8 @@ static void add_clause_values(const Rewriter *r, Marker *marker, const Clause *c
     if (clause_info(clause)->syntax == TAKES_CONDITION)
       argument->slot = marker_add(marker, "(long)!!(%s)", spell(argument->value));
     else
-      argument->slot = add_integer(r, marker, is_star(argument) ? (Tokens){0} : argument->value, -1);
+      argument->slot =
+          add_integer(r, marker, is_star(argument) ? (Tokens){0} : argument->value, -1);
   }
 }
 

@@ -137,6 +137,10 @@ void add_object_functions(Marker *marker, const Clause *clause, const Variable *
       "((void)sizeof(({ static_assert(!__is_same(%s, __gw_unsized) || !%s, \"" STATIC_ERROR
       "a private array of objects with constructors must have a constant size\"); 0; })), %s)",
       box, action(element_box_type(address), role), function_for(box, role));
-  add_function(marker, clause->kind == CLAUSE_OMP_LASTPRIVATE || clause->kind == CLAUSE_OMP_COPYPRIVATE ? box : box_type("\"\""), "assign");
+  add_function(marker,
+               clause->kind == CLAUSE_OMP_LASTPRIVATE || clause->kind == CLAUSE_OMP_COPYPRIVATE
+                   ? box
+                   : box_type("\"\""),
+               "assign");
   add_function(marker, box, is_first ? "end_copy" : "end");
 }

@@ -348,8 +348,8 @@ Rewritten rewrite_source(Unit *unit) {
   // The first line marker names the translation unit.
   text_format(&r.out, "# 1 %s", source.end->file->spelling);
   if (r.is_cxx)
-    emit_at(&r, source.end, "extern \"C\" { %s %s } %s %s", marker_declarations, runtime_declarations, cxx_loop_helpers,
-            cxx_object_helpers);
+    emit_at(&r, source.end, "extern \"C\" { %s %s } %s %s", marker_declarations,
+            runtime_declarations, cxx_loop_helpers, cxx_object_helpers);
   else
     emit_at(&r, source.end, "%s %s", marker_declarations, runtime_declarations);
   rewrite_range(&r, source);

@@ -12,6 +12,17 @@ Tokens openmp_line(const Token *token) {
   return line.begin && is(line.begin, "omp") ? line : (Tokens){0};
 }
 
+bool has_newer_openmp(Tokens source) {
+  for (const Token *at = source.begin; at < source.end; at++) {
+    Tokens line = at->file->is_system ? (Tokens){0} : openmp_line(at);
+    for (const Token *word = line.begin; word < line.end; word++)
+      if (is_any(word, "doacross step align scope scan variant mapper uses_allocators") ||
+          (is(word, "enter") && is(word + 1, "(")))
+        return true;
+  }
+  return false;
+}
+
 static void add_requirements(Strings *requirements, Token *at) {
   for (Token *end; at->kind != TOKEN_END; at = end) {
     end = opens(at + 1, "(") ? skip(at + 1) : at + 1;
@@ -42,7 +53,8 @@ Context context_at(Contexts contexts, const Token *token) {
   return (Context){.processors = RUNS_ANYWHERE};
 }
 
-static bool comes_before(uint32_t line, uint32_t column, uint32_t other_line, uint32_t other_column) {
+static bool comes_before(uint32_t line, uint32_t column, uint32_t other_line,
+                         uint32_t other_column) {
   return line != other_line ? line < other_line : column < other_column;
 }
 

@@ -1,5 +1,5 @@
-// What OpenMP's context selectors ask of a file: its requirements, the constructs around each place,
-// and its function variants.
+// What OpenMP's context selectors ask of a file: its requirements, the constructs around each
+// place, and its function variants.
 #ifndef GANGWAY_FRONTEND_C_SCAN_CONTEXT_H
 #define GANGWAY_FRONTEND_C_SCAN_CONTEXT_H
 
@@ -7,6 +7,9 @@
 
 // From `omp` on, if the token is such a pragma; else they begin at NULL.
 Tokens openmp_line(const Token *token);
+
+// Whether a directive may be one that clang takes only as OpenMP 5.2, or not at all.
+bool has_newer_openmp(Tokens source);
 
 Compilation describe_compilation(const Lexed *lexed);
 

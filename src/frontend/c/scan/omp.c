@@ -28,8 +28,9 @@ static Directive *adopt(Finder *f, Token *pragma, Directive *directive) {
 static Directive *adopt_line(Finder *f, Token *pragma, Tokens line) {
   const char *implicit = map_get(&f->unit->findings->implicit_clauses, pragma);
   return adopt(f, pragma,
-               parse_openmp(pragma, implicit ? lex_line(format("%s %s", spell(line), implicit), pragma)
-                                             : line));
+               parse_openmp(pragma, implicit
+                                        ? lex_line(format("%s %s", spell(line), implicit), pragma)
+                                        : line));
 }
 
 // ---- declare target
@@ -146,11 +147,12 @@ static void note_reduction(Finder *f, Token *pragma, Token *open) {
   if (!second)
     return;
   bool has_initializer = is(rest, "initializer") && opens(rest + 1, "(");
-  vec_push(&f->unit->reductions, (DeclaredReduction){pragma,
-                                                     {all.begin, first},
-                                                     split_types((Tokens){first + 1, second}),
-                                                     {second + 1, all.end},
-                                                     has_initializer ? inside(rest + 1) : (Tokens){0}});
+  vec_push(&f->unit->reductions,
+           (DeclaredReduction){pragma,
+                               {all.begin, first},
+                               split_types((Tokens){first + 1, second}),
+                               {second + 1, all.end},
+                               has_initializer ? inside(rest + 1) : (Tokens){0}});
 }
 
 // ---- The rest
@@ -207,7 +209,8 @@ static bool needs_no_runtime(Tokens line) {
 
 // The statement scanner takes a pragma that is not ours to govern what follows.
 static Tokens construct_at(Token *pragma, Tokens line) {
-  return openmp_stands_alone(line.begin + 1) ? (Tokens){pragma, pragma + 1} : scan_statement(pragma).tokens;
+  return openmp_stands_alone(line.begin + 1) ? (Tokens){pragma, pragma + 1}
+                                             : scan_statement(pragma).tokens;
 }
 
 // The host's threads may share the variable of a task reduction that begins elsewhere.

@@ -45,8 +45,8 @@ typedef struct {
   VEC(Tokens) member_blocks; // of `declare target`, within a class
   // OpenMP's constructs that stay with clang unless device code turns out to reach them.
   VEC(Tokens) host_constructs;
-  bool offloads;    // it has a directive that needs the passes
-  int requirements; // a set of OmpRequirement
+  bool offloads;       // it has a directive that needs the passes
+  int requirements;    // a set of OmpRequirement
   bool orders_atomics; // unless they say `relaxed`
 } Unit;
 
