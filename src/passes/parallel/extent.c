@@ -9,6 +9,7 @@
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 #include "passes/parallel/environment.h"
+#include "passes/parallel/estimates.h"
 
 #include <stdlib.h>
 
@@ -36,6 +37,7 @@ typedef struct {
   MemoryAccess access;
   int cases;
   Extent extent;
+  Precision precision;
 } Survey;
 
 static bool add_cases(Survey *s, const Path *path, Value *guard, const Limit *limits);
@@ -80,9 +82,15 @@ static void take_signed_step(Survey *s, Prover *prover, Op *loop, Polynomial *of
 static bool range_on_host(Survey *s, Prover *prover, Extent *range) {
   Value *base = NULL;
   Polynomial offset = unwrapped(prover, polynomial_of_address(s->access.address, &base));
-  if (!s->access.size || base != pointer_base(s->access.address) || !is_analyzable(prover, offset))
+  Estimate opaque = {llvm_i64(&s->host, 0), llvm_i64(&s->host, s->access.size)};
+  if (!s->access.size || base != pointer_base(s->access.address))
     return false;
-  *range = (Extent){.start = llvm_i64(&s->host, 0), .end = llvm_i64(&s->host, s->access.size)};
+  if (!is_analyzable(prover, offset)) {
+    s->extent.is_uncertain = true;
+    if (s->precision != ESTIMATED || !estimate_opaque_terms(prover, &offset, &opaque))
+      return false;
+  }
+  *range = (Extent){.start = opaque.least, .end = opaque.greatest};
   for (Op *loop = op_parent(s->access.op); loop != s->region; loop = op_parent(loop))
     if (loop->code == OP_SCF_FOR)
       take_signed_step(s, prover, loop, &offset, range);
@@ -265,11 +273,11 @@ Extent empty_extent(Op *region) {
 }
 
 bool extend_by_access(Op *region, MemoryAccess access, Precision precision, Extent *extent) {
-  Survey s = {region, builder_before(region), access, 0, *extent};
+  Survey s = {region, builder_before(region), access, 0, *extent, precision};
   Value *always = llvm_int(&s.host, I1, 1);
   if (!add_cases(&s, path_to(access.op, region), always, NULL)) {
-    s = (Survey){region, s.host, access, 0, *extent};
-    if (precision == WITHIN_THE_ARRAY || !add_case(&s, always, NULL))
+    s = (Survey){region, s.host, access, 0, *extent, precision};
+    if (precision != MAY_EXCEED || !add_case(&s, always, NULL))
       return false;
   }
   *extent = s.extent;

@@ -11,8 +11,11 @@ typedef struct {
   bool is_uncertain; // its first or last byte may not be touched, nor even exist
 } Extent;
 
-// Whether an extent may include elements that a test on the indices rules out.
-typedef enum { WITHIN_THE_ARRAY, MAY_EXCEED } Precision;
+typedef enum {
+  WITHIN_THE_ARRAY,
+  ESTIMATED,  // the same, but a subscript such as `i % n` gives an uncertain extent
+  MAY_EXCEED, // it may include elements that a test on the indices rules out
+} Precision;
 
 Extent empty_extent(Op *region);
 bool extend_by_access(Op *region, MemoryAccess access, Precision precision, Extent *extent);

@@ -90,7 +90,7 @@ MemoryAccesses accesses_through(const Map *by_base, const Value *base) {
 bool measure_accesses(Op *region, MemoryAccesses accesses, Extent *extent) {
   MemoryAccesses merged = merge_neighbours(accesses);
   VEC_FOR_EACH (access, merged)
-    if (!extend_by_access(region, access, WITHIN_THE_ARRAY, extent))
+    if (!extend_by_access(region, access, ESTIMATED, extent))
       return false;
   return merged.count > 0;
 }
