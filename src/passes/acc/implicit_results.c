@@ -7,6 +7,7 @@
 #include "analysis/effects.h"
 #include "analysis/results.h"
 #include "dialect/llvm/build.h"
+#include "passes/acc/address_flow.h"
 #include "passes/acc/loops.h"
 #include "passes/acc/routines.h"
 #include "passes/acc/variables.h"
@@ -17,63 +18,30 @@ enum { MAX_GUARD_DISTANCE = 3 };
 typedef struct {
   Ops loads, stores; // also those of the file's functions that take the address
   Map calls;         // by such an access, the construct's call that leads to it
-  Map followed;      // their parameters
-  bool has_other_use;
+  Map aliases;       // the values that may hold the address
+  bool leaves_construct, has_other_use;
 } Accesses;
-
-static Value *parameter_for(const Use *use) {
-  const Op *callee = is_direct_call(use->user) ? callee_of(use->user) : NULL;
-  const Block *body = callee ? op_body(callee, 0) : NULL;
-  return body && body->args.count == use->user->operands.count ? block_arg(body, use_index(use))
-                                                               : NULL;
-}
-
-static void follow_address(const Value *address, Op *call, Accesses *accesses);
-
-// An internal procedure finds its host's variables in a table; ours is `offset` bytes past `table`.
-static void follow_table(const Value *table, int64_t offset, Op *call, Accesses *accesses) {
-  FOR_EACH_USE (use, table) {
-    Op *op = use->user;
-    int64_t step = 0;
-    if (op->code == OP_LLVM_GETELEMENTPTR && add_constant_offset(op, &step))
-      follow_table(op_result(op, 0), offset - step, call, accesses);
-    else if (op->code == OP_LLVM_LOAD && !offset)
-      follow_address(op_result(op, 0), call ? call : op, accesses);
-    else if (parameter_for(use) && set_add(&accesses->followed, parameter_for(use)))
-      follow_table(parameter_for(use), offset, call ? call : op, accesses);
-    else if (!parameter_for(use) && !is_annotation(op) && op->code != OP_LLVM_LOAD)
-      accesses->has_other_use |= op->code != OP_LLVM_STORE || use_index(use) != 1;
-  }
-}
-
-static void follow_stored_address(const Op *store, Op *call, Accesses *accesses) {
-  int64_t offset = 0;
-  const Value *table = constant_root(accessed_address(store), &offset);
-  if (defined_by(table, OP_LLVM_ALLOCA) && acc_enclosing_compute(table->op) &&
-      set_add(&accesses->followed, table))
-    follow_table(table, offset, call, accesses);
-  else
-    accesses->has_other_use = true;
-}
 
 static void follow_address(const Value *address, Op *call, Accesses *accesses) {
   FOR_EACH_USE (use, address) {
     Op *op = use->user;
+    Aliases aliases;
     map_put(&accesses->calls, op, call);
-    if (op->code == OP_LLVM_GETELEMENTPTR ||
-        (op->code == OP_LLVM_SELECT && !may_write_through(op_result(op, 0))))
-      follow_address(op_result(op, 0), call, accesses);
-    else if (op->code == OP_LLVM_LOAD)
+    if (find_aliases(use, &aliases)) {
+      VEC_FOR_EACH (alias, aliases)
+        if (set_add(&accesses->aliases, alias.address))
+          follow_address(alias.address, call ? call : alias.call, accesses);
+    } else if (op->code == OP_LLVM_LOAD) {
       vec_push(&accesses->loads, op);
-    else if (op->code == OP_LLVM_STORE && use_index(use) == 1)
+    } else if (op->code == OP_LLVM_STORE && use_index(use) == 1) {
       vec_push(&accesses->stores, op);
-    else if (op->code == OP_LLVM_STORE)
-      follow_stored_address(op, call, accesses);
-    else if (!parameter_for(use))
+    } else if (!parameter_for(use)) {
       accesses->has_other_use |= !acc_is_compute(op) && op->code != OP_ACC_REDUCTION &&
                                  !only_names_private(op) && !is_annotation(op);
-    else if (set_add(&accesses->followed, parameter_for(use)))
+    } else if (set_add(&accesses->aliases, parameter_for(use))) {
       follow_address(parameter_for(use), call ? call : op, accesses);
+    }
+    accesses->leaves_construct |= call != NULL;
   }
 }
 
@@ -203,7 +171,7 @@ static bool carries_over(Accesses accesses) {
   Influence influence = influence_of(exposed);
   VEC_FOR_EACH (store, accesses.stores)
     if (set_has(&influence.values, op_operand(store, 0)))
-      return !accesses.followed.count;
+      return !accesses.leaves_construct;
   return false;
 }
 
@@ -408,7 +376,7 @@ static void copy_out_pointer(Op *construct, const Op *clause, const CalleeEffect
   if (construct->code == OP_ACC_KERNELS || is_carried)
     store_at_exits(construct, op_result(clause, 0),
                    add_pointer_result(construct, acc_read_data(clause)));
-  else if (is_result && !accesses.followed.count)
+  else if (is_result && !accesses.leaves_construct)
     repeat_stores(accesses.stores, add_pointer_result(construct, acc_read_data(clause)));
 }
 

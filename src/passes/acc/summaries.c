@@ -6,10 +6,10 @@
 #include "passes/acc/summaries.h"
 
 #include "analysis/effects.h"
-#include "dialect/branch.h"
 #include "dialect/llvm/build.h"
 #include "dialect/omp/omp.h"
 #include "dialect/scf/build.h"
+#include "passes/acc/address_flow.h"
 #include "passes/acc/implicit_data.h"
 #include "passes/acc/routines.h"
 #include "passes/acc/variables.h"
@@ -34,27 +34,29 @@ static bool is_declared_routine(const Op *function) {
 
 // ---- One address
 
-// The value that an operand becomes if the op only passes it on; else NULL.
-static const Value *passed_on_as(const Use *use) {
-  const Op *op = use->user;
-  for (int i = 0; is_branch(op) && i < op->successors.count; i++) {
-    OperandSpan span = successor_span(op, i);
-    if (use_index(use) >= span.start && use_index(use) < span.start + span.count)
-      return block_arg(op->successors.items[i], use_index(use) - span.start);
+// Uses in the rest of the scope's function do not count. Those in a callee do.
+static bool is_within(const Op *op, const Op *scope) {
+  return op_is_inside(op, scope) ||
+         enclosing_function(op) != (is_function(scope) ? scope : enclosing_function(scope));
+}
+
+static void find_uses(const Value *address, const Op *scope, Uses *uses, Map *seen);
+
+static void note_use(const Use *use, const Op *scope, Uses *uses, Map *seen) {
+  Aliases aliases;
+  if (find_aliases(use, &aliases)) {
+    VEC_FOR_EACH (alias, aliases)
+      find_uses(alias.address, scope, uses, seen);
+  } else if (is_within(use->user, scope) && !is_annotation(use->user) &&
+             !only_names_private(use->user)) {
+    vec_push(uses, use);
   }
-  return op->code == OP_LLVM_GETELEMENTPTR || op->code == OP_LLVM_SELECT ? op_result(op, 0) : NULL;
 }
 
 static void find_uses(const Value *address, const Op *scope, Uses *uses, Map *seen) {
-  if (!set_add(seen, address))
-    return;
-  FOR_EACH_USE (use, address) {
-    if (passed_on_as(use))
-      find_uses(passed_on_as(use), scope, uses, seen);
-    else if (op_is_inside(use->user, scope) && !is_annotation(use->user) &&
-             !only_names_private(use->user))
-      vec_push(uses, use);
-  }
+  if (set_add(seen, address))
+    FOR_EACH_USE (use, address)
+      note_use(use, scope, uses, seen);
 }
 
 static void add_uses(Study *study, Uses uses, const Op *scope, Effect mask);
@@ -92,7 +94,9 @@ static void add_uses(Study *study, Uses uses, const Op *scope, Effect mask) {
     set_add(&users, use->user);
   find_reached(op_body(scope, 0), &users, &reached);
   VEC_FOR_EACH (use, uses)
-    add_use(study, use, set_has(&reached, use->user) ? mask : mask & WRITES_VALUE);
+    add_use(study, use,
+            set_has(&reached, use->user) || !op_is_inside(use->user, scope) ? mask
+                                                                            : mask & WRITES_VALUE);
 }
 
 void add_scalar_usage(ScalarUsage *usage, const Value *address, const Op *scope) {
@@ -139,10 +143,7 @@ static void add_places(Places *places, Place place, const Value *address) {
     Place part = {place.global, place.offset, {0}};
     if (use->user->code != OP_LLVM_GETELEMENTPTR) {
       Uses uses = {0};
-      if (passed_on_as(use))
-        find_uses(passed_on_as(use), op_root(use->user), &uses, &(Map){0});
-      else
-        vec_push(&uses, use);
+      note_use(use, enclosing_function(use->user), &uses, &(Map){0});
       VEC_FOR_EACH (own, uses)
         add_use(&study, own, WRITES_VALUE);
     } else if (add_constant_offset(use->user, &part.offset)) {

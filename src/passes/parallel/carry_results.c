@@ -196,7 +196,7 @@ static void order_updates(const Result *r) {
   Ops ops = ops_preorder(r->region);
   VEC_FOR_EACH (user, ops)
     VEC_FOR_EACH (use, user->operands)
-      if (!is_pure(user) && pointer_base(use.value) == r->arg)
+      if ((!is_pure(user) || user->code == OP_LLVM_SELECT) && pointer_base(use.value) == r->arg)
         for (Op *op = op_parent(user); op != r->region; op = op_parent(op))
           keep_in_order(op, reason);
   op_set_attr(r->region, GW_ONE_GANG, attr_unit());

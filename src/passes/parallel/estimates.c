@@ -54,7 +54,8 @@ static bool estimate_remainder(Estimator *e, const Op *op, Estimate *result) {
   Value *zero = llvm_i64(b, 0);
   Value *limit = llvm_max(b, divisor.greatest, llvm_sub(b, zero, divisor.least));
   result->greatest = llvm_sub(b, limit, llvm_i64(b, 1));
-  result->least = llvm_min(b, zero, llvm_max(b, dividend.least, llvm_sub(b, zero, result->greatest)));
+  result->least =
+      llvm_min(b, zero, llvm_max(b, dividend.least, llvm_sub(b, zero, result->greatest)));
   return true;
 }
 
@@ -62,8 +63,8 @@ static bool estimate_remainder(Estimator *e, const Op *op, Estimate *result) {
 static Estimate combine_ends(Builder *b, OpCode code, Estimate x, Estimate y) {
   Estimate all = {llvm_i64(b, INT64_MAX), llvm_i64(b, INT64_MIN)};
   for (int corner = 0; corner < 4; corner++) {
-    Value *end = llvm_binary(b, code, corner & 1 ? x.least : x.greatest,
-                             corner & 2 ? y.least : y.greatest);
+    Value *end =
+        llvm_binary(b, code, corner & 1 ? x.least : x.greatest, corner & 2 ? y.least : y.greatest);
     all = (Estimate){llvm_min(b, all.least, end), llvm_max(b, all.greatest, end)};
   }
   return all;

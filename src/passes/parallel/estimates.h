@@ -1,4 +1,5 @@
-// Bounds for subscripts that are no polynomials of the indices, such as `(i + 1) % n` or `max(i, 1)`.
+// Bounds for subscripts that are no polynomials of the indices, such as `(i + 1) % n` or `max(i,
+// 1)`.
 #ifndef GANGWAY_PASSES_PARALLEL_ESTIMATES_H
 #define GANGWAY_PASSES_PARALLEL_ESTIMATES_H
 
@@ -9,8 +10,8 @@ typedef struct {
   Value *least, *greatest;
 } Estimate;
 
-// Takes the terms with such factors out of `*p`, and adds their bounds to `*sum`. The prover's scope
-// is the region. Fails if one has no bounds, as a loaded value has none.
+// Takes the terms with such factors out of `*p`, and adds their bounds to `*sum`. The prover's
+// scope is the region. Fails if one has no bounds, as a loaded value has none.
 bool estimate_opaque_terms(Prover *prover, Polynomial *p, Estimate *sum);
 
 #endif

@@ -107,6 +107,11 @@ static void flags_and_temporaries(void) {
       is_seen = 1;
   }
   EXPECT(is_seen && visits == N);
+  double even = 0, odd = 0;
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    *(i & 1 ? &odd : &even) += i;
+  EXPECT(odd - even == N / 2);
   double before = 0;
 #pragma acc serial
   for (int i = 0; i < N; i++) {
