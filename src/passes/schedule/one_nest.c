@@ -23,14 +23,14 @@ bool is_one_nest(Op *region) {
       return false;
   int64_t levels = op_int_attr(nest, GW_LEVELS, 0);
   bool is_redundant = op_attr(nest, GW_PROVED) || (levels && !(levels & LEVEL_ANY_GANG));
-  if ((is_redundant && has_requested_size(region, LEVEL_GANG) &&
-       !has_origin(region, "acc.kernels")) ||
-      has_ordered_sum(nest))
+  bool counts_gangs = has_requested_size(region, LEVEL_GANG) && !has_origin(region, "acc.kernels");
+  if ((is_redundant && counts_gangs) || has_ordered_sum(nest))
     return false;
   MemoryAccesses inside = memory_accesses(nest);
   FOR_EACH_OP (op, nest->block) {
     if (op == nest || op == op->block->last ||
-        (op->code == OP_GW_ACCUMULATE && (!is_redundant || passes_result_on(op, nest))))
+        (op->code == OP_GW_ACCUMULATE &&
+         (!(is_redundant || counts_gangs) || passes_result_on(op, nest))))
       continue;
     MemoryAccesses accesses = memory_accesses(op);
     VEC_FOR_EACH (access, accesses)

@@ -10,6 +10,8 @@
 #include "passes/schedule/routine_calls.h"
 #include "passes/schedule/schedule.h"
 #include "passes/to_threads/fork.h"
+#include "passes/to_threads/partials.h"
+#include "passes/to_threads/subscripts.h"
 #include "passes/to_threads/vectorize.h"
 
 typedef struct {
@@ -52,6 +54,26 @@ static void interleave_most(Op *loop, int count) {
   op_set_operand(loop, FOR_LOWER, end);
 }
 
+// The loop over rows carries the outer loops' indices, so that only its first row divides. Returns
+// the values that it yields for them.
+static Values count_rows(Op *rows, Band band, Value **extents) {
+  Builder before = builder_before(rows), b = builder_in(rows, 0);
+  Value *rest = op_operand(rows, FOR_LOWER), *carry = llvm_i64(&b, 1), *zero = llvm_i64(&b, 0);
+  Values next = {0};
+  for (int i = band.depth - 2; i >= 0; i--) {
+    Value *extent = llvm_max(&before, extents[i], llvm_i64(&before, 1));
+    Value *first = llvm_binary(&before, OP_LLVM_UREM, rest, extent);
+    rest = llvm_binary(&before, OP_LLVM_UDIV, rest, extent);
+    Value *index = for_carried(rows, for_add_carried(rows, first));
+    value_replace(for_index(band.loops[i]), index);
+    index = llvm_add(&b, index, carry);
+    Value *wraps = llvm_icmp(&b, EQ, index, extent);
+    vec_push(&next, i ? llvm_select(&b, wraps, zero, index) : index);
+    carry = llvm_resize_unsigned(&b, wraps, I64);
+  }
+  return next;
+}
+
 static void distribute(Op *head, Share share) {
   Band band = band_of(head);
   const Attr *unroll = op_attr(head, GW_UNROLL);
@@ -70,19 +92,19 @@ static void distribute(Op *head, Share share) {
     Values operands = op_operands(head);
     rows = thread_loop(&b, row_range, (Values){operands.items + FOR_INITS, head->results.count, 0});
     b = builder_in(rows, 0);
-    Value *rest = for_index(rows), *start = llvm_mul(&b, rest, width);
-    for (int i = band.depth - 2; i >= 0; i--) {
-      value_replace(for_index(band.loops[i]),
-                    i ? llvm_binary(&b, OP_LLVM_UREM, rest, extents[i]) : rest);
-      rest = i ? llvm_binary(&b, OP_LLVM_UDIV, rest, extents[i]) : NULL;
-    }
+    Value *start = llvm_mul(&b, for_index(rows), width);
+    Values totals = for_all_carried(rows);
+    op_splice_operands(innermost, FOR_INITS, totals.count, totals);
+    Values next = {innermost->results.items, totals.count, 0};
+    Values indices = count_rows(rows, band, extents);
+    VEC_FOR_EACH (index, indices)
+      vec_push(&next, index);
     range.first = llvm_max(&b, llvm_sub(&b, range.first, start), zero);
     range.end = llvm_min(&b, llvm_sub(&b, range.end, start), width);
     op_insert(innermost, b.block, b.before);
-    op_splice_operands(innermost, FOR_INITS, head->results.count, for_all_carried(rows));
-    scf_set_yield(rows, 0, innermost->results);
+    scf_set_yield(rows, 0, next);
     op_set_attr(innermost, GW_SHARED_BY, op_attr(head, GW_SHARED_BY));
-    op_replace(head, rows->results);
+    op_replace(head, (Values){rows->results.items, totals.count, 0});
   }
   op_set_operand(innermost, FOR_LOWER, range.first);
   op_set_operand(innermost, FOR_UPPER, range.end);
@@ -198,6 +220,7 @@ void pass_gw_cpu_lowering(Op *root, const PassOptions *options) {
     Share gangs = gangs_of(region);
     if (!is_routine && option_bool(options, "private-atomics"))
       privatize_atomics(region);
+    widen_subscripts(region);
     bool has_gang_loop = distribute_gang_loops(region, gangs);
     lower_private_memory(region);
     Ops loops = ops_with_code(region, OP_SCF_FOR), allocas = ops_with_code(region, OP_LLVM_ALLOCA);
@@ -210,6 +233,8 @@ void pass_gw_cpu_lowering(Op *root, const PassOptions *options) {
     }
     VEC_FOR_EACH (alloca, allocas)
       move_to_heap(region, alloca);
+    if (has_gang_loop)
+      combine_parts_on_host(region, gangs);
     launch(region, gangs, has_gang_loop);
   }
 }
