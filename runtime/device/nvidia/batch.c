@@ -163,8 +163,9 @@ static Graph *graph_for_held(Batches *batches) {
   Pattern *pattern = &batches->patterns[hash % PATTERNS];
   if (!pattern->graph.executable && pattern->hash != hash)
     *pattern = (Pattern){.hash = hash};
-  if (pattern->sightings < SIGHTINGS_FOR_GRAPH && ++pattern->sightings == SIGHTINGS_FOR_GRAPH &&
-      batches->node_count < MOST_NODES) {
+  bool is_due = pattern->sightings == SIGHTINGS_FOR_GRAPH - 1;
+  pattern->sightings += pattern->sightings < SIGHTINGS_FOR_GRAPH;
+  if (is_due && batches->node_count < MOST_NODES) {
     batches->node_count += batch->launches.count;
     make_graph(&pattern->graph, batch);
   }
