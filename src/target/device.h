@@ -5,6 +5,7 @@
 //   calls.c    follows the call graph, and chooses what to inline
 //   pointer_calls.c, host_addresses.c  let it use the host's pointers to functions, and its objects
 //   stops.c    replaces what it cannot run, and may never reach, by stops
+//   x86.c, extended.c  replace what is particular to the host's processor, where they can
 //   spill.c    moves large local arrays from the stack to the heap
 //   check.c    refuses what is left that a GPU cannot do
 #ifndef GANGWAY_TARGET_DEVICE_H
@@ -82,6 +83,9 @@ void resolve_host_addresses(LLVMModuleRef host);
 bool describes_class(LLVMValueRef variable);
 bool reads_vtables(LLVMModuleRef module);
 void use_host_addresses(LLVMModuleRef module);
+
+void replace_host_instructions(LLVMModuleRef module);
+void fold_extended_constants(LLVMModuleRef module);
 
 // "file:line" in the user's code.
 const char *place_text(LLVMValueRef instruction);

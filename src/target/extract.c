@@ -132,6 +132,7 @@ LLVMModuleRef extract_device_module(LLVMModuleRef host) {
   keep_callables(module, host);
   drop_exception_handling(module);
   stop_at_throws(module);
+  replace_host_instructions(module);
   return module;
 }
 
@@ -230,8 +231,10 @@ bool specialise_for_target(TargetCode *code) {
   if (!run_llvm_passes(module,
                        "always-inline,function(sroa,early-cse,simplifycfg,"
                        "instcombine<no-verify-fixpoint>,simplifycfg),globaldce",
-                       NULL) ||
-      !route_pointer_calls(code))
+                       NULL))
+    return false;
+  fold_extended_constants(module);
+  if (!route_pointer_calls(code))
     return false;
   route_globals(code);
   return true;
