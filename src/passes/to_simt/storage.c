@@ -2,6 +2,8 @@
 // the block's slab of scratch memory, as is a thread's own array that is too large for its stack.
 #include "passes/to_simt/kernel.h"
 
+#include "passes/acc/address_flow.h"
+
 enum { SHARED_BUDGET = 48 << 10, SHARED_WORKSPACE_BYTES = 12 << 10 };
 enum { MAX_STACK_BYTES = 16 << 10, SLAB_WAVES = 2 };
 
@@ -126,15 +128,18 @@ Group owner_of(const Kernel *k, const Op *alloca) {
   return k->max_threads > 1 && !op_attr(alloca, GW_EXCLUSIVE) ? group_of(alloca) : ONE_THREAD;
 }
 
-static bool is_stored_outside(const Value *address, const Op *team) {
+static bool is_stored_outside(const Value *address, const Op *team, Map *parameters) {
   FOR_EACH_USE (use, address) {
     const Op *user = use->user;
     if (user->code == OP_LLVM_STORE && use_index(use) == 0) {
       const Op *holder = defined_by(pointer_base(op_operand(user, 1)), OP_LLVM_ALLOCA);
-      if (!holder || !op_is_inside(holder, team))
+      if (!holder || (!op_is_inside(holder, team) && op_is_inside(user, team)))
         return true;
     } else if ((user->code == OP_LLVM_GETELEMENTPTR || user->code == OP_LLVM_SELECT) &&
-               is_stored_outside(op_result(user, 0), team)) {
+               is_stored_outside(op_result(user, 0), team, parameters)) {
+      return true;
+    } else if (parameter_for(use) && set_add(parameters, parameter_for(use)) &&
+               is_stored_outside(parameter_for(use), team, parameters)) {
       return true;
     }
   }
@@ -146,7 +151,8 @@ static bool is_shown_to_team(const Op *alloca) {
   const Op *team = op_enclosing(alloca, OP_SCF_FOR);
   while (team && !is_threads_loop(team))
     team = op_enclosing(team, OP_SCF_FOR);
-  return team && is_stored_outside(op_result(alloca, 0), team) && threads_may_meet(op_parent(team));
+  return team && is_stored_outside(op_result(alloca, 0), team, &(Map){0}) &&
+         threads_may_meet(op_parent(team));
 }
 
 static bool fixed_bytes(const Op *alloca, int64_t *bytes) {

@@ -90,6 +90,10 @@ program other_files
   !$acc end serial
   call check(associated(shared%p, c) .and. b(1) == 15, 'a new target')
 
+  b = 1
+  call double_all(b, n)
+  call check(sum(b) == 2 * n, 'x(1) passed on whole')
+
   slots = [(mod(i, 4) + 1, i = 1, n)]
   !$acc kernels
   do concurrent (i = 1:n)
@@ -111,6 +115,21 @@ program other_files
   call check(total == 6 * n, 'an array statement among gangs')
 contains
   include 'Inputs/check.inc'
+
+  subroutine double_all(x, count)
+    real :: x(1)
+    integer :: count, j
+    !$acc parallel loop
+    do j = 1, count
+      call double(x, j)
+    end do
+  end subroutine
+
+  subroutine double(x, j)
+    real :: x(*)
+    integer :: j
+    x(j) = 2 * x(j)
+  end subroutine
 
   subroutine count_call()
     k = k + 1

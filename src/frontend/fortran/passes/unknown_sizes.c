@@ -29,6 +29,16 @@ static bool is_plain_element(const Op *coor) {
   return true;
 }
 
+// The dummy that an argument of the construct's call to one of this file's procedures becomes.
+static const Value *dummy_for(const Use *use) {
+  const Op *call = use->user;
+  const Op *callee = is_op(call, "fir.call") && acc_enclosing_compute(call)
+                         ? symbol_lookup(op_root(call), fir_callee(call))
+                         : NULL;
+  const Block *body = callee && !op_is_inside(call, callee) ? op_body(callee, 0) : NULL;
+  return body && use_index(use) < body->args.count ? block_arg(body, use_index(use)) : NULL;
+}
+
 // Whether the construct uses only such elements. `varies` is set if one may be past the first.
 static bool has_plain_elements(const Value *array, const Op *construct, bool *varies) {
   FOR_EACH_USE (use, array) {
@@ -39,8 +49,12 @@ static bool has_plain_elements(const Value *array, const Op *construct, bool *va
       Values subscripts = fir_segment(user, COOR_INDICES);
       *varies |= fir_segment_value(user, SEGMENT_SLICE) ||
                  !is_int(without_converts(vec_last(&subscripts)), 1);
-    } else if (is_op(user, "fir.embox") && fir_segment_value(user, SEGMENT_SLICE) &&
-               is_plain_subscript(fir_segment_value(user, SEGMENT_SLICE))) {
+    } else if (dummy_for(use)) {
+      if (!has_plain_elements(dummy_for(use), dummy_for(use)->block->region->op, varies))
+        return false;
+    } else if (is_op(user, "fir.convert fir.declare") ||
+               (is_op(user, "fir.embox") && fir_segment_value(user, SEGMENT_SLICE) &&
+                is_plain_subscript(fir_segment_value(user, SEGMENT_SLICE)))) {
       if (!has_plain_elements(op_result(user, 0), construct, varies))
         return false;
     } else if (!is_op(user, "fir.box_dims")) {
