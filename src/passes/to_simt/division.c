@@ -8,7 +8,7 @@ enum { MAX_DIVISORS = 24 };
 
 // Device values. A signed division has `sign`, which is 0 or -1, and an unsigned one `first_shift`.
 typedef struct {
-  Value *multiplier, *shift, *sign, *first_shift;
+  Value *divisor, *multiplier, *shift, *sign, *first_shift;
 } Reciprocal;
 
 static const Type *doubled(const Type *type) {
@@ -56,6 +56,8 @@ static Value *with_sign(Builder *b, Value *value, Value *sign) {
 // The device may never divide by a divisor of 0, so the host must not either.
 static Reciprocal *find_reciprocal(Op *region, Value *device_divisor, bool is_signed) {
   Value *divisor = compute_on_host(region, device_divisor);
+  Reciprocal *reciprocal = NEW(Reciprocal);
+  reciprocal->divisor = compute_pass_in(region, divisor);
   Builder host = builder_before(region), *b = &host;
   Value *zero = llvm_int(b, divisor->type, 0), *one = llvm_int(b, divisor->type, 1);
   divisor = llvm_select(b, llvm_icmp(b, EQ, divisor, zero), one, divisor);
@@ -65,7 +67,6 @@ static Reciprocal *find_reciprocal(Op *region, Value *device_divisor, bool is_si
   Value *scale = wide_power_of_two(b, is_signed ? shift : bits);
   if (!is_signed)
     scale = llvm_binary(b, OP_LLVM_SUB, scale, llvm_resize_unsigned(b, divisor, scale->type));
-  Reciprocal *reciprocal = NEW(Reciprocal);
   reciprocal->multiplier = compute_pass_in(region, multiplier_for(b, scale, divisor));
   reciprocal->shift = compute_pass_in(region, shift);
   if (is_signed)
@@ -91,8 +92,8 @@ static void replace_division(Op *op, const Reciprocal *by) {
   Builder b = builder_before(op);
   Value *dividend = op_operand(op, 0), *result = divide(&b, dividend, by);
   if (op->code == OP_LLVM_SREM || op->code == OP_LLVM_UREM)
-    result = llvm_binary(&b, OP_LLVM_SUB, dividend,
-                         llvm_binary(&b, OP_LLVM_MUL, result, op_operand(op, 1)));
+    result =
+        llvm_binary(&b, OP_LLVM_SUB, dividend, llvm_binary(&b, OP_LLVM_MUL, result, by->divisor));
   op_replace(op, VALUES(result));
 }
 
