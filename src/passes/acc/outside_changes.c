@@ -12,6 +12,7 @@
 
 typedef struct {
   Op *construct;
+  Ops later; // the host's code that follows it
   Builder host;
   Value *is_needed; // whether to run the second version
   Ops clauses;      // of the scalars that it must share with the routines
@@ -58,26 +59,32 @@ static Ops loops_passing(const Op *clause) {
 }
 
 // Other constructs do not count, since they may have the variable as a temporary too.
-static bool is_read_next(const Op *construct, Value *variable) {
-  Ops ops = ops_preorder(enclosing_function(construct));
+static Ops host_code_after(const Op *construct) {
+  Ops ops = ops_preorder(enclosing_function(construct)), later = {0};
   bool is_after = false;
   VEC_FOR_EACH (op, ops) {
-    VEC_FOR_EACH (use, op->operands)
-      if (is_after && !is_pure(op) && !is_annotation(op) && !acc_enclosing_compute(op) &&
-          op->code != OP_ACC_FIRSTPRIVATE && op->code != OP_ACC_PRIVATE &&
-          is_same_expression(use.value, variable))
-        return op->code != OP_LLVM_STORE || use_index == 0;
+    if (is_after && !is_pure(op) && !is_annotation(op) && !acc_enclosing_compute(op) &&
+        op->code != OP_ACC_FIRSTPRIVATE && op->code != OP_ACC_PRIVATE)
+      vec_push(&later, op);
     is_after |= op == construct;
   }
+  return later;
+}
+
+static bool is_read_next(Ops later, Value *variable) {
+  VEC_FOR_EACH (op, later)
+    VEC_FOR_EACH (use, op->operands)
+      if (is_same_expression(use.value, variable))
+        return op->code != OP_LLVM_STORE || use_index == 0;
   return !defined_by(pointer_base(variable), OP_LLVM_ALLOCA);
 }
 
 // What the construct loads after a routine has set it is a temporary.
-static bool is_result(const Op *construct, const Op *clause) {
+static bool is_result(const Versions *v, const Op *clause) {
   FOR_EACH_USE (use, op_result(clause, 0))
     if (is_plain_load(use->user))
       return false;
-  return is_read_next(construct, acc_var(clause));
+  return is_read_next(v->later, acc_var(clause));
 }
 
 static void study_argument(Versions *v, Op *clause) {
@@ -90,7 +97,7 @@ static void study_argument(Versions *v, Op *clause) {
   }
   if (!usage.handovers.count || usage.known & WRITES_VALUE)
     return;
-  if (is_result(v->construct, clause))
+  if (is_result(v, clause))
     add_reason(v, clause, build_has_effects(&v->host, usage, NULL, WRITES_VALUE));
   else if (is_parallel)
     add_reason(v, clause, build_has_effects(&v->host, usage, NULL, UPDATES_VALUE));
@@ -137,6 +144,11 @@ static bool is_changeable_global(Value *address) {
 static void run_on_one_thread(Op *construct) {
   static const AccClause sizes[] = {ACC_CLAUSE_NUM_GANGS, ACC_CLAUSE_NUM_WORKERS,
                                     ACC_CLAUSE_VECTOR_LENGTH};
+  Ops calls = ops_with_code(construct, OP_LLVM_CALL);
+  // The linker need not spend time on copies of routines for a version that seldom runs.
+  VEC_FOR_EACH (call, calls)
+    if (is_direct_call(call) && callee_of(call) && !op_body(callee_of(call), 0))
+      op_set_attr(call, FIELD_no_inline, attr_unit());
   Builder b = builder_before(construct);
   for (int i = 0; i < COUNT_OF(sizes); i++) {
     acc_set_entries(construct, sizes[i], (AccEntries){0});
@@ -176,8 +188,11 @@ static bool is_taken_by_value(const Op *clause) {
 
 void allow_for_other_files(Op *construct) {
   ScalarUsage by_name = usage_by_name(construct);
-  Ops clauses = by_name.handovers.count ? all_clauses(construct) : (Ops){0};
-  Versions v = {.construct = construct, .host = builder_before(construct)};
+  // Only OpenMP's constructs have a target yet, and their scalars keep the standard's meaning.
+  if (!by_name.handovers.count || op_attr(construct, GW_TARGET))
+    return;
+  Ops clauses = all_clauses(construct);
+  Versions v = {.construct = construct, .later = host_code_after(construct), .host = builder_before(construct)};
   VEC_FOR_EACH (clause, clauses) {
     if (!is_taken_by_value(clause))
       continue;
