@@ -298,14 +298,13 @@ static void copy_if_result(Op *construct, Op *clause, const CalleeEffects *calle
   FOR_EACH_USE (use, op_result(clause, 0))
     if (reason)
       op_set_attr(use->user, FIELD_volatile_, NULL);
+  bool is_routines_result = !reason && is_set_by_routine(accesses) && is_single_gang(construct);
   if (global && is_shared_with_callee(construct, global, accesses, callees))
     copy_instead(construct, clause, NULL);
-  else if (global && is_set_by_inlined_routine(accesses))
+  else if (is_routines_result || (global && is_set_by_inlined_routine(accesses)))
     copy_instead(construct, clause, RESULT_OF_ROUTINE);
   else if (reason)
     copy_instead(construct, clause, reason);
-  else if (is_set_by_routine(accesses) && is_single_gang(construct))
-    copy_instead(construct, clause, RESULT_OF_ROUTINE);
 }
 
 void copy_results(Op *construct, const CalleeEffects *callees) {

@@ -192,7 +192,9 @@ void allow_for_other_files(Op *construct) {
   if (!by_name.handovers.count || op_attr(construct, GW_TARGET))
     return;
   Ops clauses = all_clauses(construct);
-  Versions v = {.construct = construct, .later = host_code_after(construct), .host = builder_before(construct)};
+  Versions v = {.construct = construct,
+                .later = host_code_after(construct),
+                .host = builder_before(construct)};
   VEC_FOR_EACH (clause, clauses) {
     if (!is_taken_by_value(clause))
       continue;
