@@ -123,3 +123,26 @@ EXPORT void __gw_omp_end_task(int32_t number) {
   if (__gw_omp_offloads(number))
     queues_wait(device_numbered(number), __gw_omp_task_queue(), NULL, acc_async_sync);
 }
+
+// ---- Depend objects, laid out as Clang's: the list follows an entry that holds its length
+
+EXPORT void __gw_omp_make_depend_object(void **object) {
+  int32_t count;
+  OmpDependence *list = take_dependences(&count),
+                *made = allocate((1 + (size_t)count) * sizeof *made);
+  made->address = count;
+  for (int i = 0; i < count; i++)
+    made[1 + i] = list[i];
+  free(list);
+  *object = made + 1;
+}
+
+EXPORT void __gw_omp_update_depend_object(void *const *object, int32_t kind) {
+  OmpDependence *list = *object;
+  for (intptr_t i = 0; i < list[-1].address; i++)
+    list[i].flags = (uint8_t)kind;
+}
+
+EXPORT void __gw_omp_free_depend_object(void *const *object) {
+  free((OmpDependence *)*object - 1);
+}

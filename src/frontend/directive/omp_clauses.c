@@ -207,8 +207,9 @@ static bool reduction(Directive *directive, Clause *clause, Tokens tokens) {
   }
   Tokens list = tokens;
   clause->declared = take_prefix(&list);
-  if (is_empty(clause->declared) || (clause->declared.end == tokens.begin + 1 &&
-                                     is_any(tokens.begin, "+ - * max min & | ^ && ||")))
+  if (is_empty(clause->declared) ||
+      (clause->declared.end == tokens.begin + 1 &&
+       is_any(tokens.begin, "+ - * max min & | ^ && || .eqv. .neqv.")))
     return clause_arguments(directive, clause, tokens);
   clause->reduction = REDUCE_NONE;
   return clause_variables(directive, clause, list);

@@ -161,7 +161,8 @@ static bool take_directives(Flang *flang, const SourceDirectives **directives) {
   bool saves_locals = has_flag(flang->source, "-fno-automatic");
   char *text = flang_preprocess(flang);
   Rewritten rewritten =
-      text ? rewrite_directives(flang->source, text, saves_locals) : (Rewritten){0};
+      text ? rewrite_directives(flang->source, flang_module_folders(flang), text, saves_locals)
+           : (Rewritten){0};
   *directives = rewritten.directives;
   if (rewritten.text)
     flang_show_messages(flang);

@@ -27,6 +27,10 @@ enum {
 };
 void __gw_omp_depend(const void *address, int32_t kind);
 void __gw_omp_await_dependences(void);
+// Fortran's `depobj`. The first takes the dependences that have been added.
+void __gw_omp_make_depend_object(void **object);
+void __gw_omp_update_depend_object(void *const *object, int32_t kind);
+void __gw_omp_free_depend_object(void *const *object);
 // Makes a task for that device, which calls the function with a copy of the record.
 typedef void GwOmpTaskFunction(void *record);
 void __gw_omp_defer(GwOmpTaskFunction *function, void *record, uint64_t bytes, int32_t number);

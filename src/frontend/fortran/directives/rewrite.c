@@ -220,12 +220,13 @@ static void rewrite_openacc(Rewriter *rewriter, const Line *line, Line *next) {
     open_construct(rewriter, directive, next);
 }
 
-Rewritten rewrite_directives(const Source *source, char *preprocessed, bool saves_locals) {
+Rewritten rewrite_directives(const Source *source, Strings module_folders, char *preprocessed,
+                             bool saves_locals) {
   Rewriter rewriter = {.directives = NEW(SourceDirectives)};
   Lines lines = split_lines(preprocessed, source->path);
   int errors = diag_error_count();
   rewriter.has_changed =
-      source->openmp && write_openmp_markers(source, rewriter.directives, &lines);
+      source->openmp && write_openmp_markers(source, module_folders, rewriter.directives, &lines);
   for (Line *line = lines.items, *end = line + lines.count; line < end; line++) {
     const char *respelt = saves_locals ? exempt_if_pure(line) : NULL;
     rewriter.has_changed |= respelt != NULL;

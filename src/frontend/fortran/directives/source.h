@@ -12,7 +12,8 @@ typedef struct {
 } Rewritten;
 
 // `preprocessed` is the output of `flang -E`.
-Rewritten rewrite_directives(const Source *source, char *preprocessed, bool saves_locals);
+Rewritten rewrite_directives(const Source *source, Strings module_folders, char *preprocessed,
+                             bool saves_locals);
 
 // Whether the file certainly needs none of our passes.
 bool is_plain_fortran(const SourceDirectives *directives, Strings module_folders);

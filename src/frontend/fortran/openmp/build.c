@@ -91,10 +91,11 @@ static Strings named_components(const Site *site, const char *record) {
   return components;
 }
 
-static OmpVariable variable_of_op(const Site *site, Builder *b, Op *op, const Item *item) {
+static OmpVariable variable_of_op(const Site *site, Builder *b, Op *op, const Clause *clause) {
   OmpVariable variable = {.data = data_of(b, op), .is_complex = true, .origin = op, .marks = op};
-  MapperWish wish = {item ? item->mapper : NULL, named_components(site, variable.data.name),
-                     .attaches = !item || site->construct->attaches};
+  MapperWish wish = {clause && !is_empty(clause->declared) ? spell_compact(clause->declared) : NULL,
+                     named_components(site, variable.data.name),
+                     .attaches = !clause || site->construct->attaches};
   if (!is_copy(op) && op->code != OP_ACC_USE_DEVICE && op->code != OP_ACC_DEVICEPTR)
     variable.mapper = mapper_for(site->source, op, wish);
   return variable;
@@ -109,15 +110,18 @@ static bool raise_item(const OmpSite *omp, const Op *leaf, const Clause *clause,
   const Item *item = &site->construct->items.items[variable->slot];
   Op *op = named_op(site, item->name, has_trait(clause, PRIVATIZES));
   if (item->address_slot != NO_SLOT)
-    *out = (OmpVariable){.data = {value_at(omp, item->address_slot), I8, .name = item->name}};
+    *out = (OmpVariable){.data = {value_at(omp, item->address_slot), item->type ? item->type : I8,
+                                  .name = item->name}};
   else if (op)
-    *out = variable_of_op(site, omp->b, op, item);
+    *out = variable_of_op(site, omp->b, op, clause);
   else
     return false;
   if (clause->kind == CLAUSE_OMP_USE_DEVICE_PTR)
     out->data.var_type = PTR;
   out->clause = clause;
+  out->written = variable;
   out->reduction = item->reduction;
+  out->declared_reduction = item->definition >= 0 ? definition_symbol(item->definition) : NULL;
   return true;
 }
 
@@ -273,7 +277,10 @@ static void build_part(Site *site, const Source *source) {
   if (construct->part == PART_TARGET)
     mark_scalars(site);
   use_own_addresses(site);
-  if (construct->part == PART_TARGET)
+  if (construct->part == PART_DEFINITION)
+    move_definition(site->source, construct, site->carrier,
+                    VALUES(value_at(&omp, 0), value_at(&omp, 1)));
+  else if (construct->part == PART_TARGET)
     build_target(site, &omp);
   else if (construct->part == PART_LEAVES)
     build_leaves(site, &omp);
@@ -309,7 +316,8 @@ void replace_carriers(Op *module, const OpenmpSource *openmp, const Source *sour
   erase_clause_calls(module);
   FOR_EACH_OP (op, op_body(module, 0))
     if (op->code == OP_LLVM_FUNC &&
-        has_word(VALUE_FUNCTION " " ADDRESS_FUNCTION, op_text_attr(op, FIELD_sym_name)))
+        has_word(VALUE_FUNCTION " " ADDRESS_FUNCTION " " BEGIN_COMPARE " " END_COMPARE " " DISPATCH,
+                 op_text_attr(op, FIELD_sym_name)))
       op_erase(op);
   if (openmp->requirements)
     op_set_attr(module, OMP_REQUIRES, enum_attr(&omp_requirements, openmp->requirements));

@@ -1,7 +1,7 @@
 // Parses a directive, and lists what Flang is to lower for each of its parts.
 #include "frontend/fortran/openmp/openmp.h"
 
-#include "frontend/directive/expression.h"
+#include <string.h>
 
 static bool is_use_device(const Clause *clause) {
   return clause->kind == CLAUSE_OMP_USE_DEVICE_PTR || clause->kind == CLAUSE_OMP_USE_DEVICE_ADDR;
@@ -21,6 +21,8 @@ bool is_in_part(const Clause *clause, Part part) {
 }
 
 static void list_variable(Marker *marker, const Clause *clause, Variable *variable) {
+  if (has_trait(clause, ONLY_NAMES) || clause->kind == CLAUSE_OMP_ALLOCATE)
+    return;
   if (is_carried(clause)) {
     add_object(marker, clause, variable);
     return;
@@ -46,22 +48,6 @@ static void add_part(Constructs *parts, Construct model, Part part) {
   vec_push(parts, construct);
 }
 
-// Only Fortran's types tell which variables such a clause means, so the parser is not to see it.
-static void take_default_sharing(Construct *model, Tokens tokens) {
-  for (Token *at = tokens.begin; at < tokens.end; at = skip(at)) {
-    if (!opens(at + 1, "("))
-      continue;
-    for (const Token *item = at + 2; is(at, "shared") && item < skip(at + 1); item++)
-      vec_push(&model->shared, token_text(item));
-    if (!is(at, "default") || !is_any(at + 2, "private firstprivate"))
-      continue;
-    model->has_default = true;
-    model->default_sharing = is(at + 2, "private") ? CLAUSE_PRIVATE : CLAUSE_FIRSTPRIVATE;
-    at[2].text = "shared";
-    at[2].length = sizeof "shared" - 1;
-  }
-}
-
 static bool uses_device_addresses(const Directive *directive) {
   VEC_FOR_EACH (clause, directive->clauses)
     if (is_use_device(clause))
@@ -73,7 +59,6 @@ Constructs parse_construct(const Line *line) {
   Tokens tokens = lex_openmp(line);
   Construct model = {0};
   Constructs parts = {0};
-  take_default_sharing(&model, tokens);
   if (!(model.directive = parse_openmp(tokens.begin, tokens)))
     return parts;
   unsigned leaves = model.directive->leaves;
@@ -91,4 +76,22 @@ Constructs parse_construct(const Line *line) {
     parts.items[0]->leaves = parts.count > 1 ? parts.items[1] : NULL;
   }
   return parts;
+}
+
+Construct *parse_own_directive(Token *name) {
+  TokenLists words = split_list(inside(name + 1), ",");
+  Construct *construct = NEW(Construct);
+  construct->part = is(name, DEFINITION)  ? PART_DEFINITION
+                    : is(name, "gw_call") ? PART_CALL
+                                          : PART_ASSIGNMENT;
+  construct->function = spell_compact(words.items[0]);
+  construct->marker = NEW(Marker);
+  construct->marker->loc = token_loc(name);
+  for (int i = 1; i < words.count; i++) {
+    const char *text = spell_compact(words.items[i]);
+    vec_push(&construct->arguments, text);
+    vec_push(&construct->marker->items,
+             *text == '[' ? arena_string(text + 1, strlen(text) - 2) : text);
+  }
+  return construct;
 }

@@ -20,6 +20,7 @@
 #include "frontend/fortran/directives/markers.h"
 #include "frontend/fortran/fir/fir_type.h"
 #include "frontend/fortran/openmp/steps.h"
+#include "frontend/fortran/openmp/text.h"
 
 #define C_POINTER_TYPE "_QM__fortran_builtinsT__builtin_c_ptr"
 
@@ -34,17 +35,19 @@ typedef enum {
   PART_DATA,       // the maps of `target data`
   PART_USE_DEVICE, // its other clauses
   PART_STANDALONE,
-  PART_BEGIN_GATHERING, // these two have no directive
-  PART_END_GATHERING,
+  PART_DEFINITION, // see reductions.c. This and the rest have no directive
+  PART_CALL,
+  PART_ASSIGNMENT,
 } Part;
 
 // What a clause's variable has turned out to be. The Variable's `slot` is its place in the list.
 typedef struct {
-  const char *name;   // as its data op has it
-  int address_slot;   // NO_SLOT if it has a data op
-  const char *mapper; // that the clause names, or NULL
-  int depth;          // of the loop whose index it is, or -1
+  const char *name; // as its data op has it
+  int address_slot; // NO_SLOT if it has a data op
+  const Type *type; // of one that has an address; NULL if its size is not fixed
+  int depth;        // of the loop whose index it is, or -1
   ReductionKind reduction;
+  int definition; // the number of its declared reduction's combiner, or -1
 } Item;
 
 typedef struct Construct Construct;
@@ -56,10 +59,11 @@ struct Construct {
   Marker *marker;
   Construct *leaves; // of the `target` part of a combined directive
   VEC(Item) items;
-  ClauseKind default_sharing; // CLAUSE_PRIVATE or CLAUSE_FIRSTPRIVATE, if `has_default`
-  bool has_default;
-  Strings shared;
   bool attaches; // the targets of its records' pointers have been mapped by an iterator
+
+  const char *function;     // of a call; the identifier of a definition
+  Strings arguments;        // of a call, as they are written
+  const Type *defined_type; // Flang's, of a definition
 };
 
 typedef struct {
@@ -70,6 +74,8 @@ struct OpenmpSource {
   VEC(Construct *) constructs; // in the order of the source, with NULLs between them
   VEC(Marker *) markers;
   VEC(UserMapper) mappers;
+  Declarations declarations;
+  Compilation compilation;
   int requirements; // a set of OmpRequirement
 };
 
@@ -81,56 +87,58 @@ static inline bool applies_to_loop(const Directive *directive) {
   return directive->leaves & WRAPPER_LEAVES;
 }
 
-// ---- tokens.c
-
-// The directive's tokens as the parser reads C's: with `for`, and with the parentheses of
-// modifiers.
-Tokens lex_openmp(const Line *line);
-// The text of the line from one token up to another, which may be the end.
-const char *text_between(const Line *line, const Token *first, const Token *end);
-
-// ---- host.c
-
-// Returns the line's own text if Flang takes that.
-const char *respell_for_flang(const Line *line);
-
-// ---- nesting.c
-
-// The labels of the DO and BLOCK constructs that are open; 0 for none.
-typedef VEC(long) Nesting;
-void follow_nesting(Nesting *nesting, const Line *line);
-bool begins_block(const Line *line);
-bool begins_loop(const Line *line);
-
-// ---- iterators.c
-
-// The directives that stand for the clauses with an iterator: lines for before and after the rest.
-typedef struct {
-  const char *rest; // NULL if no other clause names data
-  Strings before, after;
-} Iterated;
-#define BEGIN_GATHERING "!$omp gw_begin_gathering"
-#define END_GATHERING "!$omp gw_end_gathering"
-// Returns false if the directive has no such clause.
-bool expand_iterators(const Line *line, Iterated *out);
-
 // ---- markers.c
 
 // Parses the directive, and returns its parts, outermost first; none after an error.
 typedef VEC(Construct *) Constructs;
 Constructs parse_construct(const Line *line);
+// The same for a call or a definition.
+Construct *parse_own_directive(Token *name);
 bool is_in_part(const Clause *clause, Part part);
 // Whether its variables get data ops. Those of any other clause are only addresses.
 bool is_carried(const Clause *clause);
+
+// ---- raise.c
+
+// NULL if the op is no carrier.
+Construct *construct_of(const OpenmpSource *source, const Op *op);
+
+// ---- sharing.c
+
+typedef struct {
+  ClauseKind kind;
+  unsigned leaf;
+  Ops declares;
+} DefaultCopies;
+DefaultCopies find_default_copies(const OpenmpSource *source, const Construct *construct,
+                                  const Op *carrier);
 
 // ---- variables.c
 
 // Gives the carrier, which may be NULL, a data op for each variable that needs one, and passes the
 // addresses of the others from `b`.
-void add_variables(Construct *construct, Op *carrier, Values items, Builder *b);
+void add_variables(const OpenmpSource *source, Construct *construct, Op *carrier, Values items,
+                   Builder *b);
+// As Flang gives it to the host's tasks.
+Value *address_of_data(Builder *b, Value *variable);
 void pass_to_marker(const Construct *construct, Builder *b, int slot, Value *value);
 // Gives each iteration of a loop's carrier its own indices.
 void own_indices(Construct *construct, Op *carrier);
+
+// ---- On HLFIR, once the carriers are there
+
+void lower_compares(Op *module);                            // atomics.c
+void call_variants(Op *module, const OpenmpSource *source); // variants.c
+
+// ---- reductions.c
+
+// Returns the number of the combiner for an element of that type, or -1.
+int find_definition(const OpenmpSource *source, const Construct *user, const char *identifier,
+                    const Type *type);
+const Attr *definition_symbol(int number);
+// Takes the code out of a definition's carrier. `variables` are the addresses of its two.
+void move_definition(const OpenmpSource *source, const Construct *construct, Op *carrier,
+                     Values variables);
 
 // ---- mappers.c
 

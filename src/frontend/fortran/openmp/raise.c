@@ -9,12 +9,15 @@
 
 #include <assert.h>
 
+Construct *construct_of(const OpenmpSource *source, const Op *op) {
+  return op_attr(op, CARRIER) ? source->constructs.items[op_int_attr(op, CARRIER, 0)] : NULL;
+}
+
 // ---- Values
 
 static Value *as_integer(Builder *b, const Directive *directive, const Clause *clause,
                          Value *item) {
-  bool is_condition = clause_info(clause)->syntax == TAKES_CONDITION ||
-                      is_any(clause->name, "final nocontext novariants");
+  bool is_condition = clause_info(clause)->syntax == TAKES_CONDITION;
   FirKind kind = item ? fir_type_of(item)->kind : FIR_OTHER;
   if (kind == FIR_LOGICAL && is_condition)
     return llvm_resize_unsigned(b, fir_convert(b, item, I1), I64);
@@ -83,11 +86,6 @@ static OpCode carrier_code(const Construct *construct) {
                                             : OP_UNKNOWN;
 }
 
-static bool makes_threads(const Directive *directive) {
-  return directive->leaves & (LEAF_TEAMS | LEAF_PARALLEL) ||
-         starts_with(directive->info->name, "task");
-}
-
 static Op *build_carrier(const Construct *construct, Builder *b) {
   Op *op = build(b, carrier_code(construct), NO_VALUES, NO_TYPES);
   op_set_attr(op, CARRIER, attr_int(I32, construct->number));
@@ -96,7 +94,10 @@ static Op *build_carrier(const Construct *construct, Builder *b) {
   if (construct->part != PART_LEAVES)
     return op;
   acc_add_clause(op, ACC_CLAUSE_INDEPENDENT, ACC_DEVICE_NONE, NO_VALUES);
-  op_set_attr(op, OWNS_DO_VARIABLES, makes_threads(construct->directive) ? attr_unit() : NULL);
+  op_set_attr(op, OWNS_DO_VARIABLES,
+              construct->directive->leaves & (LEAF_TEAMS | LEAF_PARALLEL | TASK_LEAVES)
+                  ? attr_unit()
+                  : NULL);
   return op;
 }
 
@@ -126,6 +127,12 @@ static bool fill_with_loop(const Construct *construct, Op *carrier, Op *first) {
   return is_filled;
 }
 
+static void run_once(Op *loop) {
+  Builder b = builder_before(loop);
+  Value *one = llvm_i32(&b, 1);
+  add_loop_index(loop, (Control){one, one, one});
+}
+
 static bool fill(const Construct *construct, Op *carrier, Op *first) {
   if (applies_to_loop(construct->directive))
     return fill_with_loop(construct, carrier,
@@ -133,11 +140,8 @@ static bool fill(const Construct *construct, Op *carrier, Op *first) {
   if (!enclose(carrier, stretch_to(construct->marker->end, carrier->block),
                construct->directive->info->name))
     return false;
-  if (construct->part == PART_LEAVES) {
-    Builder b = builder_before(carrier);
-    Value *one = llvm_i32(&b, 1);
-    add_loop_index(carrier, (Control){one, one, one});
-  }
+  if (construct->part == PART_LEAVES)
+    run_once(carrier);
   return true;
 }
 
@@ -148,7 +152,58 @@ static bool names_variable(const Marker *marker, Values items) {
   return false;
 }
 
-static bool raise_construct(Construct *construct) {
+// ---- Directives of our own
+
+static bool raise_definition(Construct *construct, Builder *b, Values items) {
+  construct->defined_type = fir_element_type(items.items[0]->type);
+  VEC_FOR_EACH (item, items)
+    pass_to_marker(construct, b, item_index, address_of_data(b, item));
+  Builder after = builder_after(b->before);
+  Op *carrier = build(&after, OP_ACC_LOOP, NO_VALUES, NO_TYPES);
+  op_set_attr(carrier, CARRIER, attr_int(I32, construct->number));
+  acc_add_clause(carrier, ACC_CLAUSE_INDEPENDENT, ACC_DEVICE_NONE, NO_VALUES);
+  if (!enclose(carrier, stretch_to(construct->marker->end, carrier->block), "declare reduction"))
+    return false;
+  run_once(carrier);
+  return true;
+}
+
+// NULL if the item is not what its place asks for.
+static Value *argument_for(Builder *b, const char *written, Value *item) {
+  FirKind kind = item ? fir_type_of(item)->kind : FIR_OTHER;
+  if (*written == '(' && kind == FIR_LOGICAL)
+    return llvm_resize_unsigned(b, fir_convert(b, item, I1), I32);
+  if (*written == '(')
+    return kind == FIR_INTEGER ? fir_convert(b, item, I32) : NULL;
+  if (kind != FIR_REFERENCE && kind != FIR_BOX)
+    return NULL;
+  return *written == '[' ? llvm_load(b, PTR, address_of_data(b, item)) : address_of_data(b, item);
+}
+
+static bool raise_call(const Construct *construct, Builder *b, Values items) {
+  Values arguments = {0};
+  VEC_FOR_EACH (item, items) {
+    const char *written = construct->arguments.items[item_index];
+    vec_push(&arguments, argument_for(b, written, item));
+    if (!vec_last(&arguments)) {
+      diag_error(b->loc, "'%s' must be %s", written,
+                 *written == '(' ? "an integer or a logical value" : "a variable");
+      return false;
+    }
+  }
+  if (construct->part == PART_CALL) {
+    fir_call(b, construct->function, NULL, arguments);
+    return true;
+  }
+  const Type *type = fir_data(fir_type_of(items.items[0]))->llvm == I32 ? I32 : PTR;
+  Values rest = {.items = arguments.items + 1, .count = arguments.count - 1};
+  llvm_store(b, fir_call(b, construct->function, type, rest), arguments.items[0]);
+  return true;
+}
+
+// ---- All markers
+
+static bool raise_construct(const OpenmpSource *source, Construct *construct) {
   const Marker *marker = construct->marker;
   Op *first = marker_end(marker);
   Builder b = builder_before(first);
@@ -156,16 +211,13 @@ static bool raise_construct(Construct *construct) {
   // This op holds the place, since the next may be another marker's.
   b.before = fir_index(&b, 0)->op;
   Values items = take_items(marker);
-  if (!construct->directive) {
-    fir_call(&b,
-             construct->part == PART_END_GATHERING ? "__gw_end_gathering" : "__gw_begin_gathering",
-             NULL, NO_VALUES);
-    return true;
-  }
+  if (!construct->directive)
+    return (construct->part == PART_DEFINITION ? raise_definition(construct, &b, items)
+                                               : raise_call(construct, &b, items));
   pass_values(construct, &b, items);
   Op *carrier = NULL;
   if (carrier_code(construct) == OP_UNKNOWN) {
-    add_variables(construct, NULL, items, &b);
+    add_variables(source, construct, NULL, items, &b);
     pass_to_marker(construct, &b, NO_SLOT, llvm_i64(&b, 0));
   } else if (construct->part <= PART_LEAVES || names_variable(marker, items)) {
     Builder after = builder_after(b.before);
@@ -173,7 +225,7 @@ static bool raise_construct(Construct *construct) {
     carrier = build_carrier(construct, &after);
     if (carrier->regions.count && !fill(construct, carrier, first))
       return false;
-    add_variables(construct, carrier, items, &b);
+    add_variables(source, construct, carrier, items, &b);
   }
   drop_items(items);
   return true;
@@ -207,6 +259,14 @@ static void declare_callees(const Op *caller, Map *seen) {
   }
 }
 
+static void declare_device_procedures(const Op *module) {
+  Ops scopes = device_scopes(module);
+  Map seen = {0};
+  VEC_FOR_EACH (scope, scopes)
+    if (op_attr(scope, CARRIER) || op_attr(scope, OMP_DECLARE_TARGET))
+      declare_callees(scope, &seen);
+}
+
 void raise_carriers(Op *module, OpenmpSource *source) {
   find_markers(module, source);
   find_user_mappers(source, module);
@@ -214,29 +274,29 @@ void raise_carriers(Op *module, OpenmpSource *source) {
     if (!construct || !construct->marker->call)
       continue;
     construct->number = construct_index;
-    if (!raise_construct(construct))
+    if (!raise_construct(source, construct))
       return;
   }
   VEC_FOR_EACH (construct, source->constructs)
     if (construct && construct->marker->end && construct->marker->end->call)
       take_items(construct->marker->end);
-  Ops targets = ops_with_code(module, OP_ACC_SERIAL);
-  Map seen = {0};
-  VEC_FOR_EACH (target, targets)
-    if (op_attr(target, CARRIER))
-      declare_callees(target, &seen);
+  lower_compares(module);
+  declare_device_procedures(module);
+  call_variants(module, source);
+  if (source->declarations.count)
+    declare_device_procedures(module);
 }
 
 void settle_openmp_loops(Op *module, const OpenmpSource *source) {
   Ops loops = ops_with_code(module, OP_ACC_LOOP);
   VEC_FOR_EACH (loop, loops) {
-    if (!op_attr(loop, CARRIER))
+    Construct *construct = construct_of(source, loop);
+    if (!construct)
       continue;
-    Construct *construct = source->constructs.items[op_int_attr(loop, CARRIER, 0)];
     if (op_attr(loop, FIELD_unstructured))
       directive_error(construct->directive, "a jump may not leave the loop of '%s'",
                       construct->directive->info->name);
-    else
+    else if (construct->directive)
       own_indices(construct, loop);
   }
 }

@@ -42,11 +42,10 @@ static void emit_end(Rewriter *r, Construct *construct, Loc loc) {
   emit(r, loc, text_for(r, construct->marker->end));
 }
 
-static void emit_gathering(Rewriter *r, Loc loc, Part part) {
-  Construct *construct = NEW(Construct);
-  *construct = (Construct){.part = part, .marker = NEW(Marker)};
+static void add_own_directive(Rewriter *r, const Line *line, Token *name) {
+  Construct *construct = parse_own_directive(name);
   vec_push(&r->source->constructs, construct);
-  emit(r, loc, text_for(r, construct->marker));
+  emit(r, line->loc, text_for(r, construct->marker));
 }
 
 // A false condition leaves nothing to do, not even to evaluate the sections.
@@ -62,57 +61,11 @@ static void rewrite_standalone(Rewriter *r, const Line *line, Construct *constru
     emit(r, line->loc, "      end if; end block");
 }
 
-// ---- Names
-
-static bool is_name_word(const Token *token) {
-  return is_any(token, "target teams distribute parallel for simd loop data sections single master "
-                       "masked critical task taskloop taskgroup ordered workshare scope") &&
-         (is(token, "critical") || !is(token + 1, "("));
-}
-
-// `ordered` is also a clause of loops.
-static Token *after_name(Token *first) {
-  Token *at = first;
-  while (is_name_word(at) && !(at > first && is(at, "ordered")))
-    at++;
-  return at;
-}
-
-static const char *name_at(Token *first) {
-  return spell((Tokens){first, after_name(first)});
-}
-
-// As the source spells it.
-static const char *written_name(const Line *line, Token *first) {
-  const char *text = text_between(line, first, after_name(first));
-  size_t length = strlen(text);
-  while (length && strchr(" ,", text[length - 1]))
-    length--;
-  return arena_string(text, length);
-}
-
-static bool has_loop(Token *first) {
-  for (const Token *at = first; at < after_name(first); at++)
-    if (is_any(at, "distribute for simd loop taskloop"))
-      return true;
-  return false;
-}
-
-static bool is_standalone(Token *first) {
-  if (is(first, "ordered"))
-    return is_any(first + 1, "depend doacross");
-  return is(first, "target") ? is_any(first + 1, "enter exit update") : !is_name_word(first);
-}
-
-// The first word after `end`, if the next line is such a directive; else NULL.
-static Token *next_end(const Rewriter *r) {
-  if (r->next == r->end || !has_sentinel(r->next, "omp"))
-    return NULL;
-  Token *first = lex_openmp(r->next).begin + 1;
-  return is(first, "end") && is_name_word(first + 1) ? first + 1 : NULL;
-}
-
 // ---- Bodies
+
+static Token *next_end(const Rewriter *r) {
+  return r->next < r->end ? ended_name(r->next) : NULL;
+}
 
 static void rewrite_loop_or_block(Rewriter *r) {
   int depth = r->nesting.count;
@@ -143,7 +96,7 @@ static Token *rewrite_block(Rewriter *r, const Line *line, Token *name) {
   while (needs_end && goes_on(r) && !next_end(r))
     rewrite_next(r);
   Token *end = next_end(r);
-  if (end && equals(name_at(end), name_at(name)))
+  if (end && has_same_name(end, name))
     return end;
   if (needs_end && diag_error_count() == r->errors)
     diag_error(line->loc, "'%s' has no 'end' directive", written_name(line, name));
@@ -154,7 +107,7 @@ static Token *rewrite_block(Rewriter *r, const Line *line, Token *name) {
 static Token *rewrite_body(Rewriter *r, const Line *line, Token *name) {
   Rewriter outer = *r;
   int sections = 0;
-  r->is_in_target |= is(name, "target") && !is(name + 1, "data");
+  r->is_in_target |= is_target_construct(name);
   r->sections = is(after_name(name) - 1, "sections") ? &sections : NULL;
   r->statements = 0;
   r->last = NULL;
@@ -199,7 +152,36 @@ static Line whole_directive(const Line *line, Tokens tokens, const Line *last, T
                 line->loc};
 }
 
-enum { MAX_PARTS = 2 };
+static void rewrite_directive(Rewriter *r, const Line *line);
+
+static void rewrite_texts(Rewriter *r, Loc loc, Strings texts) {
+  VEC_FOR_EACH (text, texts) {
+    Line line = {text, loc};
+    if (has_sentinel(&line, "omp"))
+      rewrite_directive(r, &line);
+    else
+      emit(r, loc, text);
+  }
+}
+
+// Where a part of a construct goes, once its directive is parsed.
+typedef struct {
+  int line, number;
+} Room;
+
+static Room leave_room(Rewriter *r, Loc loc) {
+  emit(r, loc, "");
+  vec_push(&r->source->constructs, NULL);
+  return (Room){r->out.count - 1, r->source->constructs.count - 1};
+}
+
+static void adopt_directives(const Rewriter *r, Room room, const Directive *outer) {
+  for (int i = room.number + 1; i < r->source->constructs.count; i++) {
+    const Construct *inner = r->source->constructs.items[i];
+    if (inner && inner->directive && !inner->directive->outer)
+      inner->directive->outer = outer;
+  }
+}
 
 static void rewrite_construct(Rewriter *r, const Line *line, Tokens tokens) {
   Token *name = tokens.begin + 1;
@@ -207,53 +189,59 @@ static void rewrite_construct(Rewriter *r, const Line *line, Tokens tokens) {
   r->is_iterated = false;
   if (is(after_name(name) - 1, "sections"))
     emit(r, line->loc, "      block; integer :: " SECTION_INDEX);
-  int first_line = r->out.count, first_part = r->source->constructs.count;
-  for (int i = 0; i < MAX_PARTS; i++) {
-    emit(r, line->loc, "");
-    vec_push(&r->source->constructs, NULL);
-  }
+  Room outer = leave_room(r, line->loc);
+  rewrite_texts(r, line->loc, reduction_definitions(r->source->declarations, line));
+  Room inner = leave_room(r, line->loc);
   Token *end = rewrite_body(r, line, name);
   Line whole = whole_directive(line, tokens, r->next, end);
   Loc end_loc = end ? r->next++->loc : r->next[-1].loc;
   Constructs parts = diag_error_count() == r->errors ? parse_construct(&whole) : (Constructs){0};
   for (int i = parts.count - 1; i >= 0; i--) {
-    Construct *part = r->source->constructs.items[first_part + i] = parts.items[i];
+    Construct *part = parts.items[i];
+    Room room = part->part == PART_TARGET || part->part == PART_DATA ? outer : inner;
+    adopt_directives(r, inner, part->directive);
+    r->source->constructs.items[room.number] = part;
     part->nested = r->last;
     part->attaches = is_iterated;
-    r->out.items[first_line + i].text = text_for(r, part->marker);
+    r->out.items[room.line].text = text_for(r, part->marker);
     if (!applies_to_loop(part->directive))
       emit_end(r, part, end_loc);
   }
   r->last = parts.count ? parts.items[0]->directive : NULL;
 }
 
-static void rewrite_directive(Rewriter *r, const Line *line);
-
-static void rewrite_texts(Rewriter *r, Loc loc, Strings texts) {
-  VEC_FOR_EACH (text, texts)
-    if (*text != '!')
-      emit(r, loc, text);
-    else if (equals(text, BEGIN_GATHERING) || equals(text, END_GATHERING))
-      emit_gathering(r, loc,
-                     equals(text, END_GATHERING) ? PART_END_GATHERING : PART_BEGIN_GATHERING);
-    else
-      rewrite_directive(r, &(Line){text, loc});
+static void rewrite_statement(Rewriter *r) {
+  if (goes_on(r))
+    rewrite_next(r);
+  Token *next = r->next < r->end ? name_of_directive(r->next) : NULL;
+  r->next += next && match_name(next, "end dispatch");
 }
 
-static void rewrite_iterated(Rewriter *r, const Line *line, Token *name, Iterated iterated) {
-  rewrite_texts(r, line->loc, iterated.before);
-  r->is_iterated = iterated.rest && !is_standalone(name);
-  if (iterated.rest)
-    rewrite_directive(r, &(Line){iterated.rest, line->loc});
+static void replace(Rewriter *r, const Line *line, Token *name, Replacement replacement) {
+  rewrite_texts(r, line->loc, replacement.before);
+  r->is_iterated = replacement.rest && (r->is_iterated || replacement.attaches);
+  if (replacement.rest)
+    rewrite_directive(r, &(Line){replacement.rest, line->loc});
+  else if (replacement.covers_statement)
+    rewrite_statement(r);
   else if (!is_standalone(name) && rewrite_body(r, line, name))
     r->next++;
-  rewrite_texts(r, line->loc, iterated.after);
+  rewrite_texts(r, line->loc, replacement.after);
 }
 
-static void note_requirements(Rewriter *r, Tokens tokens) {
-  for (Token *at = tokens.begin + 2; at < tokens.end; at = skip(at))
-    if (enum_named(&omp_requirements, token_text(at)) != ENUM_INVALID)
-      r->source->requirements |= (int)enum_named(&omp_requirements, token_text(at));
+static void rewrite_compare(Rewriter *r, const Line *line) {
+  LineRange rest = {r->next, r->end};
+  Strings texts = replace_compare(line, &rest);
+  r->next = rest.begin;
+  rewrite_texts(r, line->loc, texts);
+}
+
+static int requirements_of(const Compilation *compilation) {
+  int64_t requirements = 0;
+  VEC_FOR_EACH (name, compilation->requirements)
+    if (enum_named(&omp_requirements, name) != ENUM_INVALID)
+      requirements |= enum_named(&omp_requirements, name);
+  return (int)requirements;
 }
 
 static bool is_left_to_flang(const Rewriter *r, const Token *name) {
@@ -266,19 +254,42 @@ static bool is_left_to_flang(const Rewriter *r, const Token *name) {
 // A marker is a BLOCK, which Flang would take for all of a construct that begins with one.
 static void leave_to_flang(Rewriter *r, const Line *line, Token *name) {
   emit(r, line->loc, respell_for_flang(line));
-  if (r->next < r->end && (is(name, "section") || !is_standalone(name)) && !has_loop(name) &&
-      (has_sentinel(r->next, "acc") ||
-       (has_sentinel(r->next, "omp") && !is_left_to_flang(r, lex_openmp(r->next).begin + 1))))
+  if (r->next == r->end || (is_standalone(name) && !is(name, "section")) || has_loop(name))
+    return;
+  const Token *next = name_of_directive(r->next);
+  if (has_sentinel(r->next, "acc") ||
+      (next && r->offloads &&
+       is_any(next, "target dispatch interop depobj taskwait task atomic gw_assign")))
     emit(r, line->loc, "      continue");
+}
+
+// Returns false for a directive that needs nothing special.
+static bool rewrite_special(Rewriter *r, const Line *line, Tokens tokens) {
+  Token *name = tokens.begin + 1;
+  Replacement replacement;
+  if (is_any(name, "gw_call gw_assign " DEFINITION))
+    add_own_directive(r, line, name);
+  else if (is(name, END_DEFINITION))
+    emit_end(r, vec_last(&r->source->constructs), line->loc);
+  else if (is(name, "allocate"))
+    check_allocate_directive(line);
+  else if (is(name, "atomic") && find_outer(tokens, "compare"))
+    rewrite_compare(r, line);
+  else if (((!r->is_in_target || is(name, "dispatch")) &&
+            replace_host_directive(line, &replacement)) ||
+           (is(name, "target") &&
+            (replace_iterators(line, &replacement) || replace_allocators(line, &replacement))))
+    replace(r, line, name, replacement);
+  else
+    return false;
+  return true;
 }
 
 static void rewrite_directive(Rewriter *r, const Line *line) {
   Tokens tokens = lex_openmp(line);
   Token *name = tokens.begin + 1;
-  Iterated iterated;
-  if (is(name, "requires") && r->offloads)
-    note_requirements(r, tokens);
-  if (name == tokens.end || is_any(name, "nothing assume") || match_name(name, "end assume"))
+  if (name == tokens.end || is_any(name, "nothing assume") || match_name(name, "end assume") ||
+      (r->offloads && rewrite_special(r, line, tokens)))
     return;
   if (is_left_to_flang(r, name)) {
     leave_to_flang(r, line, name);
@@ -287,8 +298,6 @@ static void rewrite_directive(Rewriter *r, const Line *line) {
                written_name(line, name + 1));
   } else if (is(name, "section")) {
     begin_section(r, line);
-  } else if (expand_iterators(line, &iterated)) {
-    rewrite_iterated(r, line, name, iterated);
   } else if (!is_standalone(name)) {
     rewrite_construct(r, line, tokens);
   } else {
@@ -316,18 +325,30 @@ static bool has_changed(Lines old, Lines new) {
   return old.count != new.count;
 }
 
-bool write_openmp_markers(const Source *source, SourceDirectives *directives, Lines *lines) {
-  Rewriter r = {.source = directives->openmp = NEW(OpenmpSource),
-                .next = lines->items,
-                .end = lines->items + lines->count,
-                .errors = diag_error_count(),
-                .offloads = source->openmp_offload};
-  while (goes_on(&r))
-    rewrite_next(&r);
+// Any call in the file may then be of a base procedure.
+static bool has_variants(Declarations declarations) {
+  VEC_FOR_EACH (declaration, declarations)
+    if (match_name(name_of_directive(&declaration.line), "declare variant"))
+      return true;
+  return false;
+}
+
+bool write_openmp_markers(const Source *source, Strings module_folders,
+                          SourceDirectives *directives, Lines *lines) {
+  OpenmpSource *openmp = directives->openmp = NEW(OpenmpSource);
+  Rewriter r = {.source = openmp, .errors = diag_error_count(), .offloads = source->openmp_offload};
   Lines old = *lines;
+  if (r.offloads) {
+    openmp->declarations = take_declarations(lines, module_folders);
+    openmp->compilation = compilation_of(openmp->declarations);
+    openmp->requirements = requirements_of(&openmp->compilation);
+    *lines = resolve_metadirectives(&openmp->compilation, *lines);
+  }
+  for (r.next = lines->items, r.end = r.next + lines->count; goes_on(&r);)
+    rewrite_next(&r);
   *lines = (Lines){0};
   VEC_FOR_EACH (line, r.out)
     if (*line.text)
       vec_push(lines, line);
-  return has_changed(old, *lines) || r.source->requirements;
+  return has_changed(old, *lines) || has_variants(openmp->declarations);
 }

@@ -8,7 +8,8 @@
 typedef struct OpenmpSource OpenmpSource;
 
 // Sets `directives->openmp`. Returns whether the lines have changed.
-bool write_openmp_markers(const Source *source, SourceDirectives *directives, Lines *lines);
+bool write_openmp_markers(const Source *source, Strings module_folders,
+                          SourceDirectives *directives, Lines *lines);
 
 // On HLFIR. The source with a TARGET_NOTE for each `declare target` variable of its modules, or
 // NULL if there is none.

@@ -92,7 +92,9 @@ Tokens lex_openmp(const Line *line) {
   vec_push(&list, old.begin[-1]);
   for (Token *at = old.begin; at < old.end; at = skip(at)) {
     if (!opens(at, "(")) {
-      if (at->kind != TOKEN_WORD || !add_name_words(&list, *at, token_text(at)))
+      if (is(at, ON_HOST))
+        add_respelt(&list, *at, TOKEN_WORD, ON_HOST_CLAUSE);
+      else if (at->kind != TOKEN_WORD || !add_name_words(&list, *at, token_text(at)))
         vec_push(&list, *at);
       continue;
     }
@@ -111,7 +113,8 @@ const char *text_between(const Line *line, const Token *first, const Token *end)
   if (first->kind == TOKEN_END)
     return "";
   const char *start = line->text + first->column - 1;
-  return arena_string(start, end->kind == TOKEN_END ? end[-1].column + (size_t)end[-1].length -
-                                                          first->column - is(end - 1, "for")
-                                                    : end->column - first->column);
+  if (end->kind != TOKEN_END)
+    return arena_string(start, end->column - first->column);
+  const char *last = line->text + end[-1].column - 1;
+  return arena_string(start, (size_t)(last - start) + strcspn(last, " !"));
 }

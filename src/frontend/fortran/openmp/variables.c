@@ -9,9 +9,8 @@
 #include "frontend/fortran/passes/loops.h"
 #include "frontend/fortran/passes/passes.h"
 
-#include <string.h>
-
 typedef struct {
+  const OpenmpSource *source;
   Construct *construct;
   Op *carrier;
   Values items;
@@ -42,8 +41,7 @@ static void add_item(const Site *site, Clause *clause, ClauseKind kind, const Va
 
 // ---- Addresses
 
-// That of the data, as Flang gives it to the host's tasks.
-static Value *address_of_data(Builder *b, Value *variable) {
+Value *address_of_data(Builder *b, Value *variable) {
   if (fir_referenced_box(fir_type_of(variable)))
     variable = fir_load(b, variable);
   if (fir_type_of(variable)->kind == FIR_BOX) {
@@ -62,8 +60,14 @@ static void add_address(const Site *site, Clause *clause, const Variable *variab
     return;
   }
   pass_to_marker(site->construct, site->b, object.slot, address_of_data(site->b, item));
+  if (clause->kind == CLAUSE_OMP_COPYPRIVATE && !fir_data(fir_type_of(item))->llvm)
+    directive_error(site->construct->directive, "'%s' must have a fixed size to be copyprivate",
+                    object.text);
   add_item(site, clause, clause->kind, variable,
-           (Item){.name = object.text, .address_slot = object.slot});
+           (Item){.name = object.text,
+                  .address_slot = object.slot,
+                  .type = fir_data(fir_type_of(item))->llvm,
+                  .definition = -1});
 }
 
 // ---- Data ops
@@ -138,14 +142,13 @@ static bool is_pointer(const Value *variable) {
 }
 
 static void note_data_op(const Site *site, Clause *clause, ClauseKind kind,
-                         const Variable *variable, Op *op) {
-  Item item = {.name = op_text_attr(op, FIELD_name),
-               .address_slot = NO_SLOT,
-               .mapper = kind == CLAUSE_OMP_MAP ? clause->keyword : NULL};
+                         const Variable *variable, Op *op, int definition) {
+  Item item = {
+      .name = op_text_attr(op, FIELD_name), .address_slot = NO_SLOT, .definition = definition};
   if (op->code == OP_ACC_REDUCTION)
     item.reduction = reduction_from_attr(op_attr(op, PENDING_OPERATOR));
   note_record_type(op, acc_var(op));
-  if (kind == CLAUSE_OMP_LASTPRIVATE || kind == CLAUSE_OMP_LINEAR)
+  if (kind == CLAUSE_OMP_LASTPRIVATE || kind == CLAUSE_OMP_LINEAR || definition >= 0)
     mark_as_result(site->carrier, op);
   add_item(site, clause, kind, variable, item);
 }
@@ -161,7 +164,18 @@ static void add_data_ops(const Site *site, Clause *clause, const Variable *varia
     return;
   }
   Directive directive = *site->construct->directive;
-  Clause likeness = {.kind = likeness_of(&directive, clause, kind),
+  int definition =
+      kind == CLAUSE_REDUCTION && value
+          ? find_definition(site->source, site->construct, spell_compact(clause->declared),
+                            fir_element_type(value->type))
+          : -1;
+  if (kind == CLAUSE_REDUCTION && clause->reduction == REDUCE_NONE && definition < 0) {
+    directive_error(&directive, "no reduction '%s' is declared for the type of '%s'",
+                    spell_compact(clause->declared), object.text);
+    return;
+  }
+  Clause likeness = {.kind = definition >= 0 ? CLAUSE_FIRSTPRIVATE
+                                             : likeness_of(&directive, clause, kind),
                      .name = clause->name,
                      .reduction = clause->reduction};
   object.clause = &likeness;
@@ -173,49 +187,29 @@ static void add_data_ops(const Site *site, Clause *clause, const Variable *varia
     if (acc_is_data_entry(op))
       vec_push(&added, op);
   VEC_FOR_EACH (op, added)
-    note_data_op(site, clause, kind, variable, op);
+    note_data_op(site, clause, kind, variable, op, definition);
 }
 
-// ---- default(private) and default(firstprivate)
-
-static bool is_listed(const Construct *construct, const char *name) {
-  VEC_FOR_EACH (shared, construct->shared)
-    if (equals(shared, name))
-      return true;
-  VEC_FOR_EACH (object, construct->marker->objects)
-    if (has_trait(object.clause, PRIVATIZES) && strcspn(object.text, "(") == strlen(name) &&
-        starts_with(object.text, name))
-      return true;
-  return false;
-}
-
-static void add_default_copy(Site site, Clause *clause, const Op *declare) {
-  const char *name = source_name(op_text_attr(declare, FIELD_uniq_name));
-  if (*name == '.' || fir_declares(declare, "parameter") || is_listed(site.construct, name))
+static void add_default_copies(Site site) {
+  Directive *directive = site.construct->directive;
+  DefaultCopies copies = find_default_copies(site.source, site.construct, site.carrier);
+  if (!copies.declares.count)
     return;
-  Value *value = op_result(declare, fir_type_of(op_result(declare, 0))->kind == FIR_OTHER);
-  Variable variable = {.tokens = lex_line(name, site.construct->directive->pragma)};
-  variable.base = variable.tokens;
-  site.items = VALUES(value);
-  add_data_ops(&site, clause, &variable, (Object){.text = name});
-}
-
-static void add_default_copies(const Site *site) {
-  Directive *directive = site->construct->directive;
-  const Clause *written = omp_clause(directive, "default", ~0U);
-  Clause *clause = add_clause(directive, site->construct->default_sharing, written->name);
-  unsigned leaves = written->leaves;
-  clause->leaves = 1U << (31 - __builtin_clz(leaves));
+  Clause *clause = add_clause(directive, copies.kind, directive->tokens.begin);
+  clause->leaves = copies.leaf;
   clause->is_on_loop = true;
-  Values outside = op_live_ins(site->carrier);
-  Map seen = {0};
-  VEC_FOR_EACH (value, outside)
-    if (made_by(value, "hlfir.declare") && set_add(&seen, value->op))
-      add_default_copy(*site, clause, value->op);
+  VEC_FOR_EACH (declare, copies.declares) {
+    const char *name = source_name(op_text_attr(declare, FIELD_uniq_name));
+    Variable variable = {.tokens = lex_line(name, directive->pragma)};
+    variable.base = variable.tokens;
+    site.items = VALUES(op_result(declare, fir_type_of(op_result(declare, 0))->kind == FIR_OTHER));
+    add_data_ops(&site, clause, &variable, (Object){.text = name});
+  }
 }
 
-void add_variables(Construct *construct, Op *carrier, Values items, Builder *b) {
-  Site site = {construct, carrier, items, b};
+void add_variables(const OpenmpSource *source, Construct *construct, Op *carrier, Values items,
+                   Builder *b) {
+  Site site = {source, construct, carrier, items, b};
   VEC(Variable *) written = {0};
   const Clause *previous = NULL;
   VEC_FOR_EACH (object, construct->marker->objects) {
@@ -230,8 +224,8 @@ void add_variables(Construct *construct, Op *carrier, Values items, Builder *b) 
     (is_carried(clause) ? add_data_ops : add_address)(&site, clause, written.items[object_index],
                                                       object);
   }
-  if (construct->has_default && construct->part == PART_LEAVES)
-    add_default_copies(&site);
+  if (construct->part == PART_LEAVES)
+    add_default_copies(site);
 }
 
 // ---- Indices
@@ -252,7 +246,7 @@ static void own_index(Construct *construct, Op *carrier, Value *variable, int de
   VEC_FOR_EACH (name, names)
     value_replace_inside(name, own, carrier);
   b = builder_after(carrier);
-  if (construct->directive->leaves == LEAF_SIMD)
+  if (construct->directive->leaves == LEAF_SIMD || construct->directive->leaves == LEAF_LOOP)
     store_final_index(&b, loop_control(carrier, depth), variable);
 }
 

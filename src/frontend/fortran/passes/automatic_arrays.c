@@ -3,7 +3,7 @@
 #include "frontend/fortran/fir/fir.h"
 #include "frontend/fortran/passes/passes.h"
 
-enum { MAX_BYTES_ON_STACK = 64 << 10, ALIGNMENT = 16 };
+enum { MAX_BYTES_ON_STACK = 64 << 10, MAX_FIXED_BYTES_ON_STACK = 1 << 20, ALIGNMENT = 16 };
 
 static Value *bytes_of(Builder *b, const Op *alloca) {
   const FirType *type = fir_type(op_type_attr(alloca, FIELD_in_type));
@@ -16,9 +16,12 @@ static Value *bytes_of(Builder *b, const Op *alloca) {
   return bytes;
 }
 
+// Under OpenMP, a local array of fixed size is on the stack too.
 static bool is_automatic_array(const Op *op) {
   const FirType *type = is_op(op, "fir.alloca") ? fir_type(op_type_attr(op, FIELD_in_type)) : NULL;
-  return type && op->operands.count && type->kind == FIR_ARRAY && type->target->llvm;
+  return type && type->kind == FIR_ARRAY && type->target->llvm &&
+         (op->operands.count ||
+          (type->llvm && llvm_size_of(type->llvm) > MAX_FIXED_BYTES_ON_STACK));
 }
 
 static void place(Op *alloca, Ops returns) {

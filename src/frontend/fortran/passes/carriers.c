@@ -61,7 +61,9 @@ static void copy_from_anywhere(Op *op) {
 Op *add_implicit_map(Lowering *lowering, Op *target, ImplicitData data) {
   const Variable *variable = variable_of(lowering, data.value);
   AccDataClause kind = kind_of(target, variable, data);
-  Op *op = add_implicit_mapping(lowering, target, kind, data.value, data.view, data.bounds);
+  Op *op = add_implicit_mapping(lowering, target, kind == ACC_DATA_COPYOUT ? ACC_DATA_COPY : kind,
+                                data.value, data.view, data.bounds);
+  op_set_attr(op, PENDING_CLAUSE, attr_int(I32, kind));
   if (kind == ACC_DATA_FIRSTPRIVATE && variable->may_be_absent && !op_value(op, FIELD_bounds))
     copy_from_anywhere(op);
   note_record_type(op, data.value);
