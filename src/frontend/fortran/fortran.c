@@ -179,7 +179,12 @@ static bool adapt_source(Flang *flang, Modules *modules) {
   if (modules->has_twins)
     flang_add_flag(flang, format("-I%s", temp_directory()));
   bool has_buffers = accept_buffers(&lines);
-  if (!separate_edit_descriptors(lines) && !has_buffers)
+  bool has_changed = separate_edit_descriptors(lines) || has_buffers;
+  if (flang->source->openacc) {
+    has_changed |= regroup_atomic_updates(lines);
+    has_changed |= place_declaratives(&lines);
+  }
+  if (!has_changed)
     return true;
   if (has_buffers) // the file may also define the procedure, with its array
     flang_add_flag(flang, "-Wno-external-interface-mismatch");

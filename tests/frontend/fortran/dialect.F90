@@ -12,6 +12,23 @@ module messages
     end subroutine
   end interface
 contains
+  !$acc routine seq
+  integer function one()
+    one = 1
+  end function
+
+  integer function two()
+    use iso_c_binding, only: c_int
+    !$acc routine seq
+    use iso_fortran_env, only: int32
+    two = 2
+  end function
+
+  integer function three()
+    three = 3
+    !$acc routine seq
+  end function
+
   subroutine halo(p)
     integer :: p(:, :), word
     call send(p(1, 2), word)
@@ -38,6 +55,14 @@ do i = 1, 3
   if (flags(i) .eq. .true.) matches = matches + 1
 end do
 if (matches /= 2 .or. count(flags /= .true.) /= 1) error stop 5
+!$acc parallel loop copy(matches, p)
+do i = 1, 3
+  !$acc atomic
+  matches = one() + matches - two() * three() + 1d-1 * 100
+  !$acc atomic update
+  p(1, 1) = 2 * p(1, 1) * i**2
+end do
+if (matches /= 17 .or. p(1, 1) /= 288) error stop 6
 #ifdef WRONG
 ! CHECK: dialect.F90:[[@LINE+1]]:{{.*}}error
 i = 'text'

@@ -11,6 +11,9 @@
 bool accept_buffers(Lines *lines);
 // A blank between two edit descriptors stands for a comma.
 bool separate_edit_descriptors(Lines lines);
+// OpenACC's directives that Flang reads itself, where it is stricter than other compilers.
+bool regroup_atomic_updates(Lines lines);
+bool place_declaratives(Lines *lines);
 
 // Only types tell `==` of logicals, or ALLOCATED of a pointer, from the standard's. So a source
 // that Flang has refused is tried again, with a module that extends those. Returns false after an

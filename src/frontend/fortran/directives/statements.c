@@ -129,11 +129,15 @@ static const Scope *place(Statement *statement, int index, const Scope *scope) {
   return closes ? scope->outer : scope;
 }
 
+static int start_of_code(const char *line) {
+  return conditional_code(line) ? (int)(conditional_code(line) - line) : 0;
+}
+
 Statements split_statements(Lines lines) {
   Statements statements = {0};
   const Scope *scope = NULL;
   for (Line *line = lines.items; line < lines.items + lines.count; line++)
-    for (int at = 0; line->text[at];) {
+    for (int at = start_of_code(line->text); line->text[at];) {
       Statement statement = {.line = line};
       at = read_statement(&statement, at);
       if (!statement.words.count)

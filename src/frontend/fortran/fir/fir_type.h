@@ -51,6 +51,9 @@ bool fir_is_number(const FirType *type); // or a logical
 bool fir_has_descriptor(const FirType *type);
 bool fir_has_allocatable(const FirType *type);
 
+// Makes the printer write them by aliases.
+void alias_long_types(const Op *module);
+
 // `!fir.NAME<inner>`.
 const Type *fir_wrap(const char *name, const Type *inner);
 // T of `!fir.ref<T>` or another wrapper.

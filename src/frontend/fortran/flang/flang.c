@@ -1,6 +1,7 @@
 // Runs Flang's stages, exchanging generic MLIR text with it; see flang.h.
 #include "frontend/fortran/flang/flang.h"
 
+#include "frontend/fortran/fir/fir_type.h"
 #include "frontend/fortran/flang/messages.h"
 #include "ir/parse.h"
 #include "ir/print.h"
@@ -68,6 +69,11 @@ bool flang_prepare(Flang *flang, const Source *source) {
   return true;
 }
 
+static bool write_ir(const Op *module, const char *path) {
+  alias_long_types(module);
+  return print_to_file(module, path, PRINT_FOR_LLVM);
+}
+
 static Command stage(const Flang *flang, const char *action, const char *output) {
   Command command = {.errors = flang->messages};
   command_add_all(&command, flang->command);
@@ -110,7 +116,7 @@ static bool compile_hlfir(Command *driver, const Flang *flang, const Op *hlfir) 
     command_add(&job, words.items[i]);
   }
   command_add(&job, input);
-  return words.count && print_to_file(hlfir, input, PRINT_FOR_LLVM) && command_run(&job) == 0;
+  return words.count && write_ir(hlfir, input) && command_run(&job) == 0;
 }
 
 bool flang_compile(const Flang *flang, const Op *hlfir) {
@@ -231,7 +237,7 @@ Op *flang_hlfir_without(const Flang *flang, const char *flag) {
 
 Op *flang_to_fir(Flang *flang, const Op *hlfir) {
   const char *input = temp_path("changed.mlir"), *output = temp_path("fir.mlir");
-  if (!print_to_file(hlfir, input, PRINT_FOR_LLVM))
+  if (!write_ir(hlfir, input))
     return NULL;
   Command command = stage(flang, "-emit-fir", output);
   command_add(&command, input);
@@ -255,7 +261,7 @@ static Op *parse_lowered(const Flang *flang, const char *path, const char *input
 
 Op *flang_to_llvm(Flang *flang, const Op *fir) {
   const char *input = temp_path("source.mlir");
-  if (!print_to_file(fir, input, PRINT_FOR_LLVM))
+  if (!write_ir(fir, input))
     return NULL;
   // Only -save-temps gives the llvm dialect. Flang then fails on the acc ops, and it writes the
   // file even if its own lowering has failed, so the result is judged by what is left in it.
