@@ -305,7 +305,8 @@ void finish_leaves(LeafOp innermost, const Bounds *bounds) {
     Builder inside = builder_at_end(region_add_block(op_region(leaf.op, 0)), site->b->loc);
     // A composite `parallel` may hold no omp op but its wrappers, and has no variables of its own.
     bool is_composite = leaf.leaf == LEAF_PARALLEL && site->directive->leaves & LEAF_DISTRIBUTE;
-    ops_move(is_composite ? inner : before->next, leaf.op, inside.block, NULL);
+    Op *first = before ? before->next : leaf.op->block->first;
+    ops_move(is_composite ? inner : first, leaf.op, inside.block, NULL);
     build(&inside, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES);
     finish_region(&leaf);
     inner = leaf.op;

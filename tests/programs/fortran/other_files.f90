@@ -81,6 +81,22 @@ program other_files
     if (a(i) < 0) print *, i
   end do
   call check(sum(b) == 20, 'a bound that only the device has')
+  !$omp target
+  b(2:width + 1) = b(width:1:-1) + 1
+  !$omp end target
+  !$omp target parallel do
+  do i = 0, -1
+    b(i + 1) = 0
+  end do
+  call check(sum(b) == 41, 'a temporary of that size')
+  k = 1
+  !$omp target data map(to: k)
+  k = 30
+  !$omp target
+  b(1:k) = b(k:1:-1) + 1
+  !$omp end target
+  !$omp end target data
+  call check(sum(b) == 71, 'a temporary of a size that only the host has')
 
   shared%p => a
   c = 5

@@ -2,6 +2,7 @@
 #include "frontend/fortran/fir/host_values.h"
 
 #include "dialect/acc/acc.h"
+#include "dialect/omp/omp.h"
 #include "frontend/fortran/fir/variable.h"
 
 Invariants invariants_of(const Op *construct) {
@@ -71,8 +72,10 @@ static bool is_firstprivate(const Op *construct, const Op *declare) {
     return true;
   const Op *global = global_of(declare);
   if (construct->code == OP_ACC_KERNELS || op_attr(declare, ACC_DECLARE_ATTR) ||
-      (global && op_attr(global, ACC_DECLARE_ATTR)) || fir_declares(declare, "optional"))
+      (global && (op_attr(global, ACC_DECLARE_ATTR) || op_attr(global, OMP_DECLARE_TARGET))) || fir_declares(declare, "optional"))
     return false;
+  if (op_attr(construct, MAPS_SCALARS))
+    return !op_int_attr(construct, MAPS_SCALARS, false) && !is_named_by(construct, declare, false);
   for (const Op *op = construct; op; op = op_enclosing(op, OP_ACC_DATA))
     if (is_named_by(op, declare, false))
       return false;

@@ -4,6 +4,10 @@
 
 #include "frontend/fortran/fir/places.h"
 
+// On a construct that stands for OpenMP's `target`, where no directive around it counts: whether
+// `defaultmap` maps its scalars (bool).
+#define MAPS_SCALARS "gw.maps_scalars"
+
 typedef struct {
   const Op *construct;
   Accesses accesses;

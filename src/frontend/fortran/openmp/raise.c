@@ -1,4 +1,5 @@
 // Replaces each marker with its carrier, outermost first.
+#include "frontend/fortran/fir/host_values.h"
 #include "frontend/fortran/openmp/openmp.h"
 
 #include "frontend/fortran/directives/enclose.h"
@@ -71,6 +72,8 @@ static void take_default_maps(const Directive *directive, Op *carrier) {
     clause->leaves = 0;
   }
   op_set_attr(carrier, DEFAULT_MAPS, attr_i32_array(kinds, MAP_CATEGORIES));
+  op_set_attr(carrier, MAPS_SCALARS,
+              attr_bool(kinds[MAP_SCALAR] && kinds[MAP_SCALAR] != ACC_DATA_FIRSTPRIVATE));
 }
 
 static OpCode carrier_code(const Construct *construct) {
