@@ -15,10 +15,6 @@
 // writes it (unit).
 #define GW_NO_KNOWN_WRITER "gw.no_known_writer"
 
-// On a load from a host address that came into the region as an integer: it reads the device's copy
-// if there is one, as the region starts (unit).
-#define GW_ENTRY_VALUE "gw.entry_value"
-
 // On a compute region until gw-parallelize: its gangs would race for such a scalar (unit).
 #define GW_ONE_GANG "gw.one_gang"
 

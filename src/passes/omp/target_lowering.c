@@ -3,7 +3,6 @@
 #include "passes/omp/lowering.h"
 
 #include "dialect/scf/build.h"
-#include "passes/acc/entry_values.h"
 #include "passes/acc/targets.h"
 
 static bool is_device_construct(const Op *op) {
@@ -60,7 +59,7 @@ static void pass_host_values(Op *target) {
   Values values = op_group(target, FIELD_host_eval_vars),
          args = omp_clause_args(target, "host_eval_vars");
   VEC_FOR_EACH (arg, args)
-    value_replace(arg, entry_value_of(target, arg, values.items[arg_index]));
+    value_replace(arg, values.items[arg_index]);
 }
 
 static bool has_size_with_dimensions(const Op *op) {

@@ -124,22 +124,7 @@ static void read_scalar(Op *region, Value *arg, Op *clause, HostVariables *varia
   }
 }
 
-static void read_entry_value(Op *region, Op *load) {
-  Value *address = compute_on_host(region, accessed_address(load));
-  Builder b = builder_before(region);
-  Op *read = build(&b, OP_LAUNCH_DEVICE_VALUE, VALUES(address), TYPES(accessed_type(load)));
-  op_replace(load, VALUES(compute_pass_in(region, op_result(read, 0))));
-}
-
-static void read_entry_values(Op *region) {
-  Ops loads = ops_with_code(region, OP_LLVM_LOAD);
-  VEC_FOR_EACH (load, loads)
-    if (op_attr(load, GW_ENTRY_VALUE))
-      read_entry_value(region, load);
-}
-
 static void read_on_host(Op *region, HostVariables *variables) {
-  read_entry_values(region);
   Values args = op_body(region, 0)->args;
   Ops clauses = {0};
   VEC_FOR_EACH (arg, args) {

@@ -72,7 +72,8 @@ static bool is_firstprivate(const Op *construct, const Op *declare) {
     return true;
   const Op *global = global_of(declare);
   if (construct->code == OP_ACC_KERNELS || op_attr(declare, ACC_DECLARE_ATTR) ||
-      (global && (op_attr(global, ACC_DECLARE_ATTR) || op_attr(global, OMP_DECLARE_TARGET))) || fir_declares(declare, "optional"))
+      (global && (op_attr(global, ACC_DECLARE_ATTR) || op_attr(global, OMP_DECLARE_TARGET))) ||
+      fir_declares(declare, "optional"))
     return false;
   if (op_attr(construct, MAPS_SCALARS))
     return !op_int_attr(construct, MAPS_SCALARS, false) && !is_named_by(construct, declare, false);
