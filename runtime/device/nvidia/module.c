@@ -213,6 +213,7 @@ void gpu_load_code(Device *device, size_t most_bytes) {
     if (bytes == most_bytes)
       break;
     most_bytes -= bytes;
+    gpu_visit(device);
     module_of(device, images.items[i]);
   }
   free((void *)images.items);

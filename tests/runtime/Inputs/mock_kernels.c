@@ -18,7 +18,7 @@ struct CUgraph_st {
 
 CUresult cuModuleLoadDataEx(void) {
   mock_modules++;
-  return 0;
+  return mock_status();
 }
 CUresult cuModuleGetFunction(const char **function, CUmodule module, const char *name) {
   (void)module;
@@ -41,7 +41,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
   mock_launches++;
   if (getenv("MOCK_TRACES"))
     run(signature_of(function, params));
-  return 0;
+  return mock_status();
 }
 
 CUresult cuGraphCreate(CUgraph *graph) {
@@ -71,5 +71,5 @@ CUresult cuGraphLaunch(CUgraph graph) {
   mock_replays++;
   for (int i = 0; i < graph->count; i++)
     run(graph->nodes[i].signature);
-  return 0;
+  return mock_status();
 }
