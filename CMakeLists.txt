@@ -11,12 +11,13 @@ endif()
 # Assertions stay on: a stopped compile is better than a wrong program.
 set(CMAKE_C_FLAGS_RELEASE -O2)
 set(LLVM_ROOT "/usr/lib/llvm-22" CACHE PATH "Where LLVM 22 is installed")
+# For the scripts and the tests.
+file(CREATE_LINK "${LLVM_ROOT}" "${PROJECT_BINARY_DIR}/llvm" SYMBOLIC)
 
 # The build folder is laid out like an installation, so the compiler runs from either.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # The headers and Fortran modules that users' programs see.
 set(GANGWAY_USER_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include/gangway")
 

@@ -2,6 +2,9 @@
 configure_file(cmake/gangway.pc.in lib/pkgconfig/gangway.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/lib/pkgconfig/gangway.pc" DESTINATION lib/pkgconfig)
 
+configure_file(cmake/modulefile.in "share/modulefiles/gangway/${PROJECT_VERSION}" @ONLY)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/share/modulefiles" DESTINATION share)
+
 set(manual "${PROJECT_BINARY_DIR}/share/man/man1")
 foreach(program gwc++ gwfc)
   file(CONFIGURE OUTPUT "${manual}/${program}.1" CONTENT ".so man1/gwcc.1\n")

@@ -14,7 +14,7 @@ sys.path.insert(0, str(tests / "harness"))
 import formats  # noqa: E402
 
 build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()
-llvm = Path(os.environ.get("GANGWAY_LLVM", "/usr/lib/llvm-22"))
+llvm = (build / "llvm").resolve()
 export = lit_config.params.get("export")
 
 if " " in f"{tests}{build}":
@@ -26,19 +26,22 @@ config.test_exec_root = str(build / "test-output")
 config.suffixes = [".mlir", ".c", ".cpp", ".f", ".F", ".f90", ".F90", ".cuf", ".ll", ".test"]
 config.excludes = ["Inputs", "fuzz", "harness"]
 
-folders = [build / "bin", llvm / "bin", build / "cuda" / "bin"]
+folders = [build / "bin", llvm / "bin", llvm / "libexec" / "llvm", build / "cuda" / "bin"]
 config.environment["PATH"] = os.pathsep.join(
     [*map(str, folders), os.environ["PATH"], "/usr/local/cuda/bin"]
 )
-for name in ("HOME", "GANGWAY_LLVM", "GANGWAY_CUDA", "CUDA_HOME", "CUDA_VISIBLE_DEVICES"):
+for name in ("HOME", "GANGWAY_CUDA", "CUDA_HOME", "CUDA_VISIBLE_DEVICES"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
+config.environment["GANGWAY_LLVM"] = str(llvm)
 # A report must not pass for the failure that a test expects. The compiler frees nothing at exit.
 if "sanitized" in lit_config.params:
     config.environment["ASAN_OPTIONS"] = "abort_on_error=1:detect_leaks=0"
     config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
 
 config.available_features.update(formats.find_features(config.environment))
+if llvm == Path("/usr/lib/llvm-22") and "dpkg-shlibdeps" in config.available_features:
+    config.available_features.add("debian-llvm")
 config.substitutions += [
     ("%build", str(build)),
     ("%root", str(tests.parent)),

@@ -94,6 +94,8 @@ static void add_libraries(Command *command, const Options *options) {
   if (offloads(options) && !options->openmp && !links_statically(options) &&
       file_exists(format("%s/libomp.so", folder)))
     command_add(command, "-L", folder, "-lomp", "-Xlinker", "-rpath", "-Xlinker", folder);
+  else if (options->openmp && !starts_with(folder, "/usr/")) // where the loader does not look
+    command_add(command, "-Xlinker", "-rpath", "-Xlinker", folder);
   command_add(command, "-Wl,--pop-state");
 }
 

@@ -11,9 +11,13 @@
 #include <string.h>
 #include <unistd.h>
 
-const char *llvm_tool(const char *name) {
+static const char *llvm_root(void) {
   const char *root = getenv("GANGWAY_LLVM");
-  return format("%s/bin/%s", root && root[0] ? root : GANGWAY_LLVM_ROOT, name);
+  return root && root[0] ? root : GANGWAY_LLVM_ROOT;
+}
+
+const char *llvm_tool(const char *name) {
+  return format("%s/bin/%s", llvm_root(), name);
 }
 
 const char *installed_path(const char *relative) {
@@ -33,6 +37,7 @@ const char *find_in_toolkit(const char *relative, const char *debian_path) {
   if (named && named[0])
     return file_under(named, relative);
   const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), installed_path("cuda"),
+                            llvm_root(),
                             "/usr/local/cuda", getenv("CONDA_PREFIX")};
   for (int i = 0; i < COUNT_OF(toolkits); i++) {
     const char *path = file_under(toolkits[i], relative);

@@ -45,7 +45,7 @@ def find_features(environment: Environment) -> list[str]:
     """The names that a REQUIRES line may use."""
     features = [
         tool
-        for tool in ("ptxas", "mpicc", "gdb", "pkg-config", "cpack", "gcc", "gfortran")
+        for tool in "ptxas mpicc gdb pkg-config gcc gfortran dpkg-shlibdeps modulecmd".split()
         if shutil.which(tool, path=environment["PATH"])
     ]
     for feature, command in (
