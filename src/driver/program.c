@@ -53,6 +53,18 @@ static void take_over_device_routines(Command *command) {
     command_add(command, format("-Wl,--defsym=%s=__gw_%s", routines[i], routines[i]));
 }
 
+static const char *llvm_libraries(void) {
+  return format("%s/lib", path_directory(path_directory(llvm_tool("clang"))));
+}
+
+static void explain_openmp_to_sanitizer(Command *command) {
+  command_add(command, "-Wl,--defsym=__tsan_default_options=__gw_tsan_options");
+  const char *archer = format("%s/libarcher.so", llvm_libraries());
+  if (file_exists(archer))
+    command_add(command, "-Wl,--push-state,--no-as-needed", archer, "-Wl,--pop-state", "-Xlinker",
+                "-rpath", "-Xlinker", llvm_libraries());
+}
+
 // A program holds the whole runtime and exports it. Shared libraries then bind to that copy, so a
 // process has one present table.
 static void add_runtime(Command *command, const Options *options) {
@@ -70,7 +82,7 @@ static void add_runtime(Command *command, const Options *options) {
   if (holds_runtime(options) && options->openmp_offload)
     take_over_device_routines(command);
   if (holds_runtime(options) && options->openmp && sanitizes(options, "thread"))
-    command_add(command, "-Wl,--defsym=__tsan_default_suppressions=__gw_tsan_suppressions");
+    explain_openmp_to_sanitizer(command);
 }
 
 static bool links_statically(const Options *options) {
@@ -90,7 +102,7 @@ static void add_libraries(Command *command, const Options *options) {
     command_add(command, "-lpthread", "-ldl");
   if (linking_language(options) == LANGUAGE_FORTRAN && options->language == LANGUAGE_CXX)
     command_add(command, "-lstdc++");
-  const char *folder = format("%s/lib", path_directory(path_directory(llvm_tool("clang"))));
+  const char *folder = llvm_libraries();
   if (offloads(options) && !options->openmp && !links_statically(options) &&
       file_exists(format("%s/libomp.so", folder)))
     command_add(command, "-L", folder, "-lomp", "-Xlinker", "-rpath", "-Xlinker", folder);
