@@ -29,4 +29,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "clang-22, clang-tools-22, flang-22, libflang-22-dev, mlir-22-tools, libomp-22-dev, libllvm22")
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64) # Flang links it there
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-rt-22-dev")
+endif()
 include(CPack)

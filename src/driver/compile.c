@@ -365,11 +365,26 @@ static bool prepare_source(Source *source, const char *output) {
          (source->language != LANGUAGE_FORTRAN || write_dependencies(source, output));
 }
 
+// -P. Flang also moves statements to column 7, where Meson does not expect them.
+static bool write_unmarked(const Source *source, const char *marked, const char *output) {
+  enum { MARGIN = 6 };
+  Text text = {0};
+  char *rest = file_read(marked, NULL);
+  bool is_read = rest, is_free = !is_fixed_form(source);
+  for (const char *line; rest && *rest && (line = strsep(&rest, "\n"));)
+    if (*line != '#')
+      text_format(&text, "%s\n", is_free && strspn(line, " ") == MARGIN ? line + MARGIN : line);
+  return is_read && file_write(output ? output : "-", text_string(&text), text.length);
+}
+
 static bool preprocess_fortran(const Options *options, Source *source, const char *output) {
-  const char *text = temp_path("preprocessed.txt");
+  const char *text = temp_path("preprocessed.txt"), *marked = output;
+  VEC_FOR_EACH (flag, source->flags)
+    marked = equals(flag, "-P") ? temp_path("marked.txt") : marked;
   return prepare_source(source, output) &&
          (only_lists_includes(source) ||
-          (compile_plainly(options, source, text) && name_includes(source, text, output)));
+          (compile_plainly(options, source, text) && name_includes(source, text, marked) &&
+           (marked == output || write_unmarked(source, marked, output))));
 }
 
 static bool preprocess(const Options *options, const Input *input, Source *source,

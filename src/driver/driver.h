@@ -47,6 +47,7 @@ void add_cxx_flags(Strings *flags, const Options *options);
 
 // The one warning for OpenACC in a build without -acc.
 void warn_of_ignored_directives(const Options *options, const Source *source);
+bool is_fixed_form(const Source *source);
 // These two are for Fortran, the second after Flang has refused it.
 void warn_of_indented_sentinels(const Source *source);
 void report_misspelt_openmp(const Source *source);

@@ -50,6 +50,9 @@ static void add_paragraph(Text *out, const char *text, size_t indent) {
 static void text_begin(Text *out, const char *program) {
   text_format(out, "usage: %s [flags] file...\n\n", program);
   add_paragraph(out, SUMMARY, 0);
+  // By these words, Meson tells LLVM's Flang from the older one.
+  if (equals(program, "gwfc"))
+    text_add(out, "\nFortran is read by the flang LLVM compiler.\n");
 }
 
 static void text_heading(Text *out, const char *title) {
@@ -97,6 +100,7 @@ static void man_row(Text *out, Strings spellings, const char *help) {
 static void markdown_begin(Text *out, const char *program) {
   (void)program;
   text_add(out, "<!-- Written by `gwcc --help=markdown` from src/driver/flags.c. -->\n# Flags\n\n");
+  text_add(out, "```sh\ngwfc -acc -gpu=cc90 -O2 -Minfo model.f90\n```\n\n");
   add_paragraph(out, SUMMARY, 0);
 }
 

@@ -60,7 +60,7 @@ void warn_of_ignored_directives(const Options *options, const Source *source) {
                  "OpenACC directives are ignored without -acc; -noacc says that this is meant");
 }
 
-static bool is_fixed_form(const Source *source) {
+bool is_fixed_form(const Source *source) {
   bool is_fixed = has_word(".f .for .fpp .F .FOR .FPP", path_extension(source->path));
   VEC_FOR_EACH (flag, source->flags)
     is_fixed = equals(flag, "-ffixed-form") || (is_fixed && !equals(flag, "-ffree-form"));

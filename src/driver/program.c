@@ -5,6 +5,7 @@
 #include "gangway/abi.h"
 #include "support/files.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,7 +41,7 @@ static bool holds_runtime(const Options *options) {
 }
 
 static void add_shared_runtime(Command *command, bool is_needed) {
-  command_add(command, "-L", installed_path("lib"),
+  command_add(command, format("-L%s", installed_path("lib")),
               is_needed ? "-Wl,--push-state,--no-as-needed" : "-Wl,--push-state,--as-needed",
               "-lgangway", "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker",
               installed_path("lib"));
@@ -105,10 +106,17 @@ static void add_libraries(Command *command, const Options *options) {
   const char *folder = llvm_libraries();
   if (offloads(options) && !options->openmp && !links_statically(options) &&
       file_exists(format("%s/libomp.so", folder)))
-    command_add(command, "-L", folder, "-lomp", "-Xlinker", "-rpath", "-Xlinker", folder);
+    command_add(command, format("-L%s", folder), "-lomp", "-Xlinker", "-rpath", "-Xlinker", folder);
   else if (options->openmp && !starts_with(folder, "/usr/")) // where the loader does not look
     command_add(command, "-Xlinker", "-rpath", "-Xlinker", folder);
   command_add(command, "-Wl,--pop-state");
+}
+
+// Autoconf and CMake copy the libraries of one language's link into another's.
+static bool is_added_whole(const Options *options, const char *input) {
+  const char *prefix = installed_path("lib/libgangway");
+  return holds_runtime(options) && starts_with(input, prefix) &&
+         has_word(".a -managed.a -pinned.a", input + strlen(prefix));
 }
 
 static Command link_command(const Options *options, Strings inputs, const char *output) {
@@ -125,7 +133,9 @@ static Command link_command(const Options *options, Strings inputs, const char *
   // Ahead of the user's libraries, since libgomp defines the acc_* routines too.
   if (!options->relocatable && offloads(options) && !holds_runtime(options))
     add_shared_runtime(&command, true);
-  command_add_all(&command, inputs);
+  VEC_FOR_EACH (input, inputs)
+    if (!is_added_whole(options, input))
+      command_add(&command, input);
   if (!options->relocatable) {
     add_cuda_libraries(&command, options);
     add_runtime(&command, options);

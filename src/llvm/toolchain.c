@@ -37,8 +37,7 @@ const char *find_in_toolkit(const char *relative, const char *debian_path) {
   if (named && named[0])
     return file_under(named, relative);
   const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), installed_path("cuda"),
-                            llvm_root(),
-                            "/usr/local/cuda", getenv("CONDA_PREFIX")};
+                            llvm_root(),         "/usr/local/cuda",   getenv("CONDA_PREFIX")};
   for (int i = 0; i < COUNT_OF(toolkits); i++) {
     const char *path = file_under(toolkits[i], relative);
     if (path)
