@@ -16,9 +16,14 @@ static bool is_structured(const GwDirective *directive) {
   return directive->kind <= GW_DECLARE_REGION;
 }
 
-// Managed memory is the same on both sides, so clauses leave it alone.
-static bool needs_mapping(const Clause *clause) {
-  return clause->bytes && !(clause->flags & UNMAPPED) && !is_managed((const void *)clause->start);
+// Managed memory is the same on both sides, so clauses leave it alone unless it is captured.
+static bool is_shared(const GwDirective *directive, const Clause *clause) {
+  return is_managed((const void *)clause->start) && !(clause->flags & GW_CAPTURE) &&
+         !present_overlap(directive->device, clause->start, max_size(clause->bytes, 1));
+}
+
+static bool needs_mapping(const GwDirective *directive, const Clause *clause) {
+  return clause->bytes && !(clause->flags & UNMAPPED) && !is_shared(directive, clause);
 }
 
 static _Noreturn void fail_absent(const Clause *clause) {
@@ -88,7 +93,7 @@ static void split_by_mappings(GwDirective *directive, int index, const Mapping *
 static void find_present(GwDirective *directive) {
   for (int i = 0; i < directive->clauses.count; i++) {
     Clause *clause = &directive->clauses.items[i];
-    Mapping *first = needs_mapping(clause) && !clause->mapping
+    Mapping *first = needs_mapping(directive, clause) && !clause->mapping
                          ? present_overlap(directive->device, clause->start, clause->bytes)
                          : NULL;
     if (first && mapping_holds(first, clause->start, clause->bytes))
@@ -159,7 +164,7 @@ static void create_absent(GwDirective *directive) {
   LIST(Clause *) absent = {0};
   find_present(directive);
   FOR_EACH_CLAUSE (clause, directive) {
-    if (!needs_mapping(clause) || clause->mapping ||
+    if (!needs_mapping(directive, clause) || clause->mapping ||
         (clause->mapping = find_section(directive, clause)))
       continue;
     if (clause->flags & GW_PRESENT && clause->flags & GW_OPENMP)
@@ -182,7 +187,7 @@ static void hold(const GwDirective *directive, Clause *clause) {
 }
 
 static void resolve(GwDirective *directive, Clause *clause) {
-  if (!needs_mapping(clause)) {
+  if (!needs_mapping(directive, clause)) {
     if (clause->base && !clause->bytes && !(clause->flags & UNMAPPED))
       clause->mapping = present_find_pointer(directive->device, (void *)clause->start);
   } else if (clause->mapping || (clause->mapping = find_section(directive, clause))) {
@@ -316,7 +321,7 @@ static void let_go(GwDirective *directive, Clause *clause) {
     return;
   }
   clause->is_attached = clause->pointer != NULL;
-  if (!needs_mapping(clause) || !(clause->mapping = find_section(directive, clause)))
+  if (!needs_mapping(directive, clause) || !(clause->mapping = find_section(directive, clause)))
     return;
   Mapping *mapping = clause->mapping;
   clause->is_counted = true;
@@ -383,7 +388,7 @@ void clauses_update(GwDirective *directive) {
   RowRun rows = {.directive = directive};
   FOR_EACH_CLAUSE (clause, directive) {
     wait_if_managed(directive, clause);
-    if (!needs_mapping(clause) || !(clause->flags & (GW_TO | GW_FROM)))
+    if (!needs_mapping(directive, clause) || !(clause->flags & (GW_TO | GW_FROM)))
       continue;
     clause->mapping = find_section(directive, clause);
     if (clause->mapping)
@@ -397,7 +402,7 @@ void clauses_update(GwDirective *directive) {
 void clauses_use_device(GwDirective *directive) {
   FOR_EACH_CLAUSE (clause, directive) {
     const void *start = (const void *)clause->start;
-    if (!clause->base || is_managed(start))
+    if (!clause->base || is_shared(directive, clause))
       continue;
     Mapping *mapping =
         clause->rank ? present_overlap(directive->device, clause->start, clause->bytes) : NULL;

@@ -62,6 +62,7 @@ static const struct {
     {"bare_member", GW_BARE_MEMBER},
     {"initial_value", GW_INITIAL_VALUE},
     {"room", GW_ROOM},
+    {"capture", GW_CAPTURE},
 };
 
 uint32_t launch_clause_flag(const char *name) {

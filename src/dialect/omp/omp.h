@@ -25,6 +25,9 @@
 #define OMP_TAKES_LOCKS "gw.takes_locks"
 // On a loop's outermost wrapper: one thread must run all its iterations, in order (unit).
 #define OMP_IN_ORDER "gw.in_order"
+// On an omp.loop: the loop construct around it collapses both, so any of the threads may run any of
+// their iterations (unit).
+#define OMP_COLLAPSED "gw.collapsed"
 // On a construct: the `align` modifier for each of its `allocate_vars`, or 1.
 #define OMP_ALIGNMENTS "gw.alignments"
 // On an omp.target: it runs only where no device is selected (unit).

@@ -129,7 +129,7 @@ static void merge_mentions(Directive *directive, Mention *first, Mention second)
   bool in = copies_in(a) || copies_in(b), out = copies_out(a) || copies_out(b);
   ClauseKind kind = in && out ? CLAUSE_COPY : in ? CLAUSE_COPYIN : out ? CLAUSE_COPYOUT : a;
   int modifiers = (first->clause->modifiers | second.clause->modifiers) &
-                  (ACC_MODIFIER_ALWAYS | (in ? 0 : ACC_MODIFIER_ZERO));
+                  (ACC_MODIFIER_ALWAYS | ACC_MODIFIER_CAPTURE | (in ? 0 : ACC_MODIFIER_ZERO));
   remove_variable(second.clause, second.variable);
   if (kind == a && modifiers == first->clause->modifiers)
     return;

@@ -56,6 +56,8 @@ typedef enum {
 // tells them apart by these.
 #define ON_HOST_CLAUSE "__gw_on_host"
 #define ON_GPU_CLAUSE "__gw_on_gpu"
+// On a `loop` that has the inner loops of a collapsed nest which is not rectangular.
+#define COLLAPSED_CLAUSE "__gw_collapsed"
 
 // `tokens` follow `#pragma`. Returns NULL after an error.
 Directive *parse_openmp(Token *pragma, Tokens tokens);

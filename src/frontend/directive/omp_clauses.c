@@ -65,6 +65,9 @@ static bool default_sharing(Directive *directive, Clause *clause, Tokens tokens)
 }
 
 static bool binding(Directive *directive, Clause *clause, Tokens tokens) {
+  // There is no `parallel` to bind to, and Clang shares such a loop among the teams.
+  if (directive->leaves & LEAF_TEAMS && is(tokens.begin, "parallel"))
+    tokens = lex_line("teams", directive->pragma);
   return word(directive, clause, tokens, "teams parallel thread");
 }
 
@@ -333,6 +336,7 @@ static const struct {
     {"uses_allocators", CLAUSE_OMP_WORD, LEAF_TARGET, allocators, ON_ALL},
     {"allocate", CLAUSE_OMP_ALLOCATE, OWNING_LEAVES | LEAF_TASKGROUP, allocation, ON_ALL},
     {ON_HOST_CLAUSE, CLAUSE_OMP_WORD, LEAF_TARGET, NULL, ON_ALL},
+    {COLLAPSED_CLAUSE, CLAUSE_OMP_WORD, LEAF_LOOP, NULL, ON_ALL},
     {ON_GPU_CLAUSE, CLAUSE_OMP_WORD, LEAF_TARGET, NULL, ON_ALL},
     {"nowait", CLAUSE_OMP_WORD,
      LEAF_TARGET | MOTION_LEAVES | LEAF_FOR | LEAF_SECTIONS | LEAF_SINGLE | LEAF_SCOPE, NULL,

@@ -204,6 +204,7 @@ static void add_flags(const LeafOp *leaf) {
   } flags[] = {{"dist_schedule", FIELD_dist_schedule_static},
                {"nowait", FIELD_nowait},
                {"simd", FIELD_par_level_simd},
+               {COLLAPSED_CLAUSE, OMP_COLLAPSED},
                {ON_HOST_CLAUSE, OMP_HOST_ONLY}};
   for (int i = 0; i < COUNT_OF(flags); i++) {
     const Clause *clause = omp_clause(leaf->site->directive, flags[i].clause, leaf->leaf);

@@ -120,6 +120,7 @@ static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *da
       is_result &= use->user == directive || use->user->code == OP_LAUNCH_KERNEL;
   }
   flags |= is_result ? GW_RESULT : 0;
+  flags |= acc_modifiers_of(entry) & ACC_MODIFIER_CAPTURE ? GW_CAPTURE : 0;
   for (int i = 0; i < COUNT_OF(marks); i++)
     if (op_attr(directive, marks[i].name) || op_attr(entry, marks[i].name))
       flags |= marks[i].flag;

@@ -291,6 +291,8 @@ static Place choose_levels(Place place, Chain chain, Op *loop) {
   place.is_in_teams |= teams != NULL;
   place.has_num_teams |= teams && op_value(teams, FIELD_num_teams_upper);
   place.is_in_lanes |= !is_only_teams;
+  place.has_free_lanes =
+      op_attr(first, OMP_COLLAPSED) ? place.has_free_lanes : teams || is_whole_kernel(first);
   place.level += parallel != NULL;
   return place;
 }
@@ -310,7 +312,8 @@ static AccClause mode_of(Place place, Chain chain) {
   if (first->code == OP_OMP_PARALLEL && place.level)
     return place.is_in_team_loop ? ACC_CLAUSE_SEQ : ACC_CLAUSE_AUTO;
   if (place.is_in_lanes)
-    return ACC_CLAUSE_SEQ;
+    return op_attr(first, OMP_COLLAPSED) && place.has_free_lanes ? ACC_CLAUSE_INDEPENDENT
+                                                                 : ACC_CLAUSE_SEQ;
   // simd alone allows dependences that run forwards in the source, and a loop that starts no
   // threads of its own may write what its function takes to be one thread's.
   bool has_one_thread =
@@ -345,6 +348,7 @@ static void lower_body(Place place, Chain chain, Op *loop, Op *first) {
     lower_nested(place, loop);
     return;
   }
+  place.has_free_lanes = false;
   if (leaf_of(chain, OP_OMP_TEAMS))
     place = place_of_iteration(place, chain, loop);
   begin_telling(&place, first);

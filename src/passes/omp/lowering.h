@@ -50,6 +50,7 @@ typedef struct {
   bool is_in_teams;
   bool has_num_teams;
   bool is_in_lanes;     // a loop around it is shared among threads already
+  bool has_free_lanes;  // but the schedule may still give that loop's lanes to one inside
   bool is_in_team_loop; // its threads are numbered, so no loop inside can have others
   bool is_one_loop;     // the innermost numbered construct is nothing but a loop
   Telling *telling;
@@ -283,6 +284,8 @@ Value *allocate_copy(Shared variable, const Type *type, Value *count, Op *start,
 // Fills in what the construct's `allocate` clause says of the variable.
 void find_allocation(const Op *construct, Shared *variable);
 bool has_special_storage(Shared variable);
+// Makes the static variables that `allocate` puts in a team's memory variables of the team.
+void give_teams_their_statics(Op *target);
 void lower_allocate_directive(Op *op);
 
 // ---- declared_reductions.c

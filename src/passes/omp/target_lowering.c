@@ -147,6 +147,7 @@ static void lower_target(Lowering *lowering, Op *target) {
   drop_unwinding(target, NULL);
   mark_concurrent_loops(target);
   inline_openmp_callees(target, &lowering->facts);
+  give_teams_their_statics(target);
   expand_linear_clauses(target);
   privatize_stepped_variables(target);
 

@@ -194,7 +194,11 @@ void number_teams(Place place, Op *teams, const char *reason) {
   Builder b = builder_before(teams), host = builder_before(place.compute);
   Value *asked = op_value(teams, FIELD_num_teams_upper),
         *condition = op_value(teams, FIELD_if_expr);
-  Value *wanted = asked ? asked : default_teams(&host, place);
+  // More teams would only repeat such a loop.
+  bool is_unshared = leaf_of(chain_of(teams), OP_OMP_LOOP) &&
+                     !binds_to(chain_of(teams), OMP_BIND_TEAMS) &&
+                     !leaf_of(chain_of(teams), OP_OMP_PARALLEL);
+  Value *wanted = asked ? asked : is_unshared ? llvm_i64(&host, 1) : default_teams(&host, place);
   // The one value for both the gangs and the loop shows that each team has a gang.
   Value *known = on_host(place.compute, wanted);
   place.teams = known ? clamp_teams(&host, known) : clamp_teams(&b, wanted);
@@ -251,6 +255,7 @@ static Place enter_team(Place place, Op *loop, Value *threads) {
   place.thread = place.outer_thread = for_index(loop);
   place.threads = place.outer_threads = threads;
   place.team_loop = loop;
+  place.has_free_lanes = false;
   place.is_in_lanes = place.is_in_team_loop = true;
   place.level++;
   return place;
@@ -318,6 +323,7 @@ static void run_alone(Place place, Op *parallel) {
   Op *once = loop_over(&b, llvm_i64(&b, 1), false, ACC_CLAUSE_SEQ);
   place.thread = place.threads = NULL;
   place.team_loop = NULL;
+  place.has_free_lanes = false;
   place.level++;
   fill_loop(place, parallel, once);
   reduce_all(place, parallel, once);

@@ -103,6 +103,25 @@ static void sections(void) {
   EXPECT(!omp_get_num_devices() || (!grid[1][2] && !grid[2][1] && !grid[5][7]));
 }
 
+static void through_pointers(void) {
+  double data[4] = {0};
+  Pair pair = {7, {{4, data}}};
+  struct Holder {
+    int scale;
+    Pair *pair;
+  } holder = {2, &pair}, *h = &holder;
+#pragma omp target map(h->pair->sides[0].data[0 : 4])
+  for (int i = 0; i < h->pair->sides[0].n; i++)
+    h->pair->sides[0].data[i] = h->scale;
+#pragma omp target enter data map(to : holder)
+#pragma omp target enter data map(to : holder.pair->sides[1].n)
+#pragma omp target
+  holder.pair->sides[1].n = 5;
+#pragma omp target exit data map(from : holder.pair->sides[1].n)
+#pragma omp target exit data map(from : holder)
+  EXPECT(data[3] == 2 && pair.sides[1].n == 5 && holder.pair == &pair);
+}
+
 static void allocators(void) {
   omp_alloctrait_t traits[] = {{omp_atk_alignment, 512}};
   omp_allocator_handle_t wide;
@@ -129,6 +148,7 @@ int main(void) {
   mappers();
   reductions();
   sections();
+  through_pointers();
   allocators();
   return failures != 0;
 }

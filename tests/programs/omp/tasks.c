@@ -118,6 +118,30 @@ static void last_values(int n) {
   EXPECT(cells[N - 2] == N / 2 - 1 && cells[7] == -3 && row[n - 1] == N / 2 - 1);
 }
 
+static void triangles(int n) {
+  int j, twice[2], sum = 0, seen[N] = {0};
+#pragma omp target teams distribute parallel for collapse(3) private(twice) reduction(+ : sum)
+  for (int i = 0; i < n; i++)
+    for (j = 0; j <= i; j++)
+      for (int k = j; k <= j; k++) {
+        twice[i % 2] = 2 * k;
+        seen[i * (i + 1) / 2 + j] += 1 + twice[i % 2];
+        sum += k;
+      }
+  EXPECT(sum == (n + 1) * n * (n - 1) / 6 && seen[0] == 1 && seen[n * (n + 1) / 2 - 1] == 2 * n - 1);
+#pragma omp target teams num_teams(3) map(seen)
+#pragma omp parallel num_threads(2)
+  {
+    static int own;
+#pragma omp allocate(own) allocator(omp_pteam_mem_alloc)
+#pragma omp single
+    own = omp_get_team_num();
+#pragma omp single
+    seen[omp_get_team_num()] = own;
+  }
+  EXPECT_ALL(3, seen[i] == i);
+}
+
 static void teamwork(void) {
   int got[THREADS] = {0}, total = 0, threads = 0, scale = 3;
 #pragma omp target parallel num_threads(THREADS) map(got, total, threads)
@@ -151,6 +175,7 @@ int main(void) {
   ordered();
   scans();
   last_values(9);
+  triangles(9);
   teamwork();
   return failures != 0;
 }

@@ -34,6 +34,21 @@ static void variants(bool offloads) {
   EXPECT(got[3] == 2 && place(0) == 0 && through_a_call() == 0 && width(0.f) == 1);
 }
 
+template <class T> T twice(T x) { return 2 * x; }
+#pragma omp declare variant(twice<T>) match(construct = {target})
+template <class T> T once(T x) { return x; }
+static int overloaded(int) { return 10; }
+static int overloaded(double, int) { return 20; }
+#pragma omp declare variant(overloaded) match(construct = {target})
+static int single(double, int = 0) { return 0; }
+
+static void overloads() {
+  int got;
+#pragma omp target map(from : got)
+  got = once(100) + single(1.0);
+  EXPECT(got == 220 && once(1) == 1 && overloaded(1) == 10);
+}
+
 static bool is_enabled;
 static const void *with_device_pointer(int *, const int *p, omp_interop_t) { return p; }
 static const void *disabled(int *, const int *) { return nullptr; }
@@ -113,6 +128,7 @@ static void objects(Buffer<int> &buffer) {
 int main() {
   bool offloads = omp_get_num_devices();
   variants(offloads);
+  overloads();
   dispatch();
   metadirectives<3>(offloads, true);
   metadirectives<3>(offloads, false);

@@ -65,6 +65,7 @@ enum {
   GW_INITIAL_VALUE = 1 << 29, // a device's copy of this global starts as the host's is now
   GW_ROOM = 1 << 30, // a struct that is not mapped itself, but keeps its members in their places
 };
+#define GW_CAPTURE (UINT32_C(1) << 31) // even managed memory gets a copy
 
 enum { GW_ASYNC_NOVAL = -1, GW_ASYNC_SYNC = -2, GW_ASYNC_DEFAULT = -3 };
 #define GW_ALL_QUEUES INT64_MIN

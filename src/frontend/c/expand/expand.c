@@ -85,6 +85,12 @@ Tokens statement_after(const Expansion *e) {
   return statement;
 }
 
+Nest nest_after(const Expansion *e, int depth) {
+  DirectiveInfo info = {.name = token_text(e->name)};
+  return scan_nest(&(Directive){.info = &info, .pragma = e->pragma, .loc = token_loc(e->pragma)},
+                   depth);
+}
+
 // Returns the variable that has the clause's expression from now on.
 static const char *fix_value(const Expansion *e, Word *word, const char *conversion) {
   Token *colon = find_outer(word->argument, ":");
@@ -136,7 +142,8 @@ static Token *expand_directive(Expansion *e) {
                {"target", expand_map_iterators},
                {"target", expand_depend_iterators},
                {"target", split_target},
-               {"target", expand_allocators}};
+               {"target", expand_allocators},
+               {"", expand_collapse}};
   Token *end = NULL;
   for (int i = 0; e->name && !end && i < COUNT_OF(table); i++) {
     e->x->out = (Text){0};

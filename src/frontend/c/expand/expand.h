@@ -48,6 +48,8 @@ Word *find_clause_word(const Expansion *e, const char *name);
 const char *spell_words(const Expansion *e, const char *names);
 // The statement after the pragma; empty after an error.
 Tokens statement_after(const Expansion *e);
+// The loops after the pragma that can be counted, up to that depth.
+Nest nest_after(const Expansion *e, int depth);
 // Reports at the pragma, and returns the token after it.
 Token *refuse(const Expansion *e, const char *message);
 // Evaluates `device` and `if` once, and returns the number of the device that they lead to.
@@ -68,5 +70,6 @@ Token *expand_depend_iterators(Expansion *e);
 Token *expand_allocators(Expansion *e);
 Token *expand_task_reduction(Expansion *e);
 Token *expand_tiles(Expansion *e);
+Token *expand_collapse(Expansion *e);
 
 #endif

@@ -76,16 +76,14 @@ Token *expand_tiles(Expansion *e) {
   if (!sizes.count || !is_under_loop_construct(e) || openmp_line(e->pragma + 1).begin ||
       !context_at(e->x->contexts, e->pragma).is_in_target)
     return NULL;
-  DirectiveInfo info = {.name = token_text(e->name)};
-  Directive directive = {.info = &info, .pragma = e->pragma, .loc = token_loc(e->pragma)};
-  Nest nest = scan_nest(&directive, sizes.count);
+  Nest nest = nest_after(e, sizes.count);
   if (!check_problem(nest.problem))
     return e->pragma + 1;
   VEC_FOR_EACH (loop, nest.loops)
     if (!can_tile(&loop) || nest.rectangular < sizes.count)
       return refuse(
           e, format("in a target region, '%s' needs a rectangular nest of loops over integers",
-                    info.name));
+                    token_text(e->name)));
   write_tiles(e, nest, sizes);
   return scan_statement(e->pragma + 1).tokens.end;
 }

@@ -63,6 +63,11 @@ static bool has_declarations(const Import *import) {
   return false;
 }
 
+static void complete_maps(const Site *site, Op *construct) {
+  add_default_mappers(site, construct);
+  attach_base_pointers(construct);
+}
+
 static void raise_leaves(Site *site, const OmpSite *omp) {
   Bounds bounds = raise_bounds(site);
   LeafOp leaf = begin_leaves(omp, &bounds);
@@ -85,7 +90,7 @@ static void raise_target_data(Site *site, const OmpSite *omp) {
   build(&b, OP_OMP_TERMINATOR, NO_VALUES, NO_TYPES);
   op_erase(end);
   add_clauses(&leaf);
-  add_default_mappers(site, leaf.op);
+  complete_maps(site, leaf.op);
   raise_nested(site->raiser, leaf.op);
   rebind_all(&leaf);
 }
@@ -101,7 +106,7 @@ static void raise_target(Site *site, OmpSite *omp) {
   raise_nested(site->raiser, leaf.op);
   open_closures(site->raiser, leaf.op);
   finish_target(&leaf);
-  add_default_mappers(site, leaf.op);
+  complete_maps(site, leaf.op);
 }
 
 static void raise_standalone(const Site *site, const OmpSite *omp) {
@@ -109,7 +114,7 @@ static void raise_standalone(const Site *site, const OmpSite *omp) {
   build_standalone(omp);
   for (Op *op = site->call->prev; op != before; op = op->prev)
     if (op_has_group(op, FIELD_map_vars))
-      add_default_mappers(site, op);
+      complete_maps(site, op);
 }
 
 void raise_omp_directive(Site *site) {

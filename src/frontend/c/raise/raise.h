@@ -136,6 +136,10 @@ const Attr *named_mapper(const Site *site, const Clause *clause, const AccData *
 // Gives the construct's other items the default mappers of their types.
 void add_default_mappers(const Site *site, Op *construct);
 
+// ---- base_pointers.c
+
+void attach_base_pointers(Op *construct);
+
 // ---- implicit_sharing.c
 
 // Notes the clauses that `default`, or the rules for tasks, call for in the site's region.

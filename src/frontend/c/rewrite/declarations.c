@@ -109,10 +109,30 @@ static const char *condition_argument(Rewriter *r, const Variant *variant, int n
   return format("&%s", name);
 }
 
+// Of several functions that have the variant's name, the one with the base's parameters.
+static const char *overload_for(const Variant *variant) {
+  TokenLists parameters = split_list(inside((Token *)variant->name + 1), ",");
+  Text list = {0};
+  VEC_FOR_EACH (parameter, parameters) {
+    Token *initial = find_outer(parameter, "=");
+    text_format(&list, "%s%s", parameter_index ? ", " : "",
+                spell((Tokens){parameter.begin, initial ? initial : parameter.end}));
+  }
+  const char *address =
+      format("__gw_overload<void(%s)>::of(&%s)", text_string(&list), spell(variant->function));
+  return format("__gw_kept<decltype(%s), %s>::address", address, address);
+}
+
+static const char *variant_address(const Rewriter *r, const Variant *variant) {
+  bool is_plain = is_answerable(r->unit, before_pragmas(variant), variant->function);
+  return is_plain || !r->is_cxx || !variant->place ? format("&%s", spell(variant->function))
+                                                   : overload_for(variant);
+}
+
 static void mark_variant(Rewriter *r, const Variant *variant, int number) {
   const char *function = spell(variant->function);
-  const char *note = format("__attribute__((__annotate__(\"" MARK_VARIANT "%d\", &%s, %s)))",
-                            number, function, condition_argument(r, variant, number));
+  const char *note = format("__attribute__((__annotate__(\"" MARK_VARIANT "%d\", %s, %s)))", number,
+                            variant_address(r, variant), condition_argument(r, variant, number));
   keep_function(r, before_pragmas(variant), variant->function, number);
   map_put(&r->replacements, variant->pragma,
           variant->place

@@ -85,7 +85,8 @@ static Token *rewrite_leaves(Rewriter *r, Directive *directive) {
   if (directive->leaves & LEAF_SECTIONS)
     return rewrite_sections(r, directive);
   if (directive->leaves & LOOP_LEAVES) {
-    if (directive->leaves & (LEAF_SIMD | LEAF_LOOP) && !(directive->leaves & LEAF_TARGET))
+    if (directive->leaves & (LEAF_SIMD | LEAF_LOOP) && !(directive->leaves & LEAF_TARGET) &&
+        !omp_clause(directive, COLLAPSED_CLAUSE, LEAF_LOOP))
       keep_indices(r, directive);
     return rewrite_loop(r, directive);
   }

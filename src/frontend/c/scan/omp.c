@@ -165,6 +165,21 @@ static void note_requirements(Finder *f, Token *at) {
       f->unit->orders_atomics = !is(at + 2, "relaxed");
 }
 
+// A device has one copy of a global, which teams that each expect their own would race for.
+static void check_global_allocator(const Finder *f, Token *pragma, Token *open) {
+  if (!opens(open, "(") || !is(skip(open), "allocator") ||
+      !is_any(skip(open) + 2, "omp_pteam_mem_alloc omp_cgroup_mem_alloc"))
+    return;
+  for (Token *at = pragma; at < f->unit->source.end; at++) {
+    Tokens line = openmp_line(at);
+    if (line.begin && is_any(line.begin + 1, "target teams") && find_outer(line, "teams")) {
+      diag_error(token_loc(pragma),
+                 "a global cannot be in each team's memory; declare it in 'teams'");
+      return;
+    }
+  }
+}
+
 // Clang makes plain code of these, or none.
 static bool is_left_to_clang(Tokens line) {
   return (is(line.begin + 1, "atomic") && find_outer(line, "compare")) ||
@@ -182,6 +197,8 @@ static void visit(Finder *f, Token *pragma, Tokens line) {
     note_reduction(f, pragma, name + 2);
   } else if (match_name(name, "declare mapper")) {
     adopt_line(f, pragma, line);
+  } else if (is(name, "allocate") && pragma >= f->target_end && !enclosing_brace(pragma)) {
+    check_global_allocator(f, pragma, name + 1);
   } else if (is(name, "requires")) {
     note_requirements(f, name + 1);
   } else if (is(name, "target") || (pragma < f->target_end && !is_left_to_clang(line))) {
