@@ -14,7 +14,7 @@ typedef struct curandStateXORWOW {
 } curandStateXORWOW_t, curandState_t, curandState;
 
 #define GANGWAY_CURAND(result, name, parameters)                                                   \
-  __extension__ result name parameters __asm__("__gw_" #name) __attribute__((__nothrow__))
+  __extension__ result name parameters __asm__("__gw_lib_" #name) __attribute__((__nothrow__))
 
 /* The seed, the subsequence and the offset */
 GANGWAY_CURAND(void, curand_init,

@@ -11,6 +11,10 @@
   "routine" // a global that an inlined routine sets, or any scalar if there is one gang
 #define RESULT_POINTER "pointer" // the last value of a pointer, as the device's address
 
+// On a construct of a language in which such results need no clause, and on their copies: the host
+// waits for them (unit).
+#define GW_IMPLIES_RESULTS "gw.implies_results"
+
 // On an implicit copy of a scalar: no `declare` gives it to routines, and none of this file's
 // writes it (unit).
 #define GW_NO_KNOWN_WRITER "gw.no_known_writer"

@@ -120,9 +120,11 @@ void settle_cuda_options(Options *options) {
     vec_push(&options->fortran_flags, "-D_CUDA=1");
   if (!options->cuda && !options->cuda_libraries.count)
     return;
-  add_headers(options);
   VEC_FOR_EACH (name, options->cuda_libraries)
     add_library(options, name);
+  if (diag_error_count())
+    return;
+  add_headers(options);
   // CUDA Fortran itself needs no library.
   if (options->stage == STAGE_PROGRAM && find_library("cudart"))
     use_library(options, find_library("cudart"));

@@ -15,6 +15,7 @@ COMPILERS = {".c": "gwcc", ".mlir": "gwcc", ".cpp": "gwc++"}
 FORTRAN_COMPILER = "gwfc"
 RUNNER = Path(__file__).with_name("run-programs")
 SETTING = re.compile(r"^(?://|!) (FLAGS|SOURCES|DEVICES|ENV): (.*)$", re.MULTILINE)
+CUDA_LIBRARIES = ("cublas", "cufft", "curand", "cusolver", "cusparse", "nccl", "nvtx3interop")
 
 Environment = dict[str, str]
 
@@ -57,6 +58,9 @@ def find_features(environment: Environment) -> list[str]:
             features.append(feature)
         except Failure:
             pass
+    toolkit = Path(environment.get("GANGWAY_CUDA", "/usr/local/cuda"))
+    if all(any(toolkit.glob(f"lib*/lib{name}.so")) for name in CUDA_LIBRARIES):
+        features.append("cudalib")
     return features
 
 
@@ -79,6 +83,9 @@ class GangwayTests(lit.formats.ShTest):  # type: ignore[misc]
         kind = test.path_in_suite[0]
         if kind not in ("unit", "programs"):
             return super().execute(test, lit_config)
+        if kind == "programs" and "cudalib" not in test.config.available_features:
+            if "-cudalib" in "".join(read_settings(Path(test.getSourcePath()))["FLAGS"]):
+                return lit.Test.Result(lit.Test.UNSUPPORTED, "CUDA's libraries are not installed")
         try:
             if kind == "unit":
                 program = self.build / "unit" / Path(test.getSourcePath()).stem

@@ -81,6 +81,11 @@ void gpu_prepare(Device *device, GwKernel *kernel) {
   measure_stack(device, kernel, function);
 }
 
+CUfunction gpu_function(Device *device, GwKernel *kernel) {
+  gpu_prepare(device, kernel);
+  return function_of(device, kernel)->handle;
+}
+
 bool gpu_has_slot(Device *device, const GwKernel *kernel, const GwGlobal *global) {
   return slot_of(device, function_of(device, kernel)->module, global);
 }

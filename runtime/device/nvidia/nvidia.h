@@ -115,6 +115,7 @@ bool gpu_expects_output(const Gpu *gpu);
 
 void gpu_load_code(Device *device, size_t most_bytes);
 void gpu_prepare(Device *device, GwKernel *kernel);
+CUfunction gpu_function(Device *device, GwKernel *kernel);
 bool gpu_has_slot(Device *device, const GwKernel *kernel, const GwGlobal *global);
 void gpu_launch(Queue *queue, const Launch *launch);
 

@@ -29,7 +29,7 @@ foreach(name cuda curand)
     OUTPUT "${here}/host_${name}.o"
     COMMAND "${LLVM_ROOT}/bin/clang" -O2 -fPIC -ffp-contract=off
             "-I${PROJECT_SOURCE_DIR}/runtime/include" -c "${source}" -o "${here}/host_${name}.o"
-    DEPENDS "${source}"
+    DEPENDS "${source}" "${PROJECT_SOURCE_DIR}/runtime/include/openacc_curand.h"
     VERBATIM)
   list(APPEND objects "${here}/host_${name}.o")
 endforeach()

@@ -46,6 +46,7 @@ BEGIN {
   define("G", "T", ", allocatable, dimension(..)", "", "p")
   define("z", "character(*)", "", "", "p")
   define("Z", "character", ", dimension(*)", "", "p")
+  define("P", "external", "", "", "p")
   define("k", "character", "", "", "p")
   check = output "/check.cpp"
 }
@@ -121,7 +122,7 @@ function letter_for(type, letter) {
 
 function fortran_type(type, letter) {
   type = letter_for(type, letter)
-  return type in type_of ? type_of[type] : type ~ /^(character|type\()/ ? type : "type(" type ")"
+  return type in type_of ? type_of[type] : type ~ /^(character|external|type\()/ ? type : "type(" type ")"
 }
 
 function declaration(name, code, letter,    type) {

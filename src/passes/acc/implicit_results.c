@@ -260,6 +260,16 @@ static bool is_set_by_routine(Accesses accesses) {
   return is_set_by_inlined_routine(accesses);
 }
 
+static void await_result(Op *construct, Op *copy) {
+  Op *last = construct;
+  while (acc_is_data_exit(last->next))
+    last = last->next;
+  op_set_attr(copy, GW_IMPLIES_RESULTS, attr_unit());
+  Builder b = builder_after(last);
+  acc_set_entries(build(&b, OP_ACC_WAIT, NO_VALUES, NO_TYPES), ACC_CLAUSE_WAIT,
+                    acc_entries(construct, ACC_CLAUSE_ASYNC));
+}
+
 void copy_instead(Op *construct, Op *clause, const char *reason) {
   Values kept = {0}, all = op_group(construct, FIELD_firstprivateOperands);
   VEC_FOR_EACH (value, all)
@@ -269,6 +279,8 @@ void copy_instead(Op *construct, Op *clause, const char *reason) {
   Op *copy = add_implicit_copy(construct, acc_read_data(clause), true);
   op_set_attr(copy, GW_RESULT, reason ? attr_string(reason) : NULL);
   op_replace(clause, copy->results);
+  if (op_attr(construct, GW_IMPLIES_RESULTS))
+    await_result(construct, copy);
 }
 
 // As in `{ set_size(); for (i = 0; i < size; i++) ... }`, with the routine in another file.

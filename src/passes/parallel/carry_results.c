@@ -213,7 +213,8 @@ static void carry_result(Op *region, Value *arg, Op *clause) {
     op_set_attr(clause, GW_RESULT, attr_string(RESULT_SET));
   if (has_loops && (op_attr(clause, GW_RESULT) || is_only_updated(&r)))
     settle(&r, op_attr(clause, GW_RESULT) != NULL);
-  if (reason == attr_string(RESULT_UPDATED) || reason == attr_string(RESULT_SET))
+  if ((reason == attr_string(RESULT_UPDATED) || reason == attr_string(RESULT_SET)) &&
+      !op_attr(clause, GW_IMPLIES_RESULTS))
     warn_of_missing_clause(&r);
 }
 

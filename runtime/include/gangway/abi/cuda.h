@@ -19,6 +19,10 @@ void __gw_cuda_at(const char *file, int32_t line);
 void __gw_cuda_launch(GwKernel *kernel, void **params, const uint16_t *sizes,
                       const char *const *names);
 
+// A kernel's host procedure begins with this, and returns at once if it is true: the call then came
+// from the runtime, with no arguments.
+int32_t __gw_cuda_answer(GwKernel *kernel);
+
 // NULL if there is not enough.
 void *__gw_cuda_allocate(size_t bytes, GwMemory memory, const char *name);
 // False if the address is not from there.

@@ -24,7 +24,7 @@
 // If the file has or reaches any CUDA Fortran, gives `flang` another text and another Source.
 bool adapt_cuda_source(Flang *flang);
 // Returns whether the lines held any CUDA Fortran. `kernel do` becomes an OpenACC directive.
-bool respell_cuda(Lines *lines);
+bool respell_cuda(Lines *lines, Strings module_folders);
 // On HLFIR: turns the notes into the attributes of passes/memory.h.
 void read_cuda_notes(Op *module, Strings module_folders);
 

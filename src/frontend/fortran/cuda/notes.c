@@ -3,7 +3,6 @@
 #include "frontend/fortran/cuda/cuda.h"
 #include "frontend/fortran/cuda/passes/memory.h"
 #include "frontend/fortran/passes/passes.h"
-#include "ir/print.h"
 
 #include <string.h>
 
@@ -51,23 +50,49 @@ static const char *look_up(Notes *notes, const char *unique_name) {
 
 // A type's unique name may end with the values of its kind parameters, and a private component's
 // begins with its type's.
-static const char *component_key(const Op *designate) {
-  const char *component = op_text_attr(designate, "component");
-  const char *type = strstr(type_to_text(op_operand(designate, 0)->type), "!fir.type<");
-  if (!component || !type)
-    return NULL;
-  type += strlen("!fir.type<");
-  const char *name = arena_string(type, strcspn(type, "K(<{>"));
+static const char *component_memory(Notes *notes, const FirType *record, const char *component) {
+  const char *name = arena_string(record->name, strcspn(record->name, "K("));
   const char *dot = strrchr(component, '.');
-  return format("%sE%s$%s", scope_of(name), source_name(name), dot ? dot + 1 : component);
+  return look_up(notes, format("%sE%s$%s", scope_of(name), source_name(name), dot ? dot + 1 : component));
 }
 
 static void mark_memory(Notes *notes, Op *op) {
-  const char *key =
-      is_op(op, "hlfir.declare") ? op_text_attr(op, FIELD_uniq_name) : component_key(op);
-  const char *memory = key ? look_up(notes, key) : NULL;
+  const char *component = op_text_attr(op, "component"), *memory = NULL;
+  if (is_op(op, "hlfir.declare"))
+    memory = look_up(notes, op_text_attr(op, FIELD_uniq_name));
+  else if (component)
+    memory = component_memory(notes, fir_element(fir_type_of(op_operand(op, 0))), component);
   if (memory)
     op_set_attr(op, CUDA_MEMORY, attr_string(memory));
+}
+
+// An allocatable component, at any depth, that is not in the host's memory; or NULL.
+static const char *device_part(Notes *notes, const FirType *type, Map *seen) {
+  if (type->kind != FIR_RECORD || !set_add(seen, type->name))
+    return NULL;
+  VEC_FOR_EACH (field, type->fields) {
+    const char *name = type->field_names.items[field_index];
+    const char *memory = field->is_allocatable ? component_memory(notes, type, name) : NULL;
+    if (memory && !equals(memory, "pinned"))
+      return name;
+    if (!field->is_pointer && (name = device_part(notes, fir_element(field), seen)))
+      return name;
+  }
+  return NULL;
+}
+
+static bool is_constructed(const Value *value) {
+  const char *name = made_by(value, "hlfir.declare") ? op_text_attr(value->op, FIELD_uniq_name) : NULL;
+  return name && (starts_with(name, "ctor.") || starts_with(name, "_QQro."));
+}
+
+// Flang's library would copy the component as if it were the host's.
+static void check_assignment(Notes *notes, const Op *assign) {
+  const Value *source = op_operand(assign, 0);
+  const char *part = device_part(notes, fir_element(fir_type_of(source)), &(Map){0});
+  if (part && !is_constructed(source))
+    diag_error(assign->loc, "assignment cannot copy a type whose component '%s' is on the device; "
+                            "assign the components", part);
 }
 
 // ---- Procedures
@@ -119,11 +144,13 @@ void read_cuda_notes(Op *module, Strings module_folders) {
   }
   FOR_EACH_OP (function, op_body(module, 0)) {
     Ops ops = function->code == OP_FUNC_FUNC
-                  ? ops_named(function, "hlfir.declare hlfir.designate fir.call")
+                  ? ops_named(function, "hlfir.declare hlfir.designate hlfir.assign fir.call")
                   : (Ops){0};
     VEC_FOR_EACH (op, ops) {
       if (is_op(op, "fir.call"))
         choose_twin(&notes, op);
+      else if (is_op(op, "hlfir.assign"))
+        check_assignment(&notes, op);
       else
         mark_memory(&notes, op);
       if (is_op(op, "hlfir.declare"))

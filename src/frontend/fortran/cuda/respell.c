@@ -108,6 +108,9 @@ static void respell_procedure(Scope *scope) {
       prefix.is_kernel || prefix.is_device || (is_internal && parent->is_device_code);
   if (prefix.is_kernel && (is_internal || starts_with(scope->prefix.end, "function")))
     diag_error(scope->head->line.loc, "a kernel must be a subroutine of a module, or external");
+  if (prefix.is_kernel && is_interface && find_outside(whole_of(scope->head), "bind("))
+    diag_error(scope->head->line.loc,
+               "chevrons cannot launch a kernel of CUDA C++; call a C function that launches it");
   if (prefix.is_device || (prefix.is_kernel && !is_interface))
     vec_push(&scope->head->after, "!$acc routine seq");
   if (is_interface || !(prefix.is_kernel || prefix.is_device))
@@ -129,13 +132,15 @@ static void respell_scope(Scope *scope) {
   respell_declarations(scope);
 }
 
-bool respell_cuda(Lines *lines) {
+bool respell_cuda(Lines *lines, Strings module_folders) {
   Program program = read_program(*lines);
   VEC_FOR_EACH (scope, program.scopes)
     respell_scope(scope);
-  VEC_FOR_EACH (scope, program.scopes)
+  VEC_FOR_EACH (scope, program.scopes) {
     if (scope->kind == IN_INTERFACE)
       separate_twins(scope);
+    make_standard(scope, module_folders);
+  }
   VEC_FOR_EACH (statement, program.statements) {
     if (statement->is_changed) {
       *lines = write_program(&program);

@@ -13,5 +13,6 @@ bool has_dummy(const Scope *scope, const char *name);
 void respell_action(Statement *statement);
 // Once every scope's declarations have been respelt.
 void separate_twins(Scope *generic);
+void make_standard(const Scope *scope, Strings module_folders);
 
 #endif

@@ -5,6 +5,7 @@
 //   it puts them back in memory, from which the optimiser takes them again;
 // - under its own name, a host procedure that launches the kernel; see gangway/abi/cuda.h.
 #include "dialect/acc/acc.h"
+#include "dialect/branch.h"
 #include "dialect/gw/gw.h"
 #include "frontend/fortran/cuda/passes/memory.h"
 #include "passes/pass.h"
@@ -142,7 +143,7 @@ static Op *define_kernel(const Op *body, const char *name, Parameters parameters
     vec_push(&attributes, with_promise(noalias, parameter.is_unshared));
   }
   Op *kernel =
-      llvm_define(op_root(body), plain_place(body), symbol_unique_name(op_root(body), name),
+      llvm_define(op_root(body), plain_place(body), name,
                   llvm_function_type(NULL, types), true);
   op_set_attr(kernel, FIELD_arg_attrs, attr_array(attributes));
   op_set_attr(kernel, GW_KERNEL, attr_unit());
@@ -200,6 +201,17 @@ static void launch(Builder *b, const Op *kernel, Parameters parameters) {
   build(b, OP_LLVM_RETURN, NO_VALUES, NO_TYPES);
 }
 
+// A routine that is given a kernel learns which it is by calling the host's procedure.
+static void answer_if_asked(Builder *b, const char *kernel) {
+  Block *answered = region_add_block(b->block->region), *rest = region_add_block(b->block->region);
+  Value *is_asked = llvm_call(b, "__gw_cuda_answer", I32, VALUES(llvm_address_of(b, kernel)));
+  build_cond_br(b, OP_LLVM_COND_BR, llvm_icmp(b, NE, is_asked, llvm_i32(b, 0)), answered, NO_VALUES,
+                rest, NO_VALUES);
+  *b = builder_at_end(answered, b->loc);
+  build(b, OP_LLVM_RETURN, NO_VALUES, NO_TYPES);
+  *b = builder_at_end(rest, b->loc);
+}
+
 static void rename_body(Op *body) {
   const char *name = format("%s.body", op_text_attr(body, FIELD_sym_name));
   Strings routines = acc_routines_of(body);
@@ -216,11 +228,13 @@ static void split(Op *body, Arguments arguments) {
                          op_type_attr(body, FIELD_function_type), false);
   op_set_attr(host, FIELD_arg_attrs, op_attr(body, FIELD_arg_attrs));
   Builder b = builder_at_end(op_body(host, 0), host->loc);
+  const char *kernel_name = symbol_unique_name(op_root(body), format("%s_%u_gpu", name, body->loc.line));
+  answer_if_asked(&b, kernel_name);
   Parameters parameters = {0};
   vec_push(&parameters, (Parameter){.type = PTR, .address = llvm_zero(&b, PTR)}); // scratch memory
   VEC_FOR_EACH (argument, arguments)
-    add_parameters(&parameters, &b, block_arg(b.block, argument_index), argument);
-  Op *kernel = define_kernel(body, format("%s_%u_gpu", name, body->loc.line), parameters);
+    add_parameters(&parameters, &b, block_arg(op_body(host, 0), argument_index), argument);
+  Op *kernel = define_kernel(body, kernel_name, parameters);
   call_body(kernel, body, arguments);
   if (op_attr(body, CUDA_PRINTS))
     llvm_call(&b, "__gw_cuda_flush_output", NULL, NO_VALUES);

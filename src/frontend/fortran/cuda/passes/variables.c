@@ -3,6 +3,7 @@
 // - an allocatable or a pointer keeps its descriptor on the host, and names its allocator there;
 // - a local variable is allocated where it is declared;
 // - a static one keeps its place on the host, by which the present table finds its true memory.
+#include "analysis/results.h"
 #include "dialect/acc/acc.h"
 #include "frontend/fortran/cuda/passes/memory.h"
 #include "passes/pass.h"
@@ -182,6 +183,12 @@ static void pass_device_variables(Op *construct) {
   }
 }
 
+static bool is_kernel_do(const Op *construct) {
+  AccEntries queues = acc_entries(construct, ACC_CLAUSE_ASYNC);
+  return queues.count && queues.items[0].values.count &&
+         equals(fir_callee(without_converts(queues.items[0].values.items[0])->op), "__gw_cuda_queue");
+}
+
 void pass_cuda_place_variables(Op *module, const PassOptions *options) {
   (void)options;
   Ops ops = host_ops(module);
@@ -195,7 +202,10 @@ void pass_cuda_place_variables(Op *module, const PassOptions *options) {
   FOR_EACH_OP (function, op_body(module, 0))
     if (statics.count && function->code == OP_FUNC_FUNC)
       translate_uses(function, &statics);
-  VEC_FOR_EACH (op, ops)
+  VEC_FOR_EACH (op, ops) {
     if (acc_is_compute(op))
       pass_device_variables(op);
+    if (acc_is_compute(op) && is_kernel_do(op))
+      op_set_attr(op, GW_IMPLIES_RESULTS, attr_unit());
+  }
 }
