@@ -1,6 +1,6 @@
 // OpenACC kernels and cuBLAS on the same data and the same queue, with no copies between them.
 //
-//   gwcc -acc=gpu -O2 cublas.c -I$CUDA_HOME/include -L$CUDA_HOME/lib64 -lcublas && ./a.out
+//   gwcc -acc=gpu -O2 -cudalib=cublas cublas.c && ./a.out
 #include <cublas_v2.h>
 #include <openacc.h>
 #include <stdio.h>

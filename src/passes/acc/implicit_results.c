@@ -267,7 +267,7 @@ static void await_result(Op *construct, Op *copy) {
   op_set_attr(copy, GW_IMPLIES_RESULTS, attr_unit());
   Builder b = builder_after(last);
   acc_set_entries(build(&b, OP_ACC_WAIT, NO_VALUES, NO_TYPES), ACC_CLAUSE_WAIT,
-                    acc_entries(construct, ACC_CLAUSE_ASYNC));
+                  acc_entries(construct, ACC_CLAUSE_ASYNC));
 }
 
 void copy_instead(Op *construct, Op *clause, const char *reason) {

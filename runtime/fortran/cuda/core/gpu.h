@@ -18,7 +18,7 @@
   X(cuMemHostUnregister, void *)                                                                   \
   X(cuMemPrefetchAsync, CUdeviceptr, size_t, CUdevice, CUstream)                                   \
   X(cuMemcpyPeerAsync, CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, size_t, CUstream)           \
-  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, CUfunction, int, size_t) \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, CUfunction, int, size_t)                   \
   X(cuProfilerStart, void)                                                                         \
   X(cuProfilerStop, void)
 

@@ -17,7 +17,8 @@ static CUfunction function_of(Device *device, Procedure *procedure) {
   procedure();
   answer = NULL;
   if (!kernel)
-    fail(acc_error_invalid_argument, "%s was given a procedure that is not a kernel", here.function);
+    fail(acc_error_invalid_argument, "%s was given a procedure that is not a kernel",
+         here.function);
   return gpu_function(device, kernel);
 }
 
@@ -35,7 +36,8 @@ EXPORT Status __gw_cudaFuncGetAttributes(Attributes *attributes, Procedure *proc
   enter_gpu(device);
   CUfunction function = function_of(device, procedure);
   CUresult result = cuda.cuFuncGetAttribute(&attributes->most_threads, 0, function);
-  for (int i = 0, sizes = COUNT_OF(attributes->sizes); !result && i < sizes + COUNT_OF(attributes->others); i++) {
+  for (int i = 0, sizes = COUNT_OF(attributes->sizes);
+       !result && i < sizes + COUNT_OF(attributes->others); i++) {
     int value = 0;
     result = cuda.cuFuncGetAttribute(&value, (CUfunction_attribute)(1 + i), function);
     if (i < sizes)
@@ -46,7 +48,8 @@ EXPORT Status __gw_cudaFuncGetAttributes(Attributes *attributes, Procedure *proc
   return leave_gpu(device, result);
 }
 
-EXPORT Status __gw_cudaOccupancyMaxActiveBlocksPerMultiprocessor(int32_t *blocks, Procedure *procedure,
+EXPORT Status __gw_cudaOccupancyMaxActiveBlocksPerMultiprocessor(int32_t *blocks,
+                                                                 Procedure *procedure,
                                                                  int32_t threads, size_t bytes) {
   Device *device = ENTER();
   *blocks = 1;

@@ -1,4 +1,5 @@
-// Makes standard Fortran of what only nvfortran accepts, and CUDA Fortran programs have come to use.
+// Makes standard Fortran of what only nvfortran accepts, and CUDA Fortran programs have come to
+// use.
 #include "frontend/fortran/cuda/respell.h"
 
 #include "frontend/fortran/passes/passes.h"

@@ -53,7 +53,8 @@ static const char *look_up(Notes *notes, const char *unique_name) {
 static const char *component_memory(Notes *notes, const FirType *record, const char *component) {
   const char *name = arena_string(record->name, strcspn(record->name, "K("));
   const char *dot = strrchr(component, '.');
-  return look_up(notes, format("%sE%s$%s", scope_of(name), source_name(name), dot ? dot + 1 : component));
+  return look_up(notes,
+                 format("%sE%s$%s", scope_of(name), source_name(name), dot ? dot + 1 : component));
 }
 
 static void mark_memory(Notes *notes, Op *op) {
@@ -82,7 +83,8 @@ static const char *device_part(Notes *notes, const FirType *type, Map *seen) {
 }
 
 static bool is_constructed(const Value *value) {
-  const char *name = made_by(value, "hlfir.declare") ? op_text_attr(value->op, FIELD_uniq_name) : NULL;
+  const char *name =
+      made_by(value, "hlfir.declare") ? op_text_attr(value->op, FIELD_uniq_name) : NULL;
   return name && (starts_with(name, "ctor.") || starts_with(name, "_QQro."));
 }
 
@@ -91,8 +93,10 @@ static void check_assignment(Notes *notes, const Op *assign) {
   const Value *source = op_operand(assign, 0);
   const char *part = device_part(notes, fir_element(fir_type_of(source)), &(Map){0});
   if (part && !is_constructed(source))
-    diag_error(assign->loc, "assignment cannot copy a type whose component '%s' is on the device; "
-                            "assign the components", part);
+    diag_error(assign->loc,
+               "assignment cannot copy a type whose component '%s' is on the device; "
+               "assign the components",
+               part);
 }
 
 // ---- Procedures

@@ -46,8 +46,7 @@ bool adapt_cuda_source(Flang *flang) {
   Lines lines = split_lines(text, path);
   Strings folders = flang_module_folders(flang);
   int errors = diag_error_count();
-  if (!respell_cuda(&lines, folders) && !is_cuda_file(path) &&
-      !may_reach_notes(lines, folders))
+  if (!respell_cuda(&lines, folders) && !is_cuda_file(path) && !may_reach_notes(lines, folders))
     return true;
   flang_show_messages(flang);
   // The user's own directives are gone by now, unless they are wanted.

@@ -143,8 +143,7 @@ static Op *define_kernel(const Op *body, const char *name, Parameters parameters
     vec_push(&attributes, with_promise(noalias, parameter.is_unshared));
   }
   Op *kernel =
-      llvm_define(op_root(body), plain_place(body), name,
-                  llvm_function_type(NULL, types), true);
+      llvm_define(op_root(body), plain_place(body), name, llvm_function_type(NULL, types), true);
   op_set_attr(kernel, FIELD_arg_attrs, attr_array(attributes));
   op_set_attr(kernel, GW_KERNEL, attr_unit());
   const Attr **bounds = op_attr(body, CUDA_KERNEL)->elements.items;
@@ -228,7 +227,8 @@ static void split(Op *body, Arguments arguments) {
                          op_type_attr(body, FIELD_function_type), false);
   op_set_attr(host, FIELD_arg_attrs, op_attr(body, FIELD_arg_attrs));
   Builder b = builder_at_end(op_body(host, 0), host->loc);
-  const char *kernel_name = symbol_unique_name(op_root(body), format("%s_%u_gpu", name, body->loc.line));
+  const char *kernel_name =
+      symbol_unique_name(op_root(body), format("%s_%u_gpu", name, body->loc.line));
   answer_if_asked(&b, kernel_name);
   Parameters parameters = {0};
   vec_push(&parameters, (Parameter){.type = PTR, .address = llvm_zero(&b, PTR)}); // scratch memory

@@ -186,7 +186,8 @@ static void pass_device_variables(Op *construct) {
 static bool is_kernel_do(const Op *construct) {
   AccEntries queues = acc_entries(construct, ACC_CLAUSE_ASYNC);
   return queues.count && queues.items[0].values.count &&
-         equals(fir_callee(without_converts(queues.items[0].values.items[0])->op), "__gw_cuda_queue");
+         equals(fir_callee(without_converts(queues.items[0].values.items[0])->op),
+                "__gw_cuda_queue");
 }
 
 void pass_cuda_place_variables(Op *module, const PassOptions *options) {
