@@ -234,9 +234,10 @@ static void combine_flags(Options *options) {
     vec_push(&options->link_flags, "-static");
   VEC_FOR_EACH (folder, options->fortran_system_folders)
     vec_push(&options->fortran_flags, format("-I%s", folder));
-  // GCC's start-up file, which Clang links for -mdaz-ftz. Flang has no such flag.
+  // GCC's start-up file, which Clang links for -mdaz-ftz. Flang has no such flag. CMake would
+  // take the short spelling for a library that OpenMP needs, and fail to find it.
   if (options->flushes_subnormals && !options->shared && !options->relocatable)
-    vec_push(&options->link_flags, "-l:crtfastmath.o");
+    vec_push(&options->link_flags, "-Wl,--library=:crtfastmath.o");
 }
 
 bool parse_options(Options *options, int count, char **arguments) {
