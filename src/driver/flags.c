@@ -610,7 +610,7 @@ const Flag flags[] = {
    "Messages, listings and what the compiler accepts.", .action = ignore},
   {"-foffload=-<option>|-foffload-options=<options>",
    "Options of GCC's device compiler. Each compilation warns.", DO(ignore, true)},
-  {"-gpu=cuda<version>|-gpu=nordc|-gpu=lto|-gpu=nolto|-gpu=ptxinfo|-gpu=nodebug|-gpu=nolineinfo|-gpu=unroll|-gpu=loadcache:<level>|-gpu=stacklimit:<size>|-gpu=nostacklimit|-gpu=tripcount:<where>|-gpu=autocollapse|-gpu=noautocollapse|-gpu=safecache|-gpu=autocompare|-gpu=redundant|-gpu=keep<what>|-gpu=llvm|-gpu=nollvm|-gpu=time|-gpu=O<level>",
+  {"-gpu=gvmode|-gpu=nogvmode|-gpu=cuda<version>|-gpu=nordc|-gpu=lto|-gpu=nolto|-gpu=ptxinfo|-gpu=nodebug|-gpu=nolineinfo|-gpu=unroll|-gpu=loadcache:<level>|-gpu=stacklimit:<size>|-gpu=nostacklimit|-gpu=tripcount:<where>|-gpu=autocollapse|-gpu=noautocollapse|-gpu=safecache|-gpu=autocompare|-gpu=redundant|-gpu=keep<what>|-gpu=llvm|-gpu=nollvm|-gpu=time|-gpu=O<level>",
    "Tuning and tools of nvc's GPU compiler.", .action = ignore},
   {"-acc=autopar|-acc=noautopar|-acc=legacy|-acc=strict|-acc=verystrict|-acc=wait|-acc=nowait|-acc=required|-acc=norequired|-acc=routineseq|-acc=noroutineseq",
    "Each still turns OpenACC on.", .action = ignore, .text = "-acc"},
