@@ -7,7 +7,6 @@
 
 #pragma GCC visibility push(default)
 #include "stdpar/gangway_stdpar/runtime.h"
-int __gw_lib_row(void);
 #pragma GCC visibility pop
 
 #include <stdlib.h>
@@ -103,14 +102,14 @@ void __gw_lib_unstage(const GwSpan *spans, int count) {
 }
 
 // Each of the host's threads is one lane of its gang. The compiler answers for the lanes of a loop.
-int __gw_lib_block(void) {
+EXPORT int __gw_lib_block(void) {
   return (int)running_gang;
 }
 
-int __gw_lib_row(void) {
+EXPORT int __gw_lib_row(void) {
   return 0;
 }
 
-int __gw_lib_lane(void) {
+EXPORT int __gw_lib_lane(void) {
   return 0;
 }

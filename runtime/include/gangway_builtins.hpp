@@ -7,6 +7,8 @@
 #define __GANGWAY_CAPABILITY__ 75
 #endif
 
+extern "C" int printf(const char *__restrict, ...);
+
 // In a file with directives, the compiler asks acc_on_device(acc_device_not_host) instead.
 extern "C" __attribute__((nothrow)) inline int __gw_lib_is_device_code() {
   return 0;

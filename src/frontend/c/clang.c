@@ -31,6 +31,7 @@ static Command clang_command(const Clang *clang, bool keeps_warnings_fatal) {
     if (!shapes_preprocessed_text(flag) && (keeps_warnings_fatal || !makes_warnings_fatal(flag)))
       command_add(&command, flag);
   command_add(&command, "-Wno-source-uses-openacc");
+  command_add_all(&command, clang->silencing_flags);
   return command;
 }
 

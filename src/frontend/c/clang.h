@@ -11,6 +11,7 @@ typedef struct {
   bool has_warnings;   // in a run so far; they are held back
   bool may_be_refused; // the original has directives that are newer than clang
   bool is_checked;     // the user has heard them
+  Strings silencing_flags;
 } Clang;
 
 // The preprocessed source, with its macro definitions.

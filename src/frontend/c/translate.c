@@ -8,7 +8,7 @@
 // findings.h says when these steps are taken more than once.
 #include "frontend/c/clang.h"
 #include "frontend/c/expand/expand.h"
-#include "frontend/c/if_target.h"
+#include "frontend/c/nvc.h"
 #include "frontend/c/raise/raise.h"
 #include "frontend/c/rewrite/rewrite.h"
 #include "frontend/c/slips.h"
@@ -104,6 +104,7 @@ bool translate_c(const Source *source, Translation *result) {
     return false;
   file.clang.may_be_refused =
       source->openmp_offload && (file.is_expanded || has_newer_openmp(file.lexed.tokens));
+  file.clang.silencing_flags = silencing_flags(file.lexed.tokens);
   if (!check_for_slips(&file.clang, file.lexed.tokens))
     return false;
   file.acc = wanted_pragmas(source, file.lexed.tokens);

@@ -1,8 +1,6 @@
-// nvc++'s `if target (CONDITION)`, which Clang does not know, becomes `if
-// (__gw_if_target(CONDITION))`.
-#include "frontend/c/if_target.h"
+#include "frontend/c/nvc.h"
 
-#include "frontend/directive/token.h"
+#include "frontend/c/markers.h"
 #include "support/arena.h"
 #include "support/text.h"
 
@@ -46,4 +44,37 @@ char *rewrite_if_target(const char *text, const char *path) {
     return NULL;
   text_add(&result, text + done);
   return arena_string(result.bytes, result.length);
+}
+
+// By the names and numbers of `#pragma diag_suppress`.
+static const struct {
+  const char *names, *flag;
+} suppressions[] = {
+    {"1215 1216 1444 1445 deprecated_entity deprecated_entity_with_custom_message",
+     "-Wno-deprecated-declarations"},
+    {"940 implicit_return_from_non_void_function", "-Wno-return-type"},
+    {"111 code_is_unreachable", "-Wno-unreachable-code"},
+    {"177 declared_but_not_referenced", "-Wno-unused"},
+    {"550 set_but_not_used", "-Wno-unused-but-set-variable"},
+};
+
+static void add_suppressed(Strings *flags, Tokens line, Map *seen) {
+  for (Token *at = line.begin + 1; is(line.begin, "diag_suppress") && at < line.end; at++)
+    for (int i = 0; i < COUNT_OF(suppressions); i++)
+      if (is_any(at, suppressions[i].names) && set_add(seen, suppressions[i].flag))
+        vec_push(flags, suppressions[i].flag);
+}
+
+// nvc knows that a function which returns on the host and on the device always returns.
+Strings silencing_flags(Tokens tokens) {
+  Strings flags = {0};
+  Map seen = {0};
+  for (Token *at = tokens.begin; at < tokens.end; at++) {
+    if (at->kind == TOKEN_PRAGMA)
+      add_suppressed(&flags, pragma_tokens(at), &seen);
+    else if (is(at, LIBRARY_PREFIX "is_device_code") && is(at - 1, "(") && is(at - 2, "!") &&
+             set_add(&seen, &flags))
+      vec_push(&flags, "-Wno-return-type");
+  }
+  return flags;
 }
