@@ -134,6 +134,8 @@ static void tidy_host(LLVMModuleRef host, DebugLevel debug) {
   VEC_FOR_EACH (function, functions) {
     if (!LLVMIsDeclaration(function) && ends_with(llvm_name(function), clone_suffix))
       make_internal(function);
+    if (string_attribute(function, INLINE_LATE))
+      remove_attribute(function, "noinline");
   }
   run_llvm_passes(
       host, debug == DEBUG_LINES ? "globaldce,strip-nonlinetable-debuginfo" : "globaldce", NULL);

@@ -89,7 +89,7 @@ void replace_instruction(LLVMValueRef old, LLVMValueRef replacement);
 
 #define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 void copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index);
-// A string attribute: the function is `noinline` only until its device code is copied out. The
+// A string attribute: the function is `noinline` only until the passes are done. The
 // value is how many blocks of its kernels must fit a multiprocessor, or 0.
 #define INLINE_LATE "gw-inline-late"
 // Function attributes: string ones, and LLVM's own by name.

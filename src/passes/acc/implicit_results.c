@@ -302,7 +302,21 @@ static bool is_shared_with_callee(const Op *construct, const Op *global, Accesse
           !is_constant_global(global));
 }
 
+// The host neither sets nor reads it, and no two iterations run at once.
+static bool is_scratch(const Op *construct, const Op *clause) {
+  FOR_EACH_USE (use, acc_var(clause))
+    if (use->user != clause && !is_annotation(use->user))
+      return false;
+  Ops loops = ops_with_code(construct, OP_ACC_LOOP);
+  VEC_FOR_EACH (loop, loops)
+    if (!acc_entries(loop, ACC_CLAUSE_SEQ).count)
+      return false;
+  return defined_by(acc_var(clause), OP_LLVM_ALLOCA);
+}
+
 static void copy_if_result(Op *construct, Op *clause, const CalleeEffects *callees) {
+  if (is_scratch(construct, clause))
+    return;
   Accesses accesses = accesses_of(clause);
   const char *reason = result_of_loops(accesses);
   const Op *global = addressed_symbol(acc_var(clause)->op);

@@ -217,6 +217,7 @@ static bool add_late_calls(const TargetCode *code, LLVMTargetMachineRef machine)
   run_llvm_passes(module, "infer-address-spaces", machine);
   guard_stack_atomics(module, code->exports.count || code->function_count);
   keep_subnormal_sums(module);
+  prefetch_for_lone_threads(module);
   return link_device_library(module, nvptx_target.library) && supply_printf(module) &&
          run_llvm_passes(module, "always-inline", machine);
 }

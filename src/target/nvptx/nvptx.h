@@ -50,6 +50,9 @@ void keep_subnormal_sums(LLVMModuleRef module);
 // A GPU has no atomic operations on a thread's own memory, which needs none.
 void guard_stack_atomics(LLVMModuleRef module, bool has_other_callers);
 
+// prefetch.c
+void prefetch_for_lone_threads(LLVMModuleRef module);
+
 // stack.c. A kernel's own frame is left out, since the driver knows it exactly.
 typedef struct {
   Map callees, frames;

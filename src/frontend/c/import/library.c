@@ -64,9 +64,42 @@ static void find_users_places(Import *import, LLVMModuleRef module) {
   }
 }
 
-static void ask_for_device(LLVMModuleRef module) {
+static LLVMValueRef getter_of(LLVMValueRef use) {
+  LLVMModuleRef module = LLVMGetGlobalParent(function_holding(use));
+  LLVMValueRef variable = LLVMGetOperand(use, 0);
+  LLVMValueRef getter = declare_function(module, format("%s.address", llvm_name(variable)),
+                                         function_type_for(LLVMTypeOf(use), (LlvmValues){0}));
+  if (!LLVMIsDeclaration(getter))
+    return getter;
+  make_internal(getter);
+  add_attribute(getter, "noinline");
+  add_attribute(getter, "nounwind");
+  set_string_attribute(getter, INLINE_LATE, "0");
+  LLVMBuilderRef builder = llvm_builder_at_entry(getter);
+  LLVMBuildRet(builder, build_call_to(builder, direct_callee(use), &variable));
+  return getter;
+}
+
+// A function that asks where it runs keeps its thread-local variables for the host's branch. Inlined
+// into a construct, they would be copied to the device and back.
+static void hide_thread_locals(LLVMValueRef function) {
+  LlvmValues instructions = instructions_of(function);
+  VEC_FOR_EACH (use, instructions) {
+    if (!direct_callee(use) ||
+        !starts_with(llvm_name(direct_callee(use)), "llvm.threadlocal.address"))
+      continue;
+    LLVMValueRef getter = getter_of(use);
+    replace_instruction(use, build_call_to(llvm_builder_before(use), getter, NULL));
+  }
+}
+
+static void ask_for_device(const Import *import, LLVMModuleRef module) {
+  Map seen = {0};
   LlvmValues calls = calls_of(LLVMGetNamedFunction(module, LIBRARY_PREFIX "is_device_code"));
   VEC_FOR_EACH (call, calls) {
+    if (!set_has(&import->bodies, llvm_name(function_holding(call))) &&
+        set_add(&seen, function_holding(call)))
+      hide_thread_locals(function_holding(call));
     LLVMValueRef question =
         build_call_named(llvm_builder_before(call), "acc_on_device", LLVMTypeOf(call),
                          LLVM_VALUES(const_i32(module, GW_TYPE_NOT_HOST)));
@@ -80,7 +113,7 @@ void serve_library(Import *import, LLVMModuleRef module, Annotations annotations
       set_string_attribute(annotation.symbol, INLINE_LATE,
                            format("%lld", LLVMConstIntGetSExtValue(
                                               LLVMGetAggregateElement(annotation.arguments, 0))));
-  ask_for_device(module);
+  ask_for_device(import, module);
   find_users_places(import, module);
   print_remarks(module);
 }
