@@ -81,6 +81,26 @@ static void bases() {
   assert(found[0] == 19 && found[1] == 7 && found[2] == 12 && found[3] == 3);
 }
 
+// Each knows only a base of an object on the stack.
+static double by_reference(const Shape &shape) {
+  double sum = 0;
+#pragma acc parallel loop reduction(+ : sum)
+  for (int i = 0; i < 9; i++)
+    sum += shape.area();
+#pragma acc data copyin(shape)
+#pragma acc serial copy(sum)
+  sum += shape.area();
+  return sum;
+}
+
+static double by_pointer(const Shape *shape, const Shape *absent) {
+  double sum = 0;
+#pragma acc data copyin(shape[0 : 1])
+#pragma acc serial copy(sum)
+  sum = absent ? absent->area() : shape->area();
+  return sum;
+}
+
 static void functions() {
   double (*chosen[4])(double) = {twice, square, sqrt, halve}, (*returned[4])(double);
   double values[4];
@@ -101,4 +121,8 @@ int main() {
   objects();
   bases();
   functions();
+  Circle circle(3);
+  Diamond diamond;
+  assert(by_reference(circle) == 270 && by_reference(diamond) == 120);
+  assert(by_pointer(&circle, nullptr) == 27 && by_pointer(&circle, &diamond) == 12);
 }

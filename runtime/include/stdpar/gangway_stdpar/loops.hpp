@@ -140,7 +140,11 @@ public:
       : memory(__gw_lib_allocate(count * sizeof(Value) + alignof(Value))),
         data((Value *)(((unsigned long)memory + alignof(Value) - 1) & -alignof(Value))) {
     if (!memory)
+#ifdef __cpp_exceptions
       throw std::bad_alloc();
+#else
+      __builtin_abort();
+#endif
   }
   Buffer(const Buffer &) = delete;
   ~Buffer() { __gw_lib_free(memory); }

@@ -54,20 +54,14 @@ inline unsigned running_mark(int pass) {
 }
 
 // `posts` is this tile's for the thread's digit.
-inline unsigned count_before(const unsigned *posts, Index tile, int pass) {
-  constexpr int ahead = 4;
-  for (unsigned total = 0;; tile -= ahead, posts -= ahead * digits) {
-    unsigned seen[ahead];
-#pragma unroll
-    for (int k = 0; k < ahead; k++)
-      seen[k] = k < tile ? peek(posts - (k + 1) * digits) : 0;
-#pragma unroll
-    for (int k = 0; k < ahead; k++) {
-      while ((seen[k] & ~post_count) != own_mark && (seen[k] & ~post_count) != running_mark(pass))
-        seen[k] = peek(posts - (k + 1) * digits);
-      total += seen[k] & post_count;
-      if ((seen[k] & ~post_count) != own_mark)
-        return total;
+inline unsigned count_before(const unsigned *posts, int pass) {
+  for (unsigned total = 0;;) {
+    const unsigned seen = peek(posts - digits), mark = seen & ~post_count;
+    if (mark == running_mark(pass))
+      return total + (seen & post_count);
+    if (mark == own_mark) {
+      total += seen & post_count;
+      posts -= digits;
     }
   }
 }
@@ -194,7 +188,7 @@ template <class Key, class Order> struct RadixTile {
     const unsigned start = sum_before(own, thread, shared.of_group[0]);
     share_out(start);
     arrange(keys);
-    const unsigned before = tile > 0 ? count_before(posts, tile, pass)
+    const unsigned before = tile > 0 ? count_before(posts, pass)
                                      : sum_before(totals[thread], thread, shared.of_group[1]);
     post(posts, running_mark(pass) | (before + own));
     shared.shift[thread] = before - start;

@@ -73,7 +73,7 @@ template <class Value> struct Prefix {
 // One thread's work on a tile. A group's part of the tile passes through shared memory, so that each
 // thread can have neighbouring items.
 template <class Value> struct ScanTile {
-  static constexpr int items = items_in<Value>(128), group_items = items * group_threads;
+  static constexpr int items = items_in<Value>(188), group_items = items * group_threads;
   static constexpr Index size = items * block_threads;
 
   struct Shared {

@@ -273,6 +273,8 @@ bool import_module(Import *import, LLVMModuleRef module, Translation *result) {
   result->rest = module;
   if (!read_declarations(import, module))
     return false;
+  if (import->unit->is_cxx)
+    list_classes(result);
   LlvmValues symbols = symbols_of(module);
   VEC_FOR_EACH (symbol, symbols)
     if (!*llvm_name(symbol))

@@ -116,6 +116,10 @@ bool is_stdpar_file(const char *name);
 // Carries out what Gangway's own headers ask for, and fills in `users_places`.
 void serve_library(Import *import, LLVMModuleRef module, Annotations annotations);
 
+// Defines this function, which gives the runtime the file's polymorphic classes.
+#define CLASSES_FUNCTION LIBRARY_PREFIX "classes"
+void list_classes(Translation *translation);
+
 // Gives each reference, `this` and lambda capture of the function one address, from MARK_VARIABLE.
 void mark_indirect_variables(Import *import, LLVMValueRef function);
 // Passes each variable that is an alloca to MARK_VARIABLE.

@@ -270,6 +270,8 @@ static void raise_region_construct(Site *site) {
   rebind_variables(&c);
   Builder after = builder_after(c.op);
   build_exits(&c, &after);
+  if (acc_is_compute(c.op))
+    copy_whole_objects(site->raiser, c.op);
 }
 
 static void raise_executable(Site *site) {

@@ -72,6 +72,8 @@ Value *declare_variable(Raiser *raiser, Builder *b, Value *address, const Declar
 void open_closures(Raiser *raiser, Op *region);
 // The same for a construct of the parallel algorithms; false if it is none.
 bool open_callable(Raiser *raiser, Op *region);
+// Adds a clause for each object that a compute construct makes virtual calls on.
+void copy_whole_objects(const Raiser *raiser, Op *region);
 void move_to_users_place(const Import *import, Op *function);
 
 // Moves the body that follows the marker into the op's region, ended by `terminator`. The op takes
