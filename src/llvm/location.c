@@ -58,7 +58,7 @@ void add_frames(Frames *frames, LLVMValueRef instruction) {
 int first_user_frame(Frames frames) {
   for (int i = 0; i < frames.count; i++) {
     const char *file = frames.items[i].loc.file;
-    if (file && !starts_with(file, "/usr/"))
+    if (file && !starts_with(file, "/usr/") && !strstr(file, "/include/gangway/"))
       return i;
   }
   return 0;

@@ -235,6 +235,17 @@ static LlvmValues entry_values(LLVMValueRef call, const char *constraints) {
   return values;
 }
 
+// Libraries keep -ffast-math from moving arithmetic across such a statement.
+static LLVMValueRef fenced(LLVMValueRef call, LLVMValueRef value) {
+  LLVMTypeRef type = LLVMTypeOf(value);
+  Call c = {.module = LLVMGetGlobalParent(function_holding(call)),
+            .builder = llvm_builder_before(call)};
+  return is_float_or_double(LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type)
+                                                                        : type)
+             ? call_intrinsic(&c, "llvm.arithmetic.fence", LLVM_VALUES(value))
+             : value;
+}
+
 // Its outputs are its inputs.
 static void remove_empty_assembly(LLVMValueRef call, LlvmValues values) {
   LLVMTypeRef type = LLVMTypeOf(call);
@@ -246,7 +257,7 @@ static void remove_empty_assembly(LLVMValueRef call, LlvmValues values) {
                    ? LLVMBuildInsertValue(llvm_builder_before(call), result, values.items[i], i, "")
                    : NULL;
   } else if (values.count && values.items[0] && LLVMTypeOf(values.items[0]) == type) {
-    result = values.items[0];
+    result = fenced(call, values.items[0]);
   }
   if (result)
     replace_instruction(call, result);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { AHEAD_BYTES = 512, MAX_STEPS = 3 };
+enum { AHEAD_BYTES = 256, PAGE_BYTES = 4096, MAX_STEPS = 3 };
 
 // Whether the value is a phi of the block, or a few additions away from one.
 static bool follows_phi(LLVMValueRef value, LLVMBasicBlockRef block, int steps) {
@@ -29,7 +29,7 @@ static bool repeats_itself(LLVMBasicBlockRef block) {
   return false;
 }
 
-// An address that is not mapped is no fault.
+// It stays in the page of the load, which is sure to be mapped.
 static void prefetch_ahead(LLVMValueRef load) {
   LLVMModuleRef module = LLVMGetGlobalParent(function_holding(load));
   LLVMBuilderRef builder = llvm_builder_before(load);
@@ -37,9 +37,11 @@ static void prefetch_ahead(LLVMValueRef load) {
       LLVMBuildPointerCast(builder, LLVMGetOperand(load, 0), pointer_type_in(module), "");
   LLVMTypeRef type =
       function_type_for(LLVMVoidTypeInContext(LLVMGetModuleContext(module)), LLVM_VALUES(address));
-  const char *code = format("prefetch.L1 [$0+%d];", AHEAD_BYTES);
-  LLVMValueRef assembly =
-      LLVMGetInlineAsm(type, code, strlen(code), "l", 1, true, false, LLVMInlineAsmDialectATT, false);
+  const char *code = format("{ .reg .u64 ahead, last; add.u64 ahead, $0, %d; or.b64 last, $0, %d; "
+                            "min.u64 ahead, ahead, last; prefetch.L1 [ahead]; }",
+                            AHEAD_BYTES, PAGE_BYTES - 1);
+  LLVMValueRef assembly = LLVMGetInlineAsm(type, code, strlen(code), "l", 1, true, false,
+                                           LLVMInlineAsmDialectATT, false);
   LLVMBuildCall2(builder, type, assembly, &address, 1, "");
 }
 
@@ -56,7 +58,8 @@ static void prefetch_in(LLVMBasicBlockRef block) {
 void prefetch_for_lone_threads(LLVMModuleRef module) {
   LlvmValues functions = functions_of(module);
   VEC_FOR_EACH (kernel, functions) {
-    if (!is_kernel(kernel) || !equals(string_attribute(kernel, "nvvm.maxntid"), "1"))
+    if (!is_kernel(kernel) || !equals(string_attribute(kernel, "nvvm.maxntid"), "1") ||
+        frame_bytes(kernel))
       continue;
     for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(kernel); b; b = LLVMGetNextBasicBlock(b))
       if (repeats_itself(b))

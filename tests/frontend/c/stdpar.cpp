@@ -27,6 +27,10 @@ int main(int count, char **) {
 #pragma acc serial
   sum += squares[9];
 
+  // Within a kernel, an algorithm is sequential.
+  std::for_each_n(par, numbers, 1, [=, p = squares.data()](int) { p[0] = std::reduce(par, p, p + 3); });
+  sum += squares[0] + 5;
+
   int on_stack[10] = {}, *hidden = count > 1 ? on_stack : squares.data();
   // FAULT: stdpar.cpp:[[@LINE+2]]: error: {{.*}} of host memory
   // FAULT-NEXT: 'hidden'

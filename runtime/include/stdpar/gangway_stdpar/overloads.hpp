@@ -1,5 +1,5 @@
 // The overloads that take a policy. With `par` or `par_unseq` each is ours if its arguments allow,
-// and otherwise the C++ library's sequential one.
+// and otherwise the C++ library's sequential one, as it is within a kernel.
 #ifndef GANGWAY_STDPAR_OVERLOADS_HPP
 #define GANGWAY_STDPAR_OVERLOADS_HPP
 
@@ -58,6 +58,8 @@ template <class Iter, class...> struct PlainValues {
       GW_REMARK(name, "a device cannot copy or compute with its values");                          \
       return GW_CALL(std::name);                                                                   \
     } else {                                                                                       \
+      if (__builtin_is_device_code())                                                              \
+        return (decltype(GW_CALL(__gangway::name)))GW_CALL(std::name);                             \
       __gw_lib_remark("std::" #name " is parallel");                                               \
       return GW_CALL(__gangway::name);                                                             \
     }                                                                                              \

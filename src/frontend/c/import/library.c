@@ -80,8 +80,8 @@ static LLVMValueRef getter_of(LLVMValueRef use) {
   return getter;
 }
 
-// A function that asks where it runs keeps its thread-local variables for the host's branch. Inlined
-// into a construct, they would be copied to the device and back.
+// A function that asks where it runs keeps its thread-local variables for the host's branch.
+// Inlined into a construct, they would be copied to the device and back.
 static void hide_thread_locals(LLVMValueRef function) {
   LlvmValues instructions = instructions_of(function);
   VEC_FOR_EACH (use, instructions) {

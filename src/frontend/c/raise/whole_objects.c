@@ -1,6 +1,6 @@
-// A virtual function may use any part of its object, but a reference or pointer to a base tells only
-// the base's size. So a construct that makes such a call also copies the whole object, whose extent
-// the runtime finds from its virtual table.
+// A virtual function may use any part of its object, but a reference or pointer to a base tells
+// only the base's size. So a construct that makes such a call also copies the whole object, whose
+// extent the runtime finds from its virtual table.
 #include "frontend/c/raise/raise.h"
 
 #include "dialect/gw/gw.h"
