@@ -1,10 +1,14 @@
 // The intrinsic procedures of CUDA Fortran; runtime/fortran/cuda/modules.txt declares them. A last
 // letter tells the type: I and L for integers, S and D for reals.
-#include "gangway/abi/cuda.h"
-#include "gangway/abi/simt.h"
-
 #include <math.h>
 #include <stdbool.h>
+
+// No branch may be given its own copy of a call that a warp makes together. The optimiser drops the
+// mark from functions that make no such call.
+#pragma clang attribute push(__attribute__((convergent)), apply_to = function)
+
+#include "gangway/abi/cuda.h"
+#include "gangway/abi/simt.h"
 
 enum { WARP = 32 };
 #define WHOLE_WARP UINT32_MAX
@@ -35,6 +39,10 @@ int32_t __gw_cuda_any_sync(uint32_t mask, int32_t vote) {
 
 int32_t __gw_cuda_all_sync(uint32_t mask, int32_t vote) {
   return __gw_ballot(mask, !vote) == 0;
+}
+
+uint32_t __gw_cuda_ballot_sync(uint32_t mask, int32_t vote) {
+  return __gw_ballot(mask, vote);
 }
 
 uint32_t __gw_cuda_ballot(int32_t vote) {
@@ -194,3 +202,5 @@ void __gw_cuda_sincosD(double x, double *sine, double *cosine) {
   *sine = sin(x);
   *cosine = cos(x);
 }
+
+#pragma clang attribute pop

@@ -6,6 +6,7 @@
 #include "passes/pass.h"
 
 enum { SHARED_ALIGNMENT = 16, MOST_STATIC_BYTES = 48 << 10, ANY_EXTENT = 1 << 30 };
+enum { MOST_UNROLLED_OPS = 1500 };
 
 static void give_address(Builder *b, Op *declare, Value *address) {
   Value *old = op_operand(declare, 0);
@@ -195,6 +196,29 @@ static void describe_arguments(Op *function) {
     op_set_attr(function, CUDA_PRINTS, attr_unit());
 }
 
+// ---- Loops
+
+// 0 unless it is a constant.
+static int64_t trip_count(const Op *loop) {
+  int64_t bounds[3];
+  for (int i = 0; i < COUNT_OF(bounds); i++)
+    if (!match_int(without_converts(op_operand(loop, i)), &bounds[i]))
+      return 0;
+  return bounds[2] ? (bounds[1] - bounds[0] + bounds[2]) / bounds[2] : 0;
+}
+
+// Kernels are written for compilers that unroll more than LLVM does, such as a loop over a tile.
+static void unroll_short_loops(const Op *kernel) {
+  Ops loops = ops_named(kernel, "fir.do_loop");
+  VEC_FOR_EACH (loop, loops) {
+    int64_t trips = trip_count(loop);
+    if (trips > 1 && trips <= MOST_UNROLLED_OPS / (ops_preorder(loop).count + 1) &&
+        !ops_named(loop, "fir.do_loop fir.call").count && !op_attr(loop, "loopAnnotation"))
+      op_set_attr(loop, "loopAnnotation",
+                  attr_opaque("#llvm.loop_annotation<unroll = <full = true>>"));
+  }
+}
+
 // ---- Launches
 
 static bool is_size(Value *argument) {
@@ -233,6 +257,8 @@ static void prepare(Op *function, bool is_device_code) {
   check_calls(function);
   if (is_device_code)
     describe_arguments(function);
+  if (op_attr(function, CUDA_KERNEL))
+    unroll_short_loops(function);
   VEC_FOR_EACH (declare, declares) {
     const char *memory = op_text_attr(declare, CUDA_MEMORY);
     supply_variable(declare, is_device_code);

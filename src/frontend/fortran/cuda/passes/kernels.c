@@ -63,6 +63,19 @@ static void withdraw_promises(Op *function, Arguments arguments) {
     op_set_attr(function, FIELD_arg_attrs, attr_array(all));
 }
 
+// A warp must reach a barrier or a shuffle as one, so no branch may be given its own copy of the
+// call. LLVM drops the mark from functions that prove to have none.
+static void keep_convergent(Op *function) {
+  Ops calls = ops_with_code(function, OP_LLVM_CALL);
+  op_set_attr(function, FIELD_convergent, attr_unit());
+  VEC_FOR_EACH (call, calls) {
+    const char *name = llvm_callee(call);
+    Op *callee = name ? symbol_lookup(op_root(function), name) : NULL;
+    if (callee && (starts_with(name, "__gw_cuda_") || acc_routines_of(callee).count))
+      op_set_attr(callee, FIELD_convergent, attr_unit());
+  }
+}
+
 // ---- Parameters
 
 // A kernel's parameter, and where the host's procedure has put its value.
@@ -249,6 +262,7 @@ void pass_cuda_build_kernels(Op *module, const PassOptions *options) {
       continue;
     Arguments arguments = arguments_of(function);
     withdraw_promises(function, arguments);
+    keep_convergent(function);
     if (op_attr(function, CUDA_KERNEL))
       split(function, arguments);
     op_set_attr(function, CUDA_ARGUMENTS, NULL);
