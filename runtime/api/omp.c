@@ -97,6 +97,7 @@ static int32_t fall_back(const DeviceKind *kind) {
 }
 
 EXPORT int32_t __gw_omp_select(int32_t number, const char *file, int32_t line) {
+  follow_unordered_tasks();
   here = (Site){.file = file, .line = line};
   omp_constructs++;
   const Device *current = device_selected();

@@ -55,6 +55,7 @@ static void copy(Device *target, void *to, Device *source, const void *from, siz
 
 EXPORT int __gw_omp_target_memcpy(void *to, const void *from, size_t bytes, size_t to_offset,
                                   size_t from_offset, int to_number, int from_number) {
+  follow_unordered_tasks();
   enter_routine("omp_target_memcpy");
   Device *target = device_numbered(to_number), *source = device_numbered(from_number);
   if (!target || !source || (bytes && (!to || !from)))

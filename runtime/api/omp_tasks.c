@@ -5,6 +5,7 @@
 #include "core/queue.h"
 #include "device/host/libomp.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 static int32_t own_thread(void) {
@@ -52,15 +53,40 @@ EXPORT void __gw_omp_await_dependences(void) {
 typedef struct {
   GwOmpTaskFunction *function;
   void *record;
-  Device *device; // which stands for its kind
+  Device *device;        // which stands for its kind
+  atomic_int *unordered; // the count that includes it, or NULL
 } Deferred;
+
+static _Thread_local bool is_in_task;
+
+// How many of the thread's tasks without dependences have yet to end. Threads may share a count.
+static atomic_int *unordered_tasks(void) {
+  enum { COUNTS = 256 };
+  static atomic_int counts[COUNTS], threads;
+  static _Thread_local atomic_int *own;
+  if (!own)
+    own = &counts[(unsigned)threads++ % COUNTS];
+  return own;
+}
+
+void follow_unordered_tasks(void) {
+  while (*unordered_tasks() && !is_in_task && !device_selected()->lets_sync_overtake) {
+    __kmpc_omp_taskyield(&omp_location, own_thread(), 0);
+    sched_yield();
+  }
+}
 
 static int32_t run_deferred(int32_t thread, OmpExplicitTask *task) {
   (void)thread;
   const Deferred *deferred = task->shared;
   Device *previous = device_override(deferred->device);
+  bool was_in_task = is_in_task;
+  is_in_task = true;
   deferred->function(deferred->record);
+  is_in_task = was_in_task;
   device_override(previous);
+  if (deferred->unordered)
+    --*deferred->unordered;
   free(deferred->record);
   return 0;
 }
@@ -75,8 +101,13 @@ EXPORT void __gw_omp_taskgroup(int32_t begins) {
     (begins ? __kmpc_taskgroup : __kmpc_end_taskgroup)(&omp_location, own_thread());
 }
 
+static void finish_tasks(void) {
+  if (!has_failed())
+    __gw_omp_taskwait();
+}
+
 static void wait_at_exit(void) {
-  atexit(__gw_omp_taskwait);
+  atexit(finish_tasks);
 }
 
 static OmpExplicitTask *allocate_task(int32_t thread, int32_t number) {
@@ -102,8 +133,11 @@ EXPORT void __gw_omp_defer(GwOmpTaskFunction *function, void *record, uint64_t b
   int32_t count, thread = own_thread();
   OmpDependence *list = take_dependences(&count);
   OmpExplicitTask *task = allocate_task(thread, number);
+  atomic_int *unordered = count || !__gw_omp_offloads(number) ? NULL : unordered_tasks();
   *(Deferred *)task->shared =
-      (Deferred){function, bytes ? duplicate(record, bytes) : NULL, device_selected()};
+      (Deferred){function, bytes ? duplicate(record, bytes) : NULL, device_selected(), unordered};
+  if (unordered)
+    ++*unordered;
   if (count)
     __kmpc_omp_task_with_deps(&omp_location, thread, task, count, list, 0, NULL);
   else

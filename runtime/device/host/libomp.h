@@ -59,6 +59,7 @@ FROM_LIBOMP void __kmpc_omp_wait_deps(OmpLocation *location, int32_t thread, int
                                       OmpDependence *list, int32_t no_count,
                                       OmpDependence *no_list);
 FROM_LIBOMP int32_t __kmpc_omp_taskwait(OmpLocation *location, int32_t thread);
+FROM_LIBOMP int32_t __kmpc_omp_taskyield(OmpLocation *location, int32_t thread, int end_part);
 FROM_LIBOMP void __kmpc_taskgroup(OmpLocation *location, int32_t thread);
 FROM_LIBOMP void __kmpc_end_taskgroup(OmpLocation *location, int32_t thread);
 

@@ -33,12 +33,12 @@ void add_allocation(const LeafOp *leaf, const OmpVariable *variable, Value *oper
     return;
   Value *allocator = argument_value(leaf, clause, "allocator");
   const Attr *alignment = alignment_of(leaf, clause);
-  // A predefined allocator changes nothing.
-  if ((!allocator || match_int(allocator, NULL)) && alignment->integer == 1)
+  // A predefined allocator changes nothing, and nor does any for a copy that is kept in registers.
+  bool is_in_registers = !op_has_group(leaf->op, FIELD_allocate_vars) || variable->clause->kind == CLAUSE_REDUCTION;
+  if ((!allocator || match_int(allocator, NULL) || is_in_registers) && alignment->integer == 1)
     return;
-  if (!op_has_group(leaf->op, FIELD_allocate_vars) || variable->clause->kind == CLAUSE_REDUCTION) {
-    directive_error(leaf->site->directive,
-                    "this copy of '%s' can have only a predefined allocator, with no 'align'",
+  if (is_in_registers) {
+    directive_error(leaf->site->directive, "'align' cannot apply to this copy of '%s'",
                     variable->data.name);
     return;
   }

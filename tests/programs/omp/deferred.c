@@ -71,6 +71,11 @@ static void shared_data(void) {
       a[part][i]++;
   for (int i = 0; i < PARTS * N; i++)
     EXPECT(a[i / N][i % N] == i + 1);
+#pragma omp target enter data map(to : a) nowait
+#pragma omp target
+  a[0][0] = 9;
+#pragma omp target exit data map(from : a)
+  EXPECT(a[0][0] == 9);
 #pragma omp parallel master num_threads(2)
 #pragma omp taskgroup task_reduction(+ : sum)
   for (int part = 0; part < PARTS; part++)

@@ -44,8 +44,7 @@ static int single(double, int = 0) { return 0; }
 
 static void overloads() {
   int got;
-#pragma omp target map(from : got)
-  got = once(100) + single(1.0);
+  [[omp::sequence(directive(target, map(from : got)), omp::directive(masked))]] got = once(100) + single(1.0);
   EXPECT(got == 220 && once(1) == 1 && overloaded(1) == 10);
 }
 

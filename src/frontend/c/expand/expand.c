@@ -155,10 +155,15 @@ static Token *expand_directive(Expansion *e) {
 // Returns the new text, or NULL if there is nothing to expand.
 static char *expand_outermost(Expander *x, bool *is_changed) {
   const char *copied = x->lexed_text;
+  // The other expansions must see every directive around them.
+  bool has_attributes = false;
+  for (Token *at = x->source.begin; at < x->source.end; at++)
+    has_attributes |= is_openmp_attribute(at);
   Text all = {0};
   for (Token *at = x->source.begin; at < x->source.end; at++) {
     Expansion e = expansion_at(x, at);
-    Token *end = expand_directive(&e);
+    x->out = (Text){0};
+    Token *end = !has_attributes ? expand_directive(&e) : is_openmp_attribute(at) ? expand_attribute(&e) : NULL;
     if (!end)
       continue;
     *is_changed |= !at->file->is_system;

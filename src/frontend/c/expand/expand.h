@@ -57,7 +57,11 @@ const char *fix_device(const Expansion *e);
 // Waits for the tasks that the `depend` clauses name.
 void await_dependences(const Expansion *e);
 
+// Such an attribute takes the place of an expansion's pragma.
+bool is_openmp_attribute(Token *open);
+
 // These return the token after what they have replaced, or NULL if they leave the directive alone.
+Token *expand_attribute(Expansion *e);
 Token *expand_metadirective(Expansion *e);
 Token *split_target(Expansion *e);
 Token *expand_variant_block(Expansion *e);
