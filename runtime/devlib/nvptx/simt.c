@@ -34,8 +34,13 @@ void __gw_barrier(void) {
 // Clang's builtin is the aligned form, which a warp's threads may not reach apart.
 _Bool barrier_or(int32_t barrier, _Bool vote) __asm__("llvm.nvvm.barrier.cta.red.or.all");
 
+// The result always has a use. Otherwise ptxas 13.0 keeps other values in its register, though the
+// rest of the warp may arrive by a barrier that writes it.
 int32_t __gw_barrier_any(int32_t vote) {
-  return barrier_or(0, vote != 0);
+  _Bool any = barrier_or(0, vote != 0);
+  if (any && !vote)
+    __nvvm_nanosleep(0);
+  return any;
 }
 
 void __gw_warp_barrier(uint64_t mask) {
