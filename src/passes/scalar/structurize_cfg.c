@@ -133,7 +133,8 @@ static FlowNode *take_ready_node(Place place, Pending *pending) {
 static void place_ready_nodes(Place place, Pending *pending) {
   for (FlowNode *node; (node = take_ready_node(place, pending));) {
     Place inner = place;
-    if (pending->count > 0) {
+    // Paths that avoid a dead end may have finished already, and left nothing pending.
+    if (pending->count > 0 || (node->is_dead_end && node->forward_edge_count > 1)) {
       place.b.loc = node->loc;
       inner = place_in(place, scf_if(&place.b, is_going_to(place, node), NO_TYPES), 0);
     }

@@ -170,6 +170,13 @@ static void teamwork(void) {
   EXPECT(tiles[0] == 28 && tiles[2] == 156);
 }
 
+// Two branches share a call that does not return, and nothing follows it.
+static void guarded_abort(void) {
+#pragma omp target
+  if (omp_get_num_teams() != 1 || omp_get_team_num() != 0)
+    __builtin_abort();
+}
+
 int main(void) {
   tasks();
   ordered();
@@ -177,5 +184,6 @@ int main(void) {
   last_values(9);
   triangles(9);
   teamwork();
+  guarded_abort();
   return failures != 0;
 }
