@@ -186,7 +186,8 @@ static bool is_variable(Tokens base) {
       find_outer(base, ": ;") || split_binary(base).precedence < BINDS_SUM)
     return false;
   for (Token *at = base.begin; at < base.end; at = skip(at))
-    if (at->kind == TOKEN_WORD && at + 1 < base.end && at[1].kind == TOKEN_WORD)
+    if (at->kind == TOKEN_WORD && at + 1 < base.end && at[1].kind == TOKEN_WORD &&
+        !is(at, "template"))
       return false;
   return true;
 }

@@ -37,7 +37,8 @@ static unsigned processors_with(const Compilation *compilation, const Token *tra
 
 static bool is_required(const Compilation *compilation, const char *clause) {
   VEC_FOR_EACH (requirement, compilation->requirements)
-    if (equals(requirement, clause) || (equals(requirement, "unified_shared_memory") && equals(clause, "unified_address")))
+    if (equals(requirement, clause) ||
+        (equals(requirement, "unified_shared_memory") && equals(clause, "unified_address")))
       return true;
   return false;
 }

@@ -34,7 +34,8 @@ void add_allocation(const LeafOp *leaf, const OmpVariable *variable, Value *oper
   Value *allocator = argument_value(leaf, clause, "allocator");
   const Attr *alignment = alignment_of(leaf, clause);
   // A predefined allocator changes nothing, and nor does any for a copy that is kept in registers.
-  bool is_in_registers = !op_has_group(leaf->op, FIELD_allocate_vars) || variable->clause->kind == CLAUSE_REDUCTION;
+  bool is_in_registers =
+      !op_has_group(leaf->op, FIELD_allocate_vars) || variable->clause->kind == CLAUSE_REDUCTION;
   if ((!allocator || match_int(allocator, NULL) || is_in_registers) && alignment->integer == 1)
     return;
   if (is_in_registers) {

@@ -163,7 +163,9 @@ static char *expand_outermost(Expander *x, bool *is_changed) {
   for (Token *at = x->source.begin; at < x->source.end; at++) {
     Expansion e = expansion_at(x, at);
     x->out = (Text){0};
-    Token *end = !has_attributes ? expand_directive(&e) : is_openmp_attribute(at) ? expand_attribute(&e) : NULL;
+    Token *end = !has_attributes           ? expand_directive(&e)
+                 : is_openmp_attribute(at) ? expand_attribute(&e)
+                                           : NULL;
     if (!end)
       continue;
     *is_changed |= !at->file->is_system;
