@@ -116,6 +116,47 @@ contains
     write (lines(2), '(f8.3, f5.0, f4.3, e12.4, es14.5e3, en12.2, d10.2, f0.2)') x, x, x, x, x, x, x, x
     write (lines(3), '(g12.4, g12.2e1, 1p, e12.3, 2f12.1)') x, x, x, cmplx(x, -x, 8)
   end subroutine
+
+  subroutine private_arrays(n, given, sums)
+    integer, intent(in) :: n
+    type(list), target :: given(0:)
+    real, intent(out) :: sums(4)
+    type(list) :: automatic(2:n)
+    type(list), allocatable :: grown(:)
+    type(list), pointer :: chosen
+    integer :: i
+    automatic(n)%items = [10]
+    grown = given
+    !$acc parallel loop gang firstprivate(grown, automatic, given) private(chosen)
+    do i = 1, 4
+      chosen => given(1)
+      grown(1)%items(1) = i
+      sums(i) = sum(grown(1)%items) + automatic(n)%items(1) + chosen%items(1)
+    end do
+  end subroutine
+
+  subroutine siblings(r, k, shifted, name)
+    real :: r(:), shifted(0:)
+    integer :: k
+    character(*) :: name
+    call offloading(r)
+  contains
+    subroutine offloading(any)
+      real :: any(..)
+      integer :: i
+      !$acc data copy(any)
+      !$acc parallel loop present(r)
+      do i = 1, size(r)
+        r(i) = helper(i)
+      end do
+      !$acc end data
+    end subroutine
+
+    real function helper(i)
+      integer :: i
+      helper = i * k + shifted(0) + index(name, 'c')
+    end function
+  end subroutine
 end module
 
 program main
@@ -168,6 +209,10 @@ program main
     sums(i) = sum(scratch%more(2)%items)
   end do
   call check(all(sums == [(i + 5, i=1, 40)]) .and. scratch%more(2)%items(1) == 1, 'a firstprivate one')
+  call private_arrays(3, scratch%more, sums)
+  call check(all(sums(:4) == [17, 18, 19, 20]), 'private arrays of such types')
+  call siblings(sums(:4), 2, a(:, 2), 'abc')
+  call check(all(sums(:4) == [9, 11, 13, 15]), 'internal procedures, and an assumed rank')
 contains
   include 'Inputs/check.inc'
 end program

@@ -62,6 +62,8 @@ static bool restore_attributes(Lines *lines) {
   Lines restored = {0};
   Map of_file = {0};
   const Statement *next = all.items;
+  if (!all.count)
+    return false;
   for (const Line *line = lines->items; line < lines->items + lines->count; line++) {
     while (next + 1 < all.items + all.count && next->line < line)
       next++;
@@ -72,7 +74,7 @@ static bool restore_attributes(Lines *lines) {
     }
     for (; attributes->count && attributes->items->loc.line < line->loc.line;
          attributes->count--, attributes->items++)
-      if (next && next > all.items && applies(all, next[-1].scope, *attributes->items))
+      if (next > all.items && applies(all, next[-1].scope, *attributes->items))
         vec_push(&restored, *attributes->items);
     vec_push(&restored, *line);
   }

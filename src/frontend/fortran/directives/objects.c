@@ -129,6 +129,27 @@ static Value *descriptor_of(Value *variable) {
   return fir_referenced_box(fir_type_of(value)) ? value : NULL;
 }
 
+// Nothing can index an array of assumed rank, so its bytes serve.
+static Value *as_bytes(Builder *b, Value *array) {
+  Value *box = fir_convert(b, array, type_opaque("!fir.box<none>"));
+  Builder gaps = fir_when(b, llvm_not(b, fir_call(b, "_FortranAIsContiguous", I1, VALUES(box))));
+  fir_fail(&gaps, "an array of assumed rank must be contiguous to be in a clause");
+  Value *count = fir_call(b, "_FortranASize", I64,
+                          VALUES(box, fir_string(b, b->loc.file), llvm_i32(b, b->loc.line)));
+  Value *bytes = llvm_mul(b, count, fir_build(b, "fir.box_elesize", VALUES(array), I64));
+  Value *address =
+      fir_build(b, "fir.box_addr", VALUES(array), fir_wrap("ref", fir_unwrap(array->type)));
+  return fir_embox(b, fir_convert(b, address, type_opaque("!fir.ref<!fir.array<?xi8>>")),
+                   fir_shape(b, VALUES(fir_convert(b, bytes, type_index()))), NULL,
+                   type_opaque("!fir.box<!fir.array<?xi8>>"));
+}
+
+static bool has_assumed_rank(const Value *variable) {
+  const FirType *type = fir_type_of(variable);
+  return type->kind == FIR_BOX && type->target->kind == FIR_ARRAY && !fir_rank(type) &&
+         !(made_by(variable, "hlfir.declare") && fir_declares(variable->op, "optional"));
+}
+
 static void add_variable(const Site *site, Value *variable, const char *name) {
   const Clause *clause = site->object->clause;
   const ClauseInfo *info = clause_info(clause);
@@ -137,6 +158,8 @@ static void add_variable(const Site *site, Value *variable, const char *name) {
     directive_error(site->marker->directive, "'%s' is neither a pointer nor allocatable", name);
     return;
   }
+  if (has_assumed_rank(variable) && !has_trait(clause, REBINDS))
+    variable = as_bytes(&b, variable);
   AccData data = clause_data(variable, name);
   data.bounds = bounds_of(site, &b, variable);
   if (has_trait(clause, PRIVATIZES)) {

@@ -240,6 +240,23 @@ Value *fir_address_of(Builder *b, const Op *global) {
   return address;
 }
 
+Value *fir_embox(Builder *b, Value *address, Value *shape, Value *length, const Type *type) {
+  Op *box = fir_build(b, "fir.embox", VALUES(address), type)->op;
+  if (shape)
+    op_add_operand(box, shape);
+  if (length)
+    op_add_operand(box, length);
+  fir_set_segments(box, (int32_t[]){1, shape != NULL, 0, length != NULL, 0}, 5);
+  return op_result(box, 0);
+}
+
+// NULL for a scalar.
+Value *fir_shape(Builder *b, Values extents) {
+  return extents.count ? fir_build(b, "fir.shape", extents,
+                                   type_opaque(format("!fir.shape<%d>", extents.count)))
+                       : NULL;
+}
+
 Value *fir_load(Builder *b, Value *reference) {
   return fir_build(b, "fir.load", VALUES(reference), fir_unwrap(reference->type));
 }

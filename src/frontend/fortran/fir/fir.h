@@ -59,6 +59,9 @@ Value *hlfir_shape(const Op *op);
 // What the declaration of a variable or a component says; NULL for one.
 Value *hlfir_lower_bound(const Value *variable, int k);
 Value *fir_address_of(Builder *b, const Op *global);
+// `shape` and `length` may be NULL.
+Value *fir_embox(Builder *b, Value *address, Value *shape, Value *length, const Type *type);
+Value *fir_shape(Builder *b, Values extents);
 Value *fir_load(Builder *b, Value *reference);
 Op *fir_store(Builder *b, Value *value, Value *reference);
 Value *fir_is_null(Builder *b, Value *reference);

@@ -70,17 +70,9 @@ static Value *with_size(Builder *b, Value *variable) {
   const Op *declare = made_by(variable, "fir.declare hlfir.declare");
   if (!declare || type->kind != FIR_REFERENCE || type->target->llvm)
     return variable;
-  Values operands = {0};
-  Value *shape = fir_segment_value(declare, SEGMENT_SHAPE);
   Value *length = fir_element(type)->llvm ? NULL : fir_segment_value(declare, DECLARE_LENGTHS);
-  vec_push(&operands, variable);
-  if (shape)
-    vec_push(&operands, shape);
-  if (length)
-    vec_push(&operands, length);
-  Value *box = fir_build(b, "fir.embox", operands, fir_wrap("box", fir_unwrap(variable->type)));
-  fir_set_segments(box->op, (int32_t[]){1, shape != NULL, 0, length != NULL, 0}, 5);
-  return box;
+  return fir_embox(b, variable, fir_segment_value(declare, SEGMENT_SHAPE), length,
+                   fir_wrap("box", fir_unwrap(variable->type)));
 }
 
 Op *add_private_copy(Op *directive, OpCode code, AccData data) {

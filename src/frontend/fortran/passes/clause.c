@@ -217,7 +217,9 @@ Clauses lower_clauses(Lowering *lowering, Op *directive) {
     Value *value = acc_var(op);
     Clause clause = {.variable = variable_of(lowering, value)};
     if (fir_data(fir_type_of(value))->kind == FIR_ARRAY && !fir_rank(fir_type_of(value)))
-      diag_error(op->loc, "'%s' has an assumed rank, so it cannot be in a clause",
+      diag_error(op->loc,
+                 "'%s' has an assumed rank, so it can only be moved, and must not be optional, "
+                 "allocatable or a pointer",
                  op_text_attr(op, FIELD_name));
     clause.view = view_at(lowering, directive, value);
     VEC_FOR_EACH (earlier, clauses) // passes match clauses on one variable by their address

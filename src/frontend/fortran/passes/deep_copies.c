@@ -5,6 +5,7 @@
 
 #include "gangway/abi/directive.h"
 #include "gangway/abi/fortran.h"
+#include "ir/print.h"
 
 // ---- Mapping
 
@@ -131,93 +132,153 @@ void map_deeply(Op *directive, const Op *clause, const Value *variable) {
   }
 }
 
-// ---- Private copies
+// ---- Private copies. Each is an allocatable, so that one routine makes those of any size.
+
+static const Type *holder_type(const Value *variable) {
+  const Type *data = variable->type;
+  while (fir_type(data)->kind == FIR_REFERENCE || fir_type(data)->kind == FIR_BOX)
+    data = fir_unwrap(data);
+  Text extents = {0};
+  for (int k = 0; k < fir_rank(fir_type(data)); k++)
+    text_add(&extents, "?x");
+  if (extents.length)
+    data = type_opaque(
+        format("!fir.array<%s%s>", text_string(&extents), type_to_text(fir_element_type(data))));
+  return fir_wrap("box", fir_wrap("heap", data));
+}
 
 static Value *box_of(Builder *b, Value *variable) {
-  const FirType *type = fir_type_of(variable)->target;
-  Values operands = {0}, extents = {0};
-  vec_push(&operands, variable);
-  VEC_FOR_EACH (extent, type->extents)
+  const FirType *type = fir_type_of(variable);
+  if (type->kind == FIR_BOX || fir_referenced_box(type))
+    return type->kind == FIR_BOX ? variable : fir_load(b, variable);
+  const Op *declare = made_by(variable, "fir.declare");
+  Values extents = {0};
+  VEC_FOR_EACH (extent, type->target->extents)
     vec_push(&extents, fir_index(b, extent));
-  if (extents.count)
-    vec_push(&operands, fir_build(b, "fir.shape", extents,
-                                  type_opaque(format("!fir.shape<%d>", extents.count))));
-  Value *box = fir_build(b, "fir.embox", operands, fir_wrap("box", fir_unwrap(variable->type)));
-  fir_set_segments(box->op, (int32_t[]){1, extents.count > 0, 0, 0, 0}, 5);
-  return box;
+  return fir_embox(b, variable,
+                   declare ? fir_segment_value(declare, SEGMENT_SHAPE) : fir_shape(b, extents),
+                   NULL, fir_wrap("box", fir_unwrap(variable->type)));
 }
 
-static Value *untyped_box_of(Builder *b, Value *variable) {
-  return fir_convert(b, box_of(b, variable), type_opaque("!fir.box<none>"));
+static Value *untyped(Builder *b, Value *value) {
+  bool is_box = fir_type_of(value)->kind == FIR_BOX;
+  return fir_convert(b, value, type_opaque(is_box ? "!fir.box<none>" : "!fir.ref<!fir.box<none>>"));
 }
 
-static void copy_into_new(Builder *b, Value *to, Value *from) {
-  Value *box = box_of(b, to), *descriptor = fir_temporary(b, box->type);
-  fir_store(b, box, descriptor);
-  fir_call(b, "_FortranAAssignTemporary", NULL,
-           VALUES(fir_convert(b, descriptor, type_opaque("!fir.ref<!fir.box<none>>")),
-                  untyped_box_of(b, from), fir_string(b, b->loc.file), llvm_i32(b, b->loc.line)));
+static Value *address_in(Builder *b, Value *box) {
+  const Type *target = fir_unwrap(box->type);
+  return fir_build(b, "fir.box_addr", VALUES(box),
+                   fir_type(target)->kind == FIR_REFERENCE ? target : fir_wrap("ref", target));
 }
 
-static void destroy(Builder b, Value *variable) {
-  fir_call(&b, "_FortranADestroyWithoutFinalization", NULL, VALUES(untyped_box_of(&b, variable)));
+static Builder when_allocated(Builder *b, Value *box) {
+  return fir_when(b, llvm_not(b, fir_is_null(b, address_in(b, box))));
+}
+
+static void fill_holder(Builder *b, Value *holder, Value *from) {
+  const Type *type = fir_unwrap(holder->type);
+  Values zeros = {0};
+  while (zeros.count < fir_rank(fir_type(type)))
+    vec_push(&zeros, fir_index(b, 0));
+  Value *nothing = fir_build(b, "fir.zero_bits", NO_VALUES, fir_unwrap(type));
+  fir_store(b, fir_embox(b, nothing, fir_shape(b, zeros), NULL, type), holder);
+  Value *box = box_of(b, from);
+  Builder inside = when_allocated(b, box);
+  fir_call(&inside, "_FortranAAssignTemporary", NULL,
+           VALUES(untyped(&inside, holder), untyped(&inside, box), fir_string(&inside, b->loc.file),
+                  llvm_i32(&inside, b->loc.line)));
+}
+
+static void empty_holder(Builder b, Value *holder) {
+  Value *box = fir_load(&b, holder);
+  b = when_allocated(&b, box);
+  fir_call(&b, "_FortranADestroyWithoutFinalization", NULL, VALUES(untyped(&b, box)));
+  build_named(&b, "fir.freemem", VALUES(address_in(&b, box)), NO_TYPES);
 }
 
 // The host's value as it is now, on the device for the time of the construct.
 static Value *take_snapshot(Op *construct, Value *variable, const char *name) {
-  const FirType *type = fir_type_of(variable);
   Builder b = builder_before(construct);
-  Value *snapshot = fir_temporary(&b, fir_unwrap(variable->type));
-  copy_into_new(&b, snapshot, variable);
-  AccData data = {.var = fir_convert(&b, snapshot, PTR), .var_type = type->target->llvm};
-  Deep deep = {construct, fir_element_type(variable->type), describe_clause(&b, data, type), name,
-               GW_WITH_RECORDS};
+  Value *snapshot = fir_temporary(&b, holder_type(variable));
+  fill_holder(&b, snapshot, variable);
+  Deep deep = {construct, fir_element_type(variable->type), snapshot, name, GW_WITH_RECORDS};
   map_components(b, &deep, GW_ENTER_DATA, GW_TO);
   b = builder_after_exits(construct);
   map_components(b, &deep, GW_EXIT_DATA, 0);
   if (acc_entries(construct, ACC_CLAUSE_ASYNC).count)
     op_record_group_sizes(build(&b, OP_ACC_WAIT, NO_VALUES, NO_TYPES));
-  destroy(b, snapshot);
+  empty_holder(b, snapshot);
   return snapshot;
+}
+
+static Value *held_as(Builder *b, Value *holder, const Type *type) {
+  if (fir_referenced_box(fir_type(type)))
+    return holder;
+  Value *box = fir_load(b, holder);
+  return fir_convert(b, fir_type(type)->kind == FIR_BOX ? box : address_in(b, box), type);
+}
+
+// A copy of an outer copy is made from the outer one's holder, which knows its size.
+static Value *source_of(Value *variable) {
+  Value *value = variable;
+  while (made_by(value, "fir.convert fir.box_addr fir.load") &&
+         !fir_referenced_box(fir_type_of(value)))
+    value = op_operand(value->op, 0);
+  return fir_referenced_box(fir_type_of(value)) ? value : variable;
 }
 
 static void copy_in_region(Op *directive, Value *variable, const char *name) {
   Op *construct = acc_is_compute(directive) ? directive : acc_enclosing_compute(directive);
   Value *source = construct && !value_is_inside(variable, construct)
                       ? take_snapshot(construct, variable, name)
-                      : variable;
-  sink_addressing(directive);
+                      : source_of(variable);
+  sink_addressing_up_to(directive, variable);
   Builder b = builder_at_start(op_body(directive, 0), directive->loc);
-  Value *local = fir_local(&b, fir_unwrap(variable->type), name);
-  Value *storage = without_converts(variable);
-  value_replace_inside(storage, fir_convert(&b, local, storage->type), directive);
-  copy_into_new(&b, local, source);
+  Value *holder = fir_local(&b, holder_type(variable), name);
+  Op *before_copy = b.before->prev;
+  value_replace_inside(variable, held_as(&b, holder, variable->type), directive);
+  Builder start = builder_after(before_copy);
+  fill_holder(&start, holder, source);
   FOR_EACH_BLOCK (block, op_region(directive, 0))
     if (acc_is_op(block->last))
-      destroy(builder_before(block->last), local);
+      empty_holder(builder_before(block->last), holder);
+}
+
+// An array of run-time size is given to its clause in a box.
+static Value *variable_of_clause(const Op *clause) {
+  Value *variable = acc_var(clause);
+  return made_by(variable, "fir.embox fir.rebox") && !fir_segment_value(variable->op, SEGMENT_SLICE)
+             ? op_operand(variable->op, 0)
+             : variable;
+}
+
+// A private pointer has no target of its own.
+static bool needs_own_components(const Value *variable) {
+  const FirType *type = fir_type_of(variable), *box = fir_referenced_box(type);
+  return fir_has_allocatable(fir_element(type)) && !(box && box->is_pointer);
 }
 
 static bool is_whole_variable(Value *variable) {
-  const FirType *type = fir_type_of(variable);
+  const FirType *type = fir_type_of(variable), *box = fir_referenced_box(type);
   const Op *declare = made_by(variable, "fir.declare");
-  return type->kind == FIR_REFERENCE && type->target->kind != FIR_BOX && type->target->llvm &&
+  return !(box ? box : type)->is_polymorphic &&
          (declare ? !fir_declares(declare, "optional")
-                  : defined_by(without_converts(variable), OP_LLVM_ALLOCA) != NULL);
+                  : defined_by(without_converts(source_of(variable)), OP_LLVM_ALLOCA) != NULL);
 }
 
 static void replace_clauses(Op *directive, const char *group) {
   Values clauses = op_group(directive, group), kept = {0};
   VEC_FOR_EACH (clause, clauses) {
-    Value *variable = acc_var(clause->op);
+    Value *variable = variable_of_clause(clause->op);
     const char *name = op_text_attr(clause->op, FIELD_name);
-    if (!fir_has_allocatable(fir_element(fir_type_of(variable))))
+    if (!needs_own_components(variable))
       vec_push(&kept, clause);
     else if (is_whole_variable(variable))
       copy_in_region(directive, variable, name);
     else
       diag_error(clause->op->loc,
                  "'%s' has allocatable components, so it can be private only as a whole variable "
-                 "of fixed size that is not optional",
+                 "that is neither optional nor polymorphic",
                  name);
   }
   op_set_group(directive, group, kept);

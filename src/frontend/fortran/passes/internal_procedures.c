@@ -38,18 +38,61 @@ static void find_members(const Op *call, Map *found) {
   }
 }
 
-static void copy_members(Builder *b, const Value *tuple, Value *copy, const Map *needed) {
+// The declaration that a procedure has made of what it loaded from its host's tuple, or NULL.
+static Op *declaration_from(const Value *value) {
+  FOR_EACH_USE (use, value) {
+    Op *user = use->user;
+    if (is_op(user, "fir.declare") && use_index(use) == 0)
+      return user;
+    if (is_op(user, "fir.load fir.box_addr fir.unboxchar fir.convert") &&
+        (user = declaration_from(op_result(user, 0))))
+      return user;
+  }
+  return NULL;
+}
+
+// The variable in the form that the tuple holds.
+static Value *as_member(Builder *b, const Op *declare, const Type *type) {
+  Value *variable = op_result(declare, 0), *shape = fir_segment_value(declare, SEGMENT_SHAPE);
+  Value *length = fir_segment_value(declare, DECLARE_LENGTHS);
+  if (fir_type(type)->kind == FIR_REFERENCE)
+    return fir_convert(b, variable, type);
+  if (fir_type(type)->kind != FIR_BOX)
+    return fir_build(b, "fir.emboxchar", VALUES(variable, length), type);
+  if (fir_type_of(variable)->kind == FIR_BOX) {
+    Value *box =
+        fir_build(b, "fir.rebox", shape ? VALUES(variable, shape) : VALUES(variable), type);
+    fir_set_segments(box->op, (int32_t[]){1, shape != NULL, 0}, 3);
+    return box;
+  }
+  return fir_embox(b, variable, shape, fir_element(fir_type(type))->llvm ? NULL : length, type);
+}
+
+// The host has stored it; another internal procedure has loaded and declared it.
+static Value *value_of_member(Builder *b, const Op *member) {
+  const Value *address = op_result(member, 0);
+  if (address->uses && is_op(address->uses->user, "fir.store"))
+    return op_operand(address->uses->user, 0);
+  const Op *declare = declaration_from(address);
+  return declare ? as_member(b, declare, fir_unwrap(address->type)) : NULL;
+}
+
+// Returns how many it has found.
+static int copy_members(Builder *b, const Value *tuple, Value *copy, const Map *needed) {
+  int count = 0;
   FOR_EACH_USE (use, tuple) {
     const Op *member = use->user;
-    if (!is_op(member, "fir.coordinate_of") || !set_has(needed, member_key(member)))
-      continue;
-    const Op *user = op_result(member, 0)->uses ? op_result(member, 0)->uses->user : NULL;
-    if (!is_op(user, "fir.store"))
+    Value *value = is_op(member, "fir.coordinate_of") && set_has(needed, member_key(member))
+                       ? value_of_member(b, member)
+                       : NULL;
+    if (!value)
       continue;
     Op *address = build_clone(b, member, &(Map){0});
     op_set_operand(address, 0, copy);
-    fir_store(b, op_operand(user, 0), op_result(address, 0));
+    fir_store(b, value, op_result(address, 0));
+    count++;
   }
+  return count;
 }
 
 static void pass_tuple(Op *call) {
@@ -60,14 +103,12 @@ static void pass_tuple(Op *call) {
   Builder b = builder_before(call);
   Value *copy = fir_local(&b, fir_unwrap(tuple->type), NULL);
   op_set_operand(call, last, copy);
-  copy_members(&b, tuple, copy, &needed);
-  const FirType *members = fir_type_of(tuple)->target;
-  for (int i = 0; !tuple->op && i < members->fields.count; i++)
-    if (set_has(&needed, attr_int(I64, i))) {
-      diag_error(call->loc, "an internal procedure's device code cannot call another that uses "
-                            "their host's variables: pass those as arguments");
-      break;
-    }
+  int missing = -copy_members(&b, tuple, copy, &needed);
+  for (int i = 0; i < fir_type_of(tuple)->target->fields.count; i++)
+    missing += set_has(&needed, attr_int(I64, i));
+  if (missing > 0 && !tuple->op)
+    diag_error(call->loc, "device code cannot hand on this procedure's host variables: pass those "
+                          "as arguments");
 }
 
 void pass_fortran_pass_host_variables(Op *module, const PassOptions *options) {

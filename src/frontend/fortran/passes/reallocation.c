@@ -169,9 +169,7 @@ static void reallocate(const Site *site, const Op *assignment) {
                      ? fir_build(&b, "fir.shape_shift", bounds,
                                  type_opaque(format("!fir.shapeshift<%d>", extents.count)))
                      : NULL;
-  Value *box = fir_build(&b, "fir.embox", shape ? VALUES(memory, shape) : VALUES(memory), box_type);
-  fir_set_segments(box->op, (int32_t[]){1, shape != NULL, 0, 0, 0}, 5);
-  fir_store(&b, box, variable);
+  fir_store(&b, fir_embox(&b, memory, shape, NULL, box_type), variable);
 }
 
 static bool is_decidable_on_host(const Invariants *invariants, const Op *assignment) {

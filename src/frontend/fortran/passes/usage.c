@@ -121,9 +121,15 @@ static Value *sink(Builder *b, Map *copies, Value *value) {
 }
 
 void sink_addressing(Op *op) {
+  sink_addressing_up_to(op, NULL);
+}
+
+void sink_addressing_up_to(Op *op, Value *kept) {
   Values outside = op_live_ins(op);
   Builder b = builder_at_start(op_body(op, 0), op->loc);
   Map copies = {0};
+  if (kept)
+    map_put(&copies, kept, kept);
   VEC_FOR_EACH (value, outside) {
     Value *copy = sink(&b, &copies, value);
     if (copy != value)

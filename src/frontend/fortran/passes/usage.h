@@ -46,6 +46,8 @@ void handle_unknown_sizes(Lowering *lowering, Op *construct);
 
 // Copies the addressing that `op` uses from outside into it, until only variables are left there.
 void sink_addressing(Op *op);
+// The same, but `kept` counts as a variable.
+void sink_addressing_up_to(Op *op, Value *kept);
 
 // Makes a variable of its own, addressed on the host, of each component that a compute construct
 // can map without the record around it.
