@@ -123,7 +123,8 @@ static void use_copies(Capture *c) {
   Values operands = op_operands(c->construct);
   VEC_FOR_EACH (operand, operands) {
     const Op *map = defined_by(operand, OP_OMP_MAP_INFO);
-    bool is_original = map && map->operands.count == 1 && !is_taken_by_value(map, NULL, NULL);
+    bool is_original = map && map->operands.count == 1 && !is_taken_by_value(map, NULL, NULL) &&
+                       !loaded_from(address_root(op_value(map, FIELD_var_ptr)));
     if (!is_original)
       op_set_operand(c->construct, operand_index, in_task(c, operand));
   }
@@ -204,7 +205,13 @@ void copy_nowait(Builder *b, const Op *construct, Op *op) {
 
 // ---- omp-outline-target-tasks
 
+// The clauses of members must still show that they belong to one struct.
+static bool is_member_address(const Value *value) {
+  return defined_by(value, OP_LLVM_GETELEMENTPTR);
+}
+
 static void outline_task(Op *task) {
+  sink_live_ins(task, is_member_address);
   Op *function = define_outlined(task, "task", TYPES(PTR));
   Block *entry = op_body(function, 0);
   Builder inside = builder_at_end(entry, task->loc), b = builder_before(task);

@@ -1,0 +1,23 @@
+// A deferred region reaches all the members that it maps of one struct.
+#include <stdlib.h>
+
+typedef struct {
+  float y[12];
+  int n;
+  short x[12];
+} State;
+
+int main(void) {
+  State own = {.n = 10, .x = {[9] = 3}}, *p = malloc(sizeof *p);
+  *p = own;
+#pragma omp target parallel for map(p->y[0 : 10]) map(to : p->x, p->n) nowait
+  for (int i = 0; i < p->n; i++)
+    p->y[i] = p->x[i];
+#pragma omp target parallel for map(own.y[0 : 10]) map(to : own.x, own.n) nowait
+  for (int i = 0; i < own.n; i++)
+    own.y[i] = own.x[i];
+#pragma omp taskwait
+  int is_right = p->y[9] == 3 && own.y[9] == 3;
+  free(p);
+  return !is_right;
+}
