@@ -2,6 +2,7 @@
 
 #include "analysis/loops.h"
 #include "analysis/reduction_chain.h"
+#include "passes/schedule/tile.h"
 #include "passes/to_simt/kernel.h"
 
 // ---- Private arrays
@@ -147,39 +148,76 @@ static bool match_distance(const Op *loop, Value **distance, Value **stride) {
   return is_stride(*stride) && polynomial_is_zero(polynomial_sub(padding, polynomial_of(*stride)));
 }
 
+static Value *has_strides_left(Builder *b, Value *left, Value *stride, int strides) {
+  if (strides == 1)
+    return llvm_icmp(b, NE, left, llvm_int(b, left->type, 0));
+  return llvm_icmp(b, UGE, llvm_binary(b, OP_LLVM_UDIV, left, llvm_int(b, left->type, strides)),
+                   stride);
+}
+
+// Runs `copies` iterations at a time while the distance allows. The state is the index, what the
+// loop carries, and the distance that is left.
+static Values count_down_by(Builder *outer, Op *loop, Values state, Value *stride, int copies) {
+  Op *guard =
+      scf_if(outer, has_strides_left(outer, vec_last(&state), stride, copies), value_types(state));
+  scf_set_yield(guard, 1, state);
+  Builder b = builder_in(guard, 0);
+  Op *counted = scf_do_while(&b, state);
+  op_set_attr(counted, FIELD_loop_annotation, op_attr(loop, FIELD_loop_annotation));
+  scf_set_yield(guard, 0, counted->results);
+  Values args = op_body(counted, 0)->args, carried = {args.items + 1, loop->results.count, 0};
+  b = builder_at_end(op_body(counted, 0), loop->loc);
+  Value *index = args.items[0], *left = vec_last(&args);
+  for (int i = 0; i < copies; i++) {
+    carried = band_clone_body(&b, (Band){.loops = {loop}, .depth = 1}, VALUES(index), carried);
+    index = llvm_add(&b, index, llvm_i64(&b, 1));
+  }
+  Value *step = llvm_binary(&b, OP_LLVM_MUL, stride, llvm_int(&b, stride->type, copies));
+  Value *rest = llvm_binary(&b, OP_LLVM_SUB, left, step);
+  Values next = {0};
+  vec_push(&next, index);
+  VEC_FOR_EACH (value, carried)
+    vec_push(&next, value);
+  vec_push(&next, rest);
+  scf_repeat_while(counted,
+                   copies == 1 ? llvm_icmp(&b, UGT, left, stride)
+                               : has_strides_left(&b, rest, stride, copies),
+                   next);
+  return guard->results;
+}
+
+// LLVM unrolls only if the stride is a constant.
+static bool should_overlap_loads(Op *loop, const Value *stride) {
+  enum { MAX_WEIGHT = 40 };
+  bool reads_array = false;
+  Ops loads = ops_with_code(loop, OP_LLVM_LOAD);
+  VEC_FOR_EACH (load, loads)
+    reads_array |= op_attr(load, FIELD_invariant) || !writes_memory(loop);
+  return reads_array && !match_int(stride, NULL) && !loops_in(loop).count &&
+         !has_private_memory(loop) && weight_of(loop) <= MAX_WEIGHT;
+}
+
 static void count_down(Op *loop, Value *distance, Value *stride) {
+  enum { COPIES = 4 };
   const Type *type = fits_unsigned_word(distance) && fits_unsigned_word(stride) ? I32 : I64;
   Builder b = builder_before(loop);
   Values inits = op_group(loop, FIELD_initArgs), state = {0};
-  Op *guard = scf_if(&b, llvm_icmp(&b, SGT, distance, llvm_i64(&b, 0)), value_types(inits));
-  scf_set_yield(guard, 1, inits);
-  b = builder_in(guard, 0);
-  stride = llvm_resize(&b, stride, type);
   vec_push(&state, llvm_i64(&b, 0));
   VEC_FOR_EACH (init, inits)
     vec_push(&state, init);
-  vec_push(&state, llvm_resize(&b, distance, type));
-  Op *counted = scf_do_while(&b, state);
-  op_set_attr(counted, FIELD_loop_annotation, op_attr(loop, FIELD_loop_annotation));
-  Block *old = op_body(loop, 0), *body = op_body(counted, 0);
-  VEC_FOR_EACH (arg, old->args)
-    value_replace(arg, block_arg(body, arg_index));
-  ops_move(old->first, old->last, body, NULL);
-  b = builder_at_end(body, loop->loc);
-  Value *left = vec_last(&body->args);
-  Values next = {0};
-  vec_push(&next, llvm_add(&b, block_arg(body, 0), llvm_i64(&b, 1)));
-  VEC_FOR_EACH (use, old->last->operands)
-    vec_push(&next, use.value);
-  vec_push(&next, llvm_binary(&b, OP_LLVM_SUB, left, stride));
-  scf_repeat_while(counted, llvm_icmp(&b, UGT, left, stride), next);
-  scf_set_yield(guard, 0, (Values){counted->results.items + 1, inits.count, 0});
-  op_replace(loop, guard->results);
+  vec_push(&state, llvm_resize(&b, llvm_max(&b, distance, llvm_i64(&b, 0)), type));
+  stride = llvm_resize(&b, stride, type);
+  if (should_overlap_loads(loop, stride))
+    state = count_down_by(&b, loop, state, stride, COPIES);
+  state = count_down_by(&b, loop, state, stride, 1);
+  op_replace(loop, (Values){state.items + 1, inits.count, 0});
 }
 
 void count_down_distances(Op *region) {
+  // Innermost first, since a body is copied.
   Ops loops = ops_with_code(region, OP_SCF_FOR);
-  VEC_FOR_EACH (loop, loops) {
+  while (loops.count) {
+    Op *loop = vec_pop(&loops);
     Value *distance = NULL, *stride = NULL;
     if (match_distance(loop, &distance, &stride))
       count_down(loop, distance, stride);

@@ -93,18 +93,19 @@ DIVIDE(divide_size, uint64_t)
 // The counter would pass INT_MAX if it took one step more than the source's.
 static void strides(int first, int end, int step) {
   int counts[4];
+  fill();
 #pragma acc parallel loop
   for (int t = 0; t < 4; t++) {
     unsigned hash = 0;
 #pragma acc loop seq
     for (int i = first + t; i < end; i += step)
-      hash = hash * 31 + (unsigned)i;
+      hash = hash * 31 + (unsigned)i + (unsigned)a[i & 63];
     counts[t] = (int)hash;
   }
   for (int t = 0; t < 4; t++) {
     unsigned hash = 0;
     for (int64_t i = first + t; i < end; i += step)
-      hash = hash * 31 + (unsigned)i;
+      hash = hash * 31 + (unsigned)i + (unsigned)(i & 63);
     EXPECT(counts[t] == (int)hash);
   }
 }
@@ -127,6 +128,8 @@ int main(int argc, char **argv) {
   }
   strides(0, 2, 5);
   strides(-7, 100, 9);
+  strides(0, 13, 3);
+  strides(5, 2, 1);
   strides(INT_MIN, INT_MAX - (1 << 28), 1 << 28);
   return failures != 0;
 }
