@@ -65,17 +65,17 @@ static Value *slot_of(Builder *b, Stage stage, Value *step, Value *place) {
   return llvm_element(b, accessed_type(stage.load), stage.buffer, index);
 }
 
-// Past an edge, a thread fetches the last element again.
-static void fetch(const Stager *s, Builder *b, Stage stage, Value *start) {
+// Loads at `early` and stores at `late`. Past an edge, a thread fetches the last element again.
+static void fetch(const Stager *s, Builder early, Builder late, Stage stage, Value *start) {
   const TileBuilder *t = s->tile;
+  Builder *b = &early;
   Value *one = llvm_i64(b, 1), *thread = llvm_resize_unsigned(b, t->kernel->thread, I64);
   int64_t size = llvm_size_of(accessed_type(stage.load)), count = (int64_t)s->slice * stage.places;
   bool follows_steps = llabs(stride_in(accessed_address(stage.load), s->loop)) == size;
   Value *radix = llvm_i64(b, follows_steps ? s->slice : stage.places);
-  Builder active = *b;
   if (count < BLOCK_THREADS)
-    active = builder_in(scf_if(b, llvm_icmp(b, SLT, thread, llvm_i64(b, count)), NO_TYPES), 0);
-  b = &active;
+    early = late =
+        builder_in(scf_if(&late, llvm_icmp(b, SLT, thread, llvm_i64(b, count)), NO_TYPES), 0);
   for (int64_t done = 0; done < count; done += BLOCK_THREADS) {
     Value *element = llvm_add(b, thread, llvm_i64(b, done));
     Value *low = llvm_binary(b, OP_LLVM_UREM, element, radix),
@@ -92,7 +92,7 @@ static void fetch(const Stager *s, Builder *b, Stage stage, Value *start) {
         &mapping, for_index(s->loop),
         llvm_min(b, llvm_add(b, start, step), llvm_sub(b, op_operand(s->loop, FOR_UPPER), one)));
     Value *value = recompute(b, op_result(stage.load, 0), t->band.loops[0], &mapping);
-    llvm_store(b, value, slot_of(b, stage, step, place));
+    llvm_store(&late, value, slot_of(&late, stage, step, place));
   }
 }
 
@@ -129,6 +129,7 @@ static Values run_steps(const Stager *s, Builder *b, Value *start, Value *count,
   return steps->results;
 }
 
+// Each round loads a slice into registers while it computes with the one before.
 static void run_loop(Stager *s, Builder *b) {
   plan_stages(s, b);
   Values inits = {0};
@@ -136,19 +137,23 @@ static void run_loop(Stager *s, Builder *b) {
     for (int j = 0; j < s->loop->results.count; j++)
       vec_push(&inits, mapped(&s->mappings[i], for_init(s->loop, j)));
   Value *trips = op_operand(s->loop, FOR_UPPER), *slice = llvm_i64(b, s->slice);
-  Op *slices = scf_for(b, llvm_i64(b, 0), trips, slice, inits);
+  Value *zero = llvm_i64(b, 0);
+  Value *end = llvm_select(b, llvm_icmp(b, SGT, trips, zero), llvm_add(b, trips, slice), zero);
+  Op *slices = scf_for(b, zero, end, slice, inits);
   Builder body = builder_in(slices, 0);
-  Value *start = for_index(slices), *left = llvm_sub(&body, trips, start);
-  build_barrier(s->tile->kernel, &body, WHOLE_BLOCK);
-  VEC_FOR_EACH (stage, s->stages)
-    fetch(s, &body, stage, start);
-  build_barrier(s->tile->kernel, &body, WHOLE_BLOCK);
+  Value *next = for_index(slices), *start = llvm_sub(&body, next, slice);
+  Value *left =
+      llvm_select(&body, llvm_icmp(&body, EQ, next, zero), zero, llvm_sub(&body, trips, start));
   Op *branch = scf_if(&body, llvm_icmp(&body, SGE, left, slice), value_types(inits));
   for (int is_short = 0; is_short < 2; is_short++) {
     Builder arm = builder_in(branch, is_short);
     scf_set_yield(branch, is_short,
                   run_steps(s, &arm, start, is_short ? left : slice, for_all_carried(slices)));
   }
+  build_barrier(s->tile->kernel, &body, WHOLE_BLOCK);
+  VEC_FOR_EACH (stage, s->stages)
+    fetch(s, builder_before(branch), body, stage, next);
+  build_barrier(s->tile->kernel, &body, WHOLE_BLOCK);
   scf_set_yield(slices, 0, branch->results);
   VEC_FOR_EACH (result, slices->results)
     map_put(&s->mappings[result_index / s->loop->results.count],

@@ -157,7 +157,7 @@ int main(void) {
   stencil(11, 5, 300), stencil(31, 67, 404);
   transpose(1, 1), transpose(3, 700), transpose(131, 203), transpose(701, 907);
   product(1, 1, 1), product(7, 5, 0), product(203, 397, 3), product(771, 803, 2);
-  staged(3, 5, 2), staged(70, 131, 37), staged(403, 539, 17);
+  staged(3, 5, 2), staged(70, 131, 0), staged(70, 131, 32), staged(70, 131, 37), staged(403, 539, 17);
   ordered_sums(1, 0), ordered_sums(67, 3), ordered_sums(301, 45);
   histogram(1, 1), histogram(20011, 7), histogram(20011, 4500);
 }
