@@ -122,6 +122,8 @@ Value *lanes_for(Op *region, const Op *loop, Value *trips) {
     Value *is_starved = llvm_icmp(b, SGT, idle, llvm_i64(b, BLOCK_THREADS));
     lanes = llvm_select(b, is_starved, idle, llvm_min(b, idle, llvm_i64(b, MAX_SPARE_LANES)));
   }
+  if (has_lane_use(loop, LANES_KEPT))
+    return llvm_min(b, lanes, useful);
   Value *is_tiny = llvm_icmp(b, SGT, idle, trips);
   return llvm_min(b, lanes, llvm_select(b, is_tiny, trips, useful));
 }

@@ -13,6 +13,8 @@ enum {
   BYTES_IN_FLIGHT = 64,    // for each thread
   MAX_UNROLL = 8,          //
   MAX_UNROLLED_OPS = 1200, // past this, registers and instruction cache cost more than loads gain
+  ENOUGH_LOADS = 16,       // in flight for each thread
+  MAX_COSTLY_OPS = 6,      // with more, arithmetic hides the loads
   MAX_CONTRACTION_OPS = 40 // in the inner loop
 };
 
@@ -55,13 +57,13 @@ int weight_of(const Op *loop) {
   return weight;
 }
 
-// Whether it divides or calls a mathematical function, so that saving its loads gains little.
-static bool has_costly_op(const Op *loop) {
+// Divisions and mathematical functions, beside which saving loads gains little.
+static int count_costly_ops(const Op *loop) {
   Ops ops = ops_preorder(loop);
+  int count = 0;
   VEC_FOR_EACH (op, ops)
-    if (weight_of_op(op) >= SLOW_OP)
-      return true;
-  return false;
+    count += weight_of_op(op) >= SLOW_OP;
+  return count;
 }
 
 // Counts each array once, since neighbouring elements come with the same cache lines.
@@ -93,11 +95,21 @@ static int streaming_unroll(Op *loop) {
   return limit_unroll(loop, unroll);
 }
 
+// In a nest, many loads of one array are more likely streams of their own than neighbours.
+static int band_unroll(Band band) {
+  Op *innermost = band_innermost(band);
+  int unroll = count_costly_ops(innermost) > MAX_COSTLY_OPS ? 1 : streaming_unroll(innermost);
+  int loads = band.depth > 1 ? ops_with_code(innermost, OP_LLVM_LOAD).count : 0;
+  while (unroll / 2 * loads >= ENOUGH_LOADS)
+    unroll /= 2;
+  return unroll;
+}
+
 bool is_contraction(Band band) {
   Ops inner = loops_in(band_innermost(band));
   if (band.depth < 2 || inner.count != 1 || !can_interleave(band_innermost(band)) ||
       value_is_inside(op_operand(inner.items[0], FOR_UPPER), band.loops[0]) ||
-      weight_of(inner.items[0]) > MAX_CONTRACTION_OPS || has_costly_op(inner.items[0]))
+      weight_of(inner.items[0]) > MAX_CONTRACTION_OPS || count_costly_ops(inner.items[0]))
     return false;
   bool is_reused[2] = {false, false};
   Ops loads = ops_with_code(inner.items[0], OP_LLVM_LOAD);
@@ -146,6 +158,8 @@ static bool make_accesses_cross(Band band) {
 
 static Tile stencil_tile(Band band, int along) {
   Tile tile = single_iteration(band);
+  if (count_costly_ops(band_innermost(band)) > MAX_COSTLY_OPS)
+    return tile;
   int weight = weight_of(band_innermost(band));
   tile.unroll[along] = 4 * weight <= MAX_UNROLLED_OPS ? 4 : 2 * weight <= MAX_UNROLLED_OPS ? 2 : 1;
   tile.patch_width = along < band.depth - 2 ? 64 : 128;
@@ -160,7 +174,7 @@ static Tile staged_tile(Band band, const Op *loop) {
   tile.reason = "the inner loop's loads are kept in registers";
   if (is_two_sided(band, loop)) {
     tile.unroll[band.depth - 1] = tile.unroll[band.depth - 2] =
-        has_costly_op(loop)                      ? 1
+        count_costly_ops(loop)                   ? 1
         : weight_of(loop) <= MAX_CONTRACTION_OPS ? 4
                                                  : 2;
     tile.patch_width = 16;
@@ -203,7 +217,7 @@ Tile choose_device_tile(Band band, bool may_stage) {
     if (reuses_neighbours(band.loops[i]))
       return stencil_tile(band, i);
   int along = y >= 0 ? y : x;
-  tile.unroll[along] = streaming_unroll(innermost);
+  tile.unroll[along] = band_unroll(band);
   if (tile.unroll[along] > 1)
     tile.reason = "their loads are issued together";
   return tile;

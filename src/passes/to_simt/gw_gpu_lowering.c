@@ -102,7 +102,7 @@ static void lower_kernel(Op *region, const PassOptions *options, bool may_use_ta
   // Each block adds a whole table at its end, so there should be few, large blocks.
   if (tables.count) {
     k.waves = 1;
-    if (ops_preorder(region).count < SMALL_KERNEL_OPS)
+    if (ops_preorder(region).count < SMALL_KERNEL_OPS && !lane_sharers(region).count)
       k.max_threads = MAX_BLOCK_THREADS;
   }
 
