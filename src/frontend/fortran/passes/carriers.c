@@ -15,16 +15,19 @@ void note_record_type(Op *data_op, const Value *variable) {
 
 // ---- Implicit maps
 
-static MapCategory category_of(const Variable *variable, const Value *value) {
+// Of the variable that it is or lies in. NULL for a temporary or a whole common block.
+static const Op *declaration_of(const Variable *variable) {
   while (variable->is_component)
     variable = variable->parent;
-  const Op *declare = is_op(variable->declaration, "fir.declare") ? variable->declaration : NULL;
-  if (declare && fir_declares(declare, "pointer"))
+  return is_op(variable->declaration, "fir.declare") ? variable->declaration : NULL;
+}
+
+static MapCategory category_of(const Op *declare) {
+  if (fir_declares(declare, "pointer"))
     return MAP_POINTER;
-  if (declare && fir_declares(declare, "allocatable"))
+  if (fir_declares(declare, "allocatable"))
     return MAP_ALLOCATABLE;
-  const FirType *type = fir_type_of(declare ? op_result(declare, 0) : value);
-  return declare && fir_is_number(fir_data(type)) ? MAP_SCALAR : MAP_AGGREGATE;
+  return fir_is_number(fir_data(fir_type_of(op_result(declare, 0)))) ? MAP_SCALAR : MAP_AGGREGATE;
 }
 
 static bool is_on_device(const Variable *variable) {
@@ -33,14 +36,15 @@ static bool is_on_device(const Variable *variable) {
 }
 
 static AccDataClause kind_of(const Op *target, const Variable *variable, ImplicitData data) {
-  MapCategory category = category_of(variable, data.value);
+  const Op *declare = declaration_of(variable);
+  MapCategory category = declare ? category_of(declare) : MAP_AGGREGATE;
   AccDataClause kind = op_attr(target, DEFAULT_MAPS)->elements.items[category]->integer;
   // A store through a component's descriptor only reads the record.
   bool is_written = data.is_written || fir_has_allocatable(fir_element(fir_type_of(data.value)));
   AccDataClause usual = is_written && !variable->is_read_only ? ACC_DATA_COPY : ACC_DATA_COPYIN;
   if (data.kind == ACC_DATA_CREATE || data.kind == ACC_DATA_DEVICEPTR)
     return data.kind;
-  if (is_on_device(variable) || kind == ACC_DATA_COPY)
+  if (!declare || is_on_device(variable) || kind == ACC_DATA_COPY)
     return usual;
   if (!kind)
     return category == MAP_SCALAR ? ACC_DATA_FIRSTPRIVATE : usual;
