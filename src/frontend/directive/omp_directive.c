@@ -109,7 +109,8 @@ Directive *parse_openmp(Token *pragma, Tokens tokens) {
     return NULL;
   Token *at = directive_name(directive, tokens.begin + 1);
   if (!at) {
-    directive_error(directive, "'#pragma omp %s' is not supported in a target region",
+    directive_error(directive, "'%somp %s' is not supported in a target region",
+                    pragma->kind == TOKEN_PRAGMA ? "#pragma " : "!$",
                     token_text(tokens.begin + 1));
     return NULL;
   }

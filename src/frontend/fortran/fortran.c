@@ -130,6 +130,7 @@ static void change_fir(const Flang *flang, Op *module) {
     run(flang, module, "fortran-promise-no-overflow");
   run(flang, module, "fortran-flush-before-device-output");
   run(flang, module, "fortran-lower-directives");
+  run(flang, module, "fortran-select-devices");
   if (!has_flag(source, "-fstack-arrays"))
     run(flang, module, "fortran-place-automatic-arrays");
 }

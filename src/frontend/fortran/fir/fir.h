@@ -84,7 +84,7 @@ void fir_erase_dead_code(Op *scope);
 // The same for one value, and what only that uses.
 void fir_erase_if_dead(Value *value);
 
-// The compute and target constructs, and the functions that a directive puts on the device.
+// The compute constructs, and the functions that a directive puts on the device.
 Ops device_scopes(const Op *module);
 // With the procedures that they call, which need no directive, and OpenMP's recipes.
 Ops all_device_code(const Op *module);

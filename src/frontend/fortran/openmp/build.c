@@ -238,6 +238,8 @@ static void build_target(const Site *site, const OmpSite *omp) {
     if (acc_is_implicit(op))
       add_implicit_item(&leaf, op);
   finish_target(&leaf);
+  if (op_attr(site->carrier, UNDEFERRED))
+    op_set_attr(leaf.op, FIELD_nowait, NULL);
 }
 
 static void build_data(const Site *site, const OmpSite *omp) {

@@ -55,6 +55,15 @@ static bool uses_device_addresses(const Directive *directive) {
   return false;
 }
 
+static void name_as_fortran(Directive *directive) {
+  const char *name = directive->info->name, *word = strstr(name, "for");
+  if (!word)
+    return;
+  DirectiveInfo *info = arena_copy(directive->info, sizeof *info);
+  info->name = format("%.*sdo%s", (int)(word - name), name, word + strlen("for"));
+  directive->info = info;
+}
+
 Constructs parse_construct(const Line *line) {
   Tokens tokens = lex_openmp(line);
   Construct model = {0};
@@ -62,6 +71,7 @@ Constructs parse_construct(const Line *line) {
   if (!(model.directive = parse_openmp(tokens.begin, tokens)))
     return parts;
   unsigned leaves = model.directive->leaves;
+  name_as_fortran(model.directive);
   if (leaves == LEAF_DATA) {
     add_part(&parts, model, PART_DATA);
     if (uses_device_addresses(model.directive))

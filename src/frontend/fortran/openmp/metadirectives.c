@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define OPEN_BLOCK "      block; integer(4) :: gw__offloads"
+
 typedef struct {
   const Compilation *compilation;
   Strings constructs;
@@ -137,14 +139,14 @@ static const char *source_text(Tokens tokens) {
 // Opens a BLOCK in which gw__offloads says whether a construct for that device would leave the
 // host.
 static void ask_for_device(Lines *out, const Line *place, const char *device) {
-  add_line(out, place, "      block; integer(4) :: gw__offloads");
+  add_line(out, place, OPEN_BLOCK);
   add_line(out, place, ASSIGN("__gw_omp_offloads,gw__offloads,(%s)", device));
 }
 
 static void open_test(Lines *out, const Line *place, const Selector *selector) {
   Text test = {0};
   if (selector->target_devices == RUNS_ANYWHERE) {
-    add_line(out, place, "      block");
+    add_line(out, place, OPEN_BLOCK);
     text_add(&test, ".true.");
   } else {
     ask_for_device(out, place,

@@ -7,6 +7,7 @@
 #include "frontend/fortran/passes/carriers.h"
 #include "frontend/fortran/passes/loops.h"
 #include "frontend/fortran/passes/passes.h"
+#include "gangway/abi/openmp.h"
 
 #include <assert.h>
 
@@ -35,11 +36,12 @@ static void count_collapsed(const Directive *directive, Clause *clause, const Va
     directive_error(directive, "'collapse' takes a constant from 1 to %d", MAX_LOOP_NEST);
 }
 
+// Leaves the values as integers among the items.
 static void pass_values(const Construct *construct, Builder *b, Values items) {
   VEC_FOR_EACH (clause, construct->directive->clauses) {
     for (int i = 0; is_in_part(clause, construct->part) && i < clause->arguments.count; i++) {
       int slot = clause->arguments.items[i]->slot;
-      Value *value = as_integer(b, construct->directive, clause, items.items[slot]);
+      Value *value = items.items[slot] = as_integer(b, construct->directive, clause, items.items[slot]);
       if (clause->kind == CLAUSE_COLLAPSE)
         count_collapsed(construct->directive, clause, value);
       else
@@ -148,6 +150,23 @@ static bool fill(const Construct *construct, Op *carrier, Op *first) {
   return true;
 }
 
+// fortran-select-devices takes these calls away again, unless something comes to need them.
+static void select_around(const Directive *directive, Op *carrier, Builder *b, Values items) {
+  enum { INITIAL_DEVICE = -1 };
+  const Clause *device = omp_clause(directive, "device", LEAF_TARGET);
+  const Clause *test = omp_clause(directive, "if", LEAF_TARGET);
+  Value *number = device ? llvm_resize(b, items.items[device->arguments.items[0]->slot], I32)
+                         : llvm_i32(b, GW_OMP_DEFAULT_DEVICE);
+  if (test)
+    number = llvm_select(
+        b, llvm_icmp(b, NE, items.items[test->arguments.items[0]->slot], llvm_i64(b, 0)), number,
+        llvm_i32(b, INITIAL_DEVICE));
+  Value *token = fir_call(b, "__gw_omp_select", I32,
+                          VALUES(number, llvm_zero(b, PTR), llvm_i32(b, b->loc.line)));
+  Builder after = builder_after(carrier);
+  fir_call(&after, "__gw_omp_restore", NULL, VALUES(token));
+}
+
 static bool names_variable(const Marker *marker, Values items) {
   VEC_FOR_EACH (object, marker->objects)
     if (is_carried(object.clause) && (object.common_block || items.items[object.slot]))
@@ -228,6 +247,8 @@ static bool raise_construct(const OpenmpSource *source, Construct *construct) {
     carrier = build_carrier(construct, &after);
     if (carrier->regions.count && !fill(construct, carrier, first))
       return false;
+    if (construct->part == PART_TARGET)
+      select_around(construct->directive, carrier, &b, items);
     add_variables(source, construct, carrier, items, &b);
   }
   drop_items(items);

@@ -63,6 +63,13 @@ static void rewrite_standalone(Rewriter *r, const Line *line, Construct *constru
 
 // ---- Bodies
 
+// The passes decide by themselves what to unroll in device code.
+static bool has_no_effect(const Rewriter *r, const Token *name) {
+  const Token *word = is(name, "end") ? name + 1 : name;
+  return name->kind == TOKEN_END || is_any(word, "nothing assume assumes") ||
+         (r->is_in_target && is(word, "unroll"));
+}
+
 static Token *next_end(const Rewriter *r) {
   return r->next < r->end ? ended_name(r->next) : NULL;
 }
@@ -76,14 +83,16 @@ static void rewrite_loop_or_block(Rewriter *r) {
 
 // Programs mix up the spellings of a loop's `end`. One that a block construct needs is left.
 static Token *rewrite_loop(Rewriter *r, const Line *line, Token *name) {
-  while (goes_on(r) && *r->next->text == '!' && !has_sentinel(r->next, "omp") &&
-         !begins_loop(r->next))
+  while (goes_on(r) && *r->next->text == '!' && !begins_loop(r->next) &&
+         (!has_sentinel(r->next, "omp") || has_no_effect(r, name_of_directive(r->next))))
     rewrite_next(r);
   if (r->next == r->end || !begins_loop(r->next)) {
     diag_error(line->loc, "a DO loop with bounds must follow '%s'", written_name(line, name));
     return NULL;
   }
   rewrite_loop_or_block(r);
+  while (goes_on(r) && has_sentinel(r->next, "omp") && match_name(name_of_directive(r->next), "end unroll"))
+    r->next++;
   Token *end = next_end(r);
   return end && has_loop(end) ? end : NULL;
 }
@@ -251,23 +260,21 @@ static bool is_left_to_flang(const Rewriter *r, const Token *name) {
   return r->is_in_target ? is_any(word, "atomic flush declare threadprivate") : !is(word, "target");
 }
 
-// A marker is a BLOCK, which Flang would take for all of a construct that begins with one.
-static void leave_to_flang(Rewriter *r, const Line *line, Token *name) {
-  emit(r, line->loc, respell_for_flang(line));
-  if (r->next == r->end || (is_standalone(name) && !is(name, "section")) || has_loop(name))
-    return;
-  const Token *next = name_of_directive(r->next);
-  if (has_sentinel(r->next, "acc") ||
-      (next && r->offloads &&
-       is_any(next, "target dispatch interop depobj taskwait task atomic gw_assign")))
-    emit(r, line->loc, "      continue");
+// The parser, or Flang, says what is wrong with any other.
+static bool has_whole_arguments(Tokens tokens) {
+  for (Token *at = tokens.begin; at < tokens.end; at = skip(at))
+    if (is(at, "(") && (!opens(at, "(") || is_empty(inside(at))))
+      return false;
+  return true;
 }
 
 // Returns false for a directive that needs nothing special.
 static bool rewrite_special(Rewriter *r, const Line *line, Tokens tokens) {
   Token *name = tokens.begin + 1;
   Replacement replacement;
-  if (is_any(name, "gw_call gw_assign " DEFINITION))
+  if (!has_whole_arguments(tokens))
+    return false;
+  if (is_any(name, "gw_call gw_assign " DEFINITION) && opens(name + 1, "("))
     add_own_directive(r, line, name);
   else if (is(name, END_DEFINITION))
     emit_end(r, vec_last(&r->source->constructs), line->loc);
@@ -288,11 +295,10 @@ static bool rewrite_special(Rewriter *r, const Line *line, Tokens tokens) {
 static void rewrite_directive(Rewriter *r, const Line *line) {
   Tokens tokens = lex_openmp(line);
   Token *name = tokens.begin + 1;
-  if (name == tokens.end || is_any(name, "nothing assume") || match_name(name, "end assume") ||
-      (r->offloads && rewrite_special(r, line, tokens)))
+  if (has_no_effect(r, name) || (r->offloads && rewrite_special(r, line, tokens)))
     return;
   if (is_left_to_flang(r, name)) {
-    leave_to_flang(r, line, name);
+    emit(r, line->loc, respell_for_flang(line));
   } else if (is(name, "end")) {
     diag_error(line->loc, "no construct is open that 'end %s' could close",
                written_name(line, name + 1));
@@ -316,6 +322,24 @@ static void rewrite_next(Rewriter *r) {
   }
   follow_nesting(&r->nesting, line);
   emit(r, line->loc, line->text);
+}
+
+static bool opens_block_construct(const Line *line) {
+  Token *name = name_of_directive(line);
+  return name && (is(name, "section") || (!is_standalone(name) && !has_loop(name)));
+}
+
+// A marker is a BLOCK, which Flang would take for all of a host construct that begins with one.
+static Lines finished_lines(Lines written) {
+  Lines lines = {0};
+  VEC_FOR_EACH (line, written) {
+    bool is_ours = has_sentinel(&line, "acc") || (strstr(line.text, "gw__") && begins_block(&line));
+    if (is_ours && lines.count && opens_block_construct(&vec_last(&lines)))
+      vec_push(&lines, (Line){"      continue", line.loc});
+    if (*line.text)
+      vec_push(&lines, line);
+  }
+  return lines;
 }
 
 static bool has_changed(Lines old, Lines new) {
@@ -346,9 +370,6 @@ bool write_openmp_markers(const Source *source, Strings module_folders,
   }
   for (r.next = lines->items, r.end = r.next + lines->count; goes_on(&r);)
     rewrite_next(&r);
-  *lines = (Lines){0};
-  VEC_FOR_EACH (line, r.out)
-    if (*line.text)
-      vec_push(lines, line);
+  *lines = finished_lines(r.out);
   return has_changed(old, *lines) || has_variants(openmp->declarations);
 }

@@ -1,4 +1,4 @@
-// OpenMP's rules for the variables that no clause of a carrier names; see carriers.h.
+// What OpenMP asks of a carrier where OpenACC's rules differ; see carriers.h.
 #include "frontend/fortran/passes/carriers.h"
 
 #include "dialect/omp/omp.h"
@@ -103,4 +103,50 @@ void pass_fortran_own_do_variables(Op *module, const PassOptions *options) {
   VEC_FOR_EACH (op, ops)
     if (op_attr(op, OWNS_DO_VARIABLES))
       own_do_variables(op);
+}
+
+// ---- The host's work around a target
+
+typedef struct {
+  Ops versions;
+  bool uses_device, has_sequel;
+} Surroundings;
+
+static void survey(Surroundings *found, Op *op) {
+  if (op_attr(op, CARRIER)) {
+    vec_push(&found->versions, op);
+    return;
+  }
+  found->uses_device |=
+      starts_with(fir_callee(op), "__gw_fortran_") || starts_with(fir_callee(op), "acc_");
+  found->has_sequel |= found->versions.count && is_op(op, "fir.call fir.freemem fir.store llvm.store");
+  VEC_FOR_EACH (region, op->regions)
+    FOR_EACH_BLOCK (block, region)
+      FOR_EACH_OP (inner, block)
+        survey(found, inner);
+}
+
+// What the other passes have put around the construct must use its device.
+static void settle_selection(Op *select) {
+  Op *restore = op_result(select, 0)->uses->user;
+  Surroundings found = {0};
+  for (Op *op = select->next; op && op != restore; op = op->next)
+    survey(&found, op);
+  VEC_FOR_EACH (version, found.versions)
+    op_set_attr(version, UNDEFERRED, found.uses_device || found.has_sequel ? attr_unit() : NULL);
+  Builder b = builder_before(select);
+  if (found.uses_device) {
+    op_set_operand(select, 1, llvm_string(&b, select->loc.file));
+    return;
+  }
+  op_erase(restore);
+  op_erase(select);
+}
+
+void pass_fortran_select_devices(Op *module, const PassOptions *options) {
+  (void)options;
+  Ops calls = ops_named(module, "fir.call");
+  VEC_FOR_EACH (call, calls)
+    if (call->block && equals(fir_callee(call), "__gw_omp_select"))
+      settle_selection(call);
 }

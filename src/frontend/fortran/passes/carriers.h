@@ -9,6 +9,8 @@
 #define OWNS_DO_VARIABLES "gw.owns_do_variables"
 // On a target's carrier: an AccDataClause for each MapCategory, or 0 for the usual (array of i32).
 #define DEFAULT_MAPS "gw.default_maps"
+// On a target's carrier: the host has work to do after it, so `nowait` cannot defer it (unit).
+#define UNDEFERRED "gw.undeferred"
 // On a carrier's data op: the text of Flang's type for an element, if that is a record (string).
 #define RECORD_TYPE "gw.record_type"
 

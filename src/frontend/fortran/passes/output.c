@@ -19,7 +19,7 @@ static bool prints(const Op *scope, Map *seen) {
 
 void pass_fortran_flush_before_device_output(Op *module, const PassOptions *options) {
   (void)options;
-  Ops constructs = ops_named(module, "acc.parallel acc.kernels acc.serial omp.target");
+  Ops constructs = ops_named(module, "acc.parallel acc.kernels acc.serial");
   VEC_FOR_EACH (construct, constructs) {
     if (!prints(construct, &(Map){0}))
       continue;

@@ -202,7 +202,7 @@ static const char *hindrance_on_host(const Op *construct, const Op *assignment) 
 }
 
 static void prepare_left_side(const Invariants *invariants, Op *construct, Op *assignment) {
-  if (construct->code == OP_OMP_TARGET || !is_decidable_on_host(invariants, assignment)) {
+  if (!is_decidable_on_host(invariants, assignment)) {
     Builder b = builder_before(assignment);
     check_shapes(&(Site){.b = &b}, assignment, "device code cannot do that");
     return;

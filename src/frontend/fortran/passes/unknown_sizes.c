@@ -77,7 +77,7 @@ static bool is_assumed_size(const Value *array) {
          made_by(op_operand(shape->op, shape->op->operands.count - 1), "fir.assumed_size_extent");
 }
 
-bool lacks_true_size(const Value *array, const Op *construct) {
+static bool lacks_true_size(const Value *array, const Op *construct) {
   return fir_type_of(array)->kind == FIR_REFERENCE &&
          (is_assumed_size(array) || may_exceed_size_one(array, construct));
 }
@@ -117,11 +117,11 @@ static Value *as_integer(Builder *b, Value *address) {
   return llvm_cast(b, OP_LLVM_PTRTOINT, address, I64);
 }
 
-Value *address_if_cut_short(Builder *b, Value *array, Value *omp_device) {
+// The array's address as an integer; 0 if the device has what follows its declared elements.
+static Value *address_if_cut_short(Builder *b, Value *array) {
   View view = view_of_variable(&(Views){0}, b, array, false);
   Value *end = llvm_element(b, I8, view.base, view_stride_bytes(b, &view, view.rank - 1));
-  Value *copy = omp_device ? fir_call(b, "omp_get_mapped_ptr", PTR, VALUES(end, omp_device))
-                           : fir_call(b, "acc_deviceptr", PTR, VALUES(end));
+  Value *copy = fir_call(b, "acc_deviceptr", PTR, VALUES(end));
   return llvm_select(b, fir_is_null(b, copy), as_integer(b, view.base), llvm_i64(b, 0));
 }
 
@@ -134,7 +134,8 @@ static Value *last_subscript(const Op *coor) {
   return op_operand(coor, coor->operands.count - 1);
 }
 
-Ops elements_past_size_one(Value *array, const Op *construct) {
+// The elements that the construct takes of an `x(1)`, other than by the subscript 1.
+static Ops elements_past_size_one(Value *array, const Op *construct) {
   Ops elements = {0};
   if (!is_declared_with_size_one(fir_type_of(array)))
     return elements;
@@ -151,7 +152,8 @@ Ops elements_past_size_one(Value *array, const Op *construct) {
 
 // Where the loops do not show what they touch, the one element that is declared goes to the device.
 // Any other is out of reach, unless the array was there already or the construct runs on the host.
-void check_subscripts(Ops elements, Value *host_address) {
+// Ends the program at an element that the device lacks, given that address.
+static void check_subscripts(Ops elements, Value *host_address) {
   VEC_FOR_EACH (coor, elements) {
     Builder b = builder_before(coor);
     Value *array = op_operand(coor, 0);
@@ -189,6 +191,6 @@ void handle_unknown_sizes(Lowering *lowering, Op *construct) {
     Ops elements = elements_past_size_one(value, construct);
     Builder b = builder_before(construct);
     if (elements.count && needs_check(lowering, construct, value))
-      check_subscripts(elements, address_if_cut_short(&b, value, NULL));
+      check_subscripts(elements, address_if_cut_short(&b, value));
   }
 }

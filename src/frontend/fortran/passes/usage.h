@@ -26,21 +26,12 @@ Op *visible_clause(Lowering *lowering, const Op *op, const Variable *variable);
 // Whether it may run any of the user's.
 bool calls_procedures(const Op *construct);
 
-// Whether a declared array is of assumed size, or may be: old programs write `x(1)` for `x(*)`.
-// That counts only where the construct's loops show what they touch, which serves for both
+// Whether the value is a dummy array of assumed size, or may be: old programs write `x(1)` for
+// `x(*)`. That counts only where the construct's loops show what they touch, which serves for both
 // meanings.
-bool lacks_true_size(const Value *array, const Op *construct);
-// The same of any value, which must also be a dummy argument.
 bool has_unknown_size(Value *array, const Op *construct);
 // Leaves such arrays to be copied by each construct that uses them.
 void drop_clauses_without_size(Lowering *lowering, Op *construct);
-// The elements that the construct takes of an `x(1)`, other than by the subscript 1.
-Ops elements_past_size_one(Value *array, const Op *construct);
-// The array's address as an integer; 0 if the device has what follows its declared elements. With
-// no `omp_device`, that is OpenACC's current one.
-Value *address_if_cut_short(Builder *b, Value *array, Value *omp_device);
-// Ends the program at an element that the device lacks, given that address.
-void check_subscripts(Ops elements, Value *host_address);
 // Prepares a compute construct's clauses and subscripts for such arrays.
 void handle_unknown_sizes(Lowering *lowering, Op *construct);
 
