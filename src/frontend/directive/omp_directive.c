@@ -110,8 +110,7 @@ Directive *parse_openmp(Token *pragma, Tokens tokens) {
   Token *at = directive_name(directive, tokens.begin + 1);
   if (!at) {
     directive_error(directive, "'%somp %s' is not supported in a target region",
-                    pragma->kind == TOKEN_PRAGMA ? "#pragma " : "!$",
-                    token_text(tokens.begin + 1));
+                    pragma->kind == TOKEN_PRAGMA ? "#pragma " : "!$", token_text(tokens.begin + 1));
     return NULL;
   }
   if (directive->leaves == LEAF_NOTHING)

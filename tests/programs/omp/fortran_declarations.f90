@@ -16,6 +16,8 @@ program uses_declarations
 contains
   subroutine mappers()
     type(vector) :: v(3)
+    type(pair) :: p
+    procedure(exchange), pointer :: action
     integer :: i
     do i = 1, 3
       allocate (v(i)%values(4), source=1)
@@ -35,6 +37,12 @@ contains
     !$omp target update from(mapper(head): v(3))
     !$omp end target data
     if (any(v(3)%values(:2) /= [5, merge(30, 5, offloads)])) error stop 2
+    p = pair(v(1), [0])
+    action => exchange
+    !$omp target
+    call action(p)
+    !$omp end target
+    if (p%second(1) /= 10 .or. v(1)%values(1) /= 0) error stop 18
   end subroutine
 
   subroutine components()
@@ -91,8 +99,7 @@ contains
   subroutine reductions()
     type(extreme) :: top
     real(8) :: x(500), wide
-    integer :: i, count
-    !$omp declare reduction(+: extreme: omp_out%place = omp_out%place + 2 * omp_in%place)
+    integer :: i, k, count
     x = [(modulo(37 * i, 501), i = 1, 500)]
     wide = 0
     count = 0
@@ -101,6 +108,15 @@ contains
       call keep_best(top, extreme(x(i), i))
       wide = max(wide, x(i))
       count = max(count, i)
+    end do
+    if (top%place /= maxloc(x, 1)) error stop 19
+    top = extreme()
+    !$omp target teams distribute reduction(best: top)
+    do k = 0, 4
+      !$omp parallel do reduction(best: top)
+      do i = 100 * k + 1, 100 * k + 100
+        call keep_best(top, extreme(x(i), i))
+      end do
     end do
     if (top%place /= maxloc(x, 1) .or. wide /= 500 .or. count /= 500) error stop 8
   end subroutine

@@ -66,7 +66,7 @@ program variables
   !$omp target update to(o)
   o%in(2)%a = 0
   !$omp target exit data map(from: o)
-  if (any(o%in(2)%a /= -1)) error stop 5
+  if (omp_get_num_devices() > 0 .and. any(o%in(2)%a /= -1)) error stop 5
   !$omp target uses_allocators(al(tr)) allocate(al: v) private(v) map(from: big)
   v = 1
   big = mod(loc(v), 64) + sum(v)

@@ -356,9 +356,8 @@ void fir_erase_if_dead(Value *value) {
 Ops device_scopes(const Op *module) {
   Ops all = ops_preorder(module), scopes = {0};
   VEC_FOR_EACH (op, all)
-    if (acc_is_compute(op) ||
-        (op->code == OP_FUNC_FUNC &&
-         (op_attr(op, ACC_ROUTINE_INFO_ATTR) || op_attr(op, OMP_DECLARE_TARGET))))
+    if (acc_is_compute(op) || (op->code == OP_FUNC_FUNC && (op_attr(op, ACC_ROUTINE_INFO_ATTR) ||
+                                                            op_attr(op, OMP_DECLARE_TARGET))))
       vec_push(&scopes, op);
   return scopes;
 }

@@ -166,12 +166,13 @@ static Flang without_flag(const Flang *flang, const char *flag) {
   return other;
 }
 
-// A fault outside the directives is best shown in the user's own text.
+// A fault outside the directives is best shown in the user's own text. But Flang refuses much
+// of the OpenMP that stands there.
 void flang_show_faults(const Flang *flang) {
   Flang plain = flang->original ? without_flag(flang->original, "-fopenacc") : *flang;
   plain.messages = temp_path("plain.txt");
-  bool is_plain_fault =
-      flang->original && flang->source->openacc && lower_source(&plain, "/dev/null") > 0;
+  bool is_plain_fault = flang->original && flang->source->openacc &&
+                        !flang->source->openmp_offload && lower_source(&plain, "/dev/null") > 0;
   flang_show_messages(is_plain_fault ? &plain : flang);
 }
 

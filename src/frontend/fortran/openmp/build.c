@@ -300,6 +300,8 @@ static void erase_clause_calls(Op *scope) {
 }
 
 void replace_carriers(Op *module, const OpenmpSource *openmp, const Source *source) {
+  if (openmp->constructs.count)
+    complete_user_mappers(openmp, module);
   Ops ops = ops_postorder(module);
   Map calls = {0};
   VEC_FOR_EACH (op, ops) {

@@ -65,17 +65,24 @@ static const Scope *outermost(const Scope *scope) {
   return scope;
 }
 
-// The scope's CONTAINS if that is wanted and there is one; else its END.
-static const Statement *last_of(Statements statements, const Scope *scope, bool stops_at_contains) {
-  const Statement *last = NULL;
-  for (int i = scope->opener; i < statements.count; i++) {
-    if (statements.items[i].scope != scope)
-      continue;
-    last = &statements.items[i];
-    if (stops_at_contains && last->words.count == 1 && has_words_at(last, 0, "contains"))
-      break;
-  }
+static int end_of_scope(Statements statements, const Scope *scope) {
+  int last = statements.count - 1;
+  while (statements.items[last].scope != scope)
+    last--;
   return last;
+}
+
+// Its own CONTAINS, rather than a type's, if it has one; else its END.
+static const Line *end_of_specifications(Statements statements, const Scope *scope) {
+  int end = end_of_scope(statements, scope), first = end;
+  for (int i = end - 1; i > scope->opener; i--) {
+    const Statement *statement = &statements.items[i];
+    if (statement->scope != scope || has_words_at(statement, 0, "!"))
+      continue;
+    first = has_words_at(statement, 0, "contains") && statement->words.count == 1 ? i : end;
+    break;
+  }
+  return statements.items[first].line;
 }
 
 static Declaration describe(Statements statements, const Statement *statement) {
@@ -86,34 +93,16 @@ static Declaration describe(Statements statements, const Statement *statement) {
   if (scope && scope->kind == IN_PROCEDURE)
     declaration.procedure = heading_of(&statements.items[scope->opener]);
   if (scope)
-    declaration.end = last_of(statements, scope, false)->line->loc;
+    declaration.end = statements.items[end_of_scope(statements, scope)].line->loc;
   return declaration;
 }
 
-// Flang needs a reduction that one of the host's constructs may use.
-static bool is_used_on_host(Lines lines, Token *name) {
-  const char *identifier = opens(name + 2, "(") ? token_text(name + 3) : "";
-  bool is_in_target = false;
-  VEC_FOR_EACH (line, lines) {
-    Token *first = name_of_directive(&line);
-    if (!first || is(first, "declare"))
-      continue;
-    if (is_target_construct(first) || (is(first, "end") && is_target_construct(first + 1)))
-      is_in_target = !is(first, "end") && !has_loop(first);
-    for (Token *at = first;
-         !is_in_target && !is(first, "target") && (at = find_named_clause(at, "reduction"));)
-      if (is(at + 2, identifier))
-        return true;
-  }
-  return false;
-}
-
 // Empty if Flang needs none of it.
-static const char *text_for_flang(Lines lines, const Line *line, Token *name) {
+static const char *text_for_flang(const Line *line, Token *name) {
   const char *order = clause_text(name, "atomic_default_mem_order", NULL);
   if (is(name, "requires"))
     return order ? format("!$omp requires atomic_default_mem_order(%s)", order) : "";
-  return is(name + 1, "reduction") && is_used_on_host(lines, name) ? line->text : "";
+  return is(name + 1, "reduction") ? line->text : "";
 }
 
 Declarations take_declarations(Lines *lines, Strings module_folders) {
@@ -132,10 +121,10 @@ Declarations take_declarations(Lines *lines, Strings module_folders) {
       continue;
     Declaration declaration = describe(statements, &statement);
     vec_push(&found, declaration);
-    map_put(&kept_texts, statement.line, (void *)text_for_flang(*lines, statement.line, name));
+    map_put(&kept_texts, statement.line, (void *)text_for_flang(statement.line, name));
     if (!declaration.module || (declaration.procedure && is(name + 1, "reduction")))
       continue;
-    const Line *place = last_of(statements, outermost(statement.scope), true)->line;
+    const Line *place = end_of_specifications(statements, outermost(statement.scope));
     if (!map_get(&notes, place))
       map_put(&notes, place, NEW(Strings));
     vec_push((Strings *)map_get(&notes, place), note_of(declaration, found.count));

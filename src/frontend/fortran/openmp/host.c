@@ -2,6 +2,7 @@
 // an equal that Flang takes.
 #include "frontend/fortran/openmp/text.h"
 
+#include "frontend/directive/omp.h"
 #include "gangway/abi/openmp.h"
 
 #include <string.h>
@@ -13,9 +14,13 @@ static bool has_word_in_name(Token *first, const char *words) {
 }
 
 // `affinity` is a hint that libomp does not follow. `order` and `simd` only allow what is not done
-// without them.
-static bool is_dropped(Token *first, const Token *word) {
-  return is_any(word, "affinity order") ||
+// without them. A predefined allocator changes nothing, and any procedure may be called through a
+// pointer.
+static bool is_dropped(Token *first, Token *word) {
+  if (is(word, "allocate") && word->column != first->column && opens(word + 1, "("))
+    return !is(word + 3, ":") ? !find_outer(inside(word + 1), ":")
+                              : is_predefined_allocator((Tokens){word + 2, word + 3});
+  return is_any(word, "affinity order indirect") ||
          (has_word_in_name(first, "taskloop") &&
           is_any(word, "simd safelen simdlen aligned nontemporal"));
 }
@@ -24,6 +29,12 @@ static bool is_dropped(Token *first, const Token *word) {
 static const char *respell_word(Token *first, Token *word, const char *text) {
   if (is_dropped(first, word))
     return "";
+  // The threads of a `do` may run the iterations in any order too.
+  if (is(first, "loop") && find_named_clause(first, "lastprivate") &&
+      equals(clause_text(first, "bind", "parallel"), "parallel") && is_any(word, "loop bind"))
+    return is(word, "loop") ? "do" : "";
+  if (match_name(first, "declare target") && starts_with(text, "enter("))
+    return format("to%s", strchr(text, '('));
   // A subtracting loop adds up its negative parts.
   if (starts_with(text, "reduction(-:"))
     return format("reduction(+%s", strchr(text, ':'));
@@ -33,6 +44,8 @@ static const char *respell_word(Token *first, Token *word, const char *text) {
 const char *respell_for_flang(const Line *line) {
   Tokens tokens = lex_directive(line);
   Token *first = name_of_directive(line);
+  if (match_name(first, "end loop"))
+    return "";
   Text text = {0};
   const char *copied = line->text;
   for (Token *at = tokens.begin; at < tokens.end; at = skip(at)) {

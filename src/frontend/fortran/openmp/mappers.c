@@ -13,10 +13,16 @@
 #define DEFAULT_SUFFIX "_omp_default_mapper"
 
 void find_user_mappers(OpenmpSource *source, const Op *module) {
-  FOR_EACH_OP (op, op_body(module, 0))
-    if (op->code == OP_OMP_DECLARE_MAPPER)
-      vec_push(&source->mappers, (UserMapper){op_text_attr(op, FIELD_sym_name),
-                                              fir_type(op_type_attr(op, FIELD_type))->name});
+  FOR_EACH_OP (op, op_body(module, 0)) {
+    if (op->code != OP_OMP_DECLARE_MAPPER)
+      continue;
+    vec_push(&source->mappers, (UserMapper){op_text_attr(op, FIELD_sym_name),
+                                            fir_type(op_type_attr(op, FIELD_type))->name});
+    Ops items = ops_with_code(op, OP_OMP_MAP_INFO);
+    VEC_FOR_EACH (item, items)
+      if (fir_type(op_type_attr(item, FIELD_var_type))->kind != FIR_BOX)
+        note_record_type(item, op_value(item, FIELD_var_ptr));
+  }
 }
 
 typedef struct {
@@ -30,7 +36,11 @@ typedef struct {
 
 // As Flang's names spell it: "MmFf" for the procedure "_QMmPf".
 static const char *scope_of(const Op *op) {
-  const char *symbol = op_text_attr(op_enclosing(op, OP_LLVM_FUNC), FIELD_sym_name);
+  const Op *function = op_enclosing(op, OP_LLVM_FUNC);
+  const char *symbol =
+      op_text_attr(function ? function : op_enclosing(op, OP_OMP_DECLARE_MAPPER), FIELD_sym_name);
+  if (!function)
+    return symbol + strlen("_QQ");
   if (!starts_with(symbol, "_Q"))
     return format("F%.*s", (int)strlen(symbol) - ends_with(symbol, "_"), symbol);
   char *scope = arena_string(symbol + strlen("_Q"), strlen(symbol) - strlen("_Q"));
@@ -148,10 +158,8 @@ static void fill_mapper(Search *search, Op *mapper, const FirType *record, Cover
   op_set_group(build(&b, OP_OMP_DECLARE_MAPPER_INFO, NO_VALUES, NO_TYPES), FIELD_map_vars, maps);
 }
 
-static const char *default_mapper(Search *search, const FirType *record, Coverage coverage,
-                                  Strings left_out) {
-  if (user_mapper(search, record, NULL))
-    return user_mapper(search, record, NULL);
+static const char *predefined_mapper(Search *search, const FirType *record, Coverage coverage,
+                                     Strings left_out) {
   if (!record->llvm || !needs_item(search, record))
     return NULL;
   Text names = {0};
@@ -173,6 +181,12 @@ static const char *default_mapper(Search *search, const FirType *record, Coverag
   return symbol;
 }
 
+static const char *default_mapper(Search *search, const FirType *record, Coverage coverage,
+                                  Strings left_out) {
+  const char *own = user_mapper(search, record, NULL);
+  return own ? own : predefined_mapper(search, record, coverage, left_out);
+}
+
 const FirType *record_of(const Op *data_op) {
   const char *text = op_text_attr(data_op, RECORD_TYPE);
   return text ? fir_type(type_opaque(text)) : NULL;
@@ -190,4 +204,52 @@ const Attr *mapper_for(const OpenmpSource *source, const Op *data_op, MapperWish
     symbol = default_mapper(&search, with_fields(&search, record), WHOLE_RECORD, wish.left_out);
   }
   return symbol ? attr_symbol(symbol) : NULL;
+}
+
+// ---- The items of the program's mappers, to which Flang applies no default mapper
+
+// Their names are `variable%component`, perhaps with more after that.
+static Strings components_named_by(Ops items) {
+  Strings names = {0};
+  VEC_FOR_EACH (item, items) {
+    const char *name = op_text_attr(item, FIELD_name), *rest = name ? strchr(name, '%') : NULL;
+    if (rest)
+      vec_push(&names, arena_string(rest + 1, strcspn(rest + 1, "(%")));
+  }
+  return names;
+}
+
+// The mapper's own variable brings the allocatable components that have no items.
+static void add_other_components(Search *search, const Op *whole, Op *end, Strings named) {
+  const char *symbol =
+      predefined_mapper(search, with_fields(search, record_of(whole)), COMPONENTS_ONLY, named);
+  if (!symbol)
+    return;
+  Builder b = builder_before(end);
+  Op *item = build_clone(&b, whole, &(Map){0});
+  op_set_group(item, FIELD_members, NO_VALUES);
+  op_set_attr(item, FIELD_members_index, NULL);
+  op_set_attr(item, FIELD_mapper_id, attr_symbol(symbol));
+  op_add_to_group(end, FIELD_map_vars, op_result(item, 0));
+}
+
+static void complete_mapper(const OpenmpSource *source, const Op *mapper) {
+  Ops items = ops_with_code(mapper, OP_OMP_MAP_INFO);
+  Block *body = op_body(mapper, 0);
+  VEC_FOR_EACH (item, items) {
+    Search search = {.source = source, .user = item};
+    if (!record_of(item) || op_attr(item, FIELD_mapper_id) ||
+        op_int_attr(item, FIELD_partial_map, false))
+      continue;
+    if (op_value(item, FIELD_var_ptr) == block_arg(body, 0))
+      add_other_components(&search, item, body->last, components_named_by(items));
+    else
+      op_set_attr(item, FIELD_mapper_id, mapper_for(source, item, (MapperWish){0}));
+  }
+}
+
+void complete_user_mappers(const OpenmpSource *source, const Op *module) {
+  VEC_FOR_EACH (mapper, source->mappers)
+    if (symbol_lookup(module, mapper.symbol))
+      complete_mapper(source, symbol_lookup(module, mapper.symbol));
 }

@@ -143,6 +143,7 @@ void move_definition(const OpenmpSource *source, const Construct *construct, Op 
 // ---- mappers.c
 
 void find_user_mappers(OpenmpSource *source, const Op *module);
+void complete_user_mappers(const OpenmpSource *source, const Op *module);
 typedef struct {
   const char *name; // of the mapper that the clause asks for, or NULL
   Strings left_out; // components that have items of their own

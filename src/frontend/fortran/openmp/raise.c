@@ -41,7 +41,8 @@ static void pass_values(const Construct *construct, Builder *b, Values items) {
   VEC_FOR_EACH (clause, construct->directive->clauses) {
     for (int i = 0; is_in_part(clause, construct->part) && i < clause->arguments.count; i++) {
       int slot = clause->arguments.items[i]->slot;
-      Value *value = items.items[slot] = as_integer(b, construct->directive, clause, items.items[slot]);
+      Value *value = items.items[slot] =
+          as_integer(b, construct->directive, clause, items.items[slot]);
       if (clause->kind == CLAUSE_COLLAPSE)
         count_collapsed(construct->directive, clause, value);
       else

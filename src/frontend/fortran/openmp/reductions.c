@@ -114,6 +114,21 @@ Strings reduction_definitions(Declarations declarations, const Line *line) {
   return lines;
 }
 
+static bool is_used_in(Lines lines, const char *identifier) {
+  VEC_FOR_EACH (line, lines) {
+    Token *first = name_of_directive(&line);
+    if (first && !is(first, "declare") && uses_identifier(first, identifier))
+      return true;
+  }
+  return false;
+}
+
+bool is_unused_reduction(const Line *line, Lines lines) {
+  Token *first = name_of_directive(line);
+  return first && match_name(first, "declare reduction (") &&
+         !is_used_in(lines, token_text(first + 3));
+}
+
 // ---- The ops
 
 enum { ALLOC_REGION, INITIALIZER_REGION, COMBINER_REGION };

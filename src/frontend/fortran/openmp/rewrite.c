@@ -91,7 +91,8 @@ static Token *rewrite_loop(Rewriter *r, const Line *line, Token *name) {
     return NULL;
   }
   rewrite_loop_or_block(r);
-  while (goes_on(r) && has_sentinel(r->next, "omp") && match_name(name_of_directive(r->next), "end unroll"))
+  while (goes_on(r) && has_sentinel(r->next, "omp") &&
+         match_name(name_of_directive(r->next), "end unroll"))
     r->next++;
   Token *end = next_end(r);
   return end && has_loop(end) ? end : NULL;
@@ -330,13 +331,13 @@ static bool opens_block_construct(const Line *line) {
 }
 
 // A marker is a BLOCK, which Flang would take for all of a host construct that begins with one.
-static Lines finished_lines(Lines written) {
+static Lines finished_lines(Lines written, bool offloads) {
   Lines lines = {0};
   VEC_FOR_EACH (line, written) {
     bool is_ours = has_sentinel(&line, "acc") || (strstr(line.text, "gw__") && begins_block(&line));
     if (is_ours && lines.count && opens_block_construct(&vec_last(&lines)))
       vec_push(&lines, (Line){"      continue", line.loc});
-    if (*line.text)
+    if (*line.text && !(offloads && is_unused_reduction(&line, written)))
       vec_push(&lines, line);
   }
   return lines;
@@ -370,6 +371,6 @@ bool write_openmp_markers(const Source *source, Strings module_folders,
   }
   for (r.next = lines->items, r.end = r.next + lines->count; goes_on(&r);)
     rewrite_next(&r);
-  *lines = finished_lines(r.out);
+  *lines = finished_lines(r.out, r.offloads);
   return has_changed(old, *lines) || has_variants(openmp->declarations);
 }

@@ -122,5 +122,7 @@ Strings replace_compare(const Line *line, LineRange *rest);
 #define END_DEFINITION "gw_end_definition"
 // The lines that hold the code of each declared reduction that the directive may mean.
 Strings reduction_definitions(Declarations declarations, const Line *line);
+// Whether the line declares one that none of those lines names.
+bool is_unused_reduction(const Line *line, Lines lines);
 
 #endif

@@ -119,7 +119,8 @@ static void survey(Surroundings *found, Op *op) {
   }
   found->uses_device |=
       starts_with(fir_callee(op), "__gw_fortran_") || starts_with(fir_callee(op), "acc_");
-  found->has_sequel |= found->versions.count && is_op(op, "fir.call fir.freemem fir.store llvm.store");
+  found->has_sequel |=
+      found->versions.count && is_op(op, "fir.call fir.freemem fir.store llvm.store");
   VEC_FOR_EACH (region, op->regions)
     FOR_EACH_BLOCK (block, region)
       FOR_EACH_OP (inner, block)

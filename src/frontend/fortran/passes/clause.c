@@ -98,7 +98,8 @@ static void describe(Builder *b, AccData *data, Value *value, const View *view, 
   Value *zero = llvm_i64(b, 0), *one = llvm_i64(b, 1);
   int64_t bytes;
   data->var = view_address(b, view);
-  data->var_type = fir_data(type)->llvm;
+  // For a procedure pointer: Flang takes no varType that is the type of the address.
+  data->var_type = fir_data(type)->llvm == PTR ? I64 : fir_data(type)->llvm;
   data->bounds = NO_VALUES;
   if (!match_int(view->element_bytes, &bytes) || !fir_element(type)->llvm) {
     data->var_type = I8;

@@ -15,8 +15,7 @@ static bool runs_on_host(const Op *function) {
 }
 
 static bool is_in_host_code(const Op *op) {
-  return !acc_enclosing_compute(op) &&
-         !op_enclosing(op, OP_ACC_LOOP);
+  return !acc_enclosing_compute(op) && !op_enclosing(op, OP_ACC_LOOP);
 }
 
 static void offload(Op *loop) {
