@@ -1,6 +1,8 @@
 // Loads an image, with those whose routines it calls.
 #include "device/nvidia/module.h"
 
+#include "core/processor.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -196,8 +198,11 @@ Module *module_of(const Device *device, GwImage *image) {
   Images visible = images_visible_from(image);
   image = best_image(image, visible);
   void **module = &image_state(image)->loaded[GW_CODE_NVPTX][device->number];
-  if (!*module || ((Module *)*module)->generation != device->generation)
+  if (!*module || ((Module *)*module)->generation != device->generation) {
+    uint64_t traps = hold_traps();
     *module = load(device, image, visible);
+    resume_traps(traps);
+  }
   free((void *)visible.items);
   return *module;
 }

@@ -3,6 +3,7 @@
 #include "device/sim/sim.h"
 
 #include "core/heap.h"
+#include "core/processor.h"
 #include "core/queue.h"
 #include "device/host/host.h"
 
@@ -168,7 +169,9 @@ static void run_until(Queue *queue, uint64_t clock);
 // As on a GPU, what it prints is written out before the host's Fortran can print more.
 static void run_kernel(Device *device, const Launch *launch) {
   size_t pending = __fpending(stdout);
+  uint64_t traps = hold_traps();
   simt_run(device, launch);
+  resume_traps(traps);
   if (__fpending(stdout) != pending)
     fflush(stdout);
 }

@@ -251,6 +251,8 @@ function add_routine(pattern, link, own_result, letter,    name, symbol, is_blas
   if (is_blas) {
     add_interface(name "_v2", "", symbol, own_result, letter, 1, count)
     add_alias("cublas_v2", name, name "_v2")
+    if (symbol !~ /^__gw_/)
+      write_c("int32_t " symbol "(" c_parameters(letter, 1, count) ");")
     add_blas(name, symbol, letter)
   } else if (is_generic || has_twin) {
     specific = "gw__" module "_" ++specific_count
