@@ -179,9 +179,10 @@ static bool needs_own_pointer(const Op *entry, Ops entries) {
         !is_whole_address(other, origin))
       continue;
     int64_t offset = 0;
-    bool is_parent = is_same_expression(acc_var(other), origin) &&
-                     (constant_root(pointer, &offset) != origin ||
-                      offset < llvm_size_of(op_type_attr(other, FIELD_varType)));
+    bool is_parent =
+        is_same_expression(acc_var(other), origin) &&
+        (constant_root(pointer, &offset) != origin ||
+         offset + llvm_size_of(PTR) <= llvm_size_of(op_type_attr(other, FIELD_varType)));
     if (is_parent)
       return false;
     is_reached = true;

@@ -1,4 +1,4 @@
-// A deferred region reaches all the members that it maps of one struct.
+// A region reaches all the members that it maps of one struct, deferred or not.
 #include <stdlib.h>
 
 typedef struct {
@@ -6,6 +6,22 @@ typedef struct {
   int n;
   short x[12];
 } State;
+
+struct {
+  int *first;
+  double scale;
+  int *last;
+} *ends;
+
+static int follows_first_member(void) {
+  int to = 0, from = 2;
+  ends = malloc(sizeof *ends);
+  ends->first = &to, ends->scale = 3, ends->last = &from;
+#pragma omp target map(ends->first[0 : 1]) map(to : ends->last[0 : 1], ends->scale)
+  *ends->first = ends->scale * *ends->last;
+  free(ends);
+  return to == 6;
+}
 
 int main(void) {
   State own = {.n = 10, .x = {[9] = 3}}, *p = malloc(sizeof *p);
@@ -19,5 +35,5 @@ int main(void) {
 #pragma omp taskwait
   int is_right = p->y[9] == 3 && own.y[9] == 3;
   free(p);
-  return !is_right;
+  return !is_right || !follows_first_member();
 }
