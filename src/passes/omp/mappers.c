@@ -154,8 +154,18 @@ static void surround(Op *construct, Values maps, Value *test) {
   add_directive(builder_after(construct), OP_OMP_TARGET_EXIT_DATA, construct, maps, test);
 }
 
+static bool always_copies(const Op *mapper) {
+  Ops items = mapper ? ops_with_code(mapper, OP_OMP_MAP_INFO) : (Ops){0};
+  VEC_FOR_EACH (item, items)
+    if (omp_map_flags_of(item) & OMP_MAP_ALWAYS)
+      return true;
+  return false;
+}
+
 // Whoever has put a variable on the device has seen to its parts.
 static Value *test_absence(Op *construct, const Op *map) {
+  if (always_copies(mapper_of(map)))
+    return op_value(construct, FIELD_if_expr);
   Builder b = builder_before(construct);
   AccData data = data_of_map(&b, described_data(map) ? described_data(map) : map);
   VEC_FOR_EACH (bounds, data.bounds)

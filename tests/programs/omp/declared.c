@@ -24,6 +24,11 @@ typedef struct List {
 } List;
 #pragma omp declare mapper(List l) map(l, l.next[0 : l.next ? 1 : 0])
 
+typedef struct {
+  int count;
+} Tally;
+#pragma omp declare mapper(Tally t) map(always, tofrom : t)
+
 static Vector vector(int n) {
   return (Vector){n, calloc((size_t)n, sizeof(double))};
 }
@@ -42,6 +47,11 @@ static void mappers(void) {
       l->value *= 10;
   }
   EXPECT(v.data[N - 1] == N - 1 && v.data[1] == 2 && pair.sides[1].data[2] == 8 && last.value == 30);
+  Tally tally = {1};
+#pragma omp target data map(alloc : tally)
+#pragma omp target
+  tally.count++;
+  EXPECT(tally.count == 2);
   free(v.data), free(pair.sides[0].data), free(pair.sides[1].data);
 }
 
