@@ -41,8 +41,8 @@ void __gw_omp_end_task(int32_t number);
 // `runtime` is the omp_interop_fr_t that the program prefers. The host has no object: it gets NULL.
 enum { GW_OMP_CUDA = 1, GW_OMP_CUDA_DRIVER = 2 };
 void *__gw_omp_interop_init(int32_t number, int32_t wants_stream, int32_t runtime);
-void __gw_omp_interop_use(void *object);
-void __gw_omp_interop_destroy(void *object);
+void __gw_omp_interop_use(void *handle);
+void __gw_omp_interop_destroy(void *handle);
 
 // An allocator of `uses_allocators`, in the form that the device which runs the region needs.
 uintptr_t __gw_omp_begin_allocator(int32_t offloads, uintptr_t space, int32_t count,
