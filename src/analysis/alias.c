@@ -11,6 +11,7 @@
 #include "dialect/gw/compute.h"
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
+#include "dialect/omp/omp.h"
 
 #include <string.h>
 
@@ -375,10 +376,18 @@ static bool is_scalar_beside_array(Value *scalar, Value *element) {
          !is_given_to_pointer(op_operand(clause, 0));
 }
 
+// A lock, a fence or an ordered atomic shows what other gangs did to a variable of the host's.
+static bool is_across_gangs(const Op *unknown, const Op *variable) {
+  const Op *region = op_enclosing(unknown, OP_ACC_COMPUTE_REGION);
+  bool orders = op_attr(unknown, FIELD_ordering) || op_attr(unknown, FIELD_success_ordering);
+  return region && !op_is_inside(variable, region) && (orders || op_attr(region, OMP_TAKES_LOCKS));
+}
+
 // A barrier or a call stands for all that other threads do to a variable of their team.
 static bool may_be_reached_by(MemoryAccess known, const Op *unknown) {
   Trace *t = trace_of(known);
-  return !is_unshared_local(t) || is_across_threads(unknown, t->origin->op);
+  return !is_unshared_local(t) || is_across_threads(unknown, t->origin->op) ||
+         is_across_gangs(unknown, t->origin->op);
 }
 
 bool objects_may_alias(MemoryAccess a, MemoryAccess b) {
