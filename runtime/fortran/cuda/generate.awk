@@ -37,6 +37,7 @@ BEGIN {
   define("q", "S", "", "tkr", "p")
   define("a", "T", ", dimension(*)", "r", "p")
   define("r", "R", ", dimension(*)", "r", "p")
+  define("u", "T", ", dimension(*)", "tr", "p")
   define("n", "I", ", dimension(*), optional", "r", "p")
   define("m", "L", ", dimension(*), optional", "r", "p")
   define("p", "S", ", dimension(*), optional", "tkr", "p")

@@ -33,8 +33,8 @@ void *__gw_cuda_local(void *old, size_t bytes, GwMemory memory, const char *name
 void *__gw_cuda_static(void *host, size_t bytes, GwMemory memory, const char *name);
 GwMemory __gw_cuda_memory_of(const void *address);
 
-// Between any kinds of memory. `from` has the shape of `to`, or is a scalar.
-void __gw_cuda_assign(const void *to, const void *from);
+// Between any kinds of memory. The source has the target's shape, or is a scalar.
+void __gw_cuda_assign(const void *target, const void *source);
 // Waits for the current device, if it has work.
 void __gw_cuda_settle(void);
 

@@ -67,9 +67,18 @@ static void hide_renamed(Statement *statement, Strings module_folders) {
   }
 }
 
+// ---- MODULE PROCEDURE may name a routine of a library's module
+
+static void widen_specifics(Statement *statement) {
+  if (statement->scope->kind == IN_INTERFACE && starts_with(statement->bare, "moduleprocedure") &&
+      !statement->is_changed)
+    statement->line.text = format("      %s", source_text(statement, (Piece){statement->bare + strlen("module"), whole_of(statement).end}));
+}
+
 void make_standard(const Scope *scope, Strings module_folders) {
   VEC_FOR_EACH (statement, scope->statements) {
     declare_before_use(scope, statement);
     hide_renamed(statement, module_folders);
+    widen_specifics(statement);
   }
 }

@@ -41,9 +41,24 @@ Statement *squeeze_statement(Line line) {
   return statement;
 }
 
+static const char *code_of(const char *line) {
+  return strncasecmp(line, "!@cuf", SENTINEL_LENGTH) ? line : line + SENTINEL_LENGTH;
+}
+
+// Flang leaves a statement in pieces if only some of its lines are conditional.
+static bool join_pieces(Line *line, const char *next) {
+  const char *code = code_of(line->text), *mark = strrchr(code, '&'), *rest = code_of(next);
+  if (!mark || mark[1 + strspn(mark + 1, " ")] || (code == line->text && rest == next))
+    return false;
+  if (rest[strspn(rest, " ")] == '&')
+    rest = strchr(rest, '&') + 1;
+  line->text = format("!@cuf%.*s%s", (int)(mark - code), code, rest);
+  return true;
+}
+
 static void add_statements(Statements *statements, Line line) {
-  bool is_conditional = !strncasecmp(line.text, "!@cuf", SENTINEL_LENGTH);
-  line.text += is_conditional ? SENTINEL_LENGTH : 0;
+  bool is_conditional = code_of(line.text) != line.text;
+  line.text = code_of(line.text);
   for (bool is_first = true;; is_first = false) {
     Statement *statement = squeeze_statement(line);
     const char *end = statement->sources[strlen(statement->bare)];
@@ -59,8 +74,12 @@ static void add_statements(Statements *statements, Line line) {
 
 Statements squeeze_statements(Lines lines) {
   Statements statements = {0};
-  VEC_FOR_EACH (line, lines)
+  for (int i = 0; i < lines.count;) {
+    Line line = lines.items[i++];
+    while (i < lines.count && join_pieces(&line, lines.items[i].text))
+      i++;
     add_statements(&statements, line);
+  }
   return statements;
 }
 
