@@ -423,11 +423,10 @@ bool compile_input(const Options *options, const Input *input, const char *outpu
   if (input->kind == INPUT_PLAIN_SOURCE)
     return compile_plainly(options, &source, output);
   source.context = create_llvm_context();
-  if (!offloads(options)) {
+  if (!offloads(options) || (source.cuda && !options->openacc))
     warn_of_ignored_directives(options, &source);
-    if (diag_error_count() || source.language != LANGUAGE_FORTRAN)
-      return diag_error_count() == 0 && compile_for_host(options, &source, output);
-  }
+  if (!offloads(options) && (diag_error_count() || source.language != LANGUAGE_FORTRAN))
+    return diag_error_count() == 0 && compile_for_host(options, &source, output);
   if (source.language == LANGUAGE_FORTRAN && options->stage != STAGE_ENTRY_FORM &&
       !source.needs_module)
     source.plain_command = plain_command(options, &source, output).arguments;

@@ -72,7 +72,9 @@ static void hide_renamed(Statement *statement, Strings module_folders) {
 static void widen_specifics(Statement *statement) {
   if (statement->scope->kind == IN_INTERFACE && starts_with(statement->bare, "moduleprocedure") &&
       !statement->is_changed)
-    statement->line.text = format("      %s", source_text(statement, (Piece){statement->bare + strlen("module"), whole_of(statement).end}));
+    statement->line.text =
+        format("      %s", source_text(statement, (Piece){statement->bare + strlen("module"),
+                                                          whole_of(statement).end}));
 }
 
 void make_standard(const Scope *scope, Strings module_folders) {
