@@ -23,6 +23,13 @@ contains
       do 10 j = 1, i
 10      seen(j, i) = 1
     if (sum(seen) /= n * (n + 1) / 2 .or. j /= n + 1) error stop 2
+    !$omp target parallel do collapse(2) lastprivate(last)
+    do i = 1, n
+      do j = i + 1, n
+        last = 10 * i + j
+      end do
+    end do
+    if (last /= 11 * n - 10) error stop 14
     !$omp target parallel do lastprivate(conditional: found)
     do i = 1, 100
       if (mod(i, 30) == 0) found = i

@@ -312,6 +312,24 @@ void raise_carriers(Op *module, OpenmpSource *source) {
     declare_device_procedures(module);
 }
 
+// An iteration of the carrier is then a whole inner loop, which may be empty. So the last value is
+// the last that any assigns.
+static void allow_for_inner_loops(const Directive *directive) {
+  VEC_FOR_EACH (clause, directive->clauses) {
+    if (clause->kind == CLAUSE_OMP_LASTPRIVATE)
+      clause->keyword = "conditional";
+    else if (clause->kind == CLAUSE_OMP_LINEAR)
+      directive_error(directive, "'linear' needs a rectangular nest of as many loops as 'collapse' says");
+  }
+}
+
+static void settle_loop(Construct *construct, Op *loop) {
+  const Clause *collapse = find_clause(construct->directive, CLAUSE_COLLAPSE);
+  if (collapse && op_body(loop, 0)->args.count < collapse->constant)
+    allow_for_inner_loops(construct->directive);
+  own_indices(construct, loop);
+}
+
 void settle_openmp_loops(Op *module, const OpenmpSource *source) {
   Ops loops = ops_with_code(module, OP_ACC_LOOP);
   VEC_FOR_EACH (loop, loops) {
@@ -322,6 +340,6 @@ void settle_openmp_loops(Op *module, const OpenmpSource *source) {
       directive_error(construct->directive, "a jump may not leave the loop of '%s'",
                       construct->directive->info->name);
     else if (construct->directive)
-      own_indices(construct, loop);
+      settle_loop(construct, loop);
   }
 }

@@ -101,7 +101,7 @@ void check_allocate_directive(const Line *line);
 // One of GW_OMP_DEPEND_*, or 0.
 int dependence_kind(const Token *name);
 // Adds the calls that give the runtime a `depend` clause.
-void add_dependences(Strings *lines, Token *clause);
+void add_dependences(Strings *lines, Token *name);
 
 // Returns the line's own text if Flang takes that.
 const char *respell_for_flang(const Line *line);
