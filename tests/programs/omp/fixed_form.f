@@ -1,6 +1,8 @@
 C Fixed form, with blanks left out and DO loops that end at labels.
       PROGRAM P
       REAL A(10,10), S
+      LOGICAL OMP_IS_INITIAL_DEVICE, ONHOST
+      INTEGER OMP_GET_NUM_DEVICES
       COMMON /C/ X, Y(3)
       S = 0
       X = 2
@@ -17,4 +19,13 @@ C$OMP END PARALLEL DO
    20 CONTINUE
 !$OMP ENDTARGETDATA
       IF (S.NE.100 .OR. A(3,3).NE.2) STOP 1
+C$OMP TARGET MAP(FROM:ONHOST)
+      ONHOST = OMP_IS_INITIAL_DEVICE()
+C$OMP END TARGET
+      IF (ONHOST .NEQV. OMP_GET_NUM_DEVICES().EQ.0) STOP 2
+C$OMP TEAMS DISTRIBUTE DEFAULT(NONE) SHARED(A)
+      DO 30 J=1,10
+      DO 30 I=1,10
+   30 A(I,J) = I
+      IF (A(4,7).NE.4) STOP 3
       END

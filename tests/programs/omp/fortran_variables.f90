@@ -1,4 +1,5 @@
 ! Kinds of variable in clauses: nested types, optional arguments, associate names and allocators.
+! ENV: GANGWAY_SIM_DEVICES=2
 module nested_types
   use omp_lib
   implicit none
@@ -125,4 +126,23 @@ program variables
   q(1) = 8
   !$omp end target
   if (cnt /= 3 .or. t(2) /= 8) error stop 11
-end
+  call on_last_device()
+contains
+  ! The host sizes the temporary by the value that the construct's own device has.
+  subroutine on_last_device()
+    integer :: a(8), n, device
+    device = max(omp_get_num_devices() - 1, 0)
+    a = [(i, i = 1, 8)]
+    n = 2
+    !$omp target data map(n) device(device)
+    !$omp target map(n) device(device)
+    n = 8
+    !$omp end target
+    !$omp target map(n) device(device) nowait
+    a(1:n) = a(n:1:-1)
+    !$omp end target
+    !$omp taskwait
+    !$omp end target data
+    if (any(a /= [(i, i = 8, 1, -1)])) error stop 20
+  end subroutine
+end program

@@ -41,7 +41,7 @@ static const char *respell_word(Token *first, Token *word, const char *text) {
   return equals(text, "bind(teams,parallel)") ? "bind(teams)" : NULL;
 }
 
-const char *respell_for_flang(const Line *line) {
+static const char *with_words_respelt(const Line *line) {
   Tokens tokens = lex_directive(line);
   Token *first = name_of_directive(line);
   if (match_name(first, "end loop"))
@@ -60,6 +60,29 @@ const char *respell_for_flang(const Line *line) {
     copied += strspn(copied, " ,");
   }
   return copied == line->text ? line->text : format("%s%s", text_string(&text), copied);
+}
+
+// Flang lets the teams share the variables of the DO loops in them, which the standard makes
+// private.
+static const char *private_do_variables(const Line *line, LineRange rest) {
+  Token *first = name_of_directive(line);
+  Text clauses = {0};
+  Map seen = {0};
+  if (!is(first, "teams") || has_word_in_name(first, "parallel simd loop"))
+    return "";
+  // A BLOCK may declare variables that the directive cannot name.
+  for (const Line *end = after_construct(first, rest);
+       rest.begin < end && !begins_block(rest.begin); rest.begin++) {
+    const char *name = do_variable_in(rest.begin);
+    if (name && !find_word(lex_openmp(line), name) && set_add(&seen, intern(name)))
+      text_format(&clauses, " private(%s)", name);
+  }
+  return text_string(&clauses);
+}
+
+const char *respell_for_flang(const Line *line, LineRange rest) {
+  const char *text = with_words_respelt(line), *more = private_do_variables(line, rest);
+  return *more ? format("%s%s", without_clauses(&(Line){text, line->loc}, ""), more) : text;
 }
 
 static void check_clauses(Token *first, const char *allowed) {

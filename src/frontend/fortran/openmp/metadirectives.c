@@ -34,32 +34,6 @@ static bool is_metadirective(Token *name) {
 
 // ---- Extents
 
-static const Line *after_loop_or_block(LineRange rest) {
-  Nesting nesting = {0};
-  bool has_begun = false;
-  while (rest.begin < rest.end && (nesting.count || !has_begun)) {
-    has_begun = has_begun || *rest.begin->text != '!';
-    follow_nesting(&nesting, rest.begin++);
-  }
-  return rest.begin;
-}
-
-// The line after the construct, whose directive comes just before `rest`.
-static const Line *after_construct(Token *name, LineRange rest) {
-  if (is_standalone(name) || rest.begin == rest.end)
-    return rest.begin;
-  if (has_loop(name) || (begins_block(rest.begin) && !is(name + 1, "data"))) {
-    const Line *next = after_loop_or_block(rest);
-    Token *end = next < rest.end ? ended_name(next) : NULL;
-    return next + (end && has_same_name(end, name));
-  }
-  while (rest.begin < rest.end && !ended_name(rest.begin)) {
-    Token *inner = name_of_directive(rest.begin++);
-    rest.begin = inner ? after_construct(inner, rest) : rest.begin;
-  }
-  return rest.begin + (rest.begin < rest.end);
-}
-
 static const Line *find_end(LineRange rest) {
   for (int depth = 0; rest.begin < rest.end; rest.begin++) {
     Token *name = name_of_directive(rest.begin);

@@ -1,6 +1,6 @@
 // Recognises the statements that begin and end DO and BLOCK constructs. A directive that applies to
 // one needs no `end` directive, so nothing else tells which lines it covers.
-#include "frontend/fortran/openmp/openmp.h"
+#include "frontend/fortran/openmp/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -76,4 +76,38 @@ bool begins_block(const Line *line) {
 
 bool begins_loop(const Line *line) {
   return is_do(body_of(outlines_of(line).items[0]));
+}
+
+const char *do_variable_in(const Line *line) {
+  const char *body = body_of(outlines_of(line).items[0]);
+  if (!is_do(body) || !strchr(body, '='))
+    return NULL;
+  body = after_digits(body + strlen("do"));
+  body += *body == ',';
+  return arena_string(body, strcspn(body, "="));
+}
+
+const Line *after_loop_or_block(LineRange rest) {
+  Nesting nesting = {0};
+  bool has_begun = false;
+  while (rest.begin < rest.end && (nesting.count || !has_begun)) {
+    has_begun = has_begun || *rest.begin->text != '!';
+    follow_nesting(&nesting, rest.begin++);
+  }
+  return rest.begin;
+}
+
+const Line *after_construct(Token *name, LineRange rest) {
+  if (is_standalone(name) || rest.begin == rest.end)
+    return rest.begin;
+  if (has_loop(name) || (begins_block(rest.begin) && !is(name + 1, "data"))) {
+    const Line *next = after_loop_or_block(rest);
+    Token *end = next < rest.end ? ended_name(next) : NULL;
+    return next + (end && has_same_name(end, name));
+  }
+  while (rest.begin < rest.end && !ended_name(rest.begin)) {
+    Token *inner = name_of_directive(rest.begin++);
+    rest.begin = inner ? after_construct(inner, rest) : rest.begin;
+  }
+  return rest.begin + (rest.begin < rest.end);
 }

@@ -319,7 +319,8 @@ static void allow_for_inner_loops(const Directive *directive) {
     if (clause->kind == CLAUSE_OMP_LASTPRIVATE)
       clause->keyword = "conditional";
     else if (clause->kind == CLAUSE_OMP_LINEAR)
-      directive_error(directive, "'linear' needs a rectangular nest of as many loops as 'collapse' says");
+      directive_error(directive,
+                      "'linear' needs a rectangular nest of as many loops as 'collapse' says");
   }
 }
 

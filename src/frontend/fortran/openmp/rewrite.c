@@ -299,7 +299,7 @@ static void rewrite_directive(Rewriter *r, const Line *line) {
   if (has_no_effect(r, name) || (r->offloads && rewrite_special(r, line, tokens)))
     return;
   if (is_left_to_flang(r, name)) {
-    emit(r, line->loc, respell_for_flang(line));
+    emit(r, line->loc, respell_for_flang(line, (LineRange){r->next, r->end}));
   } else if (is(name, "end")) {
     diag_error(line->loc, "no construct is open that 'end %s' could close",
                written_name(line, name + 1));

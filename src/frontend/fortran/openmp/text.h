@@ -61,6 +61,12 @@ typedef VEC(long) Nesting;
 void follow_nesting(Nesting *nesting, const Line *line);
 bool begins_block(const Line *line);
 bool begins_loop(const Line *line);
+// NULL if the line begins no DO loop that has one.
+const char *do_variable_in(const Line *line);
+// The line after the statement or construct that `rest` begins with.
+const Line *after_loop_or_block(LineRange rest);
+// The line after the construct whose directive comes just before `rest`.
+const Line *after_construct(Token *name, LineRange rest);
 
 // ---- declarations.c
 
@@ -103,8 +109,8 @@ int dependence_kind(const Token *name);
 // Adds the calls that give the runtime a `depend` clause.
 void add_dependences(Strings *lines, Token *name);
 
-// Returns the line's own text if Flang takes that.
-const char *respell_for_flang(const Line *line);
+// Returns the line's own text if Flang takes that. `rest` follows it.
+const char *respell_for_flang(const Line *line, LineRange rest);
 
 // Called just before the statement, with the values of `nocontext` and `novariants`.
 #define DISPATCH "gw.dispatch"
