@@ -14,9 +14,6 @@ static void introduce_as_nvc(Strings *flags, const Input *input) {
   if (input->language == LANGUAGE_FORTRAN &&
       (!starts_with(stem, "CMake") || !ends_with(stem, "CompilerId")))
     return;
-  // CUDA's headers then use attributes of nvc++'s.
-  if (input->language == LANGUAGE_CXX)
-    vec_push(flags, "-Wno-unknown-attributes");
   vec_push(flags, "-D__NVCOMPILER");
   vec_push(flags, "-D__NVCOMPILER_MAJOR__=24");
   vec_push(flags, "-D__NVCOMPILER_MINOR__=1");

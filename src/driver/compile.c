@@ -62,8 +62,8 @@ static Strings source_flags(const Options *options, const Input *input) {
   strings_append(&flags, language_flags(options, input->language));
   vec_push(&flags, input->language == LANGUAGE_FORTRAN ? "-I" : "-isystem");
   vec_push(&flags, installed_path("include/gangway"));
-  if (input->language == LANGUAGE_CXX)
-    add_cxx_flags(&flags, options);
+  if (input->language == LANGUAGE_C || input->language == LANGUAGE_CXX)
+    add_nvc_flags(&flags, options, input->language);
   if (options->openacc)
     vec_push(&flags, OPENACC_MACRO);
   if (options->openmp_offload)

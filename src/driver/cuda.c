@@ -107,6 +107,13 @@ static void add_library(Options *options, const char *name) {
     diag_error(NO_LOC, "-cudalib knows no '%s', only %s", name, text_string(&names));
 }
 
+// With nvc, code that offloads can include them without a flag.
+static void offer_headers(Options *options) {
+  const char *header = offloads(options) ? find_header("cuda_runtime.h") : NULL;
+  if (header)
+    vec_push(&options->c_flags, format("-idirafter%s", path_directory(header)));
+}
+
 void settle_cuda_options(Options *options) {
   VEC_FOR_EACH (input, options->inputs) {
     options->cuda |= input.kind == INPUT_SOURCE && is_cuda_file(input.text);
@@ -118,8 +125,10 @@ void settle_cuda_options(Options *options) {
                                             has_source(options, LANGUAGE_FORTRAN));
   if (options->cuda_fortran)
     vec_push(&options->fortran_flags, "-D_CUDA=1");
-  if (!options->cuda && !options->cuda_libraries.count)
+  if (!options->cuda && !options->cuda_libraries.count) {
+    offer_headers(options);
     return;
+  }
   VEC_FOR_EACH (name, options->cuda_libraries)
     add_library(options, name);
   if (diag_error_count())

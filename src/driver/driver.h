@@ -43,7 +43,7 @@ const char *optimisation_flag(const Options *options, Language language);
 
 // For clang or flang, before the user's own.
 Strings compatibility_flags(const Options *options, const Input *input);
-void add_cxx_flags(Strings *flags, const Options *options);
+void add_nvc_flags(Strings *flags, const Options *options, Language language);
 
 // The one warning for OpenACC in a build without -acc.
 void warn_of_ignored_directives(const Options *options, const Source *source);

@@ -29,6 +29,9 @@ static const char *file_name(LLVMMetadataRef file) {
   unsigned name_length, folder_length;
   const char *name = LLVMDIFileGetFilename(file, &name_length);
   const char *folder = LLVMDIFileGetDirectory(file, &folder_length);
+  // The C front end spells the current folder so.
+  if (folder_length > 2 && starts_with(folder, "/./"))
+    folder += 2, folder_length -= 2;
   return path_from_here(intern_bytes(folder_length ? folder : "", folder_length),
                         intern_bytes(name_length ? name : "", name_length));
 }

@@ -8,8 +8,18 @@ static void add_flag_pair(Strings *flags, const char *flag, const char *value) {
   vec_push(flags, value);
 }
 
-void add_cxx_flags(Strings *flags, const Options *options) {
-  if (!offloads(options))
+// Headers that take us for nvc, as CUDA's do, use its pragmas and attributes. -Wall must not object.
+static void allow_unless_asked(Strings *flags, const char *warning) {
+  VEC_FOR_EACH (flag, *flags)
+    if (starts_with(flag, "-W") && ends_with(flag, warning))
+      return;
+  vec_push(flags, format("-Wno-%s", warning));
+}
+
+void add_nvc_flags(Strings *flags, const Options *options, Language language) {
+  allow_unless_asked(flags, "unknown-pragmas");
+  allow_unless_asked(flags, "unknown-attributes");
+  if (language != LANGUAGE_CXX || !offloads(options))
     return;
   add_flag_pair(flags, "-include", installed_path("include/gangway/gangway_builtins.hpp"));
   if (options->link.compute_capability)
