@@ -22,8 +22,8 @@ int main(int count, char **) {
                  [] __device__(auto pair) { return thrust::get<0>(pair) * thrust::get<1>(pair); });
   // CHECK-DAG: stdpar.cpp:[[@LINE+1]]:{{.*}} std::reduce runs on one core of the host: an iterator
   int sum = std::reduce(par, list.begin(), list.end());
-  // CHECK-DAG: stdpar.cpp:[[@LINE+1]]:{{.*}} std::includes runs on one core of the host: it has no
-  sum += std::includes(par, numbers, numbers + 5, numbers + 1, numbers + 2);
+  // CHECK-DAG: stdpar.cpp:[[@LINE+1]]:{{.*}} std::destroy_n runs on one core of the host: it has no
+  sum += std::destroy_n(par, &sum, 1) - &sum;
 #pragma acc serial
   sum += squares[9];
 

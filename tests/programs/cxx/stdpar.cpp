@@ -118,8 +118,14 @@ static void stack_variables() {
     for (int i = 0; i < 40; i++)
       ones[i] = -ones[i];
     std::inclusive_scan(par, ones, ones + 40, ones);
+    auto read_last = [&](int) { return ones[39]; };
+    assert(std::transform_reduce(par, kept, kept + 1, 0, std::plus<>(), read_last) == -820);
   }
   assert(ones[39] == -820);
+
+  int left[] = {1, 2, 2, 5}, right[] = {2, 2, 2, 3}, both[6];
+  assert(std::set_union(par, left, left + 4, right, right + 4, both) == both + 6);
+  assert(both[3] == 2 && both[4] == 3 && both[5] == 5);
 }
 
 static void host_only() {

@@ -3,7 +3,7 @@
 #ifndef GANGWAY_STDPAR_OVERLOADS_HPP
 #define GANGWAY_STDPAR_OVERLOADS_HPP
 
-#include "algorithms.hpp"
+#include "sets.hpp"
 
 namespace __gangway {
 
@@ -37,6 +37,11 @@ template <class Iter, class...> struct AnyValues {
 };
 template <class Iter, class...> struct PlainValues {
   static constexpr bool holds = is_plain<ValueOf<Iter>>;
+};
+// An order need not compare two items of one range, if the other range has another type.
+template <class Iter, class, class Other, class...> struct LikeValues {
+  static constexpr bool holds =
+      is_plain<ValueOf<Iter>> && std::is_same_v<ValueOf<Iter>, ValueOf<Other>>;
 };
 
 } // namespace __gangway
@@ -148,11 +153,12 @@ GW_PARALLEL(uninitialized_fill_n, PlainValues)
 GW_PARALLEL(uninitialized_value_construct, PlainValues)
 GW_PARALLEL(uninitialized_value_construct_n, PlainValues)
 
-GW_SEQUENTIAL(includes)
-GW_SEQUENTIAL(set_union)
-GW_SEQUENTIAL(set_intersection)
-GW_SEQUENTIAL(set_difference)
-GW_SEQUENTIAL(set_symmetric_difference)
+GW_PARALLEL(includes, LikeValues)
+GW_PARALLEL(set_union, LikeValues)
+GW_PARALLEL(set_intersection, LikeValues)
+GW_PARALLEL(set_difference, LikeValues)
+GW_PARALLEL(set_symmetric_difference, LikeValues)
+
 GW_SEQUENTIAL(partial_sort_copy)
 GW_SEQUENTIAL(uninitialized_move)
 GW_SEQUENTIAL(uninitialized_move_n)

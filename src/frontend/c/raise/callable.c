@@ -66,11 +66,22 @@ static bool has_references(const Layout *layout) {
   return false;
 }
 
+// A variable of the program's may be present, and then the device's copy is the one meant.
+static Value *current_copy(const Opener *o, Builder *b, Value *address, const Type *type) {
+  Builder entry = builder_at_start(op_body(o->raiser->function, 0), b->loc);
+  Value *copy = llvm_alloca(&entry, type, NULL);
+  llvm_call(b, "__gw_device_value", NULL,
+            VALUES(llvm_zero(b, PTR), copy, address, llvm_i64(b, llvm_size_of(type))));
+  return copy;
+}
+
 static Value *read_on_host(const Opener *o, Object object, int64_t offset, const Type *type) {
   Builder b = builder_before(o->region);
-  Value *value = llvm_load(&b, type, llvm_offset(&b, object.address, offset));
-  op_set_attr(value->op, FIELD_alignment, attr_int(I64, 1));
   const Link *link = link_at(object.layout, offset);
+  Value *address = llvm_offset(&b, object.address, offset);
+  bool is_fixed = object.is_copyable || (link && link->referent);
+  Value *value = llvm_load(&b, type, is_fixed ? address : current_copy(o, &b, address, type));
+  op_set_attr(value->op, FIELD_alignment, attr_int(I64, 1));
   if (link && *link->name)
     op_set_attr(value->op, GW_NAME, attr_string(link->name));
   if (link && link->is_restrict && is_llvm_ptr(type))
