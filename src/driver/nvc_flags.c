@@ -8,7 +8,8 @@ static void add_flag_pair(Strings *flags, const char *flag, const char *value) {
   vec_push(flags, value);
 }
 
-// Headers that take us for nvc, as CUDA's do, use its pragmas and attributes. -Wall must not object.
+// Headers that take us for nvc, as CUDA's do, use its pragmas and attributes. -Wall must not
+// object.
 static void allow_unless_asked(Strings *flags, const char *warning) {
   VEC_FOR_EACH (flag, *flags)
     if (starts_with(flag, "-W") && ends_with(flag, warning))

@@ -178,6 +178,48 @@ static bool has_label_addresses(LLVMValueRef function) {
   return false;
 }
 
+static bool holds_host_address(LLVMValueRef value) {
+  for (int i = 0; !LLVMIsAGlobalValue(value) && i < LLVMGetNumOperands(value); i++)
+    if (holds_host_address(LLVMGetOperand(value, (unsigned)i)))
+      return true;
+  return is_host_address(value);
+}
+
+// The same address in the host's copy of a table of functions, or NULL if it is in no such table.
+static LLVMValueRef in_hosts_table(LLVMBuilderRef builder, LLVMValueRef address) {
+  LLVMValueRef table = LLVMIsAGlobalVariable(base_address(address));
+  if (!table || LLVMIsDeclaration(table) || !holds_host_address(LLVMGetInitializer(table)))
+    return NULL;
+  LLVMTypeRef byte = LLVMInt8TypeInContext(LLVMGetValueContext(table));
+  LLVMValueRef original = host_address(LLVMGetGlobalParent(table), llvm_name(table));
+  LLVMValueRef offset = LLVMBuildPtrDiff2(builder, byte, address, table, "");
+  return address == table ? original : LLVMBuildGEP2(builder, byte, original, &offset, 1, "");
+}
+
+// C tells an object's kind by the address of its table, which may be of either side's copy.
+static void compare_with_both(LLVMValueRef test, unsigned side) {
+  LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
+  LLVMBuilderRef builder = llvm_builder_before(LLVMGetNextInstruction(test));
+  LLVMValueRef original = predicate == LLVMIntEQ || predicate == LLVMIntNE
+                              ? in_hosts_table(builder, LLVMGetOperand(test, side))
+                              : NULL;
+  if (!original)
+    return;
+  LLVMValueRef second =
+      LLVMBuildICmp(builder, predicate, original, LLVMGetOperand(test, !side), "");
+  LLVMValueRef both =
+      LLVMBuildBinOp(builder, predicate == LLVMIntEQ ? LLVMOr : LLVMAnd, test, second, "");
+  LLVMReplaceAllUsesWith(test, both);
+  LLVMSetOperand(both, 0, test);
+}
+
+static void compare_tables(LLVMModuleRef module) {
+  LlvmValues instructions = all_instructions(module);
+  VEC_FOR_EACH (test, instructions)
+    for (unsigned side = 0; LLVMIsAICmpInst(test) && side < 2; side++)
+      compare_with_both(test, side);
+}
+
 void use_host_addresses(LLVMModuleRef module) {
   LlvmValues functions = functions_of(module), variables = variables_of(module), tables = {0};
   VEC_FOR_EACH (function, functions)
@@ -189,5 +231,6 @@ void use_host_addresses(LLVMModuleRef module) {
     vec_push(&tables, host_address(module, llvm_name(variable)));
     LLVMReplaceAllUsesWith(variable, vec_last(&tables));
   }
+  compare_tables(module);
   translate_reads(module, tables);
 }

@@ -65,9 +65,16 @@ bool is_offered_by_address(LLVMValueRef function) {
          !ends_with(llvm_name(function), ".gpu") && (is_exported(function) || escapes(function));
 }
 
-static bool is_candidate(LLVMValueRef function) {
-  return (has_own_body(function) || find_math_function(llvm_name(function))) &&
-         !is_kernel(function) && !string_attribute(function, REGION_MARK) && escapes(function);
+static bool is_in_library(LLVMValueRef function, LLVMModuleRef library) {
+  LLVMValueRef own = library ? LLVMGetNamedFunction(library, llvm_name(function)) : NULL;
+  return find_math_function(llvm_name(function)) ||
+         (own && LLVMGlobalGetValueType(own) == LLVMGlobalGetValueType(function) &&
+          !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(own)));
+}
+
+static bool is_candidate(LLVMValueRef function, LLVMModuleRef library) {
+  return (has_own_body(function) || is_in_library(function, library)) && !is_kernel(function) &&
+         !string_attribute(function, REGION_MARK) && escapes(function);
 }
 
 typedef struct {
@@ -143,7 +150,7 @@ static void build_return(LLVMBuilderRef builder, LLVMValueRef call) {
     LLVMBuildRet(builder, call);
 }
 
-// A device has only calls of the mathematical functions, and not the functions themselves.
+// A device has only calls of its libraries' functions, and not the functions themselves.
 static LLVMValueRef wrap(LLVMValueRef function) {
   LLVMValueRef wrapper =
       LLVMAddFunction(LLVMGetGlobalParent(function), format("%s.wrapper", llvm_name(function)),
@@ -156,11 +163,13 @@ static LLVMValueRef wrap(LLVMValueRef function) {
 
 void keep_callables(LLVMModuleRef module, LLVMModuleRef host) {
   LlvmValues originals = functions_of(host), candidates = {0};
+  LLVMModuleRef library = open_device_library(LLVMGetModuleContext(module), "common");
   VEC_FOR_EACH (original, originals) {
     LLVMValueRef copy = LLVMGetNamedFunction(module, llvm_name(original));
-    if (copy && (is_offered_by_address(original) || is_candidate(original)))
+    if (copy && (is_offered_by_address(original) || is_candidate(original, library)))
       vec_push(&candidates, copy);
   }
+  LLVMDisposeModule(library);
   LlvmValues callables = find_callables(module, candidates).callables;
   VEC_FOR_EACH (function, callables) {
     LLVMValueRef body = LLVMIsDeclaration(function) ? wrap(function) : function;

@@ -104,16 +104,17 @@ static double by_pointer(const Shape *shape, const Shape *absent) {
 static void functions() {
   double (*chosen[4])(double) = {twice, square, sqrt, halve}, (*returned[4])(double);
   double values[4];
-  int same[4];
+  int same[4], (*magnitude)(int) = abs;
+  const auto **rows = new decltype(+table)[2]{table, table + 1};
 #pragma acc parallel loop copyin(chosen) copyout(values, same, returned)
   for (int i = 0; i < 4; i++) {
     values[i] = chosen[i](9) + table[i % 2].function(1) + apply(table[i % 2].function, 0);
     same[i] = (chosen[i] == square) + (chosen[i] == table[i % 2].function) +
-              (table[i % 2].name[0] == 's');
+              (table[i % 2].name[0] == 's') + magnitude(-10) * (rows[i % 2] != table + 1);
     returned[i] = i ? table[i % 2].function : twice;
   }
   assert(values[0] == 20 && values[1] == 82 && values[2] == 5 && values[3] == 5.5);
-  assert(same[0] == 1 && same[1] == 3 && same[2] == 0 && same[3] == 1);
+  assert(same[0] == 11 && same[1] == 3 && same[2] == 10 && same[3] == 1);
   assert(returned[0] == twice && returned[1] == square && returned[2] == twice);
 }
 
