@@ -190,6 +190,24 @@ static bool is_kernel_do(const Op *construct) {
                 "__gw_cuda_queue");
 }
 
+static bool sets_host_array(const Op *construct) {
+  Ops assigns = ops_named(construct, "hlfir.assign");
+  VEC_FOR_EACH (assign, assigns) {
+    const Value *target = op_operand(assign, 1);
+    if ((made_by(target, "hlfir.designate") || fir_rank(fir_type_of(target))) &&
+        memory_of(target) != GW_DEVICE_MEMORY && memory_of(target) != GW_MANAGED_MEMORY)
+      return true;
+  }
+  return false;
+}
+
+// The host goes on at once, unless results are to be copied back to it.
+static void settle_results(Op *kernel_do) {
+  op_set_attr(kernel_do, GW_IMPLIES_RESULTS, attr_unit());
+  if (sets_host_array(kernel_do))
+    acc_set_entries(kernel_do, ACC_CLAUSE_ASYNC, (AccEntries){0});
+}
+
 void pass_cuda_place_variables(Op *module, const PassOptions *options) {
   (void)options;
   Ops ops = host_ops(module);
@@ -204,9 +222,9 @@ void pass_cuda_place_variables(Op *module, const PassOptions *options) {
     if (statics.count && function->code == OP_FUNC_FUNC)
       translate_uses(function, &statics);
   VEC_FOR_EACH (op, ops) {
+    if (acc_is_compute(op) && is_kernel_do(op))
+      settle_results(op);
     if (acc_is_compute(op))
       pass_device_variables(op);
-    if (acc_is_compute(op) && is_kernel_do(op))
-      op_set_attr(op, GW_IMPLIES_RESULTS, attr_unit());
   }
 }
