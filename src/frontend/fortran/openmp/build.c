@@ -95,7 +95,7 @@ static OmpVariable variable_of_op(const Site *site, Builder *b, Op *op, const Cl
   OmpVariable variable = {.data = data_of(b, op), .is_complex = true, .origin = op, .marks = op};
   MapperWish wish = {clause && !is_empty(clause->declared) ? spell_compact(clause->declared) : NULL,
                      named_components(site, variable.data.name),
-                     .attaches = !clause || site->construct->attaches};
+                     .attaches = op_attr(op, FOLLOWS_POINTERS) || site->construct->attaches};
   if (!is_copy(op) && op->code != OP_ACC_USE_DEVICE && op->code != OP_ACC_DEVICEPTR)
     variable.mapper = mapper_for(site->source, op, wish);
   return variable;

@@ -5,6 +5,7 @@
 #include "frontend/fortran/passes/implicit_maps.h"
 #include "frontend/fortran/passes/loops.h"
 #include "frontend/fortran/passes/passes.h"
+#include "frontend/fortran/passes/usage.h"
 #include "ir/print.h"
 #include "passes/pass.h"
 
@@ -62,6 +63,17 @@ static void copy_from_anywhere(Op *op) {
                VALUES(llvm_select(&b, fir_is_null(&b, acc_var(op)), room, acc_var(op))));
 }
 
+// The components that have become variables of their own are gone from the region by now.
+static bool may_follow_pointers(const Op *target) {
+  Ops components = ops_named(target, "fir.coordinate_of");
+  VEC_FOR_EACH (component, components) {
+    const FirType *box = fir_referenced_box(fir_type_of(op_result(component, 0)));
+    if (box && box->is_pointer)
+      return true;
+  }
+  return calls_procedures(target);
+}
+
 Op *add_implicit_map(Lowering *lowering, Op *target, ImplicitData data) {
   const Variable *variable = variable_of(lowering, data.value);
   AccDataClause kind = kind_of(target, variable, data);
@@ -71,6 +83,8 @@ Op *add_implicit_map(Lowering *lowering, Op *target, ImplicitData data) {
   if (kind == ACC_DATA_FIRSTPRIVATE && variable->may_be_absent && !op_value(op, FIELD_bounds))
     copy_from_anywhere(op);
   note_record_type(op, data.value);
+  if (op_attr(op, RECORD_TYPE) && may_follow_pointers(target))
+    op_set_attr(op, FOLLOWS_POINTERS, attr_unit());
   return op;
 }
 

@@ -13,6 +13,8 @@
 #define UNDEFERRED "gw.undeferred"
 // On a carrier's data op: the text of Flang's type for an element, if that is a record (string).
 #define RECORD_TYPE "gw.record_type"
+// On an implicit data op: the region may follow the pointers in its records (unit).
+#define FOLLOWS_POINTERS "gw.follows_pointers"
 
 typedef enum {
   MAP_SCALAR,
