@@ -29,7 +29,18 @@ static bool adds_after_extension(const Op *loop, const Value *tested) {
          is_extension(op_operand(sum, 0)) && !value_is_inside(op_operand(sum, 1), loop);
 }
 
-static bool match_test(const Op *loop, const Value *condition, Test *test) {
+// Extending the sign keeps the unsigned order, so a short `i < n` can be tested in its own type.
+static void narrow_bound(Op *loop, Test *test, const Type *type) {
+  Builder b = builder_before(loop);
+  Value *narrow = llvm_resize(&b, test->bound, type);
+  Value *fits = llvm_icmp(&b, EQ, llvm_resize(&b, narrow, test->bound->type), test->bound);
+  int64_t sign = (int64_t)1 << (type->width - 1);
+  test->bound =
+      llvm_select(&b, fits, narrow, llvm_int(&b, type, test->predicate == ULT ? -sign : sign - 1));
+  test->extension = NULL;
+}
+
+static bool match_test(Op *loop, const Value *condition, Test *test) {
   Block *before = op_body(loop, 0);
   const Op *compare = defined_by(condition, OP_LLVM_ICMP);
   if (!compare)
@@ -48,6 +59,9 @@ static bool match_test(const Op *loop, const Value *condition, Test *test) {
   if (is_extension(tested)) {
     test->extension = tested->op;
     tested = op_operand(tested->op, 0);
+    if (test->extension->code == OP_LLVM_SEXT && tested->type->width < 32 &&
+        (test->predicate == ULT || test->predicate == ULE))
+      narrow_bound(loop, test, tested->type);
   }
   VEC_FOR_EACH (arg, before->args) {
     test->counter = arg_index;
@@ -225,7 +239,7 @@ static Op *raise_bottom_tested(Op *loop, Builder *b, Value *count) {
 }
 
 // The loop goes on while all of the tests hold, as in `i < n && i < end`.
-static bool match_tests(const Op *loop, const Value *condition, Tests *tests) {
+static bool match_tests(Op *loop, const Value *condition, Tests *tests) {
   const Op *op = condition->op;
   if (defined_by(condition, OP_LLVM_AND) ||
       (defined_by(condition, OP_LLVM_SELECT) && is_int(op_operand(op, 2), 0)))

@@ -20,6 +20,14 @@ static void run(int rows, unsigned columns) {
   for (int k = 0; k < n; k++)
     p[k % rows * (int)columns + k / rows] = -k;
   assert(p[1] == -rows && p[n - 1] == 1 - n);
+  // A short counter that passes its maximum compares as a very large unsigned number.
+  for (size_t limit = 20; limit <= 200; limit += 180) {
+    int count = 0;
+#pragma acc kernels copyin(q[0 : n])
+    for (signed char i = 1; i < limit; i++)
+      count += q[i] >= 0;
+    assert(count == (limit == 20 ? 19 : 127));
+  }
   free(p), free(q);
 }
 
