@@ -7,6 +7,8 @@
 
 #ifdef SMALL
 constexpr long key_count = 1 << 15;
+#elif defined(CPU)
+constexpr long key_count = 1 << 23;
 #else
 constexpr long key_count = 1 << 27;
 #endif

@@ -22,7 +22,9 @@ void add_nvc_flags(Strings *flags, const Options *options, Language language) {
   allow_unless_asked(flags, "unknown-attributes");
   if (language != LANGUAGE_CXX || !offloads(options))
     return;
-  add_flag_pair(flags, "-include", installed_path("include/gangway/gangway_builtins.hpp"));
+  // Preprocessed text gets the declarations when it is compiled.
+  add_flag_pair(flags, options->stage == STAGE_PREPROCESS ? "-imacros" : "-include",
+                installed_path("include/gangway/gangway_builtins.hpp"));
   if (options->link.compute_capability)
     vec_push(flags, format("-D__GANGWAY_CAPABILITY__=%d", options->link.compute_capability));
   if (!options->stdpar)

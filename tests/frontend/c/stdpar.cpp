@@ -2,6 +2,7 @@
 // directives do not count.
 // RUN: gwc++ -std=c++17 -stdpar=sim -Minfo %s -o %t 2>&1 | FileCheck %s --implicit-check-not=serial
 // RUN: %t && not %t unreachable 2>&1 | FileCheck %s --check-prefix=FAULT
+// RUN: gwc++ -stdpar=sim -E %s -o %t.ii && gwc++ -stdpar=sim -fsyntax-only %t.ii
 #include <execution>
 #include <list>
 #include <thrust/iterator/counting_iterator.h>

@@ -105,6 +105,9 @@ static void stack_variables() {
   });
   assert(table[98] == 102 && table[99] == 139 && found == 42);
 
+  auto wide = std::views::iota(0L, 100L);
+  assert(*std::find(par, ALL(wide), 7) == 7);
+
   int ones[40], kept[20];
   std::fill(par, ones, ones + 40, 1);
   std::inclusive_scan(par, ones, ones + 40, ones);

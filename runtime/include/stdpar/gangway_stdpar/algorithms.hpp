@@ -196,7 +196,7 @@ Value reduce(In first, In last, Value init = {}, Op op = {}) {
 }
 
 template <class In, class Test>
-typename std::iterator_traits<In>::difference_type count_if(In first, In last, Test test) {
+DistanceOf<In> count_if(In first, In last, Test test) {
   std::plus<> plus;
   const Index count = GW_LENGTH(first, last);
   return __gangway::reduce_terms<1>(

@@ -22,10 +22,17 @@ using Index = long;
 
 // ---- Types
 
+// The older traits take some views' iterators for mere outputs.
+#if __cplusplus >= 202002L
+template <class Iter> using ValueOf = std::iter_value_t<Iter>;
+template <class Iter> using DistanceOf = std::iter_difference_t<Iter>;
+#else
 template <class Iter> using ValueOf = typename std::iterator_traits<Iter>::value_type;
+template <class Iter> using DistanceOf = typename std::iterator_traits<Iter>::difference_type;
+#endif
 
 template <class Iter> Iter at(const Iter &first, Index i) {
-  return first + static_cast<typename std::iterator_traits<Iter>::difference_type>(i);
+  return first + static_cast<DistanceOf<Iter>>(i);
 }
 
 template <class Iter> Index length(const Iter &first, const Iter &last) {

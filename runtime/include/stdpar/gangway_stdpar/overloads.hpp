@@ -24,12 +24,21 @@ template <class Iter> constexpr bool is_random_access() {
                                std::random_access_iterator_tag>;
 }
 
+template <class Iter>
+using CategoryOf = std::enable_if_t<std::is_class_v<Iter>,
+                                    typename std::iterator_traits<Iter>::iterator_category>;
+
 // Neighbouring bits share a word, so threads could not write them apart.
 template <class Argument, class = void> constexpr bool is_stepwise = false;
 template <class Iter>
-constexpr bool is_stepwise<Iter, std::void_t<std::enable_if_t<std::is_class_v<Iter>>,
-                                             typename std::iterator_traits<Iter>::iterator_category>> =
+constexpr bool is_stepwise<Iter, std::void_t<CategoryOf<Iter>>> =
     !is_random_access<Iter>() || std::is_same_v<Iter, std::vector<bool>::iterator>;
+
+// Whether the library's sequential algorithms, which go by the older categories, take it.
+template <class Argument, class Least, class = void> constexpr bool is_at_least = true;
+template <class Iter, class Least>
+constexpr bool is_at_least<Iter, Least, std::void_t<CategoryOf<Iter>>> =
+    std::is_convertible_v<CategoryOf<Iter>, Least>;
 
 // What an algorithm needs of the values in its first range.
 template <class Iter, class...> struct AnyValues {
@@ -52,7 +61,7 @@ template <class Iter, class, class Other, class...> struct LikeValues {
 #define GW_CALL(function) function(static_cast<Arguments &&>(arguments)...)
 #define GW_REMARK(name, why) __gw_lib_remark("std::" #name " runs on one core of the host: " why)
 
-#define GW_PARALLEL(name, Needs)                                                                   \
+#define GW_PARALLEL_FROM(name, Needs, least)                                                       \
   GW_OVERLOAD(name) {                                                                              \
     if constexpr (!__gangway::is_parallel<Policy>) {                                               \
       return GW_CALL(std::name);                                                                   \
@@ -63,12 +72,15 @@ template <class Iter, class, class Other, class...> struct LikeValues {
       GW_REMARK(name, "a device cannot copy or compute with its values");                          \
       return GW_CALL(std::name);                                                                   \
     } else {                                                                                       \
-      if (__builtin_is_device_code())                                                              \
-        return (decltype(GW_CALL(__gangway::name)))GW_CALL(std::name);                             \
+      if constexpr ((__gangway::is_at_least<decay_t<Arguments>, least> && ...))                    \
+        if (__builtin_is_device_code())                                                            \
+          return (decltype(GW_CALL(__gangway::name)))GW_CALL(std::name);                           \
       __gw_lib_remark("std::" #name " is parallel");                                               \
       return GW_CALL(__gangway::name);                                                             \
     }                                                                                              \
   }
+
+#define GW_PARALLEL(name, Needs) GW_PARALLEL_FROM(name, Needs, forward_iterator_tag)
 
 #define GW_SEQUENTIAL(name)                                                                        \
   GW_OVERLOAD(name) {                                                                              \
@@ -79,11 +91,11 @@ template <class Iter, class, class Other, class...> struct LikeValues {
 
 namespace std {
 
-GW_PARALLEL(for_each, AnyValues)
-GW_PARALLEL(for_each_n, AnyValues)
-GW_PARALLEL(transform, AnyValues)
-GW_PARALLEL(reduce, AnyValues)
-GW_PARALLEL(transform_reduce, AnyValues)
+GW_PARALLEL_FROM(for_each, AnyValues, input_iterator_tag)
+GW_PARALLEL_FROM(for_each_n, AnyValues, input_iterator_tag)
+GW_PARALLEL_FROM(transform, AnyValues, input_iterator_tag)
+GW_PARALLEL_FROM(reduce, AnyValues, input_iterator_tag)
+GW_PARALLEL_FROM(transform_reduce, AnyValues, input_iterator_tag)
 GW_PARALLEL(count, AnyValues)
 GW_PARALLEL(count_if, AnyValues)
 GW_PARALLEL(min_element, AnyValues)
@@ -177,6 +189,7 @@ GW_SEQUENTIAL(shift_right)
 #undef GW_CALL
 #undef GW_REMARK
 #undef GW_PARALLEL
+#undef GW_PARALLEL_FROM
 #undef GW_SEQUENTIAL
 
 #endif

@@ -269,6 +269,24 @@ Index select_on_gpu(Index count, const Test &test, const Place &place) {
   return passed;
 }
 
+// The two kinds are listed apart, which takes no branch that the processor could mistake.
+template <class Place>
+void place_range(const bool *passes, Index from, Index to, Index before, const Place &place) {
+  constexpr int most = 256;
+  for (; from < to; from += most) {
+    unsigned char kept[most], others[most];
+    const int count = int(std::min(to - from, Index(most)));
+    int passed = 0;
+    for (int i = 0; i < count; passed += passes[from + i++])
+      kept[passed] = others[i - passed] = i;
+    for (int k = 0; k < passed; k++)
+      place(from + kept[k], true, before + k);
+    for (int k = 0; k < count - passed; k++)
+      place(from + others[k], false, before + others[k] - k);
+    before += passed;
+  }
+}
+
 template <class Test, class Place>
 Index select_on_cores(Index count, const Test &test, const Place &place) {
   const Parts parts(count);
@@ -282,8 +300,7 @@ Index select_on_cores(Index count, const Test &test, const Place &place) {
   });
   std::partial_sum(before.begin(), before.end(), before.begin());
   parts.run([&](Index part, Index from, Index to) {
-    for (Index i = from, passed = before[part]; i < to; passed += passes[i++])
-      place(i, passes[i], passed);
+    __gangway::place_range(passes.get(), from, to, before[part], place);
   });
   return before.back();
 }
