@@ -215,7 +215,7 @@ function add_blas(name, symbol, letter,    blas, last, value, c_value, i, length
   by_address["i"] = "&%s"
   write_c("__attribute__((weak)) " c_value " " blas "_();\n" \
           c_value " __gw_blas_" blas "(" c_parameters(letter, 2, last) ") {\n" \
-          "if (__gw_blas_is_for_host(" first_with("a") ", (void (*)(void))" blas "_, \"" blas "\"))\n" \
+          "if (__gw_blas_is_for_host(" first_with("au") ", (void (*)(void))" blas "_, \"" blas "\"))\n" \
           "return " blas "_(" c_arguments(2, last, by_address) lengths ");\n" \
           (value == "-" ? "" : c_value " res = 0;\n") \
           "__gw_blas_check(" symbol "(__gw_cublasGetHandle(), " c_arguments(2, last, on_device) \
