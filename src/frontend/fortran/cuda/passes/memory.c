@@ -39,6 +39,10 @@ bool is_on_device(const Value *value) {
          memory_of(value) == GW_DEVICE_MEMORY;
 }
 
+const Value *storage_of(const Value *value) {
+  return keeps_data(value->op) ? storage_of(op_operand(value->op, 0)) : value;
+}
+
 const char *name_for_messages(const Value *value) {
   return place_name(place_of(value));
 }

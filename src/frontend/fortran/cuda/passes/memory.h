@@ -26,6 +26,8 @@ typedef enum {
 GwMemory memory_of(const Value *value);
 // Whether the value is the address of device data, or a box that describes some.
 bool is_on_device(const Value *value);
+// The argument or the storage that the value leads into.
+const Value *storage_of(const Value *value);
 const char *name_for_messages(const Value *value);
 
 // The ops that run on the host alone, and among them the constructs that do not.

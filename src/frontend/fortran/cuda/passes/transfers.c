@@ -311,9 +311,38 @@ static void lower(Op *op) {
   }
 }
 
+// ---- Calls
+
+static void note_touched(Map *touched, const Op *op) {
+  VEC_FOR_EACH (use, op->operands)
+    if (!fir_referenced_box(fir_type_of(use.value)) && memory_of(use.value) == GW_HOST_MEMORY)
+      set_add(touched, storage_of(use.value));
+}
+
+// sim would not notice the access. It is no error, since the procedure may ask where its data is.
+static void check_arguments(const Op *call, const Map *touched) {
+  const Op *callee = symbol_lookup(op_root(call), fir_callee(call));
+  const Block *body = callee ? op_body(callee, 0) : NULL;
+  for (int i = 0; body && i < body->args.count && i < call->operands.count; i++)
+    if (is_on_device(op_operand(call, i)) && set_has(touched, block_arg(body, i)))
+      diag_warning(call->loc, "'%s' is on the device, but '%s' uses it as the host's",
+                   name_for_messages(op_operand(call, i)), source_name(fir_callee(call)));
+}
+
+static void check_calls(Ops ops) {
+  Map touched = {0};
+  VEC_FOR_EACH (op, ops)
+    if (uses_data(op))
+      note_touched(&touched, op);
+  VEC_FOR_EACH (op, ops)
+    if (is_op(op, "fir.call"))
+      check_arguments(op, &touched);
+}
+
 void pass_cuda_transfer_data(Op *module, const PassOptions *options) {
   (void)options;
   Ops ops = host_ops(module);
+  check_calls(ops);
   VEC_FOR_EACH (op, ops)
     lower(op);
 }
