@@ -110,7 +110,7 @@ void map_deeply(Op *directive, const Op *clause, const Value *variable) {
   const FirType *type = fir_type_of(variable);
   int flags = direction_of(clause_kind(clause));
   if (flags < 0 || !fir_has_descriptor(fir_element(type)) || !fir_element(type)->llvm ||
-      is_op(directive, "acc.declare_enter acc.declare_exit"))
+      op_attr(directive, CARRIER) || is_op(directive, "acc.declare_enter acc.declare_exit"))
     return;
   // That a construct only reads the record says nothing of its components' data.
   flags |= acc_is_implicit(clause) && flags ? GW_FROM : 0;
