@@ -88,10 +88,12 @@ bool regroup_atomic_updates(Lines lines) {
   Edits edits = {0};
   int pending = 0;
   VEC_FOR_EACH (statement, statements)
-    if (has_words_at(&statement, 0, "! $acc atomic"))
+    if (has_words_at(&statement, 0, "! $acc atomic")) {
       pending = has_words_at(&statement, 3, "capture") ? 2 : 1;
-    else if (pending > 0 && pending--)
+    } else if (pending > 0) {
+      pending--;
       regroup_update(&edits, &statement);
+    }
   apply_edits(edits);
   return edits.count > 0;
 }

@@ -33,9 +33,9 @@ static bool is_name(const char *word) {
 static int end_of_word(const char *line, int start) {
   int end = start + 1;
   if (line[start] == '\'' || line[start] == '"') {
-    while (line[end] && (line[end++] != line[start] || line[end] == line[start]))
-      end += line[end - 1] == line[start];
-    return end;
+    while (line[end] && (line[end] != line[start] || line[end + 1] == line[start]))
+      end += 1 + (line[end] == line[start]);
+    return end + (line[end] != 0);
   }
   while (is_in_name(line[start]) && is_in_name(line[end]))
     end++;

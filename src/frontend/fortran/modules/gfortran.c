@@ -30,8 +30,9 @@ bool is_marked(const Node *attributes, const char *words) {
 // A quote inside is doubled.
 static const char *read_string(const char **at) {
   Text text = {0};
-  for (++*at; **at && (**at != '\'' || *++*at == '\''); ++*at)
+  for (++*at; **at && (**at != '\'' || (*at)[1] == '\''); *at += 1 + (**at == '\''))
     text_add_char(&text, **at);
+  *at += **at != 0;
   return intern(text_string(&text));
 }
 

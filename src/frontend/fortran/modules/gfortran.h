@@ -35,7 +35,7 @@ typedef struct {
   Map entities;      // from ids
 } GfortranModule;
 
-// Returns false if the file is not one of gfortran 8 or later.
+// Returns false if the file is not one of gfortran 8 to 15.
 bool read_gfortran_module(const char *path, GfortranModule *module);
 // An empty one if there is none.
 const Entity *entity_with_id(const GfortranModule *module, const char *id);
