@@ -27,6 +27,13 @@ config.suffixes = [".mlir", ".c", ".cpp", ".f", ".F", ".f90", ".F90", ".cuf", ".
 config.excludes = ["Inputs", "fuzz", "harness"]
 
 folders = [build / "bin", llvm / "bin", llvm / "libexec" / "llvm", build / "cuda" / "bin"]
+# conda-forge's LLVM comes with binutils of its own, which the system's GCC must not find.
+if (llvm / "conda-meta").exists():
+    folders.insert(0, build / "test-output" / "binutils")
+    folders[0].mkdir(parents=True, exist_ok=True)
+    for tool in (Path("/usr/bin/ld"), Path("/usr/bin/as")):
+        (folders[0] / tool.name).unlink(missing_ok=True)
+        (folders[0] / tool.name).symlink_to(tool)
 config.environment["PATH"] = os.pathsep.join(
     [*map(str, folders), os.environ["PATH"], "/usr/local/cuda/bin"]
 )

@@ -32,6 +32,7 @@ requirements:
   run:
     - __glibc >=2.28
     - clangxx ${{ llvm }}
+    - lld ${{ llvm }}
     - mlir ${{ llvm }}
     - llvm-openmp ${{ llvm }}
     - cuda-nvvm-tools

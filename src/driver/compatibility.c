@@ -108,6 +108,10 @@ static void name_language(Strings *flags, const char *language) {
   vec_push(flags, is_fixed ? format("f95%s", language + strlen("f77")) : language);
 }
 
+bool is_conda_llvm(void) {
+  return file_exists(llvm_tool("../conda-meta"));
+}
+
 Strings compatibility_flags(const Options *options, const Input *input) {
   Strings flags = {0};
   introduce_as_nvc(&flags, input);
@@ -118,6 +122,8 @@ Strings compatibility_flags(const Options *options, const Input *input) {
     adapt_open_mpi(&flags, options->fortran_flags);
   else // GCC's tuning flags
     vec_push(&flags, "-Wno-ignored-optimization-argument");
+  if (input->language != LANGUAGE_FORTRAN && is_conda_llvm()) // it has its own C library
+    vec_push(&flags, "-idirafter/usr/include");
   if (!options->warnings_are_errors)
     be_lenient(&flags, input->language);
   return flags;

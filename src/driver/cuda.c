@@ -30,15 +30,15 @@ static const struct {
 // In the layouts of NVIDIA's packages and conda-forge's, which are the same below `targets`; and in
 // Debian's.
 static const char *find_header(const char *name) {
-  const char *path = find_in_toolkit(format("targets/x86_64-linux/include/%s", name), "");
+  const char *path = find_in_toolkit(format(CUDA_TARGET "/include/%s", name), "");
   return path ? path : find_in_toolkit(format("include/%s", name), format("/usr/include/%s", name));
 }
 
 static const char *find_library(const char *name) {
-  static const char *const folders[] = {"targets/x86_64-linux/lib", "lib64", "lib"};
+  static const char *const folders[] = {CUDA_TARGET "/lib", "lib64", "lib"};
   for (int i = 0; name && i < COUNT_OF(folders); i++) {
     const char *debians =
-        i + 1 < COUNT_OF(folders) ? "" : format("/usr/lib/x86_64-linux-gnu/lib%s.so", name);
+        i + 1 < COUNT_OF(folders) ? "" : format("/usr/lib/" PROCESSOR "-linux-gnu/lib%s.so", name);
     const char *path = find_in_toolkit(format("%s/lib%s.so", folders[i], name), debians);
     if (path)
       return path;

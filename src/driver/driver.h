@@ -6,6 +6,14 @@
 #include "driver/options.h"
 #include "support/process.h"
 
+#ifdef __aarch64__
+#define PROCESSOR "aarch64"
+#define CUDA_TARGET "targets/sbsa-linux"
+#else
+#define PROCESSOR "x86_64"
+#define CUDA_TARGET "targets/x86_64-linux"
+#endif
+
 // Returns the exit status.
 int driver_main(const char *program, Language language, int argc, char **argv);
 
@@ -41,6 +49,7 @@ Command compiler_command(const Options *options, Language language);
 // The user has given one.
 const char *optimisation_flag(const Options *options, Language language);
 
+bool is_conda_llvm(void);
 // For clang or flang, before the user's own.
 Strings compatibility_flags(const Options *options, const Input *input);
 void add_nvc_flags(Strings *flags, const Options *options, Language language);

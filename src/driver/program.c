@@ -112,6 +112,19 @@ static void add_libraries(Command *command, const Options *options) {
   command_add(command, "-Wl,--pop-state");
 }
 
+// conda-forge's LLVM has no plugin for GNU ld. Its linker also looks only in its own copy of the C
+// library, for a site's libraries and for what those need.
+static void suit_linker(Command *command, const Options *options) {
+  bool has_lto = false;
+  VEC_FOR_EACH (flag, options->backend_flags)
+    has_lto |= starts_with(flag, "-flto");
+  if (has_lto && !file_exists(format("%s/LLVMgold.so", llvm_libraries())))
+    command_add(command, "-fuse-ld=lld");
+  if (is_conda_llvm())
+    command_add(command,
+                "-Wl,--allow-shlib-undefined,-L/usr/lib64,-L/usr/lib/" PROCESSOR "-linux-gnu");
+}
+
 // Autoconf and CMake copy the libraries of one language's link into another's.
 static bool is_added_whole(const Options *options, const char *input) {
   const char *prefix = installed_path("lib/libgangway");
@@ -129,6 +142,7 @@ static Command link_command(const Options *options, Strings inputs, const char *
     command_add(&command, optimisation_flag(options, language));
   if (options->coverage)
     command_add(&command, "--coverage");
+  suit_linker(&command, options);
   command_add_all(&command, options->link_flags);
   // Ahead of the user's libraries, since libgomp defines the acc_* routines too.
   if (!options->relocatable && offloads(options) && !holds_runtime(options))

@@ -3,6 +3,7 @@
 #include "llvm/location.h"
 
 #include "support/files.h"
+#include "llvm/toolchain.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -61,7 +62,8 @@ void add_frames(Frames *frames, LLVMValueRef instruction) {
 int first_user_frame(Frames frames) {
   for (int i = 0; i < frames.count; i++) {
     const char *file = frames.items[i].loc.file;
-    if (file && !starts_with(file, "/usr/") && !strstr(file, "/include/gangway/"))
+    if (file && !starts_with(file, "/usr/") && !starts_with(file, llvm_tool("../")) &&
+        !strstr(file, "/include/gangway/"))
       return i;
   }
   return 0;

@@ -44,7 +44,7 @@
 //
 // On the CPU, errno does not stand in the way of vectors.
 // RUN: gwcc -acc=multicore -S %s -o - | grep sqrtps
-// RUN: gwcc -acc=multicore -ffast-math -DROOT=sinf -S %s -o - | grep _ZGV
+// RUN: %if debian-llvm %{ gwcc -acc=multicore -ffast-math -DROOT=sinf -S %s -o - | grep _ZGV %}
 #include <math.h>
 #include <omp.h>
 

@@ -4,6 +4,10 @@
 #include <malloc.h>
 #include <pthread.h>
 
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
+
 KERNEL(increment) {
   STORE(INTS(params)[thread_index()], LOAD(INTS(params)[thread_index()]) + 1);
 }

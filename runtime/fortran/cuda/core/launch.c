@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+#include <stdlib.h>
+
 enum { MOST_PENDING = 16, MOST_BLOCKS_ACROSS = 65535, MOST_THREADS_DEEP = 64 };
 // An array that follows one of a smaller type may need the room.
 enum { SHARED_STEP = 8 };
@@ -16,8 +18,9 @@ typedef struct {
   StreamHandle stream;
 } Configuration;
 
+// A library that is opened at run time has little room for thread-local data.
 static _Thread_local struct {
-  Configuration items[MOST_PENDING];
+  Configuration *items;
   int count;
 } pending;
 
@@ -45,6 +48,8 @@ EXPORT void __gw_cuda_configure(Argument *grid, Argument *block, int64_t bytes,
                                 StreamHandle stream) {
   if (pending.count == MOST_PENDING)
     fail(acc_error_invalid_argument, "chevrons stand on calls of procedures that are not kernels");
+  if (!pending.count)
+    pending.items = allocate(MOST_PENDING * sizeof *pending.items);
   Configuration *configuration = &pending.items[pending.count++];
   *configuration = (Configuration){.site = here, .shared_bytes = bytes, .stream = stream};
   read_extents(configuration->grid, grid);
@@ -100,6 +105,8 @@ EXPORT void __gw_cuda_launch(GwKernel *kernel, void **params, const uint16_t *si
          kernel->symbol);
   }
   Configuration configuration = pending.items[--pending.count];
+  if (!pending.count)
+    free(pending.items);
   here = configuration.site;
   int64_t blocks = volume(configuration.grid, INT32_MAX, MOST_BLOCKS_ACROSS, MOST_BLOCKS_ACROSS);
   int64_t threads =
