@@ -1,4 +1,4 @@
-// RUN: gwcc -acc=sim,host -O2 -verify-each -c -print-ir-after=gw-elide-waits %s -o %t 2>&1 | FileCheck %s
+// RUN: gwcc -acc=sim,host -O2 -gpu=nofuse -verify-each -c -print-ir-after=gw-elide-waits %s -o %t 2>&1 | FileCheck %s
 // RUN: gwcc -acc=sim -O2 -gpu=noelide -S -emit-llvm %s -o - | not grep '__gw_await\|@__gw_run(ptr %'
 #define STEP _Pragma("acc parallel loop present(a[0:n])") for (int i = 0; i < n; i++) a[i] += 1
 void observe(void);

@@ -65,7 +65,7 @@ void not_independent(int n, double *a) {
 void two_limits(int n, int tile, double *a) {
 #pragma acc parallel loop gang present(a)
   for (int left = 0; left < n; left += tile)
-    // CHECK-DAG: [[@LINE+1]]:{{.*}} loop is parallel: {{.*}}vector
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} loop is parallel, as one with the loop over its tiles
     for (int j = left; j < left + tile && j < n; j++)
       a[j] += 1;
 }

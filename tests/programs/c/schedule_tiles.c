@@ -82,7 +82,7 @@ static void product(int m, int n, int depth) {
 }
 
 static void staged(int m, int n, int depth) {
-  double *a = filled(m * depth, 1), *b = filled(depth * n, 2), *c = filled(m * n, 3), *old = filled(m * n, 3);
+  double *a = filled(m * depth, 1), *b = filled((depth + 1) * n, 2), *c = filled(m * n, 3), *old = filled(m * n, 3);
   double *pull = filled(n, 4), total = 0;
 #pragma acc parallel loop collapse(2) copyin(a[0:m*depth], b[0:depth*n]) copy(c[0:m*n]) reduction(+:total)
   for (int i = 0; i < m; i++)

@@ -33,10 +33,11 @@ static void run(unsigned long signature) {
   mock_trace = mock_trace * 1000003 + signature;
 }
 
-// The tests that count launches give their kernels enough parameters.
-CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned lanes,
-                        unsigned rows, unsigned layers, unsigned shared, CUstream stream,
-                        void **params) {
+// The tests that count launches give their kernels enough parameters. Others may replace this.
+__attribute__((weak)) CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y,
+                                              unsigned z, unsigned lanes, unsigned rows,
+                                              unsigned layers, unsigned shared, CUstream stream,
+                                              void **params) {
   (void)x, (void)y, (void)z, (void)lanes, (void)rows, (void)layers, (void)shared, (void)stream;
   mock_launches++;
   if (getenv("MOCK_TRACES"))
