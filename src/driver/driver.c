@@ -108,7 +108,7 @@ static void save_stage(const Options *options, const Input *input, Stage stage) 
     return;
   Options quiet = *options;
   quiet.stage = stage;
-  quiet.writes_dependencies = false;
+  quiet.writes_dependencies = quiet.coverage = false;
   quiet.dependency_flags = quiet.c_flags = quiet.fortran_flags = (Strings){0};
   strings_append(&quiet.c_flags, options->c_flags);
   strings_append(&quiet.fortran_flags, options->fortran_flags);
