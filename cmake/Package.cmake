@@ -5,6 +5,14 @@ install(FILES "${PROJECT_BINARY_DIR}/lib/pkgconfig/gangway.pc" DESTINATION lib/p
 configure_file(cmake/modulefile.in "share/modulefiles/gangway/${PROJECT_VERSION}" @ONLY)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/share/modulefiles" DESTINATION share)
 
+# What scripts/setup took from CUDA serves the installation too, but is not ours to package.
+install(CODE "set(cuda [[${PROJECT_BINARY_DIR}/cuda]])")
+install(CODE [[
+  if(EXISTS "${cuda}/nvvm/libdevice" AND NOT CMAKE_INSTALL_PREFIX MATCHES _CPack_Packages)
+    file(INSTALL "${cuda}/nvvm/libdevice" DESTINATION "${CMAKE_INSTALL_PREFIX}/cuda/nvvm")
+    file(INSTALL "${cuda}/bin/ptxas" DESTINATION "${CMAKE_INSTALL_PREFIX}/cuda/bin" TYPE PROGRAM)
+  endif()]])
+
 set(manual "${PROJECT_BINARY_DIR}/share/man/man1")
 foreach(program gwc++ gwfc)
   file(CONFIGURE OUTPUT "${manual}/${program}.1" CONTENT ".so man1/gwcc.1\n")
