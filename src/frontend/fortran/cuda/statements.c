@@ -1,35 +1,32 @@
-// Splits lines into statements, and takes those apart; see statements.h.
+// Squeezes the blanks out of statements, and takes them apart; see statements.h.
 #include "frontend/fortran/cuda/statements.h"
 
+#include "frontend/fortran/directives/words.h"
 #include "support/arena.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { SENTINEL_LENGTH = 5 };
 
-static bool is_name_character(char c) {
-  return isalnum((unsigned char)c) || c == '_' || c == '$';
-}
-
-// Reads up to a semicolon, and returns where it stopped.
-static const char *squeeze(Statement *statement, const char *at) {
+static void squeeze(Statement *statement, const char *code) {
   Text bare = {0};
   VEC(const char *) sources = {0};
-  for (char quote = 0; *at && (quote || !strchr(";!", *at)); at++) {
-    if (!quote && isspace((unsigned char)*at))
-      continue;
-    vec_push(&sources, at);
-    text_add_char(&bare, quote && *at != quote ? '_' : (char)tolower((unsigned char)*at));
-    if (quote && *at == '\\' && at[1])
-      at++;
-    else if (quote ? *at == quote : *at == '\'' || *at == '"')
-      quote = quote ? 0 : *at;
+  int end = 0;
+  Words words = read_words(code, &end);
+  VEC_FOR_EACH (word, words) {
+    if (equals(word.text, "!")) {
+      end = word.start;
+      break;
+    }
+    bool is_string = *word.text == '\'' || *word.text == '"';
+    for (int i = 0; word.text[i]; i++) {
+      vec_push(&sources, code + word.start + i);
+      text_add_char(&bare, is_string && word.text[i] != *word.text ? '_' : word.text[i]);
+    }
   }
-  vec_push(&sources, at);
+  vec_push(&sources, code + end);
   statement->bare = text_string(&bare);
   statement->sources = sources.items;
-  return at;
 }
 
 Statement *squeeze_statement(Line line) {

@@ -1,6 +1,7 @@
 // Tells from the preprocessed text that a file is plain Fortran, which saves lowering it twice. Any
 // doubt leaves that to its IR.
 #include "frontend/fortran/directives/markers.h"
+#include "frontend/fortran/directives/words.h"
 #include "frontend/fortran/passes/passes.h"
 
 #include <ctype.h>
@@ -31,7 +32,7 @@ static bool is_plain_module(const char *name, Strings folders, Map *seen) {
 static bool uses_plain_modules(const char *line, Strings folders, Map *seen) {
   for (const char *at = strcasestr(line, "use"); at && *at;) {
     Text word = {0};
-    for (; isalnum((unsigned char)*at) || *at == '_' || *at == '$'; at++)
+    for (; is_name_character(*at); at++)
       text_add_char(&word, (char)tolower((unsigned char)*at));
     const char *name = text_string(&word);
     if (*name &&

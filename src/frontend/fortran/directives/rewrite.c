@@ -1,6 +1,7 @@
 // Replaces OpenACC's executable directives with markers; see markers.h. No statement is parsed: a
 // block construct ends at its `end` directive, and the IR shows where a loop does.
 #include "frontend/fortran/directives/markers.h"
+#include "frontend/fortran/directives/words.h"
 #include "frontend/fortran/openmp/steps.h"
 
 #include <ctype.h>
@@ -53,10 +54,6 @@ static const char *last_subscripts(const char *text) {
       return at;
   }
   return end;
-}
-
-static bool is_name_character(char c) {
-  return isalnum((unsigned char)c) || c == '_' || c == '$';
 }
 
 static bool is_designator(const char *text) {

@@ -1,4 +1,4 @@
-// Splits lines into statements and words; see statements.h.
+// Splits lines into statements; see statements.h.
 #include "frontend/fortran/directives/statements.h"
 
 #include "support/arena.h"
@@ -20,47 +20,8 @@ bool has_words_at(const Statement *statement, int index, const char *words) {
   return true;
 }
 
-static bool is_in_name(char c) {
-  return isalnum((unsigned char)c) || c == '_' || c == '$';
-}
-
 static bool is_name(const char *word) {
   return isalpha((unsigned char)*word);
-}
-
-// ---- Words
-
-static int end_of_word(const char *line, int start) {
-  int end = start + 1;
-  if (line[start] == '\'' || line[start] == '"') {
-    while (line[end] && (line[end] != line[start] || line[end + 1] == line[start]))
-      end += 1 + (line[end] == line[start]);
-    return end + (line[end] != 0);
-  }
-  while (is_in_name(line[start]) && is_in_name(line[end]))
-    end++;
-  return starts_with(line + start, "::") ? start + 2 : end;
-}
-
-static const char *text_of_word(const char *line, int start, int end) {
-  char *text = arena_string(line + start, (size_t)(end - start));
-  for (char *at = text; is_in_name(*at); at++)
-    *at = (char)tolower((unsigned char)*at);
-  return intern(text);
-}
-
-// Returns where the next statement of the line begins.
-static int read_statement(Statement *statement, int start) {
-  const char *line = statement->line->text;
-  int depth = 0;
-  start += (int)strspn(line + start, " \t0123456789");
-  for (int end; line[start] && line[start] != ';'; start = end + (int)strspn(line + end, " \t")) {
-    end = end_of_word(line, start);
-    depth -= line[start] == ')' || line[start] == ']';
-    vec_push(&statement->words, (Word){text_of_word(line, start, end), start, end, depth});
-    depth += line[start] == '(' || line[start] == '[';
-  }
-  return start + (line[start] == ';');
 }
 
 // ---- Scopes
@@ -138,8 +99,9 @@ Statements split_statements(Lines lines) {
   const Scope *scope = NULL;
   for (Line *line = lines.items; line < lines.items + lines.count; line++)
     for (int at = start_of_code(line->text); line->text[at];) {
-      Statement statement = {.line = line};
-      at = read_statement(&statement, at);
+      at += (int)strspn(line->text + at, " \t0123456789");
+      Statement statement = {.line = line, .words = read_words(line->text, &at)};
+      at += line->text[at] == ';';
       if (!statement.words.count)
         continue;
       scope = place(&statement, statements.count, scope);

@@ -4,13 +4,7 @@
 #define GANGWAY_FRONTEND_FORTRAN_DIRECTIVES_STATEMENTS_H
 
 #include "frontend/fortran/directives/lines.h"
-
-// A name or number in lower case, a string with its quotes, `::`, or any other character.
-typedef struct {
-  const char *text; // interned
-  int start, end;   // in the line
-  int depth;        // a parenthesis has that of what is around it
-} Word;
+#include "frontend/fortran/directives/words.h"
 
 typedef enum { IN_MODULE, IN_PROGRAM, IN_PROCEDURE, IN_INTERFACE } ScopeKind;
 
@@ -23,7 +17,7 @@ typedef struct Scope {
 // A line with a sentinel is one statement, whose first word is "!".
 typedef struct {
   Line *line;
-  VEC(Word) words; // without the label
+  Words words; // without the label
   const Scope *scope;
   bool is_heading; // of its scope; a main program may have none
 } Statement;
