@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-// A module file lists all the modules that it rests on, each at the end of a `!need$` line.
 static bool has_notes(const char *module, Strings folders, Map *seen) {
   const char *text = set_add(seen, intern(module)) ? read_module_file(module, folders) : NULL;
-  for (const char *at = text; at && (at = strstr(at, "\n!need$ ")); at++)
-    if (has_notes(strrchr(arena_string(at, 1 + strcspn(at + 1, "\n")), ' ') + 1, folders, seen))
+  Strings needs = needed_modules(text);
+  VEC_FOR_EACH (need, needs)
+    if (has_notes(need, folders, seen))
       return true;
   return text && (strstr(text, "::" MEMORY_NOTE) || strstr(text, "::" TWIN_NOTE));
 }

@@ -14,17 +14,15 @@ static bool mentions_any(const char *text, const char *const *words, int count) 
   return false;
 }
 
-// A module file lists all the modules that it rests on, each at the end of a `!need$` line.
 static bool is_plain_module(const char *name, Strings folders, Map *seen) {
   static const char *const signs[] = {"!$acc declare", "acc_", "omp_"};
   const char *text = set_add(seen, intern(name)) ? read_module_file(name, folders) : NULL;
   if (text && mentions_any(text, signs, COUNT_OF(signs)))
     return false;
-  for (const char *at = text; at && (at = strstr(at, "\n!need$ ")); at++) {
-    const char *line = arena_string(at + 1, strcspn(at + 1, "\n"));
-    if (!is_plain_module(strrchr(line, ' ') + 1, folders, seen))
+  Strings needs = needed_modules(text);
+  VEC_FOR_EACH (need, needs)
+    if (!is_plain_module(need, folders, seen))
       return false;
-  }
   return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "frontend/fortran/directives/statements.h"
 #include "frontend/fortran/modules/twin.h"
+#include "frontend/fortran/passes/passes.h"
 #include "support/files.h"
 
 #include <inttypes.h>
@@ -19,10 +20,10 @@ bool write_module_file(const char *name, const char *source) {
   return file_write(format("%s/%s.mod", temp_directory(), name), text, strlen(text));
 }
 
-// A module file lists the modules that it rests on, each at the end of a `!need$` line.
 static void follow_needs(Modules *modules, const char *text, Loc use) {
-  for (const char *at = text; (at = strstr(at, "\n!need$ ")); at++)
-    twin_of(modules, strrchr(arena_string(at + 1, strcspn(at + 1, "\n")), ' ') + 1, use);
+  Strings needs = needed_modules(text);
+  VEC_FOR_EACH (need, needs)
+    twin_of(modules, need, use);
 }
 
 // Flang looks in the current folder before any other, so a twin cannot stand in for a file there.

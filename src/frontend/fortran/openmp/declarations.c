@@ -23,8 +23,9 @@ typedef struct {
 static void import_module(Import *import, const char *name, Loc use) {
   const char *text =
       set_add(&import->seen, intern(name)) ? read_module_file(name, import->folders) : NULL;
-  for (const char *at = text; at && (at = strstr(at, "\n!need$ ")); at++)
-    import_module(import, strrchr(arena_string(at + 1, strcspn(at + 1, "\n")), ' ') + 1, use);
+  Strings needs = needed_modules(text);
+  VEC_FOR_EACH (need, needs)
+    import_module(import, need, use);
   for (const char *at = text; at && (at = strstr(at, "::" NOTE)); at++) {
     const char *open = strchr(at, '"'), *bar = open ? strchr(open, '|') : NULL;
     if (bar)

@@ -21,6 +21,14 @@ const char *read_module_file(const char *name, Strings module_folders) {
   return NULL;
 }
 
+// Each stands at the end of a `!need$` line.
+Strings needed_modules(const char *text) {
+  Strings names = {0};
+  for (const char *at = text; at && (at = strstr(at, "\n!need$ ")); at++)
+    vec_push(&names, strrchr(arena_string(at + 1, strcspn(at + 1, "\n")), ' ') + 1);
+  return names;
+}
+
 static void mark(Op *module, const char *name, const char *variable, const char *key,
                  const Attr *value) {
   Op *global = symbol_lookup(module, format("_QM%sE%s", name, variable));

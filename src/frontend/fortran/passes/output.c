@@ -1,27 +1,16 @@
 // Flang's library keeps what the host prints in a buffer of its own. That is emptied before a
 // construct that prints, so that the lines come out in order.
 #include "dialect/acc/acc.h"
-#include "frontend/fortran/fir/fir.h"
+#include "frontend/fortran/fir/calls.h"
 #include "frontend/fortran/passes/passes.h"
 
 enum { STANDARD_OUTPUT = 6 };
-
-static bool prints(const Op *scope, Map *seen) {
-  Ops calls = ops_named(scope, "fir.call");
-  VEC_FOR_EACH (call, calls) {
-    const Op *callee = symbol_lookup(op_root(call), fir_callee(call));
-    if (equals(fir_callee(call), "_FortranAioBeginExternalListOutput") ||
-        (callee && set_add(seen, callee) && prints(callee, seen)))
-      return true;
-  }
-  return false;
-}
 
 void pass_fortran_flush_before_device_output(Op *module, const PassOptions *options) {
   (void)options;
   Ops constructs = ops_named(module, "acc.parallel acc.kernels acc.serial");
   VEC_FOR_EACH (construct, constructs) {
-    if (!prints(construct, &(Map){0}))
+    if (!fir_prints(construct))
       continue;
     Builder b = builder_before(construct);
     Value *statement =

@@ -20,6 +20,8 @@
 
 // NULL if there is none.
 const char *read_module_file(const char *name, Strings module_folders);
+// The modules that a module file rests on. Its text may be NULL.
+Strings needed_modules(const char *text);
 // Whether the text of the HLFIR names another file's variable that a declare directive names.
 bool uses_declared_variable(const char *hlfir, Strings module_folders);
 

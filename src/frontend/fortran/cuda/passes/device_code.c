@@ -2,6 +2,7 @@
 // shared variables leave the stack. What cuda-build-kernels must know of its arguments is noted
 // while their Fortran types can still be seen.
 #include "frontend/fortran/cuda/passes/memory.h"
+#include "frontend/fortran/fir/calls.h"
 #include "gangway/abi.h"
 #include "passes/pass.h"
 
@@ -117,23 +118,6 @@ static void share(Shared *shared, Op *declare) {
 
 // ---- Arguments
 
-typedef bool CallTest(const Op *call, const Op *callee);
-
-static bool reaches(const Op *function, CallTest *test, Map *seen) {
-  Ops calls = ops_named(function, "fir.call");
-  VEC_FOR_EACH (call, calls) {
-    const Op *callee = symbol_lookup(op_root(call), fir_callee(call));
-    if (test(call, callee) || (callee && set_add(seen, callee) && reaches(callee, test, seen)))
-      return true;
-  }
-  return false;
-}
-
-static bool prints(const Op *call, const Op *callee) {
-  (void)callee;
-  return equals(fir_callee(call), "_FortranAioBeginExternalListOutput");
-}
-
 // Barriers, fences and atomics are the impure procedures of the device library.
 static bool may_meet_threads(const Op *call, const Op *callee) {
   return !callee || (!op_body(callee, 0) && !fir_calls_pure(call) && !fir_calls_runtime(call));
@@ -182,7 +166,7 @@ static const Attr *describe(const Op *function, const Value *argument, bool meet
 }
 
 static void describe_arguments(Op *function) {
-  bool meets_threads = reaches(function, may_meet_threads, &(Map){0});
+  bool meets_threads = fir_reaches_call(function, may_meet_threads);
   Attrs arguments = {0};
   VEC_FOR_EACH (argument, op_body(function, 0)->args) {
     FirKind kind = fir_type_of(argument)->kind;
@@ -192,7 +176,7 @@ static void describe_arguments(Op *function) {
       vec_push(&arguments, describe(function, argument, meets_threads));
   }
   op_set_attr(function, CUDA_ARGUMENTS, attr_array(arguments));
-  if (op_attr(function, CUDA_KERNEL) && reaches(function, prints, &(Map){0}))
+  if (op_attr(function, CUDA_KERNEL) && fir_prints(function))
     op_set_attr(function, CUDA_PRINTS, attr_unit());
 }
 
