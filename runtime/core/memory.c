@@ -8,17 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-void *memory_allocate(Device *device, size_t bytes) {
-  if (!bytes)
-    return NULL;
-  if (device->kind->shares_memory)
-    return reallocarray(NULL, 1, bytes);
+void *memory_take(Device *device, size_t bytes, const char *name) {
   device_lock(device);
-  Block *block = pool_try(device, NULL, (Request){.bytes = bytes});
+  Block *block = pool_try(device, NULL, (Request){.name = name, .bytes = bytes});
   if (block)
     block->is_users = true;
   device_unlock(device);
   return block ? block_data(block) : NULL;
+}
+
+void *memory_allocate(Device *device, size_t bytes) {
+  if (!bytes)
+    return NULL;
+  return device->kind->shares_memory ? reallocarray(NULL, 1, bytes)
+                                     : memory_take(device, bytes, NULL);
 }
 
 static void free_if_found(Device *device, void *slot) {
@@ -31,10 +34,15 @@ static void free_if_found(Device *device, void *slot) {
 }
 
 // The program may have changed devices since it allocated.
+bool memory_give_back(void *address) {
+  for_each_open_device(free_if_found, (void *)&address);
+  return !address;
+}
+
 void memory_free(Device *device, void *address) {
-  if (address)
-    for_each_open_device(free_if_found, (void *)&address);
-  if (address && !device->kind->shares_memory)
+  if (!address || memory_give_back(address))
+    return;
+  if (!device->kind->shares_memory)
     fail(acc_error_invalid_argument, "%p is not memory that the program allocated on a device",
          address);
   free(address);

@@ -8,6 +8,10 @@
 // NULL if there is not enough.
 void *memory_allocate(Device *device, size_t bytes);
 void memory_free(Device *device, void *address);
+// The same for a device with memory of its own. The name is for messages, and may be NULL.
+void *memory_take(Device *device, size_t bytes, const char *name);
+// False if no device gave the program that address.
+bool memory_give_back(void *address);
 
 // False if part of the range is present; if it was not mapped so, or is in a data region.
 bool memory_map(Device *device, const void *host, void *address, size_t bytes);

@@ -4,6 +4,7 @@
 
 #include "core/directive.h"
 #include "core/heap.h"
+#include "core/memory.h"
 #include "device/sim/sim.h"
 
 #include <stdlib.h>
@@ -51,15 +52,6 @@ EXPORT GwMemory __gw_cuda_memory_of(const void *address) {
 
 // ---- Allocation
 
-static void *allocate_on(Device *device, size_t bytes, const char *name) {
-  device_lock(device);
-  Block *block = pool_try(device, NULL, (Request){.name = name, .bytes = bytes});
-  if (block)
-    block->is_users = true;
-  device_unlock(device);
-  return block ? block_data(block) : NULL;
-}
-
 static void *allocate_managed(Device *device, size_t bytes, const char *name) {
   void *address = heap_allocate(device, MANAGED_HEAP, bytes);
   if (address && device->kind == &sim_kind)
@@ -73,18 +65,9 @@ EXPORT void *__gw_cuda_allocate(size_t bytes, GwMemory memory, const char *name)
   if (device->kind->shares_memory)
     return reallocarray(NULL, 1, bytes);
   has_device_variables = true;
-  return memory == GW_DEVICE_MEMORY    ? allocate_on(device, bytes, name)
+  return memory == GW_DEVICE_MEMORY    ? memory_take(device, bytes, name)
          : memory == GW_MANAGED_MEMORY ? allocate_managed(device, bytes, name)
                                        : heap_allocate(device, PINNED_HEAP, bytes);
-}
-
-static void give_if_found(Device *device, void *slot) {
-  void **address = (void **)slot;
-  Block *block = pool_find(device, *address);
-  if (block && block->is_users && block_data(block) == *address) {
-    pool_give(device, block);
-    *address = NULL;
-  }
 }
 
 static void finish_with(Device *device, void *address) {
@@ -104,8 +87,7 @@ EXPORT bool __gw_cuda_release(void *address) {
     for_each_open_device(finish_with, address);
     return __gw_heap_free(address);
   }
-  for_each_open_device(give_if_found, (void *)&address);
-  return !address;
+  return memory_give_back(address);
 }
 
 static void *require(size_t bytes, GwMemory memory, const char *name) {
