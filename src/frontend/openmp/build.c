@@ -123,7 +123,7 @@ Value *pass_by_value(Op *target, Value *value) {
     Builder b = open_region(op, COPY_REGION, TYPES(value->type, value->type));
     build(&b, OP_OMP_YIELD, VALUES(block_arg(b.block, 0)), NO_TYPES);
   }
-  omp_append_attr(target, "private_syms", attr_symbol(name));
+  omp_append_attr(target, FIELD_private_syms, attr_symbol(name));
   return omp_add_clause_operand(target, "private_vars", value);
 }
 

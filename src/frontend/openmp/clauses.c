@@ -57,7 +57,7 @@ static Value *first_element(const LeafOp *leaf, const OmpVariable *variable) {
 
 static void add_dependence(const LeafOp *leaf, const Clause *clause, Value *address) {
   op_add_to_group(leaf->op, FIELD_depend_vars, address);
-  omp_append_attr(leaf->op, "depend_kinds", enum_attr(&omp_depends, clause->constant));
+  omp_append_attr(leaf->op, FIELD_depend_kinds, enum_attr(&omp_depends, clause->constant));
 }
 
 // libomp knows omp_all_memory by this address.
@@ -83,7 +83,7 @@ void build_assignment(Builder *b, const OmpVariable *variable, Value *copy) {
 }
 
 void add_private(LeafOp *leaf, const OmpVariable *variable, bool is_first) {
-  omp_append_attr(leaf->op, "private_syms",
+  omp_append_attr(leaf->op, FIELD_private_syms,
                   privatizer_for(leaf->op, variable->data.var_type, is_first, variable->life));
   bind(leaf, variable, "private_vars", operand_for(leaf, variable, false));
 }
@@ -113,7 +113,7 @@ static void add_reduction(LeafOp *leaf, const OmpVariable *variable) {
   const Attr *symbol = declaration_for(leaf, variable, element);
   if (!symbol)
     return;
-  omp_append_attr(leaf->op, "reduction_syms", symbol);
+  omp_append_attr(leaf->op, FIELD_reduction_syms, symbol);
   bind(leaf, variable, "reduction_vars",
        operand_for(leaf, variable, element != variable->data.var_type));
   const Attr *earlier = op_attr(leaf->op, FIELD_reduction_byref);

@@ -244,10 +244,6 @@ static DebugNode function_node(LLVMValueRef function) {
   return subprogram ? LLVMMetadataAsValue(LLVMGetValueContext(function), subprogram) : NULL;
 }
 
-const char *debug_function_name(LLVMValueRef function) {
-  return function_node(function) ? debug_name(function_node(function)) : llvm_name(function);
-}
-
 DebugNode debug_function_scope(LLVMValueRef function) {
   DebugNode scope = operand(function_node(function), NODE_SCOPE);
   return scope && LLVMGetMetadataKind(LLVMValueAsMetadata(scope)) == LLVMDICompositeTypeMetadataKind
@@ -277,11 +273,4 @@ DebugNode debug_global_variable(LLVMValueRef global) {
   }
   LLVMDisposeValueMetadataEntries(entries);
   return variable;
-}
-
-bool debug_is_local_to(LLVMValueRef member, LLVMValueRef function) {
-  DebugNode scope = debug_function_scope(member);
-  while (scope && LLVMGetMetadataKind(LLVMValueAsMetadata(scope)) != LLVMDISubprogramMetadataKind)
-    scope = operand(scope, NODE_SCOPE);
-  return scope && scope == function_node(function);
 }

@@ -26,9 +26,6 @@ bool debug_is_unnamed_class(DebugNode type);
 DebugNode debug_global_variable(LLVMValueRef global);
 // The class that the function is a member of, or NULL.
 DebugNode debug_function_scope(LLVMValueRef function);
-// Whether the first is a member of a lambda or class that is written in the second.
-bool debug_is_local_to(LLVMValueRef member, LLVMValueRef function);
-const char *debug_function_name(LLVMValueRef function);
 Loc debug_place(LLVMValueRef function, Loc fallback);
 
 #endif

@@ -58,7 +58,7 @@ static const char *component_memory(Notes *notes, const FirType *record, const c
 }
 
 static void mark_memory(Notes *notes, Op *op) {
-  const char *component = op_text_attr(op, "component"), *memory = NULL;
+  const char *component = op_text_attr(op, FIELD_component), *memory = NULL;
   if (is_op(op, "hlfir.declare"))
     memory = look_up(notes, op_text_attr(op, FIELD_uniq_name));
   else if (component)

@@ -196,7 +196,7 @@ static void transfer(Op *assign) {
   Value *source = source_box(assign, fir_element_type(target->type));
   Builder b = builder_before(assign);
   tell_place(&b);
-  if (op_attr(assign, "realloc"))
+  if (op_attr(assign, FIELD_realloc))
     call_cuda_runtime(&b, "__gw_cuda_assign_whole", NULL, VALUES(target, source));
   else
     call_cuda_runtime(&b, "__gw_cuda_assign", NULL, VALUES(box_of(&b, target), source));
@@ -208,7 +208,7 @@ static void lower_assignment(Op *assign) {
   const FirType *type = fir_type_of(target), *box = fir_referenced_box(type);
   const FirType *element = fir_element(type);
   bool is_plain = !fir_has_allocatable(element) && !(box ? box : type)->is_polymorphic &&
-                  !(box && !element->llvm && !op_attr(assign, "keep_lhs_length_if_realloc"));
+                  !(box && !element->llvm && !op_attr(assign, FIELD_keep_lhs_length_if_realloc));
   if (memory_of(target) != GW_DEVICE_MEMORY && !is_on_device(source))
     return;
   if (is_plain)

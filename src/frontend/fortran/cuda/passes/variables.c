@@ -140,7 +140,7 @@ static void follow_allocation(Op *call, Value *descriptor) {
 }
 
 static void follow_descriptor(Op *op) {
-  bool assigns = is_op(op, "hlfir.assign") && op_attr(op, "realloc");
+  bool assigns = is_op(op, "hlfir.assign") && op_attr(op, FIELD_realloc);
   const char *callee = fir_callee(op);
   bool allocates = starts_with(callee, "_FortranAAllocatableAllocate") ||
                    starts_with(callee, "_FortranAPointerAllocate");
