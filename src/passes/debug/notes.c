@@ -4,6 +4,7 @@
 #include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "dialect/gw/gw.h"
+#include "dialect/gw/reduction.h"
 #include "dialect/llvm/build.h"
 #include "ir/parse.h"
 #include "ir/print.h"
@@ -72,7 +73,9 @@ Map visible_variables(const Op *function, uint32_t line, const Attr *scope) {
 bool describes_own_variable(Op *op, const Op *body) {
   const Attr *variable = is_description(op) ? op_attr(op, FIELD_varInfo) : NULL;
   const Attr *home = variable ? subprogram_of(opaque_field(variable, "scope")) : NULL;
-  if (home && home == subprogram_of(loc_scope(body->loc)) && name_of(variable))
+  // The body's parameter is the closure, which the construct must not be seen to use.
+  if (home && home == subprogram_of(loc_scope(body->loc)) && name_of(variable) &&
+      !opaque_field(variable, "arg"))
     op_set_attr(op, IS_OWN, attr_unit());
   return op_attr(op, IS_OWN);
 }
@@ -103,6 +106,16 @@ static Op *add_note(const Noter *noter, Builder *b, const Attr *variable, Value 
 // A place to stop at. A reduction gets no more, since a use of its value would undo it.
 static void note_line(const Noter *noter, Builder b) {
   add_note(noter, &b, NULL, llvm_i64(&b, 0));
+}
+
+// A maximum or minimum that is written as a branch keeps its NaN and its zeros only if the branch
+// holds nothing else.
+static void note_reduction(const Noter *noter, Op *store) {
+  ReductionKind kind = reduction_of(accessed_address(store)->op);
+  bool is_choice =
+      (kind == REDUCE_MAX || kind == REDUCE_MIN) && op_parent(store)->code != OP_SCF_FOR;
+  if (!is_choice)
+    note_line(noter, builder_after(store));
 }
 
 // The description has no line of its own.
@@ -215,12 +228,13 @@ static void note_variables(Op *region) {
     else if (set_add(&described, op_operand(op, 0)))
       note_memory(&noter, variable, op_operand(op, 0), op);
   }
-  VEC_FOR_EACH (op, ops) {
+  VEC_FOR_EACH (op, ops)
     if (op->code == OP_LLVM_ALLOCA && !set_has(&described, op_result(op, 0)))
       note_copy(&noter, op);
-    if (op->code == OP_LLVM_STORE && defined_by(accessed_address(op), OP_GW_REDUCTION_COPY))
-      note_line(&noter, builder_after(op));
-  }
+  VEC_FOR_EACH (op, ops)
+    if (op->block && op->code == OP_LLVM_STORE &&
+        defined_by(accessed_address(op), OP_GW_REDUCTION_COPY))
+      note_reduction(&noter, op);
   name_host(&noter);
 }
 
