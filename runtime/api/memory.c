@@ -1,6 +1,8 @@
 // OpenACC's routines for device memory.
 #include "core/memory.h"
 
+#include "core/heap.h"
+
 static Device *device_for(const char *routine) {
   enter_routine(routine);
   return device_current();
@@ -67,8 +69,11 @@ EXPORT void acc_memcpy_from_device(void *to, void *from, size_t bytes) {
   copy(__func__, TO_HOST, to, from, bytes, acc_async_sync);
 }
 
+// As with CUDA, only a copy to pinned memory outlasts the call. Kokkos counts on that.
 EXPORT void acc_memcpy_from_device_async(void *to, void *from, size_t bytes, int async) {
   copy(__func__, TO_HOST, to, from, bytes, async);
+  if (bytes && !__gw_heap_size(to))
+    acc_wait(async);
 }
 
 EXPORT void acc_memcpy_device(void *to, void *from, size_t bytes) {

@@ -64,6 +64,16 @@ static void atomics() {
   assert(most == 99 && total == 50 && ring == 2 && winners == 1 && atomicSub(&unused, 1) == 42);
 }
 
+// Kokkos reads the result of this copy without a wait.
+static void download() {
+  int sent = 7, received = 0;
+  void *device = acc_malloc(sizeof sent);
+  acc_memcpy_to_device_async(device, &sent, sizeof sent, acc_async_noval);
+  acc_memcpy_from_device_async(&received, device, sizeof sent, acc_async_noval);
+  assert(received == 7);
+  acc_free(device);
+}
+
 #ifdef __SSE2__
 static int packed(float x) {
   __m128 values = _mm_set_ps(x, -x, 2.5f, 1e20f), low = _mm_set1_ps(-1);
@@ -92,5 +102,6 @@ int main() {
   targets();
   places(3, 48);
   atomics();
+  download();
   host_instructions();
 }
