@@ -51,7 +51,7 @@ static bool is_math_function(const char *name) {
 
 // The names that the languages reserve for their libraries. `_Z` and `_Q` begin mangled names, of
 // which those of `std`, `new` and `delete` are reserved.
-static bool is_library_function(const char *name) {
+bool is_library_function(const char *name) {
   static const char *const prefixes[] = {
       "__",           "_Fortran",   "_ZSt",        "_Znw",     "_Zna",
       "_Zdl",         "_Zda",       "omp_get_",    "omp_set_", "omp_init_",

@@ -3,6 +3,7 @@
 #include "passes/to_simt/kernel.h"
 
 #include "passes/acc/address_flow.h"
+#include "passes/omp/calls.h"
 
 enum { SHARED_BUDGET = 48 << 10, SHARED_WORKSPACE_BYTES = 12 << 10 };
 enum { MAX_STACK_BYTES = 16 << 10, SLAB_WAVES = 2 };
@@ -128,6 +129,13 @@ Group owner_of(const Kernel *k, const Op *alloca) {
   return k->max_threads > 1 && !op_attr(alloca, GW_EXCLUSIVE) ? group_of(alloca) : ONE_THREAD;
 }
 
+// Another file's function, or one behind a pointer, may store its argument anywhere.
+static bool is_handed_to_unknown(const Use *use) {
+  const char *name = use->user->code == OP_LLVM_CALL ? llvm_callee(use->user) : NULL;
+  return use->user->code == OP_LLVM_CALL && !parameter_for(use) &&
+         !(name && is_library_function(name));
+}
+
 static bool is_stored_outside(const Value *address, const Op *team, Map *parameters) {
   FOR_EACH_USE (use, address) {
     const Op *user = use->user;
@@ -137,6 +145,8 @@ static bool is_stored_outside(const Value *address, const Op *team, Map *paramet
         return true;
     } else if ((user->code == OP_LLVM_GETELEMENTPTR || user->code == OP_LLVM_SELECT) &&
                is_stored_outside(op_result(user, 0), team, parameters)) {
+      return true;
+    } else if (is_handed_to_unknown(use)) {
       return true;
     } else if (parameter_for(use) && set_add(parameters, parameter_for(use)) &&
                is_stored_outside(parameter_for(use), team, parameters)) {
