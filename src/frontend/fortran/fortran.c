@@ -241,6 +241,17 @@ static bool is_for_passes(const Flang *flang, const char *hlfir) {
           (source->openacc && uses_declared_variable(hlfir, flang_module_folders(flang))));
 }
 
+static bool may_need_cuda(const Flang *flang, const SourceDirectives *directives) {
+  return !flang->source->cuda && may_reach_notes(directives->lines, flang_module_folders(flang));
+}
+
+// The check marks the module, so it gets one of its own.
+static bool does_without_cuda(const Flang *flang, const char *text, size_t length,
+                              const char *path) {
+  Op *module = parse_module(text, length, path, (ParseOptions){0});
+  return module && check_without_cuda(module, flang_module_folders(flang));
+}
+
 static bool translate_by_hlfir(Flang *flang, const Modules *modules,
                                const SourceDirectives *directives, Translation *result) {
   const char *path = flang_to_hlfir(flang);
@@ -248,7 +259,7 @@ static bool translate_by_hlfir(Flang *flang, const Modules *modules,
   path = path ? path : lower_with_extensions(flang, directives->lines);
   size_t length;
   const char *text = path ? file_read(path, &length) : NULL;
-  if (!text)
+  if (!text || (may_need_cuda(flang, directives) && !does_without_cuda(flang, text, length, path)))
     return false;
   bool has_passes = is_for_passes(flang, text);
   if (!has_passes && !is_extended && !calls_gfortran(text, modules))
@@ -276,6 +287,7 @@ bool translate_fortran(const Source *source, Translation *result) {
   source = flang.source;
   // Most files need nothing of us. If Flang refuses one, the longer way finds out why.
   bool is_plain = source->plain_command.count && !modules.link_names.count && !flang.original &&
+!may_need_cuda(&flang, directives) &&
                   (!offloads(source) || is_plain_fortran(directives, flang_module_folders(&flang)));
   result->is_compiled = is_plain && flang_compile(&flang, NULL);
   if (result->is_compiled)

@@ -27,5 +27,9 @@ bool adapt_cuda_source(Flang *flang);
 bool respell_cuda(Lines *lines, Strings module_folders);
 // On HLFIR: turns the notes into the attributes of passes/memory.h.
 void read_cuda_notes(Op *module, Strings module_folders);
+// Whether a module that the lines use may have notes.
+bool may_reach_notes(Lines lines, Strings module_folders);
+// On the HLFIR of a file that is not CUDA Fortran: reports what it would take for the host's.
+bool check_without_cuda(Op *module, Strings module_folders);
 
 #endif

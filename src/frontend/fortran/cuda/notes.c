@@ -162,3 +162,36 @@ void read_cuda_notes(Op *module, Strings module_folders) {
     }
   }
 }
+
+// ---- Files that are not CUDA Fortran
+
+// The host can reach managed and pinned memory through a descriptor that another file has filled.
+static bool needs_cuda(const Op *op) {
+  const char *memory = op_text_attr(op, CUDA_MEMORY);
+  if (!memory)
+    return false;
+  bool has_descriptor = fir_referenced_box(fir_type_of(op_result(op, 0))) != NULL;
+  VEC_FOR_EACH (result, op->results)
+    FOR_EACH_USE (use, result) {
+      bool is_plain = has_descriptor
+                          ? has_word("managed pinned", memory) && is_op(use->user, "fir.load")
+                          : equals(memory, "pinned");
+      if (!is_plain) {
+        diag_error(use->user->loc, "'%s' has CUDA's '%s' attribute, so this file needs -cuda",
+                   name_for_messages(result), memory);
+        return true;
+      }
+    }
+  return false;
+}
+
+bool check_without_cuda(Op *module, Strings module_folders) {
+  Notes notes = {.folders = module_folders};
+  Ops ops = ops_named(module, "hlfir.declare hlfir.designate");
+  VEC_FOR_EACH (op, ops) {
+    mark_memory(&notes, op);
+    if (needs_cuda(op))
+      return false;
+  }
+  return true;
+}

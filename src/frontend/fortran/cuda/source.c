@@ -16,7 +16,7 @@ static bool has_notes(const char *module, Strings folders, Map *seen) {
   return text && (strstr(text, "::" MEMORY_NOTE) || strstr(text, "::" TWIN_NOTE));
 }
 
-static bool may_reach_notes(Lines lines, Strings folders) {
+bool may_reach_notes(Lines lines, Strings folders) {
   Statements statements = split_statements(lines);
   Map seen = {0};
   VEC_FOR_EACH (statement, statements)
