@@ -72,6 +72,9 @@ Constructs parse_construct(const Line *line) {
     return parts;
   unsigned leaves = model.directive->leaves;
   name_as_fortran(model.directive);
+  VEC_FOR_EACH (clause, model.directive->clauses)
+    VEC_FOR_EACH (variable, clause->variables)
+      vec_push(&model.listed, variable->tokens.begin);
   if (leaves == LEAF_DATA) {
     add_part(&parts, model, PART_DATA);
     if (uses_device_addresses(model.directive))

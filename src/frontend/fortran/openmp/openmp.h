@@ -58,6 +58,8 @@ struct Construct {
   const Directive *nested; // the one that is all of its body, or NULL
   Marker *marker;
   Construct *leaves; // of the `target` part of a combined directive
+  LineRange body;
+  VEC(const Token *) listed; // the first token of each variable in the whole directive
   VEC(Item) items;
   bool attaches; // the targets of its records' pointers have been mapped by an iterator
 
@@ -112,6 +114,10 @@ typedef struct {
 } DefaultCopies;
 DefaultCopies find_default_copies(const OpenmpSource *source, const Construct *construct,
                                   const Op *carrier);
+
+// ---- none.c
+
+void check_none_clauses(const Construct *construct, const Op *carrier);
 
 // ---- variables.c
 

@@ -63,14 +63,12 @@ static AccDataClause default_clause(int64_t flags) {
 
 // The passes apply these clauses, since only Fortran's types tell a variable's category.
 static void take_default_maps(const Directive *directive, Op *carrier) {
-  static const char *const categories[MAP_CATEGORIES] = {"scalar", "aggregate", "pointer",
-                                                         "allocatable"};
   int32_t kinds[MAP_CATEGORIES] = {0};
   VEC_FOR_EACH (clause, directive->clauses) {
     if (!is(clause->name, "defaultmap") || !clause->leaves)
       continue;
     for (int i = 0; i < MAP_CATEGORIES; i++)
-      if (!clause->keyword || equals(clause->keyword, categories[i]))
+      if (!clause->keyword || equals(clause->keyword, map_category_names[i]))
         kinds[i] = default_clause(clause->constant);
     clause->leaves = 0;
   }
@@ -248,6 +246,7 @@ static bool raise_construct(const OpenmpSource *source, Construct *construct) {
     carrier = build_carrier(construct, &after);
     if (carrier->regions.count && !fill(construct, carrier, first))
       return false;
+    check_none_clauses(construct, carrier);
     if (construct->part == PART_TARGET)
       select_around(construct->directive, carrier, &b, items);
     add_variables(source, construct, carrier, items, &b);

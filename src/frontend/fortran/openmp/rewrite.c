@@ -202,7 +202,9 @@ static void rewrite_construct(Rewriter *r, const Line *line, Tokens tokens) {
   Room outer = leave_room(r, line->loc);
   rewrite_texts(r, line->loc, reduction_definitions(r->source->declarations, line));
   Room inner = leave_room(r, line->loc);
+  LineRange body = {.begin = r->next};
   Token *end = rewrite_body(r, line, name);
+  body.end = r->next;
   Line whole = whole_directive(line, tokens, r->next, end);
   Loc end_loc = end ? r->next++->loc : r->next[-1].loc;
   Constructs parts = diag_error_count() == r->errors ? parse_construct(&whole) : (Constructs){0};
@@ -212,6 +214,7 @@ static void rewrite_construct(Rewriter *r, const Line *line, Tokens tokens) {
     adopt_directives(r, inner, part->directive);
     r->source->constructs.items[room.number] = part;
     part->nested = r->last;
+    part->body = body;
     part->attaches = is_iterated;
     r->out.items[room.line].text = text_for(r, part->marker);
     if (!applies_to_loop(part->directive))

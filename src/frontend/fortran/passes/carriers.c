@@ -23,7 +23,9 @@ static const Op *declaration_of(const Variable *variable) {
   return is_op(variable->declaration, "fir.declare") ? variable->declaration : NULL;
 }
 
-static MapCategory category_of(const Op *declare) {
+const char *const map_category_names[] = {"scalar", "aggregate", "pointer", "allocatable"};
+
+MapCategory map_category_of(const Op *declare) {
   if (fir_declares(declare, "pointer"))
     return MAP_POINTER;
   if (fir_declares(declare, "allocatable"))
@@ -38,7 +40,7 @@ static bool is_on_device(const Variable *variable) {
 
 static AccDataClause kind_of(const Op *target, const Variable *variable, ImplicitData data) {
   const Op *declare = declaration_of(variable);
-  MapCategory category = declare ? category_of(declare) : MAP_AGGREGATE;
+  MapCategory category = declare ? map_category_of(declare) : MAP_AGGREGATE;
   AccDataClause kind = op_attr(target, DEFAULT_MAPS)->elements.items[category]->integer;
   // A store through a component's descriptor only reads the record.
   bool is_written = data.is_written || fir_has_allocatable(fir_element(fir_type_of(data.value)));

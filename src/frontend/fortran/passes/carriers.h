@@ -23,6 +23,8 @@ typedef enum {
   MAP_ALLOCATABLE,
   MAP_CATEGORIES
 } MapCategory;
+extern const char *const map_category_names[MAP_CATEGORIES];
+MapCategory map_category_of(const Op *declare);
 
 void note_record_type(Op *data_op, const Value *variable);
 
