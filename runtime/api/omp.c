@@ -11,7 +11,7 @@
 enum { INITIAL_DEVICE = -1, UNSET = INT_MIN };
 // A token of __gw_omp_select is a set of flags, below what the thread had chosen before. From
 // WAS_DEVICE on, that counts the device to go back to.
-enum { FALLS_BACK = 2, FLAG_BITS = 2 };
+enum { FALLS_BACK = 2, KEEPS_SETTINGS = 4, FLAG_BITS = 3 };
 enum { UNCHANGED, WAS_UNCHOSEN, WAS_DEVICE };
 
 // While a construct that fell back has made the host the current device.
@@ -96,10 +96,33 @@ static int32_t fall_back(const DeviceKind *kind) {
   return change_to(device_get(&host_kind, 0)) | FALLS_BACK;
 }
 
-EXPORT int32_t __gw_omp_select(int32_t number, const char *file, int32_t line) {
-  follow_unordered_tasks();
-  here = (Site){.file = file, .line = line};
-  omp_constructs++;
+// A region on the host starts with its task's settings, and what it makes of them ends with it.
+typedef struct {
+  int is_dynamic, levels, threads, chunk;
+  unsigned schedule;
+} TaskSettings;
+
+static _Thread_local TaskSettings settings_outside;
+
+static TaskSettings read_settings(void) {
+  TaskSettings now = {omp_get_dynamic(), omp_get_max_active_levels(), omp_get_max_threads(), 0, 0};
+  omp_get_schedule(&now.schedule, &now.chunk);
+  return now;
+}
+
+static void restore_settings(TaskSettings old) {
+  TaskSettings now = read_settings();
+  if (now.is_dynamic != old.is_dynamic)
+    omp_set_dynamic(old.is_dynamic);
+  if (now.levels != old.levels)
+    omp_set_max_active_levels(old.levels);
+  if (now.threads != old.threads)
+    omp_set_num_threads(old.threads);
+  if (now.schedule != old.schedule || now.chunk != old.chunk)
+    omp_set_schedule(old.schedule, old.chunk);
+}
+
+static int32_t select_device(int32_t number) {
   const Device *current = device_selected();
   const DeviceKind *kind = current->kind;
   if (is_falling_back)
@@ -117,9 +140,22 @@ EXPORT int32_t __gw_omp_select(int32_t number, const char *file, int32_t line) {
   return change_to(device_get(kind, number)) | GW_OMP_OFFLOADS;
 }
 
+EXPORT int32_t __gw_omp_select(int32_t number, const char *file, int32_t line) {
+  follow_unordered_tasks();
+  here = (Site){.file = file, .line = line};
+  omp_constructs++;
+  int32_t token = select_device(number);
+  if (omp_constructs > 1 || !HAS_LIBOMP || !device_selected()->kind->shares_memory)
+    return token;
+  settings_outside = read_settings();
+  return token | KEEPS_SETTINGS;
+}
+
 EXPORT void __gw_omp_restore(int32_t token) {
   int before = token >> FLAG_BITS;
   omp_constructs--;
+  if (token & KEEPS_SETTINGS)
+    restore_settings(settings_outside);
   if (before != UNCHANGED)
     device_override(before == WAS_UNCHOSEN ? NULL
                                            : device_get(offload_kind(), before - WAS_DEVICE));

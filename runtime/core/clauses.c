@@ -89,6 +89,40 @@ static void split_by_mappings(GwDirective *directive, int index, const Mapping *
   }
 }
 
+static bool counts_by_openmp(const GwDirective *directive, const Clause *clause) {
+  return clause->flags & GW_OPENMP &&
+         (directive->kind == GW_ENTER_DATA || directive->kind == GW_EXIT_DATA);
+}
+
+// A struct may be given up as a whole, though only some members are present.
+static bool gives_up_members(const GwDirective *directive, const Clause *clause,
+                             const Mapping *first) {
+  return directive->kind == GW_EXIT_DATA && clause->flags & GW_OPENMP && first->is_member &&
+         first->origin.key.start == clause->start && !clause->rank;
+}
+
+// A pointer's empty section stands for the mapping that it lies in.
+static void find_empty_section(const GwDirective *directive, Clause *clause) {
+  if (!clause->bytes && clause->base && clause->flags & GW_INDEXED &&
+      counts_by_openmp(directive, clause)) {
+    clause->mapping = present_overlap(directive->device, clause->start, 1);
+    clause->is_counted = clause->mapping != NULL;
+  }
+}
+
+// Members that came together stay together, as if a clause that moves nothing named each.
+static void add_fellow_members(GwDirective *directive, Mapping *member, uint32_t flags) {
+  for (Mapping *other = member->sibling; other != member; other = other->sibling) {
+    if (!other->is_member || other->creator != member->creator ||
+        other->origin.key.start != member->origin.key.start)
+      continue;
+    other->last_spreader = directive->serial;
+    directive_add_clause(directive, flags & (GW_OPENMP | GW_FINALIZE), other->name,
+                         (void *)other->host.start, other->host.size, NULL)
+        ->mapping = other;
+  }
+}
+
 // Settles the clauses whose sections are wholly present.
 static void find_present(GwDirective *directive) {
   for (int i = 0; i < directive->clauses.count; i++) {
@@ -99,8 +133,14 @@ static void find_present(GwDirective *directive) {
     if (first && mapping_holds(first, clause->start, clause->bytes))
       clause->mapping = first;
     else if (first && !first->shapes.count && !(clause->flags & GW_IMPLICIT) &&
-             is_spread(directive, clause, first))
+             (is_spread(directive, clause, first) || gives_up_members(directive, clause, first)))
       split_by_mappings(directive, i, first);
+    else
+      find_empty_section(directive, clause);
+    clause = &directive->clauses.items[i];
+    if (clause->mapping && clause->mapping->is_member && counts_by_openmp(directive, clause) &&
+        clause->mapping->last_spreader != directive->serial)
+      add_fellow_members(directive, clause->mapping, clause->flags);
   }
 }
 
@@ -187,7 +227,9 @@ static void hold(const GwDirective *directive, Clause *clause) {
 }
 
 static void resolve(GwDirective *directive, Clause *clause) {
-  if (!needs_mapping(directive, clause)) {
+  if (clause->is_counted) {
+    hold(directive, clause);
+  } else if (!needs_mapping(directive, clause)) {
     if (clause->base && !clause->bytes && !(clause->flags & UNMAPPED))
       clause->mapping = present_find_pointer(directive->device, (void *)clause->start);
   } else if (clause->mapping || (clause->mapping = find_section(directive, clause))) {
@@ -240,7 +282,7 @@ static void copy_in(GwDirective *directive, Clause *clause, RowRun *rows) {
   if (clause->initial_value && is_new(directive, clause))
     queue_copy_bytes(directive->queue, TO_DEVICE, clause->address, clause->initial_value,
                      clause->bytes, clause->name);
-  else if ((clause->is_counted && clause->flags & GW_ALWAYS_TO) ||
+  else if ((clause->is_counted && clause->bytes && clause->flags & GW_ALWAYS_TO) ||
            (clause->flags & GW_TO && is_new(directive, clause) &&
             !repeats_copy(directive, clause, GW_TO)))
     copy_row(rows, clause, TO_DEVICE);
@@ -321,7 +363,8 @@ static void let_go(GwDirective *directive, Clause *clause) {
     return;
   }
   clause->is_attached = clause->pointer != NULL;
-  if (!needs_mapping(directive, clause) || !(clause->mapping = find_section(directive, clause)))
+  if (!clause->is_counted &&
+      (!needs_mapping(directive, clause) || !(clause->mapping = find_section(directive, clause))))
     return;
   Mapping *mapping = clause->mapping;
   clause->is_counted = true;
@@ -334,7 +377,7 @@ static void let_go(GwDirective *directive, Clause *clause) {
 }
 
 static bool copies_out(const GwDirective *directive, const Clause *clause) {
-  if (!clause->is_counted)
+  if (!clause->is_counted || !clause->bytes)
     return false;
   return clause->flags & GW_ALWAYS_FROM ||
          (clause->flags & GW_FROM && !mapping_is_held(clause->mapping) &&

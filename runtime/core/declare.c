@@ -22,6 +22,30 @@ void declarations_add(GwDirective *directive) {
   pthread_mutex_unlock(&lock);
 }
 
+// The clause's `base` is the pointer's value, and its `origin` the target.
+EXPORT void __gw_declare_pointer(void **pointer, void *target) {
+  if (!*pointer)
+    return;
+  GwDirective *directive = directive_begin(GW_DECLARE_GLOBAL, NULL, acc_async_sync);
+  directive_add_clause(directive, GW_POINTER, NULL, *pointer, 0, pointer)->origin = target;
+  declarations_add(directive);
+}
+
+// It is not attached, so an update may give it any other value.
+static void relocate(Device *device, const Clause *clause) {
+  const Mapping *holder = present_find(device, (const void *)clause->pointer, sizeof(void *));
+  Mapping *target = present_find(device, clause->origin, 1);
+  if (!target || !mapping_covers(target, (uintptr_t)clause->base, 0))
+    target = present_find_pointer(device, clause->base);
+  if (!holder || !target || !target->declared)
+    return;
+  target->is_exposed = true;
+  const char *address = device_address(target, clause->base);
+  queue_copy_bytes(device->sync_queue, TO_DEVICE,
+                   device_address(holder, (const void *)clause->pointer), (const void *)&address,
+                   sizeof address, holder->name);
+}
+
 static GwDirective *declaration_at(int index) {
   pthread_mutex_lock(&lock);
   GwDirective *declaration = declarations.items[index];
@@ -45,24 +69,35 @@ static void replay(const GwDirective *declaration, Device *device, GwDirectiveKi
   here = site;
 }
 
-static bool gives_initial_value(const GwDirective *declaration) {
-  return declaration->clauses.count && declaration->clauses.items[0].flags & GW_INITIAL_VALUE;
+// The file that defines a variable goes before those that only declare it.
+typedef enum { DEFINES, DECLARES, RELOCATES, STAGES } Stage;
+
+static Stage stage_of(const GwDirective *declaration) {
+  uint32_t flags = declaration->clauses.count ? declaration->clauses.items[0].flags : 0;
+  return flags & GW_POINTER ? RELOCATES : flags & GW_INITIAL_VALUE ? DEFINES : DECLARES;
 }
 
-// The file that defines a variable goes before those that only declare it.
+static void apply(const GwDirective *declaration, Device *device) {
+  if (stage_of(declaration) == RELOCATES)
+    relocate(device, declaration->clauses.items);
+  else
+    replay(declaration, device, GW_DECLARE_ENTER);
+}
+
 void declarations_apply(Device *device) {
   int count = declaration_count;
-  for (int defines = 1; defines >= 0 && device->sync_queue; defines--)
+  for (Stage stage = 0; stage < STAGES && device->sync_queue; stage++)
     for (int i = device->declarations < 0 ? 0 : device->declarations; i < count; i++)
-      if (declaration_at(i) && gives_initial_value(declaration_at(i)) == defines)
-        replay(declaration_at(i), device, GW_DECLARE_ENTER);
+      if (declaration_at(i) && stage_of(declaration_at(i)) == stage)
+        apply(declaration_at(i), device);
   if (device->sync_queue && device->sync_queue->busy_since)
     queue_drain(device->sync_queue);
   device->declarations = count;
 }
 
 static void undo(Device *device, void *index) {
-  if (device->sync_queue && *(int *)index < device->declarations)
+  if (device->sync_queue && *(int *)index < device->declarations &&
+      stage_of(declaration_at(*(int *)index)) != RELOCATES)
     replay(declaration_at(*(int *)index), device, GW_DECLARE_EXIT);
 }
 

@@ -25,11 +25,12 @@ struct Mapping {
   int declared;    // by `declare` or acc_map_data; no data clause ends that
   bool is_exposed; // kernels may reach it through pointers that the runtime does not give them
   bool is_openmp;
+  bool is_member; // of the struct at `origin`; it counts with those of the same creator
   Ranges attachments;
   const char *name;
   uint32_t element; // one of GW_OF_*, or 0
   Site site;
-  uint64_t creator, last_visitor; // serial numbers of directives
+  uint64_t creator, last_visitor, last_spreader; // serial numbers of directives
 };
 
 static inline char *device_address(const Mapping *mapping, const void *host) {

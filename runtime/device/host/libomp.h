@@ -77,6 +77,12 @@ FROM_LIBOMP int omp_get_num_procs(void);
 FROM_LIBOMP int omp_get_max_teams(void);
 FROM_LIBOMP int omp_get_teams_thread_limit(void);
 FROM_LIBOMP void omp_get_schedule(unsigned *kind, int *chunk);
+FROM_LIBOMP int omp_get_dynamic(void);
+FROM_LIBOMP int omp_get_max_active_levels(void);
+FROM_LIBOMP void omp_set_schedule(unsigned kind, int chunk);
+FROM_LIBOMP void omp_set_dynamic(int is_dynamic);
+FROM_LIBOMP void omp_set_max_active_levels(int levels);
+FROM_LIBOMP void omp_set_num_threads(int threads);
 // By their Fortran names, since a program's link gives the C names to our own routines.
 FROM_LIBOMP int omp_get_default_device_(void);
 FROM_LIBOMP void omp_set_default_device_(const int *device);

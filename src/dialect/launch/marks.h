@@ -13,6 +13,11 @@
 #define GW_FOR_POINTER "gw.for_pointer"
 // Only the members of this struct that have clauses of their own are mapped (unit).
 #define GW_MEMBERS_ONLY "gw.members_only"
+// In OpenMP's `enter data`: the members of a struct that get there together have one count (unit).
+#define GW_MEMBER "gw.member"
+// In OpenMP's `enter data` or `exit data`: the section is a C pointer's, so even if it is empty it
+// counts for the data that it lies in (unit).
+#define GW_OF_POINTER "gw.of_pointer"
 // On acc.attach: the pointer belongs with the one that lies this many bytes from it (i64).
 #define GW_END_OF "gw.end_of"
 // On a `declare target` global that the file defines, and on its acc.global_ctor and data op: how
@@ -21,6 +26,9 @@
 #define INITIAL_ZERO "zero"
 #define INITIAL_VALUE "value"
 #define INITIAL_CONSTRUCTED "constructed" // known only after the file's constructors
+// On such a global without its initializer: the offset of each pointer in that, and the name of the
+// global that it leads to if that is known (array of arrays of an i64 and a string).
+#define GW_INITIAL_POINTERS "gw.initial_pointers"
 // In `exit data` or `update`: a pointer without a section, so the present table decides whether the
 // pointer or its data is meant. The value is one of the two that follow (string).
 #define GW_BARE_POINTER "gw.bare_pointer"

@@ -6,6 +6,7 @@
 #include "dialect/scf/build.h"
 #include "passes/acc/variables.h"
 #include "passes/launch/host.h"
+#include "passes/omp/initial_pointers.h"
 
 #include <string.h>
 
@@ -227,7 +228,17 @@ static void declare_global(Op *module, Op *global, bool is_link) {
   op_set_attr(entry, GW_INITIAL, initial ? attr_string(initial) : NULL);
   op_set_attr(constructor, GW_INITIAL, op_attr(entry, GW_INITIAL));
   build(&b, OP_ACC_DECLARE_ENTER, entry->results, TYPES(acc_token_type()));
+  if (!is_link)
+    declare_initial_pointers(&b, global, data.var);
   build(&b, OP_ACC_TERMINATOR, NO_VALUES, NO_TYPES);
+}
+
+static void declare_with_targets(Op *module, Op *global, bool is_link) {
+  declare_global(module, global, is_link);
+  Ops targets = is_link ? (Ops){0} : initial_targets(global);
+  VEC_FOR_EACH (target, targets)
+    if (!op_attr(target, OMP_DECLARE_TARGET) && !acc_declared_clause(target))
+      declare_with_targets(module, target, false);
 }
 
 // Functions need nothing: device code may call any.
@@ -237,7 +248,7 @@ void lower_declare_target(Op *module) {
     if (!clauses || op->code != OP_LLVM_GLOBAL)
       continue;
     if (!strstr(clauses, "(host)") && !acc_declared_clause(op))
-      declare_global(module, op, strstr(clauses, "(link)"));
+      declare_with_targets(module, op, strstr(clauses, "(link)"));
     op_set_attr(op, OMP_DECLARE_TARGET, NULL);
   }
 }

@@ -195,6 +195,30 @@ static bool is_record_of_named_members(const Op *map) {
   return descriptor && op_group(descriptor, FIELD_members).count > 1;
 }
 
+// A pointer or a descriptor comes and goes with its own data.
+static bool is_plain_member(AccData data, bool is_descriptor) {
+  if (data.is_implicit || data.var_ptr_ptr || is_descriptor || is_llvm_ptr(data.var_type))
+    return false;
+  Value *root = address_root(data.var), *first = data.var;
+  const Type *type = variable_at(root).type;
+  if (type)
+    return is_llvm_struct(type) && type != data.var_type && !variable_at(root).count;
+  while (first != root && op_operand(first->op, 0) != root)
+    first = op_operand(first->op, 0);
+  int64_t offset = 0;
+  type = first == root ? NULL : op_type_attr(first->op, FIELD_elem_type);
+  return type && is_llvm_struct(type) && type != data.var_type &&
+         add_constant_offset(first->op, &offset) && offset >= 0 && offset < llvm_size_of(type);
+}
+
+// An empty array of Fortran's may have the address of any other.
+static bool is_section_of_pointer(const Op *map, AccData data) {
+  if (!data.bounds.count || op_attr(map, GW_DESCRIPTOR_BYTES) || descriptor_of(map))
+    return false;
+  const Type *holder = loaded_from(data.var) ? variable_at(loaded_from(data.var)).type : NULL;
+  return data.var_ptr_ptr || (holder && is_llvm_ptr(holder));
+}
+
 Op *add_map_entry(Op *directive, const Op *map, OpCode code) {
   Builder b = builder_before(directive);
   int flags = flags_of(map);
@@ -214,6 +238,11 @@ Op *add_map_entry(Op *directive, const Op *map, OpCode code) {
   Op *entry = acc_build_entry(&b, code, data);
   op_set_attr(entry, GW_OPENMP_RULES, attr_unit());
   omp_copy_data_marks(entry, map);
+  if (directive->code == OP_ACC_ENTER_DATA && is_plain_member(data, is_descriptor))
+    op_set_attr(entry, GW_MEMBER, attr_unit());
+  if (!directive->regions.count && directive->code != OP_ACC_UPDATE &&
+      is_section_of_pointer(map, data))
+    op_set_attr(entry, GW_OF_POINTER, attr_unit());
   op_set_attr(entry, GW_MEMBERS_ONLY,
               op_int_attr(map, FIELD_partial_map, false) ? attr_unit() : NULL);
   if (descriptor_of(map))

@@ -56,10 +56,14 @@ enum {
   GW_OF_INTEGERS = 1 << 20,
   GW_RESULT = 1 << 21,    // a kernel touches it only once, from one thread, to add its reduction
   GW_UNCERTAIN = 1 << 22, // an inferred section that may exceed the array
-  GW_SHARES_ORIGIN = 1 << 23, // kernels reach it and other clauses from the one address `origin`
+  // Kernels reach it and other clauses from the one address `origin`. In `enter data`: it is a
+  // member of the struct there.
+  GW_SHARES_ORIGIN = 1 << 23,
   GW_END_POINTER = 1 << 24,   // attach `pointer` to the data of the pointer at `origin`
   GW_POINTER = 1 << 25,       // only translate `base`
-  GW_INDEXED = 1 << 26,       // that pointer is followed, so it is not the end of present data
+  // That pointer is followed, so it is not the end of present data. In OpenMP's `enter data` and
+  // `exit data`: an empty section counts for the data that it lies in.
+  GW_INDEXED = 1 << 26,
   GW_BARE_VARIABLE = 1 << 27, // no section was given: either `pointer` or all its data is meant
   GW_BARE_MEMBER = 1 << 28,   // the same for a pointer that is part of something else
   GW_INITIAL_VALUE = 1 << 29, // a device's copy of this global starts as the host's is now
@@ -153,6 +157,10 @@ void __gw_begin_gathering(void);
 void __gw_end_gathering(void);
 
 // ---- Other calls
+
+// Follows the GW_DECLARE_GLOBAL of a variable that holds the pointer. A device's copy of that will
+// lead to its copy of `target`, or if that is NULL of whatever declared variable it points into.
+void __gw_declare_pointer(void **pointer, void *target);
 
 // The variable is about to end: deletes what only `enter data` keeps of it, on every device.
 void __gw_forget(void *variable, int64_t bytes);

@@ -137,6 +137,7 @@ static Token *expand_directive(Expansion *e) {
                {"interop", expand_interop},
                {"tile", expand_tiles},
                {"unroll", expand_tiles},
+               {"task", expand_reduction_bounds},
                {"target", expand_shapes},
                {"target", expand_task_reduction},
                {"target", expand_map_iterators},

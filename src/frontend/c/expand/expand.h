@@ -73,6 +73,7 @@ Token *expand_mapper_iterators(Expansion *e);
 Token *expand_depend_iterators(Expansion *e);
 Token *expand_allocators(Expansion *e);
 Token *expand_task_reduction(Expansion *e);
+Token *expand_reduction_bounds(Expansion *e);
 Token *expand_tiles(Expansion *e);
 Token *expand_collapse(Expansion *e);
 

@@ -1,7 +1,8 @@
-// What makes or uses one of the runtime's objects: `interop`, and `uses_allocators` and
-// `in_reduction` on `target`.
+// What makes or uses one of the runtime's objects: `interop`, `uses_allocators` and
+// `in_reduction`.
 #include "frontend/c/expand/expand.h"
 
+#include "frontend/directive/expression.h"
 #include "frontend/directive/omp.h"
 #include "gangway/abi/openmp.h"
 
@@ -128,6 +129,39 @@ Token *expand_task_reduction(Expansion *e) {
   }
   write_code(e, "{");
   write_directive(e, "%s", spell_words(e, NULL));
+  write_source(e, statement);
+  write_code(e, "}");
+  return statement.end;
+}
+
+static const char *unmentioned_bounds(Tokens list, Tokens statement) {
+  const char *uses = "";
+  for (Token *open = list.begin; open < list.end; open = skip(open)) {
+    TokenLists bounds = opens(open, "[") ? split_list(inside(open), ":") : (TokenLists){0};
+    VEC_FOR_EACH (bound, bounds) {
+      bool is_missing = false;
+      for (Token *at = bound.begin; at < bound.end; at++)
+        is_missing |= at->kind == TOKEN_WORD && mentions(bound, at) && !mentions(statement, at);
+      if (is_missing)
+        uses = format("%s (void)(%s);", uses, spell(bound));
+    }
+  }
+  return uses;
+}
+
+// Clang 22 crashes unless a task's statement has the variables in the bounds of such a section.
+Token *expand_reduction_bounds(Expansion *e) {
+  if (!find_clause_word(e, "in_reduction") || find_clause_word(e, "default"))
+    return NULL;
+  Tokens statement = statement_after(e);
+  const char *uses = "";
+  VEC_FOR_EACH (word, e->words)
+    if (is(word.name, "in_reduction"))
+      uses = format("%s%s", uses, unmentioned_bounds(word.argument, statement));
+  if (!*uses || is_empty(statement))
+    return NULL;
+  write_directive(e, "%s", spell_words(e, NULL));
+  write_code(e, "{ if (0) {%s }", uses);
   write_source(e, statement);
   write_code(e, "}");
   return statement.end;

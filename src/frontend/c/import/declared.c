@@ -42,9 +42,30 @@ static void add_variable(Import *import, LLVMValueRef variable, NameRole role) {
   LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(variable));
   LLVMTypeRef type = LLVMGlobalGetValueType(variable);
   bool is_known = LLVMTypeIsSized(type) && LLVMABISizeOfType(layout, type);
-  DeviceVariable declared = {role == NAMES_LINK, initial_value(variable)};
+  DeviceVariable declared = {role == NAMES_LINK, initial_value(variable), {0}};
   if (is_known && (!LLVMIsDeclaration(variable) || is_used(variable)))
     map_put(&import->device_variables, llvm_name(variable), arena_copy(&declared, sizeof declared));
+}
+
+// What an initial value points to is on the device too. The linker must not overlap such strings.
+static void follow_pointers(Import *import, LLVMValueRef variable, Map *seen) {
+  DeviceVariable *declared = map_get(&import->device_variables, llvm_name(variable));
+  if (!declared || !declared->initial || declared->is_link || !set_add(seen, variable))
+    return;
+  InitialPointers pointers =
+      find_initial_pointers(variable, equals(declared->initial, INITIAL_CONSTRUCTED));
+  VEC_FOR_EACH (pointer, pointers) {
+    Attrs parts = {0};
+    vec_push(&parts, attr_int(I64, pointer.offset));
+    if (pointer.target && !map_get(&import->device_variables, llvm_name(pointer.target)))
+      add_variable(import, pointer.target, NAMES_FOR_DEVICE);
+    if (pointer.target && map_get(&import->device_variables, llvm_name(pointer.target))) {
+      LLVMSetUnnamedAddress(pointer.target, LLVMNoUnnamedAddr);
+      vec_push(&parts, attr_string(llvm_name(pointer.target)));
+      follow_pointers(import, pointer.target, seen);
+    }
+    vec_push(&declared->pointers, attr_array(parts));
+  }
 }
 
 // Clang has compiled such a function only because we asked for its address.
@@ -188,6 +209,9 @@ void find_declared(Import *import, LLVMModuleRef module, Annotations annotations
       add_named(&finder, answer.named, answer.symbol);
   VEC_FOR_EACH (annotation, annotations)
     add_annotated(&finder, annotation);
+  Map followed = {0};
+  for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
+    follow_pointers(import, at, &followed);
   VEC_FOR_EACH (routine, import->routines)
     VEC_FOR_EACH (clause, routine->directive->clauses)
       if (clause->kind == CLAUSE_BIND)

@@ -55,7 +55,15 @@ typedef struct {
 typedef struct {
   bool is_link;
   const char *initial; // the value of GW_INITIAL; NULL if another file defines it
+  Attrs pointers;      // of GW_INITIAL_POINTERS
 } DeviceVariable;
+
+typedef struct {
+  int64_t offset;
+  LLVMValueRef target; // NULL if a constructor decides
+} InitialPointer;
+typedef VEC(InitialPointer) InitialPointers;
+InitialPointers find_initial_pointers(LLVMValueRef variable, bool is_constructed);
 
 typedef struct {
   const Source *source;

@@ -184,6 +184,8 @@ static void mark_device_variable(const Import *import, Op *global) {
               attr_opaque(format("#omp.declaretarget<device_type = (any), capture_clause = (%s)>",
                                  variable->is_link ? "link" : "to")));
   op_set_attr(global, GW_INITIAL, variable->initial ? attr_string(variable->initial) : NULL);
+  op_set_attr(global, GW_INITIAL_POINTERS,
+              variable->pointers.count ? attr_array(variable->pointers) : NULL);
 }
 
 bool raise_module(const Import *import, Op *module) {
