@@ -61,7 +61,8 @@ static void create_mapping(const GwDirective *directive, Group group, Block *blo
                    .base.key.start = (uintptr_t)widest->base,
                    .origin.key.start = (uintptr_t)widest->origin,
                    .is_openmp = widest->flags & GW_OPENMP,
-                   .is_member = directive->kind == GW_ENTER_DATA && widest->flags & GW_SHARES_ORIGIN,
+                   .is_member =
+                       directive->kind == GW_ENTER_DATA && widest->flags & GW_SHARES_ORIGIN,
                    .name = widest->name,
                    .element = widest->flags & (GW_OF_FLOATS | GW_OF_DOUBLES | GW_OF_INTEGERS),
                    .creator = directive->serial};

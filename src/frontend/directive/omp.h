@@ -75,6 +75,9 @@ void add_implied_clauses(Directive *directive);
 
 // The clause of that name that applies to the leaf, or NULL.
 const Clause *omp_clause(const Directive *directive, const char *name, Leaf leaf);
+// Whether it is `default(none)` or `defaultmap(none)`, as `name` says.
+bool is_none_clause(const Clause *clause, const char *name);
+void report_unlisted(const Directive *directive, const Clause *none, const char *variable);
 // The argument that follows that modifier, or NULL.
 const Argument *omp_argument(const Clause *clause, const char *keyword);
 // The clause of that kind that names the same variable, or NULL.

@@ -488,3 +488,12 @@ void add_implied_clauses(Directive *directive) {
     }
   }
 }
+
+bool is_none_clause(const Clause *clause, const char *name) {
+  return is(clause->name, name) && is(clause->name + 2, "none");
+}
+
+void report_unlisted(const Directive *directive, const Clause *none, const char *variable) {
+  directive_error(directive, "'%s' is in no clause, but '%s(none)' asks for one", variable,
+                  token_text(none->name));
+}

@@ -287,7 +287,7 @@ bool translate_fortran(const Source *source, Translation *result) {
   source = flang.source;
   // Most files need nothing of us. If Flang refuses one, the longer way finds out why.
   bool is_plain = source->plain_command.count && !modules.link_names.count && !flang.original &&
-!may_need_cuda(&flang, directives) &&
+                  !may_need_cuda(&flang, directives) &&
                   (!offloads(source) || is_plain_fortran(directives, flang_module_folders(&flang)));
   result->is_compiled = is_plain && flang_compile(&flang, NULL);
   if (result->is_compiled)

@@ -32,6 +32,8 @@ Value *pass_by_value(Op *target, Value *value);
 // ---- isolate.c
 
 typedef enum { CATEGORY_SCALAR, CATEGORY_POINTER, CATEGORY_AGGREGATE, CATEGORY_COUNT } Category;
+extern const char *const category_names[CATEGORY_COUNT];
+Category category_at(Value *address);
 enum { USUAL_MAP = -1, FIRSTPRIVATE_MAP = 0 };
 
 typedef struct {

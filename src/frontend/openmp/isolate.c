@@ -8,11 +8,18 @@
 
 // ---- What the host evaluates
 
+const char *const category_names[] = {"scalar", "pointer", "aggregate"};
+
+Category category_at(Value *address) {
+  Variable variable = variable_at(address);
+  if (!variable.type || variable.count || !is_scalar_type(variable.type))
+    return CATEGORY_AGGREGATE;
+  return is_llvm_ptr(variable.type) ? CATEGORY_POINTER : CATEGORY_SCALAR;
+}
+
 static int default_for(const Target *target, Variable variable) {
-  bool is_scalar = !variable.count && is_scalar_type(variable.type);
-  Category category = !is_scalar                   ? CATEGORY_AGGREGATE
-                      : is_llvm_ptr(variable.type) ? CATEGORY_POINTER
-                                                   : CATEGORY_SCALAR;
+  Category category = category_at(variable.address);
+  bool is_scalar = category != CATEGORY_AGGREGATE;
   // The rewriter's own variables have no name, and follow no clause.
   if (variable.name && target->default_maps[category] != USUAL_MAP)
     return target->default_maps[category];

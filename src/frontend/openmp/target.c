@@ -56,13 +56,12 @@ static void choose_mode(const OmpSite *site, const Target *target) {
 }
 
 static Target describe(const OmpSite *site, Op *op) {
-  static const char *const categories[CATEGORY_COUNT] = {"scalar", "pointer", "aggregate"};
   Target target = {.op = op, .has_device_globals = site->has_device_globals};
   for (int i = 0; i < CATEGORY_COUNT; i++) {
     target.default_maps[i] = USUAL_MAP;
     VEC_FOR_EACH (clause, site->directive->clauses)
       if (clause->leaves && is(clause->name, "defaultmap") &&
-          (!clause->keyword || equals(clause->keyword, categories[i])))
+          (!clause->keyword || equals(clause->keyword, category_names[i])))
         target.default_maps[i] = (int)clause->constant;
   }
   return target;

@@ -111,7 +111,7 @@ static uint32_t flags_of(const Op *directive, const Op *entry, const AccData *da
                {GW_INFERRED_RECORD, GW_RECORD},    {GW_END_OF, GW_END_POINTER},
                {GW_FOR_POINTER, GW_SHARES_ORIGIN}, {GW_MEMBERS_ONLY, GW_ROOM},
                {GW_INITIAL, GW_INITIAL_VALUE},     {GW_INFERRED_SECTION, GW_INFERRED},
-{GW_MEMBER, GW_SHARES_ORIGIN}, {GW_OF_POINTER, GW_INDEXED}};
+               {GW_MEMBER, GW_SHARES_ORIGIN},      {GW_OF_POINTER, GW_INDEXED}};
   uint32_t flags = action_of(entry) | contents_of(data->var_type);
   bool is_result = op_int_attr(entry, GW_ONLY_RESULT, false);
   FOR_EACH_USE (use, op_result(entry, 0)) {

@@ -59,8 +59,8 @@ enum {
   // Kernels reach it and other clauses from the one address `origin`. In `enter data`: it is a
   // member of the struct there.
   GW_SHARES_ORIGIN = 1 << 23,
-  GW_END_POINTER = 1 << 24,   // attach `pointer` to the data of the pointer at `origin`
-  GW_POINTER = 1 << 25,       // only translate `base`
+  GW_END_POINTER = 1 << 24, // attach `pointer` to the data of the pointer at `origin`
+  GW_POINTER = 1 << 25,     // only translate `base`
   // That pointer is followed, so it is not the end of present data. In OpenMP's `enter data` and
   // `exit data`: an empty section counts for the data that it lies in.
   GW_INDEXED = 1 << 26,

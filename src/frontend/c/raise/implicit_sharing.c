@@ -6,6 +6,7 @@
 #include "dialect/gw/gw.h"
 #include "dialect/llvm/build.h"
 #include "frontend/directive/omp.h"
+#include "frontend/openmp/build.h"
 #include "passes/omp/writes.h"
 
 // The op that has the variable's name and type, or NULL if the value is no variable's address.
@@ -97,5 +98,62 @@ void note_implicit_clauses(const Site *site) {
     map_put(&findings->implicit_clauses, directive->pragma,
             format("%s%s", earlier ? earlier : "", added));
     findings->has_news = true;
+  }
+}
+
+// ---- default(none) and defaultmap(none)
+
+static bool is_index_of(const Directive *directive, const Token *name) {
+  VEC_FOR_EACH (loop, directive->loops)
+    if (loop.index && same_token(loop.index, name))
+      return true;
+  return false;
+}
+
+// Of an inner directive, only `private` and its loops make the outer variable needless.
+static bool is_listed(const Directive *directive, Tokens body, const Token *name) {
+  VEC_FOR_EACH (clause, directive->clauses)
+    VEC_FOR_EACH (variable, clause->variables)
+      if (mentions(variable->base, name))
+        return true;
+  for (const Token *at = body.begin; at < body.end; at++) {
+    if (!at->directive)
+      continue;
+    VEC_FOR_EACH (clause, at->directive->clauses)
+      if (clause->kind == CLAUSE_PRIVATE && names(clause, name))
+        return true;
+    if (is_index_of(at->directive, name))
+      return true;
+  }
+  return is_index_of(directive, name);
+}
+
+// The address may be NULL, for any variable.
+static const Clause *demand_for(const Site *site, Value *address) {
+  VEC_FOR_EACH (clause, site->directive->clauses)
+    if (site->part != PART_CONSTRUCT
+            ? is_none_clause(clause, "default")
+            : is_none_clause(clause, "defaultmap") &&
+                  (!address || !clause->keyword ||
+                   equals(clause->keyword, category_names[category_at(address)])))
+      return clause;
+  return NULL;
+}
+
+void check_listed_variables(const Site *site) {
+  const Directive *directive = site->directive;
+  if (!demand_for(site, NULL))
+    return;
+  Tokens body = scan_statement(directive->pragma + 1).tokens;
+  Values live_ins = op_live_ins(site->region);
+  VEC_FOR_EACH (value, live_ins) {
+    const Op *definition = definition_of(site, value);
+    const Clause *demand = definition ? demand_for(site, value) : NULL;
+    if (!demand || op_attr(definition, OMP_DECLARE_TARGET) || op_attr(definition, FIELD_constant))
+      continue;
+    const Token *name = lex_line(op_text_attr(definition, GW_NAME), directive->pragma).begin;
+    if (!is(name, "this") && !starts_with(token_text(name), MARKER_PREFIX) &&
+        mentions(body, name) && !is_listed(directive, body, name))
+      report_unlisted(directive, demand, token_text(name));
   }
 }

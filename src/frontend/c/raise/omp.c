@@ -78,6 +78,7 @@ static void raise_leaves(Site *site, const OmpSite *omp) {
   site->region = leaf.op;
   raise_nested(site->raiser, leaf.op);
   note_implicit_clauses(site);
+  check_listed_variables(site);
   finish_leaves(leaf, &bounds);
   check_counted(site, leaf.op, &bounds);
 }
@@ -104,6 +105,7 @@ static void raise_target(Site *site, OmpSite *omp) {
   build_before(omp, leaf.op);
   site->region = leaf.op;
   raise_nested(site->raiser, leaf.op);
+  check_listed_variables(site);
   open_closures(site->raiser, leaf.op);
   finish_target(&leaf);
   complete_maps(site, leaf.op);

@@ -146,6 +146,8 @@ void attach_base_pointers(Op *construct);
 
 // Notes the clauses that `default`, or the rules for tasks, call for in the site's region.
 void note_implicit_clauses(const Site *site);
+// Reports the variables that `default(none)` or `defaultmap(none)` wants in a clause.
+void check_listed_variables(const Site *site);
 
 // The operator for the variable's type; REDUCE_NONE if the clause's cannot apply to it.
 ReductionKind reduction_for(const RaisedVariable *variable);

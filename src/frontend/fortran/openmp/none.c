@@ -13,16 +13,12 @@ typedef struct {
   Map seen;
 } Check;
 
-static bool is_none(const Clause *clause, const char *name) {
-  return is(clause->name, name) && is(clause->name + 2, "none");
-}
-
 // The clause that asks for the variable to be listed, or NULL. Any will do if `declare` is NULL.
 static const Clause *demand_for(const Construct *construct, const Op *declare) {
   VEC_FOR_EACH (clause, construct->directive->clauses) {
-    if (construct->part == PART_LEAVES && is_none(clause, "default"))
+    if (construct->part == PART_LEAVES && is_none_clause(clause, "default"))
       return clause;
-    if (construct->part == PART_TARGET && is_none(clause, "defaultmap") &&
+    if (construct->part == PART_TARGET && is_none_clause(clause, "defaultmap") &&
         (!declare || !clause->keyword ||
          equals(clause->keyword, map_category_names[map_category_of(declare)])))
       return clause;
@@ -98,8 +94,7 @@ static void check_variable(Check *check, const Op *declare) {
   const Clause *demand = demand_for(check->construct, declare);
   if (demand && set_has(&check->named, name) && !needs_no_clause(check, declare) &&
       set_add(&check->settled, name))
-    directive_error(check->construct->directive, "'%s' is in no clause, but '%s(none)' asks for one",
-                    name, token_text(demand->name));
+    report_unlisted(check->construct->directive, demand, name);
 }
 
 // The bounds of the construct's loop are worked out before its carrier.
