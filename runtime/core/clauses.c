@@ -227,9 +227,7 @@ static void hold(const GwDirective *directive, Clause *clause) {
 }
 
 static void resolve(GwDirective *directive, Clause *clause) {
-  if (clause->is_counted) {
-    hold(directive, clause);
-  } else if (!needs_mapping(directive, clause)) {
+  if (!clause->is_counted && !needs_mapping(directive, clause)) {
     if (clause->base && !clause->bytes && !(clause->flags & UNMAPPED))
       clause->mapping = present_find_pointer(directive->device, (void *)clause->start);
   } else if (clause->mapping || (clause->mapping = find_section(directive, clause))) {

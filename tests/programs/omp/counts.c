@@ -47,8 +47,13 @@ static void reduced_section(int length) {
     sums[1] += 10;
 #pragma omp target in_reduction(+ : sums[1 : length])
     sums[2] += 20;
+#pragma omp taskloop in_reduction(+ : sums[1 : length]) collapse(2)
+    for (int i = 0; i < 2; i++) {
+      for (int j = 0; j < 2; j++)
+        sums[2] += 100;
+    }
   }
-  EXPECT(sums[0] == 1 && sums[1] == 12 && sums[2] == 23);
+  EXPECT(sums[0] == 1 && sums[1] == 12 && sums[2] == 423);
 }
 
 static void settings(void) {

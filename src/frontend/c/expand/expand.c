@@ -138,6 +138,7 @@ static Token *expand_directive(Expansion *e) {
                {"tile", expand_tiles},
                {"unroll", expand_tiles},
                {"task", expand_reduction_bounds},
+               {"taskloop", expand_reduction_bounds},
                {"target", expand_shapes},
                {"target", expand_task_reduction},
                {"target", expand_map_iterators},

@@ -6,6 +6,8 @@
 #include "frontend/directive/omp.h"
 #include "gangway/abi/openmp.h"
 
+#include <limits.h>
+
 // ---- interop
 
 // Of the runtimes that `prefer_type` lists, the first that there is.
@@ -160,9 +162,17 @@ Token *expand_reduction_bounds(Expansion *e) {
       uses = format("%s%s", uses, unmentioned_bounds(word.argument, statement));
   if (!*uses || is_empty(statement))
     return NULL;
+  Nest nest = is(e->name, "taskloop") ? nest_after(e, INT_MAX) : (Nest){0};
+  Tokens body = nest.loops.count ? vec_last(&nest.loops).body.tokens : statement;
+  if (is(e->name, "taskloop") && !nest.loops.count)
+    return NULL;
   write_directive(e, "%s", spell_words(e, NULL));
+  if (statement.begin < body.begin)
+    write_source(e, (Tokens){statement.begin, body.begin});
   write_code(e, "{ if (0) {%s }", uses);
-  write_source(e, statement);
+  write_source(e, body);
   write_code(e, "}");
+  if (body.end < statement.end)
+    write_source(e, (Tokens){body.end, statement.end});
   return statement.end;
 }
