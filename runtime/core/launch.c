@@ -124,7 +124,7 @@ static void enqueue(GwDirective *directive, Launch *launch) {
   free(launch->bindings.items);
 }
 
-void launch_kernel(GwDirective *directive, const LaunchRequest *request) {
+static void launch_grid(GwDirective *directive, const LaunchRequest *request) {
   const char *symbol = request->kernel->symbol;
   int64_t blocks = request->blocks, lanes = request->lanes, rows = request->rows;
   here = directive->site;
@@ -158,6 +158,21 @@ void launch_kernel(GwDirective *directive, const LaunchRequest *request) {
   enqueue(directive, &launch);
   launch.params[0] = NULL;
   device_unlock(directive->device);
+}
+
+void launch_kernel(GwDirective *directive, const LaunchRequest *request) {
+  if (request->blocks <= INT32_MAX || !(request->flags & GW_LAUNCH_IN_PARTS)) {
+    launch_grid(directive, request);
+    return;
+  }
+  LaunchRequest part = *request;
+  void *given = part.params[1];
+  for (int64_t first = 0; first < request->blocks; first += part.blocks) {
+    part.blocks = request->blocks - first < INT32_MAX ? request->blocks - first : INT32_MAX;
+    part.params[1] = &first;
+    launch_grid(directive, &part);
+  }
+  part.params[1] = given;
 }
 
 EXPORT int64_t __gw_bytes_from(GwDirective *directive, const void *address) {

@@ -91,6 +91,9 @@ static bool verify_function(const Op *op, const char *leading, int leading_count
 }
 
 static bool verify_kernel(const Op *op) {
+  Values args = op_group(op, FIELD_args);
+  if (op_attr(op, FIELD_inParts) && (!args.count || args.items[0]->type != type_int(64)))
+    return op_error(op, "needs an i64 argument for the first block of each part");
   return verify_directive(op) && verify_function(op, "the scratch memory", 1);
 }
 

@@ -195,6 +195,7 @@ void launch_build_end(Builder *b, Value *directive) {
 LaunchKernel launch_read_kernel(const Op *op) {
   return (LaunchKernel){.function = op_attr(op, FIELD_kernel)->text,
                         .flags = (op_attr(op, FIELD_synchronizes) ? GW_LAUNCH_SYNCHRONIZES : 0) |
+                                 (op_attr(op, FIELD_inParts) ? GW_LAUNCH_IN_PARTS : 0) |
                                  (op_attr(op, FIELD_selfContained) ? GW_LAUNCH_SELF_CONTAINED : 0),
                         .blocks = op_value(op, FIELD_blocks),
                         .lanes = op_value(op, FIELD_lanes),

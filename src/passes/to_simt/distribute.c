@@ -205,7 +205,7 @@ static bool has_own_element(Band band, const Op *store) {
   return !defined_by(pointer_base(accessed_address(store)), OP_LLVM_ALLOCA);
 }
 
-// A launch has room for 2^39 iterations, so there is enough if each has memory of its own.
+// Iterations that each have memory of their own are few enough to be worth a thread each.
 static bool has_thread_for_each_tile(const TileBuilder *t) {
   if (!t->space.is_on_host || !(shared_by(t->band.loops[0]) & LEVEL_GANG) ||
       !has_unlimited_blocks(t->kernel))

@@ -73,8 +73,9 @@ static Value *block_count(Kernel *k) {
   Value *blocks = requested_gangs(k->region);
   if (blocks)
     return llvm_min(b, blocks, llvm_i64(b, INT32_MAX));
-  // The device refuses one block more, which is better than to leave iterations out.
-  blocks = llvm_min(b, k->wanted_blocks, llvm_i64(b, (int64_t)INT32_MAX + k->needs_all_blocks));
+  if (k->needs_all_blocks)
+    return k->wanted_blocks;
+  blocks = llvm_min(b, k->wanted_blocks, llvm_i64(b, INT32_MAX));
   if (is_int(blocks, 1))
     return blocks;
   if (k->waves)
@@ -95,6 +96,19 @@ Value *slab_address(Kernel *k, Builder *b, Value *block, Value *offset) {
   return llvm_element(b, I8, k->scratch, offset);
 }
 
+// More blocks than a grid holds take several launches, whose blocks are numbered as one grid's.
+// Returns what stands for the number of a launch's first block.
+static Value *number_blocks_across_launches(Kernel *k, Value *blocks) {
+  assert(has_unlimited_blocks(k));
+  if (k->blocks.count->uses)
+    value_replace(k->blocks.count, compute_pass_in(k->region, blocks));
+  Value *first = region_placeholder(k->region, I64), *index = region_placeholder(k->region, I64);
+  value_replace(k->blocks.index, index);
+  Builder b = builder_before(k->blocks.index->op->next);
+  op_replace(index->op, VALUES(llvm_add(&b, k->blocks.index, first)));
+  return first;
+}
+
 void launch_kernel(Kernel *k) {
   Builder *b = &k->host;
   op_erase(k->entry.before);
@@ -110,7 +124,14 @@ void launch_kernel(Kernel *k) {
   }
   Value *shared = llvm_add(b, llvm_i64(b, k->shared_bytes), k->late_shared_bytes);
   Values operands = VALUES(blocks, k->lanes, k->rows, shared, scratch);
-  Op *function = outline_region(k->region, "gpu", VALUES(k->scratch), &operands);
+  Values placeholders = VALUES(k->scratch);
+  int64_t known = 0;
+  bool in_parts = k->needs_all_blocks && !(match_int(blocks, &known) && known <= INT32_MAX);
+  if (in_parts) {
+    vec_push(&placeholders, number_blocks_across_launches(k, blocks));
+    vec_push(&operands, llvm_i64(b, 0));
+  }
+  Op *function = outline_region(k->region, "gpu", placeholders, &operands);
   op_set_attr(function, GW_KERNEL, attr_unit());
   add_string_attribute(function, "gw-max-threads", format("%d", k->max_threads));
   // The assembler would spill to fit two such blocks, though the team may well be smaller.
@@ -119,5 +140,6 @@ void launch_kernel(Kernel *k) {
   Op *launch = build(b, OP_LAUNCH_KERNEL, operands, NO_TYPES);
   op_set_attr(launch, FIELD_kernel, attr_symbol(op_text_attr(function, FIELD_sym_name)));
   op_set_attr(launch, FIELD_synchronizes, k->synchronizes ? attr_unit() : NULL);
+  op_set_attr(launch, FIELD_inParts, in_parts ? attr_unit() : NULL);
   erase_region(k->region);
 }

@@ -1,6 +1,7 @@
 // The kernels and graphs of the mock driver. A kernel only adds to a trace.
 #include "mock_cuda.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_NODES = 256 };
@@ -38,7 +39,9 @@ __attribute__((weak)) CUresult cuLaunchKernel(CUfunction function, unsigned x, u
                                               unsigned z, unsigned lanes, unsigned rows,
                                               unsigned layers, unsigned shared, CUstream stream,
                                               void **params) {
-  (void)x, (void)y, (void)z, (void)lanes, (void)rows, (void)layers, (void)shared, (void)stream;
+  if (getenv("MOCK_GRIDS"))
+    printf("%u blocks from %ld\n", x, *(long *)params[1]);
+  (void)y, (void)z, (void)lanes, (void)rows, (void)layers, (void)shared, (void)stream;
   mock_launches++;
   if (getenv("MOCK_TRACES"))
     run(signature_of(function, params));

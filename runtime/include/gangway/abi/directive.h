@@ -107,6 +107,9 @@ typedef struct {
 enum {
   GW_LAUNCH_SYNCHRONIZES = 1,
   GW_LAUNCH_SELF_CONTAINED = 2, // it prints nothing, and follows only the runtime's addresses
+  // It may have more blocks than a grid. The runtime then launches several grids, and sets the
+  // second parameter, an int64_t that is otherwise 0, to the number of each one's first block.
+  GW_LAUNCH_IN_PARTS = 4,
 };
 
 // The kernel's first parameter is the address of its scratch memory, which the runtime supplies.
