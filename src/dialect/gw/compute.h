@@ -10,6 +10,9 @@ Value *compute_operand_of(const Value *value);
 Value *compute_pass_in(Op *region, Value *host_value);
 // Whether the value is a pure function of the region's operands and constants.
 bool is_host_computable(const Op *region, const Value *value);
+// The same, but it may divide in a loop or under a test. The host's value is then the device's
+// wherever the device gets that far.
+bool is_host_predictable(const Op *region, const Value *value);
 // Repeats that function just before the region.
 Value *compute_on_host(Op *region, Value *value);
 

@@ -124,7 +124,7 @@ Value *polynomial_on_host(Op *region, Polynomial p) {
     VEC_FOR_EACH (atom, term.atoms) {
       if (!value_is_inside(atom, region) || map_get(&mapping, atom))
         continue;
-      if (!is_host_computable(region, atom))
+      if (!is_host_predictable(region, atom))
         return NULL;
       map_put(&mapping, atom, compute_on_host(region, atom));
     }

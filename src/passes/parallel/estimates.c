@@ -1,11 +1,13 @@
 #include "passes/parallel/estimates.h"
 
 #include "analysis/loops.h"
+#include "analysis/reduction_chain.h"
 #include "dialect/llvm/build.h"
+#include "dialect/scf/build.h"
 #include "passes/parallel/environment.h"
 
 // Bounds the work on one subscript.
-enum { MAX_VALUES = 40 };
+enum { MAX_VALUES = 120 };
 
 typedef struct {
   Prover *prover;
@@ -20,10 +22,44 @@ static Value *extreme_of(const Estimator *e, Polynomial p, Extreme extreme) {
   return polynomial_on_host(region, extreme_inside(e->prover, p, region, extreme));
 }
 
-static bool estimate(Estimator *e, Value *value, Estimate *result) {
-  Polynomial p = unwrapped(e->prover, polynomial_of(value));
+Op *ragged_loop_of(Prover *prover, Polynomial p) {
+  VEC_FOR_EACH (term, p.terms)
+    VEC_FOR_EACH (atom, term.atoms) {
+      Op *loop = loop_of_index(atom);
+      if (loop && op_is_inside(loop, prover->scope) &&
+          !is_analyzable(prover, trip_count(prover, loop)))
+        return loop;
+    }
+  return NULL;
+}
+
+static bool estimate_sum(Estimator *e, Polynomial p, Estimate *result);
+
+// What is linear in an index lies between its values in the first and the last iteration.
+static bool estimate_by_ends(Estimator *e, Polynomial p, const Op *loop, Estimate *result) {
+  Polynomial factor;
+  Polynomial start;
+  Estimate first;
+  Estimate last;
+  if (!polynomial_split(p, for_index(loop), &factor, &start))
+    return false;
+  Polynomial steps = polynomial_sub(trip_count(e->prover, loop), polynomial_constant(1));
+  if (!estimate_sum(e, start, &first) ||
+      !estimate_sum(e, polynomial_add(start, polynomial_mul(factor, steps)), &last))
+    return false;
+  *result = (Estimate){llvm_min(&e->host, first.least, last.least),
+                       llvm_max(&e->host, first.greatest, last.greatest)};
+  return true;
+}
+
+static bool estimate_sum(Estimator *e, Polynomial p, Estimate *result) {
+  if (--e->budget < 0)
+    return false;
+  const Op *ragged = ragged_loop_of(e->prover, p);
+  if (ragged)
+    return estimate_by_ends(e, p, ragged, result);
   *result = (Estimate){llvm_i64(&e->host, 0), llvm_i64(&e->host, 0)};
-  if (--e->budget < 0 || !take_opaque_terms(e, &p, result))
+  if (!take_opaque_terms(e, &p, result))
     return false;
   Value *least = extreme_of(e, p, LEAST), *greatest = extreme_of(e, p, GREATEST);
   if (least && greatest)
@@ -32,13 +68,19 @@ static bool estimate(Estimator *e, Value *value, Estimate *result) {
   return least && greatest;
 }
 
+static bool estimate(Estimator *e, Value *value, Estimate *result) {
+  return estimate_sum(e, unwrapped(e->prover, polynomial_of(value)), result);
+}
+
 static bool estimate_choice(Estimator *e, const Op *op, Estimate *result) {
   Estimate a;
   Estimate b;
   int first = op->code == OP_LLVM_SELECT;
   if (!estimate(e, op_operand(op, first), &a) || !estimate(e, op_operand(op, first + 1), &b))
     return false;
-  bool is_max = is_intrinsic(op, "smax"), is_min = is_intrinsic(op, "smin");
+  ReductionKind kind = first ? kind_of_select(op) : REDUCE_NONE;
+  bool is_max = is_intrinsic(op, "smax") || kind == REDUCE_MAX;
+  bool is_min = is_intrinsic(op, "smin") || kind == REDUCE_MIN;
   result->least = (is_max ? llvm_max : llvm_min)(&e->host, a.least, b.least);
   result->greatest = (is_min ? llvm_min : llvm_max)(&e->host, a.greatest, b.greatest);
   return true;
@@ -164,4 +206,8 @@ static bool take_opaque_terms(Estimator *e, Polynomial *p, Estimate *sum) {
 
 bool estimate_opaque_terms(Prover *prover, Polynomial *p, Estimate *sum) {
   return take_opaque_terms(&(Estimator){prover, builder_before(prover->scope), MAX_VALUES}, p, sum);
+}
+
+bool estimate_polynomial(Prover *prover, Polynomial p, Estimate *result) {
+  return estimate_sum(&(Estimator){prover, builder_before(prover->scope), MAX_VALUES}, p, result);
 }

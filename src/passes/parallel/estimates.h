@@ -14,4 +14,9 @@ typedef struct {
 // scope is the region. Fails if one has no bounds, as a loaded value has none.
 bool estimate_opaque_terms(Prover *prover, Polynomial *p, Estimate *sum);
 
+// A loop whose index is in `p` and whose trip count is no polynomial, as in a tile that ends at
+// `min(start + size, n)`; NULL if there is none. Only estimate_polynomial() bounds such an index.
+Op *ragged_loop_of(Prover *prover, Polynomial p);
+bool estimate_polynomial(Prover *prover, Polynomial p, Estimate *result);
+
 #endif

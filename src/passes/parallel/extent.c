@@ -79,12 +79,25 @@ static void take_signed_step(Survey *s, Prover *prover, Op *loop, Polynomial *of
   *offset = rest;
 }
 
+static bool estimate_range(Survey *s, Prover *prover, Polynomial offset, Extent *range) {
+  Estimate bounds;
+  if (!estimate_polynomial(prover, offset, &bounds))
+    return false;
+  s->extent.is_uncertain = true;
+  range->start = bounds.least;
+  range->end = llvm_add(&s->host, bounds.greatest, llvm_i64(&s->host, s->access.size));
+  return true;
+}
+
 static bool range_on_host(Survey *s, Prover *prover, Extent *range) {
   Value *base = NULL;
   Polynomial offset = unwrapped(prover, polynomial_of_address(s->access.address, &base));
   Estimate opaque = {llvm_i64(&s->host, 0), llvm_i64(&s->host, s->access.size)};
   if (!s->access.size || base != pointer_base(s->access.address))
     return false;
+  if (s->precision == ESTIMATED && ragged_loop_of(prover, offset) &&
+      estimate_range(s, prover, offset, range))
+    return true;
   if (!is_analyzable(prover, offset)) {
     s->extent.is_uncertain = true;
     if (s->precision != ESTIMATED || !estimate_opaque_terms(prover, &offset, &opaque))
