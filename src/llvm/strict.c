@@ -90,8 +90,8 @@ static void relax_function(LLVMValueRef function) {
     if (!LLVMIsACallInst(call) && !LLVMIsAInvokeInst(call))
       continue;
     LLVMRemoveCallSiteEnumAttribute(call, WHOLE_FUNCTION, attribute_kind(STRICT));
-    const char *name = direct_callee(call) ? llvm_name(direct_callee(call)) : "";
-    if (starts_with(name, CONSTRAINED))
+    const char *name = direct_callee(call) ? llvm_name(direct_callee(call)) : NULL;
+    if (name && starts_with(name, CONSTRAINED))
       relax_call(call, first_part(name + strlen(CONSTRAINED)));
   }
 }

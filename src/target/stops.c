@@ -46,8 +46,8 @@ static const char *exception_of(LLVMValueRef instruction) {
   if (has_word("__cxa_rethrow __cxa_bad_cast __cxa_bad_typeid __cxa_throw_bad_array_new_length",
                name))
     return "an exception";
-  name = starts_with(name, "_ZSt") ? symbol_source_name(name) : "";
-  if (!starts_with(name, thrower))
+  name = starts_with(name, "_ZSt") ? symbol_source_name(name) : NULL;
+  if (!name || !starts_with(name, thrower))
     return NULL;
   name = arena_string(name + strlen(thrower), strcspn(name + strlen(thrower), "("));
   return format("std::%.*s", (int)strlen(name) - (ends_with(name, "_fmt") ? 4 : 0), name);
