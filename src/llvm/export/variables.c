@@ -156,9 +156,16 @@ static void order_lines(const Op *function) {
 static void describe_frame(Frame *frame, Ops notes) {
   order_lines(frame->function);
   Map kinds = {0};
-  VEC_FOR_EACH (note, notes)
+  Builder entry = at_entry(frame);
+  // A line needs an instruction to stop at.
+  Value *unseen = llvm_alloca(&entry, I64, NULL);
+  VEC_FOR_EACH (note, notes) {
+    Builder b = builder_before(note);
     if (op_attr(note, DEBUG_VARIABLE))
       store_note(frame, note, &kinds);
+    else
+      llvm_store(&b, op_operand(note, 0), unseen);
+  }
   const Op *first = notes.items[0];
   Op *host = symbol_lookup(op_root(first), op_text_attr(first, DEBUG_HOST));
   if (!host || host == frame->function)

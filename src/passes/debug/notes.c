@@ -108,14 +108,38 @@ static void note_line(const Noter *noter, Builder b) {
   add_note(noter, &b, NULL, llvm_i64(&b, 0));
 }
 
+// NULL unless exactly one branch leads to the block.
+static Op *only_branch_to(const Block *block) {
+  Ops branches = {0};
+  for (Block *each = block->region->first; each; each = each->next)
+    VEC_FOR_EACH (next, each->last->successors)
+      if (next == block)
+        vec_push(&branches, each->last);
+  return branches.count == 1 ? branches.items[0] : NULL;
+}
+
+// Whether every iteration runs it, as it does the first and the last block of a loop's body.
+static bool is_unconditional(const Block *block) {
+  const Op *owner = block->region->op;
+  if (owner->code != OP_SCF_EXECUTE_REGION)
+    return owner->code == OP_SCF_FOR;
+  return op_parent(owner)->code == OP_SCF_FOR &&
+         (!block->prev || (!block->next && block->last->code == OP_SCF_YIELD));
+}
+
 // A maximum or minimum that is written as a branch keeps its NaN and its zeros only if the branch
-// holds nothing else.
+// holds nothing else, so there the place to stop at comes before the test.
 static void note_reduction(const Noter *noter, Op *store) {
   ReductionKind kind = reduction_of(accessed_address(store)->op);
-  bool is_choice =
-      (kind == REDUCE_MAX || kind == REDUCE_MIN) && op_parent(store)->code != OP_SCF_FOR;
-  if (!is_choice)
+  if ((kind != REDUCE_MAX && kind != REDUCE_MIN) || is_unconditional(store->block)) {
     note_line(noter, builder_after(store));
+    return;
+  }
+  Op *test = op_parent(store)->code == OP_SCF_IF ? op_parent(store) : only_branch_to(store->block);
+  // An `else if` is itself in a branch.
+  if (test && (is_unconditional(test->block) ||
+               (!only_branch_to(test->block) && test->block->prev)))
+    note_line(noter, builder_before(test));
 }
 
 // The description has no line of its own.
