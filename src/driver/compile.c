@@ -4,6 +4,7 @@
 #include "driver/driver.h"
 
 #include "frontend/c/preprocess.h"
+#include "frontend/fortran/flang/messages.h"
 #include "frontend/fortran/includes.h"
 #include "frontend/mlir/rest.h"
 #include "ir/verify.h"
@@ -59,6 +60,9 @@ static Strings select_lto_flags(Strings flags, bool wanted) {
 
 static Strings source_flags(const Options *options, const Input *input) {
   Strings flags = compatibility_flags(options, input);
+  // Flang would refuse what came after OpenMP 3.1. The user's own choice follows, and wins.
+  if (input->language == LANGUAGE_FORTRAN && options->openmp_offload)
+    vec_push(&flags, "-fopenmp-version=51");
   strings_append(&flags, language_flags(options, input->language));
   vec_push(&flags, input->language == LANGUAGE_FORTRAN ? "-I" : "-isystem");
   vec_push(&flags, installed_path("include/gangway"));
@@ -153,7 +157,14 @@ static bool compile_plainly(const Options *options, const Source *source, const 
   if (options->coverage && source->language != LANGUAGE_FORTRAN && options->stage <= STAGE_ASSEMBLY)
     add_coverage(&command, auxiliary_base(options, source->path));
   command_add(&command, source->path);
-  return command_run(&command) == 0;
+  // Flang warns of the version of OpenMP that we chose.
+  if (source->language == LANGUAGE_FORTRAN && options->openmp_offload)
+    command.errors = temp_path("flang.txt");
+  bool is_compiled = command_run(&command) == 0;
+  const char *messages = command.errors ? file_read(command.errors, NULL) : NULL;
+  if (messages)
+    print_flang_messages(messages);
+  return is_compiled;
 }
 
 // Clang takes empty input for an empty module. So it gets the first byte at once, and cannot write
@@ -186,7 +197,7 @@ bool finish_backend(Command *command, LLVMModuleRef module) {
 }
 
 // Loops on the host's cores are worth optimising unless the user is debugging.
-static const char *host_optimisation(const Options *options) {
+const char *host_optimisation(const Options *options) {
   if (!options->optimisation)
     return options->link.debug == DEBUG_NONE ? "2" : "0";
   return equals(options->optimisation, "1") ? "2" : options->optimisation;

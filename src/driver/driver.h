@@ -27,6 +27,8 @@ bool finish_backend(Command *command, LLVMModuleRef module);
 // host_code.c. Whether even a file without directives must be made an LLVM module of ours.
 bool changes_module(const Options *options, Language language);
 bool is_strict(const Options *options);
+// What follows -O for the host's code.
+const char *host_optimisation(const Options *options);
 bool sanitizes(const Options *options, const char *kind);
 bool is_instrumented(const Options *options);
 // The absolute path, less an extension, of gcov's files for the source.

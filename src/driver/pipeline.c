@@ -26,12 +26,20 @@ static const PassGroup groups[] = {
      LLVM_FORM},
 };
 
+// A reduction that is rewritten for the vectoriser compares NaNs that the source does not, and may
+// pick the other zero.
+static bool vectorizes(const Options *options) {
+  return !is_strict(options) && !has_word("0 g", host_optimisation(options));
+}
+
 bool run_passes(Op *module, const Options *options) {
   PipelineOptions settings = options->pipeline;
   settings.overrides = (Strings){0};
   const char *built = region_forms(options->link.devices);
   vec_push(&settings.overrides, format("omp-target-lowering{targets=%s}", built));
   vec_push(&settings.overrides, format("gw-split-targets{targets=%s}", built));
+  if (!vectorizes(options))
+    vec_push(&settings.overrides, "gw-cpu-lowering{vectorize=false}");
   strings_append(&settings.overrides, options->pipeline.overrides);
   for (const PassGroup *group = groups; group < groups + COUNT_OF(groups); group++) {
     settings.kept_form = group->keeps;

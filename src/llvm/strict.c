@@ -125,7 +125,8 @@ static const char *operation_of(LLVMValueRef instruction) {
   LLVMValueRef callee = direct_callee(instruction);
   const char *name =
       callee && LLVMGetIntrinsicID(callee) ? llvm_name(callee) + strlen("llvm.") : "";
-  return *name && !starts_with(name, "fpto") &&
+  // x86's back end cannot select a constrained maximum or minimum. Neither rounds.
+  return *name && !starts_with(name, "fpto") && !has_word("maximum minimum", first_part(name)) &&
                  intrinsic_named(format(CONSTRAINED "%s", first_part(name)))
              ? first_part(name)
              : NULL;
