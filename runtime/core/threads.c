@@ -27,6 +27,7 @@ typedef struct {
   TeamFunction *function;
   TeamContext context;
   int members;
+  uint64_t float_modes; // the caller's, which libomp too hands to its threads
 } Job;
 
 // A number that one thread changes and another waits on.
@@ -40,6 +41,7 @@ typedef struct {
   Job job;
   int member;
   _Alignas(CACHE_LINE) Signal finished;
+  uint64_t raised; // the job's floating-point exceptions
 } Worker;
 
 static atomic_flag is_taken = ATOMIC_FLAG_INIT;
@@ -97,7 +99,9 @@ static void *work(void *argument) {
   for (unsigned job = 1;; job++) {
     signal_await(&worker->started, job);
     sanitizer_acquire(&worker->started);
+    set_float_modes(worker->job.float_modes);
     worker->job.function(worker->member, worker->job.members, &worker->job.context);
+    worker->raised = raised_exceptions();
     sanitizer_release(&worker->finished);
     worker->finished.value = job;
     wake(&worker->finished);
@@ -155,6 +159,7 @@ static void run_on_pool(Job job) {
   for (int i = 0; i < job.members - 1; i++) {
     signal_await(&workers.items[i]->finished, workers.items[i]->started.value);
     sanitizer_acquire(&workers.items[i]->finished);
+    note_exceptions(workers.items[i]->raised);
   }
 }
 
@@ -191,7 +196,7 @@ void team_run(TeamFunction *function, TeamContext context, int members) {
   if (members > 1 && can_use_libomp()) {
     team_run_on_libomp(function, context, members);
   } else if (members > 1 && !atomic_flag_test_and_set(&is_taken)) {
-    run_on_pool((Job){function, context, members});
+    run_on_pool((Job){function, context, members, float_modes()});
     atomic_flag_clear(&is_taken);
   } else {
     function(0, 1, &context);
