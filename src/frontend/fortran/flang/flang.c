@@ -48,9 +48,6 @@ bool flang_prepare(Flang *flang, const Source *source) {
   Command command = {.errors = flang->messages};
   command_add(&command, llvm_tool("flang"), "-O2", "-c", "-o", "-");
   command_add(&command, source->debug_info ? "-g" : "-gline-tables-only");
-  // Flang would refuse what came after OpenMP 3.1. The user's own choice follows, and wins.
-  if (source->openmp_offload)
-    command_add(&command, "-fopenmp-version=51");
   command_add_all(&command, source->flags);
   if (source->openacc)
     command_add(&command, "-fopenacc");
@@ -217,11 +214,14 @@ char *flang_preprocess(Flang *flang) {
 }
 
 char *flang_provenance(const Flang *flang) {
-  Command command = {.output = temp_path("provenance.txt")};
+  Command command = {.output = temp_path("provenance.txt"), .errors = flang->messages};
   command_add_all(&command, flang->command);
   command_add(&command, "-w", "-fdebug-dump-provenance");
   command_add_all(&command, flang->input);
-  return command_run(&command) == 0 ? file_read(command.output, NULL) : NULL;
+  if (command_run(&command) == 0)
+    return file_read(command.output, NULL);
+  flang_show_messages(flang);
+  return NULL;
 }
 
 static Op *failed(const Flang *flang) {
