@@ -137,8 +137,8 @@ static void note_reduction(const Noter *noter, Op *store) {
   }
   Op *test = op_parent(store)->code == OP_SCF_IF ? op_parent(store) : only_branch_to(store->block);
   // An `else if` is itself in a branch.
-  if (test && (is_unconditional(test->block) ||
-               (!only_branch_to(test->block) && test->block->prev)))
+  if (test &&
+      (is_unconditional(test->block) || (!only_branch_to(test->block) && test->block->prev)))
     note_line(noter, builder_before(test));
 }
 
