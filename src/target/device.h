@@ -11,11 +11,10 @@
 #ifndef GANGWAY_TARGET_DEVICE_H
 #define GANGWAY_TARGET_DEVICE_H
 
+#include "dialect/gw/function_marks.h"
 #include "target/target.h"
 
-// String attributes of functions.
-#define KERNEL_MARK "gw-kernel"
-#define REGION_MARK "gw-region" // the body of a region on the CPU
+// String attributes of functions, beside those of function_marks.h.
 #define ROUTINE_MARK "gw-routine"
 #define CALLABLE_MARK "gw-callable" // a pointer may lead to it; the value is the host's symbol
 

@@ -76,7 +76,7 @@ static void inline_late(LLVMValueRef function) {
   remove_attribute(function, "noinline");
   LlvmValues kernels = equals(blocks, "0") ? (LlvmValues){0} : kernels_reaching(function);
   VEC_FOR_EACH (kernel, kernels)
-    set_string_attribute(kernel, "gw-min-blocks", blocks);
+    set_string_attribute(kernel, MIN_BLOCKS_MARK, blocks);
 }
 
 static void detach_function(LLVMValueRef function) {

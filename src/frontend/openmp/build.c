@@ -13,9 +13,9 @@ void set_optional(Op *op, const char *group, Value *value) {
 static Value *build_section(Builder *b, const Op *dimension) {
   AccBounds bounds = acc_read_bounds(dimension);
   Op *op = build(b, OP_OMP_MAP_BOUNDS, NO_VALUES, TYPES(omp_bounds_type()));
-  set_optional(op, "lower_bound", bounds.lower);
-  set_optional(op, "extent", bounds.extent);
-  set_optional(op, "stride", bounds.stride);
+  set_optional(op, FIELD_lower_bound, bounds.lower);
+  set_optional(op, FIELD_extent, bounds.extent);
+  set_optional(op, FIELD_stride, bounds.stride);
   op_set_attr(op, FIELD_stride_in_bytes, attr_bool(bounds.stride_in_bytes));
   op_set_attr(op, GW_INDIRECT, op_attr(dimension, GW_INDIRECT));
   return op_result(op, 0);
@@ -29,7 +29,7 @@ Value *build_map(Builder *b, AccData data, int flags, OmpCapture capture) {
   }
   Op *op = build(b, OP_OMP_MAP_INFO, NO_VALUES, TYPES(PTR));
   op_set_group(op, FIELD_var_ptr, VALUES(data.var));
-  set_optional(op, "var_ptr_ptr", data.var_ptr_ptr);
+  set_optional(op, FIELD_var_ptr_ptr, data.var_ptr_ptr);
   op_set_group(op, FIELD_bounds, bounds);
   op_set_attr(op, FIELD_var_type, attr_type(data.var_type));
   op_set_attr(op, FIELD_map_type, enum_attr(&omp_map_flags, flags));
@@ -124,7 +124,7 @@ Value *pass_by_value(Op *target, Value *value) {
     build(&b, OP_OMP_YIELD, VALUES(block_arg(b.block, 0)), NO_TYPES);
   }
   omp_append_attr(target, FIELD_private_syms, attr_symbol(name));
-  return omp_add_clause_operand(target, "private_vars", value);
+  return omp_add_clause_operand(target, FIELD_private_vars, value);
 }
 
 const Attr *reduction_declaration_for(const Op *user, const Type *type, ReductionKind kind) {

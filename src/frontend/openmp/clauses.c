@@ -19,7 +19,7 @@ static void add_map(LeafOp *leaf, const OmpVariable *variable) {
   if (variable->marks)
     omp_copy_data_marks(map->op, variable->marks);
   if (leaf->leaf == LEAF_TARGET)
-    omp_add_clause_operand(leaf->op, "map_vars", map);
+    omp_add_clause_operand(leaf->op, FIELD_map_vars, map);
   else
     op_add_to_group(leaf->op, FIELD_map_vars, map);
 }
@@ -40,7 +40,7 @@ static void add_use_device(LeafOp *leaf, const OmpVariable *variable) {
   bool is_pointer = variable->clause->kind == CLAUSE_OMP_USE_DEVICE_PTR &&
                     is_llvm_ptr(variable->data.var_type) && !variable->data.bounds.count;
   Value *map = build_map(leaf->site->b, variable->data, OMP_MAP_RETURN_PARAM, OMP_BY_REF);
-  bind(leaf, variable, is_pointer ? "use_device_ptr_vars" : "use_device_addr_vars", map);
+  bind(leaf, variable, is_pointer ? FIELD_use_device_ptr_vars : FIELD_use_device_addr_vars, map);
 }
 
 // Tasks know a section by this.
@@ -85,7 +85,7 @@ void build_assignment(Builder *b, const OmpVariable *variable, Value *copy) {
 void add_private(LeafOp *leaf, const OmpVariable *variable, bool is_first) {
   omp_append_attr(leaf->op, FIELD_private_syms,
                   privatizer_for(leaf->op, variable->data.var_type, is_first, variable->life));
-  bind(leaf, variable, "private_vars", operand_for(leaf, variable, false));
+  bind(leaf, variable, FIELD_private_vars, operand_for(leaf, variable, false));
 }
 
 // NULL after an error.
@@ -114,7 +114,7 @@ static void add_reduction(LeafOp *leaf, const OmpVariable *variable) {
   if (!symbol)
     return;
   omp_append_attr(leaf->op, FIELD_reduction_syms, symbol);
-  bind(leaf, variable, "reduction_vars",
+  bind(leaf, variable, FIELD_reduction_vars,
        operand_for(leaf, variable, element != variable->data.var_type));
   const Attr *earlier = op_attr(leaf->op, FIELD_reduction_byref);
   Attr by_reference = {.kind = ATTR_DENSE_ARRAY, .type = I1};
@@ -153,7 +153,7 @@ void add_variable(LeafOp *leaf, const OmpVariable *variable) {
     op_add_to_group(leaf->op, FIELD_is_device_ptr_vars, variable->data.var);
     break;
   case CLAUSE_OMP_HAS_DEVICE_ADDR:
-    omp_add_clause_operand(leaf->op, "has_device_addr_vars",
+    omp_add_clause_operand(leaf->op, FIELD_has_device_addr_vars,
                            build_map(leaf->site->b, variable->data, OMP_MAP_TO, OMP_BY_REF));
     break;
   case CLAUSE_OMP_USE_DEVICE_PTR:
@@ -173,15 +173,15 @@ void add_variable(LeafOp *leaf, const OmpVariable *variable) {
 static void add_values(LeafOp *leaf) {
   static const struct {
     const char *clause, *group;
-  } values[] = {{"device", "device"},
-                {"num_teams", "num_teams_upper"},
-                {"thread_limit", "thread_limit"},
-                {"num_threads", "num_threads"},
-                {"filter", "filtered_thread_id"},
-                {"grainsize", "grainsize"},
-                {"num_tasks", "num_tasks"},
-                {"schedule", "schedule_chunk"},
-                {"dist_schedule", "dist_schedule_chunk_size"}};
+  } values[] = {{"device", FIELD_device},
+                {"num_teams", FIELD_num_teams_upper},
+                {"thread_limit", FIELD_thread_limit},
+                {"num_threads", FIELD_num_threads},
+                {"filter", FIELD_filtered_thread_id},
+                {"grainsize", FIELD_grainsize},
+                {"num_tasks", FIELD_num_tasks},
+                {"schedule", FIELD_schedule_chunk},
+                {"dist_schedule", FIELD_dist_schedule_chunk_size}};
   Builder *b = leaf->site->b;
   for (int i = 0; i < COUNT_OF(values); i++) {
     Value *value = clause_value(leaf, values[i].clause);
@@ -192,7 +192,8 @@ static void add_values(LeafOp *leaf) {
   }
   const Clause *test = omp_clause(leaf->site->directive, "if", leaf->leaf);
   if (test && test->kind == CLAUSE_OMP_IF)
-    set_optional(leaf->op, "if_expr", llvm_icmp(b, NE, clause_value(leaf, "if"), llvm_i64(b, 0)));
+    set_optional(leaf->op, FIELD_if_expr,
+                 llvm_icmp(b, NE, clause_value(leaf, "if"), llvm_i64(b, 0)));
   if (clause_value(leaf, "final"))
     set_optional(leaf->op, FIELD_final,
                  llvm_icmp(b, NE, clause_value(leaf, "final"), llvm_i64(b, 0)));

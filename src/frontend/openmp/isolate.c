@@ -80,7 +80,7 @@ static Value *compute_on_host(const Target *target, Value *value) {
 
 void evaluate_on_host(const Target *target, Op *user, int operand) {
   Value *value = compute_on_host(target, op_operand(user, operand));
-  op_set_operand(user, operand, omp_add_clause_operand(target->op, "host_eval_vars", value));
+  op_set_operand(user, operand, omp_add_clause_operand(target->op, FIELD_host_eval_vars, value));
 }
 
 // ---- Isolation
@@ -95,7 +95,7 @@ static Value *map_implicitly(const Target *target, Variable variable) {
                                              .extent = llvm_resize(b, variable.count, I64),
                                              .stride = llvm_i64(b, llvm_size_of(variable.type)),
                                              .stride_in_bytes = true}));
-  return omp_add_clause_operand(target->op, "map_vars",
+  return omp_add_clause_operand(target->op, FIELD_map_vars,
                                 build_map(b, data, flags | OMP_MAP_IMPLICIT,
                                           flags == FIRSTPRIVATE_MAP ? OMP_BY_COPY : OMP_BY_REF));
 }
@@ -126,7 +126,7 @@ static void erase_unused(Op *target) {
 }
 
 void isolate(const Target *target) {
-  static const char *const groups[] = {"map_vars", "has_device_addr_vars"};
+  static const char *const groups[] = {FIELD_map_vars, FIELD_has_device_addr_vars};
   Map explicit = {0}, arguments = {0};
   for (int i = 0; i < COUNT_OF(groups); i++) {
     Values maps = op_group(target->op, groups[i]), args = omp_clause_args(target->op, groups[i]);

@@ -37,9 +37,9 @@ static void choose_mode(const OmpSite *site, const Target *target) {
   op_set_attr(op, FIELD_kernel_type, enum_attr(&omp_kernel_types, choose_kernel_type(site, op)));
   Op *captured = omp_captured_op(op);
   for (Op *leaf = captured; leaf != op; leaf = op_parent(leaf)) {
-    evaluate_size(target, leaf, "num_teams_upper");
-    evaluate_size(target, leaf, "thread_limit");
-    evaluate_size(target, leaf, "num_threads");
+    evaluate_size(target, leaf, FIELD_num_teams_upper);
+    evaluate_size(target, leaf, FIELD_thread_limit);
+    evaluate_size(target, leaf, FIELD_num_threads);
   }
   if (!omp_has_host_trip_count(op))
     return;

@@ -1,5 +1,6 @@
 // gw-strip. Leaves a module of plain llvm ops. A kernel stays recognisable by the LLVM function
-// attribute "gw-kernel".
+// attribute KERNEL_MARK.
+#include "dialect/gw/function_marks.h"
 #include "dialect/gw/gw.h"
 #include "passes/pass.h"
 
@@ -8,7 +9,7 @@ static void mark_kernel(Op *function) {
   Attrs passthrough = {0};
   for (int i = 0; old && i < old->elements.count; i++)
     vec_push(&passthrough, old->elements.items[i]);
-  vec_push(&passthrough, attr_string("gw-kernel"));
+  vec_push(&passthrough, attr_string(KERNEL_MARK));
   op_set_attr(function, FIELD_passthrough, attr_array(passthrough));
 }
 

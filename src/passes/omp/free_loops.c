@@ -144,14 +144,14 @@ static bool schedule_matters(Place place, Chain chain) {
   bool knows_teams = !teams || op_value(teams, FIELD_num_teams_upper);
   if (!parallel)
     return teams && distribute && op_attr(distribute, FIELD_dist_schedule_static) &&
-           (knows_teams || has_long_chunks(distribute, "dist_schedule_chunk_size"));
+           (knows_teams || has_long_chunks(distribute, FIELD_dist_schedule_chunk_size));
   int64_t kind =
       loop ? enum_value(&omp_schedules, op_attr(loop, FIELD_schedule_kind), OMP_SCHEDULE_AUTO)
            : OMP_SCHEDULE_AUTO;
   if (kind == OMP_SCHEDULE_AUTO || kind == OMP_SCHEDULE_GUIDED)
     return false;
   bool knows_threads = op_value(parallel, FIELD_num_threads) || (!teams && place.home == ON_CPU);
-  return has_long_chunks(loop, "schedule_chunk") ||
+  return has_long_chunks(loop, FIELD_schedule_chunk) ||
          (kind != OMP_SCHEDULE_DYNAMIC && knows_teams && knows_threads) ||
          behaviour_of(place.facts, loop) & MAY_WAIT;
 }

@@ -56,7 +56,7 @@ static Value *fold(Builder *b, const Value *value, int *budget) {
 }
 
 void fold_sizes(Op *target) {
-  Values args = omp_clause_args(target, "host_eval_vars");
+  Values args = omp_clause_args(target, FIELD_host_eval_vars);
   int first = op_group_span(target, FIELD_host_eval_vars).start;
   Builder b = builder_before(target);
   VEC_FOR_EACH (arg, args) {
@@ -72,7 +72,7 @@ void fold_sizes(Op *target) {
 
 // What the host has for one of the target's arguments, if the region starts with the same.
 static const Value *outside_value(const Op *target, const Value *value) {
-  static const char *const groups[] = {"host_eval_vars", "private_vars", "map_vars"};
+  static const char *const groups[] = {FIELD_host_eval_vars, FIELD_private_vars, FIELD_map_vars};
   for (int i = 0; !value->op && i < COUNT_OF(groups); i++) {
     Values args = omp_clause_args(target, groups[i]);
     VEC_FOR_EACH (arg, args) {

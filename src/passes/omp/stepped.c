@@ -34,7 +34,7 @@ static bool steps_by_thread(const Op *store, const Op *parallel) {
 static const Op *target_copy_map(const Value *variable) {
   const Op *target = variable->op ? NULL : variable->block->region->op;
   Values args =
-      target && target->code == OP_OMP_TARGET ? omp_clause_args(target, "map_vars") : NO_VALUES;
+      target && target->code == OP_OMP_TARGET ? omp_clause_args(target, FIELD_map_vars) : NO_VALUES;
   VEC_FOR_EACH (arg, args)
     if (arg == variable && omp_is_by_copy(op_group(target, FIELD_map_vars).items[arg_index]->op))
       return op_group(target, FIELD_map_vars).items[arg_index]->op;

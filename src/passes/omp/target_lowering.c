@@ -57,7 +57,7 @@ static void start_all_threads(Op *teams) {
 
 static void pass_host_values(Op *target) {
   Values values = op_group(target, FIELD_host_eval_vars),
-         args = omp_clause_args(target, "host_eval_vars");
+         args = omp_clause_args(target, FIELD_host_eval_vars);
   VEC_FOR_EACH (arg, args)
     value_replace(arg, values.items[arg_index]);
 }
@@ -168,8 +168,8 @@ static void lower_target(Lowering *lowering, Op *target) {
 
 // What only device constructs named would make the host's translation declare it for nothing.
 static void erase_unused_recipes(Op *module) {
-  static const char *const lists[] = {"private_syms", "reduction_syms", "in_reduction_syms",
-                                      "task_reduction_syms"};
+  static const char *const lists[] = {FIELD_private_syms, FIELD_reduction_syms,
+                                      FIELD_in_reduction_syms, FIELD_task_reduction_syms};
   Map used = {0};
   Ops ops = ops_where(module, omp_is_op);
   VEC_FOR_EACH (op, ops)

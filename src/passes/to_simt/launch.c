@@ -1,4 +1,5 @@
 // The start of a kernel and its launch, with as many blocks as its loops can use.
+#include "dialect/gw/function_marks.h"
 #include "passes/schedule/routine_calls.h"
 #include "passes/to_simt/kernel.h"
 
@@ -133,10 +134,10 @@ void launch_kernel(Kernel *k) {
   }
   Op *function = outline_region(k->region, "gpu", placeholders, &operands);
   op_set_attr(function, GW_KERNEL, attr_unit());
-  add_string_attribute(function, "gw-max-threads", format("%d", k->max_threads));
+  add_string_attribute(function, MAX_THREADS_MARK, format("%d", k->max_threads));
   // The assembler would spill to fit two such blocks, though the team may well be smaller.
   if (k->has_team && !match_int(k->lanes, NULL))
-    add_string_attribute(function, "gw-min-blocks", "1");
+    add_string_attribute(function, MIN_BLOCKS_MARK, "1");
   Op *launch = build(b, OP_LAUNCH_KERNEL, operands, NO_TYPES);
   op_set_attr(launch, FIELD_kernel, attr_symbol(op_text_attr(function, FIELD_sym_name)));
   op_set_attr(launch, FIELD_synchronizes, k->synchronizes ? attr_unit() : NULL);

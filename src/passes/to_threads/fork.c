@@ -1,6 +1,7 @@
 #include "passes/to_threads/fork.h"
 
 #include "analysis/effects.h"
+#include "dialect/gw/function_marks.h"
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 #include "passes/acc/rewrite.h"
@@ -28,7 +29,7 @@ Op *define_outlined(Op *loop, const char *role, Types parameters) {
   op_set_attr(function, FIELD_personality, op_attr(host, FIELD_personality));
   op_set_attr(function, FIELD_no_unwind, attr_unit());
   if (acc_enclosing_compute(loop))
-    add_string_attribute(function, "gw-region", "");
+    add_string_attribute(function, REGION_MARK, "");
   return function;
 }
 

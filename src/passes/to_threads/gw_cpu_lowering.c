@@ -2,6 +2,7 @@
 // contiguous part of a band's iterations, and walks it row by row, so that the innermost loop stays
 // a plain counted loop that LLVM can vectorise.
 #include "dialect/gw/compute.h"
+#include "dialect/gw/function_marks.h"
 #include "passes/pass.h"
 #include "passes/schedule/atomic_tables.h"
 #include "passes/schedule/interleave.h"
@@ -185,7 +186,7 @@ static void launch(Op *region, Share gangs, bool has_gang_loop) {
   vec_push(&args, count ? count : llvm_i64(&host, !has_gang_loop));
   Op *function = outline_region(region, "cpu", VALUES(gangs.index, gangs.count), &args);
   inherit_host_attributes(function, region);
-  add_string_attribute(function, "gw-region", "");
+  add_string_attribute(function, REGION_MARK, "");
   Op *run = build(&host, OP_LAUNCH_GANGS, args, NO_TYPES);
   op_set_attr(run, FIELD_function, attr_symbol(op_text_attr(function, FIELD_sym_name)));
   erase_region(region);

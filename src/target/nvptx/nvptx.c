@@ -96,8 +96,8 @@ static int register_limit(LLVMValueRef kernel) {
 
 static void configure_kernel(LLVMValueRef kernel, const TargetOptions *options) {
   LLVMSetFunctionCallConv(kernel, LLVMPTXKernelCallConv);
-  const char *threads = string_attribute(kernel, "gw-max-threads");
-  const char *blocks = string_attribute(kernel, "gw-min-blocks");
+  const char *threads = string_attribute(kernel, MAX_THREADS_MARK);
+  const char *blocks = string_attribute(kernel, MIN_BLOCKS_MARK);
   // A hand-written kernel need not say, and then gets the registers that it wants.
   if (!threads || !equals(threads, "0"))
     set_string_attribute(kernel, "nvvm.maxntid", threads ? threads : "1024");

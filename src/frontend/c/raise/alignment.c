@@ -10,7 +10,7 @@
 
 // What a clause's value stands for, or NULL.
 static Value *clause_variable(const Value *value) {
-  static const char *const groups[] = {"map_vars", "private_vars", "reduction_vars"};
+  static const char *const groups[] = {FIELD_map_vars, FIELD_private_vars, FIELD_reduction_vars};
   if (value->op)
     return acc_is_data_entry(value->op) || value->op->code == OP_OMP_MAP_INFO
                ? op_operand(value->op, 0)

@@ -6,6 +6,7 @@
 // - under its own name, a host procedure that launches the kernel; see gangway/abi/cuda.h.
 #include "dialect/acc/acc.h"
 #include "dialect/branch.h"
+#include "dialect/gw/function_marks.h"
 #include "dialect/gw/gw.h"
 #include "frontend/fortran/cuda/passes/memory.h"
 #include "passes/pass.h"
@@ -160,9 +161,9 @@ static Op *define_kernel(const Op *body, const char *name, Parameters parameters
   op_set_attr(kernel, FIELD_arg_attrs, attr_array(attributes));
   op_set_attr(kernel, GW_KERNEL, attr_unit());
   const Attr **bounds = op_attr(body, CUDA_KERNEL)->elements.items;
-  add_string_attribute(kernel, "gw-max-threads", format("%d", (int)bounds[0]->integer));
+  add_string_attribute(kernel, MAX_THREADS_MARK, format("%d", (int)bounds[0]->integer));
   if (bounds[1]->integer)
-    add_string_attribute(kernel, "gw-min-blocks", format("%d", (int)bounds[1]->integer));
+    add_string_attribute(kernel, MIN_BLOCKS_MARK, format("%d", (int)bounds[1]->integer));
   return kernel;
 }
 
