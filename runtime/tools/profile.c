@@ -2,6 +2,7 @@
 // the host's clock times it alone. Totals are kept by source line and variable.
 #include "tools/tools.h"
 
+#include "core/clock.h"
 #include "core/queue.h"
 
 #include <errno.h>
@@ -9,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 // Copies are worth a note when they repeat this often, add up to this much, and move each byte this
@@ -37,12 +37,6 @@ static const char *trace_path;
 static bool prints_table;
 static uint64_t origin;
 static _Thread_local uint64_t started_at;
-
-static uint64_t clock_now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
   do
@@ -114,13 +108,13 @@ static void drain(const acc_callback_info *general) {
 static void on_start(acc_callback_info *general, acc_event_info *info, acc_api_info *api) {
   (void)info, (void)api;
   drain(general);
-  started_at = clock_now();
+  started_at = clock_nanoseconds();
 }
 
 static void on_end(acc_callback_info *general, acc_event_info *info, acc_api_info *api) {
   (void)api;
   drain(general);
-  uint64_t end = clock_now();
+  uint64_t end = clock_nanoseconds();
   Activity activity = general->event_type == acc_ev_enqueue_launch_end   ? KERNEL
                       : general->event_type == acc_ev_enqueue_upload_end ? UPLOAD
                                                                          : DOWNLOAD;
@@ -217,7 +211,7 @@ void profile_start(void) {
     return;
   if (trace_name)
     open_trace(trace_name);
-  origin = clock_now();
+  origin = clock_nanoseconds();
   for (acc_event_t event = acc_ev_enqueue_launch_start; event < acc_ev_wait_start; event += 2) {
     acc_callback_register(event, on_start, acc_reg);
     acc_callback_register(event + 1, on_end, acc_reg);

@@ -1,6 +1,7 @@
 // The host's side of gangway/abi/openmp.h. Parallel regions run on libomp's threads.
 #include "device/host/openmp.h"
 
+#include "core/clock.h"
 #include "core/device.h"
 #include "core/sanitizer.h"
 #include "core/threads.h"
@@ -9,7 +10,6 @@
 
 #include <sched.h>
 #include <string.h>
-#include <time.h>
 
 _Thread_local OmpPlace omp_place;
 _Thread_local int omp_constructs;
@@ -171,7 +171,5 @@ EXPORT void __gw_omp_end_allocator(uintptr_t allocator) {
 
 // sim's clock.
 EXPORT uint64_t __gw_omp_nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+  return clock_nanoseconds();
 }

@@ -4,6 +4,7 @@
 // keeps polling memory lets the others of its block run.
 #include "device/sim/sim.h"
 
+#include "core/clock.h"
 #include "device/sim/fiber.h"
 #include "gangway/abi/cuda.h"
 
@@ -11,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 
 // A GPU thread's stack holds at most 512 KiB, but the host's frames are larger.
 enum { STACK_BYTES = 4 * MIB, GUARD_BYTES = 64 * KIB, MAX_SHARED_BYTES = 227 * KIB, POISON = 0xcd };
@@ -415,7 +415,5 @@ EXPORT void __gw_cuda_threadfence_system(void) {
 
 // The device claims a clock of 1 GHz.
 EXPORT int64_t __gw_cuda_clock64(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
+  return (int64_t)clock_nanoseconds();
 }

@@ -1,9 +1,9 @@
 // Streams and events. A stream is the handle of one of the device's queues, so directives and
 // chevrons that name the same stream are in the same order.
+#include "core/clock.h"
 #include "fortran/cuda/core/gpu.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 // Far above the numbers that programs give their queues.
 enum { DEFAULT_STREAM_QUEUE = 1 << 30, FIRST_STREAM_QUEUE };
@@ -161,9 +161,7 @@ typedef struct {
 } HostEvent;
 
 static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec * 1e3 + (double)time.tv_nsec * 1e-6;
+  return (double)clock_nanoseconds() * 1e-6;
 }
 
 EXPORT Status __gw_cudaEventCreateWithFlags(void **event, uint32_t flags) {
