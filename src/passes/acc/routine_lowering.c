@@ -9,6 +9,7 @@
 #include "ir/parse.h"
 #include "passes/acc/compute_region.h"
 #include "passes/acc/targets.h"
+#include "passes/debug/scopes.h"
 
 #define BY_VALUE "llvm.byval"
 
@@ -59,17 +60,6 @@ static void wrap_body(Op *function, AccParLevel level) {
   op_set_attr(region, GW_TARGET, op_attr(function, GW_TARGET));
   build(&b, function->code == OP_LLVM_FUNC ? OP_LLVM_RETURN : OP_FUNC_RETURN, region->results,
         NO_TYPES);
-}
-
-// A debug scope belongs to one function.
-static void drop_debug_scopes(Op *function) {
-  function->loc.full = NULL;
-  Ops ops = ops_preorder(function);
-  VEC_FOR_EACH (op, ops) {
-    op->loc.full = NULL;
-    if (starts_with(op->name, "llvm.intr.dbg."))
-      op_erase(op);
-  }
 }
 
 static Op *clone_version(const Op *function, Op *routine, const char *name, AccParLevel level) {

@@ -4,6 +4,7 @@
 #include "passes/omp/mappers.h"
 
 #include "passes/acc/variables.h"
+#include "passes/debug/scopes.h"
 #include "passes/launch/host.h"
 #include "passes/to_threads/fork.h"
 

@@ -5,6 +5,7 @@
 #include "dialect/llvm/build.h"
 #include "dialect/scf/build.h"
 #include "passes/acc/rewrite.h"
+#include "passes/debug/scopes.h"
 #include "passes/schedule/outline.h"
 
 void inherit_host_attributes(Op *function, const Op *code) {
@@ -31,15 +32,6 @@ Op *define_outlined(Op *loop, const char *role, Types parameters) {
   if (acc_enclosing_compute(loop))
     add_string_attribute(function, REGION_MARK, "");
   return function;
-}
-
-void drop_debug_scopes(const Op *function) {
-  Ops ops = ops_preorder(function);
-  VEC_FOR_EACH (op, ops) {
-    op->loc.full = NULL;
-    if (starts_with(op->name, "llvm.intr.dbg."))
-      op_erase(op);
-  }
 }
 
 Value *pass_live_ins(Op *loop, Builder *inside, Value *arguments) {

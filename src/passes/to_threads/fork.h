@@ -14,8 +14,6 @@ bool fits_thread_stack(const Op *alloca);
 Op *define_outlined(Op *loop, const char *role, Types parameters);
 // Stores what the body uses from outside in a record, which the body reads as it starts.
 Value *pass_live_ins(Op *loop, Builder *inside, Value *arguments);
-// A debug scope belongs to one function.
-void drop_debug_scopes(const Op *function);
 
 // Replaces an acc.loop over threads by a call of __gw_omp_fork(), which may start fewer than the
 // loop's count. `threads` is a placeholder in the body for how many there are.
