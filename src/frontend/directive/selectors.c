@@ -93,10 +93,11 @@ static void add_condition(Selector *selector, Tokens condition) {
 }
 
 static bool take_score(Parser *p, Tokens *properties) {
+  if (is_empty(*properties))
+    return true;
   Token *open = properties->begin + 1;
   int64_t score = 0;
-  if (is_empty(*properties) || !is(properties->begin, "score") || !opens(open, "(") ||
-      !is(skip(open), ":"))
+  if (!is(properties->begin, "score") || !opens(open, "(") || !is(skip(open), ":"))
     return true;
   properties->begin = skip(open) + 1;
   bool is_known = evaluate_constant(inside(open), &score) && score >= 0;

@@ -13,7 +13,7 @@ static Op *gpu_module_in(Op *module) {
   Op *made = build(&b, OP_GPU_MODULE, NO_VALUES, NO_TYPES);
   op_set_attr(made, FIELD_sym_name, attr_string(symbol_unique_name(module, GPU_MODULE_NAME)));
   region_add_block(op_region(made, 0));
-  op_set_attr(module, "gpu.container_module", attr_unit());
+  op_set_attr(module, FIELD_gpu_container_module, attr_unit());
   return made;
 }
 

@@ -113,8 +113,8 @@ static void combine_in_block(Place place, Elements elements, int64_t count, Valu
   initialize_elements(elements, own, end);
   combine_elements(elements, own, copy, end);
   build_team_barrier(&b, place);
-  gather(if_thread_is_below(&b, place, width), slots, own, llvm_add(&b, place.thread, width),
-         place.threads, MIN_WARP_SIZE);
+  Value *next = llvm_add(&b, place.thread, width);
+  gather(if_thread_is_below(&b, place, width), slots, own, next, place.threads, MIN_WARP_SIZE);
   build_team_barrier(&b, place);
   Value *zero = llvm_i64(&b, 0), *parts = llvm_min(&b, place.threads, width);
   gather(if_thread_is_below(&b, place, llvm_i64(&b, 1)), slots, elements.original, zero, parts, 1);

@@ -200,9 +200,7 @@ bool is_reduced_by_hand(Place place, Shared variable) {
 void reduce_share(Place place, Shared variable, OmpBinding sharers, Op *loop) {
   if (is_declared_reduction(variable))
     reduce_as_declared(place, variable, sharers, loop, loop->next);
-  else if (sharers == OMP_BIND_THREAD)
-    reduce_over(variable, loop);
-  else if (place.threads && is_reduced_by_hand(place, variable))
+  else if (sharers != OMP_BIND_THREAD && place.threads && is_reduced_by_hand(place, variable))
     reduce_by_hand(place, variable, loop, loop->next);
   else
     reduce_over(variable, loop);

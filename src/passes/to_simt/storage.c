@@ -143,13 +143,12 @@ static bool is_stored_outside(const Value *address, const Op *team, Map *paramet
       const Op *holder = defined_by(pointer_base(op_operand(user, 1)), OP_LLVM_ALLOCA);
       if (!holder || (!op_is_inside(holder, team) && op_is_inside(user, team)))
         return true;
-    } else if ((user->code == OP_LLVM_GETELEMENTPTR || user->code == OP_LLVM_SELECT) &&
-               is_stored_outside(op_result(user, 0), team, parameters)) {
-      return true;
-    } else if (is_handed_to_unknown(use)) {
-      return true;
-    } else if (parameter_for(use) && set_add(parameters, parameter_for(use)) &&
-               is_stored_outside(parameter_for(use), team, parameters)) {
+    } else if (user->code == OP_LLVM_GETELEMENTPTR || user->code == OP_LLVM_SELECT) {
+      if (is_stored_outside(op_result(user, 0), team, parameters))
+        return true;
+    } else if (is_handed_to_unknown(use) ||
+               (parameter_for(use) && set_add(parameters, parameter_for(use)) &&
+                is_stored_outside(parameter_for(use), team, parameters))) {
       return true;
     }
   }

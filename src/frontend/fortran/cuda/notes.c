@@ -112,7 +112,7 @@ static void mark_if_kernel(Op *declare) {
   const char *name = op_text_attr(declare, FIELD_uniq_name);
   Op *function = op_enclosing(declare, OP_FUNC_FUNC);
   // An internal procedure may declare its host's constants too.
-  if (!equals(source_name(name), THREADS_NOTE) || op_attr(function, "fir.host_symbol"))
+  if (!equals(source_name(name), THREADS_NOTE) || op_attr(function, FIELD_fir_host_symbol))
     return;
   const Op *blocks = symbol_lookup(op_root(declare), format("%sC" BLOCKS_NOTE, scope_of(name)));
   int32_t bounds[] = {(int32_t)value_of(global_of(declare)), (int32_t)value_of(blocks)};

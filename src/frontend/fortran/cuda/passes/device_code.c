@@ -197,8 +197,8 @@ static void unroll_short_loops(const Op *kernel) {
   VEC_FOR_EACH (loop, loops) {
     int64_t trips = trip_count(loop);
     if (trips > 1 && trips <= MOST_UNROLLED_OPS / (ops_preorder(loop).count + 1) &&
-        !ops_named(loop, "fir.do_loop fir.call").count && !op_attr(loop, "loopAnnotation"))
-      op_set_attr(loop, "loopAnnotation",
+        !ops_named(loop, "fir.do_loop fir.call").count && !op_attr(loop, FIELD_loopAnnotation))
+      op_set_attr(loop, FIELD_loopAnnotation,
                   attr_opaque("#llvm.loop_annotation<unroll = <full = true>>"));
   }
 }
