@@ -41,6 +41,7 @@
 #define FIELD_fir_proc_attrs "fir.proc_attrs"
 #define FIELD_fir_runtime "fir.runtime"
 #define FIELD_gpu_container_module "gpu.container_module"
+#define FIELD_llvm_linkage "llvm.linkage"
 #define FIELD_loopAnnotation "loopAnnotation"
 #define FIELD_gpu_kernel "gpu.kernel"
 #define FIELD_llvm_loop_annotation "llvm.loop_annotation"

@@ -84,7 +84,7 @@ static void define_bridge(Op *function, const char *link_name, Loc loc) {
   Value *result = fir_call(&b, link_name, results.count ? results.items[0] : NULL, arguments);
   op_set_attr(symbol_lookup(op_root(function), link_name), FIELD_fir_runtime, NULL);
   build(&b, OP_FUNC_RETURN, result ? VALUES(result) : NO_VALUES, NO_TYPES);
-  op_set_attr(function, "llvm.linkage", attr_opaque("#llvm.linkage<internal>"));
+  op_set_attr(function, FIELD_llvm_linkage, attr_opaque("#llvm.linkage<internal>"));
 }
 
 void bridge_calls(Op *module, const Modules *modules, const char *path) {
