@@ -37,6 +37,33 @@ static bool fold_calls(LLVMModuleRef module) {
   return has_any;
 }
 
+// Returns 0 for any other value.
+static double whole_power_of_two(LLVMValueRef value) {
+  LLVMBool is_inexact = true;
+  double number = LLVMIsAConstantFP(value) ? LLVMConstRealGetDouble(value, &is_inexact) : 0;
+  int exponent;
+  return !is_inexact && number >= 1 && frexp(number, &exponent) == 0.5 ? number : 0;
+}
+
+// `x *= 0x1p32L` only moves the exponent, so double precision gives the same bits. <random> does it
+// in a loop that is too big to unroll when it holds a large engine.
+static void narrow_scaling(LLVMValueRef result) {
+  LLVMValueRef product = LLVMIsAFPTruncInst(result) ? LLVMGetOperand(result, 0) : NULL;
+  if (!product || !LLVMIsABinaryOperator(product) ||
+      LLVMGetInstructionOpcode(product) != LLVMFMul ||
+      LLVMGetTypeKind(LLVMTypeOf(product)) != LLVMX86_FP80TypeKind)
+    return;
+  LLVMValueRef widened = LLVMIsAFPExtInst(LLVMGetOperand(product, 0));
+  double factor = whole_power_of_two(LLVMGetOperand(product, 1));
+  if (!widened || factor == 0)
+    return;
+  LLVMBuilderRef builder = llvm_builder_before(result);
+  LLVMTypeRef real = LLVMDoubleTypeInContext(LLVMGetTypeContext(LLVMTypeOf(result)));
+  LLVMValueRef value = LLVMBuildFPCast(builder, LLVMGetOperand(widened, 0), real, "");
+  value = LLVMBuildFMul(builder, value, LLVMConstReal(real, factor), "");
+  replace_instruction(result, LLVMBuildFPCast(builder, value, LLVMTypeOf(result), ""));
+}
+
 // The constants may count the trips of a loop that makes further ones.
 void fold_extended_constants(LLVMModuleRef module) {
   enum { ROUNDS = 2 };
@@ -48,4 +75,7 @@ void fold_extended_constants(LLVMModuleRef module) {
                     "simplifycfg),globaldce",
                     NULL);
   }
+  LlvmValues instructions = all_instructions(module);
+  VEC_FOR_EACH (instruction, instructions)
+    narrow_scaling(instruction);
 }
