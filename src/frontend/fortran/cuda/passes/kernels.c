@@ -77,6 +77,22 @@ static void keep_convergent(Op *function) {
   }
 }
 
+// Only a lane that is read need have set the value that it gives a shuffle. Unless that is frozen,
+// LLVM takes it that all have, and drops the branch around the code that sets it.
+static void freeze_shuffled_values(Op *function) {
+  Ops calls = ops_with_code(function, OP_LLVM_CALL);
+  VEC_FOR_EACH (call, calls) {
+    const char *name = llvm_callee(call);
+    if (!name || !starts_with(name, "__gw_cuda_shfl"))
+      continue;
+    int index = call->operands.count - 3; // the lane and the width follow
+    Value *value = op_operand(call, index);
+    Builder b = builder_before(call);
+    Op *frozen = build(&b, OP_LLVM_FREEZE, VALUES(value), TYPES(value->type));
+    op_set_operand(call, index, op_result(frozen, 0));
+  }
+}
+
 // ---- Parameters
 
 // A kernel's parameter, and where the host's procedure has put its value.
@@ -264,6 +280,7 @@ void pass_cuda_build_kernels(Op *module, const PassOptions *options) {
     Arguments arguments = arguments_of(function);
     withdraw_promises(function, arguments);
     keep_convergent(function);
+    freeze_shuffled_values(function);
     if (op_attr(function, CUDA_KERNEL))
       split(function, arguments);
     op_set_attr(function, CUDA_ARGUMENTS, NULL);
