@@ -50,7 +50,16 @@ static Value *static_address(Builder *b, const Op *declare) {
   return fir_convert(b, allocate(b, "__gw_cuda_static", declare, host), host->type);
 }
 
-// The compute construct that the op is in or is a clause of; else the op itself.
+// A WHERE, a FORALL or an assignment with vector subscripts copies the arrays declared outside it.
+static Op *statement_of(Op *op) {
+  Op *statement = op;
+  for (Op *outer = op_parent(op); outer; outer = op_parent(outer))
+    if (is_op(outer, "hlfir.where hlfir.forall hlfir.region_assign"))
+      statement = outer;
+  return statement;
+}
+
+// The compute construct that the op is in or is a clause of; else its statement.
 static Op *construct_of(Op *op) {
   if (acc_enclosing_compute(op))
     return acc_enclosing_compute(op);
@@ -60,7 +69,7 @@ static Op *construct_of(Op *op) {
     FOR_EACH_USE (use, op_result(op, 0))
       if (acc_is_compute(use->user))
         return use->user;
-  return op;
+  return statement_of(op);
 }
 
 // The program may change devices at any time, so each use asks again. A procedure that a construct
@@ -88,8 +97,9 @@ static void translate_uses(const Op *function, const Map *statics) {
         map_put(&copies_for, construct, NEW(Map));
       Map *copies = map_get(&copies_for, construct);
       if (!map_get(copies, variable->op))
-        map_put(copies, variable->op,
-                declare_again(variable->op, acc_enclosing_compute(op) ? construct : op, construct));
+        map_put(
+            copies, variable->op,
+            declare_again(variable->op, op_is_inside(op, construct) ? construct : op, construct));
       op_set_operand(op, i, op_result(map_get(copies, variable->op), variable->index));
     }
   }
