@@ -91,6 +91,7 @@ static void change_hlfir(const Flang *flang, Op *module, const SourceDirectives 
     run(flang, module, "cuda-prepare-device-code,cuda-place-variables,cuda-transfer-data");
   }
   import_intents(module, flang_module_folders(flang));
+  run(flang, module, "fortran-associate-cray-pointees");
   run(flang, module, "fortran-inline-spreads");
   run(flang, module, "fortran-raise-unstructured-loops");
   if (flang->source->openmp_offload)
