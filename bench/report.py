@@ -117,8 +117,9 @@ def chart(title: str, all_rows: Rows) -> str:
         box(0, 0, CHART_WIDTH, bottom + 24, "white"),
         label(10, 20, f"Time over hand-tuned CUDA, lower is better ({title})", size=14),
     ]
-    for index, (column, colour) in enumerate(CHART_COLOURS.items()):
-        x = LABEL_WIDTH + 160 * index
+    measured = [column for column in CHART_COLOURS if any(row.get(column) for _, row in all_rows)]
+    for index, column in enumerate(measured):
+        x, colour = LABEL_WIDTH + 160 * index, CHART_COLOURS[column]
         shapes += [box(x, 32, 10, 10, colour), label(x + 14, 41, f"{column} OpenACC")]
     for tick in (2**power for power in range(7)):
         colour = "#444" if tick == 1 else "#e4e4e4"
