@@ -200,6 +200,11 @@ LLVMValueRef find_symbol(LLVMModuleRef module, const char *name) {
   return symbol ? symbol : LLVMGetNamedGlobalAlias(module, name, strlen(name));
 }
 
+bool is_replaceable(LLVMValueRef function) {
+  return LLVMGetLinkage(function) == LLVMWeakAnyLinkage ||
+         LLVMGetLinkage(function) == LLVMLinkOnceAnyLinkage;
+}
+
 bool is_local_symbol(LLVMValueRef symbol) {
   LLVMLinkage linkage = LLVMGetLinkage(symbol);
   return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;

@@ -50,6 +50,8 @@ void llvm_rename(LLVMValueRef value, const char *name);
 // A function, variable or alias, or NULL.
 LLVMValueRef find_symbol(LLVMModuleRef module, const char *name);
 bool is_local_symbol(LLVMValueRef symbol);
+// Whether the linker may choose another definition, which behaves differently.
+bool is_replaceable(LLVMValueRef function);
 void make_internal(LLVMValueRef symbol);
 LLVMValueRef declare_function(LLVMModuleRef module, const char *name, LLVMTypeRef type);
 // Replaces a definition by a declaration, which it returns.

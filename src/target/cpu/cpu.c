@@ -47,11 +47,6 @@ static void free_regions_from_errno(LLVMModuleRef module) {
   }
 }
 
-static bool is_replaceable(LLVMValueRef function) {
-  return LLVMGetLinkage(function) == LLVMWeakAnyLinkage ||
-         LLVMGetLinkage(function) == LLVMLinkOnceAnyLinkage;
-}
-
 // Lets the joined code name a symbol that the file defines, and returns that name.
 static const char *publish(LLVMValueRef symbol, const DeviceFile *file) {
   if (is_local_symbol(symbol)) {

@@ -83,11 +83,9 @@ static void classify_functions(Device *device) {
 
 // A routine's loops take their levels from the routine, so they stay in it.
 static bool may_inline(const FunctionInfo *info, LLVMValueRef function) {
-  LLVMLinkage linkage = LLVMGetLinkage(function);
   return info->is_finished && info->size <= MAX_INLINED_SIZE && !info->has_loops &&
          !info->has_host_directives && !info->is_body && !info->is_bound &&
-         !has_attribute(function, "noinline") && linkage != LLVMWeakAnyLinkage &&
-         linkage != LLVMLinkOnceAnyLinkage;
+         !has_attribute(function, "noinline") && !is_replaceable(function);
 }
 
 // Inlining would turn `restrict` into scopes that hold for one call only, which the passes that

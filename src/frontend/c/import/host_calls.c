@@ -11,11 +11,6 @@ typedef struct {
   Map studied; // for being quiet
 } Calls;
 
-static bool may_be_replaced(LLVMValueRef function) {
-  return LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMWeakAnyLinkage ||
-         LLVMGetLinkage(function) == LLVMLinkOnceAnyLinkage;
-}
-
 static bool is_quiet_function(Calls *calls, LLVMValueRef function);
 
 static bool is_quiet_call(Calls *calls, LLVMValueRef call) {
@@ -46,8 +41,10 @@ static bool is_quiet(Calls *calls, LLVMValueRef instruction) {
 }
 
 static bool has_quiet_body(Calls *calls, LLVMValueRef function) {
-  if (may_be_replaced(function))
-    return LLVMIsDeclaration(function) && find_math_function(llvm_name(function));
+  if (LLVMIsDeclaration(function))
+    return find_math_function(llvm_name(function)) != NULL;
+  if (is_replaceable(function))
+    return false;
   LlvmValues instructions = instructions_of(function);
   VEC_FOR_EACH (instruction, instructions)
     if (!is_quiet(calls, instruction))
